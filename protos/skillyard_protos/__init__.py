@@ -1,0 +1,1 @@
+"""Skillyard's protocol: the .proto files, their stubs, and conversions at the wire."""

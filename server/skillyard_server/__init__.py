@@ -1,0 +1,1 @@
+"""The inference server, and the command line that starts it."""

@@ -1,0 +1,1 @@
+"""Loads and runs the encoder and the language model."""

@@ -1,0 +1,1 @@
+"""Puts recalled candidates in order."""
