@@ -65,7 +65,8 @@ class ExecutorServiceServicer(object):
         raise NotImplementedError('Method not implemented!')
 
     def Execute(self, request, context):
-        """Checks a call and runs it. An error that carries a google.rpc.ErrorInfo means that nothing ran.
+        """Checks a call and runs it. After an error with a google.rpc.ErrorInfo whose reason is not
+        OUTCOME_UNKNOWN, nothing ran. After any other error, the call may have run.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -40,7 +40,9 @@ class ExecutorServiceStub:
     Prepare: _grpc.UnaryUnaryMultiCallable[_executor_pb2.PrepareRequest, _executor_pb2.PrepareResponse]
     """Checks a call without running it, and issues the token that confirms it."""
     Execute: _grpc.UnaryUnaryMultiCallable[_executor_pb2.ExecuteRequest, _executor_pb2.ExecuteResponse]
-    """Checks a call and runs it. An error that carries a google.rpc.ErrorInfo means that nothing ran."""
+    """Checks a call and runs it. After an error with a google.rpc.ErrorInfo whose reason is not
+    OUTCOME_UNKNOWN, nothing ran. After any other error, the call may have run.
+    """
 
 @_typing.type_check_only
 class ExecutorServiceAsyncStub(ExecutorServiceStub):
@@ -54,7 +56,9 @@ class ExecutorServiceAsyncStub(ExecutorServiceStub):
     Prepare: _aio.UnaryUnaryMultiCallable[_executor_pb2.PrepareRequest, _executor_pb2.PrepareResponse]  # type: ignore[assignment]
     """Checks a call without running it, and issues the token that confirms it."""
     Execute: _aio.UnaryUnaryMultiCallable[_executor_pb2.ExecuteRequest, _executor_pb2.ExecuteResponse]  # type: ignore[assignment]
-    """Checks a call and runs it. An error that carries a google.rpc.ErrorInfo means that nothing ran."""
+    """Checks a call and runs it. After an error with a google.rpc.ErrorInfo whose reason is not
+    OUTCOME_UNKNOWN, nothing ran. After any other error, the call may have run.
+    """
 
 class ExecutorServiceServicer(metaclass=_abc_1.ABCMeta):
     """Runs skills by id. The inference server forwards this service to its executor.
@@ -77,6 +81,8 @@ class ExecutorServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _executor_pb2.ExecuteRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_executor_pb2.ExecuteResponse, _abc.Awaitable[_executor_pb2.ExecuteResponse]]:
-        """Checks a call and runs it. An error that carries a google.rpc.ErrorInfo means that nothing ran."""
+        """Checks a call and runs it. After an error with a google.rpc.ErrorInfo whose reason is not
+        OUTCOME_UNKNOWN, nothing ran. After any other error, the call may have run.
+        """
 
 def add_ExecutorServiceServicer_to_server(servicer: ExecutorServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -1,0 +1,35 @@
+"""A caller's copy of one release's catalogue."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Self
+
+from skillyard.backend import Backend
+from skillyard.deadline import Deadline
+from skillyard.errors import NotFoundError
+from skillyard.normalize import Normalizer
+from skillyard_protos.v1.catalog_pb2 import GetReleaseResponse, ListSkillsRequest
+from skillyard_protos.v1.skill_pb2 import Skill
+
+
+@dataclass(frozen=True)
+class Catalog:
+    about: GetReleaseResponse
+    skills: Mapping[str, Skill]
+    normalize: Normalizer
+
+    @classmethod
+    async def fetch(cls, backend: Backend, about: GetReleaseResponse, deadline: Deadline) -> Self:
+        request = ListSkillsRequest(release=about.release)
+        skills: dict[str, Skill] = {}
+        while True:
+            page = await backend.list_skills(request, deadline.left())
+            skills |= {skill.id: skill for skill in page.skills}
+            if not page.next_page_token:
+                return cls(about, skills, Normalizer(about.synonyms))
+            request.page_token = page.next_page_token
+
+    def skill(self, skill_id: str) -> Skill:
+        if skill_id not in self.skills:
+            raise NotFoundError(f"there is no skill {skill_id!r}")
+        return self.skills[skill_id]

@@ -1,0 +1,101 @@
+"""The async client."""
+
+from datetime import datetime
+from typing import Any, Self
+
+from skillyard.backend import Backend
+from skillyard.deadline import DEFAULT_TIMEOUT, Deadline
+from skillyard.errors import InvalidRequestError
+from skillyard.grpc_backend import GrpcBackend
+from skillyard.pipeline import Pipeline
+from skillyard.result import Result
+from skillyard_protos.v1.router_pb2 import HandleRequest
+from skillyard_protos.v1.skill_pb2 import Skill
+
+DEFAULT_PORT = 50051
+DEFAULT_TARGET = f"127.0.0.1:{DEFAULT_PORT}"
+
+
+class AsyncClient:
+    """Runs the pipeline against a server's HOST:PORT, or against any `Backend`.
+
+    `timeout` is the seconds that one call may take in all. Confirmations are bound to `caller`.
+    """
+
+    def __init__(
+        self,
+        target: str | Backend = DEFAULT_TARGET,
+        *,
+        caller: str = "",
+        timeout: float = DEFAULT_TIMEOUT,
+    ) -> None:
+        self._target = target
+        self._caller = caller
+        self._timeout = timeout
+        self._connection: GrpcBackend | None = None
+        self._pipeline: Pipeline | None = None
+
+    async def ask(
+        self,
+        text: str,
+        *,
+        skill: str | None = None,
+        now: datetime | None = None,
+        timeout: float | None = None,
+    ) -> Result:
+        """Route the sentence and run it, unless it needs a confirmation or cannot be run."""
+        return await self._handle(timeout, text=text, skill=skill, now=now and now.isoformat())
+
+    async def route(
+        self,
+        text: str,
+        *,
+        skill: str | None = None,
+        now: datetime | None = None,
+        timeout: float | None = None,
+    ) -> Result:
+        """Decide as `ask` would, and run nothing."""
+        moment = now and now.isoformat()
+        return await self._handle(timeout, text=text, skill=skill, now=moment, route_only=True)
+
+    async def confirm(self, result: Result, *, timeout: float | None = None) -> Result:
+        """Run the call that `result` put up for confirmation. A second time, nothing runs."""
+        return await self.answer(result, "yes", timeout=timeout)
+
+    async def answer(self, result: Result, text: str, *, timeout: float | None = None) -> Result:
+        """Pass on the speaker's answer to a confirmation: yes, no, or a new sentence."""
+        if not result.needs_confirmation:
+            raise InvalidRequestError("that result waits for no confirmation")
+        return await self._handle(timeout, text=text, pending=result.response.pending)
+
+    async def skills(self) -> list[Skill]:
+        catalog = await self._open().catalog(Deadline(self._timeout))
+        return list(catalog.skills.values())
+
+    async def close(self) -> None:
+        if self._connection:
+            await self._connection.close()
+        self._connection = self._pipeline = None
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    async def _handle(self, timeout: float | None, **fields: Any) -> Result:
+        try:
+            request = HandleRequest(caller=self._caller, **fields)
+        except UnicodeError:
+            raise InvalidRequestError("the text is not valid Unicode") from None
+        response = await self._open().handle(request, self._timeout if timeout is None else timeout)
+        return Result(response.commands[0], response)
+
+    def _open(self) -> Pipeline:
+        """A channel belongs to the event loop that makes it, so it waits for the first call."""
+        if self._pipeline is None:
+            backend = self._target
+            if isinstance(backend, str):
+                backend = self._connection = GrpcBackend(backend)
+            self._pipeline = Pipeline(backend)
+        return self._pipeline

@@ -1,0 +1,155 @@
+"""A scripted backend, for testing code that uses the SDK with no server and no model."""
+
+import secrets
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from skillyard.errors import ConfirmationError
+from skillyard.gate import DEFAULT_THRESHOLDS
+from skillyard.normalize import MAX_TEXT_LENGTH, Normalizer
+from skillyard_protos.status import Cause
+from skillyard_protos.v1 import catalog_pb2, executor_pb2, router_pb2, skill_pb2
+from skillyard_protos.values import from_struct, to_struct
+
+_RELEASE = "fake"
+
+
+@dataclass(frozen=True)
+class FakeSkill:
+    """`sentences` maps each sentence that asks for the skill to the arguments found in it.
+
+    `result` is what a call returns, a string for the reason it fails, or an error to raise.
+    """
+
+    id: str
+    sentences: Mapping[str, Mapping[str, Any]]
+    effect: Literal["read", "write", "irreversible"] = "read"
+    result: Mapping[str, Any] | str | Exception = field(default_factory=dict)
+    reply: str = ""
+    confidence: float = 1.0
+    required: Sequence[str] = ()
+
+
+class FakeBackend:
+    """The real pipeline runs on it, gate and confirmations included. It declines other sentences.
+
+    `calls` lists the skill and arguments of each call that reached a skill.
+    """
+
+    def __init__(self, first: FakeSkill, *others: FakeSkill) -> None:
+        self.calls: list[tuple[str, dict[str, Any]]] = []
+        self._skills = {skill.id: skill for skill in (first, *others)}
+        normalize = Normalizer()
+        self._arguments = {
+            (skill.id, normalize(text)): arguments
+            for skill in self._skills.values()
+            for text, arguments in skill.sentences.items()
+        }
+        self._prepared: dict[str, executor_pb2.PrepareRequest] = {}
+        self._spent: dict[str, executor_pb2.ExecuteResponse] = {}
+
+    async def get_release(
+        self, request: catalog_pb2.GetReleaseRequest, timeout: float
+    ) -> catalog_pb2.GetReleaseResponse:
+        return catalog_pb2.GetReleaseResponse(
+            release=_RELEASE, thresholds=DEFAULT_THRESHOLDS, max_text_length=MAX_TEXT_LENGTH
+        )
+
+    async def list_skills(
+        self, request: catalog_pb2.ListSkillsRequest, timeout: float
+    ) -> catalog_pb2.ListSkillsResponse:
+        return catalog_pb2.ListSkillsResponse(skills=map(_described, self._skills.values()))
+
+    async def recall(
+        self, request: router_pb2.RecallRequest, timeout: float
+    ) -> router_pb2.RecallResponse:
+        candidates = self._ranked(request.text, list(self._skills))[:5]
+        return router_pb2.RecallResponse(candidates=candidates, release=_RELEASE)
+
+    async def rerank(
+        self, request: router_pb2.RerankRequest, timeout: float
+    ) -> router_pb2.RerankResponse:
+        candidates = self._ranked(request.text, request.skills)
+        return router_pb2.RerankResponse(candidates=candidates, confidence=candidates[0].score)
+
+    async def extract_arguments(
+        self, request: router_pb2.ExtractArgumentsRequest, timeout: float
+    ) -> router_pb2.ExtractArgumentsResponse:
+        arguments = self._arguments.get((request.skill, request.text), {})
+        problems = [
+            skill_pb2.ArgumentProblem(code=skill_pb2.PROBLEM_CODE_MISSING, field=name)
+            for name in self._skills[request.skill].required
+            if name not in arguments
+        ]
+        return router_pb2.ExtractArgumentsResponse(
+            arguments=to_struct(arguments), problems=problems
+        )
+
+    async def prepare(
+        self, request: executor_pb2.PrepareRequest, timeout: float
+    ) -> executor_pb2.PrepareResponse:
+        token = secrets.token_hex()
+        self._prepared[token] = request
+        return executor_pb2.PrepareResponse(confirmation_token=token)
+
+    async def execute(
+        self, request: executor_pb2.ExecuteRequest, timeout: float
+    ) -> executor_pb2.ExecuteResponse:
+        skill, token = self._skills[request.skill], request.confirmation_token
+        if not token:
+            if skill.effect == "irreversible":
+                raise ConfirmationError("a confirmation is needed", Cause.CONFIRMATION_REQUIRED)
+            return self._run(skill, request)
+        call = executor_pb2.PrepareRequest(
+            skill=request.skill, arguments=request.arguments, caller=request.caller
+        )
+        if self._prepared.get(token) != call:
+            raise ConfirmationError("the confirmation is for another call")
+        if token in self._spent:
+            self._spent[token].replayed = True
+        else:
+            self._spent[token] = executor_pb2.ExecuteResponse(outcome=executor_pb2.OUTCOME_UNKNOWN)
+            self._spent[token] = self._run(skill, request)
+        return self._spent[token]
+
+    def _run(
+        self, skill: FakeSkill, request: executor_pb2.ExecuteRequest
+    ) -> executor_pb2.ExecuteResponse:
+        self.calls.append((skill.id, from_struct(request.arguments)))
+        if isinstance(skill.result, Exception):
+            raise skill.result
+        if isinstance(skill.result, str):
+            return executor_pb2.ExecuteResponse(
+                outcome=executor_pb2.OUTCOME_FAILED, failure=skill.result
+            )
+        return executor_pb2.ExecuteResponse(
+            outcome=executor_pb2.OUTCOME_DONE, result=to_struct(skill.result)
+        )
+
+    def _ranked(self, text: str, skills: Sequence[str]) -> list[router_pb2.Candidate]:
+        candidates = [
+            router_pb2.Candidate(
+                skill=skill,
+                score=self._skills[skill].confidence if (skill, text) in self._arguments else 0.0,
+            )
+            for skill in skills
+        ]
+        return sorted(candidates, key=lambda candidate: -candidate.score)
+
+
+def _described(skill: FakeSkill) -> skill_pb2.Skill:
+    said = (name for arguments in skill.sentences.values() for name in arguments)
+    outputs = skill.result if isinstance(skill.result, Mapping) else {}
+    return skill_pb2.Skill(
+        id=skill.id,
+        card=skill_pb2.Card(name=skill.id, examples=list(skill.sentences)),
+        effect=skill_pb2.Effect.Value(f"EFFECT_{skill.effect.upper()}"),
+        inputs=[skill_pb2.Parameter(name=n) for n in dict.fromkeys([*said, *skill.required])],
+        outputs=[
+            skill_pb2.Parameter(name=name, repeated=isinstance(value, list))
+            for name, value in outputs.items()
+        ],
+        bound=True,
+        replies={language: skill_pb2.Replies(done=skill.reply) for language in ("zh", "en")},
+    )

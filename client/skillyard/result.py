@@ -1,0 +1,96 @@
+"""What the clients return: plain-Python views of the pipeline's messages."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from skillyard.stages import word
+from skillyard_protos.v1 import executor_pb2, router_pb2
+from skillyard_protos.v1.skill_pb2 import ArgumentProblem
+from skillyard_protos.values import from_struct
+
+
+@dataclass(frozen=True, repr=False)
+class Command:
+    """One command of a sentence, and what became of it."""
+
+    message: router_pb2.Command
+
+    @property
+    def text(self) -> str:
+        return self.message.text
+
+    @property
+    def decision(self) -> str:
+        """execute, execute_logged, confirm, clarify, ask_argument or reject."""
+        return word(router_pb2.Decision, self.message.decision)
+
+    @property
+    def reason(self) -> str:
+        """confidence, tie, arguments, question, negation, not_a_command or cancelled."""
+        return word(router_pb2.Reason, self.message.reason)
+
+    @property
+    def skill(self) -> str | None:
+        return self.message.skill or None
+
+    @property
+    def confidence(self) -> float:
+        """The probability that the first candidate is right."""
+        return self.message.confidence
+
+    @property
+    def candidates(self) -> Sequence[router_pb2.Candidate]:
+        return self.message.candidates
+
+    @property
+    def offers(self) -> list[str]:
+        """The skills to choose from, when the decision is clarify."""
+        return list(self.message.offers)
+
+    @property
+    def arguments(self) -> dict[str, Any]:
+        return from_struct(self.message.arguments)
+
+    @property
+    def problems(self) -> Sequence[ArgumentProblem]:
+        return self.message.problems
+
+    @property
+    def outcome(self) -> str | None:
+        """done, failed or unknown; None when nothing was run."""
+        outcome = self.message.execution.outcome
+        return word(executor_pb2.Outcome, outcome) if outcome else None
+
+    @property
+    def output(self) -> dict[str, Any] | None:
+        """What the executor returned, when the outcome is done."""
+        return from_struct(self.message.execution.result) if self.outcome == "done" else None
+
+    @property
+    def stages(self) -> Sequence[router_pb2.Stage]:
+        """Each step that ran, with its `name`, `outcome` and `duration`."""
+        return self.message.stages
+
+    def __repr__(self) -> str:
+        call = f"{self.skill}({self.arguments})" if self.skill else self.reason
+        return f"<{type(self).__name__} {self.decision} {call} outcome={self.outcome}>"
+
+
+@dataclass(frozen=True, repr=False)
+class Result(Command):
+    """The answer to a sentence. Its own properties are those of the first command."""
+
+    response: router_pb2.HandleResponse
+
+    @property
+    def reply(self) -> str:
+        return self.response.reply
+
+    @property
+    def commands(self) -> list[Command]:
+        return [Command(command) for command in self.response.commands]
+
+    @property
+    def needs_confirmation(self) -> bool:
+        return self.response.HasField("pending")

@@ -1,0 +1,78 @@
+"""Puts a skill, its values and its argument problems into one language."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from skillyard.language import language_of, languages
+from skillyard.stages import word
+from skillyard_protos.v1.skill_pb2 import ArgumentProblem, Parameter, ProblemCode, Skill
+from skillyard_protos.values import from_value
+
+_MAX_LISTED_CHOICES = 10
+
+
+@dataclass(frozen=True)
+class Wording:
+    language: str
+
+    def say(self, phrase: str, /, **values: object) -> str:
+        return self._phrases[phrase].format(**values)
+
+    def name(self, skill: Skill) -> str:
+        replies = skill.replies.get(self.language)
+        return (replies and replies.name) or skill.card.name
+
+    def call(self, skill: Skill, arguments: Mapping[str, Any]) -> str:
+        values = self.values(skill.inputs, arguments)
+        return (
+            self.say("call", skill=self.name(skill), values=values) if values else self.name(skill)
+        )
+
+    def values(self, parameters: Sequence[Parameter], values: Mapping[str, Any]) -> str:
+        return self.say("and").join(
+            self.say("value", label=self._label(p), value=self._with_unit(p, values[p.name]))
+            for p in parameters
+            if p.name in values
+        )
+
+    def spoken(self, parameter: Parameter, value: Any) -> Any:
+        """The value's alias in this language, where it has one: 3号机 for M-03."""
+        for choice in parameter.rules.choices:
+            if from_value(choice.value) == value:
+                return next((a for a in choice.aliases if language_of(a) == self.language), value)
+        return value
+
+    def problem(self, skill: Skill, problem: ArgumentProblem) -> str:
+        parameter = next((p for p in skill.inputs if p.name == problem.field), Parameter())
+        expected = self._expected(parameter)
+        return self.say(
+            word(ProblemCode, problem.code),
+            label=self._label(parameter),
+            actual=from_value(problem.actual),
+            expected=expected and self.say("expected", expected=expected),
+        )
+
+    @property
+    def _phrases(self) -> Mapping[str, str]:
+        return languages().get(self.language, languages()["zh"]).replies
+
+    def _label(self, parameter: Parameter) -> str:
+        return parameter.rules.label.get(self.language) or parameter.name
+
+    def _with_unit(self, parameter: Parameter, value: Any) -> str:
+        value, unit = self.spoken(parameter, value), parameter.rules.unit
+        text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+        return text + (unit and self._phrases.get(f"unit.{unit}", f" {unit}"))
+
+    def _expected(self, parameter: Parameter) -> str:
+        rules = parameter.rules
+        if 0 < len(rules.choices) <= _MAX_LISTED_CHOICES:
+            names = (self._with_unit(parameter, from_value(c.value)) for c in rules.choices)
+            return self.say("or").join(names)
+        low, high = (
+            self._with_unit(parameter, f"{n:.15g}") for n in (rules.minimum, rules.maximum)
+        )
+        bounds = [name for name in ("minimum", "maximum") if rules.HasField(name)]
+        return self.say("range" if bounds[1:] else bounds[0], low=low, high=high) if bounds else ""
