@@ -1,0 +1,1 @@
+"""The executor: checks calls, runs them, and keeps the journal of confirmations."""

@@ -1,0 +1,95 @@
+"""The durable record of confirmations: those issued, those spent, and what came of them."""
+
+import hashlib
+import secrets
+from collections.abc import Callable
+from pathlib import Path
+
+import sqlalchemy as sql
+
+from skillyard_protos.status import Cause
+from skillyard_protos.v1.executor_pb2 import OUTCOME_UNKNOWN, ExecuteResponse
+from skillyard_skills.executor.refusal import RefusedError
+
+FORMAT = 1
+
+_confirmations = sql.Table(
+    "confirmations",
+    sql.MetaData(),
+    sql.Column("token_hash", sql.String, primary_key=True),
+    # Canonical JSON of the caller, the skill and the arguments.
+    sql.Column("call", sql.Text, nullable=False),
+    # Seconds since the epoch.
+    sql.Column("expires", sql.Double, nullable=False),
+    # A serialized ExecuteResponse; null until the token is spent.
+    sql.Column("outcome", sql.LargeBinary),
+    sql.Index("unspent", "expires", sqlite_where=sql.text("outcome IS NULL")),
+)
+_INTERRUPTED = ExecuteResponse(
+    outcome=OUTCOME_UNKNOWN, failure="the call was started, and its end was not recorded"
+)
+
+
+class JournalError(Exception):
+    """The journal cannot be opened."""
+
+
+class Journal:
+    def __init__(self, path: Path, clock: Callable[[], float]) -> None:
+        self._clock = clock
+        self._engine = sql.create_engine(sql.URL.create("sqlite", database=str(path)))
+        try:
+            with self._engine.begin() as db:
+                db.exec_driver_sql("BEGIN IMMEDIATE")  # Two executors may start on one folder.
+                if db.exec_driver_sql("PRAGMA user_version").scalar_one() > FORMAT:
+                    raise JournalError(f"{path} was written by a newer Skillyard")
+                _confirmations.metadata.create_all(db)
+                db.exec_driver_sql(f"PRAGMA user_version = {FORMAT}")
+        except sql.exc.DBAPIError as error:
+            raise JournalError(f"{path}: {error.orig}") from error
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+    def issue(self, call: str, lifetime: float) -> tuple[str, float]:
+        """Return a new token for `call`, and the time at which it lapses."""
+        token, now, row = secrets.token_urlsafe(24), self._clock(), _confirmations.c
+        with self._engine.begin() as db:
+            db.execute(_confirmations.delete().where(row.outcome.is_(None), row.expires <= now))
+            db.execute(
+                _confirmations.insert().values(
+                    token_hash=_hash(token), call=call, expires=now + lifetime
+                )
+            )
+        return token, now + lifetime
+
+    def spend(self, token: str, call: str) -> ExecuteResponse | None:
+        """Return None to the one use that may run the call, and the first outcome to later ones.
+
+        The outcome is "unknown" from this moment until `record`, so a crash in between is honest.
+        """
+        row = _confirmations.c
+        this = (row.token_hash == _hash(token), row.call == call)
+        claim = _confirmations.update().values(outcome=_INTERRUPTED.SerializeToString())
+        with self._engine.begin() as db:
+            unspent = (row.outcome.is_(None), row.expires > self._clock())
+            if db.execute(claim.where(*this, *unspent)).rowcount:
+                return None
+            outcome = db.scalar(sql.select(row.outcome).where(*this))
+        if outcome is None:
+            raise RefusedError(
+                Cause.CONFIRMATION_INVALID,
+                "the confirmation has lapsed, or is for another caller or call; nothing ran",
+            )
+        return ExecuteResponse.FromString(outcome)
+
+    def record(self, token: str, outcome: ExecuteResponse) -> None:
+        this = _confirmations.c.token_hash == _hash(token)
+        with self._engine.begin() as db:
+            db.execute(
+                _confirmations.update().where(this).values(outcome=outcome.SerializeToString())
+            )
+
+
+def _hash(token: str) -> str:
+    return hashlib.sha256(token.encode()).hexdigest()

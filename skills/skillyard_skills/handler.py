@@ -1,0 +1,22 @@
+"""What a skill's Python function receives, and how it reports a failure."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Call:
+    """A handler's first argument. The request's fields follow as keywords."""
+
+    caller: str
+    now: datetime
+    data_dir: Path
+    """A folder for the pack's own state."""
+
+
+class SkillError(Exception):
+    """The skill did not do its job, and changed nothing.
+
+    The message is a key of the card's `failures`, or else is shown as it is.
+    """

@@ -1,0 +1,100 @@
+"""Reads a skill's parameters from the descriptors of its RPC."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from google.protobuf.descriptor import Descriptor, FieldDescriptor
+from google.protobuf.descriptor_pb2 import EnumValueOptions, FieldOptions
+
+from skillyard_protos.v1 import options_pb2
+from skillyard_protos.v1 import skill_pb2 as pb
+from skillyard_protos.v1.options_pb2 import Choice, FieldRules
+from skillyard_protos.values import from_value, to_value
+from skillyard_skills.validation import check, summary
+
+Entities = Mapping[str, Mapping[str, Sequence[str]]]
+
+_TYPES = {
+    FieldDescriptor.CPPTYPE_STRING: pb.VALUE_TYPE_STRING,
+    FieldDescriptor.CPPTYPE_ENUM: pb.VALUE_TYPE_STRING,
+    FieldDescriptor.CPPTYPE_INT32: pb.VALUE_TYPE_INTEGER,
+    FieldDescriptor.CPPTYPE_INT64: pb.VALUE_TYPE_INTEGER,
+    FieldDescriptor.CPPTYPE_UINT32: pb.VALUE_TYPE_INTEGER,
+    FieldDescriptor.CPPTYPE_UINT64: pb.VALUE_TYPE_INTEGER,
+    FieldDescriptor.CPPTYPE_FLOAT: pb.VALUE_TYPE_NUMBER,
+    FieldDescriptor.CPPTYPE_DOUBLE: pb.VALUE_TYPE_NUMBER,
+    FieldDescriptor.CPPTYPE_BOOL: pb.VALUE_TYPE_BOOLEAN,
+    FieldDescriptor.CPPTYPE_MESSAGE: pb.VALUE_TYPE_UNSPECIFIED,
+}
+_NO_VALUE = "UNSPECIFIED"
+
+
+class ContractError(Exception):
+    """A field's rules cannot be kept. The message starts with the field's name."""
+
+
+def inputs(request: Descriptor, entities: Entities) -> list[pb.Parameter]:
+    for field in request.fields:
+        if not field.has_presence and not field.is_repeated and _zero_is_a_value(field):
+            raise ContractError(
+                f"{field.full_name}: mark it `optional`, or a missing value would pass for zero"
+            )
+    return parameters(request, entities)
+
+
+def parameters(message: Descriptor, entities: Entities) -> list[pb.Parameter]:
+    for nested in _nested_fields(message, seen=set()):
+        if any(rule.name not in ("label", "unit") for rule, _ in _rules(nested).ListFields()):
+            raise ContractError(f"{nested.full_name}: rules are checked on top-level fields only")
+    return [_parameter(field, entities) for field in message.fields]
+
+
+def is_map(field: FieldDescriptor) -> bool:
+    return bool(field.message_type and field.message_type.GetOptions().map_entry)
+
+
+def _parameter(field: FieldDescriptor, entities: Entities) -> pb.Parameter:
+    rules = _rules(field)
+    if rules.entity:
+        if rules.entity not in entities:
+            raise ContractError(f"{field.full_name}: pack.yaml has no entity list {rules.entity!r}")
+        listed = entities[rules.entity].items()
+        rules.choices.extend(Choice(value=to_value(id), aliases=aliases) for id, aliases in listed)
+    for value in field.enum_type.values if field.enum_type else ():
+        if not value.name.endswith(_NO_VALUE):
+            options = EnumValueOptions.FromString(value.GetOptions().SerializeToString())
+            rules.choices.add(
+                value=to_value(value.name), aliases=options.Extensions[options_pb2.alias]
+            )
+    parameter = pb.Parameter(
+        name=rules.name or field.name,
+        type=_TYPES[field.cpp_type],
+        repeated=field.is_repeated and not is_map(field),
+        rules=rules,
+    )
+    if rules.HasField("minimum") and rules.HasField("maximum") and rules.minimum > rules.maximum:
+        raise ContractError(f"{parameter.name}: the minimum is above the maximum")
+    default = from_value(rules.default_value)
+    if default not in (None, "", []) and (faults := list(check(parameter, default))):
+        raise ContractError(f"{summary(faults)} as the default")
+    return parameter
+
+
+def _rules(field: FieldDescriptor) -> FieldRules:
+    # Parsing again finds our extension, which the pack's own pool knows under another identity.
+    options = FieldOptions.FromString(field.GetOptions().SerializeToString())
+    rules: FieldRules = options.Extensions[options_pb2.field]
+    return rules
+
+
+def _zero_is_a_value(field: FieldDescriptor) -> bool:
+    if field.enum_type:
+        return not field.enum_type.values[0].name.endswith(_NO_VALUE)
+    return field.cpp_type != FieldDescriptor.CPPTYPE_STRING
+
+
+def _nested_fields(message: Descriptor, seen: set[str]) -> Iterator[FieldDescriptor]:
+    for field in message.fields:
+        if (inner := field.message_type) and inner.full_name not in seen:
+            seen.add(inner.full_name)
+            yield from inner.fields
+            yield from _nested_fields(inner, seen)

@@ -1,0 +1,92 @@
+"""Loads a pack folder: pack.yaml, the .proto files beside it, and cards/*.yaml."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from google.protobuf.descriptor import MethodDescriptor
+from jinja2 import Environment, TemplateSyntaxError, meta
+
+from skillyard_protos.v1.skill_pb2 import Card, Replies, Skill
+from skillyard_skills.pack import contract
+from skillyard_skills.pack.descriptors import compile_protos, method_path, new_pool
+from skillyard_skills.pack.model import Entry, Pack, PackError
+from skillyard_skills.pack.schema import CardFile, Manifest, effect_of
+
+MANIFEST = "pack.yaml"
+
+
+def load_folder(folder: Path) -> Pack:
+    manifest = Manifest.read(folder / MANIFEST)
+    pool = new_pool()
+    methods = compile_protos(folder, pool)
+    entries: dict[str, Entry] = {}
+    for path in _card_files(folder / "cards"):
+        card = CardFile.read(path)
+        method = _method(path, card.rpc, methods)
+        for other in entries.values():
+            if other.skill.id == card.id:
+                raise PackError(path, "id", f"another card has the id {card.id!r}")
+            if other.method is method:
+                raise PackError(path, "rpc", f"{other.skill.id} has the RPC {card.rpc} already")
+        try:
+            entries[card.id] = _entry(card, method, manifest)
+        except contract.ContractError as error:
+            raise PackError(folder / method.containing_service.file.name, error) from error
+        _check_templates(path, entries[card.id].skill)
+    if strays := sorted(manifest.bindings.keys() - entries.keys()):
+        raise PackError(folder / MANIFEST, f"bindings.{strays[0]}", "no card has this id")
+    return Pack(manifest.name, folder, entries, pool, manifest.synonyms)
+
+
+def _card_files(folder: Path) -> list[Path]:
+    paths = [
+        path
+        for path in sorted(folder.rglob("*"))
+        if path.suffix.lower() in (".yaml", ".yml") and not path.name.startswith(".")
+    ]
+    if not paths:
+        raise PackError(folder, "holds no card; a card is a .yaml file")
+    return paths
+
+
+def _method(card: Path, rpc: str, methods: Sequence[MethodDescriptor]) -> MethodDescriptor:
+    """`rpc` is a method's name, with as much of its service and package as makes it unique."""
+    found = [
+        m for m in methods if f".{m.full_name}".endswith("." + rpc.strip("/").replace("/", "."))
+    ]
+    if len(found) != 1:
+        raise PackError(card, "rpc", f"{len(found) or 'no'} RPCs in the .proto files match {rpc!r}")
+    if found[0].client_streaming or found[0].server_streaming:
+        raise PackError(card, "rpc", f"{rpc} streams; a skill has one request and one response")
+    return found[0]
+
+
+def _entry(card: CardFile, method: MethodDescriptor, manifest: Manifest) -> Entry:
+    binding = manifest.bindings.get(card.id)
+    words = card.model_dump(include={"name", "description", "examples", "exclusions", "mistakes"})
+    skill = Skill(
+        id=card.id,
+        card=Card(**words),
+        group=card.group,
+        effect=effect_of(card.effect),
+        inputs=contract.inputs(method.input_type, manifest.entities),
+        outputs=contract.parameters(method.output_type, manifest.entities),
+        method=method_path(method),
+        bound=binding is not None,
+        replies={code: Replies(**replies.model_dump()) for code, replies in card.replies.items()},
+    )
+    handler = binding.python if binding else ""
+    return Entry(skill, method, card.timeout, handler, card.tests.positive, card.tests.negative)
+
+
+def _check_templates(card: Path, skill: Skill) -> None:
+    outputs = {output.name for output in skill.outputs}
+    for language, replies in skill.replies.items():
+        for name, source in (("done", replies.done), ("empty", replies.empty)):
+            place = f"replies.{language}.{name}"
+            try:
+                unknown = meta.find_undeclared_variables(Environment().parse(source)) - outputs
+            except TemplateSyntaxError as error:
+                raise PackError(card, place, error.message) from error
+            if unknown:
+                raise PackError(card, place, f"the response has no field {min(unknown)!r}")

@@ -1,0 +1,110 @@
+"""Loads a tools file: a JSON list, an OpenAI `tools` array or an MCP `tools/list` result."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Any
+
+from google.protobuf.descriptor_pb2 import FileDescriptorProto
+from pydantic import AliasChoices, BaseModel, Field, StringConstraints, ValidationError
+
+from skillyard_protos.v1.skill_pb2 import Card, Skill
+from skillyard_skills.pack import contract
+from skillyard_skills.pack.descriptors import method_path, new_pool
+from skillyard_skills.pack.json_schema import ObjectSchema, identifier, message_for
+from skillyard_skills.pack.model import Entry, Pack, PackError
+from skillyard_skills.pack.schema import EffectName, Text, effect_of
+
+
+class _Annotations(BaseModel):
+    read_only: bool | None = Field(None, alias="readOnlyHint")
+    idempotent: bool | None = Field(None, alias="idempotentHint")
+    destructive: bool | None = Field(None, alias="destructiveHint")
+
+    @property
+    def effect(self) -> str:
+        if self.read_only:
+            return "read"
+        return "write" if self.idempotent and self.destructive is False else "irreversible"
+
+
+class _Tool(BaseModel):
+    name: Annotated[Text, StringConstraints(max_length=128)]
+    title: str = ""
+    description: str = ""
+    parameters: ObjectSchema = Field(
+        ObjectSchema(), validation_alias=AliasChoices("parameters", "inputSchema", "input_schema")
+    )
+    examples: list[Text] = []
+    exclusions: list[Text] = []
+    effect: EffectName | None = None
+    annotations: _Annotations | None = None
+
+
+def load_tools(path: Path) -> Pack:
+    tools = _read(path)
+    pool = new_pool()
+    pool.Add(_contracts(tools))
+    entries: dict[str, Entry] = {}
+    methods = pool.FindServiceByName("tools.v1.ToolService").methods
+    for tool, method in zip(tools, methods, strict=True):
+        if tool.name in entries:
+            raise PackError(path, tool.name, "name", "another tool has this name")
+        try:
+            inputs = contract.inputs(method.input_type, entities={})
+        except contract.ContractError as error:
+            raise PackError(path, tool.name, error) from error
+        card = Card(
+            name=tool.title or tool.name,
+            description=tool.description,
+            examples=tool.examples,
+            exclusions=tool.exclusions,
+        )
+        effect = effect_of(tool.effect or (tool.annotations.effect if tool.annotations else None))
+        skill = Skill(
+            id=tool.name, card=card, effect=effect, inputs=inputs, method=method_path(method)
+        )
+        entries[tool.name] = Entry(skill, method)
+    return Pack(identifier(path.stem, set()), path, entries, pool)
+
+
+def _read(path: Path) -> list[_Tool]:
+    try:
+        listed: Any = json.loads(path.read_bytes())
+    except UnicodeDecodeError as error:
+        raise PackError(path, "not UTF-8 text; save it as UTF-8") from error
+    except (ValueError, RecursionError) as error:
+        raise PackError(path, f"not a pack folder, and not JSON ({error})") from error
+    for wrapper in ("result", "tools"):
+        listed = listed.get(wrapper, listed) if isinstance(listed, dict) else listed
+    if not isinstance(listed, list) or not listed:
+        raise PackError(path, "expected a list of tools, or an object with one under `tools`")
+    return [_tool(path, number, item) for number, item in enumerate(listed, 1)]
+
+
+def _tool(path: Path, number: int, item: Any) -> _Tool:
+    if not isinstance(item, dict):
+        raise PackError(path, f"tool {number}", "expected an object")
+    if isinstance(item.get("function"), dict):
+        item = item | item["function"]
+    try:
+        return _Tool.model_validate({key: v for key, v in item.items() if v is not None})
+    except ValidationError as error:
+        raise PackError.from_validation(
+            error, path, item.get("name") or f"tool {number}"
+        ) from error
+
+
+def _contracts(tools: list[_Tool]) -> FileDescriptorProto:
+    file = FileDescriptorProto(
+        name="tools.proto",
+        package="tools.v1",
+        dependency=["google/protobuf/struct.proto", "skillyard_protos/v1/options.proto"],
+    )
+    service = file.service.add(name="ToolService")
+    taken: set[str] = set()
+    for tool in tools:
+        name = "".join(w[:1].upper() + w[1:] for w in identifier(tool.name, taken).split("_"))
+        file.message_type.append(message_for(f"{name}Request", tool.parameters))
+        file.message_type.add(name=f"{name}Response")
+        service.method.add(name=name, input_type=f"{name}Request", output_type=f"{name}Response")
+    return file

@@ -1,0 +1,29 @@
+id: mute_alarms
+name: 屏蔽告警
+group: alarms
+rpc: MuteAlarms
+effect: write
+description: 在一段时长内屏蔽一台设备的新告警
+examples:
+  - 屏蔽3号机告警10分钟
+  - 12号机告警静音两小时
+  - 3#炉的报警消音20分钟
+  - 把A-01的告警屏蔽掉
+  - mute the alarms of M-03 for 10 minutes
+exclusions:
+  - 不适用于查询告警
+  - 不适用于解除屏蔽
+replies:
+  zh:
+    done: '{{ device }}的告警已屏蔽到 {{ until }}。'
+  en:
+    name: Mute alarms
+    done: 'The alarms of {{ device }} are muted until {{ until }}.'
+tests:
+  positive:
+    - 5号机告警屏蔽半小时
+    - 把冷却泵的报警静音15分钟
+    - 屏蔽12号机报警一个小时
+  negative:
+    - 解除5号机告警屏蔽
+    - 5号机有什么告警

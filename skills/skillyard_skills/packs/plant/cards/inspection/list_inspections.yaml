@@ -1,0 +1,30 @@
+id: list_inspections
+name: 查询点检记录
+group: inspection
+rpc: ListInspections
+effect: read
+description: 查询一台设备最近五次点检的时间
+examples:
+  - 3号机上次点检是什么时候
+  - 查12号机的巡检记录
+  - A-01点检过没有
+  - 看一下5号机的点检历史
+  - when was M-03 last inspected
+exclusions:
+  - 不适用于登记点检
+replies:
+  zh:
+    done: "{{ device }}最近的点检：{{ times | join('、') }}。"
+    empty: '{{ device }}还没有点检记录。'
+  en:
+    name: List inspections
+    done: "The latest inspections of {{ device }}: {{ times | join(', ') }}."
+    empty: '{{ device }} has no inspection on record.'
+tests:
+  positive:
+    - 5号机最近一次巡检是哪天
+    - 冷却泵有点检记录吗
+    - 查一下12号机什么时候巡检的
+  negative:
+    - 给5号机登记点检
+    - 5号机有什么告警

@@ -1,0 +1,28 @@
+id: query_humidity
+name: 查询湿度
+group: inspection
+rpc: QueryHumidity
+effect: read
+description: 查询一台设备当前的湿度读数
+examples:
+  - 3号机湿度多少
+  - 12号机那边潮不潮
+  - 看一下A-01的湿度
+  - 查2号空压机周围当前湿度
+  - what is the humidity at M-03
+exclusions:
+  - 不适用于查询温度
+replies:
+  zh:
+    done: '{{ device }}当前湿度 {{ humidity }}%。'
+  en:
+    name: Read the humidity
+    done: 'The humidity of {{ device }} is {{ humidity }}%.'
+tests:
+  positive:
+    - 5号机湿度高不高
+    - 冷却泵附近潮湿吗
+    - 报一下一线主控的湿度
+  negative:
+    - 5号机温度多少
+    - 今天会下雨吗

@@ -1,0 +1,29 @@
+id: query_output
+name: 查询本班产量
+group: inspection
+rpc: QueryOutput
+effect: read
+description: 查询一台设备本班次到目前为止的产量
+examples:
+  - 3号机产量多少
+  - 12号机这个班做了多少件
+  - 看一下5号机的本班产量
+  - 查3号机生产了多少
+  - how many parts has M-03 made
+exclusions:
+  - 不适用于导出报表
+  - 不适用于查询以前班次的产量
+replies:
+  zh:
+    done: '{{ device }}本班产量 {{ parts }} 件。'
+  en:
+    name: Read this shift's output
+    done: '{{ device }} has made {{ parts }} parts this shift.'
+tests:
+  positive:
+    - 5号机出了多少件了
+    - 12号机产量怎么样
+    - 报一下3号机的产量
+  negative:
+    - 5号机转速多少
+    - 这个月工资多少

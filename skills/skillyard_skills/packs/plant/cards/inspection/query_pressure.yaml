@@ -1,0 +1,28 @@
+id: query_pressure
+name: 查询压力
+group: inspection
+rpc: QueryPressure
+effect: read
+description: 查询一台设备当前的压力读数
+examples:
+  - 3号机压力多少
+  - 2号空压机现在气压多大
+  - 看一下12号机的压力
+  - 查1号冷却泵当前压力表读数
+  - what is the pressure of C-02
+exclusions:
+  - 不适用于查询或修改压力阈值
+replies:
+  zh:
+    done: '{{ device }}当前压力 {{ pressure }} kPa。'
+  en:
+    name: Read the pressure
+    done: 'The pressure of {{ device }} is {{ pressure }} kPa.'
+tests:
+  positive:
+    - 5号机压力高不高
+    - 冷却泵这会儿压力多大
+    - 报一下2号空压机的气压
+  negative:
+    - 5号机压力上限是多少
+    - 最近工作压力好大

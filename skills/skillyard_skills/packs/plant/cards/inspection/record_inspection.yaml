@@ -1,0 +1,29 @@
+id: record_inspection
+name: 登记点检
+group: inspection
+rpc: RecordInspection
+effect: irreversible
+description: 为一台设备登记一次点检合格的记录
+examples:
+  - 登记3号机点检
+  - 给12号机记一次巡检
+  - A-01点检打卡
+  - 记录5号机点检合格
+  - record an inspection of M-03
+exclusions:
+  - 不适用于故障报修
+  - 不适用于查询点检记录
+replies:
+  zh:
+    done: '已登记{{ device }}的点检，时间 {{ time }}。'
+  en:
+    name: Record an inspection
+    done: 'The inspection of {{ device }} was recorded at {{ time }}.'
+tests:
+  positive:
+    - 给5号机登记巡检
+    - 冷却泵巡检打卡
+    - 记一下12号机点检完成
+  negative:
+    - 5号机上次点检是什么时候
+    - 5号机报修

@@ -1,0 +1,29 @@
+id: query_pressure_limit
+name: 查询压力阈值
+group: parameters
+rpc: QueryPressureLimit
+effect: read
+description: 查询一台设备的压力告警阈值设的是多少
+examples:
+  - 3号机压力阈值是多少
+  - 2号空压机气压上限多大
+  - 看一下12号机的报警压力
+  - 查5号机现在的压力阈值
+  - what is the pressure limit of C-02
+exclusions:
+  - 不适用于查询当前压力
+  - 不适用于修改压力阈值
+replies:
+  zh:
+    done: '{{ device }}的压力阈值是 {{ limit }} kPa。'
+  en:
+    name: Read the pressure limit
+    done: 'The pressure limit of {{ device }} is {{ limit }} kPa.'
+tests:
+  positive:
+    - 5号机压力上限是多少
+    - 冷却泵的压力告警线是多少
+    - 查一下12号机压力阈值
+  negative:
+    - 5号机压力多少
+    - 5号机压力阈值调成600

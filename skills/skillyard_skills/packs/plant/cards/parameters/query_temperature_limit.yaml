@@ -1,0 +1,30 @@
+id: query_temperature_limit
+name: 查询温度阈值
+group: parameters
+rpc: QueryTemperatureLimit
+effect: read
+description: 查询一台设备的温度告警阈值设的是多少
+examples:
+  - 3号机温度阈值是多少
+  - 12号机温度上限多少度
+  - 看一下3#炉的报警温度
+  - 查A-01现在的温度阈值
+  - 5号机多少度会报警
+  - what is the temperature limit of M-03
+exclusions:
+  - 不适用于查询当前温度
+  - 不适用于修改温度阈值
+replies:
+  zh:
+    done: '{{ device }}的温度阈值是 {{ limit }}°C。'
+  en:
+    name: Read the temperature limit
+    done: 'The temperature limit of {{ device }} is {{ limit }}°C.'
+tests:
+  positive:
+    - 5号机温度上限是多少
+    - 冷却泵的温度告警线是几度
+    - 查一下12号机温度阈值
+  negative:
+    - 5号机温度多少
+    - 5号机温度阈值调成70

@@ -1,0 +1,30 @@
+id: set_pressure_limit
+name: 修改压力阈值
+group: parameters
+rpc: SetPressureLimit
+effect: write
+description: 修改一台设备的压力告警阈值，超过它就会告警
+examples:
+  - 把3号机压力阈值改成700千帕
+  - 2号空压机气压上限设为0.9兆帕
+  - 12号机报警压力调到650
+  - 修改5号机的压力阈值
+  - set the pressure limit of C-02 to 900 kPa
+exclusions:
+  - 不适用于查询压力或压力阈值
+mistakes:
+  - 没有说新数值时要追问，不能沿用旧值
+replies:
+  zh:
+    done: '{{ device }}的压力阈值已从 {{ previous }} kPa 改为 {{ limit }} kPa。'
+  en:
+    name: Set the pressure limit
+    done: 'The pressure limit of {{ device }} is now {{ limit }} kPa (it was {{ previous }} kPa).'
+tests:
+  positive:
+    - 5号机压力阈值调成600
+    - 把冷却泵压力上限改到五百千帕
+    - 2号空压机的报警压力设成1MPa
+  negative:
+    - 5号机压力上限是多少
+    - 5号机压力多少

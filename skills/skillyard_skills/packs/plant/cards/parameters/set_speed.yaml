@@ -1,0 +1,32 @@
+id: set_speed
+name: 设定转速
+group: parameters
+rpc: SetSpeed
+effect: write
+description: 设定一台设备运行时的转速
+examples:
+  - 把3号机转速调到1500
+  - 12号机转速设为800转
+  - 2号空压机转速改成两千
+  - 调整5号机的转速
+  - 将A-01的速度设置成每分钟1000转
+  - set the speed of M-03 to 1500 rpm
+exclusions:
+  - 不适用于启动或停止设备
+  - 不适用于查询转速
+mistakes:
+  - 调高、调低多少不是新的转速
+replies:
+  zh:
+    done: '{{ device }}的设定转速已从 {{ previous }} 改为 {{ speed }} 转/分。'
+  en:
+    name: Set the speed
+    done: 'The set speed of {{ device }} is now {{ speed }} rpm (it was {{ previous }}).'
+tests:
+  positive:
+    - 5号机转速调成900
+    - 把冷却泵转速改到两千五
+    - 12号机转速设定为1,200转
+  negative:
+    - 5号机转速多少
+    - 停止5号机

@@ -1,0 +1,31 @@
+id: set_temperature_limit
+name: 修改温度阈值
+group: parameters
+rpc: SetTemperatureLimit
+effect: write
+description: 修改一台设备的温度告警阈值，超过它就会告警
+examples:
+  - 把3号机温度阈值改成75度
+  - 12号机温度上限设为60
+  - 3#炉报警温度调到900度
+  - 修改A-01的温度阈值
+  - 将5号机的温度阈值设置成九十度
+  - set the temperature limit of M-03 to 75
+exclusions:
+  - 不适用于查询温度或温度阈值
+mistakes:
+  - 没有说新数值时要追问，不能沿用旧值
+replies:
+  zh:
+    done: '{{ device }}的温度阈值已从 {{ previous }}°C 改为 {{ limit }}°C。'
+  en:
+    name: Set the temperature limit
+    done: 'The temperature limit of {{ device }} is now {{ limit }}°C (it was {{ previous }}°C).'
+tests:
+  positive:
+    - 5号机温度阈值调成70
+    - 把冷却泵温度上限改到六十五度
+    - 12号机的报警温度设成88℃
+  negative:
+    - 5号机温度上限是多少
+    - 5号机温度多少

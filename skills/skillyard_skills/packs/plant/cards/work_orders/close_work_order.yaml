@@ -1,0 +1,37 @@
+id: close_work_order
+name: 关闭工单
+group: work_orders
+rpc: CloseWorkOrder
+effect: irreversible
+description: 维修完成后，按编号关闭一张工单
+examples:
+  - 关闭1号工单
+  - 把工单12结单
+  - 3号工单修好了，关掉
+  - 将工单7标记为完成
+  - close work order 1
+exclusions:
+  - 不适用于取消建错的工单
+  - 不适用于停止设备
+mistakes:
+  - 修完了是关闭，不用修了是取消
+replies:
+  zh:
+    done: '{{ order }} 号工单（{{ device }}）{{ state }}。'
+    failures:
+      no_such_order: 没有这个编号的工单
+      not_open: 这张工单已经结束
+  en:
+    name: Close a work order
+    done: 'Work order {{ order }} ({{ device }}) is {{ state }}.'
+    failures:
+      no_such_order: no work order has that number
+      not_open: that work order has ended already
+tests:
+  positive:
+    - 把2号工单关了
+    - 工单1结单
+    - 请关闭工单4
+  negative:
+    - 取消2号工单
+    - 关闭5号机

@@ -1,0 +1,30 @@
+id: list_work_orders
+name: 列出未完成工单
+group: work_orders
+rpc: ListWorkOrders
+effect: read
+description: 列出全车间还没有完成的维修工单
+examples:
+  - 有哪些工单没完成
+  - 列出待处理的工单
+  - 看一下维修工单列表
+  - 现在还有多少工单
+  - list the open work orders
+exclusions:
+  - 不适用于按编号查询一张工单
+replies:
+  zh:
+    done: "未完成的工单：{% for o in orders %}{{ o.number }}号（{{ o.device_name }}）{{ '。' if loop.last else '；' }}{% endfor %}"
+    empty: 没有未完成的工单。
+  en:
+    name: List open work orders
+    done: "Open work orders: {% for o in orders %}no. {{ o.number }} ({{ o.device }}){{ '.' if loop.last else '; ' }}{% endfor %}"
+    empty: No work order is open.
+tests:
+  positive:
+    - 还有哪些工单要处理
+    - 查一下未完成的工单
+    - 给我工单清单
+  negative:
+    - 给5号机建个工单
+    - 2号工单进展如何

@@ -1,0 +1,32 @@
+id: query_work_order
+name: 查询工单
+group: work_orders
+rpc: QueryWorkOrder
+effect: read
+description: 按编号查询一张维修工单的状态
+examples:
+  - 1号工单什么状态
+  - 查一下工单12
+  - 3号工单修好了吗
+  - 工单7处理得怎么样了
+  - what is the state of work order 1
+exclusions:
+  - 不适用于关闭或取消工单
+replies:
+  zh:
+    done: '{{ order }} 号工单（{{ device }}）{{ state }}。'
+    failures:
+      no_such_order: 没有这个编号的工单
+  en:
+    name: Look up a work order
+    done: 'Work order {{ order }} ({{ device }}) is {{ state }}.'
+    failures:
+      no_such_order: no work order has that number
+tests:
+  positive:
+    - 2号工单进展如何
+    - 看看工单1的状态
+    - 1号工单完成了没有
+  negative:
+    - 关闭2号工单
+    - 有哪些工单

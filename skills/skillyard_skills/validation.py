@@ -1,0 +1,115 @@
+"""Checks values against a contract. The server and the executor use the same checks."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from skillyard_protos.v1 import skill_pb2 as pb
+from skillyard_protos.v1.options_pb2 import FieldRules
+from skillyard_protos.values import EXACT_INTEGERS, from_value, to_value
+
+_TYPE_NAMES = {
+    pb.VALUE_TYPE_UNSPECIFIED: "a value",
+    pb.VALUE_TYPE_STRING: "a string",
+    pb.VALUE_TYPE_INTEGER: "a whole number",
+    pb.VALUE_TYPE_NUMBER: "a number",
+    pb.VALUE_TYPE_BOOLEAN: "true or false",
+}
+_MAX_LISTED_CHOICES = 20
+
+
+def defaults(parameters: Sequence[pb.Parameter]) -> dict[str, Any]:
+    return {
+        p.name: from_value(p.rules.default_value)
+        for p in parameters
+        if p.rules.HasField("default_value")
+    }
+
+
+def problems_with(
+    parameters: Sequence[pb.Parameter], values: Mapping[str, Any]
+) -> list[pb.ArgumentProblem]:
+    names = [parameter.name for parameter in parameters]
+    strangers = [
+        pb.ArgumentProblem(
+            code=pb.PROBLEM_CODE_UNKNOWN_FIELD,
+            field=name,
+            expected="no such field",
+            actual=to_value(value),
+        )
+        for name, value in values.items()
+        if name not in names
+    ]
+    return strangers + [fault for p in parameters for fault in check(p, values.get(p.name))]
+
+
+def check(parameter: pb.Parameter, value: Any) -> Iterator[pb.ArgumentProblem]:
+    """`value` is None when the argument is absent."""
+    if value is None or value in ("", []):
+        if parameter.rules.required:
+            yield problem(pb.PROBLEM_CODE_MISSING, parameter)
+        if value is None or parameter.rules.required:
+            return
+    if parameter.repeated and not isinstance(value, list):
+        yield problem(pb.PROBLEM_CODE_WRONG_TYPE, parameter, value)
+        return
+    choices = [from_value(choice.value) for choice in parameter.rules.choices]
+    for item in value if parameter.repeated else [value]:
+        if not _has_type(item, parameter.type):
+            yield problem(pb.PROBLEM_CODE_WRONG_TYPE, parameter, item)
+        elif choices and item not in choices:
+            yield problem(pb.PROBLEM_CODE_UNKNOWN_CHOICE, parameter, item)
+        elif isinstance(item, int | float) and not _in_range(item, parameter.rules):
+            yield problem(pb.PROBLEM_CODE_OUT_OF_RANGE, parameter, item)
+
+
+def problem(
+    code: pb.ProblemCode.ValueType, parameter: pb.Parameter, actual: Any = None
+) -> pb.ArgumentProblem:
+    return pb.ArgumentProblem(
+        code=code, field=parameter.name, expected=_expected(parameter), actual=to_value(actual)
+    )
+
+
+def summary(problems: Sequence[pb.ArgumentProblem]) -> str:
+    def actual(problem: pb.ArgumentProblem) -> str:
+        value = from_value(problem.actual)
+        return "nothing" if value is None else repr(value)
+
+    return "; ".join(f"{p.field}: expected {p.expected}, got {actual(p)}" for p in problems)
+
+
+def _has_type(value: Any, kind: pb.ValueType.ValueType) -> bool:
+    number = isinstance(value, int | float) and not isinstance(value, bool) and math.isfinite(value)
+    match kind:
+        case pb.VALUE_TYPE_STRING:
+            return isinstance(value, str)
+        case pb.VALUE_TYPE_INTEGER:
+            return number and value == int(value) and abs(value) < EXACT_INTEGERS
+        case pb.VALUE_TYPE_NUMBER:
+            return number
+        case pb.VALUE_TYPE_BOOLEAN:
+            return isinstance(value, bool)
+        case _:
+            return True
+
+
+def _in_range(value: float, rules: FieldRules) -> bool:
+    low = value < rules.minimum or (rules.exclusive_minimum and value == rules.minimum)
+    high = value > rules.maximum or (rules.exclusive_maximum and value == rules.maximum)
+    return not ((rules.HasField("minimum") and low) or (rules.HasField("maximum") and high))
+
+
+def _expected(parameter: pb.Parameter) -> str:
+    rules = parameter.rules
+    words = [_TYPE_NAMES[parameter.type]]
+    if rules.choices:
+        shown = [str(from_value(c.value)) for c in rules.choices[:_MAX_LISTED_CHOICES]]
+        words = ["one of " + ", ".join(shown + ["…"] * (len(rules.choices) > len(shown)))]
+    if rules.HasField("minimum"):
+        words.append(f"{'>' if rules.exclusive_minimum else '>='} {rules.minimum:.15g}")
+    if rules.HasField("maximum"):
+        words.append(f"{'<' if rules.exclusive_maximum else '<='} {rules.maximum:.15g}")
+    if rules.unit:
+        words.append(f"in {rules.unit}")
+    return ("a list, each item " if parameter.repeated else "") + ", ".join(words)
