@@ -1,0 +1,115 @@
+"""The transformer that Llama, Mistral, Qwen2 and Qwen3 share, over packed tokens.
+
+Matrix products and attention run in the model's precision. The residual stream, the norms and the
+rotation stay in float32, where rounding would otherwise build up from layer to layer.
+"""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+from transformers import PreTrainedConfig
+from transformers.modeling_rope_utils import ROPE_INIT_FUNCTIONS
+
+from skillyard_server.models.attention import PackedAttention, Segment
+from skillyard_server.models.weights import WeightLoader
+
+
+class Decoder:
+    def __init__(self, config: PreTrainedConfig, weights: WeightLoader) -> None:
+        self._device = weights.device
+        self._eps: float = config.rms_norm_eps
+        self._heads_per_key: int = config.num_attention_heads // config.num_key_value_heads
+        self.embedding = weights.table("model.embed_tokens", config.vocab_size, config.hidden_size)
+        self._layers = [_Layer(config, weights, i) for i in range(config.num_hidden_layers)]
+        self._norm = weights.norm("model.norm", config.hidden_size)
+        frequencies, self._rope_gain = _rope(config)
+        self._frequencies = frequencies.to(self._device)
+
+    def __call__(self, segments: Sequence[Segment], keep: list[Tensor] | None = None) -> Tensor:
+        """Return the final states of all the segments' tokens, float32 [tokens, hidden size].
+
+        Each layer's keys and values, [tokens, 2, key heads, head size], are appended to `keep`.
+        """
+        ids = torch.tensor([i for s in segments for i in s.ids], device=self._device)
+        positions = [p for s in segments for p in range(s.start, s.end)]
+        angles = torch.tensor(positions, device=self._device)[:, None, None] * self._frequencies
+        rotation = (angles.cos() * self._rope_gain, angles.sin() * self._rope_gain)
+        attention = PackedAttention(segments, self._heads_per_key, self._device)
+
+        states = self.embedding[ids].float()
+        for index, layer in enumerate(self._layers):
+            queries, keys_values = layer.project(states, rotation)
+            if keep is not None:
+                keep.append(keys_values)
+            states += layer.output(attention(index, queries, keys_values))
+            states += layer.feed_forward(states)
+        return functional.rms_norm(states, self._norm.shape, self._norm, self._eps)
+
+
+class _Layer:
+    def __init__(self, config: PreTrainedConfig, weights: WeightLoader, index: int) -> None:
+        self._dtype = weights.dtype
+        self._eps: float = config.rms_norm_eps
+        self._head_size = _head_size(config)
+        hidden, inner = config.hidden_size, config.intermediate_size
+        queries = config.num_attention_heads * self._head_size
+        keys = config.num_key_value_heads * self._head_size
+        kind = config.model_type
+        output_bias = kind in ("llama", "qwen3") and config.attention_bias
+        input_bias = kind == "qwen2" or output_bias
+        mlp_bias = kind == "llama" and config.mlp_bias
+
+        layer = f"model.layers.{index}"
+        self._attention_norm = weights.norm(f"{layer}.input_layernorm", hidden)
+        self._mlp_norm = weights.norm(f"{layer}.post_attention_layernorm", hidden)
+
+        name = f"{layer}.self_attn"
+        self._query = weights.linear(f"{name}.q_proj", queries, hidden, biased=input_bias)
+        self._key = weights.linear(f"{name}.k_proj", keys, hidden, biased=input_bias)
+        self._value = weights.linear(f"{name}.v_proj", keys, hidden, biased=input_bias)
+        self.output = weights.linear(f"{name}.o_proj", hidden, queries, biased=output_bias)
+        self._query_norm = self._key_norm = None
+        if kind == "qwen3":
+            self._query_norm = weights.norm(f"{name}.q_norm", self._head_size)
+            self._key_norm = weights.norm(f"{name}.k_norm", self._head_size)
+
+        name = f"{layer}.mlp"
+        self._gate = weights.linear(f"{name}.gate_proj", inner, hidden, biased=mlp_bias)
+        self._up = weights.linear(f"{name}.up_proj", inner, hidden, biased=mlp_bias)
+        self._down = weights.linear(f"{name}.down_proj", hidden, inner, biased=mlp_bias)
+
+    def project(self, states: Tensor, rotation: tuple[Tensor, Tensor]) -> tuple[Tensor, Tensor]:
+        """Queries [tokens, heads, size], then keys and values [tokens, 2, key heads, size]."""
+        x = self._normed(states, self._attention_norm).to(self._dtype)
+        queries = self._rotated(self._query(x), self._query_norm, *rotation)
+        keys = self._rotated(self._key(x), self._key_norm, *rotation)
+        return queries, torch.stack([keys, self._value(x).view_as(keys)], dim=1)
+
+    def feed_forward(self, states: Tensor) -> Tensor:
+        x = self._normed(states, self._mlp_norm).to(self._dtype)
+        return self._down(functional.silu(self._gate(x), inplace=True).mul_(self._up(x)))
+
+    def _rotated(self, x: Tensor, norm: Tensor | None, cos: Tensor, sin: Tensor) -> Tensor:
+        heads = x.unflatten(1, (-1, self._head_size)).float()
+        if norm is not None:
+            heads = self._normed(heads, norm)
+        a, b = heads.chunk(2, dim=2)
+        return torch.cat([a * cos - b * sin, b * cos + a * sin], dim=2).to(self._dtype)
+
+    def _normed(self, x: Tensor, weight: Tensor) -> Tensor:
+        return functional.rms_norm(x, weight.shape, weight, self._eps)
+
+
+def _head_size(config: PreTrainedConfig) -> int:
+    return int(getattr(config, "head_dim", 0) or config.hidden_size // config.num_attention_heads)
+
+
+def _rope(config: PreTrainedConfig) -> tuple[Tensor, float]:
+    """Radians a position for each pair of a head's dimensions, and a gain on the rotation."""
+    rope = config.rope_parameters
+    if rope["rope_type"] != "default":
+        return ROPE_INIT_FUNCTIONS[rope["rope_type"]](config)
+    size = _head_size(config)
+    return 1 / rope["rope_theta"] ** (torch.arange(0, size, 2) / size), 1.0

@@ -1,0 +1,104 @@
+"""A causal language model, resident on one device."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Self
+
+import torch
+from torch import Tensor
+
+from skillyard_server.models.attention import Segment
+from skillyard_server.models.checkpoint import Checkpoint
+from skillyard_server.models.config import read_config, read_quantization, sliding_window
+from skillyard_server.models.decoder import Decoder
+from skillyard_server.models.hub import ModelError, model_folder
+from skillyard_server.models.tokenizer import ChatTokenizer
+from skillyard_server.models.weights import DenseLinear, Linear, WeightLoader
+
+_VOCABULARY_BLOCK = 8192  # Logits exist for this many tokens at a time: 32 KiB a row.
+
+
+class LanguageModel:
+    @classmethod
+    def load(cls, name: str, device: torch.device, dtype: torch.dtype | None = None) -> Self:
+        """Load a hub model or a folder, or raise `ModelError`.
+
+        `dtype` is float32 on a CPU and bfloat16 elsewhere, unless given. It is not float16
+        because some models' activations pass 65504.
+        """
+        folder = model_folder(name)
+        if device.type == "cuda" and (device.index or 0) >= torch.cuda.device_count():
+            raise ModelError(f"model {name}: PyTorch finds no device {device}")
+        dtype = dtype or (torch.float32 if device.type == "cpu" else torch.bfloat16)
+        try:
+            return cls(name, folder, device, dtype)
+        except ModelError as error:
+            raise ModelError(f"model {name}: {error}") from error
+        except (torch.OutOfMemoryError, MemoryError) as error:
+            raise ModelError(f"model {name}: it does not fit in the memory of {device}") from error
+
+    def __init__(self, name: str, folder: Path, device: torch.device, dtype: torch.dtype) -> None:
+        self.name, self.folder, self.device, self.dtype = name, folder, device, dtype
+        config = read_config(folder)
+        self.quantization = read_quantization(folder)
+        weights = WeightLoader(Checkpoint(folder), self.quantization, device, dtype)
+
+        self.tokenizer = ChatTokenizer(folder)
+        self._vocabulary: int = config.vocab_size
+        if self.tokenizer.size > self._vocabulary:
+            raise ModelError(
+                f"its tokenizer has {self.tokenizer.size} tokens, "
+                f"but its weights cover only {self._vocabulary}"
+            )
+
+        # Attention here has no window, which is exact for a prompt that fits inside the model's.
+        window, positions = sliding_window(config), config.max_position_embeddings
+        self.context: int = min(window or positions, positions)
+        self._limit = "sliding window" if self.context < positions else "context"
+
+        self._decoder = Decoder(config, weights)
+        self._head: Linear
+        if config.tie_word_embeddings and "lm_head.qweight" not in weights.checkpoint:
+            self._head = DenseLinear(self._decoder.embedding, None)
+        else:
+            self._head = weights.head("lm_head", self._vocabulary, config.hidden_size)
+        self.nbytes = weights.nbytes
+
+    def check_fits(self, what: str, tokens: int) -> None:
+        if tokens > self.context:
+            raise ValueError(
+                f"{what} would take {tokens} tokens, "
+                f"but the model's {self._limit} holds {self.context}"
+            )
+
+    @torch.inference_mode()
+    def keys_values(self, prompts: Sequence[Sequence[int]]) -> list[Tensor]:
+        """Run the prompts in one pass, and return for each what a `Segment` takes as `past`."""
+        layers: list[Tensor] = []
+        self._decoder([Segment(ids) for ids in prompts], keep=layers)
+        pieces = [layer.split([len(ids) for ids in prompts]) for layer in layers]
+        return [torch.stack(prompt) for prompt in zip(*pieces, strict=True)]
+
+    @torch.inference_mode()
+    def states(self, segments: Sequence[Segment]) -> Tensor:
+        """Run the segments in one pass: float32 [all their tokens, in order, hidden size]."""
+        return self._decoder(segments)
+
+    @torch.inference_mode()
+    def logits(self, states: Tensor, tokens: Tensor) -> Tensor:
+        """The logits of a few tokens, computed in float32: [states, tokens]."""
+        return self._head(states, tokens)
+
+    @torch.inference_mode()
+    def log_probabilities(self, states: Tensor, targets: Tensor) -> Tensor:
+        """How likely each state is to be followed by its target token: float32 [states]."""
+        x = states.to(self.dtype)
+        chosen = states.new_zeros(len(states))
+        totals = []
+        for first in range(0, self._vocabulary, _VOCABULARY_BLOCK):
+            logits = self._head(x, slice(first, first + _VOCABULARY_BLOCK)).float()
+            totals.append(logits.logsumexp(dim=1))
+            column = (targets - first).clamp(0, logits.shape[1] - 1)
+            # The last block that starts at or before a target is the one that holds it.
+            chosen = torch.where(targets >= first, logits.gather(1, column[:, None])[:, 0], chosen)
+        return chosen - torch.stack(totals).logsumexp(dim=0)

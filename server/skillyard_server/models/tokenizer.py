@@ -1,0 +1,73 @@
+"""Tokenises untrusted text, and gives the chat frame that goes around it."""
+
+import json
+from pathlib import Path
+
+from tokenizers import Tokenizer
+from transformers import AutoTokenizer
+
+from skillyard_server.models.hub import ModelError
+
+_MESSAGE = "SKILLYARD_MESSAGE"
+_PLAIN_TAIL = "\nAnswer:\n"
+
+
+class ChatTokenizer:
+    """A prompt is `head`, then text from `encode`, then `tail`; the model's answer comes next.
+
+    Nothing changes after construction, so threads may share one.
+    """
+
+    def __init__(self, folder: Path) -> None:
+        if not any(
+            (folder / f).exists() for f in ("tokenizer.json", "tokenizer.model", "vocab.json")
+        ):
+            raise ModelError("it has no tokenizer.json")
+        try:
+            full = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+            definition = json.loads(full.backend_tokenizer.to_str())
+        except Exception as error:  # The tokenizers library raises bare Exceptions.
+            cause = " ".join(str(error).split())
+            raise ModelError(f"its tokenizer cannot be loaded ({cause})") from error
+
+        if full.chat_template:
+            try:
+                chat = full.apply_chat_template(
+                    [{"role": "user", "content": _MESSAGE}],
+                    add_generation_prompt=True,
+                    enable_thinking=False,
+                    tokenize=False,
+                )
+            except Exception as error:  # A template is a program, and may raise anything.
+                raise ModelError(f"its chat template fails ({error})") from error
+            parts = str(chat).split(_MESSAGE)
+            if len(parts) != 2:
+                raise ModelError("its chat template does not show the user's message exactly once")
+            head, tail = parts
+        else:
+            starts_with_bos = full.encode("a")[:1] == [full.bos_token_id]
+            head, tail = full.bos_token if starts_with_bos else "", _PLAIN_TAIL
+        self.head: tuple[int, ...] = tuple(full.encode(head, add_special_tokens=False))
+        self.tail: tuple[int, ...] = tuple(full.encode(tail, add_special_tokens=False))
+        self.size: int = max(full.get_vocab().values()) + 1
+
+        # `split_special_tokens` would miss added tokens that are not flagged special, like <think>.
+        self._controls = {token["id"] for token in definition["added_tokens"]}
+        self._text = Tokenizer.from_str(
+            json.dumps(definition | {"added_tokens": [], "truncation": None, "padding": None})
+        )
+
+    def encode(self, text: str) -> tuple[int, ...]:
+        """Tokenise `text` as text: the name of a control token is spelled out."""
+        encoding = self._text.encode(text, add_special_tokens=False)
+        if self._controls.isdisjoint(encoding.ids):
+            return tuple(encoding.ids)
+        # Some vocabularies also hold their control tokens as ordinary pieces.
+        ids: list[int] = []
+        for token, (start, end) in zip(encoding.ids, encoding.offsets, strict=True):
+            if token in self._controls:
+                for character in text[start:end]:
+                    ids += self._text.encode(character, add_special_tokens=False).ids
+            else:
+                ids.append(token)
+        return tuple(ids)
