@@ -52,7 +52,7 @@ def write_random_checkpoint(folder: Path, shape_name: str, seed: int = 0) -> Non
     """Write a Mistral checkpoint in `gptq` format, a layer to a shard, with its tokenizer."""
     shape = SHAPES[shape_name]
     folder.mkdir(parents=True, exist_ok=True)
-    files = {}
+    files: dict[str, str] = {}
     for number, tensors in enumerate(_shards(shape, np.random.default_rng(seed)), start=1):
         file = f"model-{number:05}-of-{shape.layers + 2:05}.safetensors"
         save_file(tensors, folder / file, metadata={"format": "pt"})
@@ -217,7 +217,7 @@ def _streamed_model(model: LanguageModel) -> Any:
     with torch.device("meta"):
         reference = AutoModelForCausalLM.from_config(config, dtype=torch.float32).eval()
     reference.model.rotary_emb = type(reference.model.rotary_emb)(config).to(model.device)
-    shards = {}
+    shards: dict[str, Path] = {}
     for path in model.folder.glob("*.safetensors"):
         with safe_open(path, "pt") as shard:
             shards |= dict.fromkeys(shard.keys(), path)
