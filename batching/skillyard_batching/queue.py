@@ -131,7 +131,7 @@ class BatchQueue(Generic[Item, Result]):
         while batch := self._scheduler.take():
             try:
                 self._hand_over(batch, loop)
-            except RuntimeError as error:  # The system has no thread to give, or is exiting.
+            except Exception as error:  # The system has no thread to give, or is exiting.
                 for request in batch:
                     self._fail(request, error)
             else:
