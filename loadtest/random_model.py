@@ -238,7 +238,8 @@ def _streamed_model(model: LanguageModel) -> Any:
         )
         shifts = torch.arange(0, 32, 4, dtype=torch.int32, device=model.device)
         levels = (qweight[:, None, :] >> shifts[:, None]).flatten(0, 1) & 15
-        zeros = ((qzeros[:, :, None] >> shifts).flatten(1) + model.quantization.zero_offset) & 15
+        qzeros = qzeros + 0x11111111 * model.quantization.zeros_less_one
+        zeros = (qzeros[:, :, None] >> shifts).flatten(1) & 15
         return (scales.float()[g_idx] * (levels - zeros[g_idx])).T
 
     def fill(prefix: str, module: torch.nn.Module, _: object) -> None:

@@ -19,7 +19,7 @@ _SHORTEST_WINDOW = 512  # Tokens: a chat frame, an ordinary card and a sentence.
 @dataclass(frozen=True)
 class Quantization:
     group_size: int  # Inputs that share a scale; -1 for all of them.
-    zero_offset: int  # Added to a stored zero point: 1 for format `gptq`, 0 for `gptq_v2`.
+    zeros_less_one: bool  # Format `gptq` stores each zero point minus 1, and `gptq_v2` does not.
     desc_act: bool
 
 
@@ -30,10 +30,13 @@ def read_config(folder: Path) -> PreTrainedConfig:
     try:
         config: PreTrainedConfig = AutoConfig.from_pretrained(folder)
     except Exception as error:  # Its validators' errors have no common base.
-        raise ModelError(f"config.json is invalid ({' '.join(str(error).split())})") from error
+        raise ModelError(f"config.json is invalid ({error})") from error
 
     if config.hidden_act != "silu":
         raise ModelError(f"its activation is {config.hidden_act!r}, and only 'silu' is supported")
+    heads, key_heads = config.num_attention_heads, config.num_key_value_heads
+    if key_heads < 1 or heads % key_heads:
+        raise ModelError(f"its {heads} attention heads cannot share {key_heads} key heads evenly")
     rope = config.rope_parameters
     if rope["rope_type"] not in _ROPE_TYPES:
         raise ModelError(
@@ -83,7 +86,7 @@ def read_quantization(folder: Path) -> Quantization | None:
     group_size = settings.get("group_size", -1)
     if not isinstance(group_size, int) or (group_size != -1 and (group_size < 2 or group_size % 2)):
         raise ModelError(f"its group size is {group_size!r}, not -1 or a positive even number")
-    return Quantization(group_size, int(layout == "gptq"), bool(settings.get("desc_act")))
+    return Quantization(group_size, layout == "gptq", bool(settings.get("desc_act")))
 
 
 def read_json(path: Path) -> dict[str, Any]:

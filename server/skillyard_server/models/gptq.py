@@ -54,7 +54,10 @@ class GptqLinear:
         if not g_idx[order].equal(in_order):
             raise ModelError(f"tensor {name}.g_idx does not describe groups of {size}")
 
-        zeros = ((_nibbles(qzeros.view(torch.uint8)) + quantization.zero_offset) & 15).T
+        if quantization.zeros_less_one:
+            # GPTQModel subtracts from the whole word, so a zero point of 0 borrows from the next.
+            qzeros += 0x11111111
+        zeros = _nibbles(qzeros.view(torch.uint8)).T
         packed = qweight.T.contiguous().view(torch.uint8)
         padding = groups * size - inputs
         if padding or not g_idx.equal(in_order):

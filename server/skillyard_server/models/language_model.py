@@ -33,7 +33,8 @@ class LanguageModel:
         try:
             return cls(name, folder, device, dtype)
         except ModelError as error:
-            raise ModelError(f"model {name}: {error}") from error
+            reason = " ".join(str(error).split())  # A library's own words may span lines.
+            raise ModelError(f"model {name}: {reason}") from error
         except (torch.OutOfMemoryError, MemoryError) as error:
             raise ModelError(f"model {name}: it does not fit in the memory of {device}") from error
 
@@ -56,6 +57,9 @@ class LanguageModel:
         self.context: int = min(window or positions, positions)
         self._limit = "sliding window" if self.context < positions else "context"
 
+        layers = config.num_hidden_layers
+        if f"model.layers.{layers}.input_layernorm.weight" in weights.checkpoint:
+            raise ModelError(f"its weights hold more layers than the {layers} in config.json")
         self._decoder = Decoder(config, weights)
         self._head: Linear
         if config.tie_word_embeddings and "lm_head.qweight" not in weights.checkpoint:

@@ -27,8 +27,7 @@ class ChatTokenizer:
             full = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
             definition = json.loads(full.backend_tokenizer.to_str())
         except Exception as error:  # The tokenizers library raises bare Exceptions.
-            cause = " ".join(str(error).split())
-            raise ModelError(f"its tokenizer cannot be loaded ({cause})") from error
+            raise ModelError(f"its tokenizer cannot be loaded ({error})") from error
 
         if full.chat_template:
             try:
