@@ -29,6 +29,7 @@ class GrpcBackend:
     """Make it, use it and close it on one event loop. `peer` names the other end in errors."""
 
     def __init__(self, target: str, peer: str = "the Skillyard server") -> None:
+        self.target = target
         self._peer = f"{peer} at {target}"
         self._channel = grpc.aio.insecure_channel(target, _OPTIONS)
         self._catalog = CatalogServiceStub(self._channel)

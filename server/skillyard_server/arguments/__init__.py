@@ -1,0 +1,1 @@
+"""Reads typed arguments from a normalized sentence. In doubt, it reports a problem."""

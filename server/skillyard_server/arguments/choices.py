@@ -1,0 +1,75 @@
+"""Finds entities and enum values in a sentence, by id or alias."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from skillyard.normalize import Normalizer
+from skillyard_protos.v1.options_pb2 import Choice
+from skillyard_protos.values import from_value
+from skillyard_server.arguments.numerals import NUMERALS, value_of
+
+_NUMBER = re.compile(rf"[0-9]+|[{NUMERALS}]+")
+# The whole run of figures, so that 13号机 and 1.3号机 never read as 3号机.
+_SLOT = rf"(?<![0-9])([0-9]+(?:\.[0-9]+)*|[{NUMERALS}]{{1,24}})"
+_JOINT = re.compile(r"(?<=[a-z0-9])[-_ ](?=[a-z0-9])")
+
+
+@dataclass(frozen=True)
+class Mention:
+    text: str
+    start: int
+    end: int
+    values: tuple[Any, ...]
+    """Empty for a name that has the form of a known one and is not known, such as 13号机."""
+
+    @property
+    def span(self) -> tuple[int, int]:
+        return self.start, self.end
+
+
+class Choices:
+    """One list of choices. A number inside a name matches however it is written."""
+
+    def __init__(self, choices: Iterable[Choice], normalize: Normalizer) -> None:
+        # A name's form (its pattern, with a slot for each number) -> its numbers -> its values.
+        forms: dict[str, dict[tuple[Any, ...], list[Any]]] = defaultdict(lambda: defaultdict(list))
+        for choice in choices:
+            value = from_value(choice.value)
+            spoken = [value] if isinstance(value, str) else []
+            for name in filter(None, map(normalize, [*spoken, *choice.aliases])):
+                values = forms[_form(name)][_numbers(_NUMBER.findall(name))]
+                if value not in values:
+                    values.append(value)
+        self._forms = [(re.compile(form), dict(known)) for form, known in forms.items()]
+
+    def find(self, sentence: str) -> Iterator[Mention]:
+        """Mentions may overlap; see `longest`."""
+        for form, known in self._forms:
+            for match in form.finditer(sentence):
+                values = tuple(known.get(_numbers(match.groups()), ()))
+                if values or len(match[0]) > sum(map(len, match.groups())):
+                    yield Mention(match[0], match.start(), match.end(), values)
+
+
+def longest(mentions: Iterable[Mention]) -> list[Mention]:
+    """Of overlapping mentions, the longest; of equal ones, a known one. In the sentence's order."""
+    kept: list[Mention] = []
+    for mention in sorted(mentions, key=lambda m: (m.start - m.end, not m.values)):
+        if all(mention.end <= other.start or other.end <= mention.start for other in kept):
+            kept.append(mention)
+    return sorted(kept, key=lambda mention: mention.start)
+
+
+def _form(name: str) -> str:
+    # A-01, a01 and a 01 are one name.
+    pieces = [_SLOT.join(map(re.escape, _NUMBER.split(word))) for word in _JOINT.split(name)]
+    before = r"(?<![a-z0-9])" if re.match(r"[a-z0-9]", name) else ""
+    after = r"(?![a-z0-9])" if re.search(r"[a-z0-9]$", name) else ""
+    return before + "[-_ ]?".join(pieces) + after
+
+
+def _numbers(texts: Iterable[str]) -> tuple[Any, ...]:
+    return tuple(text if (value := value_of(text)) is None else value for text in texts)

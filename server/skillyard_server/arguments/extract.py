@@ -1,0 +1,146 @@
+"""Fills a skill's parameters from the entities and numbers in a sentence."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import Any
+
+from skillyard.normalize import Normalizer
+from skillyard_protos.v1 import skill_pb2 as pb
+from skillyard_protos.v1.router_pb2 import ExtractArgumentsResponse
+from skillyard_protos.values import EXACT_INTEGERS, to_struct
+from skillyard_server.arguments.choices import Choices, Mention, longest
+from skillyard_server.arguments.quantities import TAKEN, Quantity, quantities
+from skillyard_server.arguments.vocabulary import cue, unit_named
+from skillyard_skills.validation import check, defaults, problem
+
+_NUMERIC = (pb.VALUE_TYPE_INTEGER, pb.VALUE_TYPE_NUMBER)
+_LABEL_REACH = 12
+
+
+class Extractor:
+    def __init__(self, skills: Sequence[pb.Skill], normalize: Normalizer) -> None:
+        self._normalize = normalize
+        self._lists: dict[bytes, Choices] = {}
+        self._list_of: dict[tuple[str, str], Choices] = {}
+        users: dict[Choices, set[str]] = {}
+        entities = []
+        for skill in skills:
+            for parameter in (p for p in skill.inputs if p.rules.choices):
+                key = b"".join(choice.SerializeToString() for choice in parameter.rules.choices)
+                if key not in self._lists:
+                    self._lists[key] = Choices(parameter.rules.choices, normalize)
+                choices = self._list_of[skill.id, parameter.name] = self._lists[key]
+                users.setdefault(choices, set()).add(skill.id)
+                aliased = any(choice.aliases for choice in parameter.rules.choices)
+                if parameter.rules.entity or (aliased and len(users[choices]) > 1):
+                    entities.append(choices)
+        self._entities = list(dict.fromkeys(entities))
+
+    def entities(self, sentence: str) -> list[Mention]:
+        """Mentions of the pack's entities. A list with aliases that skills share counts as one."""
+        return longest(mention for choices in self._entities for mention in choices.find(sentence))
+
+    def extract(self, skill: pb.Skill, sentence: str) -> ExtractArgumentsResponse:
+        reading = _Reading(skill, sentence)
+        listed = [p for p in skill.inputs if p.rules.choices]
+        found = {p.name: list(self._list_of[skill.id, p.name].find(sentence)) for p in listed}
+        mentions = longest([*(m for ms in found.values() for m in ms), *self.entities(sentence)])
+        for mention in mentions:
+            owners = {
+                parameter.name: same
+                for parameter in listed
+                if (same := [m for m in found[parameter.name] if m.span == mention.span])
+            }
+            reading.take_mention(mention, {name: longest(same)[0] for name, same in owners.items()})
+        labels = {
+            p.name: [*map(self._normalize, [p.name, *p.rules.label.values()])] for p in skill.inputs
+        }
+        reading.take_numbers(labels)
+        return reading.response()
+
+
+class _Reading:
+    """What one sentence offers to one skill's parameters."""
+
+    def __init__(self, skill: pb.Skill, sentence: str) -> None:
+        self._skill = skill
+        self._parameters = {parameter.name: parameter for parameter in skill.inputs}
+        self._rest = sentence
+        self._offers: dict[str, list[tuple[str, Any]]] = {name: [] for name in self._parameters}
+        self._faults: dict[str, pb.ArgumentProblem] = {}
+        self._unused: list[str] = []
+
+    def take_mention(self, mention: Mention, owners: dict[str, Mention]) -> None:
+        start, end = mention.span
+        self._rest = self._rest[:start] + TAKEN * (end - start) + self._rest[end:]
+        if not owners:
+            self._unused.append(mention.text)
+        for name, own in owners.items():
+            if not own.values:
+                self._fault(pb.PROBLEM_CODE_UNKNOWN_CHOICE, name, own.text)
+            elif len(owners) > 1 or len(own.values) > 1:
+                self._fault(pb.PROBLEM_CODE_AMBIGUOUS, name, own.text)
+            else:
+                self._offers[name].append((own.text, own.values[0]))
+
+    def take_numbers(self, labels: dict[str, list[str]]) -> None:
+        numeric = [p for p in self._skill.inputs if p.type in _NUMERIC]
+        for quantity in quantities(self._rest, (p.rules.unit for p in numeric)):
+            fitting = [p for p in numeric if _fits(quantity, p)]
+            if len(fitting) > 1:
+                before = self._rest[max(0, quantity.start - _LABEL_REACH) : quantity.start]
+                near = {p.name: max(before.rfind(word) for word in labels[p.name]) for p in fitting}
+                fitting = [p for p in fitting if near[p.name] == max(near.values())]
+            if len(fitting) == 1 and quantity.value is not None:
+                value = _convert(quantity, quantity.value, fitting[0])
+                self._offers[fitting[0].name].append((quantity.text, value))
+            elif not fitting:
+                self._unused.append(quantity.text)
+            else:
+                code = pb.PROBLEM_CODE_AMBIGUOUS if fitting[1:] else pb.PROBLEM_CODE_INEXACT
+                for parameter in fitting:
+                    self._fault(code, parameter.name, quantity.text)
+
+    def response(self) -> ExtractArgumentsResponse:
+        arguments, fallback = {}, defaults(self._skill.inputs)
+        for name, parameter in self._parameters.items():
+            offers = self._offers[name]
+            values = list(dict.fromkeys(value for _, value in offers))
+            if len(values) > 1 and not parameter.repeated:
+                self._fault(pb.PROBLEM_CODE_AMBIGUOUS, name, ", ".join(text for text, _ in offers))
+            value = (values if parameter.repeated else values[0]) if values else fallback.get(name)
+            if fault := next(check(parameter, value), None):
+                self._faults.setdefault(name, fault)
+            if name not in self._faults and value is not None:
+                arguments[name] = value
+        problems = [*self._faults.values()]
+        problems += [
+            problem(pb.PROBLEM_CODE_UNUSED, pb.Parameter(), t) for t in self._ignored()[:1]
+        ]
+        return ExtractArgumentsResponse(arguments=to_struct(arguments), problems=problems)
+
+    def _ignored(self) -> list[str]:
+        """What the call would drop. 10分钟后停3号机 must not stop it now."""
+        times = [match[0] for match in cue("time").finditer(self._rest)]
+        if self._skill.effect == pb.EFFECT_READ:
+            return times if any(p.rules.format for p in self._skill.inputs) else []
+        # 除了3号机都停掉 names the one device that is to be left alone.
+        scopes = [m[0] for m in cue("scope").finditer(self._rest)] if TAKEN in self._rest else []
+        return times + scopes + self._unused
+
+    def _fault(self, code: pb.ProblemCode.ValueType, name: str, actual: str) -> None:
+        self._faults.setdefault(name, problem(code, self._parameters[name], actual))
+
+
+def _fits(quantity: Quantity, parameter: pb.Parameter) -> bool:
+    if not parameter.rules.unit:
+        return quantity.unit is None
+    if quantity.unit is None:
+        return quantity.closed or quantity.value is None
+    return quantity.unit.dimension == unit_named(parameter.rules.unit).dimension
+
+
+def _convert(quantity: Quantity, value: Fraction, parameter: pb.Parameter) -> int | float:
+    if quantity.unit:
+        value = quantity.unit.to(unit_named(parameter.rules.unit), value)
+    return int(value) if value.denominator == 1 and abs(value) < EXACT_INTEGERS else float(value)

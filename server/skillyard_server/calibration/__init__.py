@@ -1,0 +1,1 @@
+"""How far each signal, and the first candidate, can be trusted."""

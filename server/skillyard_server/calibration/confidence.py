@@ -1,0 +1,47 @@
+"""The probability that the first candidate is right: a logistic model over its evidence."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import minimize
+from scipy.special import expit
+
+from skillyard_server.rerank.ranker import Signals
+
+# How hard a fit is pulled towards the default, so that a handful of rows cannot swing it far.
+_PRIOR = 1.0
+
+
+@dataclass(frozen=True)
+class Confidence:
+    bias: float
+    weights: Mapping[str, float]
+
+    def __call__(self, evidence: Signals) -> float:
+        return float(expit(self.bias + sum(w * evidence[n] for n, w in self.weights.items())))
+
+    def refit(self, evidence: Sequence[Signals], right: Sequence[bool]) -> "Confidence":
+        names = list(evidence[0])
+        rows = np.array([[each[name] for name in names] for each in evidence])
+        mean, spread = rows.mean(0), rows.std(0) + 0.05
+        inputs = np.column_stack([np.ones(len(rows)), (rows - mean) / spread])
+        before = self.bias + rows @ [self.weights.get(name, 0.0) for name in names]
+        truth = np.array(right, dtype=float)
+
+        def loss(change: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
+            logits = before + inputs @ change
+            value = (np.logaddexp(0, logits) - truth * logits).sum() + _PRIOR * change @ change / 2
+            return value, inputs.T @ (expit(logits) - truth) + _PRIOR * change
+
+        change = minimize(loss, np.zeros(inputs.shape[1]), jac=True).x
+        slopes = change[1:] / spread
+        weights = {
+            n: self.weights.get(n, 0.0) + float(s) for n, s in zip(names, slopes, strict=True)
+        }
+        return Confidence(self.bias + float(change[0] - slopes @ mean), weights)
+
+
+# Fitted once to the calibration rows of five public sets; see docs/routing.md.
+DEFAULT_CONFIDENCE = Confidence(-1.5, {"head": 3.8, "lead": 0.5})

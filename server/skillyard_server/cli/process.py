@@ -1,0 +1,51 @@
+"""Runs a command to its end: signals, exit status, and one line for each error that we know."""
+
+import asyncio
+import logging
+import os
+import signal
+import sys
+from collections.abc import Coroutine
+from typing import Any, NoReturn
+
+import uvloop
+
+from skillyard.errors import SkillyardError
+from skillyard_server.cli.terminal import StatusLine, status
+from skillyard_server.labels import RowsError
+from skillyard_server.models.hub import ModelError
+from skillyard_skills.pack import PackError
+from skillyard_skills.serving import ListenError
+
+_EXPECTED = (SkillyardError, PackError, ModelError, RowsError, ListenError)
+
+
+def run(command: Coroutine[Any, Any, int], *, stopping_is_normal: bool = False) -> None:
+    logging.getLogger("skillyard").addHandler(StatusLine())
+    uvloop.run(_run(command, stopping_is_normal))
+
+
+async def _run(command: Coroutine[Any, Any, int], stopping_is_normal: bool) -> NoReturn:
+    task, received = asyncio.create_task(command), []
+
+    def stop(number: int) -> None:
+        received.append(number)
+        task.cancel()
+
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) != signal.SIG_IGN or number != signal.SIGHUP:  # nohup
+            asyncio.get_running_loop().add_signal_handler(number, stop, number)
+    try:
+        code = await task
+    except asyncio.CancelledError:
+        code = 0 if stopping_is_normal else 128 + received[0]
+    except BrokenPipeError:
+        code = 128 + signal.SIGPIPE
+    except _EXPECTED as error:
+        status.say(f"skillyard: {' '.join(str(error).split())}")
+        code = 1
+    status.close()
+    sys.stderr.flush()
+    os._exit(
+        code
+    )  # A normal exit would wait for a thread that is loading a model or reading input.

@@ -1,0 +1,79 @@
+"""`skillyard route`"""
+
+import asyncio
+import json
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from skillyard import AsyncClient, Command, InvalidRequestError, OverloadedError, Result
+from skillyard_server.cli.source import Source
+from skillyard_server.cli.terminal import status
+from skillyard_server.labels import lines_of, parse_row
+from skillyard_server.now import parse_now
+from skillyard_server.progress import in_order
+
+_AT_ONCE = 128
+_TIMEOUT = 600.0  # A row may wait behind all the others in flight, on a CPU.
+_TRIES = 50
+
+
+async def route(source: Source, file: Path, skill: str | None, now: str | None) -> int:
+    moment = None if now is None else parse_now(now)
+    lines = [line for _, line in lines_of(file)]
+    async with source.client(executing=False, skill=skill, timeout=_TIMEOUT) as client:
+        done = 0
+        async for row in in_order(partial(_routed, client, skill, moment), lines, _AT_ONCE):
+            # A lone surrogate in a row's text has no UTF-8 form, and stays a JSON escape.
+            print(
+                json.dumps(row, ensure_ascii=False).encode(errors="backslashreplace").decode(),
+                flush=True,
+            )
+            done += 1
+            status.progress("Routing", done, len(lines))
+    return 0
+
+
+async def _routed(
+    client: AsyncClient, skill: str | None, now: datetime | None, line: str
+) -> dict[str, Any]:
+    text = None
+    try:
+        row = parse_row(line)
+        text = row["text"]
+        result = await _patiently(
+            client, text, skill, parse_now(row["now"]) if row.get("now") else now
+        )
+    except InvalidRequestError as error:
+        nothing: dict[str, Any] = {
+            "skill": None,
+            "confidence": 0.0,
+            "candidates": [],
+            "arguments": {},
+        }
+        return {"text": text, "decision": "invalid", **nothing, "error": str(error)}
+    steps = [_described(command) for command in result.commands]
+    return steps[0] | {"text": text} | ({"steps": steps} if len(steps) > 1 else {})
+
+
+async def _patiently(
+    client: AsyncClient, text: str, skill: str | None, now: datetime | None
+) -> Result:
+    for _ in range(_TRIES):
+        try:
+            return await client.route(text, skill=skill, now=now)
+        except OverloadedError as error:
+            await asyncio.sleep(max(error.retry_after, 0.1))
+    return await client.route(text, skill=skill, now=now)
+
+
+def _described(command: Command) -> dict[str, Any]:
+    return {
+        "text": command.text,
+        "decision": command.decision,
+        "skill": command.skill,
+        "confidence": round(command.confidence, 4),
+        "candidates": [{"skill": c.skill, "score": round(c.score, 4)} for c in command.candidates],
+        "arguments": command.arguments,
+    }

@@ -1,0 +1,56 @@
+"""Progress and messages on standard error. Standard output carries only results."""
+
+import logging
+import sys
+import time
+
+from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress
+
+_QUIET_SECONDS = 5.0
+
+
+class Status:
+    """A bar on a terminal. Elsewhere, a line every few seconds, so that short jobs say nothing."""
+
+    def __init__(self) -> None:
+        self._console = Console(stderr=True)
+        self._bar: Progress | None = None
+        self._last_line = time.monotonic()
+
+    def progress(self, job: str, done: int, total: int) -> None:
+        if total == 1:  # No bar: a download may be drawing its own.
+            if not done:
+                self.say(f"{job}...")
+            self._last_line = time.monotonic()
+        elif done == total:
+            self.close()
+        elif self._console.is_terminal and not (sys.stdout.isatty() and job == "Routing"):
+            if self._bar is None:
+                columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+                self._bar = Progress(
+                    *columns, console=self._console, transient=True, redirect_stdout=False
+                )
+                self._bar.add_task(job)
+                self._bar.start()
+            self._bar.update(self._bar.task_ids[0], description=job, completed=done, total=total)
+        elif time.monotonic() - self._last_line > _QUIET_SECONDS:
+            self.say(f"{job}: {done}/{total}")
+
+    def say(self, line: str) -> None:
+        self.close()
+        print(line, file=sys.stderr, flush=True)
+        self._last_line = time.monotonic()
+
+    def close(self) -> None:
+        if self._bar:
+            self._bar.stop()
+            self._bar = None
+
+
+status = Status()
+
+
+class StatusLine(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        status.say(record.getMessage())

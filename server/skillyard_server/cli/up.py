@@ -1,0 +1,33 @@
+"""`skillyard up`"""
+
+import asyncio
+import logging
+
+from skillyard_protos.v1.catalog_pb2 import GetReleaseRequest
+from skillyard_server.cli.source import Source
+from skillyard_server.rpc.server import Server
+
+
+async def up(source: Source) -> int:
+    log = logging.getLogger("skillyard")
+    log.setLevel(logging.INFO)
+    starting = source.engine(executing=True)
+    server = Server(source.settings.port)
+    await server.start()
+    try:
+        async with starting as engine:
+            await server.serve(engine)
+            executor = (await engine.get_release(GetReleaseRequest(), 0)).executor_address
+            print(f"Skillyard is ready on {server.address} (executor on {executor})", flush=True)
+            try:
+                await asyncio.Event().wait()
+            finally:
+                await server.stop()  # Before the queues and the executor, so that requests drain.
+                for name, stats in engine.inference.stats.items():
+                    log.info(
+                        "%s queue: %d items in %d batches, the largest of %d",
+                        *(name, stats.items, stats.batches, stats.largest_batch),
+                    )
+    finally:
+        await server.stop()
+    return 0

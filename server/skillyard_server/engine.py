@@ -1,0 +1,156 @@
+"""The backend that answers in process, from a release and the resident models."""
+
+from collections import OrderedDict
+from collections.abc import Iterable
+
+from skillyard.errors import InvalidRequestError, NotFoundError, UnavailableError
+from skillyard.grpc_backend import GrpcBackend
+from skillyard.normalize import check_text
+from skillyard_protos.status import Cause
+from skillyard_protos.v1 import catalog_pb2, executor_pb2, router_pb2
+from skillyard_server.builder import CANDIDATES
+from skillyard_server.inference import Inference
+from skillyard_server.models.encoder import Embedding
+from skillyard_server.now import parse_now
+from skillyard_server.recall.index import MAX_CANDIDATES
+from skillyard_server.recall.space import Sample
+from skillyard_server.release import Release
+from skillyard_server.rerank.fusion import fuse
+from skillyard_server.settings import Settings
+
+_PAGE, _MAX_PAGE = 100, 500
+_PAGE_BYTES = 2 << 20  # Half of what a gRPC client accepts by default.
+_RECENT_SENTENCES = 2048
+
+
+class Engine:
+    """`executor` is None when there is only routing to do."""
+
+    def __init__(
+        self,
+        release: Release,
+        inference: Inference,
+        settings: Settings,
+        executor: GrpcBackend | None,
+    ) -> None:
+        self.release = release
+        self.inference = inference
+        self._settings = settings
+        self._executor = executor
+        # Rerank reads the encoder pass that recall paid for.
+        self._recent: OrderedDict[str, Embedding] = OrderedDict()
+
+    async def get_release(
+        self, request: catalog_pb2.GetReleaseRequest, timeout: float
+    ) -> catalog_pb2.GetReleaseResponse:
+        release = self._named(request.release)
+        return catalog_pb2.GetReleaseResponse(
+            release=release.id,
+            pack=release.pack.name,
+            synonyms=release.pack.synonyms,
+            thresholds=self._settings.thresholds,
+            max_text_length=self._settings.max_text_length,
+            executor_address=self._executor.target if self._executor else "",
+        )
+
+    async def list_skills(
+        self, request: catalog_pb2.ListSkillsRequest, timeout: float
+    ) -> catalog_pb2.ListSkillsResponse:
+        release = self._named(request.release)
+        if request.page_size < 0 or request.page_token not in ("", *release.pack.entries):
+            raise InvalidRequestError("page_size is negative, or page_token is not one of ours")
+        page, size = catalog_pb2.ListSkillsResponse(), 0
+        for skill in (s for s in release.pack.skills if s.id >= request.page_token):
+            if len(page.skills) == min(request.page_size or _PAGE, _MAX_PAGE) or size > _PAGE_BYTES:
+                page.next_page_token = skill.id
+                break
+            page.skills.append(skill)
+            size += skill.ByteSize()
+        return page
+
+    async def get_skill(
+        self, request: catalog_pb2.GetSkillRequest, timeout: float
+    ) -> catalog_pb2.GetSkillResponse:
+        return catalog_pb2.GetSkillResponse(skill=self._named(request.release).skill(request.skill))
+
+    async def recall(
+        self, request: router_pb2.RecallRequest, timeout: float
+    ) -> router_pb2.RecallResponse:
+        release = self._named(request.release)
+        if request.limit < 0:
+            raise InvalidRequestError("limit is negative")
+        sample = await self._sample(release, request.text, timeout)
+        found = release.ranker.recall(sample, min(request.limit or CANDIDATES, MAX_CANDIDATES))
+        candidates = [
+            router_pb2.Candidate(skill=skill, score=min(max(score, 0.0), 1.0))
+            for skill, score in found.items()
+        ]
+        return router_pb2.RecallResponse(candidates=candidates, release=release.id)
+
+    async def rerank(
+        self, request: router_pb2.RerankRequest, timeout: float
+    ) -> router_pb2.RerankResponse:
+        release = self._named(request.release)
+        skills = _candidates(release, request.skills)
+        signals = release.ranker.signals(await self._sample(release, request.text, timeout), skills)
+        batch_size = 0
+        if release.prefixes:
+            text = release.reader.normalize(request.text)
+            batch_size = await self.inference.judge_into(signals, text, release.prefixes, timeout)
+        ranking = fuse(signals, release.weights)
+        return router_pb2.RerankResponse(
+            candidates=[
+                router_pb2.Candidate(skill=skill, score=score, signals=signals[skill])
+                for skill, score in ranking.scores.items()
+            ],
+            confidence=release.confidence(ranking.evidence),
+            batch_size=batch_size,
+        )
+
+    async def extract_arguments(
+        self, request: router_pb2.ExtractArgumentsRequest, timeout: float
+    ) -> router_pb2.ExtractArgumentsResponse:
+        release = self._named(request.release)
+        check_text(request.text, self._settings.max_text_length)
+        if request.now:
+            parse_now(request.now)
+        reader = release.reader
+        return reader.extractor.extract(
+            release.skill(request.skill), reader.normalize(request.text)
+        )
+
+    async def prepare(
+        self, request: executor_pb2.PrepareRequest, timeout: float
+    ) -> executor_pb2.PrepareResponse:
+        return await self._running_executor().prepare(request, timeout)
+
+    async def execute(
+        self, request: executor_pb2.ExecuteRequest, timeout: float
+    ) -> executor_pb2.ExecuteResponse:
+        return await self._running_executor().execute(request, timeout)
+
+    def _named(self, release: str) -> Release:
+        if release not in ("", self.release.id):
+            raise NotFoundError(f"release {release!r} is not served", Cause.UNKNOWN_RELEASE)
+        return self.release
+
+    def _running_executor(self) -> GrpcBackend:
+        if self._executor is None:
+            raise UnavailableError("no executor was started; nothing was run")
+        return self._executor
+
+    async def _sample(self, release: Release, said: str, timeout: float) -> Sample:
+        check_text(said, self._settings.max_text_length)
+        text = release.reader.for_encoder(said)
+        embedding = self._recent.pop(text, None) or await self.inference.embed(text, timeout)
+        self._recent[text] = embedding
+        if len(self._recent) > _RECENT_SENTENCES:
+            self._recent.popitem(last=False)
+        return Sample(text, embedding)
+
+
+def _candidates(release: Release, skills: Iterable[str]) -> list[str]:
+    ids = [release.skill(skill).id for skill in skills]
+    if not 0 < len(ids) <= MAX_CANDIDATES or len(set(ids)) < len(ids):
+        raise InvalidRequestError(f"skills must name 1 to {MAX_CANDIDATES} different skills")
+    return ids

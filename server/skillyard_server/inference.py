@@ -1,0 +1,151 @@
+"""The resident models. Each is reached only through its batching queue."""
+
+import asyncio
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict
+from typing import Self, TypeVar
+
+import torch
+import transformers
+from huggingface_hub.utils.tqdm import enable_progress_bars
+
+import skillyard_batching as batching
+from skillyard import errors
+from skillyard_batching import BatchQueue, Priority
+from skillyard_protos.v1.skill_pb2 import Skill
+from skillyard_server.models.encoder import Embedding, Encoder, Passage
+from skillyard_server.models.hub import ModelError
+from skillyard_server.models.language_model import LanguageModel
+from skillyard_server.models.profile import choose_profile
+from skillyard_server.rerank.ranker import Signals
+from skillyard_server.rerank.scorer import CardPrefix, CardPrompt, CardScorer, RerankJob
+from skillyard_server.settings import Settings
+
+Item = TypeVar("Item", Passage, CardPrompt | RerankJob)
+Answer = TypeVar("Answer")
+
+# The signals for each card, and how many requests shared the pass.
+Judgement = tuple[list[Signals], int]
+
+
+class Inference:
+    """A `timeout` of None marks start-up work, which waits its turn behind requests."""
+
+    def __init__(
+        self, encoder: Encoder, scorer: CardScorer | None, name: str, settings: Settings
+    ) -> None:
+        self.name = name
+        # How many items a long job may keep in flight.
+        self.at_once = min(2 * settings.batch_items, settings.queue_length)
+        self._encoder = encoder
+        self._scorer = scorer
+        self._batch_tokens = settings.batch_tokens
+        self._encoder_queue = _queue(encoder.encode, settings)
+        self._model_queue = _queue(self._run_model, settings)
+
+    @classmethod
+    def load(cls, settings: Settings) -> Self:
+        transformers.logging.disable_progress_bar()
+        enable_progress_bars()  # The line above turns off those of downloads too.
+        profile = choose_profile(settings.profile, settings.encoder, settings.model)
+        model = profile.model and LanguageModel.load(profile.model, profile.device)
+        encoder = Encoder.load(profile.encoder, profile.device)
+        return cls(encoder, CardScorer(model) if model else None, str(profile), settings)
+
+    @property
+    def has_model(self) -> bool:
+        return self._scorer is not None
+
+    @property
+    def stats(self) -> dict[str, batching.QueueStats]:
+        model = {"model": self._model_queue.stats} if self.has_model else {}
+        return {"encoder": self._encoder_queue.stats} | model
+
+    async def close(self) -> None:
+        await asyncio.gather(self._encoder_queue.close(), self._model_queue.close())
+
+    async def embed(
+        self, text: str, timeout: float | None = None, *, query: bool = True
+    ) -> Embedding:
+        return await _submit(self._encoder_queue, self._encoder.passage(text, query=query), timeout)
+
+    async def prefill(self, skill: Skill) -> CardPrefix:
+        try:
+            prefix = await _submit(self._model_queue, self._model.prompt(skill), None)
+        except (ValueError, errors.InvalidRequestError) as error:
+            raise ModelError(f"the card of {skill.id} cannot be served: {error}") from error
+        assert isinstance(prefix, CardPrefix)
+        return prefix
+
+    async def judge_into(
+        self,
+        signals: Mapping[str, Signals],
+        text: str,
+        prefixes: Mapping[str, CardPrefix],
+        timeout: float | None = None,
+    ) -> int:
+        """Add the model's signals to each candidate's. Returns the requests in its batch."""
+        judged, batch_size = await self._judge(text, [prefixes[s] for s in signals], timeout)
+        for known, more in zip(signals.values(), judged, strict=True):
+            known.update(more)
+        return batch_size
+
+    async def _judge(
+        self, text: str, prefixes: Sequence[CardPrefix], timeout: float | None
+    ) -> Judgement:
+        try:
+            job = self._model.job(text, prefixes)
+        except ValueError as error:
+            raise errors.InvalidRequestError(str(error)) from error
+        if job.tokens > self._batch_tokens and len(prefixes) > 1:
+            parts = await asyncio.gather(*(self._judge(text, [one], timeout) for one in prefixes))
+            return [signals for (signals,), _ in parts], max(size for _, size in parts)
+        judgement = await _submit(self._model_queue, job, timeout)
+        assert not isinstance(judgement, CardPrefix)
+        return judgement
+
+    @property
+    def _model(self) -> CardScorer:
+        if self._scorer is None:
+            raise ModelError("no language model is loaded")
+        return self._scorer
+
+    def _run_model(self, items: Sequence[CardPrompt | RerankJob]) -> list[CardPrefix | Judgement]:
+        jobs = [item for item in items if isinstance(item, RerankJob)]
+        prefixes = iter(self._model.prefill([i for i in items if isinstance(i, CardPrompt)]))
+        scores = iter(self._model.score(jobs))
+        return [
+            next(prefixes)
+            if isinstance(item, CardPrompt)
+            else ([*map(asdict, next(scores))], len(jobs))
+            for item in items
+        ]
+
+
+def _queue(
+    work: Callable[[Sequence[Item]], Sequence[Answer]], settings: Settings
+) -> BatchQueue[Item, Answer]:
+    return BatchQueue(
+        work,
+        size=lambda item: item.tokens,
+        max_items=settings.batch_items,
+        max_tokens=settings.batch_tokens,
+        max_waiting=settings.queue_length,
+        is_out_of_memory=lambda error: isinstance(error, MemoryError | torch.OutOfMemoryError),
+    )
+
+
+async def _submit(queue: BatchQueue[Item, Answer], item: Item, timeout: float | None) -> Answer:
+    priority = Priority.LOW if timeout is None else Priority.NORMAL
+    try:
+        return await queue.submit(item, priority=priority, timeout=timeout)
+    except batching.QueueFullError as error:
+        raise errors.OverloadedError(str(error), retry_after=error.retry_after) from None
+    except batching.DeadlineExceededError:
+        raise errors.DeadlineExceededError("the model did not answer in time") from None
+    except batching.ItemTooLargeError as error:
+        raise errors.InvalidRequestError(f"the text is too long for the model: {error}") from None
+    except batching.QueueClosedError:
+        raise errors.UnavailableError("the server is shutting down") from None
+    except Exception as error:  # What a model raises on one item fails that request alone.
+        raise errors.SkillyardError(f"the model failed: {error}") from error

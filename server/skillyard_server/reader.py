@@ -1,0 +1,37 @@
+"""Gives a pack's cards and its speakers' sentences the same treatment on the way to the models."""
+
+import re
+
+from skillyard.language import language_of
+from skillyard.normalize import Normalizer
+from skillyard_protos.v1.skill_pb2 import Skill
+from skillyard_server.arguments.extract import Extractor
+from skillyard_skills.pack import Pack
+
+_ANY_ENTITY = {"zh": "设备", "en": "it"}
+
+
+class Reader:
+    def __init__(self, pack: Pack) -> None:
+        self.normalize = Normalizer(pack.synonyms)
+        self.extractor = Extractor(pack.skills, self.normalize)
+
+    def for_encoder(self, text: str) -> str:
+        """Entities all read alike, or 12号机 would pull towards the cards that name it."""
+        text = self.normalize(text)
+        stand_in = _ANY_ENTITY[language_of(text)]
+        for mention in reversed(self.extractor.entities(text)):
+            text = text[: mention.start] + stand_in + text[mention.end :]
+        return text
+
+    def for_model(self, skill: Skill) -> Skill:
+        copy = Skill()
+        copy.CopyFrom(skill)
+        copy.card.examples[:] = map(self.normalize, skill.card.examples)
+        return copy
+
+
+def summary_of(skill: Skill) -> str:
+    """The card's description; failing that, its name in words."""
+    name = re.sub(r"(?<=[a-z])(?=[A-Z])|[_.-]", " ", skill.card.name)
+    return skill.card.description.strip() or name

@@ -1,0 +1,1 @@
+"""Finds the few skills worth ranking."""

@@ -1,0 +1,53 @@
+"""The three views in which texts are compared: sentence vector, token sketch and keywords."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from skillyard_server.models.encoder import Embedding, Vectors
+from skillyard_server.recall.keywords import Keywords
+
+
+@dataclass(frozen=True)
+class Sample:
+    """A text as the ranker reads it, and the skill that it asks for, if any."""
+
+    text: str
+    embedding: Embedding
+    skill: str | None = None
+
+
+@dataclass(frozen=True)
+class Points:
+    """A row a text in each view."""
+
+    sentence: Vectors
+    sketch: Vectors
+    keywords: sparse.csr_array
+
+    def __len__(self) -> int:
+        return len(self.sentence)
+
+
+class Space:
+    """Centred on a pack's own texts, since what they all share tells no skill from another."""
+
+    def __init__(self, samples: Sequence[Sample]) -> None:
+        self._keywords = Keywords([sample.text for sample in samples])
+        self._sentence = sum(sample.embedding.sentence for sample in samples) / len(samples)
+        self._sketch = sum(sample.embedding.sketch for sample in samples) / len(samples)
+
+    def place(self, samples: Sequence[Sample]) -> Points:
+        return Points(
+            unit_rows(np.stack([s.embedding.sentence for s in samples]) - self._sentence),
+            unit_rows(np.stack([s.embedding.sketch for s in samples]) - self._sketch),
+            self._keywords.vectors([sample.text for sample in samples]),
+        )
+
+
+def unit_rows(rows: Vectors) -> Vectors:
+    """Scales `rows` in place."""
+    rows /= np.sqrt(np.einsum("ij,ij->i", rows, rows))[:, None] + 1e-12
+    return rows

@@ -1,0 +1,54 @@
+"""Every setting, with a working default. Flags win over SKILLYARD_* environment variables."""
+
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from platformdirs import user_data_path
+from pydantic import Field, model_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from skillyard.client import DEFAULT_PORT
+from skillyard.gate import DEFAULT_THRESHOLDS
+from skillyard.normalize import MAX_TEXT_LENGTH
+from skillyard_protos.v1.catalog_pb2 import Thresholds
+from skillyard_skills.executor.executor import CONFIRMATION_SECONDS
+from skillyard_skills.pack import PLANT
+
+Share = Annotated[float, Field(ge=0, le=1)]
+Count = Annotated[int, Field(gt=0)]
+Port = Annotated[int, Field(ge=0, le=65535)]
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="SKILLYARD_", frozen=True, env_ignore_empty=True)
+
+    skills: Path = PLANT
+    data_dir: Path = Field(default_factory=lambda: user_data_path("skillyard"))
+    profile: Literal["cpu", "gpu"] | None = None
+    model: str | None = None
+    encoder: str | None = None
+    port: Port = DEFAULT_PORT
+    executor_port: Port = 0
+
+    execute_at: Share = DEFAULT_THRESHOLDS.execute
+    act_at: Share = DEFAULT_THRESHOLDS.act
+    clarify_at: Share = DEFAULT_THRESHOLDS.clarify
+    margin: Share = DEFAULT_THRESHOLDS.margin
+    max_text_length: Count = MAX_TEXT_LENGTH
+    confirmation_seconds: Annotated[float, Field(gt=0, le=86400)] = CONFIRMATION_SECONDS
+
+    batch_items: Count = 64
+    batch_tokens: Count = 4096
+    queue_length: Count = 1024
+
+    @model_validator(mode="after")
+    def _in_order(self) -> Self:
+        if not self.clarify_at <= self.act_at <= self.execute_at:
+            raise ValueError("the bounds must rise from clarify_at through act_at to execute_at")
+        return self
+
+    @property
+    def thresholds(self) -> Thresholds:
+        return Thresholds(
+            execute=self.execute_at, act=self.act_at, clarify=self.clarify_at, margin=self.margin
+        )

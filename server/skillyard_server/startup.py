@@ -1,0 +1,50 @@
+"""Brings an engine up in this process, and takes it down again."""
+
+import asyncio
+import contextlib
+import importlib
+import logging
+from collections.abc import AsyncIterator, Sequence
+from typing import TYPE_CHECKING
+
+from skillyard_server.executor_process import executor_process
+from skillyard_server.labels import Label
+from skillyard_server.progress import Progress, silent
+from skillyard_server.settings import Settings
+from skillyard_skills.pack import Pack
+
+if TYPE_CHECKING:
+    from skillyard_server.engine import Engine
+
+log = logging.getLogger("skillyard")
+
+
+@contextlib.asynccontextmanager
+async def started(
+    pack: Pack,
+    settings: Settings,
+    *,
+    executing: bool,
+    labels: Sequence[Label] = (),
+    learn: bool = False,
+    progress: Progress = silent,
+) -> AsyncIterator["Engine"]:
+    """Building the release runs every model, so the engine is warm when it is handed over."""
+    async with contextlib.AsyncExitStack() as stack:
+        executor = (
+            await stack.enter_async_context(executor_process(settings)) if executing else None
+        )
+        progress("Loading models", 0, 1)
+        # torch takes seconds to import. Until here, errors are quick; from here, health answers.
+        await asyncio.to_thread(importlib.import_module, "skillyard_server.engine")
+        from skillyard_server.builder import Builder
+        from skillyard_server.engine import Engine
+        from skillyard_server.inference import Inference
+
+        inference = await asyncio.to_thread(Inference.load, settings)
+        stack.push_async_callback(inference.close)
+        progress("Loading models", 1, 1)
+        release = await Builder(pack, inference, progress).build(labels, learn=learn)
+        weights = ", ".join(f"{name} {weight:.2f}" for name, weight in release.weights.items())
+        log.info("%d skills; %s; signal weights: %s", len(pack.entries), inference.name, weights)
+        yield Engine(release, inference, settings, executor)
