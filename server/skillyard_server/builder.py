@@ -8,6 +8,8 @@ from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
+from skillyard_protos.v1.catalog_pb2 import Thresholds
+from skillyard_server.calibration.ceiling import Ceiling
 from skillyard_server.calibration.confidence import DEFAULT_CONFIDENCE
 from skillyard_server.calibration.weights import Trial, fit_weights
 from skillyard_server.inference import Inference
@@ -31,9 +33,12 @@ _FOLDS = 10
 
 
 class Builder:
-    def __init__(self, pack: Pack, inference: Inference, progress: Progress = silent) -> None:
+    def __init__(
+        self, pack: Pack, inference: Inference, thresholds: Thresholds, progress: Progress = silent
+    ) -> None:
         self._pack = pack
         self._inference = inference
+        self._thresholds = thresholds
         self._progress = progress
         self._reader = Reader(pack)
         self._skills = pack.skills
@@ -51,6 +56,8 @@ class Builder:
             prefixes={},
             weights=ENCODER_WEIGHTS,
             confidence=DEFAULT_CONFIDENCE,
+            ceiling=Ceiling(self._reader, self._thresholds.execute),
+            thresholds=self._thresholds,
         )
         if self._inference.has_model:
             readable = [self._reader.for_model(skill) for skill in self._skills]
@@ -145,7 +152,9 @@ class Builder:
 
     def _identity(self, labels: Sequence[Label], learn: bool) -> str:
         digest = hashlib.sha256(
-            repr([self._inference.name, self._pack.synonyms, labels, learn]).encode()
+            repr(
+                [self._inference.name, self._pack.synonyms, self._thresholds, labels, learn]
+            ).encode()
         )
         for skill in self._skills:
             digest.update(skill.SerializeToString(deterministic=True))

@@ -48,7 +48,7 @@ class Engine:
             release=release.id,
             pack=release.pack.name,
             synonyms=release.pack.synonyms,
-            thresholds=self._settings.thresholds,
+            thresholds=release.thresholds,
             max_text_length=self._settings.max_text_length,
             executor_address=self._executor.target if self._executor else "",
         )
@@ -98,12 +98,13 @@ class Engine:
             text = release.reader.normalize(request.text)
             batch_size = await self.inference.judge_into(signals, text, release.prefixes, timeout)
         ranking = fuse(signals, release.weights)
+        ceiling = release.ceiling(release.skill(ranking.first), request.text)
         return router_pb2.RerankResponse(
             candidates=[
                 router_pb2.Candidate(skill=skill, score=score, signals=signals[skill])
                 for skill, score in ranking.scores.items()
             ],
-            confidence=release.confidence(ranking.evidence),
+            confidence=min(release.confidence(ranking.evidence), ceiling),
             batch_size=batch_size,
         )
 

@@ -4,7 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from skillyard.errors import NotFoundError
+from skillyard_protos.v1.catalog_pb2 import Thresholds
 from skillyard_protos.v1.skill_pb2 import Skill
+from skillyard_server.calibration.ceiling import Ceiling
 from skillyard_server.calibration.confidence import Confidence
 from skillyard_server.reader import Reader
 from skillyard_server.rerank.fusion import Weights
@@ -23,6 +25,8 @@ class Release:
     """Empty without a language model."""
     weights: Weights
     confidence: Confidence
+    ceiling: Ceiling
+    thresholds: Thresholds
 
     def skill(self, skill_id: str) -> Skill:
         if skill_id not in self.pack.entries:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
+from itertools import chain
 from typing import Any
 
 from skillyard.normalize import Normalizer
@@ -40,23 +41,40 @@ class Extractor:
         """Mentions of the pack's entities. A list with aliases that skills share counts as one."""
         return longest(mention for choices in self._entities for mention in choices.find(sentence))
 
+    def without_values(self, skill: pb.Skill, sentence: str) -> str:
+        _, mentions = self._mentions(skill, sentence)
+        for mention in mentions:
+            sentence = _taken(sentence, *mention.span)
+        for quantity in quantities(sentence, (p.rules.unit for p in skill.inputs)):
+            sentence = _taken(sentence, quantity.start, quantity.end)
+        return sentence
+
     def extract(self, skill: pb.Skill, sentence: str) -> ExtractArgumentsResponse:
         reading = _Reading(skill, sentence)
-        listed = [p for p in skill.inputs if p.rules.choices]
-        found = {p.name: list(self._list_of[skill.id, p.name].find(sentence)) for p in listed}
-        mentions = longest([*(m for ms in found.values() for m in ms), *self.entities(sentence)])
+        found, mentions = self._mentions(skill, sentence)
         for mention in mentions:
             owners = {
-                parameter.name: same
-                for parameter in listed
-                if (same := [m for m in found[parameter.name] if m.span == mention.span])
+                name: [m for m in own if m.span == mention.span] for name, own in found.items()
             }
-            reading.take_mention(mention, {name: longest(same)[0] for name, same in owners.items()})
+            reading.take_mention(
+                mention, {name: longest(same)[0] for name, same in owners.items() if same}
+            )
         labels = {
             p.name: [*map(self._normalize, [p.name, *p.rules.label.values()])] for p in skill.inputs
         }
         reading.take_numbers(labels)
         return reading.response()
+
+    def _mentions(
+        self, skill: pb.Skill, sentence: str
+    ) -> tuple[dict[str, list[Mention]], list[Mention]]:
+        """What each parameter's choices match, and what is left once overlaps are settled."""
+        found = {
+            p.name: list(self._list_of[skill.id, p.name].find(sentence))
+            for p in skill.inputs
+            if p.rules.choices
+        }
+        return found, longest([*chain(*found.values()), *self.entities(sentence)])
 
 
 class _Reading:
@@ -71,8 +89,7 @@ class _Reading:
         self._unused: list[str] = []
 
     def take_mention(self, mention: Mention, owners: dict[str, Mention]) -> None:
-        start, end = mention.span
-        self._rest = self._rest[:start] + TAKEN * (end - start) + self._rest[end:]
+        self._rest = _taken(self._rest, *mention.span)
         if not owners:
             self._unused.append(mention.text)
         for name, own in owners.items():
@@ -86,12 +103,14 @@ class _Reading:
     def take_numbers(self, labels: dict[str, list[str]]) -> None:
         numeric = [p for p in self._skill.inputs if p.type in _NUMERIC]
         for quantity in quantities(self._rest, (p.rules.unit for p in numeric)):
+            if quantity.old:
+                continue
             fitting = [p for p in numeric if _fits(quantity, p)]
             if len(fitting) > 1:
                 before = self._rest[max(0, quantity.start - _LABEL_REACH) : quantity.start]
                 near = {p.name: max(before.rfind(word) for word in labels[p.name]) for p in fitting}
                 fitting = [p for p in fitting if near[p.name] == max(near.values())]
-            if len(fitting) == 1 and quantity.value is not None:
+            if len(fitting) == 1 and quantity.value is not None and _is_plain(quantity, fitting[0]):
                 value = _convert(quantity, quantity.value, fitting[0])
                 self._offers[fitting[0].name].append((quantity.text, value))
             elif not fitting:
@@ -132,12 +151,18 @@ class _Reading:
         self._faults.setdefault(name, problem(code, self._parameters[name], actual))
 
 
+def _taken(text: str, start: int, end: int) -> str:
+    return text[:start] + TAKEN * (end - start) + text[end:]
+
+
 def _fits(quantity: Quantity, parameter: pb.Parameter) -> bool:
-    if not parameter.rules.unit:
-        return quantity.unit is None
-    if quantity.unit is None:
-        return quantity.closed or quantity.value is None
-    return quantity.unit.dimension == unit_named(parameter.rules.unit).dimension
+    unit = unit_named(parameter.rules.unit)
+    return quantity.unit is None or quantity.unit.dimension == unit.dimension
+
+
+def _is_plain(quantity: Quantity, parameter: pb.Parameter) -> bool:
+    """False where a unit that we do not know may follow the number, as in 1.2k or 8公斤."""
+    return bool(quantity.unit) or quantity.closed or not parameter.rules.unit
 
 
 def _convert(quantity: Quantity, value: Fraction, parameter: pb.Parameter) -> int | float:

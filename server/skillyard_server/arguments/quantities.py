@@ -32,6 +32,8 @@ class Quantity:
     unit: Unit | None
     closed: bool
     """Whether the phrase ends here, so that no unknown unit follows."""
+    old: bool
+    """Whether it is the value being replaced, as 70 is in 从70改成85."""
 
 
 def quantities(sentence: str, unit_names: Iterable[str] = ()) -> list[Quantity]:
@@ -46,8 +48,9 @@ def quantities(sentence: str, unit_names: Iterable[str] = ()) -> list[Quantity]:
         unit = units[said[1]] if said else unit_named("percent") if number["percent"] else None
         start, position = number.start(), (said or number).end()
         before = text[max(0, start - _CUE_REACH) : start]
-        if cue("before_old_value").search(before) and cue("after_old_value").match(text, position):
-            continue
+        old = cue("before_old_value").search(before) and cue("after_old_value").match(
+            text, position
+        )
         value = value_of(number["body"])
         signs = len(re.findall("-|负|零下", number["sign"]))
         glued = re.search(r"[a-z点]$", before) or (signs and re.search(rf"{TAKEN}$", before))
@@ -58,5 +61,5 @@ def quantities(sentence: str, unit_names: Iterable[str] = ()) -> list[Quantity]:
             value = -value
         closed = bool(cue("after_bare").match(text, position))
         words = sentence[start : after.end() if after else position]
-        found.append(Quantity(words, start, position, value, unit, closed))
+        found.append(Quantity(words, start, position, value, unit, closed, bool(old)))
     return found

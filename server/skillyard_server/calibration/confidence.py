@@ -44,4 +44,4 @@ class Confidence:
 
 
 # Fitted once to the calibration rows of five public sets; see docs/routing.md.
-DEFAULT_CONFIDENCE = Confidence(-1.5, {"head": 3.8, "lead": 0.5})
+DEFAULT_CONFIDENCE = Confidence(-1.49, {"head": 3.62, "lead": 0.49, "no_skill": -0.47})

@@ -27,3 +27,5 @@ patterns:
     - '\b(?:today|tomorrow|yesterday|tonight|later|noon|midnight|after|before|every|(?:mon|tues|wednes|thurs|fri|satur|sun)day)\b'
     - '\b(?:next|last|this) (?:week|month|year|morning|afternoon|evening|night)\b|\bin an? (?:hour|minute|while)\b'
   scope: ['\b(?:except|besides|all|other|others|next to)\b']
+  filler:
+    - '\b(?:please|thanks|could|can|would|you|me|now|the|a|an|of|for|to|from|at|set|change|make)\b'

@@ -38,3 +38,8 @@ patterns:
     - '[上中下]午|早上|晚上|夜里|凌晨|[上下交换]班(?:[前后时])|[待等过]一?会|稍后|晚点|回头|每[天周月晚]|之[后前]|以[后前]|完.{0,3}后|月[初底]'
   # Words that make a command reach further than, or not as far as, the entity that it names.
   scope: ['(?<![解消清排删移拆去切])除(?![湿尘霜])了?|以外|之外|所有|全部|其他|其它|其余|旁边|隔壁|相邻|[上下]游|后面|前面']
+  # Words that any command may hold, and that say nothing about which skill is meant.
+  filler:
+    - '麻烦|帮忙|一下|现在|马上|立即|立刻|赶紧|直接|谢谢|能不能|能否|可以|好不好|师傅|这个|那个|修改|更改|调整|设置|设定'
+    - '[降升提减增][低高小大少加]?[到至为]|[上下]?调[低高]?[到至为成]'
+    - '[把将给请帮替我你您能的了吧啊呀哦吗好先从由改调设成为到至掉个]'

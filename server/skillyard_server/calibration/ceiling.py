@@ -1,0 +1,44 @@
+"""Upper bounds on confidence, for mistakes that similarity cannot see."""
+
+import re
+
+from skillyard_protos.v1.skill_pb2 import EFFECT_WRITE, Skill
+from skillyard_server.arguments.numerals import NUMERALS
+from skillyard_server.arguments.vocabulary import cue
+from skillyard_server.reader import Reader, summary_of
+
+_WORDS = re.compile(r"[\u3400-\u9fff]|[^\W\d_\u3400-\u9fff]+")
+_JUST_UNDER = 0.99
+
+
+class Ceiling:
+    """`unasked` is the confidence from which a write runs with no confirmation."""
+
+    def __init__(self, reader: Reader, unasked: float) -> None:
+        self._reader = reader
+        self._unasked = unasked
+        self._wordings: dict[str, list[set[str]]] = {}
+
+    def __call__(self, skill: Skill, text: str) -> float:
+        if set(_WORDS.findall(self._reader.normalize(text))) <= set(NUMERALS):
+            return 0.0  # A scanned barcode or a bare number asks for nothing.
+        if skill.effect == EFFECT_WRITE and not self._is_worded_like(skill, text):
+            return self._unasked * _JUST_UNDER
+        return 1.0
+
+    def _is_worded_like(self, skill: Skill, text: str) -> bool:
+        """Whether the text has all the words of one of the card's wordings, and none it lacks.
+
+        湿度阈值改成80 and 温度改成80 both rank almost as 温度阈值改成80 does when only the last has
+        a skill, and either would be the wrong write.
+        """
+        if skill.id not in self._wordings:
+            card = [skill.card.name, summary_of(skill), *skill.card.examples]
+            self._wordings[skill.id] = [self._words(skill, wording) for wording in card]
+        said, wordings = self._words(skill, text), self._wordings[skill.id]
+        return said <= set().union(*wordings) and any(wording <= said for wording in wordings)
+
+    def _words(self, skill: Skill, text: str) -> set[str]:
+        """Without values, and without the words that any command may hold."""
+        rest = self._reader.extractor.without_values(skill, self._reader.normalize(text))
+        return set(_WORDS.findall(cue("filler").sub(" ", rest)))
