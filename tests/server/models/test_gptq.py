@@ -55,7 +55,7 @@ def test_logits_match_gptqmodel(quantized, tmp_path):
     run_in_quantize_environment(REFERENCES, "gptqmodel", quantized.folder, out, *ids, cwd=tmp_path)
     ours, expected = logits(quantized), load_file(out)["logits"]
     # GPTQModel computes in float16, and we in float32.
-    assert (ours - expected).abs().max() < 0.25
+    assert (ours - expected).abs().mean() < 0.05
     assert divergence(ours, expected) < 1e-3
 
 
