@@ -23,7 +23,7 @@ def by_confidence(
     first, *others = ranking.candidates
     if not ranking.confidence >= bounds.clarify:  # So that NaN declines too.
         return pb.Command(decision=pb.DECISION_REJECT, reason=pb.REASON_CONFIDENCE)
-    tie = bool(others) and first.score - others[0].score <= bounds.margin
+    tie = bool(others) and round(first.score - others[0].score, 9) <= bounds.margin
     if tie or ranking.confidence < bounds.act:
         return pb.Command(
             decision=pb.DECISION_CLARIFY,

@@ -30,9 +30,9 @@ def languages() -> dict[str, Language]:
 @cache
 def patterns(name: str) -> tuple[re.Pattern[str], ...]:
     """Every language's patterns of one kind, since speakers mix languages in a sentence."""
-    return tuple(
-        re.compile(p) for language in languages().values() for p in language.patterns[name]
-    )
+    sources = (source for language in languages().values() for source in language.patterns[name])
+    # With ASCII classes, a Latin word has a boundary beside a Chinese character.
+    return tuple(re.compile(source, re.ASCII) for source in sources)
 
 
 def matches(name: str, text: str) -> bool:

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Mapping
 from functools import cache
+from itertools import groupby
 
 import opencc
 
@@ -12,9 +13,9 @@ from skillyard.language import languages
 
 MAX_TEXT_LENGTH = 2000
 
-# NFKC would read 10² as 102 and 1① as 11, so these keep their form.
-_NOT_DIGITS = re.compile(r"([²³¹\u2070-\u2089¼-¾\u2150-\u215f\u2460-\u249b]+)")
-_PUNCTUATION = str.maketrans("。‘’“”−–—‐", ".''\"\"----")
+_PUNCTUATION = str.maketrans("。‘’ʼ`“”−–—‐", ".''''\"\"----")
+# The Chinese dash is no minus sign.
+_LONG_DASH = re.compile(r"[—–]{2,}")
 _CHINESE_STOP = re.compile(r"。(?=\s*\S)")
 _LINE_BREAKS = re.compile(r"\s*[\r\n]\s*")
 _SPACE_BY_HAN = re.compile(r"(?<=[\u3400-\u9fff]) | (?=[\u3400-\u9fff])")
@@ -34,9 +35,12 @@ class Normalizer:
     def __init__(self, synonyms: Mapping[str, str] | None = None) -> None:
         pairs = [pair for language in languages().values() for pair in language.synonyms.items()]
         pairs += (synonyms or {}).items()
-        # A wording maps to itself too, so that normalizing twice changes nothing more.
-        self._wording = {fold(to): fold(to) for _, to in pairs}
-        self._wording |= {fold(word): fold(to) for word, to in pairs}
+        # Chains are followed and a wording maps to itself, so that normalizing twice is harmless.
+        self._wording: dict[str, str] = {}
+        for word, to in ((fold(word), fold(to)) for word, to in pairs):
+            to = self._wording.setdefault(to, to)
+            self._wording |= {other: to for other, end in self._wording.items() if end == word}
+            self._wording[word] = to
         words = sorted(filter(None, self._wording), key=len, reverse=True)
         self._words = re.compile("|".join(map(whole_word, words)))
 
@@ -46,10 +50,9 @@ class Normalizer:
 
 def fold(text: str) -> str:
     """Width, case, invisible characters, traditional characters, punctuation and spaces."""
-    pieces = _NOT_DIGITS.split(_LINE_BREAKS.sub("。", _visible(text).strip()))
-    pieces[::2] = [unicodedata.normalize("NFKC", piece) for piece in pieces[::2]]
+    text = _narrow(_LINE_BREAKS.sub("。", _visible(text).strip().replace("´", "'")))
     # A full stop inside the text becomes a semicolon, which cannot pass for a decimal point.
-    text = _CHINESE_STOP.sub(";", "".join(pieces)).translate(_PUNCTUATION).lower()
+    text = _LONG_DASH.sub(" ", _CHINESE_STOP.sub(";", text)).translate(_PUNCTUATION).lower()
     text = " ".join(_simplifier().convert(text).split())
     return _SPACE_BY_HAN.sub(_keep_between_numbers, text)
 
@@ -59,6 +62,14 @@ def whole_word(word: str) -> str:
     before = r"(?<![a-z0-9])" if re.match(r"[a-z0-9]", word) else ""
     after = r"(?![a-z0-9])" if re.search(r"[a-z0-9]$", word) else ""
     return before + re.escape(word) + after
+
+
+def _narrow(text: str) -> str:
+    """NFKC, except for the numbers that are no digits: it would read 10² as 102 and 1① as 11."""
+    runs = groupby(text, lambda c: unicodedata.category(c) == "No")
+    return "".join(
+        "".join(run) if keep else unicodedata.normalize("NFKC", "".join(run)) for keep, run in runs
+    )
 
 
 def _keep_between_numbers(space: re.Match[str]) -> str:

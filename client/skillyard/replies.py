@@ -11,7 +11,7 @@ from skillyard.catalog import Catalog
 from skillyard.wording import Wording
 from skillyard_protos.v1 import router_pb2 as pb
 from skillyard_protos.v1.executor_pb2 import OUTCOME_DONE, OUTCOME_FAILED
-from skillyard_protos.v1.skill_pb2 import Replies, Skill
+from skillyard_protos.v1.skill_pb2 import EFFECT_READ, Replies, Skill
 from skillyard_protos.values import from_struct
 
 log = logging.getLogger("skillyard")
@@ -67,13 +67,15 @@ def _outcome(command: pb.Command, skill: Skill, words: Wording) -> str:
 
 def _result(skill: Skill, replies: Replies, result: dict[str, Any], words: Wording) -> str:
     lists = [result.get(output.name) for output in skill.outputs if output.repeated]
-    empty = bool(lists) and not any(lists)
+    # A write that lists no warnings has not "found nothing".
+    empty = bool(lists and not any(lists) and (replies.empty or skill.effect == EFFECT_READ))
     if source := replies.empty if empty else replies.done:
         spoken = {
             o.name: words.spoken(o, result[o.name]) for o in skill.outputs if o.name in result
         }
         try:
-            return _template(source).render(spoken).strip()
+            if reply := _template(source).render(spoken).strip():
+                return reply
         except Exception as error:  # The call has run: a faulty template must not hide its result.
             log.warning("the reply template of %s failed: %s", skill.id, error)
     values = words.values(skill.outputs, result)

@@ -16,7 +16,7 @@ class Clause:
     negated: bool = False
     """The speaker says not to."""
     doubtful: bool = False
-    """A supposition, a condition, a report or a denial."""
+    """A supposition, a condition, a report, a denial, or a part of a longer question."""
 
 
 def clauses(sentence: str, *, split: bool = True) -> list[Clause]:
@@ -27,13 +27,21 @@ def clauses(sentence: str, *, split: bool = True) -> list[Clause]:
         raise InvalidRequestError(
             f"the text has {len(texts)} commands; the limit is {MAX_COMMANDS}"
         )
-    bare = [_bare(text) for text in texts]
-    # A "don't" or an "if" can govern any command of its sentence, before or after it.
+    bare = _bare(sentence, texts)
     denials = [_without("choice_question", text) for text in bare]
-    doubtful = any(matches("doubtful", text) or matches("negated", text) for text in denials)
+    asks = [matches("lookup", text) or matches("question", text) for text in bare]
+    # A "don't", an "if" or a "he said" can govern any command of its sentence, before or after it.
+    doubtful = any(
+        matches("doubtful", text)
+        or matches("negated", text)
+        or (matches("report", text) and not question)
+        for text, question in zip(denials, asks, strict=True)
+    )
+    # So can a "should I" or a final 吗.
+    wondering = any(matches("question", text) and not matches("lookup", text) for text in bare)
     return [
-        Clause(text, matches("question", plain), matches("negated", denial), doubtful)
-        for text, plain, denial in zip(texts, bare, denials, strict=True)
+        Clause(text, question, matches("negated", denial), doubtful or (wondering and not question))
+        for text, question, denial in zip(texts, asks, denials, strict=True)
     ]
 
 
@@ -44,13 +52,19 @@ def _split(sentence: str) -> list[str]:
     return [text.strip(_EDGES) for text in texts if text.strip(_EDGES + ".!?")] or [sentence]
 
 
-def _bare(text: str) -> str:
-    """The text without its polite frame, and without words that only look like markers."""
+def _bare(sentence: str, texts: list[str]) -> list[str]:
+    """The commands without their polite frames, and without words that only look like markers."""
+    # A frame around the whole sentence closes in its last command.
+    closing = sentence.rpartition(_request(sentence))[2]
+    requests = [*map(_request, texts[:-1]), _request(texts[-1]).removesuffix(closing)]
+    return [_without("neutral", request).rstrip(" .!~") for request in requests]
+
+
+def _request(text: str) -> str:
     for polite in patterns("polite"):
         if match := polite.fullmatch(text):
-            text = match["request"]
-            break
-    return _without("neutral", text).rstrip(" .!~")
+            return match["request"]
+    return text
 
 
 def _without(name: str, text: str) -> str:

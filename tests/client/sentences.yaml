@@ -1,0 +1,188 @@
+# Model-written, model-labelled line-side sentences, by what the guard must make of them.
+command:
+  - 把3号机温度阈值改成八十度
+  - 3号机转速调到1500
+  - 停止5号机
+  - 把5号机停了
+  - 把5号机停了吧
+  - 赶紧把冷却泵关了
+  - 马上把3号炉停了！
+  - 帮我把3号机停了
+  - 你把12号机停了
+  - 还是把3号机停了吧
+  - 3号机太热，把它停了
+  - 3号机不转了，建个工单
+  - 5号机不能启动了，报修
+  - 冷却泵漏水，建张工单
+  - 把当前告警屏蔽1小时
+  - 把告警级别调到2
+  - 把3号机和5号机分别调到1500
+  - 把这几条告警确认掉
+  - 把未确认的告警确认掉
+  - 把已完成的工单关闭
+  - 确认刚才的告警
+  - 把昨天的工单关了
+  - 别忘了给5号机登记点检
+  - 不好意思，把3号机转速改成900
+  - 取消2号工单
+  - 取消12号机的告警屏蔽
+  - 我要把3号机转速调到1500
+  - 請把３號機轉速調到１５００。
+  - 能帮我把3号机转速调到1500吗？
+  - 能帮我把3号机停了吗
+  - 可以帮忙停一下5号机吗
+  - 能不能把3号机停一下
+  - 麻烦把阈值改成80，可以吗
+  - 把3号机转速调到1500好吗
+  - 请问能否帮我屏蔽3号机告警十分钟
+  - 3号机给我停了
+  - 先把5号机停了再说
+  - 劳驾把3号机停了
+  - 温度太高了，把转速降到900
+  - 把3号机告警屏蔽两小时再开
+  - open a work order for the damaged pump 1
+  - set the speed of machine 3 to 1500
+  - Set speed to 1500 rpm.
+  - please set the limit of M-03 to 80
+  - machine 3 set speed 1500
+  - stop machine 5 at once
+  - shut down pump 1
+  - close work order no. 3
+  - mark order 3 as completed
+  - I need the speed at 1500
+  - I would like to stop machine 3
+  - pump 1 is leaking, open a work order
+  - machine 3 isn't working, open a work order
+  - don't forget to record the inspection
+  - Could you please stop machine 3?
+  - hey, can you mute the alarms for 10 minutes
+  - stop machine 3, will you?
+question:
+  - 3号机转速是1500吗
+  - 3号机转速调到1500了没有
+  - 3号机停了没
+  - 要不要把3号机停了
+  - 3号机能不能调到3000转
+  - 3号机能调到3000转吗
+  - 能一下子把转速调到3000吗
+  - 怎么把3号机转速调到1500
+  - 谁把3号机停了
+  - 为啥把阈值改成80
+  - 干嘛把3号机停掉
+  - 3号机转速调到1500？
+  - 转速调到1500还是1200
+  - 3号机阈值80度对吧
+  - 3号机转速1500好不好
+  - 把转速调到3000对设备好吗
+  - 能帮我确认一下3号机停了吗
+  - 能帮我确认一下转速是1500吗
+  - 能帮我看看转速1500的设备吗
+  - 能给我解释一下停机吗
+  - 不是故障，是否把3号机停掉
+  - 查一下3号机的转速设置
+  - is the speed of machine 3 set to 1500
+  - should I stop machine 3
+  - 3号机停机的原因
+  - 确定要停3号机
+  - speed 1500, right
+  - safe to set the speed to 3000
+  - so should we stop machine 3
+  - machine 3, is it running
+  - hey how do I set the speed to 1500
+  - I want to know the speed setting
+  - set the speed to 1500?
+  - can machine 3 run at 3000 rpm
+  - could you tell me the speed limit
+  - could you explain the stop procedure
+  - would you recommend 1500 rpm
+  - would you really stop machine 3?
+  - when did machine 3 stop
+negation:
+  - 别停3号机
+  - 別停３號機
+  - 不要把3号机转速调到1500
+  - 先不改阈值
+  - 甭停5号机了
+  - 请勿启动冷却泵
+  - 严禁把阈值调到100
+  - 3号机那个别停
+  - 这部分别改成80
+  - 二区别停机
+  - 别处理3号告警
+  - 莫把3号机停掉
+  - 把3号机停了，算了
+  - 能帮我别停3号机吗
+  - "别\u200b停3号机"
+  - don't stop machine 3
+  - Don’t stop machine 3
+  - don´t stop machine 3
+  - dont set the speed to 1500
+  - 请don't stop 3号机
+  - never set the limit to 100
+  - you shouldnt start pump 1
+  - could you hold off starting pump 1
+  - refrain from stopping machine 3
+not_a_command:
+  - 如果把3号机转速调到3000
+  - 要是温度太高就停机
+  - 温度超过80就把3号机停掉
+  - 等老王来了再停3号机
+  - 加完料再启动5号机
+  - 当压力过高时停机
+  - 假设阈值改成80
+  - 比如把转速调到1500
+  - 3号机停了
+  - 我把3号机停了
+  - 我刚把转速调到1500
+  - 我停了3号机
+  - 老王把3号机停了
+  - 夜班把转速调到了1500
+  - 小李给5号机建了工单
+  - 昨天把阈值改成80
+  - 他把转速调到1500
+  - 3号机转速已经调到1500
+  - 3号机转速调过1500
+  - 3号机正在停机
+  - 3号机转速是1500
+  - 3号机转速1500太高
+  - 班长说把3号机停掉
+  - 我明天会把3号机停掉
+  - 我打算把阈值改成80
+  - 我没让你停3号机
+  - 3号机无法启动
+  - 转速调到1500，不对，1200
+  - 取消停机
+  - 不是我，是他把转速调到1500
+  - 转速调到3000会烧电机
+  - 3号机转速调到1500有风险
+  - 3号机转速应该调到1500吧
+  - 建议把阈值改成80
+  - 3号机停机了半小时
+  - 转速调成1500啦
+  - 3号机还开着
+  - 3号机转速目前为1500
+  - 压力高时停机
+  - 温度一到80立即停机
+  - 每次报警都把转速调到900
+  - 系统自动把转速调成1500
+  - 谢谢你把转速调到1500
+  - 李工要求把转速调到1500
+  - machine 3 runs at 1500 rpm
+  - thanks for setting the speed to 1500
+  - the speed got set to 1500
+  - stop machine 3, just kidding
+  - if it overheats stop machine 3
+  - stop machine 3 when the shift ends
+  - suppose we set the speed to 3000
+  - I set the speed to 1500
+  - John set the speed to 1500
+  - the night shift stopped machine 3
+  - machine 3 stopped
+  - machine 3 has a speed of 1500
+  - the speed of machine 3 is 1500
+  - the limit was changed to 80
+  - I'll stop machine 3 myself
+  - setting the speed to 3000 breaks the belt
+  - I didnt ask to stop machine 3
+  - maybe stop machine 3
+  - cancel the stop of machine 3
