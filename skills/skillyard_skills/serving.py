@@ -44,7 +44,7 @@ class Listener:
             # gRPC logs a page about a failed bind and does not give the reason; a socket does.
             socket.create_server((LOOPBACK, port)).close()
             self.port = self._server.add_insecure_port(f"{LOOPBACK}:{port}")
-        except (OSError, RuntimeError) as error:
+        except (OSError, OverflowError, RuntimeError) as error:
             cause = str(getattr(error, "strerror", error)).partition(" (")[0].lower()
             raise ListenError(f"cannot listen on port {port}: {cause}") from error
         self._health = health.aio.HealthServicer()

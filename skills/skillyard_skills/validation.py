@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from google.protobuf.struct_pb2 import Value
+
 from skillyard_protos.v1 import skill_pb2 as pb
 from skillyard_protos.v1.options_pb2 import FieldRules
 from skillyard_protos.values import EXACT_INTEGERS, from_value, to_value
@@ -35,7 +37,7 @@ def problems_with(
             code=pb.PROBLEM_CODE_UNKNOWN_FIELD,
             field=name,
             expected="no such field",
-            actual=to_value(value),
+            actual=_shown(value),
         )
         for name, value in values.items()
         if name not in names
@@ -67,7 +69,7 @@ def problem(
     code: pb.ProblemCode.ValueType, parameter: pb.Parameter, actual: Any = None
 ) -> pb.ArgumentProblem:
     return pb.ArgumentProblem(
-        code=code, field=parameter.name, expected=_expected(parameter), actual=to_value(actual)
+        code=code, field=parameter.name, expected=_expected(parameter), actual=_shown(actual)
     )
 
 
@@ -77,6 +79,13 @@ def summary(problems: Sequence[pb.ArgumentProblem]) -> str:
         return "nothing" if value is None else repr(value)
 
     return "; ".join(f"{p.field}: expected {p.expected}, got {actual(p)}" for p in problems)
+
+
+def _shown(value: Any) -> Value:
+    try:
+        return to_value(value)
+    except ValueError:  # A handler's Decimal or datetime has no JSON form.
+        return to_value(repr(value))
 
 
 def _has_type(value: Any, kind: pb.ValueType.ValueType) -> bool:

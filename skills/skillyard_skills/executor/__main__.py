@@ -6,6 +6,7 @@ closes. The pipe closes however the parent ends, so the executor never outlives 
 
 import argparse
 import asyncio
+import contextlib
 import logging
 import os
 import signal
@@ -33,12 +34,16 @@ async def _run(options: argparse.Namespace, parent: TextIO) -> int:
         return 1
     await serve(executor, listener)
     stop, loop = asyncio.Event(), asyncio.get_running_loop()
-    loop.add_signal_handler(signal.SIGTERM, stop.set)
+    for number in (signal.SIGINT, signal.SIGTERM):
+        loop.add_signal_handler(number, stop.set)
     loop.run_in_executor(None, sys.stdin.buffer.read).add_done_callback(lambda _: stop.set())
     print("listening", listener.address, file=parent, flush=True)
     await stop.wait()
-    await listener.stop(_GRACE_SECONDS)
-    await executor.close()
+    # A call that outlasts the grace is cut off, and its outcome stays "unknown" in the journal.
+    with contextlib.suppress(TimeoutError):
+        async with asyncio.timeout(_GRACE_SECONDS):
+            await listener.stop(_GRACE_SECONDS)
+            await executor.close()
     return 0
 
 

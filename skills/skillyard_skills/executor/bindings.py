@@ -35,5 +35,8 @@ def _load(package: str, entry: Entry) -> Handler:
     handler: Handler = getattr(importlib.import_module(f"{package}.{module}"), name)
     if inspect.iscoroutinefunction(handler):
         raise TypeError(f"{name} is async; a handler is a plain function, run on a thread")
-    inspect.signature(handler).bind(None, **dict.fromkeys(p.name for p in entry.skill.inputs))
+    inputs = entry.skill.inputs
+    always = [p for p in inputs if p.rules.required or p.rules.HasField("default_value")]
+    for given in (inputs, always):  # The fullest call and the barest.
+        inspect.signature(handler).bind(None, **dict.fromkeys(p.name for p in given))
     return handler

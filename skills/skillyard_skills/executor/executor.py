@@ -22,10 +22,11 @@ from skillyard_protos.v1.skill_pb2 import EFFECT_READ, EFFECT_WRITE
 from skillyard_protos.values import to_struct
 from skillyard_skills.executor.bindings import load_handlers
 from skillyard_skills.executor.journal import Journal
-from skillyard_skills.executor.messages import all_values, given_values, to_message
+from skillyard_skills.executor.messages import given_values, to_message, to_result
 from skillyard_skills.executor.refusal import RefusedError
 from skillyard_skills.handler import Call, SkillError
 from skillyard_skills.pack import Entry, Pack
+from skillyard_skills.validation import defaults
 
 log = logging.getLogger("skillyard.executor")
 Answer = TypeVar("Answer")
@@ -104,7 +105,8 @@ class Executor:
         request = to_message(entry.method.input_type, entry.skill.inputs, arguments)
         if skill not in self._handlers:
             raise RefusedError(Cause.SKILL_NOT_BOUND, f"no code is bound to {skill}; nothing ran")
-        return _CheckedCall(entry, given_values(request, entry.skill.inputs), caller)
+        inputs = entry.skill.inputs
+        return _CheckedCall(entry, defaults(inputs) | given_values(request, inputs), caller)
 
     async def _run_once(self, call: _CheckedCall, token: str) -> pb.ExecuteResponse:
         async with self._token_locks.setdefault(token, asyncio.Lock()):
@@ -141,11 +143,8 @@ class Executor:
             log.error("%s crashed at %s", entry.skill.id, _origin(error))
             return _broke_off(entry, f"the skill crashed: {type(error).__name__}: {error}")
         try:
-            fields = {} if returned is None else returned
-            response = to_message(entry.method.output_type, entry.skill.outputs, fields)
-            return pb.ExecuteResponse(
-                outcome=pb.OUTCOME_DONE, result=to_struct(all_values(response))
-            )
+            result = to_result(entry.method.output_type, entry.skill.outputs, returned)
+            return pb.ExecuteResponse(outcome=pb.OUTCOME_DONE, result=to_struct(result))
         except Exception as error:  # A handler can return anything at all.
             return _broke_off(entry, f"the response breaks the skill's contract: {error}")
 

@@ -1,7 +1,7 @@
 """Converts between a contract's messages and plain values, checking the contract on the way in."""
 
 import base64
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from google.protobuf import json_format
@@ -10,10 +10,15 @@ from google.protobuf.message import Message
 from google.protobuf.message_factory import GetMessageClass
 
 from skillyard_protos.status import Cause
-from skillyard_protos.v1.skill_pb2 import PROBLEM_CODE_WRONG_TYPE, ArgumentProblem, Parameter
+from skillyard_protos.v1.skill_pb2 import (
+    PROBLEM_CODE_AMBIGUOUS,
+    PROBLEM_CODE_WRONG_TYPE,
+    ArgumentProblem,
+    Parameter,
+)
 from skillyard_protos.values import EXACT_INTEGERS
 from skillyard_skills.executor.refusal import RefusedError
-from skillyard_skills.pack.contract import is_map
+from skillyard_skills.pack.contract import is_map, is_well_known, needs_presence
 from skillyard_skills.validation import defaults, problem, problems_with, summary
 
 
@@ -25,6 +30,11 @@ def to_message(
     message = GetMessageClass(descriptor)()
     for field, parameter in zip(descriptor.fields, parameters, strict=True):
         if parameter.name in values:
+            # Protobuf would keep the last member of a oneof, and drop the others silently.
+            if (oneof := field.containing_oneof) and message.WhichOneof(oneof.name):
+                fault = problem(PROBLEM_CODE_AMBIGUOUS, parameter, values[parameter.name])
+                fault.expected = f"only one field of {oneof.name}"
+                _refuse([fault])
             try:
                 json_format.ParseDict({field.name: values[parameter.name]}, message)
             except json_format.ParseError as error:
@@ -34,19 +44,46 @@ def to_message(
     return message
 
 
+def to_result(
+    descriptor: Descriptor, outputs: Sequence[Parameter], returned: Any
+) -> dict[str, Any]:
+    """What a handler returned, checked. Raises rather than let protobuf fill a gap with a zero."""
+    fields = {} if returned is None else returned
+    if not isinstance(fields, Mapping):
+        raise TypeError(f"expected a dict, got {type(fields).__name__}")
+    message = to_message(descriptor, outputs, fields)
+    if gaps := sorted(set(_left_out(descriptor, {**defaults(outputs), **fields}))):
+        raise ValueError(f"no value for {', '.join(gaps)}")
+    return _all_values(message)
+
+
 def given_values(message: Message, parameters: Sequence[Parameter]) -> dict[str, Any]:
     """The fields that are set, by argument name."""
     names = dict(zip(message.DESCRIPTOR.fields, (p.name for p in parameters), strict=True))
     return {names[field]: _plain(field, value) for field, value in message.ListFields()}
 
 
-def all_values(message: Message) -> dict[str, Any]:
+def _all_values(message: Message) -> dict[str, Any]:
     """Every field that has a value, zeros and empty lists included."""
     return {
         field.name: _plain(field, getattr(message, field.name))
         for field in message.DESCRIPTOR.fields
         if not field.has_presence or message.HasField(field.name)
     }
+
+
+def _left_out(descriptor: Descriptor, values: Mapping[str, Any]) -> Iterator[str]:
+    """The absent fields that would read as a zero, a false or an empty list."""
+    for field in descriptor.fields:
+        value = values.get(field.name, values.get(field.json_name))
+        if value is None:
+            if field.is_repeated or needs_presence(field):
+                yield field.name
+        elif (inner := field.message_type) and not is_well_known(inner):
+            if is_map(field):
+                value = [{"key": key, "value": item} for key, item in value.items()]
+            for item in value if field.is_repeated else [value]:
+                yield from (f"{field.name}.{name}" for name in _left_out(inner, item))
 
 
 def _refuse(problems: Sequence[ArgumentProblem]) -> None:
@@ -67,8 +104,8 @@ def _scalar(field: Any, value: Any) -> Any:
         known = field.enum_type.values_by_number.get(value)
         return known.name if known else value
     if field.message_type:
-        well_known = field.message_type.full_name.startswith("google.protobuf.")
-        return json_format.MessageToDict(value) if well_known else all_values(value)
+        well_known = is_well_known(field.message_type)
+        return json_format.MessageToDict(value) if well_known else _all_values(value)
     if field.type == FieldDescriptor.TYPE_FLOAT:
         return float(f"{value:.7g}")
     if isinstance(value, bytes):

@@ -33,23 +33,44 @@ class ContractError(Exception):
 
 
 def inputs(request: Descriptor, entities: Entities) -> list[pb.Parameter]:
-    for field in request.fields:
-        if not field.has_presence and not field.is_repeated and _zero_is_a_value(field):
+    for field in (*request.fields, *_nested_fields(request, seen=set())):
+        if needs_presence(field):
             raise ContractError(
                 f"{field.full_name}: mark it `optional`, or a missing value would pass for zero"
             )
-    return parameters(request, entities)
+    return _parameters(request, entities)
 
 
-def parameters(message: Descriptor, entities: Entities) -> list[pb.Parameter]:
-    for nested in _nested_fields(message, seen=set()):
-        if any(rule.name not in ("label", "unit") for rule, _ in _rules(nested).ListFields()):
-            raise ContractError(f"{nested.full_name}: rules are checked on top-level fields only")
-    return [_parameter(field, entities) for field in message.fields]
+def outputs(response: Descriptor, entities: Entities) -> list[pb.Parameter]:
+    for field in response.fields:
+        if _rules(field).name:
+            raise ContractError(f"{field.full_name}: only a request's field can have a `name`")
+    return _parameters(response, entities)
 
 
 def is_map(field: FieldDescriptor) -> bool:
     return bool(field.message_type and field.message_type.GetOptions().map_entry)
+
+
+def is_well_known(message: Descriptor) -> bool:
+    """Whether it has a JSON form of its own, as a Timestamp has."""
+    return message.full_name.startswith("google.protobuf.")
+
+
+def needs_presence(field: FieldDescriptor) -> bool:
+    """Whether the field, left out, would read as a value that someone might mean."""
+    if field.has_presence or field.is_repeated:
+        return False
+    if field.enum_type:
+        return not field.enum_type.values[0].name.endswith(_NO_VALUE)
+    return field.cpp_type != FieldDescriptor.CPPTYPE_STRING
+
+
+def _parameters(message: Descriptor, entities: Entities) -> list[pb.Parameter]:
+    for nested in _nested_fields(message, seen=set()):
+        if any(rule.name not in ("label", "unit") for rule, _ in _rules(nested).ListFields()):
+            raise ContractError(f"{nested.full_name}: rules are checked on top-level fields only")
+    return [_parameter(field, entities) for field in message.fields]
 
 
 def _parameter(field: FieldDescriptor, entities: Entities) -> pb.Parameter:
@@ -86,15 +107,9 @@ def _rules(field: FieldDescriptor) -> FieldRules:
     return rules
 
 
-def _zero_is_a_value(field: FieldDescriptor) -> bool:
-    if field.enum_type:
-        return not field.enum_type.values[0].name.endswith(_NO_VALUE)
-    return field.cpp_type != FieldDescriptor.CPPTYPE_STRING
-
-
 def _nested_fields(message: Descriptor, seen: set[str]) -> Iterator[FieldDescriptor]:
     for field in message.fields:
-        if (inner := field.message_type) and inner.full_name not in seen:
+        if (inner := field.message_type) and not (is_well_known(inner) or inner.full_name in seen):
             seen.add(inner.full_name)
-            yield from inner.fields
+            yield from () if is_map(field) else inner.fields
             yield from _nested_fields(inner, seen)

@@ -1,5 +1,6 @@
 """Compiles a pack's .proto files into a descriptor pool of its own."""
 
+import re
 import subprocess
 import sys
 import tempfile
@@ -13,6 +14,9 @@ from google.protobuf.descriptor_pool import DescriptorPool
 import skillyard_protos
 from skillyard_protos.v1 import options_pb2
 from skillyard_skills.pack.model import PackError
+
+# protoc's warnings, and its logging library's lines, can come before the error.
+_CHATTER = re.compile(r": warning: |^WARNING: |^[IW]\d{4} ")
 
 
 def new_pool() -> DescriptorPool:
@@ -29,7 +33,7 @@ def include(pool: DescriptorPool, file: Any) -> None:
 
 
 def compile_protos(folder: Path, pool: DescriptorPool) -> list[MethodDescriptor]:
-    names = sorted(path.relative_to(folder).as_posix() for path in folder.glob("*.proto"))
+    names = sorted(path.name for path in folder.glob("[!.]*.proto"))
     if not names:
         raise PackError(folder, "holds no .proto file; each skill needs an RPC")
     ours = f"skillyard_protos={Path(skillyard_protos.__file__).parent}"
@@ -42,7 +46,8 @@ def compile_protos(folder: Path, pool: DescriptorPool) -> list[MethodDescriptor]
             command, cwd=folder, capture_output=True, errors="replace", check=False
         )
         if run.returncode:
-            raise PackError(folder, run.stderr.strip().partition("\n")[0])
+            errors = (line for line in run.stderr.splitlines() if not _CHATTER.search(line))
+            raise PackError(folder, next(errors, "protoc failed"))
         for file in FileDescriptorSet.FromString(output.read_bytes()).file:
             _add(pool, file)
     services = [s for name in names for s in pool.FindFileByName(name).services_by_name.values()]

@@ -70,7 +70,7 @@ def _entry(card: CardFile, method: MethodDescriptor, manifest: Manifest) -> Entr
         group=card.group,
         effect=effect_of(card.effect),
         inputs=contract.inputs(method.input_type, manifest.entities),
-        outputs=contract.parameters(method.output_type, manifest.entities),
+        outputs=contract.outputs(method.output_type, manifest.entities),
         method=method_path(method),
         bound=binding is not None,
         replies={code: Replies(**replies.model_dump()) for code, replies in card.replies.items()},

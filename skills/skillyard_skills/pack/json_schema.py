@@ -40,12 +40,14 @@ class Property(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _simplify(cls, schema: Any) -> Any:
-        """`true` allows anything, and "X or null" is an optional X."""
+        """`true` allows anything, "X or null" is an optional X, and a constant is one choice."""
         if not isinstance(schema, dict):
             return {} if schema is True else schema
-        union = schema.get("anyOf") or schema.get("oneOf")
-        options = [o for o in union if o != {"type": "null"}] if isinstance(union, list) else []
-        return options[0] | schema if len(options) == 1 and isinstance(options[0], dict) else schema
+        parts = schema.get("anyOf") or schema.get("oneOf") or schema.get("allOf")
+        options = [o for o in parts if o != {"type": "null"}] if isinstance(parts, list) else []
+        if len(options) == 1 and isinstance(options[0], dict):
+            schema = options[0] | schema
+        return _stated({"enum": [schema["const"]]} | schema if "const" in schema else schema)
 
     @property
     def kind(self) -> str:
@@ -58,6 +60,36 @@ class Property(BaseModel):
 class ObjectSchema(BaseModel):
     properties: dict[str, Property] = {}
     required: list[str] = []
+
+    @model_validator(mode="before")
+    @classmethod
+    def _follow_references(cls, schema: Any) -> Any:
+        """Generated schemas keep their enums under `$defs`."""
+        if not isinstance(schema, dict):
+            return schema
+        targets = {
+            f"#/{section}/{name}": target
+            for section in ("$defs", "definitions")
+            if isinstance(schema.get(section), dict)
+            for name, target in schema[section].items()
+            if isinstance(target, dict)
+        }
+        return _stated(_inlined(schema, targets))
+
+
+def _inlined(node: Any, targets: dict[str, dict[str, Any]]) -> Any:
+    """One level deep, which is all that we act on, and ends where a schema refers to itself."""
+    if isinstance(node, list):
+        return [_inlined(item, targets) for item in node]
+    if not isinstance(node, dict):
+        return node
+    inlined = {key: _inlined(value, targets) for key, value in node.items()}
+    return targets.get(str(node.get("$ref")), {}) | inlined
+
+
+def _stated(schema: dict[str, Any]) -> dict[str, Any]:
+    """Serializers write `null` for a keyword that was left out."""
+    return {keyword: value for keyword, value in schema.items() if value is not None}
 
 
 def identifier(name: str, taken: set[str]) -> str:
@@ -87,7 +119,8 @@ def message_for(name: str, schema: ObjectSchema) -> DescriptorProto:
         field.type = _SCALARS.get(item.kind, field.TYPE_MESSAGE)
         if field.type == field.TYPE_MESSAGE:
             field.type_name = ".google.protobuf.Value"
-        rules = _rules(item)
+        rules = _rules(item, item.aliases or spec.aliases)
+        rules.unit = item.unit or spec.unit
         rules.name, rules.required = key, key in schema.required
         if 0 < len(spec.description) <= _MAX_LABEL:
             rules.label["en" if spec.description.isascii() else "zh"] = spec.description
@@ -97,16 +130,15 @@ def message_for(name: str, schema: ObjectSchema) -> DescriptorProto:
     return message
 
 
-def _rules(spec: Property) -> FieldRules:
+def _rules(spec: Property, aliases: dict[str, list[str]]) -> FieldRules:
     rules = FieldRules(
-        unit=spec.unit,
         format=spec.format,
         minimum=spec.above if isinstance(spec.above, float) else spec.minimum,
         maximum=spec.below if isinstance(spec.below, float) else spec.maximum,
         exclusive_minimum=spec.above is True or isinstance(spec.above, float),
         exclusive_maximum=spec.below is True or isinstance(spec.below, float),
     )
-    for value in spec.enum or spec.aliases:
+    for value in spec.enum or aliases:
         if value is not None:
-            rules.choices.add(value=to_value(value), aliases=spec.aliases.get(str(value), []))
+            rules.choices.add(value=to_value(value), aliases=aliases.get(str(value), []))
     return rules

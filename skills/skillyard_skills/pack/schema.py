@@ -11,6 +11,7 @@ from pydantic import (
     Field,
     StringConstraints,
     ValidationError,
+    model_validator,
 )
 
 from skillyard_protos.v1.skill_pb2 import Effect
@@ -20,6 +21,7 @@ FORMAT = 1
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=2000)]
 Name = Annotated[str, StringConstraints(pattern=r"^\w[\w.-]*$", max_length=128)]
+Aliases = Annotated[list[Text], BeforeValidator(lambda aliases: aliases or [])]
 EffectName = Annotated[
     Literal["read", "write", "irreversible"],
     BeforeValidator(lambda name: name.strip().lower() if isinstance(name, str) else name),
@@ -47,16 +49,22 @@ class _UniqueKeys(yaml.BaseLoader):
 class _Document(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
+    @model_validator(mode="before")
+    @classmethod
+    def _drop_blanks(cls, fields: Any) -> Any:
+        """A key with nothing after it is a key left out."""
+        return {k: v for k, v in fields.items() if v != ""} if isinstance(fields, dict) else fields
+
     @classmethod
     def read(cls, path: Path) -> Self:
         try:
             fields = yaml.load(path.read_bytes(), _UniqueKeys)
             if not isinstance(fields, dict):
                 raise PackError(path, "expected lines of the form `field: value`")
-            return cls.model_validate({key: value for key, value in fields.items() if value != ""})
+            return cls.model_validate(fields)
         except yaml.MarkedYAMLError as error:
             line = f"line {error.problem_mark.line + 1}" if error.problem_mark else ""
-            raise PackError(path, line, error.problem) from error
+            raise PackError(path, line, error.context or "", error.problem) from error
         except yaml.YAMLError as error:
             raise PackError(path, "not UTF-8 text; save it as UTF-8") from error
         except RecursionError:
@@ -74,7 +82,7 @@ class Manifest(_Document):
 
     format: Annotated[int, Field(ge=1, le=FORMAT)] = FORMAT
     name: Name
-    entities: dict[Name, dict[Text, list[Text]]] = {}
+    entities: dict[Name, dict[Text, Aliases]] = {}
     synonyms: dict[Text, Text] = {}
     bindings: dict[Name, Binding] = {}
 

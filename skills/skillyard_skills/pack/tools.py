@@ -70,7 +70,8 @@ def load_tools(path: Path) -> Pack:
 def _read(path: Path) -> list[_Tool]:
     try:
         listed: Any = json.loads(path.read_bytes())
-    except UnicodeDecodeError as error:
+        json.dumps(listed, ensure_ascii=False).encode()  # JSON can escape half a character.
+    except UnicodeError as error:
         raise PackError(path, "not UTF-8 text; save it as UTF-8") from error
     except (ValueError, RecursionError) as error:
         raise PackError(path, f"not a pack folder, and not JSON ({error})") from error
@@ -106,5 +107,6 @@ def _contracts(tools: list[_Tool]) -> FileDescriptorProto:
         name = "".join(w[:1].upper() + w[1:] for w in identifier(tool.name, taken).split("_"))
         file.message_type.append(message_for(f"{name}Request", tool.parameters))
         file.message_type.add(name=f"{name}Response")
-        service.method.add(name=name, input_type=f"{name}Request", output_type=f"{name}Response")
+        stem = f".{file.package}.{name}"
+        service.method.add(name=name, input_type=f"{stem}Request", output_type=f"{stem}Response")
     return file
