@@ -142,7 +142,7 @@ class _Reading:
         """What the call would drop. 10分钟后停3号机 must not stop it now."""
         times = [match[0] for match in cue("time").finditer(self._rest)]
         if self._skill.effect == pb.EFFECT_READ:
-            return times if any(p.rules.format for p in self._skill.inputs) else []
+            return times + self._unused if any(p.rules.format for p in self._skill.inputs) else []
         # 除了3号机都停掉 names the one device that is to be left alone.
         scopes = [m[0] for m in cue("scope").finditer(self._rest)] if TAKEN in self._rest else []
         return times + scopes + self._unused

@@ -7,3 +7,5 @@ os.environ.setdefault("GRPC_VERBOSITY", "NONE")
 os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
 os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
 os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+# numpy's products are small, and its idle threads would spin on the cores that the models need.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

@@ -1,6 +1,5 @@
 """The commands and their flags."""
 
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -10,29 +9,20 @@ from typer import Argument, Option
 from skillyard_server.cli import ask as asking
 from skillyard_server.cli import route as routing
 from skillyard_server.cli import up as serving
+from skillyard_server.cli.flags import (
+    Calibrate,
+    Chosen,
+    DataDir,
+    Encoder,
+    Learn,
+    Model,
+    Now,
+    ProfileName,
+    Skills,
+    Target,
+)
 from skillyard_server.cli.process import run
 from skillyard_server.cli.source import Source
-
-
-class Profile(StrEnum):
-    cpu = "cpu"
-    gpu = "gpu"
-
-
-Skills = Annotated[
-    Path | None, Option(help="A pack folder or a tools file. Default: the plant pack.")
-]
-ProfileName = Annotated[
-    Profile | None, Option(case_sensitive=False, help="Default: gpu if one fits the model.")
-]
-Model = Annotated[str | None, Option(help="The language model: a hub name or a folder.")]
-Encoder = Annotated[str | None, Option(help="The encoder: a hub name or a folder.")]
-DataDir = Annotated[Path | None, Option(help="Where state is kept. Default: your data folder.")]
-Target = Annotated[str | None, Option(metavar="HOST:PORT", help="Use a running server.")]
-Chosen = Annotated[str | None, Option(metavar="ID", help="Take this skill as already chosen.")]
-Now = Annotated[str | None, Option(metavar="ISO8601", help="The speaker's present time.")]
-Calibrate = Annotated[Path | None, Option(help="Labelled rows that fit the confidence.")]
-Learn = Annotated[Path | None, Option(help="Labelled rows that also improve the ranking.")]
 
 app = typer.Typer(
     help="Turns a sentence into one typed RPC, or asks, or declines.",

@@ -16,6 +16,7 @@ async def up(source: Source) -> int:
     await server.start()
     try:
         async with starting as engine:
+            warm = engine.inference.stats
             await server.serve(engine)
             executor = (await engine.get_release(GetReleaseRequest(), 0)).executor_address
             print(f"Skillyard is ready on {server.address} (executor on {executor})", flush=True)
@@ -24,10 +25,11 @@ async def up(source: Source) -> int:
             finally:
                 await server.stop()  # Before the queues and the executor, so that requests drain.
                 for name, stats in engine.inference.stats.items():
-                    log.info(
-                        "%s queue: %d items in %d batches, the largest of %d",
-                        *(name, stats.items, stats.batches, stats.largest_batch),
+                    items, batches = (
+                        stats.items - warm[name].items,
+                        stats.batches - warm[name].batches,
                     )
+                    log.info("%s queue: %d requests in %d batches", name, items, batches)
     finally:
         await server.stop()
     return 0

@@ -1,6 +1,7 @@
 """A sentence encoder, run with its own pooling and prompts."""
 
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -66,7 +67,8 @@ class Encoder:
         stated = _config(folder / "sentence_bert_config.json").get("max_seq_length")
         positions = getattr(self._model.config, "max_position_embeddings", _MAX_WINDOW)
         self._tokenizer = tokenizer.backend_tokenizer
-        self._tokenizer.encode_special_tokens = True  # In a user's text they are text.
+        controls = "|".join(map(re.escape, tokenizer.get_added_vocab())) or "$^"
+        self._controls = re.compile(controls)
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(min(stated or _MAX_WINDOW, positions, _MAX_WINDOW))
 
@@ -87,6 +89,8 @@ class Encoder:
         """A query is something a speaker says; anything else is a document."""
         names = ["query"] if query else ["document", "passage"]
         prompt = next((self._prompts[name] for name in names if name in self._prompts), "")
+        # A space keeps a control token in a user's text from being one.
+        text = self._controls.sub(lambda found: f"{found[0][:1]} {found[0][1:]}", text)
         first = self._tokenizer.encode(prompt + text)
         windows = []
         for part in (first, *first.overflowing):

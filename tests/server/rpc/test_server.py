@@ -1,0 +1,91 @@
+"""A server in this process, with tiny random models, where its queues can be watched."""
+
+import asyncio
+import json
+
+import grpc
+import pytest
+from grpc_health.v1 import health_pb2, health_pb2_grpc
+
+from loadtest.random_encoder import write_random_encoder
+from loadtest.random_model import write_random_checkpoint
+from skillyard import AsyncClient, InvalidRequestError, OverloadedError, UnavailableError
+from skillyard_protos.v1.router_pb2 import RecallRequest
+from skillyard_server.rpc.server import Server
+from skillyard_server.settings import Settings
+from skillyard_server.startup import started
+from skillyard_skills.pack import load_pack
+
+TOPICS = ["温度", "湿度", "压力", "转速", "电流", "产量"]
+
+
+@pytest.fixture(scope="module")
+def start(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("tiny")
+    write_random_encoder(folder / "encoder", "tiny")
+    write_random_checkpoint(folder / "model", "tiny")
+    tools = [{"name": t, "effect": "read", "examples": [f"查{t}", f"{t}多少"]} for t in TOPICS]
+    (folder / "tools.json").write_text(json.dumps(tools))
+    models = {"profile": "cpu", "encoder": str(folder / "encoder"), "model": str(folder / "model")}
+    pack = load_pack(folder / "tools.json")
+    return lambda **more: started(pack, Settings(**models, **more), executing=False)
+
+
+@pytest.fixture
+async def server():
+    server = Server(0)
+    await server.start()
+    yield server
+    await server.stop()
+
+
+async def health(server):
+    async with grpc.aio.insecure_channel(server.address) as channel:
+        response = await health_pb2_grpc.HealthStub(channel).Check(health_pb2.HealthCheckRequest())
+    return response.ServingStatus.Name(response.status)
+
+
+async def test_it_is_ready_only_after_warming_up(server, start):
+    async with AsyncClient(server.address) as client, start() as engine:
+        assert await health(server) == "NOT_SERVING"
+        with pytest.raises(UnavailableError, match="still starting"):
+            await client.route("温度多少")
+        await server.serve(engine)
+        assert await health(server) == "SERVING"
+        assert (await client.route("温度多少")).skill == "温度"
+
+
+async def test_concurrent_callers_share_batches_and_get_their_own_answers(server, start):
+    texts = [f"看看{topic}{'呀' * extra}" for topic in TOPICS for extra in range(6)]
+    async with AsyncClient(server.address) as client, start() as engine:
+        await server.serve(engine)
+        before = engine.inference.stats["model"]
+        together = await asyncio.gather(*map(client.route, texts))
+        assert engine.inference.stats["model"].batches - before.batches < len(texts)
+        for text, shared in zip(texts, together, strict=True):
+            for a, b in zip(shared.candidates, (await client.route(text)).candidates, strict=True):
+                assert dict(a.signals) == pytest.approx(dict(b.signals), abs=1e-4)
+
+
+async def test_rerank_reads_the_encoder_pass_of_recall(start):
+    async with start() as engine:
+        before = engine.inference.stats["encoder"].items
+        await AsyncClient(engine).route("看看压力")
+        assert engine.inference.stats["encoder"].items == before + 1
+
+
+async def test_past_its_bound_the_queue_refuses_with_a_hint(start):
+    async with start(queue_length=4) as engine:
+        recalls = (engine.recall(RecallRequest(text=f"温度{'呀' * n}"), 60) for n in range(9))
+        answers = await asyncio.gather(*recalls, return_exceptions=True)
+    assert [isinstance(answer, OverloadedError) for answer in answers] == [False] * 4 + [True] * 5
+    assert answers[-1].retry_after > 0
+
+
+async def test_a_long_sentence_is_split_by_candidate_until_one_cannot_fit(start):
+    async with start(batch_tokens=400) as engine:
+        client = AsyncClient(engine)
+        result = await client.route("温度" * 100)
+        assert all("verdict" in candidate.signals for candidate in result.candidates)
+        with pytest.raises(InvalidRequestError, match="too long for the model"):
+            await client.route("温度" * 300)

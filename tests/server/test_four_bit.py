@@ -1,0 +1,38 @@
+"""`skillyard up` with a real GPTQ checkpoint."""
+
+import asyncio
+import re
+
+import pytest
+
+from skillyard import AsyncClient
+from skillyard_skills.pack import PLANT, load_pack
+from tests.checkpoints import quantized_smollm
+from tests.processes import up
+
+
+@pytest.mark.full
+@pytest.mark.timeout(1200)
+async def test_32_callers_get_the_answers_that_they_get_alone(tmp_path):
+    entries = load_pack(PLANT).entries
+    rows = [(text, skill) for skill, entry in entries.items() for text in entry.positives][::2][:32]
+
+    async def call(text):
+        async with AsyncClient(server.target, timeout=300) as client:
+            return await client.route(text)
+
+    with up(tmp_path, "--model", quantized_smollm()) as server:
+        together = await asyncio.gather(*(call(text) for text, _ in rows))
+        alone = [await call(text) for text, _ in rows]
+
+    for a, b in zip(together, alone, strict=True):
+        assert (a.decision, a.skill, a.arguments) == (b.decision, b.skill, b.arguments)
+        assert a.confidence == pytest.approx(b.confidence, abs=1e-4)
+        for x, y in zip(a.candidates, b.candidates, strict=True):
+            assert dict(x.signals) == pytest.approx(dict(y.signals), abs=1e-3)
+    requests, batches = re.search(
+        r"model queue: (\d+) .* in (\d+)", server.log.read_text()
+    ).groups()
+    assert int(requests) - int(batches) >= 16
+    # The model knows no Chinese, and must not spoil Chinese routing.
+    assert sum(result.skill == skill for result, (_, skill) in zip(alone, rows, strict=True)) >= 29
