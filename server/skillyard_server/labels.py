@@ -1,5 +1,6 @@
-"""Reads the JSON Lines files that users bring: sentences to route, and sentences with labels."""
+"""Reads the files that users bring: sentences to route, and sentences with labels."""
 
+import difflib
 import json
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
@@ -7,7 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from skillyard.errors import InvalidRequestError
-from skillyard.normalize import check_text
+from skillyard.normalize import check_text, fold
+from skillyard_server.evaluation.tables import TableError, read_separated
+
+_WORKBOOKS = (".xlsx", ".xlsm")
+_OTHER_SPREADSHEETS = (".xls", ".xlsb", ".ods", ".numbers", ".et")
+_JSON_LINES = (".jsonl", ".ndjson", ".json")
+_FAULTS_SHOWN = 5
 
 
 class RowsError(Exception):
@@ -23,13 +30,7 @@ class Label:
 
 def lines_of(path: Path) -> Iterator[tuple[int, str]]:
     """The lines that are not blank, each with its number."""
-    try:
-        text = path.read_text("utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise RowsError(f"{path}: not UTF-8 text; save it as UTF-8") from error
-    except OSError as error:
-        raise RowsError(f"{path}: {error.strerror}") from error
-    return ((number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip())
+    return _lines(_text_of(path))
 
 
 def parse_row(line: str) -> dict[str, Any]:
@@ -45,23 +46,80 @@ def parse_row(line: str) -> dict[str, Any]:
 
 
 def read_labels(path: Path, skills: Collection[str], max_text_length: int) -> list[Label]:
-    labels = []
-    for number, line in lines_of(path):
-        try:
-            row = parse_row(line)
-            check_text(row["text"], max_text_length)
-            labels.append(Label(row["text"], _skill_of(row, skills)))
-        except InvalidRequestError as error:
-            raise RowsError(f"{path}: line {number}: {error}") from None
-    if not labels:
-        raise RowsError(f"{path}: holds no rows")
+    """From JSON Lines, CSV or xlsx. An empty label is out of scope."""
+    unit = "row" if path.suffix.lower() in _WORKBOOKS else "line"
+    labels, faults = [], []
+    try:
+        for number, text, label in _rows_of(path):
+            try:
+                check_text(text, max_text_length)
+                labels.append(Label(text, _skill_of(label, skills, suggest=not faults)))
+            except InvalidRequestError as error:
+                faults.append(f"{unit} {number}: {error}")
+    except TableError as error:
+        faults.append(str(error))
+    if len(faults) > _FAULTS_SHOWN:
+        faults[_FAULTS_SHOWN:] = [f"and {len(faults) - _FAULTS_SHOWN} more"]
+    if faults or not labels:
+        raise RowsError(f"{path}: {'; '.join(faults) or 'holds no rows'}")
     return labels
 
 
-def _skill_of(row: dict[str, Any], skills: Collection[str]) -> str | None:
-    if "skill" not in row:
-        raise InvalidRequestError('no "skill"; give a skill\'s id, or null for out of scope')
-    skill = "" if row["skill"] is None else str(row["skill"]).strip()
-    if skill and skill not in skills:
-        raise InvalidRequestError(f"skill: there is no skill {skill!r}")
-    return skill or None
+def _rows_of(path: Path) -> Iterator[tuple[int, str, str]]:
+    suffix = path.suffix.lower()
+    if suffix in _OTHER_SPREADSHEETS:
+        raise RowsError(f"{path}: {suffix} files are not read; save it as xlsx")
+    if suffix in _WORKBOOKS:
+        from skillyard_server.evaluation.workbooks import read_workbook  # Slow to import.
+
+        try:
+            return read_workbook(path.read_bytes())
+        except OSError as error:
+            raise RowsError(f"{path}: {error.strerror}") from error
+    content = _text_of(path)
+    if suffix in _JSON_LINES or content.lstrip()[:1] in ("{", ""):
+        return _json_rows(content)
+    return read_separated(content)
+
+
+def _json_rows(content: str) -> Iterator[tuple[int, str, str]]:
+    for number, line in _lines(content):
+        try:
+            row = parse_row(line)
+        except InvalidRequestError as error:
+            raise TableError(f"line {number}: {error}") from None
+        if "skill" not in row:
+            raise TableError(
+                f'line {number}: no "skill"; give a skill\'s id, or null for out of scope'
+            )
+        yield number, row["text"], "" if row["skill"] is None else str(row["skill"])
+
+
+def _skill_of(label: str, skills: Collection[str], *, suggest: bool) -> str | None:
+    if (label := label.strip()) in skills:
+        return label
+    if (folded := fold(label)) in ("", "null"):
+        return None
+    # Spreadsheets capitalise a cell's first letter, and Chinese keyboards type full-width ones.
+    if len(alike := [skill for skill in skills if fold(skill) == folded]) == 1:
+        return alike[0]
+    fault = f"there is no skill {label!r}"
+    if suggest:
+        near = difflib.get_close_matches(label, skills, 1)
+        fault += (
+            f" (try {near[0]})" if near else " (give a skill's id, or nothing for out of scope)"
+        )
+    raise InvalidRequestError(fault)
+
+
+def _text_of(path: Path) -> str:
+    try:
+        return path.read_text("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise RowsError(f"{path}: not UTF-8 text; save it as UTF-8") from error
+    except OSError as error:
+        raise RowsError(f"{path}: {error.strerror}") from error
+
+
+def _lines(content: str) -> Iterator[tuple[int, str]]:
+    return ((number, line) for number, line in enumerate(content.split("\n"), 1) if line.strip())

@@ -1,0 +1,17 @@
+"""The word lists, read from one data file for each language."""
+
+from functools import cache
+from importlib.resources import files
+from typing import Literal
+
+import yaml
+
+from skillyard.normalize import fold
+
+
+@cache
+def words(kind: Literal["text_headers", "skill_headers", "technical", "vague"]) -> frozenset[str]:
+    """Every language's words of one kind, folded, since authors mix languages."""
+    folder = files("skillyard_server.evaluation") / "languages"
+    lists = (yaml.load(file.read_bytes(), yaml.BaseLoader)[kind] for file in folder.iterdir())
+    return frozenset(fold(word) for each in lists for word in each)

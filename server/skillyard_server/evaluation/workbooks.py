@@ -1,0 +1,56 @@
+"""Reads a labelled table from an xlsx workbook."""
+
+import io
+import warnings
+from collections.abc import Iterator
+
+from openpyxl import Workbook, load_workbook
+from openpyxl.worksheet.worksheet import Worksheet
+
+from skillyard_server.evaluation.tables import NO_HEADER, Row, TableError, header_of, is_filler
+
+
+def read_workbook(content: bytes) -> Iterator[tuple[int, str, str]]:
+    """Each row's number, text and label, from the one visible sheet that has the header."""
+    book = _load(content, formulas=False)
+    sheets = {s.title: _rows(s) for s in book.worksheets if s.sheet_state == "visible"}
+    headers = {title: found for title, rows in sheets.items() if (found := header_of(rows))}
+    if not headers:
+        raise TableError(NO_HEADER)
+    if len(headers) > 1:
+        titles = " and ".join(map(repr, headers))
+        raise TableError(f"the sheets {titles} each hold labelled rows; keep one, hide the rest")
+    [(title, ((start, header), columns))] = headers.items()
+    values, formulas = book[title], _load(content, formulas=True)[title]
+    for number, cells in sheets[title][start:]:
+        for column in (columns.text + 1, columns.skill + 1):
+            cell, written = values.cell(number, column), formulas.cell(number, column)
+            # A formula that gave an empty string has the type "str"; one never worked out, "n".
+            unworked = written.data_type == "f" and cell.value is None and cell.data_type == "n"
+            if unworked or cell.data_type == "e":
+                raise TableError(
+                    f"row {number}: the formula in {cell.coordinate} has no value; "
+                    "type the value, or recalculate and save the workbook"
+                )
+        if not is_filler(cells, header):
+            yield number, cells[columns.text].strip(), cells[columns.skill]
+
+
+def _load(content: bytes, *, formulas: bool) -> Workbook:
+    try:
+        with warnings.catch_warnings(action="ignore"):  # About styles and extensions left unread.
+            return load_workbook(io.BytesIO(content), data_only=not formulas)
+    except Exception as error:  # openpyxl passes on whatever its zip and XML readers raise.
+        raise TableError(
+            f"not a readable workbook ({error}); save it as xlsx, without a password"
+        ) from error
+
+
+def _rows(sheet: Worksheet) -> list[Row]:
+    grid = [["" if value is None else str(value) for value in row] for row in sheet.values]
+    # A label merged down over several sentences is the label of each, but only the first holds it.
+    for merged in sheet.merged_cells.ranges:
+        if merged.min_row <= len(grid):
+            for row in grid[merged.min_row : merged.max_row]:
+                row[merged.min_col - 1] = grid[merged.min_row - 1][merged.min_col - 1]
+    return list(enumerate(grid, 1))
