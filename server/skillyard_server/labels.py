@@ -48,7 +48,8 @@ def parse_row(line: str) -> dict[str, Any]:
 def read_labels(path: Path, skills: Collection[str], max_text_length: int) -> list[Label]:
     """From JSON Lines, CSV or xlsx. An empty label is out of scope."""
     unit = "row" if path.suffix.lower() in _WORKBOOKS else "line"
-    labels, faults = [], []
+    labels: list[Label] = []
+    faults: list[str] = []
     try:
         for number, text, label in _rows_of(path):
             try:

@@ -1,0 +1,73 @@
+"""`skillyard eval`"""
+
+import sys
+from collections.abc import Collection
+from dataclasses import asdict
+from pathlib import Path
+
+from skillyard import InvalidRequestError
+from skillyard_server.cli.output import show, show_json
+from skillyard_server.cli.source import Source
+from skillyard_server.cli.terminal import status
+from skillyard_server.evaluation.outcomes import Case, card_tests, outcomes_of
+from skillyard_server.evaluation.rendering import as_html, as_text
+from skillyard_server.evaluation.report import report_of
+from skillyard_server.labels import read_labels
+
+_TIMEOUT = 600.0  # A row may wait behind all the others in flight, on a CPU.
+
+
+async def evaluate(
+    source: Source, file: Path | None, roles: list[str], html: Path | None, *, as_json: bool
+) -> int:
+    if html:
+        _check_page(html)
+    # Without a server the rows are read first, so that a slip costs no start-up.
+    cases = [] if source.target and file else _local_cases(source, file)
+    async with source.client(executing=False, skill=None, timeout=_TIMEOUT, roles=roles) as client:
+        skills = await client.skills()
+        if file and not cases:
+            cases = _cases(file, {skill.id for skill in skills}, sys.maxsize)
+        outcomes = await outcomes_of(client, cases, status.progress)
+    seen = [text for skill in skills for text in skill.card.examples]
+    seen += [label.text for label in source.labels]
+    report = report_of(outcomes, seen)
+    if as_json:
+        show_json(asdict(report))
+    else:
+        show(as_text(report))
+    if html:
+        _save(html, as_html(report, file.name if file else source.pack.name))
+    return 0
+
+
+def _local_cases(source: Source, file: Path | None) -> list[Case]:
+    if file:
+        return _cases(file, source.pack.entries, source.settings.max_text_length)
+    if source.target:
+        raise InvalidRequestError(
+            "a server does not share its test sentences; give a labelled FILE"
+        )
+    if cases := card_tests(source.pack):
+        return cases
+    raise InvalidRequestError(f"{source.pack.path} has no test sentences; give a labelled FILE")
+
+
+def _cases(file: Path, skills: Collection[str], limit: int) -> list[Case]:
+    return [Case(label.text, label.skill) for label in read_labels(file, skills, limit)]
+
+
+def _check_page(page: Path) -> None:
+    # `--html rows.csv`, typed as if the flag took no value, must not overwrite the rows.
+    if page.suffix.lower() not in (".html", ".htm"):
+        raise InvalidRequestError(f"--html names the page to write; {page} does not end in .html")
+    if not page.parent.is_dir():
+        raise InvalidRequestError(f"--html: there is no folder {page.parent}")
+
+
+def _save(page: Path, content: str) -> None:
+    try:
+        page.write_text(content, "utf-8", errors="backslashreplace")
+    except OSError as error:
+        raise InvalidRequestError(f"{page}: {error.strerror}") from error
+    status.say(f"Wrote {page}")

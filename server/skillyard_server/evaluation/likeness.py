@@ -1,0 +1,72 @@
+"""Which cards read alike to the encoder."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from skillyard_server.progress import Progress, in_order
+from skillyard_server.reader import Reader, summary_of
+from skillyard_skills.pack import Pack
+
+if TYPE_CHECKING:
+    from skillyard_server.inference import Inference
+
+_TEXTS_AT_ONCE = 8
+
+
+@dataclass(frozen=True)
+class Pair:
+    first: str
+    second: str
+    likeness: float
+
+
+class Likeness:
+    """The cosine between the mean embeddings of two cards' descriptions and examples."""
+
+    def __init__(self, skills: Sequence[str], vectors: NDArray[np.float32]) -> None:
+        self._skills = list(skills)
+        unit = vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1e-9)
+        self._cosines = unit @ unit.T
+        np.fill_diagonal(self._cosines, -np.inf)
+
+    @classmethod
+    async def of(cls, pack: Pack, inference: "Inference", progress: Progress) -> Self:
+        from skillyard_server.models.sketch import background  # It imports torch.
+
+        reader = Reader(pack)
+
+        async def mean_of(texts: Sequence[str]) -> NDArray[np.float32]:
+            embedded = in_order(inference.embed, map(reader.for_encoder, texts), _TEXTS_AT_ONCE)
+            mean: NDArray[np.float32] = np.mean([each.sentence async for each in embedded], axis=0)
+            return mean
+
+        # Measured from language at large, or an encoder's common offset would make all cards alike.
+        origin = await mean_of(background())
+        cards = [[summary_of(skill), *skill.card.examples] for skill in pack.skills]
+        means = []
+        async for mean in in_order(mean_of, cards, max(inference.at_once // _TEXTS_AT_ONCE, 1)):
+            means.append(mean - origin)
+            progress("Comparing cards", len(means), len(cards))
+        return cls([skill.id for skill in pack.skills], np.array(means))
+
+    def closest_pairs(self, limit: int) -> list[Pair]:
+        """The most alike first."""
+        # No skill can be in more than `limit` of them, which bounds the sort.
+        pairs = [
+            Pair(self._skills[row], self._skills[column], float(cosines[column]))
+            for row, cosines in enumerate(self._cosines)
+            for column in row + 1 + np.argsort(-cosines[row + 1 :], kind="stable")[:limit]
+        ]
+        return sorted(pairs, key=lambda pair: -pair.likeness)[:limit]
+
+    def nearest(self) -> list[Pair]:
+        """Each skill with the one most like it. A lone skill has none."""
+        return [
+            Pair(skill, self._skills[cosines.argmax()], float(cosines.max()))
+            for skill, cosines in zip(self._skills, self._cosines, strict=True)
+            if len(self._skills) > 1
+        ]

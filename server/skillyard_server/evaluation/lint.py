@@ -1,0 +1,52 @@
+"""Runs every lint rule over a pack."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from skillyard.backend import Backend
+from skillyard_protos.v1.router_pb2 import RecallRequest, RerankRequest
+from skillyard_server.evaluation.findings import Finding
+from skillyard_server.evaluation.likeness import Likeness
+from skillyard_server.evaluation.rivalry import Contest, rivalry_findings
+from skillyard_server.evaluation.wording import wording_findings
+from skillyard_server.progress import Progress, in_order
+from skillyard_server.reader import Reader, summary_of
+from skillyard_server.settings import Settings
+from skillyard_skills.pack import Pack
+
+if TYPE_CHECKING:
+    from skillyard_server.engine import Engine
+
+_TIMEOUT = 600.0
+
+
+async def lint_pack(
+    pack: Pack, engine: "Engine", settings: Settings, progress: Progress
+) -> list[Finding]:
+    """`engine` serves `pack`."""
+    # A description may be longer than a sentence may, and its start says what the skill is.
+    sentences = [
+        (skill.id, text[: settings.max_text_length])
+        for skill in pack.skills
+        for text in skill.card.examples or [summary_of(skill)]
+    ]
+    contests = []
+    contest = partial(_contest, engine, settings.margin)
+    async for each in in_order(contest, sentences, engine.inference.at_once):
+        contests.append(each)
+        progress("Trying examples", len(contests), len(sentences))
+    likeness = await Likeness.of(pack, engine.inference, progress)
+    findings = [each for entry in pack.entries.values() for each in wording_findings(entry)]
+    findings += rivalry_findings(pack.skills, Reader(pack), contests, likeness.nearest())
+    return sorted(findings, key=lambda each: (each.skill, each.rule))
+
+
+async def _contest(backend: Backend, margin: float, sentence: tuple[str, str]) -> Contest:
+    skill, text = sentence
+    recalled = await backend.recall(RecallRequest(text=text), _TIMEOUT)
+    # The skill is entered by hand: a filter on its role or hours is no fault of its card.
+    entrants = dict.fromkeys([skill, *(each.skill for each in recalled.candidates)])
+    ranked = await backend.rerank(RerankRequest(text=text, skills=list(entrants)), _TIMEOUT)
+    scores = {each.skill: each.score for each in ranked.candidates}
+    own = scores.pop(skill)
+    return Contest(skill, text, next((s for s in scores if own - scores[s] <= margin), None))

@@ -1,0 +1,46 @@
+"""A report as text for a terminal, and as one self-contained HTML page."""
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from skillyard_server.evaluation.metrics import reliability_table
+from skillyard_server.evaluation.report import Report
+
+_LISTED = 10
+_SENTENCES_A_PAIR = 3
+
+
+def as_text(report: Report) -> str:
+    confusions = []
+    for pair in report.confusions[:_LISTED]:
+        confusions.append(f"{pair.expected} -> {pair.got}: {len(pair.sentences)}")
+        confusions += [f"    {one_line(text)}" for text in pair.sentences[:_SENTENCES_A_PAIR]]
+    sections = {
+        f"{report.rows} sentences": [f"{name:<23}{v}" for name, v in report.figures.items()],
+        "Reliability": reliability_table(report.reliability).splitlines(),
+        "Most confused pairs (expected -> ranked first)": confusions,
+        "Most confident false triggers": [
+            f"{each.confidence:.2f} {each.skill}: {one_line(each.text)}"
+            for each in report.falsely_triggered[:_LISTED]
+        ],
+        "Top-1 errors by length (Chinese characters and words)": [
+            f"{band.length:<11}{band.errors}" for band in report.by_length if band.errors.of
+        ],
+        "Notes": report.notes,
+    }
+    return "\n\n".join("\n  ".join([title, *lines]) for title, lines in sections.items() if lines)
+
+
+def as_html(report: Report, title: str) -> str:
+    pages = Environment(
+        loader=PackageLoader("skillyard_server.evaluation"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    return pages.get_template("report.html").render(report=report, title=title)
+
+
+def one_line(text: str) -> str:
+    """A user's text, without the line breaks and control codes that a terminal would obey."""
+    return " ".join("".join(c if c.isprintable() else " " for c in text).split())

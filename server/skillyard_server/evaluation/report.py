@@ -1,0 +1,157 @@
+"""Sums outcomes up into the figures of `skillyard eval`."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+
+from skillyard.normalize import fold
+from skillyard_server.evaluation.length import length_of
+from skillyard_server.evaluation.metrics import Bin, calibration_error, coverage, reliability
+from skillyard_server.evaluation.outcomes import Outcome
+
+_BANDS = ((0, 5), (6, 10), (11, 20), (21, 40), (41, None))
+_STEADY_ROWS = 100
+
+
+@dataclass(frozen=True)
+class Rate:
+    count: int
+    of: int
+    share: float | None = field(init=False)
+    """None when there is no row to measure it on."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "share", self.count / self.of if self.of else None)
+
+    def __str__(self) -> str:
+        return "no rows" if self.share is None else f"{self.share:.1%} ({self.count} of {self.of})"
+
+
+@dataclass(frozen=True)
+class Confusion:
+    expected: str
+    got: str
+    sentences: list[str]
+
+
+@dataclass(frozen=True)
+class Trigger:
+    """A sentence that reached a skill that it should not have."""
+
+    text: str
+    skill: str
+    confidence: float
+
+
+@dataclass(frozen=True)
+class Band:
+    length: str
+    errors: Rate
+
+
+@dataclass(frozen=True)
+class Report:
+    rows: int
+    top1: Rate
+    top3: Rate
+    coverage: Rate
+    false_triggers: Rate
+    """Of the out-of-scope and the negative sentences."""
+    wrong_triggers: Rate
+    """Of the in-scope sentences: the router settled on other skills only."""
+    clarifications: Rate
+    rejections: Rate
+    """Of the in-scope sentences."""
+    calibration_error: float | None
+    reliability: list[Bin]
+    confusions: list[Confusion]
+    """The most frequent first."""
+    falsely_triggered: list[Trigger]
+    """The most confident first."""
+    by_length: list[Band]
+    decisions: dict[str, int]
+    notes: list[str]
+
+    @property
+    def figures(self) -> dict[str, str]:
+        error = self.calibration_error
+        return {
+            "Top-1": str(self.top1),
+            "Top-3": str(self.top3),
+            "Coverage at 5% error": str(self.coverage),
+            "Calibration error": "no rows" if error is None else f"{error:.3f}",
+            "False triggers": str(self.false_triggers),
+            "Wrong skill triggered": str(self.wrong_triggers),
+            "Clarification rate": str(self.clarifications),
+            "Rejected in scope": str(self.rejections),
+        }
+
+
+def report_of(outcomes: Sequence[Outcome], seen: Iterable[str] = ()) -> Report:
+    """`seen` are the sentences that the router was built or fitted from."""
+    labelled = [each for each in outcomes if not each.case.negative]
+    in_scope = [each for each in labelled if each.case.skill]
+    unwanted = [each for each in outcomes if each.case.negative or not each.case.skill]
+    confidences, right = [o.confidence for o in labelled], [o.right for o in labelled]
+    covered = round(coverage(confidences, right, len(in_scope)) * len(in_scope))
+    triggers = [trigger for each in unwanted if (trigger := _false_trigger(each))]
+    return Report(
+        rows=len(outcomes),
+        top1=_rate(in_scope, lambda o: o.right),
+        top3=_rate(in_scope, lambda o: o.within(3)),
+        coverage=Rate(covered, len(in_scope)),
+        false_triggers=Rate(len(triggers), len(unwanted)),
+        wrong_triggers=_rate(in_scope, lambda o: o.triggered and o.case.skill not in o.triggered),
+        clarifications=_rate(labelled, lambda o: o.decision == "clarify"),
+        rejections=_rate(in_scope, lambda o: o.decision == "reject"),
+        calibration_error=calibration_error(confidences, right) if labelled else None,
+        reliability=reliability(confidences, right),
+        confusions=_confusions(in_scope),
+        falsely_triggered=sorted(triggers, key=lambda trigger: -trigger.confidence),
+        by_length=[_band(in_scope, low, high) for low, high in _BANDS],
+        decisions=dict(Counter(each.decision for each in outcomes).most_common()),
+        notes=_notes(labelled, set(map(fold, seen))),
+    )
+
+
+def _rate(outcomes: Sequence[Outcome], holds: Callable[[Outcome], object]) -> Rate:
+    return Rate(sum(bool(holds(each)) for each in outcomes), len(outcomes))
+
+
+def _false_trigger(outcome: Outcome) -> Trigger | None:
+    for skill in outcome.triggered:
+        if outcome.case.skill in (None, skill):
+            return Trigger(outcome.case.text, skill, outcome.confidence)
+    return None
+
+
+def _confusions(in_scope: Sequence[Outcome]) -> list[Confusion]:
+    sentences: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
+    for each in in_scope:
+        if each.ranking and not each.right:
+            sentences[str(each.case.skill), each.ranking[0]].append(each.case.text)
+    pairs = sorted(sentences, key=lambda pair: (-len(sentences[pair]), pair))
+    return [Confusion(*pair, sentences[pair]) for pair in pairs]
+
+
+def _band(in_scope: Sequence[Outcome], low: int, high: int | None) -> Band:
+    lengths = ((each, length_of(each.case.text)) for each in in_scope)
+    rows = [each for each, length in lengths if low <= length <= (high or length)]
+    name = f"{low} to {high}" if high else f"{low} and up"
+    return Band(name, _rate(rows, lambda o: not o.right))
+
+
+def _notes(labelled: Sequence[Outcome], seen: set[str]) -> list[str]:
+    notes = []
+    if repeated := sum(fold(each.case.text) in seen for each in labelled):
+        notes.append(
+            f"{repeated} of the sentences are also examples or fitted rows, which flatters the "
+            "figures."
+        )
+    if invalid := sum(each.decision == "invalid" for each in labelled):
+        notes.append(f"{invalid} of the sentences were refused as invalid, and count as misses.")
+    if all(each.case.skill for each in labelled):
+        notes.append("No row is labelled out of scope, so coverage and calibration leave that out.")
+    if len(labelled) < _STEADY_ROWS:
+        notes.append(f"With fewer than {_STEADY_ROWS} labelled rows, the figures are rough.")
+    return notes

@@ -1,0 +1,88 @@
+"""The lint rules that set cards against each other."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from skillyard_protos.v1.skill_pb2 import Skill
+from skillyard_server.evaluation.findings import Finding
+from skillyard_server.evaluation.likeness import Pair
+from skillyard_server.reader import Reader, exclusions_of
+
+# Likeness. Reading and setting one value, which exclusions keep apart, come to about 0.92.
+_SAME, _CLOSE, _RELATED = 0.95, 0.9, 0.6
+
+
+@dataclass(frozen=True)
+class Contest:
+    """A card's own sentence, routed."""
+
+    skill: str
+    text: str
+    beaten_by: str | None
+    """The skill that came first or tied with it; None when it won."""
+
+
+def rivalry_findings(
+    skills: Sequence[Skill], reader: Reader, contests: Sequence[Contest], nearest: Sequence[Pair]
+) -> Iterator[Finding]:
+    shared = _shared_examples(skills, reader)
+    own: defaultdict[str, list[Contest]] = defaultdict(list)
+    for contest in contests:
+        own[contest.skill].append(contest)
+    for skill, its_contests in own.items():
+        yield from _losses(skill, its_contests, shared)
+    unguarded = {skill.id for skill in skills if not exclusions_of(skill)}
+    yield from _overlaps(nearest, unguarded)
+    for pair in nearest:
+        if pair.first in unguarded:
+            hint = f"; it is closest to {pair.second}" if pair.likeness >= _RELATED else ""
+            fix = "Add `exclusions`: the similar requests that the skill must not take."
+            yield Finding(pair.first, "no-exclusions", f"no exclusions{hint}", fix)
+
+
+def _shared_examples(skills: Sequence[Skill], reader: Reader) -> dict[tuple[str, str], str]:
+    """For a skill and an example of it, another skill that has the same one."""
+    holders: defaultdict[tuple[str, bytes], list[tuple[str, str]]] = defaultdict(list)
+    for skill in skills:
+        # Skills for different roles, places or hours may well answer the same sentence.
+        access = skill.access.SerializeToString(deterministic=True)
+        for text in skill.card.examples:
+            holders[reader.for_encoder(text), access].append((skill.id, text))
+    return {
+        (skill, text): other
+        for group in holders.values()
+        for skill, text in group
+        for other, _ in group
+        if other != skill
+    }
+
+
+def _losses(
+    skill: str, contests: Sequence[Contest], shared: Mapping[tuple[str, str], str]
+) -> Iterator[Finding]:
+    rivals = {c.text: shared.get((skill, c.text), c.beaten_by) for c in contests}
+    lost = {text: rival for text, rival in rivals.items() if rival}
+    if len(lost) == len(rivals):
+        problem = f"none of its own sentences beats {', '.join(sorted(set(lost.values())))}"
+        fix = "Merge the skills, or give this one examples that only it should take."
+        yield Finding(skill, "never-wins", problem, fix, "error")
+        return
+    for text, rival in lost.items():
+        if (skill, text) in shared:
+            problem = f'"{text}" reads the same as an example of {rival}'
+            yield Finding(skill, "shared-example", problem, "Keep it on one card only.", "error")
+        else:
+            fix = "Move the example to the other card, or add more like it to this one."
+            yield Finding(skill, "overlap", f'its example "{text}" does not beat {rival}', fix)
+
+
+def _overlaps(nearest: Sequence[Pair], unguarded: set[str]) -> Iterator[Finding]:
+    told: set[frozenset[str]] = set()
+    for pair in nearest:
+        both = frozenset((pair.first, pair.second))
+        if both not in told and pair.likeness >= (_CLOSE if both & unguarded else _SAME):
+            told.add(both)
+            problem = f"reads much like {pair.second} (likeness {pair.likeness:.2f})"
+            fix = "Put the difference in both cards' examples and exclusions, or merge the skills."
+            yield Finding(pair.first, "overlap", problem, fix)

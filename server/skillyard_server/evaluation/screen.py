@@ -1,0 +1,71 @@
+"""Asks whether a model tells a pack's most confusable skills apart."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import partial
+
+from skillyard.backend import Backend
+from skillyard.errors import InvalidRequestError
+from skillyard_protos.v1.router_pb2 import RerankRequest
+from skillyard_server.evaluation import duels
+from skillyard_server.evaluation.duels import Duel, Screening
+from skillyard_server.evaluation.likeness import Likeness, Pair
+from skillyard_server.evaluation.unseen import Round, rounds_of
+from skillyard_server.labels import Label
+from skillyard_server.progress import Progress, in_order
+from skillyard_server.settings import Settings
+from skillyard_server.startup import started
+from skillyard_skills.pack import Pack
+
+_TIMEOUT = 600.0
+
+
+async def screen_pack(
+    pack: Pack, labels: Sequence[Label], settings: Settings, progress: Progress
+) -> Screening:
+    """`settings` must rerank pointwise, so that a language model reads every sentence."""
+    if len(pack.entries) < 2:
+        raise InvalidRequestError("this pack cannot support the test: it has only one skill")
+    rounds = rounds_of(pack, labels)
+    counts = Counter(s for each in rounds for s, texts in each.sentences.items() for _ in texts)
+    if len(counts) < 2:
+        raise duels.unsupported("fewer than two skills have a sentence that can be held back")
+    async with started(rounds[0].pack, settings, executing=False, progress=progress) as engine:
+        # These import torch, which the errors above need not wait for.
+        from skillyard_server.builder import Builder
+        from skillyard_server.engine import Engine
+        from skillyard_server.rerank.fusion import MODEL_SIGNALS
+
+        inference = engine.inference
+        pairs = (await Likeness.of(pack, inference, progress)).closest_pairs(duels.PAIRS)
+        usable = duels.usable_pairs(pairs, counts)
+        signals = MODEL_SIGNALS if inference.has_model else ()
+        fought: list[Duel] = []
+        total = sum(len(_choices(each, usable)) for each in rounds)
+        for each in rounds:
+            if each is not rounds[0]:
+                release = await Builder(each.pack, inference, settings.thresholds, progress).build()
+                engine = Engine(release, inference, settings, None)
+            fight = partial(_duel, engine, signals)
+            async for duel in in_order(fight, _choices(each, usable), inference.at_once):
+                fought.append(duel)
+                progress("Screening", len(fought), total)
+    return duels.screening_of(inference.name, pairs, fought)
+
+
+def _choices(round_: Round, pairs: Sequence[Pair]) -> list[tuple[str, str, str]]:
+    return [
+        (skill, rival, text)
+        for pair in pairs
+        for skill, rival in ((pair.first, pair.second), (pair.second, pair.first))
+        for text in round_.sentences.get(skill, ())
+    ]
+
+
+async def _duel(backend: Backend, signals: Sequence[str], choice: tuple[str, str, str]) -> Duel:
+    """With no `signals`, the final score decides."""
+    skill, rival, text = choice
+    ranked = await backend.rerank(RerankRequest(text=text, skills=[skill, rival]), _TIMEOUT)
+    own, other = sorted(ranked.candidates, key=lambda each: each.skill != skill)
+    leads = {name: own.signals[name] - other.signals[name] for name in signals}
+    return Duel(skill, rival, text, leads or {"encoder": own.score - other.score})
