@@ -1,5 +1,6 @@
 """The async client."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Any, Self
 
@@ -27,10 +28,12 @@ class AsyncClient:
         target: str | Backend = DEFAULT_TARGET,
         *,
         caller: str = "",
+        roles: Sequence[str] = (),
         timeout: float = DEFAULT_TIMEOUT,
     ) -> None:
         self._target = target
         self._caller = caller
+        self._roles = [roles] if isinstance(roles, str) else list(roles)
         self._timeout = timeout
         self._connection: GrpcBackend | None = None
         self._pipeline: Pipeline | None = None
@@ -85,7 +88,7 @@ class AsyncClient:
 
     async def _handle(self, timeout: float | None, **fields: Any) -> Result:
         try:
-            request = HandleRequest(caller=self._caller, **fields)
+            request = HandleRequest(caller=self._caller, roles=self._roles, **fields)
         except UnicodeError:
             raise InvalidRequestError("the text is not valid Unicode") from None
         response = await self._open().handle(request, self._timeout if timeout is None else timeout)

@@ -84,6 +84,7 @@ class AnswerLostError(SkillyardError):
 _BY_CAUSE: dict[Cause, type[SkillyardError]] = {
     Cause.INVALID_REQUEST: InvalidRequestError,
     Cause.INVALID_ARGUMENTS: InvalidRequestError,
+    Cause.NOT_ALLOWED: InvalidRequestError,
     Cause.SKILL_NOT_BOUND: InvalidRequestError,
     Cause.UNKNOWN_SKILL: NotFoundError,
     Cause.UNKNOWN_RELEASE: NotFoundError,

@@ -24,6 +24,7 @@ class Execution:
     catalog: Catalog
     deadline: Deadline
     caller: str
+    roles: Sequence[str]
 
     async def run(self, commands: Sequence[pb.Command], token: str = "") -> pb.Pending | None:
         """Fill in each command's `execution`. `token` confirms the first command."""
@@ -50,7 +51,7 @@ class Execution:
 
     async def _prepare(self, command: pb.Command, remaining: Sequence[pb.Command]) -> pb.Pending:
         request = executor_pb2.PrepareRequest(
-            skill=command.skill, arguments=command.arguments, caller=self.caller
+            skill=command.skill, arguments=command.arguments, roles=self.roles, caller=self.caller
         )
         issued = await self.backend.prepare(request, self.deadline.left())
         return pb.Pending(
@@ -68,6 +69,7 @@ class Execution:
         request = executor_pb2.ExecuteRequest(
             skill=command.skill,
             arguments=command.arguments,
+            roles=self.roles,
             caller=self.caller,
             confirmation_token=token,
         )

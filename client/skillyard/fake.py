@@ -102,7 +102,10 @@ class FakeBackend:
                 raise ConfirmationError("a confirmation is needed", Cause.CONFIRMATION_REQUIRED)
             return self._run(skill, request)
         call = executor_pb2.PrepareRequest(
-            skill=request.skill, arguments=request.arguments, caller=request.caller
+            skill=request.skill,
+            arguments=request.arguments,
+            caller=request.caller,
+            roles=request.roles,
         )
         if self._prepared.get(token) != call:
             raise ConfirmationError("the confirmation is for another call")

@@ -56,6 +56,8 @@ class Gate:
         return command
 
     async def _guard(self, clause: Clause, ranking: pb.RerankResponse) -> pb.Command:
+        if not ranking.candidates:
+            return pb.Command(decision=pb.DECISION_REJECT, reason=pb.REASON_CONFIDENCE)
         effect = self._effect(ranking.candidates[0].skill)
         command = by_confidence(ranking, effect, self.catalog.about.thresholds)
         if clause.negated and not (clause.question and effect == EFFECT_READ):

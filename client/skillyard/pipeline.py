@@ -76,12 +76,17 @@ class _Turn:
     async def _recall(self, clause: Clause) -> list[pb.Candidate]:
         if self.request.skill:
             return [pb.Candidate(skill=self.catalog.skill(self.request.skill).id, score=1.0)]
-        request = pb.RecallRequest(text=clause.text, release=self.catalog.about.release)
+        request = pb.RecallRequest(
+            text=clause.text,
+            release=self.catalog.about.release,
+            roles=self.request.roles,
+            now=self.request.now,
+        )
         return list((await self.backend.recall(request, self.deadline.left())).candidates)
 
     async def _rerank(self, clause: Clause, candidates: list[pb.Candidate]) -> pb.RerankResponse:
-        if self.request.skill:
-            return pb.RerankResponse(candidates=candidates, confidence=1.0)
+        if self.request.skill or not candidates:
+            return pb.RerankResponse(candidates=candidates, confidence=float(bool(candidates)))
         request = pb.RerankRequest(
             text=clause.text,
             release=self.catalog.about.release,
@@ -94,7 +99,9 @@ class _Turn:
     ) -> pb.HandleResponse:
         response = pb.HandleResponse(commands=commands, release=self.catalog.about.release)
         if not self.request.route_only:
-            execution = Execution(self.backend, self.catalog, self.deadline, self.request.caller)
+            execution = Execution(
+                self.backend, self.catalog, self.deadline, self.request.caller, self.request.roles
+            )
             if pending := await execution.run(response.commands, token):
                 pending.language = language
                 response.pending.CopyFrom(pending)

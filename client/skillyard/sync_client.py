@@ -3,7 +3,7 @@
 import asyncio
 import functools
 import threading
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Sequence
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
 from skillyard.backend import Backend
@@ -43,9 +43,10 @@ class Client:
         target: str | Backend = DEFAULT_TARGET,
         *,
         caller: str = "",
+        roles: Sequence[str] = (),
         timeout: float = DEFAULT_TIMEOUT,
     ) -> None:
-        self._client = AsyncClient(target, caller=caller, timeout=timeout)
+        self._client = AsyncClient(target, caller=caller, roles=roles, timeout=timeout)
         self._loop = _loop()
 
     ask = _blocking(AsyncClient.ask)

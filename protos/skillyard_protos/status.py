@@ -16,6 +16,7 @@ from skillyard_protos.v1.skill_pb2 import ArgumentProblem
 
 DOMAIN = "skillyard"
 CALLER_KEY = "skillyard-caller"
+ROLES_KEY = "skillyard-roles"
 CONFIRMATION_KEY = "skillyard-confirmation"
 
 # A status travels in a header, and clients drop the whole answer when its headers pass 8 KiB.
@@ -32,6 +33,7 @@ class Cause(Enum):
     UNKNOWN_SKILL = auto()
     UNKNOWN_RELEASE = auto()
     SKILL_NOT_BOUND = auto()
+    NOT_ALLOWED = auto()
     CONFIRMATION_REQUIRED = auto()
     CONFIRMATION_INVALID = auto()
     OVERLOADED = auto()
@@ -47,6 +49,7 @@ _CODES = {
     Cause.INVALID_ARGUMENTS: StatusCode.INVALID_ARGUMENT,
     Cause.UNKNOWN_SKILL: StatusCode.NOT_FOUND,
     Cause.UNKNOWN_RELEASE: StatusCode.NOT_FOUND,
+    Cause.NOT_ALLOWED: StatusCode.PERMISSION_DENIED,
     Cause.SKILL_NOT_BOUND: StatusCode.UNIMPLEMENTED,
     Cause.CONFIRMATION_REQUIRED: StatusCode.FAILED_PRECONDITION,
     Cause.CONFIRMATION_INVALID: StatusCode.FAILED_PRECONDITION,

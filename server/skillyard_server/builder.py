@@ -6,140 +6,184 @@ import zlib
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import compress
 from typing import TypeVar
 
 from skillyard_protos.v1.catalog_pb2 import Thresholds
+from skillyard_protos.v1.skill_pb2 import Skill
 from skillyard_server.calibration.ceiling import Ceiling
 from skillyard_server.calibration.confidence import DEFAULT_CONFIDENCE
+from skillyard_server.calibration.fit import fit, held_out
+from skillyard_server.calibration.stored import Calibration
 from skillyard_server.calibration.weights import Trial, fit_weights
-from skillyard_server.inference import Inference
+from skillyard_server.inference import CachedCard, Inference
 from skillyard_server.labels import Label
+from skillyard_server.models.encoder import Embedding
 from skillyard_server.models.sketch import background
 from skillyard_server.progress import Progress, in_order, silent
-from skillyard_server.reader import Reader, summary_of
+from skillyard_server.reader import Reader, exclusions_of, summary_of
 from skillyard_server.recall.space import Sample
+from skillyard_server.recall.triggers import Triggers
 from skillyard_server.release import Release
 from skillyard_server.rerank.fusion import ENCODER_WEIGHTS, fuse
 from skillyard_server.rerank.ranker import Ranker, Signals
-from skillyard_server.rerank.scorer import CardPrefix
+from skillyard_server.rerank.recipe import Recipe
 from skillyard_skills.pack import Pack
 
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
+# A labelled row, and the signals of its candidates.
+Row = tuple[Sample, dict[str, Signals]]
 
 CANDIDATES = 5
 _MAX_TRIALS = 64  # Each costs one rerank at start-up.
 _FOLDS = 10
+_ENOUGH_CROSS_FITTED = 2000  # More rows would not move the confidence's few coefficients.
 
 
 class Builder:
+    """What `previous`, a release on the same models, has encoded or cached is not done again."""
+
     def __init__(
-        self, pack: Pack, inference: Inference, thresholds: Thresholds, progress: Progress = silent
+        self,
+        pack: Pack,
+        inference: Inference,
+        thresholds: Thresholds,
+        progress: Progress = silent,
+        recipe: Recipe | None = None,
+        previous: Release | None = None,
     ) -> None:
-        self._pack = pack
-        self._inference = inference
-        self._thresholds = thresholds
-        self._progress = progress
-        self._reader = Reader(pack)
-        self._skills = pack.skills
-        self._ids = [skill.id for skill in self._skills]
+        self._pack, self._skills, self._reader = pack, pack.skills, Reader(pack)
+        self._inference, self._thresholds, self._progress = inference, thresholds, progress
+        self._recipe, self._previous = recipe or Recipe(), previous
+        rules = {skill: entry.triggers for skill, entry in pack.entries.items()}
+        self._triggers = Triggers(rules, self._reader.normalize)
+        self._embeddings: dict[tuple[str, bool], Embedding] = {}
+        self._cards: list[Sample] = []
+        self._exclusions: list[Sample] = []
 
     async def build(self, labels: Sequence[Label] = (), *, learn: bool = False) -> Release:
         """`labels` fit the confidence. With `learn`, the ranking learns from them too."""
-        cards = await self._card_samples()
-        rows = await self._each("Reading labelled rows", self._sample, labels)
-        release = Release(
-            id=self._identity(labels, learn),
-            pack=self._pack,
-            reader=self._reader,
-            ranker=await self._ranker([*cards, *rows] if learn else cards),
-            prefixes={},
-            weights=ENCODER_WEIGHTS,
-            confidence=DEFAULT_CONFIDENCE,
-            ceiling=Ceiling(self._reader, self._thresholds.execute),
-            thresholds=self._thresholds,
-        )
-        if self._inference.has_model:
-            readable = [self._reader.for_model(skill) for skill in self._skills]
-            cached = await self._each("Caching cards", self._inference.prefill, readable)
-            prefixes = dict(zip(self._ids, cached, strict=True))
-            weights = fit_weights(await self._held_out_trials(cards, prefixes))
-            release = replace(release, prefixes=prefixes, weights=weights)
+        samples = await self._each("Reading labelled rows", self._sample, labels)
+        release = await self._uncalibrated(samples if learn else [], [labels, learn])
         if not labels:
             return release
-        signals = (
-            await self._cross_fitted(cards, rows)
-            if learn
-            else [_signals(release.ranker, r) for r in rows]
-        )
-        if release.prefixes:
-            await self._add_verdicts("Calibrating", labels, signals, release.prefixes)
-        rankings = [fuse(each, release.weights) for each in signals]
-        right = [ranking.first == row.skill for ranking, row in zip(rankings, rows, strict=True)]
-        confidence = release.confidence.refit([ranking.evidence for ranking in rankings], right)
-        return replace(release, confidence=confidence)
+        if learn:
+            return await self._calibrated(release, await self._cross_fitted(samples))
+        return await self._calibrated(release, [_row(release.ranker, each) for each in samples])
 
-    async def _card_samples(self) -> list[Sample]:
+    async def restore(self, stored: Calibration) -> Release:
+        samples = await self._each("Reading labelled rows", self._sample, stored.learned)
+        release = await self._uncalibrated(samples, stored)
+        return replace(
+            release, encoder_confidence=stored.encoder_confidence, confidence=stored.confidence
+        )
+
+    async def _uncalibrated(self, learned: list[Sample], source: object) -> Release:
+        await self._read_cards()
+        prefixes, weights = {}, ENCODER_WEIGHTS
+        if self._inference.has_model:
+            cached = await self._each("Caching cards", self._cached_card, self._skills)
+            prefixes = {skill.id: card for skill, card in zip(self._skills, cached, strict=True)}
+            weights = (
+                self._previous.weights
+                if self._previous
+                else fit_weights(await self._trials(prefixes))
+            )
+        return Release(
+            id=self._identity(source),
+            pack=self._pack,
+            reader=self._reader,
+            ranker=await self._ranker([*self._cards, *learned]),
+            prefixes=prefixes,
+            weights=weights,
+            encoder_confidence=DEFAULT_CONFIDENCE,
+            confidence=DEFAULT_CONFIDENCE,
+            ceiling=Ceiling(self._reader, self._thresholds),
+            thresholds=self._thresholds,
+            embeddings=self._embeddings,
+        )
+
+    async def _calibrated(self, release: Release, rows: list[Row]) -> Release:
+        ranked = [(fuse(signals, ENCODER_WEIGHTS), sample.skill) for sample, signals in rows]
+        release, outcomes = replace(release, encoder_confidence=fit(ranked)), held_out(ranked)
+        if not release.prefixes:
+            return replace(release, outcomes=outcomes)
+        sure = [
+            self._inference.cascades and o.confidence >= self._thresholds.execute for o in outcomes
+        ]
+        doubtful = [row for row, skipped in zip(rows, sure, strict=True) if not skipped]
+        await self._add_verdicts("Calibrating", doubtful, release.prefixes)
+        ranked = [(fuse(signals, release.weights), sample.skill) for sample, signals in doubtful]
+        outcomes = [*compress(outcomes, sure), *held_out(ranked)]
+        return replace(release, confidence=fit(ranked), outcomes=outcomes)
+
+    async def _read_cards(self) -> None:
         said = [Label(text, skill.id) for skill in self._skills for text in skill.card.examples]
         said += [Label(text, None) for text in background()]
-        written = [Label(summary_of(skill), skill.id) for skill in self._skills]
-        return [
-            *await self._each("Reading examples", self._sample, said),
-            *await self._each("Reading cards", partial(self._sample, query=False), written),
+        described = [s for s in self._skills if self._recipe.descriptions or not s.card.examples]
+        summaries = [Label(summary_of(skill), skill.id) for skill in described]
+        ruled_out = [
+            Label(text, skill.id) for skill in self._skills for text in exclusions_of(skill)
         ]
+        written = partial(self._sample, query=False)
+        self._cards = await self._each("Reading examples", self._sample, said)
+        self._cards += await self._each("Reading cards", written, summaries)
+        self._exclusions = await self._each("Reading exclusions", written, ruled_out)
 
-    async def _held_out_trials(
-        self, cards: list[Sample], prefixes: Mapping[str, CardPrefix]
-    ) -> list[Trial]:
+    async def _trials(self, prefixes: Mapping[str, CachedCard]) -> list[Trial]:
         """Every card loses its last example, and some of those examples are routed."""
-        last = {s.id: s.card.examples[-1] for s in self._skills if s.card.examples}
-        held = {(skill, self._reader.for_encoder(text)) for skill, text in last.items()}
-        kept = [sample for sample in cards if (sample.skill, sample.text) not in held]
-        ranker = await self._ranker(kept)
-        stride = len(last) // (_MAX_TRIALS + 1) + 1
-        labels = [Label(text, skill) for skill, text in last.items()][::stride]
-        signals = []
-        for sample in await self._each("Reading examples", self._sample, labels):
-            rivals = [skill for skill in ranker.recall(sample, CANDIDATES) if skill != sample.skill]
-            signals.append(ranker.signals(sample, [str(sample.skill), *rivals][:CANDIDATES]))
+        last = [Label(s.card.examples[-1], s.id) for s in self._skills if s.card.examples]
+        samples = await self._each("Reading examples", self._sample, last)
+        held = {(sample.skill, sample.text) for sample in samples}
+        ranker = await self._ranker([s for s in self._cards if (s.skill, s.text) not in held])
+        rows = []
+        for sample in samples[:: len(samples) // (_MAX_TRIALS + 1) + 1]:
+            skills = dict.fromkeys([str(sample.skill), *ranker.recall(sample, CANDIDATES)])
+            rows.append((sample, ranker.signals(sample, list(skills)[:CANDIDATES])))
         shortened = {skill: prefix.without_last_example() for skill, prefix in prefixes.items()}
-        await self._add_verdicts("Weighing signals", labels, signals, shortened)
-        return [(str(label.skill), each) for label, each in zip(labels, signals, strict=True)]
+        await self._add_verdicts("Weighing signals", rows, shortened)
+        return [(str(sample.skill), signals) for sample, signals in rows]
 
-    async def _cross_fitted(
-        self, cards: list[Sample], rows: list[Sample]
-    ) -> list[dict[str, Signals]]:
-        """Each row's signals, from a ranker that learned neither it nor a copy of it."""
-        folds = [zlib.crc32(row.text.encode()) % _FOLDS for row in rows]
-        signals: dict[int, dict[str, Signals]] = {}
-        for fold in set(folds):
-            others = [row for row, own in zip(rows, folds, strict=True) if own != fold]
-            ranker = await self._ranker([*cards, *others])
-            signals |= {
-                at: _signals(ranker, rows[at]) for at, own in enumerate(folds) if own == fold
-            }
-            self._progress("Learning", len(signals), len(rows))
-        return [signals[at] for at in range(len(rows))]
+    async def _cross_fitted(self, samples: list[Sample]) -> list[Row]:
+        """Rows with the signals of a ranker that learned neither them nor copies of them."""
+        folds = [(zlib.crc32(sample.text.encode()) % _FOLDS, sample) for sample in samples]
+        rows: list[Row] = []
+        wanted = min(len(samples), _ENOUGH_CROSS_FITTED)
+        for fold in sorted({own for own, _ in folds}):
+            ranker = await self._ranker([*self._cards, *(s for own, s in folds if own != fold)])
+            rows += [_row(ranker, sample) for own, sample in folds if own == fold]
+            self._progress("Learning", min(len(rows), wanted), wanted)
+            if len(rows) >= wanted:
+                break
+        return rows
 
     async def _add_verdicts(
-        self,
-        job: str,
-        labels: Sequence[Label],
-        signals: Sequence[dict[str, Signals]],
-        prefixes: Mapping[str, CardPrefix],
+        self, job: str, rows: list[Row], prefixes: Mapping[str, CachedCard]
     ) -> None:
-        async def add(at: int) -> None:
-            text = self._reader.normalize(labels[at].text)
-            await self._inference.judge_into(signals[at], text, prefixes)
+        judge = self._inference.judge_into
+        await self._each(job, lambda row: judge(row[1], row[0].said, prefixes), rows)
 
-        await self._each(job, add, range(len(labels)))
+    async def _cached_card(self, skill: Skill) -> CachedCard:
+        card = self._reader.for_model(skill)
+        if (
+            (old := self._previous)
+            and skill.id in old.prefixes
+            and old.reader.for_model(old.skill(skill.id)) == card
+        ):
+            return old.prefixes[skill.id]
+        return await self._inference.prefill(card)
 
     async def _sample(self, label: Label, *, query: bool = True) -> Sample:
-        text = self._reader.for_encoder(label.text)
-        return Sample(text, await self._inference.embed(text, query=query), label.skill)
+        key = text, _ = self._reader.for_encoder(label.text), query
+        if key not in self._embeddings:
+            known = self._previous.embeddings.get(key) if self._previous else None
+            self._embeddings[key] = known or await self._inference.embed(text, query=query)
+        return Sample(text, self._embeddings[key], label.skill, self._reader.normalize(label.text))
 
     async def _ranker(self, samples: list[Sample]) -> Ranker:
-        return await asyncio.to_thread(Ranker, self._ids, samples)
+        parts = (self._skills, samples, self._exclusions, self._triggers, self._recipe)
+        return await asyncio.to_thread(Ranker, *parts)
 
     async def _each(
         self, job: str, work: Callable[[Item], Awaitable[Answer]], items: Sequence[Item]
@@ -150,16 +194,14 @@ class Builder:
             self._progress(job, len(answers), len(items))
         return answers
 
-    def _identity(self, labels: Sequence[Label], learn: bool) -> str:
-        digest = hashlib.sha256(
-            repr(
-                [self._inference.name, self._pack.synonyms, self._thresholds, labels, learn]
-            ).encode()
-        )
+    def _identity(self, source: object) -> str:
+        rules = [self._pack.entries[skill.id].triggers for skill in self._skills]
+        made_of = [self._inference.name, self._pack.synonyms, rules, self._recipe, self._thresholds]
+        digest = hashlib.sha256(repr([made_of, source]).encode())
         for skill in self._skills:
             digest.update(skill.SerializeToString(deterministic=True))
         return digest.hexdigest()[:12]
 
 
-def _signals(ranker: Ranker, sample: Sample) -> dict[str, Signals]:
-    return ranker.signals(sample, list(ranker.recall(sample, CANDIDATES)))
+def _row(ranker: Ranker, sample: Sample) -> Row:
+    return sample, ranker.signals(sample, list(ranker.recall(sample, CANDIDATES)))

@@ -2,6 +2,7 @@
 
 from collections import OrderedDict
 from collections.abc import Iterable
+from datetime import datetime
 
 from skillyard.errors import InvalidRequestError, NotFoundError, UnavailableError
 from skillyard.grpc_backend import GrpcBackend
@@ -15,8 +16,9 @@ from skillyard_server.now import parse_now
 from skillyard_server.recall.index import MAX_CANDIDATES
 from skillyard_server.recall.space import Sample
 from skillyard_server.release import Release
-from skillyard_server.rerank.fusion import fuse
+from skillyard_server.rerank.fusion import ENCODER_WEIGHTS, fuse
 from skillyard_server.settings import Settings
+from skillyard_skills.access import Situation
 
 _PAGE, _MAX_PAGE = 100, 500
 _PAGE_BYTES = 2 << 20  # Half of what a gRPC client accepts by default.
@@ -80,7 +82,11 @@ class Engine:
         if request.limit < 0:
             raise InvalidRequestError("limit is negative")
         sample = await self._sample(release, request.text, timeout)
-        found = release.ranker.recall(sample, min(request.limit or CANDIDATES, MAX_CANDIDATES))
+        now = parse_now(request.now) if request.now else datetime.now().astimezone()
+        situation = Situation(request.roles, self._settings.environment, now.time())
+        barred = {skill.id for skill in release.pack.restricted if situation.bars(skill)}
+        limit = min(request.limit or CANDIDATES, MAX_CANDIDATES)
+        found = release.ranker.recall(sample, limit, barred)
         candidates = [
             router_pb2.Candidate(skill=skill, score=min(max(score, 0.0), 1.0))
             for skill, score in found.items()
@@ -93,18 +99,21 @@ class Engine:
         release = self._named(request.release)
         skills = _candidates(release, request.skills)
         signals = release.ranker.signals(await self._sample(release, request.text, timeout), skills)
-        batch_size = 0
-        if release.prefixes:
+        ranking, batch_size = fuse(signals, ENCODER_WEIGHTS), 0
+        confidence = release.encoder_confidence(ranking.evidence)
+        sure = self.inference.cascades and confidence >= release.thresholds.execute
+        if release.prefixes and not sure:
             text = release.reader.normalize(request.text)
             batch_size = await self.inference.judge_into(signals, text, release.prefixes, timeout)
-        ranking = fuse(signals, release.weights)
+            ranking = fuse(signals, release.weights)
+            confidence = release.confidence(ranking.evidence)
         ceiling = release.ceiling(release.skill(ranking.first), request.text)
         return router_pb2.RerankResponse(
             candidates=[
                 router_pb2.Candidate(skill=skill, score=score, signals=signals[skill])
                 for skill, score in ranking.scores.items()
             ],
-            confidence=min(release.confidence(ranking.evidence), ceiling),
+            confidence=min(confidence, ceiling),
             batch_size=batch_size,
         )
 
@@ -147,7 +156,7 @@ class Engine:
         self._recent[text] = embedding
         if len(self._recent) > _RECENT_SENTENCES:
             self._recent.popitem(last=False)
-        return Sample(text, embedding)
+        return Sample(text, embedding, said=release.reader.normalize(said))
 
 
 def _candidates(release: Release, skills: Iterable[str]) -> list[str]:

@@ -69,6 +69,7 @@ class _Child:
         settings = self._settings
         command = [sys.executable, "-P", "-m", "skillyard_skills.executor", f"--port={self._port}"]
         command += [f"--confirmation-seconds={settings.confirmation_seconds}"]
+        command += [f"--environment={settings.environment}"]
         command += [str(settings.skills.absolute()), str(settings.data_dir.absolute())]
         # In a session of its own, Ctrl-C does not reach it before our requests have drained.
         self._process = subprocess.Popen(

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
 
 import torch
 import transformers
@@ -17,13 +17,15 @@ from skillyard_server.models.encoder import Embedding, Encoder, Passage
 from skillyard_server.models.hub import ModelError
 from skillyard_server.models.language_model import LanguageModel
 from skillyard_server.models.profile import choose_profile
+from skillyard_server.rerank.listwise import ListedCard, ListJob, ListScorer
 from skillyard_server.rerank.ranker import Signals
 from skillyard_server.rerank.scorer import CardPrefix, CardPrompt, CardScorer, RerankJob
 from skillyard_server.settings import Settings
 
-Item = TypeVar("Item", Passage, CardPrompt | RerankJob)
+Item = TypeVar("Item", Passage, CardPrompt | RerankJob | ListJob)
 Answer = TypeVar("Answer")
 
+CachedCard = CardPrefix | ListedCard
 # The signals for each card, and how many requests shared the pass.
 Judgement = tuple[list[Signals], int]
 
@@ -32,13 +34,15 @@ class Inference:
     """A `timeout` of None marks start-up work, which waits its turn behind requests."""
 
     def __init__(
-        self, encoder: Encoder, scorer: CardScorer | None, name: str, settings: Settings
+        self, encoder: Encoder, model: LanguageModel | None, name: str, settings: Settings
     ) -> None:
         self.name = name
         # How many items a long job may keep in flight.
         self.at_once = min(2 * settings.batch_items, settings.queue_length)
         self._encoder = encoder
-        self._scorer = scorer
+        self._scorer = CardScorer(model) if model else None
+        self._lister = ListScorer(model) if model and settings.rerank == "listwise" else None
+        self.cascades = settings.rerank == "cascade"
         self._batch_tokens = settings.batch_tokens
         self._encoder_queue = _queue(encoder.encode, settings)
         self._model_queue = _queue(self._run_model, settings)
@@ -50,7 +54,8 @@ class Inference:
         profile = choose_profile(settings.profile, settings.encoder, settings.model)
         model = profile.model and LanguageModel.load(profile.model, profile.device)
         encoder = Encoder.load(profile.encoder, profile.device)
-        return cls(encoder, CardScorer(model) if model else None, str(profile), settings)
+        name = f"{profile}, {settings.rerank}" if model else str(profile)
+        return cls(encoder, model or None, name, settings)
 
     @property
     def has_model(self) -> bool:
@@ -69,7 +74,9 @@ class Inference:
     ) -> Embedding:
         return await _submit(self._encoder_queue, self._encoder.passage(text, query=query), timeout)
 
-    async def prefill(self, skill: Skill) -> CardPrefix:
+    async def prefill(self, skill: Skill) -> CachedCard:
+        if self._lister:
+            return self._lister.card(skill)
         try:
             prefix = await _submit(self._model_queue, self._model.prompt(skill), None)
         except (ValueError, errors.InvalidRequestError) as error:
@@ -81,7 +88,7 @@ class Inference:
         self,
         signals: Mapping[str, Signals],
         text: str,
-        prefixes: Mapping[str, CardPrefix],
+        prefixes: Mapping[str, CachedCard],
         timeout: float | None = None,
     ) -> int:
         """Add the model's signals to each candidate's. Returns the requests in its batch."""
@@ -90,14 +97,12 @@ class Inference:
             known.update(more)
         return batch_size
 
-    async def _judge(
-        self, text: str, prefixes: Sequence[CardPrefix], timeout: float | None
-    ) -> Judgement:
+    async def _judge(self, text: str, prefixes: Sequence[Any], timeout: float | None) -> Judgement:
         try:
-            job = self._model.job(text, prefixes)
+            job = (self._lister or self._model).job(text, prefixes)
         except ValueError as error:
             raise errors.InvalidRequestError(str(error)) from error
-        if job.tokens > self._batch_tokens and len(prefixes) > 1:
+        if job.tokens > self._batch_tokens and len(prefixes) > 1 and not self._lister:
             parts = await asyncio.gather(*(self._judge(text, [one], timeout) for one in prefixes))
             return [signals for (signals,), _ in parts], max(size for _, size in parts)
         judgement = await _submit(self._model_queue, job, timeout)
@@ -110,7 +115,12 @@ class Inference:
             raise ModelError("no language model is loaded")
         return self._scorer
 
-    def _run_model(self, items: Sequence[CardPrompt | RerankJob]) -> list[CardPrefix | Judgement]:
+    def _run_model(
+        self, items: Sequence[CardPrompt | RerankJob | ListJob]
+    ) -> list[CardPrefix | Judgement]:
+        if self._lister:
+            lists = [item for item in items if isinstance(item, ListJob)]
+            return [(signals, len(lists)) for signals in self._lister.score(lists)]
         jobs = [item for item in items if isinstance(item, RerankJob)]
         prefixes = iter(self._model.prefill([i for i in items if isinstance(i, CardPrompt)]))
         scores = iter(self._model.score(jobs))

@@ -6,6 +6,7 @@ from skillyard.language import language_of
 from skillyard.normalize import Normalizer
 from skillyard_protos.v1.skill_pb2 import Skill
 from skillyard_server.arguments.extract import Extractor
+from skillyard_server.arguments.vocabulary import cue
 from skillyard_skills.pack import Pack
 
 _ANY_ENTITY = {"zh": "设备", "en": "it"}
@@ -32,6 +33,13 @@ class Reader:
 
 
 def summary_of(skill: Skill) -> str:
-    """The card's description; failing that, its name in words."""
+    """The card's description without what it rules out; failing that, its name in words."""
     name = re.sub(r"(?<=[a-z])(?=[A-Z])|[_.-]", " ", skill.card.name)
-    return skill.card.description.strip() or name
+    return cue("exclusion").sub("", skill.card.description).strip(" \n,，;；.。") or name
+
+
+def exclusions_of(skill: Skill) -> list[str]:
+    """What a card rules out, in its description too, each as a speaker would ask for it."""
+    found = [match[0] for match in cue("exclusion").finditer(skill.card.description)]
+    topics = (cue("not_for").sub("", text.strip()) for text in [*skill.card.exclusions, *found])
+    return [topic for topic in topics if topic.strip(" ,，;；.。")]

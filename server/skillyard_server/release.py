@@ -1,6 +1,6 @@
 """One immutable whole: the skills, their index, the fitted head and the confidence."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from skillyard.errors import NotFoundError
@@ -8,10 +8,12 @@ from skillyard_protos.v1.catalog_pb2 import Thresholds
 from skillyard_protos.v1.skill_pb2 import Skill
 from skillyard_server.calibration.ceiling import Ceiling
 from skillyard_server.calibration.confidence import Confidence
+from skillyard_server.calibration.fit import Outcome
+from skillyard_server.inference import CachedCard
+from skillyard_server.models.encoder import Embedding
 from skillyard_server.reader import Reader
 from skillyard_server.rerank.fusion import Weights
 from skillyard_server.rerank.ranker import Ranker
-from skillyard_server.rerank.scorer import CardPrefix
 from skillyard_skills.pack import Pack
 
 
@@ -21,12 +23,18 @@ class Release:
     pack: Pack
     reader: Reader
     ranker: Ranker
-    prefixes: Mapping[str, CardPrefix]
+    prefixes: Mapping[str, CachedCard]
     """Empty without a language model."""
     weights: Weights
+    encoder_confidence: Confidence
+    """For rankings that no language model took part in."""
     confidence: Confidence
     ceiling: Ceiling
     thresholds: Thresholds
+    embeddings: Mapping[tuple[str, bool], Embedding]
+    """By text and whether it is a query, so that the next release encodes only what is new."""
+    outcomes: Sequence[Outcome] = ()
+    """How the labelled rows fared, each under a ranker and a confidence that had not seen it."""
 
     def skill(self, skill_id: str) -> Skill:
         if skill_id not in self.pack.entries:

@@ -30,6 +30,10 @@ class Settings(BaseSettings):
     port: Port = DEFAULT_PORT
     executor_port: Port = 0
 
+    environment: str = ""
+    rerank: Literal["pointwise", "cascade", "listwise"] = "pointwise"
+    hierarchy: bool = False
+
     execute_at: Share = DEFAULT_THRESHOLDS.execute
     act_at: Share = DEFAULT_THRESHOLDS.act
     clarify_at: Share = DEFAULT_THRESHOLDS.clarify
@@ -52,3 +56,14 @@ class Settings(BaseSettings):
         return Thresholds(
             execute=self.execute_at, act=self.act_at, clarify=self.clarify_at, margin=self.margin
         )
+
+    def over(self, calibrated: Thresholds) -> Thresholds:
+        """Calibrated bounds, except where a bound was set by hand."""
+        bounds = Thresholds()
+        for field in bounds.DESCRIPTOR.fields:
+            by_hand = {field.name, f"{field.name}_at"} & self.model_fields_set
+            setattr(
+                bounds, field.name, getattr(self.thresholds if by_hand else calibrated, field.name)
+            )
+        bounds.execute = max(bounds.execute, bounds.act)
+        return bounds

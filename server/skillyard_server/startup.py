@@ -7,9 +7,11 @@ import logging
 from collections.abc import AsyncIterator, Sequence
 from typing import TYPE_CHECKING
 
+from skillyard_server.calibration.stored import Calibration
 from skillyard_server.executor_process import executor_process
 from skillyard_server.labels import Label
 from skillyard_server.progress import Progress, silent
+from skillyard_server.rerank.recipe import Recipe
 from skillyard_server.settings import Settings
 from skillyard_skills.pack import Pack
 
@@ -27,6 +29,7 @@ async def started(
     executing: bool,
     labels: Sequence[Label] = (),
     learn: bool = False,
+    stored: Calibration | None = None,
     progress: Progress = silent,
 ) -> AsyncIterator["Engine"]:
     """Building the release runs every model, so the engine is warm when it is handed over."""
@@ -44,8 +47,14 @@ async def started(
         inference = await asyncio.to_thread(Inference.load, settings)
         stack.push_async_callback(inference.close)
         progress("Loading models", 1, 1)
-        builder = Builder(pack, inference, settings.thresholds, progress)
-        release = await builder.build(labels, learn=learn)
+        recipe = Recipe(hierarchy=settings.hierarchy)
+        if stored is None:
+            builder = Builder(pack, inference, settings.thresholds, progress, recipe)
+            release = await builder.build(labels, learn=learn)
+        else:
+            stored = stored.checked(inference.name, pack)
+            builder = Builder(pack, inference, settings.over(stored.bounds), progress, recipe)
+            release = await builder.restore(stored)
         weights = ", ".join(f"{name} {weight:.2f}" for name, weight in release.weights.items())
         log.info("%d skills; %s; signal weights: %s", len(pack.entries), inference.name, weights)
         yield Engine(release, inference, settings, executor)

@@ -26,23 +26,23 @@ from google.protobuf import struct_pb2 as google_dot_protobuf_dot_struct__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\"skillyard_protos/v1/executor.proto\x12\x0cskillyard.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"[\n\x0ePrepareRequest\x12\r\n\x05skill\x18\x01 \x01(\t\x12*\n\targuments\x18\x02 \x01(\x0b\x32\x17.google.protobuf.Struct\x12\x0e\n\x06\x63\x61ller\x18\x03 \x01(\t\"^\n\x0fPrepareResponse\x12\x1a\n\x12\x63onfirmation_token\x18\x01 \x01(\t\x12/\n\x0b\x65xpire_time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"w\n\x0e\x45xecuteRequest\x12\r\n\x05skill\x18\x01 \x01(\t\x12*\n\targuments\x18\x02 \x01(\x0b\x32\x17.google.protobuf.Struct\x12\x0e\n\x06\x63\x61ller\x18\x03 \x01(\t\x12\x1a\n\x12\x63onfirmation_token\x18\x04 \x01(\t\"\x85\x01\n\x0f\x45xecuteResponse\x12&\n\x07outcome\x18\x01 \x01(\x0e\x32\x15.skillyard.v1.Outcome\x12\'\n\x06result\x18\x02 \x01(\x0b\x32\x17.google.protobuf.Struct\x12\x0f\n\x07\x66\x61ilure\x18\x03 \x01(\t\x12\x10\n\x08replayed\x18\x04 \x01(\x08*]\n\x07Outcome\x12\x17\n\x13OUTCOME_UNSPECIFIED\x10\x00\x12\x10\n\x0cOUTCOME_DONE\x10\x01\x12\x12\n\x0eOUTCOME_FAILED\x10\x02\x12\x13\n\x0fOUTCOME_UNKNOWN\x10\x03\x32\xa1\x01\n\x0f\x45xecutorService\x12\x46\n\x07Prepare\x12\x1c.skillyard.v1.PrepareRequest\x1a\x1d.skillyard.v1.PrepareResponse\x12\x46\n\x07\x45xecute\x12\x1c.skillyard.v1.ExecuteRequest\x1a\x1d.skillyard.v1.ExecuteResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\"skillyard_protos/v1/executor.proto\x12\x0cskillyard.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"j\n\x0ePrepareRequest\x12\r\n\x05skill\x18\x01 \x01(\t\x12*\n\targuments\x18\x02 \x01(\x0b\x32\x17.google.protobuf.Struct\x12\x0e\n\x06\x63\x61ller\x18\x03 \x01(\t\x12\r\n\x05roles\x18\x04 \x03(\t\"^\n\x0fPrepareResponse\x12\x1a\n\x12\x63onfirmation_token\x18\x01 \x01(\t\x12/\n\x0b\x65xpire_time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\x86\x01\n\x0e\x45xecuteRequest\x12\r\n\x05skill\x18\x01 \x01(\t\x12*\n\targuments\x18\x02 \x01(\x0b\x32\x17.google.protobuf.Struct\x12\x0e\n\x06\x63\x61ller\x18\x03 \x01(\t\x12\x1a\n\x12\x63onfirmation_token\x18\x04 \x01(\t\x12\r\n\x05roles\x18\x05 \x03(\t\"\x85\x01\n\x0f\x45xecuteResponse\x12&\n\x07outcome\x18\x01 \x01(\x0e\x32\x15.skillyard.v1.Outcome\x12\'\n\x06result\x18\x02 \x01(\x0b\x32\x17.google.protobuf.Struct\x12\x0f\n\x07\x66\x61ilure\x18\x03 \x01(\t\x12\x10\n\x08replayed\x18\x04 \x01(\x08*]\n\x07Outcome\x12\x17\n\x13OUTCOME_UNSPECIFIED\x10\x00\x12\x10\n\x0cOUTCOME_DONE\x10\x01\x12\x12\n\x0eOUTCOME_FAILED\x10\x02\x12\x13\n\x0fOUTCOME_UNKNOWN\x10\x03\x32\xa1\x01\n\x0f\x45xecutorService\x12\x46\n\x07Prepare\x12\x1c.skillyard.v1.PrepareRequest\x1a\x1d.skillyard.v1.PrepareResponse\x12\x46\n\x07\x45xecute\x12\x1c.skillyard.v1.ExecuteRequest\x1a\x1d.skillyard.v1.ExecuteResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'skillyard_protos.v1.executor_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_OUTCOME']._serialized_start=561
-  _globals['_OUTCOME']._serialized_end=654
+  _globals['_OUTCOME']._serialized_start=592
+  _globals['_OUTCOME']._serialized_end=685
   _globals['_PREPAREREQUEST']._serialized_start=115
-  _globals['_PREPAREREQUEST']._serialized_end=206
-  _globals['_PREPARERESPONSE']._serialized_start=208
-  _globals['_PREPARERESPONSE']._serialized_end=302
-  _globals['_EXECUTEREQUEST']._serialized_start=304
-  _globals['_EXECUTEREQUEST']._serialized_end=423
-  _globals['_EXECUTERESPONSE']._serialized_start=426
-  _globals['_EXECUTERESPONSE']._serialized_end=559
-  _globals['_EXECUTORSERVICE']._serialized_start=657
-  _globals['_EXECUTORSERVICE']._serialized_end=818
+  _globals['_PREPAREREQUEST']._serialized_end=221
+  _globals['_PREPARERESPONSE']._serialized_start=223
+  _globals['_PREPARERESPONSE']._serialized_end=317
+  _globals['_EXECUTEREQUEST']._serialized_start=320
+  _globals['_EXECUTEREQUEST']._serialized_end=454
+  _globals['_EXECUTERESPONSE']._serialized_start=457
+  _globals['_EXECUTERESPONSE']._serialized_end=590
+  _globals['_EXECUTORSERVICE']._serialized_start=688
+  _globals['_EXECUTORSERVICE']._serialized_end=849
 # @@protoc_insertion_point(module_scope)

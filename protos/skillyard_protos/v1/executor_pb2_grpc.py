@@ -28,8 +28,9 @@ if _version_not_supported:
 class ExecutorServiceStub(object):
     """Runs skills by id. The inference server forwards this service to its executor.
 
-    The executor also serves each skill as a typed RPC of its own. There, the caller and the
-    confirmation token travel in the metadata keys "skillyard-caller" and "skillyard-confirmation".
+    The executor also serves each skill as a typed RPC of its own. There, the caller, its roles
+    (joined by commas) and the confirmation token travel in the metadata keys "skillyard-caller",
+    "skillyard-roles" and "skillyard-confirmation".
     """
 
     def __init__(self, channel):
@@ -53,8 +54,9 @@ class ExecutorServiceStub(object):
 class ExecutorServiceServicer(object):
     """Runs skills by id. The inference server forwards this service to its executor.
 
-    The executor also serves each skill as a typed RPC of its own. There, the caller and the
-    confirmation token travel in the metadata keys "skillyard-caller" and "skillyard-confirmation".
+    The executor also serves each skill as a typed RPC of its own. There, the caller, its roles
+    (joined by commas) and the confirmation token travel in the metadata keys "skillyard-caller",
+    "skillyard-roles" and "skillyard-confirmation".
     """
 
     def Prepare(self, request, context):
@@ -96,8 +98,9 @@ def add_ExecutorServiceServicer_to_server(servicer, server):
 class ExecutorService(object):
     """Runs skills by id. The inference server forwards this service to its executor.
 
-    The executor also serves each skill as a typed RPC of its own. There, the caller and the
-    confirmation token travel in the metadata keys "skillyard-caller" and "skillyard-confirmation".
+    The executor also serves each skill as a typed RPC of its own. There, the caller, its roles
+    (joined by commas) and the confirmation token travel in the metadata keys "skillyard-caller",
+    "skillyard-roles" and "skillyard-confirmation".
     """
 
     @staticmethod

@@ -29,8 +29,9 @@ GRPC_VERSION: str
 class ExecutorServiceStub:
     """Runs skills by id. The inference server forwards this service to its executor.
 
-    The executor also serves each skill as a typed RPC of its own. There, the caller and the
-    confirmation token travel in the metadata keys "skillyard-caller" and "skillyard-confirmation".
+    The executor also serves each skill as a typed RPC of its own. There, the caller, its roles
+    (joined by commas) and the confirmation token travel in the metadata keys "skillyard-caller",
+    "skillyard-roles" and "skillyard-confirmation".
     """
 
     @_typing.overload
@@ -48,8 +49,9 @@ class ExecutorServiceStub:
 class ExecutorServiceAsyncStub(ExecutorServiceStub):
     """Runs skills by id. The inference server forwards this service to its executor.
 
-    The executor also serves each skill as a typed RPC of its own. There, the caller and the
-    confirmation token travel in the metadata keys "skillyard-caller" and "skillyard-confirmation".
+    The executor also serves each skill as a typed RPC of its own. There, the caller, its roles
+    (joined by commas) and the confirmation token travel in the metadata keys "skillyard-caller",
+    "skillyard-roles" and "skillyard-confirmation".
     """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
@@ -63,8 +65,9 @@ class ExecutorServiceAsyncStub(ExecutorServiceStub):
 class ExecutorServiceServicer(metaclass=_abc_1.ABCMeta):
     """Runs skills by id. The inference server forwards this service to its executor.
 
-    The executor also serves each skill as a typed RPC of its own. There, the caller and the
-    confirmation token travel in the metadata keys "skillyard-caller" and "skillyard-confirmation".
+    The executor also serves each skill as a typed RPC of its own. There, the caller, its roles
+    (joined by commas) and the confirmation token travel in the metadata keys "skillyard-caller",
+    "skillyard-roles" and "skillyard-confirmation".
     """
 
     @_abc_1.abstractmethod

@@ -169,22 +169,32 @@ class RecallRequest(_message.Message):
     TEXT_FIELD_NUMBER: _builtins.int
     LIMIT_FIELD_NUMBER: _builtins.int
     RELEASE_FIELD_NUMBER: _builtins.int
+    ROLES_FIELD_NUMBER: _builtins.int
+    NOW_FIELD_NUMBER: _builtins.int
     text: _builtins.str
     """The sentence."""
     limit: _builtins.int
     """How many candidates to return: five when zero, and never more than 20."""
     release: _builtins.str
     """The release's id; empty for the current one."""
+    now: _builtins.str
+    """The speaker's present time in ISO 8601; empty for the server's."""
+    @_builtins.property
+    def roles(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The speaker's roles. Skills that they may not use are left out before the cut."""
+
     def __init__(
         self,
         *,
         text: _builtins.str = ...,
         limit: _builtins.int = ...,
         release: _builtins.str = ...,
+        roles: _abc.Iterable[_builtins.str] | None = ...,
+        now: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["limit", b"limit", "release", b"release", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["limit", b"limit", "now", b"now", "release", b"release", "roles", b"roles", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -202,7 +212,7 @@ class RecallResponse(_message.Message):
     """The release that answered. Pass it on to Rerank and ExtractArguments."""
     @_builtins.property
     def candidates(self) -> _containers.RepeatedCompositeFieldContainer[Global___Candidate]:
-        """Best first."""
+        """Best first; empty when the speaker may use no skill."""
 
     def __init__(
         self,
@@ -358,6 +368,7 @@ class HandleRequest(_message.Message):
     SKILL_FIELD_NUMBER: _builtins.int
     ROUTE_ONLY_FIELD_NUMBER: _builtins.int
     NOW_FIELD_NUMBER: _builtins.int
+    ROLES_FIELD_NUMBER: _builtins.int
     text: _builtins.str
     """The sentence, or the answer to `pending`."""
     caller: _builtins.str
@@ -374,6 +385,10 @@ class HandleRequest(_message.Message):
         a new sentence.
         """
 
+    @_builtins.property
+    def roles(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The speaker's roles."""
+
     def __init__(
         self,
         *,
@@ -383,10 +398,11 @@ class HandleRequest(_message.Message):
         skill: _builtins.str = ...,
         route_only: _builtins.bool = ...,
         now: _builtins.str = ...,
+        roles: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["pending", b"pending"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["caller", b"caller", "now", b"now", "pending", b"pending", "route_only", b"route_only", "skill", b"skill", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["caller", b"caller", "now", b"now", "pending", b"pending", "roles", b"roles", "route_only", b"route_only", "skill", b"skill", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

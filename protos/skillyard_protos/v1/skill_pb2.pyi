@@ -165,6 +165,7 @@ class Skill(_message.Message):
     BOUND_FIELD_NUMBER: _builtins.int
     REPLIES_FIELD_NUMBER: _builtins.int
     GROUP_FIELD_NUMBER: _builtins.int
+    ACCESS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """The skill's id, unique in its pack."""
     effect: Global___Effect.ValueType
@@ -191,6 +192,10 @@ class Skill(_message.Message):
     def replies(self) -> _containers.MessageMap[_builtins.str, Global___Replies]:
         """Reply templates, by language code."""
 
+    @_builtins.property
+    def access(self) -> Global___Access:
+        """Who may use the skill, where and when; absent when there is no limit."""
+
     def __init__(
         self,
         *,
@@ -203,14 +208,55 @@ class Skill(_message.Message):
         bound: _builtins.bool = ...,
         replies: _abc.Mapping[_builtins.str, Global___Replies] | None = ...,
         group: _builtins.str = ...,
+        access: Global___Access | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["card", b"card"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["access", b"access", "card", b"card"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bound", b"bound", "card", b"card", "effect", b"effect", "group", b"group", "id", b"id", "inputs", b"inputs", "method", b"method", "outputs", b"outputs", "replies", b"replies"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["access", b"access", "bound", b"bound", "card", b"card", "effect", b"effect", "group", b"group", "id", b"id", "inputs", b"inputs", "method", b"method", "outputs", b"outputs", "replies", b"replies"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Skill: _TypeAlias = Skill  # noqa: Y015
+
+@_typing.final
+class Access(_message.Message):
+    """Who may use a skill, where and when. An empty list sets no limit."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ROLES_FIELD_NUMBER: _builtins.int
+    ENVIRONMENTS_FIELD_NUMBER: _builtins.int
+    HOURS_FIELD_NUMBER: _builtins.int
+    DISABLED_FIELD_NUMBER: _builtins.int
+    disabled: _builtins.bool
+    """Whether the skill is switched off for everyone."""
+    @_builtins.property
+    def roles(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The caller needs one of these roles."""
+
+    @_builtins.property
+    def environments(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The server must run in one of these environments."""
+
+    @_builtins.property
+    def hours(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The time of day must lie in one of these spans, each "HH:MM-HH:MM" with the end left out."""
+
+    def __init__(
+        self,
+        *,
+        roles: _abc.Iterable[_builtins.str] | None = ...,
+        environments: _abc.Iterable[_builtins.str] | None = ...,
+        hours: _abc.Iterable[_builtins.str] | None = ...,
+        disabled: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["disabled", b"disabled", "environments", b"environments", "hours", b"hours", "roles", b"roles"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Access: _TypeAlias = Access  # noqa: Y015
 
 @_typing.final
 class Card(_message.Message):

@@ -2,28 +2,27 @@
 
 import re
 
+from skillyard_protos.v1.catalog_pb2 import Thresholds
 from skillyard_protos.v1.skill_pb2 import EFFECT_WRITE, Skill
 from skillyard_server.arguments.numerals import NUMERALS
 from skillyard_server.arguments.vocabulary import cue
 from skillyard_server.reader import Reader, summary_of
 
 _WORDS = re.compile(r"[\u3400-\u9fff]|[^\W\d_\u3400-\u9fff]+")
-_JUST_UNDER = 0.99
+_JUST_UNDER = 0.001
 
 
 class Ceiling:
-    """`unasked` is the confidence from which a write runs with no confirmation."""
-
-    def __init__(self, reader: Reader, unasked: float) -> None:
+    def __init__(self, reader: Reader, bounds: Thresholds) -> None:
         self._reader = reader
-        self._unasked = unasked
+        self._to_confirm = bounds.execute - _JUST_UNDER
         self._wordings: dict[str, list[set[str]]] = {}
 
     def __call__(self, skill: Skill, text: str) -> float:
         if set(_WORDS.findall(self._reader.normalize(text))) <= set(NUMERALS):
             return 0.0  # A scanned barcode or a bare number asks for nothing.
         if skill.effect == EFFECT_WRITE and not self._is_worded_like(skill, text):
-            return self._unasked * _JUST_UNDER
+            return self._to_confirm
         return 1.0
 
     def _is_worded_like(self, skill: Skill, text: str) -> bool:

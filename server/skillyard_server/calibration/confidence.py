@@ -5,10 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import minimize
 from scipy.special import expit
 
-from skillyard_server.rerank.ranker import Signals
+Signals = Mapping[str, float]
 
 # How hard a fit is pulled towards the default, so that a handful of rows cannot swing it far.
 _PRIOR = 1.0
@@ -23,6 +22,8 @@ class Confidence:
         return float(expit(self.bias + sum(w * evidence[n] for n, w in self.weights.items())))
 
     def refit(self, evidence: Sequence[Signals], right: Sequence[bool]) -> "Confidence":
+        from scipy.optimize import minimize  # Slow to import, and most commands fit nothing.
+
         names = list(evidence[0])
         rows = np.array([[each[name] for name in names] for each in evidence])
         mean, spread = rows.mean(0), rows.std(0) + 0.05
@@ -44,4 +45,6 @@ class Confidence:
 
 
 # Fitted once to the calibration rows of five public sets; see docs/routing.md.
-DEFAULT_CONFIDENCE = Confidence(-1.49, {"head": 3.62, "lead": 0.49, "no_skill": -0.47})
+DEFAULT_CONFIDENCE = Confidence(
+    -1.49, {"head": 3.62, "lead": 0.49, "no_skill": -0.47, "trigger": 3.62, "exclusion": -3.62}
+)

@@ -27,7 +27,8 @@ def fit_weights(trials: Sequence[Trial]) -> Weights:
     trials = [trial for trial in trials if len(trial[1]) > 1]
     if len(trials) < _MIN_TRIALS:
         return ENCODER_WEIGHTS
-    voters = [ENCODER_WEIGHTS, *({name: _best_scale(trials, name)} for name in MODEL_SIGNALS)]
+    given = [name for name in MODEL_SIGNALS if name in trials[0][1][trials[0][0]]]
+    voters = [ENCODER_WEIGHTS, *({name: _best_scale(trials, name)} for name in given)]
     chance, *losses = (_loss(trials, weights) + _HUMILITY for weights in [{}, *voters])
     merits = np.array([max(chance / loss - 1, 0.0) ** 2 for loss in losses])
     if not merits.any():

@@ -12,10 +12,12 @@ from skillyard_server.cli.terminal import status
 _TIMEOUT = 60.0
 
 
-async def ask(source: Source, text: str, skill: str | None, *, yes: bool, explain: bool) -> int:
+async def ask(
+    source: Source, text: str, skill: str | None, roles: list[str], *, yes: bool, explain: bool
+) -> int:
     """The status is 1 when a skill failed or its outcome is unknown."""
     check_text(text, sys.maxsize if source.target else source.settings.max_text_length)
-    async with source.client(executing=True, skill=skill, timeout=_TIMEOUT) as client:
+    async with source.client(executing=True, skill=skill, timeout=_TIMEOUT, roles=roles) as client:
         result = await client.ask(text, skill=skill)
         _show(result, explain)
         while result.needs_confirmation:

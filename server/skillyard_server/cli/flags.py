@@ -26,3 +26,4 @@ Chosen = Annotated[str | None, Option(metavar="ID", help="Take this skill as alr
 Now = Annotated[str | None, Option(metavar="ISO8601", help="The speaker's present time.")]
 Calibrate = Annotated[Path | None, Option(help="Labelled rows that fit the confidence.")]
 Learn = Annotated[Path | None, Option(help="Labelled rows that also improve the ranking.")]
+Roles = Annotated[list[str] | None, Option(metavar="NAME", help="A role of the speaker's.")]

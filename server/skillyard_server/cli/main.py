@@ -7,7 +7,11 @@ import typer
 from typer import Argument, Option
 
 from skillyard_server.cli import ask as asking
+from skillyard_server.cli import calibrate as calibrating
+from skillyard_server.cli import evaluate as evaluating
+from skillyard_server.cli import lint as linting
 from skillyard_server.cli import route as routing
+from skillyard_server.cli import screen as screening
 from skillyard_server.cli import up as serving
 from skillyard_server.cli.flags import (
     Calibrate,
@@ -18,6 +22,7 @@ from skillyard_server.cli.flags import (
     Model,
     Now,
     ProfileName,
+    Roles,
     Skills,
     Target,
 )
@@ -58,6 +63,7 @@ def ask(
         bool, Option("--explain", help="Show each step's outcome and time.")
     ] = False,
     skill: Chosen = None,
+    role: Roles = None,
     target: Target = None,
     skills: Skills = None,
     profile: ProfileName = None,
@@ -67,7 +73,7 @@ def ask(
 ) -> None:
     """Run the whole pipeline once. Asks before a write that needs confirming."""
     flags = dict(skills=skills, profile=profile, model=model, encoder=encoder, data_dir=data_dir)
-    run(asking.ask(Source(flags, target), text, skill, yes=yes, explain=explain))
+    run(asking.ask(Source(flags, target), text, skill, role or [], yes=yes, explain=explain))
 
 
 @app.command()
@@ -76,6 +82,7 @@ def route(
     calibrate: Calibrate = None,
     learn: Learn = None,
     skill: Chosen = None,
+    role: Roles = None,
     now: Now = None,
     target: Target = None,
     skills: Skills = None,
@@ -86,7 +93,85 @@ def route(
 ) -> None:
     """Print one JSON line of decisions for each row. Never executes."""
     flags = dict(skills=skills, profile=profile, model=model, encoder=encoder, data_dir=data_dir)
-    run(routing.route(Source(flags, target, calibrate, learn), file, skill, now))
+    source = Source(flags, target, calibrate, learn, remembers=skills is None)
+    run(routing.route(source, file, skill, role or [], now))
+
+
+@app.command()
+def calibrate(
+    file: Annotated[Path, Argument(help="Labelled rows, best taken from real traffic.")],
+    error_budget: Annotated[
+        float | None,
+        Option(min=0, max=1, help="Set the bounds so that at most this share of calls is wrong."),
+    ] = None,
+    learn: Annotated[bool, Option("--learn", help="Let the rows improve the ranking too.")] = False,
+    skills: Skills = None,
+    profile: ProfileName = None,
+    model: Model = None,
+    encoder: Encoder = None,
+    data_dir: DataDir = None,
+) -> None:
+    """Fit the confidence to labelled rows, and store it for `up` and `ask`."""
+    flags = dict(skills=skills, profile=profile, model=model, encoder=encoder, data_dir=data_dir)
+    source = Source(flags, learn=file) if learn else Source(flags, calibrate=file)
+    run(calibrating.calibrate(source, error_budget))
+
+
+@app.command("eval")
+def evaluate(
+    file: Annotated[
+        Path | None,
+        Argument(help="Labelled rows: JSON Lines, CSV or xlsx. Default: the cards' tests."),
+    ] = None,
+    as_json: Annotated[bool, Option("--json", help="Print JSON in place of text.")] = False,
+    html: Annotated[
+        Path | None, Option(metavar="FILE", help="Also write a page with plots.")
+    ] = None,
+    role: Roles = None,
+    calibrate: Calibrate = None,
+    learn: Learn = None,
+    target: Target = None,
+    skills: Skills = None,
+    profile: ProfileName = None,
+    model: Model = None,
+    encoder: Encoder = None,
+    data_dir: DataDir = None,
+) -> None:
+    """Measure routing on labelled sentences. Never executes."""
+    flags = dict(skills=skills, profile=profile, model=model, encoder=encoder, data_dir=data_dir)
+    source = Source(flags, target, calibrate, learn, remembers=skills is None)
+    run(evaluating.evaluate(source, file, role or [], html, as_json=as_json))
+
+
+@app.command()
+def lint(
+    as_json: Annotated[bool, Option("--json", help="Print JSON in place of text.")] = False,
+    skills: Skills = None,
+    profile: ProfileName = None,
+    model: Model = None,
+    encoder: Encoder = None,
+    data_dir: DataDir = None,
+) -> None:
+    """Check the cards, and say what to change. Exits with 1 on an error, not on advice."""
+    flags = dict(skills=skills, profile=profile, model=model, encoder=encoder, data_dir=data_dir)
+    run(linting.lint(Source(flags, remembers=False), as_json=as_json))
+
+
+@app.command()
+def screen(
+    file: Annotated[
+        Path | None, Argument(help="Labelled rows to use beside the cards' tests.")
+    ] = None,
+    as_json: Annotated[bool, Option("--json", help="Print JSON in place of text.")] = False,
+    skills: Skills = None,
+    profile: ProfileName = None,
+    model: Model = None,
+    encoder: Encoder = None,
+    data_dir: DataDir = None,
+) -> None:
+    """Test whether the model tells the 50 most confusable pairs of skills apart."""
+    flags = dict(skills=skills, profile=profile, model=model, encoder=encoder, data_dir=data_dir)
+    run(screening.screen(Source(dict(flags, rerank="pointwise")), file, as_json=as_json))
 
 
 def main() -> None:

@@ -19,10 +19,12 @@ _TIMEOUT = 600.0  # A row may wait behind all the others in flight, on a CPU.
 _TRIES = 50
 
 
-async def route(source: Source, file: Path, skill: str | None, now: str | None) -> int:
+async def route(
+    source: Source, file: Path, skill: str | None, roles: list[str], now: str | None
+) -> int:
     moment = None if now is None else parse_now(now)
     lines = [line for _, line in lines_of(file)]
-    async with source.client(executing=False, skill=skill, timeout=_TIMEOUT) as client:
+    async with source.client(executing=False, skill=skill, timeout=_TIMEOUT, roles=roles) as client:
         done = 0
         async for row in in_order(partial(_routed, client, skill, moment), lines, _AT_ONCE):
             # A lone surrogate in a row's text has no UTF-8 form, and stays a JSON escape.

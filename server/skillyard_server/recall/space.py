@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from skillyard_server.models.encoder import Embedding, Vectors
@@ -17,6 +18,8 @@ class Sample:
     text: str
     embedding: Embedding
     skill: str | None = None
+    said: str = ""
+    """The normalized text with its entities still in it, for trigger rules."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,9 @@ class Points:
 
     def __len__(self) -> int:
         return len(self.sentence)
+
+    def take(self, rows: NDArray[np.intp]) -> "Points":
+        return Points(self.sentence[rows], self.sketch[rows], self.keywords[rows])
 
 
 class Space:

@@ -10,8 +10,8 @@ from skillyard_server.rerank.ranker import Signals
 
 Weights = Mapping[str, float]
 
-# Turns the head's scores into log-odds.
-ENCODER_WEIGHTS: Weights = {"head": 12.0}
+# Turns the encoder's signals, which share one scale, into log-odds.
+ENCODER_WEIGHTS: Weights = {"head": 12.0, "trigger": 12.0, "exclusion": -12.0}
 MODEL_SIGNALS = ("verdict", "likelihood")
 
 

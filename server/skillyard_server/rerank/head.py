@@ -1,35 +1,79 @@
-"""Kernel ridge regression from texts to skills. It is closed-form, so there is no training step.
+"""From a sentence's nearness to each text, a score for each skill, with no training step.
 
-Where a centre only asks what is near, the regression also learns what sets neighbours apart.
+A centre only asks what is near. Ridge regression also learns what sets neighbouring skills apart,
+and the discriminant learns which differences within one skill mean nothing. The head is their mean.
 """
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import linalg, sparse
 
 from skillyard_server.models.encoder import Vectors
 from skillyard_server.recall.space import Points
+from skillyard_server.rerank.recipe import Recipe
 
-_SHARES = {"sentence": 0.35, "sketch": 0.45, "keywords": 0.2}
+Matrix = NDArray[np.float64]
+
 _RIDGE = 0.05
+_SHRINKAGE = 0.2
+# Solving is cubic in texts. Past this many, each sentence gets a small regression of its own.
+MAX_SOLVED = 3000
+_NEIGHBOURS = 256
 
 
 class Head:
-    def __init__(self, points: Points, targets: sparse.csr_array) -> None:
-        """`targets` is [outputs, texts]."""
-        self._points = points
-        gram = _kernel(points, points).astype(np.float64) + _RIDGE * np.eye(len(points))
-        solved = linalg.solve(gram, targets.T.toarray(), assume_a="pos")
-        self._weights = solved.astype(np.float32)
+    def __init__(self, points: Points, targets: sparse.csr_array, recipe: Recipe) -> None:
+        """`targets` is [outputs, texts], with a one for each text's output."""
+        self._points, self._recipe = points, recipe
+        self._targets = sparse.csr_array(targets.T)
+        self._weights = None
+        if len(points) <= MAX_SOLVED:
+            gram = self._gram(points)
+            weights, bias = _discriminant(gram, targets)
+            weights += _solve(gram, _RIDGE, self._targets.toarray())
+            self._weights, self._bias = (weights / 2).astype(np.float32), bias / 2
 
-    def scores(self, point: Points) -> Vectors:
-        """For each output, about 1 where the point is one of its texts, and 0 far from them."""
-        scores: Vectors = _kernel(self._points, point)[:, 0] @ self._weights
-        return scores
+    def scores(self, nearness: Vectors) -> Vectors:
+        """About 1 for an output whose text this is, and 0 far from them all.
+
+        `nearness` is the kernel between the sentence and each text.
+        """
+        if self._weights is not None:
+            return np.asarray(nearness @ self._weights + self._bias)
+        near = np.argpartition(-nearness, _NEIGHBOURS)[:_NEIGHBOURS]
+        shares = _solve(self._gram(self._points.take(near)), _RIDGE, nearness[near])
+        return np.asarray(shares @ self._targets[near])
+
+    def _gram(self, points: Points) -> Matrix:
+        return kernel(points, points, self._recipe).astype(np.float64)
 
 
-def _kernel(rows: Points, columns: Points) -> Vectors:
+def kernel(rows: Points, columns: Points, recipe: Recipe) -> Vectors:
     # The exponential favours the nearest sentences over many that are only on the same topic.
-    kernel: Vectors = _SHARES["sentence"] * np.exp(2 * (rows.sentence @ columns.sentence.T - 1))
-    kernel += _SHARES["sketch"] * (rows.sketch @ columns.sketch.T)
-    kernel += _SHARES["keywords"] * (rows.keywords @ columns.keywords.T).toarray()
-    return kernel
+    values: Vectors = recipe.sentence * np.exp(2 * (rows.sentence @ columns.sentence.T - 1))
+    values += recipe.sketch * (rows.sketch @ columns.sketch.T)
+    values += recipe.keywords * (rows.keywords @ columns.keywords.T).toarray()
+    return values
+
+
+def _discriminant(gram: Matrix, targets: sparse.csr_array) -> tuple[Matrix, Matrix]:
+    """Weights and bias for the likeness to each output's centre, once the directions in which an
+    output's own texts differ have been shrunk."""
+    means = sparse.csr_array(targets / targets.sum(axis=1)[:, None])  # [outputs, texts]
+
+    def within(rows: Matrix) -> Matrix:
+        """Each text's row, less the mean row of its output."""
+        return np.asarray(rows - targets.T @ (means @ rows))
+
+    offset = gram.mean(0) - gram.mean()
+    centred = gram - gram.mean(1, keepdims=True) - offset
+    spread = within(within(centred).T)
+    weights = means.T.toarray() - within(_solve(spread, _SHRINKAGE, within((means @ centred).T)))
+    lengths = np.sqrt(((means @ centred) * weights.T).sum(1).clip(1e-9))
+    weights /= lengths * lengths.mean()
+    return weights - weights.mean(0), -offset @ weights
+
+
+def _solve(gram: Matrix, ridge: float, right_side: NDArray[np.floating]) -> Matrix:
+    factor = linalg.cho_factor(gram + ridge * np.eye(len(gram)))
+    return np.asarray(linalg.cho_solve(factor, right_side))

@@ -15,7 +15,7 @@ _INSTRUCTION = (
 _CHINESE = re.compile(r"[\u4e00-\u9fff]")
 
 
-def card_heading(skill: skill_pb2.Skill) -> str:
+def card_heading(skill: skill_pb2.Skill, instruction: str = _INSTRUCTION) -> str:
     """Everything before the card's examples."""
     card = skill.card
     language = "zh" if _CHINESE.search(card.name + card.description) else "en"
@@ -28,7 +28,7 @@ def card_heading(skill: skill_pb2.Skill) -> str:
         "Common mistakes": "; ".join(card.mistakes),
     }
     lines = [f"{title}: {_one_line(text)}" for title, text in fields.items() if text.strip()]
-    return "\n".join([_INSTRUCTION, "", *lines, "Requests:", ""])
+    return "\n".join([instruction, "", *lines, "Requests:", ""])
 
 
 def request_line(text: str) -> str:

@@ -1,43 +1,99 @@
 """Everything that one encoder pass says about a sentence: its candidates, and their signals."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 from scipy import sparse
 
-from skillyard_server.recall.index import SkillIndex
-from skillyard_server.recall.space import Sample, Space
-from skillyard_server.rerank.head import Head
+from skillyard_protos.v1.skill_pb2 import Skill
+from skillyard_server.models.encoder import Vectors
+from skillyard_server.recall.groups import Groups
+from skillyard_server.recall.index import Numbers, SkillIndex
+from skillyard_server.recall.space import Points, Sample, Space
+from skillyard_server.recall.triggers import Triggers
+from skillyard_server.rerank.head import Head, kernel
+from skillyard_server.rerank.recipe import Recipe
 
 Signals = dict[str, float]
 
+# What a trigger of weight 1 adds, on the scale on which a card's own example scores 1.
+TRIGGER_SHARE = 0.5
+
 
 class Ranker:
-    def __init__(self, skills: Sequence[str], samples: Sequence[Sample]) -> None:
-        self._skills = list(skills)
+    def __init__(
+        self,
+        skills: Sequence[Skill],
+        samples: Sequence[Sample],
+        exclusions: Sequence[Sample],
+        triggers: Triggers,
+        recipe: Recipe,
+    ) -> None:
+        self._ids = [skill.id for skill in skills]
+        self._triggers, self._recipe = triggers, recipe
         # One more output, after the skills, for texts that ask for none.
-        self._numbers = {skill: number for number, skill in enumerate([*skills, None])}
+        self._numbers = {skill: number for number, skill in enumerate([*self._ids, None])}
         self._space = Space(samples)
-        points = self._space.place(samples)
-        cells = ([self._numbers[sample.skill] for sample in samples], range(len(samples)))
+        self._points, self._owners = self._space.place(samples), self._numbered(samples)
+        self._excluded = self._space.place(exclusions) if exclusions else None
+        self._excluders = self._numbered(exclusions)
+
+        cells = (self._owners, range(len(samples)))
         ones = np.ones(len(samples), np.float32)
         targets = sparse.csr_array((ones, cells), shape=(len(self._numbers), len(samples)))
-        self._index = SkillIndex(points, targets[:-1])
-        self._head = Head(points, targets)
+        self._index = SkillIndex(self._points, targets[:-1], recipe)
+        self._head = Head(self._points, targets, recipe)
+        self._groups = None
+        if recipe.hierarchy:
+            stated = [skill.group for skill in skills]
+            self._groups = Groups(stated, self._index.centres, self._points, targets[:-1], recipe)
 
-    def recall(self, sample: Sample, limit: int) -> dict[str, float]:
-        """The closest skills, best first, each with its similarity."""
+    def recall(self, sample: Sample, limit: int, barred: Collection[str] = ()) -> dict[str, float]:
+        """The closest skills that are not `barred`, best first, each with its score."""
         point = self._space.place([sample])
-        near = self._index.nearest(point)
+        among = np.delete(np.arange(len(self._ids)), [self._numbers[skill] for skill in barred])
+        if self._groups and len(among):
+            among = self._groups.narrow(point, among, limit)
+        fired = self._triggers.fired(sample.said)
+        triggered = [self._numbers[skill] for skill in fired if skill not in barred]
+        near = np.union1d(self._index.nearest(point, among), np.array(triggered, np.intp))
         scores = self._index.similarity(point, near)
+        scores += [TRIGGER_SHARE * fired.get(self._ids[number], 0.0) for number in near]
         best = np.argsort(-scores, kind="stable")[:limit]
-        return {self._skills[near[at]]: float(scores[at]) for at in best}
+        return {self._ids[near[at]]: float(scores[at]) for at in best}
 
     def signals(self, sample: Sample, skills: Sequence[str]) -> dict[str, Signals]:
         point = self._space.place([sample])
         numbers = np.array([self._numbers[skill] for skill in skills])
-        head, similarity = self._head.scores(point), self._index.similarity(point, numbers)
+        nearness = kernel(self._points, point, self._recipe)[:, 0]
+        head, similarity = self._head.scores(nearness), self._index.similarity(point, numbers)
+        exclusion, fired = (
+            self._exclusion(point, nearness, numbers),
+            self._triggers.fired(sample.said),
+        )
         return {
-            skill: {"head": float(head[n]), "similarity": float(near), "no_skill": float(head[-1])}
-            for skill, n, near in zip(skills, numbers, similarity, strict=True)
+            skill: {
+                "head": float(head[numbers[at]] if self._recipe.head else similarity[at]),
+                "similarity": float(similarity[at]),
+                "no_skill": float(head[-1]),
+                "exclusion": exclusion[at],
+                "trigger": TRIGGER_SHARE * fired.get(skill, 0.0),
+            }
+            for at, skill in enumerate(skills)
         }
+
+    def _exclusion(self, point: Points, nearness: Vectors, skills: Numbers) -> list[float]:
+        """How much nearer the sentence is to a skill's exclusions than to its own texts."""
+        if self._excluded is None:
+            return [0.0] * len(skills)
+        rows = np.flatnonzero(np.isin(self._excluders, skills))
+        against = kernel(self._excluded.take(rows), point, self._recipe)[:, 0]
+        margins = (
+            against[self._excluders[rows] == skill].max(initial=0)
+            - nearness[self._owners == skill].max(initial=0)
+            for skill in skills
+        )
+        return [max(float(margin), 0.0) for margin in margins]
+
+    def _numbered(self, samples: Sequence[Sample]) -> Numbers:
+        return np.array([self._numbers[sample.skill] for sample in samples], np.intp)

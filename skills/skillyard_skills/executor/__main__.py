@@ -28,7 +28,12 @@ _GRACE_SECONDS = 5.0
 async def _run(options: argparse.Namespace, parent: TextIO) -> int:
     try:
         listener = Listener(options.port)
-        executor = Executor(load_pack(options.pack), options.data_dir, options.confirmation_seconds)
+        executor = Executor(
+            load_pack(options.pack),
+            options.data_dir,
+            options.confirmation_seconds,
+            environment=options.environment,
+        )
     except (PackError, JournalError, ListenError, OSError) as error:
         print("error", " ".join(str(error).split()), file=parent, flush=True)
         return 1
@@ -53,6 +58,7 @@ async def _main() -> None:
     parser.add_argument("data_dir", type=Path)
     parser.add_argument("--port", type=int, default=0)
     parser.add_argument("--confirmation-seconds", type=float, default=CONFIRMATION_SECONDS)
+    parser.add_argument("--environment", default="")
     logging.basicConfig(format="executor: %(message)s")
     # What a handler prints goes to standard error, and never into the line to the parent.
     parent = os.fdopen(os.dup(sys.stdout.fileno()), "w", encoding="utf-8", errors="replace")

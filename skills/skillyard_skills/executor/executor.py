@@ -6,7 +6,7 @@ import logging
 import time
 import traceback
 import weakref
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import datetime
@@ -20,6 +20,7 @@ from skillyard_protos.status import Cause
 from skillyard_protos.v1 import executor_pb2 as pb
 from skillyard_protos.v1.skill_pb2 import EFFECT_READ, EFFECT_WRITE
 from skillyard_protos.values import to_struct
+from skillyard_skills.access import Situation
 from skillyard_skills.executor.bindings import load_handlers
 from skillyard_skills.executor.journal import Journal
 from skillyard_skills.executor.messages import given_values, to_message, to_result
@@ -55,6 +56,7 @@ class Executor:
         data_dir: Path,
         confirmation_seconds: float = CONFIRMATION_SECONDS,
         clock: Callable[[], float] = time.time,
+        environment: str = "",
     ) -> None:
         self.pack = pack
         self._handlers = load_handlers(pack)
@@ -63,15 +65,16 @@ class Executor:
         self._journal = Journal(data_dir / "journal.db", clock)
         self._confirmation_seconds = confirmation_seconds
         self._clock = clock
+        self._environment = environment
         # A pool for each skill, so that one that hangs cannot take the others' threads.
         self._threads = {skill: ThreadPoolExecutor(_THREADS_A_SKILL) for skill in self._handlers}
         self._running: set[asyncio.Task[pb.ExecuteResponse]] = set()
         self._token_locks = weakref.WeakValueDictionary[str, asyncio.Lock]()
 
     async def prepare(
-        self, skill: str, arguments: Mapping[str, Any], caller: str
+        self, skill: str, arguments: Mapping[str, Any], caller: str, roles: Collection[str] = ()
     ) -> pb.PrepareResponse:
-        call = self._check(skill, arguments, caller)
+        call = self._check(skill, arguments, caller, roles)
         token, expires = await _journaled(
             self._journal.issue, call.identity, self._confirmation_seconds
         )
@@ -80,9 +83,14 @@ class Executor:
         return response
 
     async def execute(
-        self, skill: str, arguments: Mapping[str, Any], caller: str, token: str = ""
+        self,
+        skill: str,
+        arguments: Mapping[str, Any],
+        caller: str,
+        token: str = "",
+        roles: Collection[str] = (),
     ) -> pb.ExecuteResponse:
-        call = self._check(skill, arguments, caller)
+        call = self._check(skill, arguments, caller, roles)
         if not token and call.entry.skill.effect not in (EFFECT_READ, EFFECT_WRITE):
             raise RefusedError(
                 Cause.CONFIRMATION_REQUIRED, f"{skill} needs a confirmation token from Prepare"
@@ -99,9 +107,16 @@ class Executor:
             threads.shutdown(wait=False, cancel_futures=True)
         self._journal.close()
 
-    def _check(self, skill: str, arguments: Mapping[str, Any], caller: str) -> _CheckedCall:
+    def _now(self) -> datetime:
+        return datetime.fromtimestamp(self._clock()).astimezone()
+
+    def _check(
+        self, skill: str, arguments: Mapping[str, Any], caller: str, roles: Collection[str]
+    ) -> _CheckedCall:
         if (entry := self.pack.entries.get(skill)) is None:
             raise RefusedError(Cause.UNKNOWN_SKILL, f"there is no skill {skill!r}")
+        if barred := Situation(roles, self._environment, self._now().time()).bars(entry.skill):
+            raise RefusedError(Cause.NOT_ALLOWED, f"{skill} {barred}; nothing ran")
         request = to_message(entry.method.input_type, entry.skill.inputs, arguments)
         if skill not in self._handlers:
             raise RefusedError(Cause.SKILL_NOT_BOUND, f"no code is bound to {skill}; nothing ran")
@@ -132,9 +147,7 @@ class Executor:
 
     def _call_handler(self, call: _CheckedCall) -> pb.ExecuteResponse:
         entry = call.entry
-        context = Call(
-            call.caller, datetime.fromtimestamp(self._clock()).astimezone(), self._pack_dir
-        )
+        context = Call(call.caller, self._now(), self._pack_dir)
         try:
             returned = self._handlers[entry.skill.id](context, **call.arguments)
         except SkillError as error:

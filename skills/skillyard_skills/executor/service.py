@@ -8,7 +8,7 @@ from google.protobuf.descriptor import MethodDescriptor
 from google.protobuf.message import Message
 from google.protobuf.message_factory import GetMessageClass
 
-from skillyard_protos.status import CALLER_KEY, CONFIRMATION_KEY, Cause, Refusal
+from skillyard_protos.status import CALLER_KEY, CONFIRMATION_KEY, ROLES_KEY, Cause, Refusal
 from skillyard_protos.v1 import executor_pb2 as pb
 from skillyard_protos.v1.skill_pb2 import Skill
 from skillyard_protos.values import from_struct
@@ -35,8 +35,8 @@ async def _call_by_id(
     call = (request.skill, from_struct(request.arguments), request.caller)
     try:
         if method.name == "Prepare":
-            return await executor.prepare(*call)
-        return await executor.execute(*call, request.confirmation_token)
+            return await executor.prepare(*call, request.roles)
+        return await executor.execute(*call, request.confirmation_token, request.roles)
     except RefusedError as error:
         await error.refusal.abort(context)
 
@@ -51,6 +51,7 @@ async def _typed_call(
             given_values(request, skill.inputs),
             metadata.get(CALLER_KEY, ""),
             metadata.get(CONFIRMATION_KEY, ""),
+            [role.strip() for role in metadata.get(ROLES_KEY, "").split(",")],
         )
     except RefusedError as error:
         await error.refusal.abort(context)

@@ -6,10 +6,10 @@ from pathlib import Path
 from google.protobuf.descriptor import MethodDescriptor
 from jinja2 import Environment, TemplateSyntaxError, meta
 
-from skillyard_protos.v1.skill_pb2 import Card, Replies, Skill
+from skillyard_protos.v1.skill_pb2 import Access, Card, Replies, Skill
 from skillyard_skills.pack import contract
 from skillyard_skills.pack.descriptors import compile_protos, method_path, new_pool
-from skillyard_skills.pack.model import Entry, Pack, PackError
+from skillyard_skills.pack.model import Entry, Pack, PackError, Trigger
 from skillyard_skills.pack.schema import CardFile, Manifest, effect_of
 
 MANIFEST = "pack.yaml"
@@ -64,7 +64,10 @@ def _method(card: Path, rpc: str, methods: Sequence[MethodDescriptor]) -> Method
 def _entry(card: CardFile, method: MethodDescriptor, manifest: Manifest) -> Entry:
     binding = manifest.bindings.get(card.id)
     words = card.model_dump(include={"name", "description", "examples", "exclusions", "mistakes"})
+    limits = card.model_dump(include={"roles", "environments", "hours"})
+    access = Access(**limits, disabled=card.status == "disabled")
     skill = Skill(
+        access=access if access.ByteSize() else None,
         id=card.id,
         card=Card(**words),
         group=card.group,
@@ -76,7 +79,10 @@ def _entry(card: CardFile, method: MethodDescriptor, manifest: Manifest) -> Entr
         replies={code: Replies(**replies.model_dump()) for code, replies in card.replies.items()},
     )
     handler = binding.python if binding else ""
-    return Entry(skill, method, card.timeout, handler, card.tests.positive, card.tests.negative)
+    triggers = [Trigger(**rule.model_dump()) for rule in card.triggers]
+    return Entry(
+        skill, method, card.timeout, handler, card.tests.positive, card.tests.negative, triggers
+    )
 
 
 def _check_templates(card: Path, skill: Skill) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
@@ -30,6 +31,16 @@ class PackError(Exception):
 
 
 @dataclass(frozen=True)
+class Trigger:
+    """Holds for a sentence with all of the first words, any of the second and none of the third."""
+
+    weight: float
+    all: Sequence[str] = ()
+    any: Sequence[str] = ()
+    none: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
 class Entry:
     """A skill, with the parts of it that stay out of the catalogue."""
 
@@ -41,6 +52,7 @@ class Entry:
     """"module:function", relative to the pack's folder."""
     positives: Sequence[str] = ()
     negatives: Sequence[str] = ()
+    triggers: Sequence[Trigger] = ()
 
 
 @dataclass(frozen=True)
@@ -54,3 +66,8 @@ class Pack:
     @property
     def skills(self) -> list[Skill]:
         return [self.entries[skill].skill for skill in sorted(self.entries)]
+
+    @cached_property
+    def restricted(self) -> list[Skill]:
+        """The skills that not everyone may use everywhere and always."""
+        return [skill for skill in self.skills if skill.HasField("access")]

@@ -1,10 +1,13 @@
 """What the YAML files of a pack folder may hold."""
 
+import re
+import unicodedata
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import yaml
 from pydantic import (
+    AfterValidator,
     BaseModel,
     BeforeValidator,
     ConfigDict,
@@ -22,10 +25,16 @@ FORMAT = 1
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=2000)]
 Name = Annotated[str, StringConstraints(pattern=r"^\w[\w.-]*$", max_length=128)]
 Aliases = Annotated[list[Text], BeforeValidator(lambda aliases: aliases or [])]
-EffectName = Annotated[
-    Literal["read", "write", "irreversible"],
-    BeforeValidator(lambda name: name.strip().lower() if isinstance(name, str) else name),
-]
+_ANY_CASE = BeforeValidator(lambda name: name.strip().lower() if isinstance(name, str) else name)
+EffectName = Annotated[Literal["read", "write", "irreversible"], _ANY_CASE]
+
+
+def _span(text: str) -> str:
+    """Pads the hours, so that spans compare as text."""
+    clock = r"\s*([01]?[0-9]|2[0-3]|24(?=:00)):([0-5][0-9])\s*"
+    if not (found := re.fullmatch(f"{clock}[-–~]{clock}", unicodedata.normalize("NFKC", text))):
+        raise ValueError("expected a span such as 08:00-17:30")
+    return "{:0>2}:{}-{:0>2}:{}".format(*found.groups())
 
 
 def effect_of(name: str | None) -> Effect.ValueType:
@@ -99,6 +108,19 @@ class Sentences(_Document):
     negative: list[Text] = []
 
 
+class TriggerRule(_Document):
+    weight: Annotated[float, Field(ge=-1, le=1)] = 0.5
+    all: list[Text] = []
+    any: list[Text] = []
+    none: list[Text] = []
+
+    @model_validator(mode="after")
+    def _has_words(self) -> Self:
+        if not self.all and not self.any:
+            raise ValueError("give words under `all` or `any`")
+        return self
+
+
 class CardFile(_Document):
     """cards/*.yaml"""
 
@@ -113,4 +135,9 @@ class CardFile(_Document):
     exclusions: list[Text] = []
     mistakes: list[Text] = []
     replies: dict[Name, ReplyTemplates] = {}
+    triggers: list[TriggerRule] = []
+    status: Annotated[Literal["enabled", "disabled"], _ANY_CASE] = "enabled"
+    roles: list[Name] = []
+    environments: list[Name] = []
+    hours: list[Annotated[str, AfterValidator(_span)]] = []
     tests: Sentences = Sentences()

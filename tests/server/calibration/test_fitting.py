@@ -6,6 +6,7 @@ from skillyard_server.calibration.confidence import DEFAULT_CONFIDENCE
 from skillyard_server.calibration.weights import fit_weights
 from skillyard_server.rerank.fusion import ENCODER_WEIGHTS, fuse
 
+QUIET = {"trigger": 0.0, "exclusion": 0.0}
 NOISE = {"head": 0.15, "verdict": 3.0, "likelihood": 0.5}
 
 
@@ -14,7 +15,8 @@ def trials(count, seed, **insight):
     chance = np.random.default_rng(seed)
 
     def signals(right):
-        return {n: noise * (chance.normal() + right * insight[n]) for n, noise in NOISE.items()}
+        noisy = {n: noise * (chance.normal() + right * insight[n]) for n, noise in NOISE.items()}
+        return QUIET | noisy
 
     return [("c", {skill: signals(skill == "c") for skill in "abcde"}) for _ in range(count)]
 
@@ -51,7 +53,7 @@ def test_too_few_examples_leave_the_encoder_alone():
 def evidence(count):
     chance = np.random.default_rng(0)
     rows = chance.uniform([0, -2, 0], [1, 6, 0.3], (count, 3))
-    return [dict(zip(["head", "lead", "no_skill"], row, strict=True)) for row in rows]
+    return [QUIET | dict(zip(["head", "lead", "no_skill"], row, strict=True)) for row in rows]
 
 
 def test_refitting_finds_the_true_probabilities():
@@ -64,4 +66,4 @@ def test_refitting_finds_the_true_probabilities():
 @pytest.mark.parametrize("count", [1, 3])
 def test_a_few_right_rows_do_not_make_everything_certain(count):
     fitted = DEFAULT_CONFIDENCE.refit(evidence(count), [True] * count)
-    assert fitted({"head": 0.1, "lead": -1.0, "no_skill": 0.2}) < 0.7
+    assert fitted(QUIET | {"head": 0.1, "lead": -1.0, "no_skill": 0.2}) < 0.7

@@ -11,6 +11,7 @@ from loadtest.random_encoder import write_random_encoder
 from loadtest.random_model import write_random_checkpoint
 from skillyard import AsyncClient, InvalidRequestError, OverloadedError, UnavailableError
 from skillyard_protos.v1.router_pb2 import RecallRequest
+from skillyard_server.labels import Label
 from skillyard_server.rpc.server import Server
 from skillyard_server.settings import Settings
 from skillyard_server.startup import started
@@ -28,7 +29,9 @@ def start(tmp_path_factory):
     (folder / "tools.json").write_text(json.dumps(tools))
     models = {"profile": "cpu", "encoder": str(folder / "encoder"), "model": str(folder / "model")}
     pack = load_pack(folder / "tools.json")
-    return lambda **more: started(pack, Settings(**models, **more), executing=False)
+    return lambda labels=(), **more: started(
+        pack, Settings(**models, **more), executing=False, labels=labels
+    )
 
 
 @pytest.fixture
@@ -89,3 +92,22 @@ async def test_a_long_sentence_is_split_by_candidate_until_one_cannot_fit(start)
         assert all("verdict" in candidate.signals for candidate in result.candidates)
         with pytest.raises(InvalidRequestError, match="too long for the model"):
             await client.route("温度" * 300)
+
+
+async def test_the_cascade_calls_the_model_only_in_doubt(start):
+    async with start(rerank="cascade") as engine:
+        client = AsyncClient(engine)
+        sure, doubtful = await client.route("温度多少"), await client.route("门口那个")
+    assert sure.confidence >= 0.9
+    assert "verdict" not in sure.candidates[0].signals
+    assert "verdict" in doubtful.candidates[0].signals
+
+
+@pytest.mark.parametrize("mode", ["pointwise", "cascade", "listwise"])
+async def test_each_mode_calibrates(start, mode):
+    labels = [Label(f"{verb}{topic}", topic) for topic in TOPICS for verb in ("看看", "报告门口")]
+    labels += [Label(f"门口那棵{thing}", None) for thing in "树草花"]
+    async with start(labels, rerank=mode) as engine:
+        assert len(engine.release.outcomes) == len(labels)
+        assert "verdict" in engine.release.confidence.weights
+        assert (await AsyncClient(engine).route("温度多少")).skill == "温度"

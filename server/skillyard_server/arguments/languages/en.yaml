@@ -29,3 +29,5 @@ patterns:
   scope: ['\b(?:except|besides|all|other|others|next to)\b']
   filler:
     - '\b(?:please|thanks|could|can|would|you|me|now|the|a|an|of|for|to|from|at|set|change|make)\b'
+  exclusion: ['(?i:\b(?:not for|do not use|don''t use|never use)\b[^.;\n]+)']
+  not_for: ['(?i:^(?:not for|(?:do not|don''t|never) use(?: this tool| this| it)?(?: for| to| when)?|not) )']

@@ -1,0 +1,36 @@
+"""Fits a confidence to ranked rows, and says how each row fares under a fit that lacked it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from skillyard_server.calibration.confidence import DEFAULT_CONFIDENCE, Confidence
+from skillyard_server.rerank.fusion import Ranking
+
+_FOLDS = 5
+
+
+@dataclass(frozen=True)
+class Outcome:
+    confidence: float
+    gap: float
+    """Between the two best scores."""
+    right: bool
+    in_scope: bool
+
+
+def fit(rows: Sequence[tuple[Ranking, str | None]]) -> Confidence:
+    """Each row is a ranking and the skill that should be first."""
+    if not rows:
+        return DEFAULT_CONFIDENCE
+    evidence = [ranking.evidence for ranking, _ in rows]
+    return DEFAULT_CONFIDENCE.refit(evidence, [ranking.first == skill for ranking, skill in rows])
+
+
+def held_out(rows: Sequence[tuple[Ranking, str | None]]) -> list[Outcome]:
+    fits = [fit([r for at, r in enumerate(rows) if at % _FOLDS != fold]) for fold in range(_FOLDS)]
+    outcomes = []
+    for at, (ranking, skill) in enumerate(rows):
+        first, second, *_ = *ranking.scores.values(), 0.0
+        confidence = fits[at % _FOLDS](ranking.evidence)
+        outcomes.append(Outcome(confidence, first - second, ranking.first == skill, bool(skill)))
+    return outcomes

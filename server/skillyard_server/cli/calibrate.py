@@ -1,0 +1,63 @@
+"""`skillyard calibrate`"""
+
+from skillyard_server.calibration.stored import Calibration
+from skillyard_server.cli.source import Source
+from skillyard_server.cli.terminal import status
+from skillyard_server.evaluation.metrics import calibration_error, reliability, reliability_table
+
+_ENOUGH_ROWS = 500
+
+
+async def calibrate(source: Source, budget: float | None) -> int:
+    """The status is 1, and nothing is stored, when the rows cannot support the budget."""
+    async with source.engine(executing=False) as engine:
+        release, models = engine.release, engine.inference.name
+    from skillyard_server.calibration.bounds import CERTAINTY, choose_margin, error_bounds
+
+    outcomes, bounds = release.outcomes, release.thresholds
+    if len(outcomes) < _ENOUGH_ROWS:
+        status.say(f"Warning: {len(outcomes)} rows are few. Aim for {_ENOUGH_ROWS} or more.")
+    status.say(
+        "The figures hold for traffic like these rows. "
+        "Invented sentences are no stand-in for real traffic."
+    )
+    confidences, right = [o.confidence for o in outcomes], [o.right for o in outcomes]
+    lines = [reliability_table(reliability(confidences, right))]
+    lines += [f"Calibration error on rows held out: {calibration_error(confidences, right):.3f}"]
+
+    execute, act, margin = bounds.execute, bounds.act, bounds.margin
+    if chosen := choose_margin(outcomes):
+        margin = chosen.value
+        lines += [
+            f"Margin {margin:.2f}, from the ROC curve: it holds back {chosen.caught:.0%} of the "
+            f"wrong first choices and {chosen.lost:.0%} of the right ones."
+        ]
+    print(*lines, sep="\n", flush=True)
+    if budget is not None:
+        tried = error_bounds(outcomes, margin)
+        if (bound := next((b for b in tried if b.worst_error <= budget), None)) is None:
+            least = min(b.worst_error for b in tried)
+            status.say(
+                f"skillyard: these rows cannot support an error budget of {budget:.1%}; the least "
+                f"that they support with {CERTAINTY:.0%} confidence is {least:.1%}. Add rows, "
+                "improve the cards or use --learn. Nothing was stored."
+            )
+            return 1
+        act, execute = bound.value, max(execute, (1 + bound.value) / 2)
+        print(
+            f"Acting from confidence {act:g} takes {bound.acted} of {len(outcomes)} rows, "
+            f"{bound.wrong} of them wrongly. With {CERTAINTY:.0%} confidence, the error among "
+            f"calls stays under {bound.worst_error:.1%}. Writes run unasked from {execute:g}."
+        )
+    Calibration(
+        models=models,
+        skills=list(release.pack.entries),
+        encoder_confidence=release.encoder_confidence,
+        confidence=release.confidence,
+        execute=execute,
+        act=act,
+        margin=margin,
+        learned=source.labels if source.learn else [],
+    ).save(source.stored_at)
+    print(f"Stored in {source.stored_at}. `up` and `ask` use it from their next start.", flush=True)
+    return 0

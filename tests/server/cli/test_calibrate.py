@@ -1,0 +1,30 @@
+import json
+
+from skillyard_skills.pack import PLANT, load_pack
+from tests.processes import routed, skillyard, write_rows
+
+
+def test_a_stored_calibration_is_used_unless_route_is_given_skills(tmp_path):
+    entries = load_pack(PLANT).entries
+    rows = [{"text": text, "skill": s} for s, entry in entries.items() for text in entry.positives]
+    slang = ["量一下体温", "发烧没有", "体温报一下", "体温是多少", "烧到什么程度"]
+    rows += [{"text": f"3号机{text}", "skill": "query_vibration"} for text in slang]
+    labels, state = write_rows(tmp_path / "labels.jsonl", rows), ["--data-dir", tmp_path]
+
+    refused = skillyard("calibrate", labels, "--error-budget", "0.01", *state)
+    assert refused.returncode == 1
+    assert "cannot support" in refused.stderr
+    assert not (tmp_path / "calibrations").exists()
+
+    run = skillyard("calibrate", labels, "--learn", "--error-budget", "0.3", *state)
+    assert run.returncode == 0, run.stderr
+    assert "95% confidence" in run.stdout
+    assert "500" in run.stderr
+    assert "real traffic" in run.stderr
+    stored = json.loads((tmp_path / "calibrations/plant.json").read_bytes())
+    assert (stored["format"], len(stored["learned"])) == (1, len(rows))
+
+    asked = [{"text": "5号机体温报一下"}]
+    assert routed(tmp_path, asked, *state)[0]["candidates"][0]["skill"] == "query_vibration"
+    (pure,) = routed(tmp_path, asked, *state, "--skills", PLANT)
+    assert pure["candidates"][0]["skill"] != "query_vibration"
