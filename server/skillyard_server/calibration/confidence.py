@@ -45,6 +45,7 @@ class Confidence:
 
 
 # Fitted once to the calibration rows of five public sets; see docs/routing.md.
+# Those sets have no triggers or exclusions, which are on the head's scale and get its weight.
 DEFAULT_CONFIDENCE = Confidence(
-    -1.49, {"head": 3.62, "lead": 0.49, "no_skill": -0.47, "trigger": 3.62, "exclusion": -3.62}
+    -1.16, {"head": 2.0, "lead": 0.65, "no_skill": -0.57, "trigger": 2.0, "exclusion": -2.0}
 )
