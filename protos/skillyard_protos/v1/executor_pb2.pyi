@@ -21,6 +21,50 @@ else:
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
+class _Fault:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _FaultEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Fault.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    FAULT_UNSPECIFIED: _Fault.ValueType  # 0
+    """There was none."""
+    FAULT_REPORTED: _Fault.ValueType  # 1
+    """The skill said that it could not do its job, and changed nothing."""
+    FAULT_TIMEOUT: _Fault.ValueType  # 2
+    """No answer came in time."""
+    FAULT_CRASH: _Fault.ValueType  # 3
+    """The skill's code, or the system behind it, broke off with an error."""
+    FAULT_CONTRACT: _Fault.ValueType  # 4
+    """The response breaks the skill's contract, and was discarded."""
+    FAULT_CIRCUIT_OPEN: _Fault.ValueType  # 5
+    """The skill has failed too often of late, and was not called."""
+    FAULT_UNREACHABLE: _Fault.ValueType  # 6
+    """The system behind the skill could not be reached, and nothing was sent."""
+    FAULT_ANSWER_LOST: _Fault.ValueType  # 7
+    """The call was sent, and its answer was lost."""
+
+class Fault(_Fault, metaclass=_FaultEnumTypeWrapper):
+    """The kinds of failure."""
+
+FAULT_UNSPECIFIED: Fault.ValueType  # 0
+"""There was none."""
+FAULT_REPORTED: Fault.ValueType  # 1
+"""The skill said that it could not do its job, and changed nothing."""
+FAULT_TIMEOUT: Fault.ValueType  # 2
+"""No answer came in time."""
+FAULT_CRASH: Fault.ValueType  # 3
+"""The skill's code, or the system behind it, broke off with an error."""
+FAULT_CONTRACT: Fault.ValueType  # 4
+"""The response breaks the skill's contract, and was discarded."""
+FAULT_CIRCUIT_OPEN: Fault.ValueType  # 5
+"""The skill has failed too often of late, and was not called."""
+FAULT_UNREACHABLE: Fault.ValueType  # 6
+"""The system behind the skill could not be reached, and nothing was sent."""
+FAULT_ANSWER_LOST: Fault.ValueType  # 7
+"""The call was sent, and its answer was lost."""
+Global___Fault: _TypeAlias = Fault  # noqa: Y015
+
 class _Outcome:
     ValueType = _typing.NewType("ValueType", _builtins.int)
     V: _TypeAlias = ValueType  # noqa: Y015
@@ -35,6 +79,8 @@ class _OutcomeEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Outcome.Value
     """The skill reported a failure."""
     OUTCOME_UNKNOWN: _Outcome.ValueType  # 3
     """The call may or may not have taken effect. Someone has to check by hand."""
+    OUTCOME_PARTIAL: _Outcome.ValueType  # 4
+    """A composite failed after some of its steps had changed something."""
 
 class Outcome(_Outcome, metaclass=_OutcomeEnumTypeWrapper):
     """How a call ended."""
@@ -47,6 +93,8 @@ OUTCOME_FAILED: Outcome.ValueType  # 2
 """The skill reported a failure."""
 OUTCOME_UNKNOWN: Outcome.ValueType  # 3
 """The call may or may not have taken effect. Someone has to check by hand."""
+OUTCOME_PARTIAL: Outcome.ValueType  # 4
+"""A composite failed after some of its steps had changed something."""
 Global___Outcome: _TypeAlias = Outcome  # noqa: Y015
 
 @_typing.final
@@ -116,6 +164,50 @@ class PrepareResponse(_message.Message):
 Global___PrepareResponse: _TypeAlias = PrepareResponse  # noqa: Y015
 
 @_typing.final
+class RevokeRequest(_message.Message):
+    """A confirmation that the speaker did not give."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CONFIRMATION_TOKEN_FIELD_NUMBER: _builtins.int
+    confirmation_token: _builtins.str
+    """From Prepare."""
+    def __init__(
+        self,
+        *,
+        confirmation_token: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["confirmation_token", b"confirmation_token"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RevokeRequest: _TypeAlias = RevokeRequest  # noqa: Y015
+
+@_typing.final
+class RevokeResponse(_message.Message):
+    """What became of the token."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SPENT_FIELD_NUMBER: _builtins.int
+    spent: _builtins.bool
+    """Whether it had been used already, so that its call was not prevented."""
+    def __init__(
+        self,
+        *,
+        spent: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["spent", b"spent"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RevokeResponse: _TypeAlias = RevokeResponse  # noqa: Y015
+
+@_typing.final
 class ExecuteRequest(_message.Message):
     """A call to run."""
 
@@ -167,15 +259,36 @@ class ExecuteResponse(_message.Message):
     RESULT_FIELD_NUMBER: _builtins.int
     FAILURE_FIELD_NUMBER: _builtins.int
     REPLAYED_FIELD_NUMBER: _builtins.int
+    FAULT_FIELD_NUMBER: _builtins.int
+    ATTEMPTS_FIELD_NUMBER: _builtins.int
+    FALLBACK_FIELD_NUMBER: _builtins.int
+    STEPS_FIELD_NUMBER: _builtins.int
+    SUGGESTIONS_FIELD_NUMBER: _builtins.int
     outcome: Global___Outcome.ValueType
     """How the call ended."""
     failure: _builtins.str
-    """The reason, when the outcome is failed or unknown."""
+    """The reason, when the outcome is not done."""
     replayed: _builtins.bool
     """Whether the token had been used before: nothing ran now, and this is the first outcome."""
+    fault: Global___Fault.ValueType
+    """The kind of failure, when the outcome is not done."""
+    attempts: _builtins.int
+    """How many times the skill was tried."""
+    fallback: _builtins.str
+    """The skill that answered in place of the one called, which had failed with `fault` and
+    `failure`. The result is then that skill's response.
+    """
     @_builtins.property
     def result(self) -> _struct_pb2.Struct:
         """The skill's response message as JSON, when the outcome is done."""
+
+    @_builtins.property
+    def steps(self) -> _containers.RepeatedCompositeFieldContainer[Global___Step]:
+        """A composite's steps that were started, in order. Those not listed did not run."""
+
+    @_builtins.property
+    def suggestions(self) -> _containers.RepeatedCompositeFieldContainer[Global___Suggestion]:
+        """What could be done next: at most one call, or all the calls of a plan. None has been run."""
 
     def __init__(
         self,
@@ -184,11 +297,78 @@ class ExecuteResponse(_message.Message):
         result: _struct_pb2.Struct | None = ...,
         failure: _builtins.str = ...,
         replayed: _builtins.bool = ...,
+        fault: Global___Fault.ValueType = ...,
+        attempts: _builtins.int = ...,
+        fallback: _builtins.str = ...,
+        steps: _abc.Iterable[Global___Step] | None = ...,
+        suggestions: _abc.Iterable[Global___Suggestion] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["result", b"result"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["failure", b"failure", "outcome", b"outcome", "replayed", b"replayed", "result", b"result"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["attempts", b"attempts", "failure", b"failure", "fallback", b"fallback", "fault", b"fault", "outcome", b"outcome", "replayed", b"replayed", "result", b"result", "steps", b"steps", "suggestions", b"suggestions"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ExecuteResponse: _TypeAlias = ExecuteResponse  # noqa: Y015
+
+@_typing.final
+class Step(_message.Message):
+    """One step of a composite."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SKILL_FIELD_NUMBER: _builtins.int
+    ARGUMENTS_FIELD_NUMBER: _builtins.int
+    RESPONSE_FIELD_NUMBER: _builtins.int
+    skill: _builtins.str
+    """The skill's id."""
+    @_builtins.property
+    def arguments(self) -> _struct_pb2.Struct:
+        """The arguments that it was given."""
+
+    @_builtins.property
+    def response(self) -> Global___ExecuteResponse:
+        """What came of it."""
+
+    def __init__(
+        self,
+        *,
+        skill: _builtins.str = ...,
+        arguments: _struct_pb2.Struct | None = ...,
+        response: Global___ExecuteResponse | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["arguments", b"arguments", "response", b"response"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["arguments", b"arguments", "response", b"response", "skill", b"skill"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Step: _TypeAlias = Step  # noqa: Y015
+
+@_typing.final
+class Suggestion(_message.Message):
+    """A call that a result suggests."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SKILL_FIELD_NUMBER: _builtins.int
+    ARGUMENTS_FIELD_NUMBER: _builtins.int
+    skill: _builtins.str
+    """The skill's id."""
+    @_builtins.property
+    def arguments(self) -> _struct_pb2.Struct:
+        """Its arguments, taken from the call and its result. They have passed the skill's contract."""
+
+    def __init__(
+        self,
+        *,
+        skill: _builtins.str = ...,
+        arguments: _struct_pb2.Struct | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["arguments", b"arguments"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["arguments", b"arguments", "skill", b"skill"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Suggestion: _TypeAlias = Suggestion  # noqa: Y015

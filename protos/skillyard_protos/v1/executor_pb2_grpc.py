@@ -49,6 +49,11 @@ class ExecutorServiceStub(object):
                 request_serializer=skillyard__protos_dot_v1_dot_executor__pb2.ExecuteRequest.SerializeToString,
                 response_deserializer=skillyard__protos_dot_v1_dot_executor__pb2.ExecuteResponse.FromString,
                 _registered_method=True)
+        self.Revoke = channel.unary_unary(
+                '/skillyard.v1.ExecutorService/Revoke',
+                request_serializer=skillyard__protos_dot_v1_dot_executor__pb2.RevokeRequest.SerializeToString,
+                response_deserializer=skillyard__protos_dot_v1_dot_executor__pb2.RevokeResponse.FromString,
+                _registered_method=True)
 
 
 class ExecutorServiceServicer(object):
@@ -74,6 +79,13 @@ class ExecutorServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Revoke(self, request, context):
+        """Withdraws a token that has not been used. Any other token is left as it is.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_ExecutorServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -86,6 +98,11 @@ def add_ExecutorServiceServicer_to_server(servicer, server):
                     servicer.Execute,
                     request_deserializer=skillyard__protos_dot_v1_dot_executor__pb2.ExecuteRequest.FromString,
                     response_serializer=skillyard__protos_dot_v1_dot_executor__pb2.ExecuteResponse.SerializeToString,
+            ),
+            'Revoke': grpc.unary_unary_rpc_method_handler(
+                    servicer.Revoke,
+                    request_deserializer=skillyard__protos_dot_v1_dot_executor__pb2.RevokeRequest.FromString,
+                    response_serializer=skillyard__protos_dot_v1_dot_executor__pb2.RevokeResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -147,6 +164,33 @@ class ExecutorService(object):
             '/skillyard.v1.ExecutorService/Execute',
             skillyard__protos_dot_v1_dot_executor__pb2.ExecuteRequest.SerializeToString,
             skillyard__protos_dot_v1_dot_executor__pb2.ExecuteResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Revoke(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/skillyard.v1.ExecutorService/Revoke',
+            skillyard__protos_dot_v1_dot_executor__pb2.RevokeRequest.SerializeToString,
+            skillyard__protos_dot_v1_dot_executor__pb2.RevokeResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -44,6 +44,8 @@ class ExecutorServiceStub:
     """Checks a call and runs it. After an error with a google.rpc.ErrorInfo whose reason is not
     OUTCOME_UNKNOWN, nothing ran. After any other error, the call may have run.
     """
+    Revoke: _grpc.UnaryUnaryMultiCallable[_executor_pb2.RevokeRequest, _executor_pb2.RevokeResponse]
+    """Withdraws a token that has not been used. Any other token is left as it is."""
 
 @_typing.type_check_only
 class ExecutorServiceAsyncStub(ExecutorServiceStub):
@@ -61,6 +63,8 @@ class ExecutorServiceAsyncStub(ExecutorServiceStub):
     """Checks a call and runs it. After an error with a google.rpc.ErrorInfo whose reason is not
     OUTCOME_UNKNOWN, nothing ran. After any other error, the call may have run.
     """
+    Revoke: _aio.UnaryUnaryMultiCallable[_executor_pb2.RevokeRequest, _executor_pb2.RevokeResponse]  # type: ignore[assignment]
+    """Withdraws a token that has not been used. Any other token is left as it is."""
 
 class ExecutorServiceServicer(metaclass=_abc_1.ABCMeta):
     """Runs skills by id. The inference server forwards this service to its executor.
@@ -87,5 +91,13 @@ class ExecutorServiceServicer(metaclass=_abc_1.ABCMeta):
         """Checks a call and runs it. After an error with a google.rpc.ErrorInfo whose reason is not
         OUTCOME_UNKNOWN, nothing ran. After any other error, the call may have run.
         """
+
+    @_abc_1.abstractmethod
+    def Revoke(
+        self,
+        request: _executor_pb2.RevokeRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_executor_pb2.RevokeResponse, _abc.Awaitable[_executor_pb2.RevokeResponse]]:
+        """Withdraws a token that has not been used. Any other token is left as it is."""
 
 def add_ExecutorServiceServicer_to_server(servicer: ExecutorServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

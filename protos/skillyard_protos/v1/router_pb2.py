@@ -29,7 +29,7 @@ from skillyard_protos.v1 import executor_pb2 as skillyard__protos_dot_v1_dot_exe
 from skillyard_protos.v1 import skill_pb2 as skillyard__protos_dot_v1_dot_skill__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n skillyard_protos/v1/router.proto\x12\x0cskillyard.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\"skillyard_protos/v1/executor.proto\x1a\x1fskillyard_protos/v1/skill.proto\"\x90\x01\n\tCandidate\x12\r\n\x05skill\x18\x01 \x01(\t\x12\r\n\x05score\x18\x02 \x01(\x01\x12\x35\n\x07signals\x18\x03 \x03(\x0b\x32$.skillyard.v1.Candidate.SignalsEntry\x1a.\n\x0cSignalsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"Y\n\rRecallRequest\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\r\n\x05limit\x18\x02 \x01(\x05\x12\x0f\n\x07release\x18\x03 \x01(\t\x12\r\n\x05roles\x18\x04 \x03(\t\x12\x0b\n\x03now\x18\x05 \x01(\t\"N\n\x0eRecallResponse\x12+\n\ncandidates\x18\x01 \x03(\x0b\x32\x17.skillyard.v1.Candidate\x12\x0f\n\x07release\x18\x02 \x01(\t\">\n\rRerankRequest\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x0f\n\x07release\x18\x02 \x01(\t\x12\x0e\n\x06skills\x18\x03 \x03(\t\"e\n\x0eRerankResponse\x12+\n\ncandidates\x18\x01 \x03(\x0b\x32\x17.skillyard.v1.Candidate\x12\x12\n\nconfidence\x18\x02 \x01(\x01\x12\x12\n\nbatch_size\x18\x03 \x01(\x05\"T\n\x17\x45xtractArgumentsRequest\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x0f\n\x07release\x18\x02 \x01(\t\x12\r\n\x05skill\x18\x03 \x01(\t\x12\x0b\n\x03now\x18\x04 \x01(\t\"w\n\x18\x45xtractArgumentsResponse\x12*\n\targuments\x18\x01 \x01(\x0b\x32\x17.google.protobuf.Struct\x12/\n\x08problems\x18\x02 \x03(\x0b\x32\x1d.skillyard.v1.ArgumentProblem\"\x94\x01\n\rHandleRequest\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x0e\n\x06\x63\x61ller\x18\x02 \x01(\t\x12&\n\x07pending\x18\x03 \x01(\x0b\x32\x15.skillyard.v1.Pending\x12\r\n\x05skill\x18\x04 \x01(\t\x12\x12\n\nroute_only\x18\x05 \x01(\x08\x12\x0b\n\x03now\x18\x06 \x01(\t\x12\r\n\x05roles\x18\x07 \x03(\t\"\x81\x01\n\x0eHandleResponse\x12\'\n\x08\x63ommands\x18\x01 \x03(\x0b\x32\x15.skillyard.v1.Command\x12\r\n\x05reply\x18\x02 \x01(\t\x12&\n\x07pending\x18\x03 \x01(\x0b\x32\x15.skillyard.v1.Pending\x12\x0f\n\x07release\x18\x04 \x01(\t\"\xfb\x02\n\x07\x43ommand\x12\x0c\n\x04text\x18\x01 \x01(\t\x12(\n\x08\x64\x65\x63ision\x18\x02 \x01(\x0e\x32\x16.skillyard.v1.Decision\x12$\n\x06reason\x18\x03 \x01(\x0e\x32\x14.skillyard.v1.Reason\x12\r\n\x05skill\x18\x04 \x01(\t\x12\x12\n\nconfidence\x18\x05 \x01(\x01\x12+\n\ncandidates\x18\x06 \x03(\x0b\x32\x17.skillyard.v1.Candidate\x12\x0e\n\x06offers\x18\x07 \x03(\t\x12*\n\targuments\x18\x08 \x01(\x0b\x32\x17.google.protobuf.Struct\x12/\n\x08problems\x18\t \x03(\x0b\x32\x1d.skillyard.v1.ArgumentProblem\x12\x30\n\texecution\x18\n \x01(\x0b\x32\x1d.skillyard.v1.ExecuteResponse\x12#\n\x06stages\x18\x0b \x03(\x0b\x32\x13.skillyard.v1.Stage\"S\n\x05Stage\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07outcome\x18\x02 \x01(\t\x12+\n\x08\x64uration\x18\x03 \x01(\x0b\x32\x19.google.protobuf.Duration\"\xba\x01\n\x07Pending\x12&\n\x07\x63ommand\x18\x01 \x01(\x0b\x32\x15.skillyard.v1.Command\x12\x1a\n\x12\x63onfirmation_token\x18\x02 \x01(\t\x12/\n\x0b\x65xpire_time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12(\n\tremaining\x18\x04 \x03(\x0b\x32\x15.skillyard.v1.Command\x12\x10\n\x08language\x18\x05 \x01(\t*\xb3\x01\n\x08\x44\x65\x63ision\x12\x18\n\x14\x44\x45\x43ISION_UNSPECIFIED\x10\x00\x12\x14\n\x10\x44\x45\x43ISION_EXECUTE\x10\x01\x12\x1b\n\x17\x44\x45\x43ISION_EXECUTE_LOGGED\x10\x02\x12\x14\n\x10\x44\x45\x43ISION_CONFIRM\x10\x03\x12\x14\n\x10\x44\x45\x43ISION_CLARIFY\x10\x04\x12\x19\n\x15\x44\x45\x43ISION_ASK_ARGUMENT\x10\x05\x12\x13\n\x0f\x44\x45\x43ISION_REJECT\x10\x06*\xb7\x01\n\x06Reason\x12\x16\n\x12REASON_UNSPECIFIED\x10\x00\x12\x15\n\x11REASON_CONFIDENCE\x10\x01\x12\x0e\n\nREASON_TIE\x10\x02\x12\x14\n\x10REASON_ARGUMENTS\x10\x03\x12\x13\n\x0fREASON_QUESTION\x10\x04\x12\x13\n\x0fREASON_NEGATION\x10\x05\x12\x18\n\x14REASON_NOT_A_COMMAND\x10\x06\x12\x14\n\x10REASON_CANCELLED\x10\x07\x32\xc1\x02\n\rRouterService\x12\x43\n\x06Recall\x12\x1b.skillyard.v1.RecallRequest\x1a\x1c.skillyard.v1.RecallResponse\x12\x43\n\x06Rerank\x12\x1b.skillyard.v1.RerankRequest\x1a\x1c.skillyard.v1.RerankResponse\x12\x61\n\x10\x45xtractArguments\x12%.skillyard.v1.ExtractArgumentsRequest\x1a&.skillyard.v1.ExtractArgumentsResponse\x12\x43\n\x06Handle\x12\x1b.skillyard.v1.HandleRequest\x1a\x1c.skillyard.v1.HandleResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n skillyard_protos/v1/router.proto\x12\x0cskillyard.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\"skillyard_protos/v1/executor.proto\x1a\x1fskillyard_protos/v1/skill.proto\"\x90\x01\n\tCandidate\x12\r\n\x05skill\x18\x01 \x01(\t\x12\r\n\x05score\x18\x02 \x01(\x01\x12\x35\n\x07signals\x18\x03 \x03(\x0b\x32$.skillyard.v1.Candidate.SignalsEntry\x1a.\n\x0cSignalsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"Y\n\rRecallRequest\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\r\n\x05limit\x18\x02 \x01(\x05\x12\x0f\n\x07release\x18\x03 \x01(\t\x12\r\n\x05roles\x18\x04 \x03(\t\x12\x0b\n\x03now\x18\x05 \x01(\t\"N\n\x0eRecallResponse\x12+\n\ncandidates\x18\x01 \x03(\x0b\x32\x17.skillyard.v1.Candidate\x12\x0f\n\x07release\x18\x02 \x01(\t\">\n\rRerankRequest\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x0f\n\x07release\x18\x02 \x01(\t\x12\x0e\n\x06skills\x18\x03 \x03(\t\"e\n\x0eRerankResponse\x12+\n\ncandidates\x18\x01 \x03(\x0b\x32\x17.skillyard.v1.Candidate\x12\x12\n\nconfidence\x18\x02 \x01(\x01\x12\x12\n\nbatch_size\x18\x03 \x01(\x05\"}\n\x17\x45xtractArgumentsRequest\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x0f\n\x07release\x18\x02 \x01(\t\x12\r\n\x05skill\x18\x03 \x01(\t\x12\x0b\n\x03now\x18\x04 \x01(\t\x12\x11\n\tanswering\x18\x05 \x01(\t\x12\x14\n\x0cparsers_only\x18\x06 \x01(\x08\"\x91\x02\n\x18\x45xtractArgumentsResponse\x12*\n\targuments\x18\x01 \x01(\x0b\x32\x17.google.protobuf.Struct\x12/\n\x08problems\x18\x02 \x03(\x0b\x32\x1d.skillyard.v1.ArgumentProblem\x12\x44\n\x07sources\x18\x03 \x03(\x0b\x32\x33.skillyard.v1.ExtractArgumentsResponse.SourcesEntry\x12\x0c\n\x04rest\x18\x04 \x01(\t\x1a\x44\n\x0cSourcesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12#\n\x05value\x18\x02 \x01(\x0b\x32\x14.skillyard.v1.Source:\x02\x38\x01\"Q\n\x06Source\x12$\n\x06origin\x18\x01 \x01(\x0e\x32\x14.skillyard.v1.Origin\x12!\n\x05spans\x18\x02 \x03(\x0b\x32\x12.skillyard.v1.Span\"0\n\x04Span\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\r\n\x05start\x18\x02 \x01(\x05\x12\x0b\n\x03\x65nd\x18\x03 \x01(\x05\"\x94\x01\n\rHandleRequest\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x0e\n\x06\x63\x61ller\x18\x02 \x01(\t\x12&\n\x07pending\x18\x03 \x01(\x0b\x32\x15.skillyard.v1.Pending\x12\r\n\x05skill\x18\x04 \x01(\t\x12\x12\n\nroute_only\x18\x05 \x01(\x08\x12\x0b\n\x03now\x18\x06 \x01(\t\x12\r\n\x05roles\x18\x07 \x03(\t\"\x81\x01\n\x0eHandleResponse\x12\'\n\x08\x63ommands\x18\x01 \x03(\x0b\x32\x15.skillyard.v1.Command\x12\r\n\x05reply\x18\x02 \x01(\t\x12&\n\x07pending\x18\x03 \x01(\x0b\x32\x15.skillyard.v1.Pending\x12\x0f\n\x07release\x18\x04 \x01(\t\"\xfb\x02\n\x07\x43ommand\x12\x0c\n\x04text\x18\x01 \x01(\t\x12(\n\x08\x64\x65\x63ision\x18\x02 \x01(\x0e\x32\x16.skillyard.v1.Decision\x12$\n\x06reason\x18\x03 \x01(\x0e\x32\x14.skillyard.v1.Reason\x12\r\n\x05skill\x18\x04 \x01(\t\x12\x12\n\nconfidence\x18\x05 \x01(\x01\x12+\n\ncandidates\x18\x06 \x03(\x0b\x32\x17.skillyard.v1.Candidate\x12\x0e\n\x06offers\x18\x07 \x03(\t\x12*\n\targuments\x18\x08 \x01(\x0b\x32\x17.google.protobuf.Struct\x12/\n\x08problems\x18\t \x03(\x0b\x32\x1d.skillyard.v1.ArgumentProblem\x12\x30\n\texecution\x18\n \x01(\x0b\x32\x1d.skillyard.v1.ExecuteResponse\x12#\n\x06stages\x18\x0b \x03(\x0b\x32\x13.skillyard.v1.Stage\"S\n\x05Stage\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07outcome\x18\x02 \x01(\t\x12+\n\x08\x64uration\x18\x03 \x01(\x0b\x32\x19.google.protobuf.Duration\"\xba\x01\n\x07Pending\x12&\n\x07\x63ommand\x18\x01 \x01(\x0b\x32\x15.skillyard.v1.Command\x12\x1a\n\x12\x63onfirmation_token\x18\x02 \x01(\t\x12/\n\x0b\x65xpire_time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12(\n\tremaining\x18\x04 \x03(\x0b\x32\x15.skillyard.v1.Command\x12\x10\n\x08language\x18\x05 \x01(\t*\x81\x01\n\x06Origin\x12\x16\n\x12ORIGIN_UNSPECIFIED\x10\x00\x12\x0f\n\x0bORIGIN_SAID\x10\x01\x12\x12\n\x0eORIGIN_DEFAULT\x10\x02\x12\x10\n\x0cORIGIN_MODEL\x10\x03\x12\x12\n\x0eORIGIN_CONTEXT\x10\x04\x12\x14\n\x10ORIGIN_SUGGESTED\x10\x05*\xb3\x01\n\x08\x44\x65\x63ision\x12\x18\n\x14\x44\x45\x43ISION_UNSPECIFIED\x10\x00\x12\x14\n\x10\x44\x45\x43ISION_EXECUTE\x10\x01\x12\x1b\n\x17\x44\x45\x43ISION_EXECUTE_LOGGED\x10\x02\x12\x14\n\x10\x44\x45\x43ISION_CONFIRM\x10\x03\x12\x14\n\x10\x44\x45\x43ISION_CLARIFY\x10\x04\x12\x19\n\x15\x44\x45\x43ISION_ASK_ARGUMENT\x10\x05\x12\x13\n\x0f\x44\x45\x43ISION_REJECT\x10\x06*\xb7\x01\n\x06Reason\x12\x16\n\x12REASON_UNSPECIFIED\x10\x00\x12\x15\n\x11REASON_CONFIDENCE\x10\x01\x12\x0e\n\nREASON_TIE\x10\x02\x12\x14\n\x10REASON_ARGUMENTS\x10\x03\x12\x13\n\x0fREASON_QUESTION\x10\x04\x12\x13\n\x0fREASON_NEGATION\x10\x05\x12\x18\n\x14REASON_NOT_A_COMMAND\x10\x06\x12\x14\n\x10REASON_CANCELLED\x10\x07\x32\xc1\x02\n\rRouterService\x12\x43\n\x06Recall\x12\x1b.skillyard.v1.RecallRequest\x1a\x1c.skillyard.v1.RecallResponse\x12\x43\n\x06Rerank\x12\x1b.skillyard.v1.RerankRequest\x1a\x1c.skillyard.v1.RerankResponse\x12\x61\n\x10\x45xtractArguments\x12%.skillyard.v1.ExtractArgumentsRequest\x1a&.skillyard.v1.ExtractArgumentsResponse\x12\x43\n\x06Handle\x12\x1b.skillyard.v1.HandleRequest\x1a\x1c.skillyard.v1.HandleResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -38,10 +38,14 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_CANDIDATE_SIGNALSENTRY']._loaded_options = None
   _globals['_CANDIDATE_SIGNALSENTRY']._serialized_options = b'8\001'
-  _globals['_DECISION']._serialized_start=1846
-  _globals['_DECISION']._serialized_end=2025
-  _globals['_REASON']._serialized_start=2028
-  _globals['_REASON']._serialized_end=2211
+  _globals['_EXTRACTARGUMENTSRESPONSE_SOURCESENTRY']._loaded_options = None
+  _globals['_EXTRACTARGUMENTSRESPONSE_SOURCESENTRY']._serialized_options = b'8\001'
+  _globals['_ORIGIN']._serialized_start=2175
+  _globals['_ORIGIN']._serialized_end=2304
+  _globals['_DECISION']._serialized_start=2307
+  _globals['_DECISION']._serialized_end=2486
+  _globals['_REASON']._serialized_start=2489
+  _globals['_REASON']._serialized_end=2672
   _globals['_CANDIDATE']._serialized_start=215
   _globals['_CANDIDATE']._serialized_end=359
   _globals['_CANDIDATE_SIGNALSENTRY']._serialized_start=313
@@ -55,19 +59,25 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_RERANKRESPONSE']._serialized_start=596
   _globals['_RERANKRESPONSE']._serialized_end=697
   _globals['_EXTRACTARGUMENTSREQUEST']._serialized_start=699
-  _globals['_EXTRACTARGUMENTSREQUEST']._serialized_end=783
-  _globals['_EXTRACTARGUMENTSRESPONSE']._serialized_start=785
-  _globals['_EXTRACTARGUMENTSRESPONSE']._serialized_end=904
-  _globals['_HANDLEREQUEST']._serialized_start=907
-  _globals['_HANDLEREQUEST']._serialized_end=1055
-  _globals['_HANDLERESPONSE']._serialized_start=1058
-  _globals['_HANDLERESPONSE']._serialized_end=1187
-  _globals['_COMMAND']._serialized_start=1190
-  _globals['_COMMAND']._serialized_end=1569
-  _globals['_STAGE']._serialized_start=1571
-  _globals['_STAGE']._serialized_end=1654
-  _globals['_PENDING']._serialized_start=1657
-  _globals['_PENDING']._serialized_end=1843
-  _globals['_ROUTERSERVICE']._serialized_start=2214
-  _globals['_ROUTERSERVICE']._serialized_end=2535
+  _globals['_EXTRACTARGUMENTSREQUEST']._serialized_end=824
+  _globals['_EXTRACTARGUMENTSRESPONSE']._serialized_start=827
+  _globals['_EXTRACTARGUMENTSRESPONSE']._serialized_end=1100
+  _globals['_EXTRACTARGUMENTSRESPONSE_SOURCESENTRY']._serialized_start=1032
+  _globals['_EXTRACTARGUMENTSRESPONSE_SOURCESENTRY']._serialized_end=1100
+  _globals['_SOURCE']._serialized_start=1102
+  _globals['_SOURCE']._serialized_end=1183
+  _globals['_SPAN']._serialized_start=1185
+  _globals['_SPAN']._serialized_end=1233
+  _globals['_HANDLEREQUEST']._serialized_start=1236
+  _globals['_HANDLEREQUEST']._serialized_end=1384
+  _globals['_HANDLERESPONSE']._serialized_start=1387
+  _globals['_HANDLERESPONSE']._serialized_end=1516
+  _globals['_COMMAND']._serialized_start=1519
+  _globals['_COMMAND']._serialized_end=1898
+  _globals['_STAGE']._serialized_start=1900
+  _globals['_STAGE']._serialized_end=1983
+  _globals['_PENDING']._serialized_start=1986
+  _globals['_PENDING']._serialized_end=2172
+  _globals['_ROUTERSERVICE']._serialized_start=2675
+  _globals['_ROUTERSERVICE']._serialized_end=2996
 # @@protoc_insertion_point(module_scope)

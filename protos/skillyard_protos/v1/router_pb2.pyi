@@ -24,6 +24,42 @@ else:
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
+class _Origin:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _OriginEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Origin.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    ORIGIN_UNSPECIFIED: _Origin.ValueType  # 0
+    """Never sent."""
+    ORIGIN_SAID: _Origin.ValueType  # 1
+    """A parser read it from what the speaker said."""
+    ORIGIN_DEFAULT: _Origin.ValueType  # 2
+    """The contract's default."""
+    ORIGIN_MODEL: _Origin.ValueType  # 3
+    """The language model read it from what the speaker said."""
+    ORIGIN_CONTEXT: _Origin.ValueType  # 4
+    """It was carried over from an earlier command."""
+    ORIGIN_SUGGESTED: _Origin.ValueType  # 5
+    """A skill's result suggested it."""
+
+class Origin(_Origin, metaclass=_OriginEnumTypeWrapper):
+    """Who or what supplied a value."""
+
+ORIGIN_UNSPECIFIED: Origin.ValueType  # 0
+"""Never sent."""
+ORIGIN_SAID: Origin.ValueType  # 1
+"""A parser read it from what the speaker said."""
+ORIGIN_DEFAULT: Origin.ValueType  # 2
+"""The contract's default."""
+ORIGIN_MODEL: Origin.ValueType  # 3
+"""The language model read it from what the speaker said."""
+ORIGIN_CONTEXT: Origin.ValueType  # 4
+"""It was carried over from an earlier command."""
+ORIGIN_SUGGESTED: Origin.ValueType  # 5
+"""A skill's result suggested it."""
+Global___Origin: _TypeAlias = Origin  # noqa: Y015
+
 class _Decision:
     ValueType = _typing.NewType("ValueType", _builtins.int)
     V: _TypeAlias = ValueType  # noqa: Y015
@@ -302,6 +338,8 @@ class ExtractArgumentsRequest(_message.Message):
     RELEASE_FIELD_NUMBER: _builtins.int
     SKILL_FIELD_NUMBER: _builtins.int
     NOW_FIELD_NUMBER: _builtins.int
+    ANSWERING_FIELD_NUMBER: _builtins.int
+    PARSERS_ONLY_FIELD_NUMBER: _builtins.int
     text: _builtins.str
     """The sentence."""
     release: _builtins.str
@@ -310,6 +348,10 @@ class ExtractArgumentsRequest(_message.Message):
     """The skill's id."""
     now: _builtins.str
     """The speaker's present time in ISO 8601; empty for the server's."""
+    answering: _builtins.str
+    """The argument that the speaker was asked for. A bare value, or free text, then belongs to it."""
+    parsers_only: _builtins.bool
+    """Leaves the language model out."""
     def __init__(
         self,
         *,
@@ -317,10 +359,12 @@ class ExtractArgumentsRequest(_message.Message):
         release: _builtins.str = ...,
         skill: _builtins.str = ...,
         now: _builtins.str = ...,
+        answering: _builtins.str = ...,
+        parsers_only: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["now", b"now", "release", b"release", "skill", b"skill", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answering", b"answering", "now", b"now", "parsers_only", b"parsers_only", "release", b"release", "skill", b"skill", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -332,8 +376,33 @@ class ExtractArgumentsResponse(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class SourcesEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        @_builtins.property
+        def value(self) -> Global___Source: ...
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: Global___Source | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["value", b"value"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     ARGUMENTS_FIELD_NUMBER: _builtins.int
     PROBLEMS_FIELD_NUMBER: _builtins.int
+    SOURCES_FIELD_NUMBER: _builtins.int
+    REST_FIELD_NUMBER: _builtins.int
+    rest: _builtins.str
+    """The normalized sentence, with U+FFFC for each character of a value, valid or not."""
     @_builtins.property
     def arguments(self) -> _struct_pb2.Struct:
         """The valid arguments, defaults included."""
@@ -342,19 +411,83 @@ class ExtractArgumentsResponse(_message.Message):
     def problems(self) -> _containers.RepeatedCompositeFieldContainer[_skill_pb2.ArgumentProblem]:
         """What stands in the way of the call; empty when it can be made."""
 
+    @_builtins.property
+    def sources(self) -> _containers.MessageMap[_builtins.str, Global___Source]:
+        """Where each of the arguments came from."""
+
     def __init__(
         self,
         *,
         arguments: _struct_pb2.Struct | None = ...,
         problems: _abc.Iterable[_skill_pb2.ArgumentProblem] | None = ...,
+        sources: _abc.Mapping[_builtins.str, Global___Source] | None = ...,
+        rest: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["arguments", b"arguments"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["arguments", b"arguments", "problems", b"problems"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["arguments", b"arguments", "problems", b"problems", "rest", b"rest", "sources", b"sources"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ExtractArgumentsResponse: _TypeAlias = ExtractArgumentsResponse  # noqa: Y015
+
+@_typing.final
+class Source(_message.Message):
+    """Where an argument's value came from."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ORIGIN_FIELD_NUMBER: _builtins.int
+    SPANS_FIELD_NUMBER: _builtins.int
+    origin: Global___Origin.ValueType
+    """Who or what supplied it."""
+    @_builtins.property
+    def spans(self) -> _containers.RepeatedCompositeFieldContainer[Global___Span]:
+        """The words that it was read from; for a list, one span an item."""
+
+    def __init__(
+        self,
+        *,
+        origin: Global___Origin.ValueType = ...,
+        spans: _abc.Iterable[Global___Span] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["origin", b"origin", "spans", b"spans"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Source: _TypeAlias = Source  # noqa: Y015
+
+@_typing.final
+class Span(_message.Message):
+    """A part of a normalized sentence."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TEXT_FIELD_NUMBER: _builtins.int
+    START_FIELD_NUMBER: _builtins.int
+    END_FIELD_NUMBER: _builtins.int
+    text: _builtins.str
+    """The words."""
+    start: _builtins.int
+    """The index of their first character, in code points."""
+    end: _builtins.int
+    """The index after their last character."""
+    def __init__(
+        self,
+        *,
+        text: _builtins.str = ...,
+        start: _builtins.int = ...,
+        end: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["end", b"end", "start", b"start", "text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Span: _TypeAlias = Span  # noqa: Y015
 
 @_typing.final
 class HandleRequest(_message.Message):

@@ -21,6 +21,38 @@ else:
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
+class _Kind:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _KindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Kind.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    KIND_UNSPECIFIED: _Kind.ValueType  # 0
+    """Atomic: one call to the code that it is bound to."""
+    KIND_COMPOSITE: _Kind.ValueType  # 1
+    """A fixed flow of other skills. It has their strongest effect, and a higher gate."""
+    KIND_PLAN: _Kind.ValueType  # 2
+    """Meta: runs nothing, and answers with the calls that make up a plan."""
+    KIND_CAPABILITIES: _Kind.ValueType  # 3
+    """Meta: says what the skills are. The pipeline answers it, and it has no RPC."""
+    KIND_EXPLANATION: _Kind.ValueType  # 4
+    """Meta: says why the last command went as it did. The pipeline answers it, and it has no RPC."""
+
+class Kind(_Kind, metaclass=_KindEnumTypeWrapper):
+    """How a skill does its work."""
+
+KIND_UNSPECIFIED: Kind.ValueType  # 0
+"""Atomic: one call to the code that it is bound to."""
+KIND_COMPOSITE: Kind.ValueType  # 1
+"""A fixed flow of other skills. It has their strongest effect, and a higher gate."""
+KIND_PLAN: Kind.ValueType  # 2
+"""Meta: runs nothing, and answers with the calls that make up a plan."""
+KIND_CAPABILITIES: Kind.ValueType  # 3
+"""Meta: says what the skills are. The pipeline answers it, and it has no RPC."""
+KIND_EXPLANATION: Kind.ValueType  # 4
+"""Meta: says why the last command went as it did. The pipeline answers it, and it has no RPC."""
+Global___Kind: _TypeAlias = Kind  # noqa: Y015
+
 class _Effect:
     ValueType = _typing.NewType("ValueType", _builtins.int)
     V: _TypeAlias = ValueType  # noqa: Y015
@@ -166,6 +198,8 @@ class Skill(_message.Message):
     REPLIES_FIELD_NUMBER: _builtins.int
     GROUP_FIELD_NUMBER: _builtins.int
     ACCESS_FIELD_NUMBER: _builtins.int
+    KIND_FIELD_NUMBER: _builtins.int
+    STEPS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """The skill's id, unique in its pack."""
     effect: Global___Effect.ValueType
@@ -176,6 +210,8 @@ class Skill(_message.Message):
     """Whether code stands behind the skill. A call to an unbound skill is shown, never run."""
     group: _builtins.str
     """The group that the skill is listed under."""
+    kind: Global___Kind.ValueType
+    """How the skill does its work."""
     @_builtins.property
     def card(self) -> Global___Card:
         """What the models read."""
@@ -196,6 +232,10 @@ class Skill(_message.Message):
     def access(self) -> Global___Access:
         """Who may use the skill, where and when; absent when there is no limit."""
 
+    @_builtins.property
+    def steps(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The ids of a composite's or a plan's steps, in order."""
+
     def __init__(
         self,
         *,
@@ -209,10 +249,12 @@ class Skill(_message.Message):
         replies: _abc.Mapping[_builtins.str, Global___Replies] | None = ...,
         group: _builtins.str = ...,
         access: Global___Access | None = ...,
+        kind: Global___Kind.ValueType = ...,
+        steps: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["access", b"access", "card", b"card"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["access", b"access", "bound", b"bound", "card", b"card", "effect", b"effect", "group", b"group", "id", b"id", "inputs", b"inputs", "method", b"method", "outputs", b"outputs", "replies", b"replies"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["access", b"access", "bound", b"bound", "card", b"card", "effect", b"effect", "group", b"group", "id", b"id", "inputs", b"inputs", "kind", b"kind", "method", b"method", "outputs", b"outputs", "replies", b"replies", "steps", b"steps"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -404,12 +446,15 @@ class ArgumentProblem(_message.Message):
     FIELD_FIELD_NUMBER: _builtins.int
     EXPECTED_FIELD_NUMBER: _builtins.int
     ACTUAL_FIELD_NUMBER: _builtins.int
+    HINT_FIELD_NUMBER: _builtins.int
     code: Global___ProblemCode.ValueType
     """The kind of problem."""
     field: _builtins.str
     """The argument's name; empty when the problem belongs to none."""
     expected: _builtins.str
     """What the contract allows."""
+    hint: _builtins.str
+    """What to do about it, in English, for a program's author or a model."""
     @_builtins.property
     def actual(self) -> _struct_pb2.Value:
         """What was said or sent."""
@@ -421,10 +466,11 @@ class ArgumentProblem(_message.Message):
         field: _builtins.str = ...,
         expected: _builtins.str = ...,
         actual: _struct_pb2.Value | None = ...,
+        hint: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["actual", b"actual"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["actual", b"actual", "code", b"code", "expected", b"expected", "field", b"field"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["actual", b"actual", "code", b"code", "expected", b"expected", "field", b"field", "hint", b"hint"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
