@@ -2,7 +2,6 @@
 
 from collections import OrderedDict
 from collections.abc import Iterable
-from datetime import datetime
 
 from skillyard.errors import InvalidRequestError, NotFoundError, UnavailableError
 from skillyard.grpc_backend import GrpcBackend
@@ -12,7 +11,7 @@ from skillyard_protos.v1 import catalog_pb2, executor_pb2, router_pb2
 from skillyard_server.builder import CANDIDATES
 from skillyard_server.inference import Inference
 from skillyard_server.models.encoder import Embedding
-from skillyard_server.now import parse_now
+from skillyard_server.now import speakers_now
 from skillyard_server.recall.index import MAX_CANDIDATES
 from skillyard_server.recall.space import Sample
 from skillyard_server.release import Release
@@ -82,7 +81,7 @@ class Engine:
         if request.limit < 0:
             raise InvalidRequestError("limit is negative")
         sample = await self._sample(release, request.text, timeout)
-        now = parse_now(request.now) if request.now else datetime.now().astimezone()
+        now = speakers_now(request.now, self._settings.time_zone)
         situation = Situation(request.roles, self._settings.environment, now.time())
         barred = {skill.id for skill in release.pack.restricted if situation.bars(skill)}
         limit = min(request.limit or CANDIDATES, MAX_CANDIDATES)
@@ -122,11 +121,12 @@ class Engine:
     ) -> router_pb2.ExtractArgumentsResponse:
         release = self._named(request.release)
         check_text(request.text, self._settings.max_text_length)
-        if request.now:
-            parse_now(request.now)
-        reader = release.reader
-        return reader.extractor.extract(
-            release.skill(request.skill), reader.normalize(request.text)
+        now = speakers_now(request.now, self._settings.time_zone)
+        skill, sentence = release.skill(request.skill), release.reader.normalize(request.text)
+        if request.answering not in ("", *(parameter.name for parameter in skill.inputs)):
+            raise InvalidRequestError(f"answering: {skill.id} has no {request.answering!r}")
+        return release.reader.extractor.extract(
+            skill, sentence, now, request.answering, original=request.text
         )
 
     async def prepare(

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 from typing import Annotated, Literal, Self
+from zoneinfo import ZoneInfo
 
 from platformdirs import user_data_path
 from pydantic import Field, model_validator
@@ -31,6 +32,7 @@ class Settings(BaseSettings):
     executor_port: Port = 0
 
     environment: str = ""
+    time_zone: ZoneInfo | None = None  # Such as Asia/Shanghai; by default the machine's.
     rerank: Literal["pointwise", "cascade", "listwise"] = "pointwise"
     hierarchy: bool = False
 

@@ -1,13 +1,20 @@
 """Fills a skill's parameters from the entities and numbers in a sentence."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from fractions import Fraction
 from itertools import chain
 from typing import Any
 
 from skillyard.normalize import Normalizer
 from skillyard_protos.v1 import skill_pb2 as pb
-from skillyard_protos.v1.router_pb2 import ExtractArgumentsResponse
+from skillyard_protos.v1.router_pb2 import (
+    ORIGIN_DEFAULT,
+    ORIGIN_SAID,
+    ExtractArgumentsResponse,
+    Source,
+    Span,
+)
 from skillyard_protos.values import EXACT_INTEGERS, to_struct
 from skillyard_server.arguments.choices import Choices, Mention, longest
 from skillyard_server.arguments.quantities import TAKEN, Quantity, quantities
@@ -49,7 +56,10 @@ class Extractor:
             sentence = _taken(sentence, quantity.start, quantity.end)
         return sentence
 
-    def extract(self, skill: pb.Skill, sentence: str) -> ExtractArgumentsResponse:
+    def extract(
+        self, skill: pb.Skill, sentence: str, now: datetime, answering: str = "", original: str = ""
+    ) -> ExtractArgumentsResponse:
+        """`sentence` is `original`, normalized. `answering` names the field that was asked for."""
         reading = _Reading(skill, sentence)
         found, mentions = self._mentions(skill, sentence)
         for mention in mentions:
@@ -62,7 +72,7 @@ class Extractor:
         labels = {
             p.name: [*map(self._normalize, [p.name, *p.rules.label.values()])] for p in skill.inputs
         }
-        reading.take_numbers(labels)
+        reading.take_numbers(labels, answering)
         return reading.response()
 
     def _mentions(
@@ -84,9 +94,10 @@ class _Reading:
         self._skill = skill
         self._parameters = {parameter.name: parameter for parameter in skill.inputs}
         self._rest = sentence
-        self._offers: dict[str, list[tuple[str, Any]]] = {name: [] for name in self._parameters}
+        self._offers: dict[str, list[tuple[Span, Any]]] = {name: [] for name in self._parameters}
         self._faults: dict[str, pb.ArgumentProblem] = {}
         self._unused: list[str] = []
+        self._numbers: list[Quantity] = []
 
     def take_mention(self, mention: Mention, owners: dict[str, Mention]) -> None:
         self._rest = _taken(self._rest, *mention.span)
@@ -98,21 +109,26 @@ class _Reading:
             elif len(owners) > 1 or len(own.values) > 1:
                 self._fault(pb.PROBLEM_CODE_AMBIGUOUS, name, own.text)
             else:
-                self._offers[name].append((own.text, own.values[0]))
+                self._offers[name].append(
+                    (Span(text=own.text, start=own.start, end=own.end), own.values[0])
+                )
 
-    def take_numbers(self, labels: dict[str, list[str]]) -> None:
+    def take_numbers(self, labels: dict[str, list[str]], answering: str) -> None:
         numeric = [p for p in self._skill.inputs if p.type in _NUMERIC]
         for quantity in quantities(self._rest, (p.rules.unit for p in numeric)):
+            self._numbers.append(quantity)
             if quantity.old:
                 continue
             fitting = [p for p in numeric if _fits(quantity, p)]
+            fitting = [p for p in fitting if p.name == answering] or fitting
             if len(fitting) > 1:
                 before = self._rest[max(0, quantity.start - _LABEL_REACH) : quantity.start]
                 near = {p.name: max(before.rfind(word) for word in labels[p.name]) for p in fitting}
                 fitting = [p for p in fitting if near[p.name] == max(near.values())]
             if len(fitting) == 1 and quantity.value is not None and _is_plain(quantity, fitting[0]):
                 value = _convert(quantity, quantity.value, fitting[0])
-                self._offers[fitting[0].name].append((quantity.text, value))
+                span = Span(text=quantity.text, start=quantity.start, end=quantity.end)
+                self._offers[fitting[0].name].append((span, value))
             elif not fitting:
                 self._unused.append(quantity.text)
             else:
@@ -121,22 +137,31 @@ class _Reading:
                     self._fault(code, parameter.name, quantity.text)
 
     def response(self) -> ExtractArgumentsResponse:
-        arguments, fallback = {}, defaults(self._skill.inputs)
+        arguments, sources, fallback = {}, {}, defaults(self._skill.inputs)
         for name, parameter in self._parameters.items():
             offers = self._offers[name]
             values = list(dict.fromkeys(value for _, value in offers))
             if len(values) > 1 and not parameter.repeated:
-                self._fault(pb.PROBLEM_CODE_AMBIGUOUS, name, ", ".join(text for text, _ in offers))
+                self._fault(
+                    pb.PROBLEM_CODE_AMBIGUOUS, name, ", ".join(span.text for span, _ in offers)
+                )
             value = (values if parameter.repeated else values[0]) if values else fallback.get(name)
             if fault := next(check(parameter, value), None):
                 self._faults.setdefault(name, fault)
             if name not in self._faults and value is not None:
                 arguments[name] = value
+                origin = ORIGIN_SAID if offers else ORIGIN_DEFAULT
+                sources[name] = Source(origin=origin, spans=[span for span, _ in offers])
         problems = [*self._faults.values()]
         problems += [
             problem(pb.PROBLEM_CODE_UNUSED, pb.Parameter(), t) for t in self._ignored()[:1]
         ]
-        return ExtractArgumentsResponse(arguments=to_struct(arguments), problems=problems)
+        rest = self._rest
+        for quantity in self._numbers:
+            rest = _taken(rest, quantity.start, quantity.end)
+        return ExtractArgumentsResponse(
+            arguments=to_struct(arguments), problems=problems, sources=sources, rest=rest
+        )
 
     def _ignored(self) -> list[str]:
         """What the call would drop. 10分钟后停3号机 must not stop it now."""

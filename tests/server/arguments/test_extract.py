@@ -1,5 +1,6 @@
 import json
 import random
+from datetime import datetime
 
 import cn2an
 import pytest
@@ -9,12 +10,14 @@ from skillyard_protos.values import from_struct
 from skillyard_server.reader import Reader
 from skillyard_skills.pack import PLANT, load_pack
 
+NOW = datetime.fromisoformat("2026-03-18T10:00:00+08:00")
+
 
 def reading_with(pack):
     reader = Reader(pack)
 
     def read(skill, text):
-        found = reader.extractor.extract(pack.entries[skill].skill, reader.normalize(text))
+        found = reader.extractor.extract(pack.entries[skill].skill, reader.normalize(text), NOW)
         codes = [ProblemCode.Name(p.code).removeprefix("PROBLEM_CODE_") for p in found.problems]
         return from_struct(found.arguments), codes
 
