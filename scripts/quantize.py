@@ -3,8 +3,10 @@
 import argparse
 import contextlib
 import os
+import re
 import sys
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 from unittest import mock
@@ -14,6 +16,8 @@ from huggingface_hub import snapshot_download
 _SCRIPTS = Path(__file__).resolve().parent
 _DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 _FILES = ["*.json", "*.safetensors", "*.jinja", "*.txt", "*.model"]
+_TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+_LAST_LINES = 20
 
 
 def main() -> None:
@@ -37,9 +41,35 @@ def main() -> None:
     source = source.resolve()
     out.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=out.parent) as scratch, contextlib.chdir(scratch):
-        quantize(source, Path(scratch, "checkpoint"))
+        print(f"Quantising {name}. This takes a minute or more.", file=sys.stderr)
+        with only_errors():
+            quantize(source, Path(scratch, "checkpoint"))
         Path(scratch, "checkpoint").rename(out)
     print(f"Wrote {out}")
+
+
+@contextlib.contextmanager
+def only_errors() -> Iterator[None]:
+    """Keep back all that is printed, except errors, and the last lines before an exception."""
+    with tempfile.TemporaryFile("w+", errors="replace") as log:
+        # By descriptor, because GPTQModel's logger and its native code go around `sys.stdout`.
+        originals = {stream: os.dup(stream.fileno()) for stream in (sys.stdout, sys.stderr)}
+        for stream in originals:
+            os.dup2(log.fileno(), stream.fileno())
+        shown = _LAST_LINES
+        try:
+            yield
+            shown = 0
+        finally:
+            for stream, original in originals.items():
+                stream.flush()
+                os.dup2(original, stream.fileno())
+                os.close(original)
+            log.seek(0)
+            lines = [text for line in log if (text := _TERMINAL_CODE.sub("", line).strip())]
+            for number, line in enumerate(lines):
+                if line.startswith(("ERROR", "CRIT")) or number >= len(lines) - shown:
+                    print(line, file=sys.stderr)
 
 
 def quantize(source: Path, out: Path) -> None:
