@@ -32,6 +32,10 @@ class Backend(Protocol):
         self, request: executor_pb2.PrepareRequest, timeout: float
     ) -> executor_pb2.PrepareResponse: ...
 
+    async def revoke(
+        self, request: executor_pb2.RevokeRequest, timeout: float
+    ) -> executor_pb2.RevokeResponse: ...
+
     async def execute(
         self, request: executor_pb2.ExecuteRequest, timeout: float
     ) -> executor_pb2.ExecuteResponse:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 from skillyard.backend import Backend
@@ -28,6 +29,10 @@ class Catalog:
             if not page.next_page_token:
                 return cls(about, skills, Normalizer(about.synonyms))
             request.page_token = page.next_page_token
+
+    @cached_property
+    def states_effects(self) -> bool:
+        return any(skill.effect for skill in self.skills.values())
 
     def skill(self, skill_id: str) -> Skill:
         if skill_id not in self.skills:

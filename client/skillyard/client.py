@@ -63,13 +63,23 @@ class AsyncClient:
 
     async def confirm(self, result: Result, *, timeout: float | None = None) -> Result:
         """Run the call that `result` put up for confirmation. A second time, nothing runs."""
-        return await self.answer(result, "yes", timeout=timeout)
-
-    async def answer(self, result: Result, text: str, *, timeout: float | None = None) -> Result:
-        """Pass on the speaker's answer to a confirmation: yes, no, or a new sentence."""
         if not result.needs_confirmation:
             raise InvalidRequestError("that result waits for no confirmation")
-        return await self._handle(timeout, text=text, pending=result.response.pending)
+        return await self.answer(result, "yes", timeout=timeout)
+
+    async def answer(
+        self,
+        result: Result,
+        text: str,
+        *,
+        now: datetime | None = None,
+        timeout: float | None = None,
+    ) -> Result:
+        """Pass on whatever the speaker says after `result`: an answer, or the next sentence."""
+        earlier = result.response.conversation
+        return await self._handle(
+            timeout, text=text, conversation=earlier, now=now and now.isoformat()
+        )
 
     async def skills(self) -> list[Skill]:
         catalog = await self._open().catalog(Deadline(self._timeout))

@@ -19,6 +19,7 @@ _RELEASE = "fake"
 class FakeSkill:
     """`sentences` maps each sentence that asks for the skill to the arguments found in it.
 
+    `answers` does the same for short replies in a dialogue, which route nowhere by themselves.
     `result` is what a call returns, a string for the reason it fails, or an error to raise.
     """
 
@@ -29,6 +30,7 @@ class FakeSkill:
     reply: str = ""
     confidence: float = 1.0
     required: Sequence[str] = ()
+    answers: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
 
 
 class FakeBackend:
@@ -40,12 +42,15 @@ class FakeBackend:
     def __init__(self, first: FakeSkill, *others: FakeSkill) -> None:
         self.calls: list[tuple[str, dict[str, Any]]] = []
         self._skills = {skill.id: skill for skill in (first, *others)}
-        normalize = Normalizer()
-        self._arguments = {
-            (skill.id, normalize(text)): arguments
-            for skill in self._skills.values()
-            for text, arguments in skill.sentences.items()
-        }
+        self._normalize = Normalizer()
+        self._arguments, self._answers = (
+            {
+                (skill.id, self._normalize(text)): arguments
+                for skill in self._skills.values()
+                for text, arguments in getattr(skill, script).items()
+            }
+            for script in ("sentences", "answers")
+        )
         self._prepared: dict[str, executor_pb2.PrepareRequest] = {}
         self._spent: dict[str, executor_pb2.ExecuteResponse] = {}
 
@@ -76,14 +81,18 @@ class FakeBackend:
     async def extract_arguments(
         self, request: router_pb2.ExtractArgumentsRequest, timeout: float
     ) -> router_pb2.ExtractArgumentsResponse:
-        arguments = self._arguments.get((request.skill, request.text), {})
+        key = _, text = request.skill, self._normalize(request.text)
+        arguments = self._answers.get(key) or self._arguments.get(key, {})
         problems = [
             skill_pb2.ArgumentProblem(code=skill_pb2.PROBLEM_CODE_MISSING, field=name)
             for name in self._skills[request.skill].required
             if name not in arguments
         ]
         return router_pb2.ExtractArgumentsResponse(
-            arguments=to_struct(arguments), problems=problems
+            arguments=to_struct(arguments),
+            problems=problems,
+            sources={name: router_pb2.Source(origin=router_pb2.ORIGIN_SAID) for name in arguments},
+            rest="" if key in self._answers else text,
         )
 
     async def prepare(
@@ -92,6 +101,13 @@ class FakeBackend:
         token = secrets.token_hex()
         self._prepared[token] = request
         return executor_pb2.PrepareResponse(confirmation_token=token)
+
+    async def revoke(
+        self, request: executor_pb2.RevokeRequest, timeout: float
+    ) -> executor_pb2.RevokeResponse:
+        if not (spent := request.confirmation_token in self._spent):
+            self._prepared.pop(request.confirmation_token, None)
+        return executor_pb2.RevokeResponse(spent=spent)
 
     async def execute(
         self, request: executor_pb2.ExecuteRequest, timeout: float
@@ -142,7 +158,8 @@ class FakeBackend:
 
 
 def _described(skill: FakeSkill) -> skill_pb2.Skill:
-    said = (name for arguments in skill.sentences.values() for name in arguments)
+    scripts = [*skill.sentences.values(), *skill.answers.values()]
+    said = (name for arguments in scripts for name in arguments)
     outputs = skill.result if isinstance(skill.result, Mapping) else {}
     return skill_pb2.Skill(
         id=skill.id,

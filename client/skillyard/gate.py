@@ -1,101 +1,114 @@
 """Step 4: from a ranking to a decision. Effects, the guard on writes, then arguments."""
 
-from dataclasses import dataclass
-
-from skillyard.backend import Backend
 from skillyard.catalog import Catalog
-from skillyard.deadline import Deadline
 from skillyard.sentence import Clause
+from skillyard.turn import Turn
 from skillyard_protos.v1 import router_pb2 as pb
 from skillyard_protos.v1.catalog_pb2 import Thresholds
-from skillyard_protos.v1.skill_pb2 import EFFECT_READ, EFFECT_UNSPECIFIED, EFFECT_WRITE, Effect
+from skillyard_protos.v1.skill_pb2 import (
+    EFFECT_READ,
+    EFFECT_UNSPECIFIED,
+    EFFECT_WRITE,
+    KIND_COMPOSITE,
+    Skill,
+)
 
 DEFAULT_THRESHOLDS = Thresholds(execute=0.9, act=0.7, clarify=0.2, margin=0.05)
 RUNNING = (pb.DECISION_EXECUTE, pb.DECISION_EXECUTE_LOGGED)
 ACTING = (*RUNNING, pb.DECISION_CONFIRM)
+SETTLED = (*ACTING, pb.DECISION_ASK_ARGUMENT)
 _MAX_OFFERS = 3
 
 
-def by_confidence(
-    ranking: pb.RerankResponse, effect: Effect.ValueType, bounds: Thresholds
-) -> pb.Command:
-    """The decision table, for the first candidate."""
+def by_confidence(ranking: pb.RerankResponse, skill: Skill, bounds: Thresholds) -> pb.Command:
+    """The decision table, for `skill`, the first candidate."""
     first, *others = ranking.candidates
     if not ranking.confidence >= bounds.clarify:  # So that NaN declines too.
         return pb.Command(decision=pb.DECISION_REJECT, reason=pb.REASON_CONFIDENCE)
     tie = bool(others) and round(first.score - others[0].score, 9) <= bounds.margin
-    if tie or ranking.confidence < bounds.act:
+    if tie or ranking.confidence < (bounds.execute if skill.kind == KIND_COMPOSITE else bounds.act):
         return pb.Command(
             decision=pb.DECISION_CLARIFY,
             reason=pb.REASON_TIE if tie else pb.REASON_CONFIDENCE,
             skill=first.skill,
             offers=[candidate.skill for candidate in ranking.candidates[:_MAX_OFFERS]],
         )
-    sure = ranking.confidence >= bounds.execute
-    if effect == EFFECT_READ:
-        decision = pb.DECISION_EXECUTE if sure else pb.DECISION_EXECUTE_LOGGED
-    else:
-        decision = pb.DECISION_EXECUTE if sure and effect == EFFECT_WRITE else pb.DECISION_CONFIRM
+    decision = _action(skill, sure=ranking.confidence >= bounds.execute)
     return pb.Command(decision=decision, reason=pb.REASON_CONFIDENCE, skill=first.skill)
 
 
-@dataclass(frozen=True)
-class Gate:
-    backend: Backend
-    catalog: Catalog
-    deadline: Deadline
-    now: str
+def settle(command: pb.Command, catalog: Catalog, reason: pb.Reason.ValueType) -> None:
+    """Decide again, now that the command's skill is certain and its arguments have changed."""
+    if command.problems:
+        command.decision, command.reason = pb.DECISION_ASK_ARGUMENT, pb.REASON_ARGUMENTS
+        return
+    skill = catalog.skill(command.skill)
+    shown = command.inferred and skill.effect != EFFECT_READ
+    sure = command.confidence >= catalog.about.thresholds.execute and not shown
+    command.decision, command.reason = _action(skill, sure=sure), reason
 
-    async def decide(self, clause: Clause, ranking: pb.RerankResponse) -> pb.Command:
-        command = await self._guard(clause, ranking)
-        command.text = clause.text
-        command.confidence = ranking.confidence
-        command.candidates.extend(ranking.candidates)
-        if command.skill:
-            await self._fill_arguments(command)
+
+def take_arguments(command: pb.Command, found: pb.ExtractArgumentsResponse) -> None:
+    command.MergeFrom(
+        pb.Command(arguments=found.arguments, problems=found.problems, sources=found.sources)
+    )
+    command.inferred |= any(source.origin == pb.ORIGIN_MODEL for source in found.sources.values())
+
+
+async def decide(turn: Turn, clause: Clause, ranking: pb.RerankResponse) -> pb.Command:
+    command = await _guard(turn, clause, ranking)
+    command.text, command.said = clause.text, clause.said
+    command.confidence = ranking.confidence
+    command.candidates.extend(ranking.candidates)
+    if command.skill:
+        settled = command.decision in SETTLED
+        found = await turn.extract(command.skill, clause.said, parsers_only=not settled)
+        take_arguments(command, found)
+        if settled and (command.problems or command.inferred):
+            settle(command, turn.catalog, pb.REASON_INFERRED)
+    return command
+
+
+def _action(skill: Skill, *, sure: bool) -> pb.Decision.ValueType:
+    sure = sure and skill.kind != KIND_COMPOSITE
+    if skill.effect == EFFECT_READ:
+        return pb.DECISION_EXECUTE if sure else pb.DECISION_EXECUTE_LOGGED
+    return pb.DECISION_EXECUTE if sure and skill.effect == EFFECT_WRITE else pb.DECISION_CONFIRM
+
+
+async def _guard(turn: Turn, clause: Clause, ranking: pb.RerankResponse) -> pb.Command:
+    if not ranking.candidates:
+        return pb.Command(decision=pb.DECISION_REJECT, reason=pb.REASON_CONFIDENCE)
+    skill = turn.catalog.skill(ranking.candidates[0].skill)
+    command = by_confidence(ranking, skill, turn.catalog.about.thresholds)
+    if clause.negated and not (clause.question and skill.effect == EFFECT_READ):
+        return pb.Command(decision=pb.DECISION_REJECT, reason=pb.REASON_NEGATION)
+    if command.decision == pb.DECISION_REJECT:
         return command
-
-    async def _guard(self, clause: Clause, ranking: pb.RerankResponse) -> pb.Command:
-        if not ranking.candidates:
-            return pb.Command(decision=pb.DECISION_REJECT, reason=pb.REASON_CONFIDENCE)
-        effect = self._effect(ranking.candidates[0].skill)
-        command = by_confidence(ranking, effect, self.catalog.about.thresholds)
-        if clause.negated and not (clause.question and effect == EFFECT_READ):
-            return pb.Command(decision=pb.DECISION_REJECT, reason=pb.REASON_NEGATION)
-        if command.decision == pb.DECISION_REJECT or effect == EFFECT_READ:
-            return command
-        if clause.question and effect != EFFECT_UNSPECIFIED:
-            return await self._best_read(clause, ranking)
-        if clause.doubtful:
-            return pb.Command(
-                decision=pb.DECISION_CLARIFY, reason=pb.REASON_NOT_A_COMMAND, skill=command.skill
-            )
+    if _may_reach(clause, skill):
+        command.offers[:] = [o for o in command.offers if _may_reach(clause, turn.catalog.skill(o))]
         return command
+    if clause.question and skill.effect != EFFECT_UNSPECIFIED:
+        return await _best_read(turn, clause, ranking)
+    return pb.Command(decision=pb.DECISION_CLARIFY, reason=pb.REASON_NOT_A_COMMAND, skill=skill.id)
 
-    async def _best_read(self, clause: Clause, ranking: pb.RerankResponse) -> pb.Command:
-        """Where a question goes when it ranks a write first."""
-        about = self.catalog.about
-        command = pb.Command(decision=pb.DECISION_CLARIFY, skill=ranking.candidates[0].skill)
-        if reads := [c.skill for c in ranking.candidates if self._effect(c.skill) == EFFECT_READ]:
-            request = pb.RerankRequest(text=clause.text, release=about.release, skills=reads)
-            among_reads = await self.backend.rerank(request, self.deadline.left())
-            read = by_confidence(among_reads, EFFECT_READ, about.thresholds)
-            if read.decision in RUNNING:
-                command = read
-            else:
-                command.offers.extend(c.skill for c in among_reads.candidates[:_MAX_OFFERS])
-        command.reason = pb.REASON_QUESTION
-        return command
 
-    async def _fill_arguments(self, command: pb.Command) -> None:
-        request = pb.ExtractArgumentsRequest(
-            text=command.text, release=self.catalog.about.release, skill=command.skill, now=self.now
-        )
-        found = await self.backend.extract_arguments(request, self.deadline.left())
-        command.arguments.CopyFrom(found.arguments)
-        command.problems.extend(found.problems)
-        if found.problems and command.decision in ACTING:
-            command.decision, command.reason = pb.DECISION_ASK_ARGUMENT, pb.REASON_ARGUMENTS
+def _may_reach(clause: Clause, skill: Skill) -> bool:
+    barred = clause.doubtful or (clause.question and skill.effect != EFFECT_UNSPECIFIED)
+    return skill.effect == EFFECT_READ or not barred
 
-    def _effect(self, skill: str) -> Effect.ValueType:
-        return self.catalog.skill(skill).effect
+
+async def _best_read(turn: Turn, clause: Clause, ranking: pb.RerankResponse) -> pb.Command:
+    """Where a question goes when it ranks a write first."""
+    catalog = turn.catalog
+    command = pb.Command(decision=pb.DECISION_CLARIFY, skill=ranking.candidates[0].skill)
+    if reads := [c for c in ranking.candidates if catalog.skill(c.skill).effect == EFFECT_READ]:
+        among_reads = await turn.rerank(clause.ranked, reads)
+        first = catalog.skill(among_reads.candidates[0].skill)
+        read = by_confidence(among_reads, first, catalog.about.thresholds)
+        if read.decision in RUNNING:
+            command = read
+        else:
+            command.offers.extend(c.skill for c in among_reads.candidates[:_MAX_OFFERS])
+    command.reason = pb.REASON_QUESTION
+    return command

@@ -69,6 +69,11 @@ class GrpcBackend:
     ) -> executor_pb2.PrepareResponse:
         return await self._answer(self._executor.Prepare(request, timeout=timeout))
 
+    async def revoke(
+        self, request: executor_pb2.RevokeRequest, timeout: float
+    ) -> executor_pb2.RevokeResponse:
+        return await self._answer(self._executor.Revoke(request, timeout=timeout))
+
     async def execute(
         self, request: executor_pb2.ExecuteRequest, timeout: float
     ) -> executor_pb2.ExecuteResponse:

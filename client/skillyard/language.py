@@ -16,6 +16,7 @@ _WORD = re.compile(r"[A-Za-z]{2}")
 class Language:
     synonyms: Mapping[str, str]
     patterns: Mapping[str, list[str]]
+    places: Mapping[str, int]
     replies: Mapping[str, str]
 
 

@@ -1,89 +1,78 @@
-"""Builds the reply from templates. What it says of a result comes from the executor alone."""
+"""Builds the reply to a turn from templates."""
 
-import logging
-from functools import lru_cache
-from typing import Any
-
-from jinja2 import StrictUndefined, Template
-from jinja2.sandbox import ImmutableSandboxedEnvironment
-
-from skillyard.catalog import Catalog
+from skillyard import meta
+from skillyard.gate import RUNNING
+from skillyard.outcomes import outcome_of
+from skillyard.stages import word
+from skillyard.turn import Turn
 from skillyard.wording import Wording
 from skillyard_protos.v1 import router_pb2 as pb
-from skillyard_protos.v1.executor_pb2 import OUTCOME_DONE, OUTCOME_FAILED
-from skillyard_protos.v1.skill_pb2 import EFFECT_READ, Replies, Skill
+from skillyard_protos.v1.executor_pb2 import OUTCOME_DONE
+from skillyard_protos.v1.skill_pb2 import KIND_PLAN
 from skillyard_protos.values import from_struct
 
-log = logging.getLogger("skillyard")
+_DECLINED = (pb.REASON_NEGATION, pb.REASON_CANCELLED, pb.REASON_LAPSED, pb.REASON_TOO_LATE)
 
 
-def reply_to(response: pb.HandleResponse, catalog: Catalog, language: str) -> str:
+def reply_to(response: pb.HandleResponse, turn: Turn, standing: pb.Command | None) -> str:
     """One line a command: those that ran, the one that stopped the rest, and the rest."""
-    words = Wording(language)
-    lines, stopped = [], False
+    words, catalog = Wording(response.conversation.language), turn.catalog
+    pending = response.conversation.pending
+    lines = [words.say("dropped", text=command.text) for command in response.dropped]
+    if standing:
+        lines.append(words.say("standing", call=_call(standing, turn, words)))
+    stopped = False
     for command in response.commands:
         if command.HasField("execution"):
-            lines.append(_outcome(command, catalog.skill(command.skill), words))
+            arguments = from_struct(command.arguments)
+            lines += outcome_of(command.skill, arguments, command.execution, catalog, words)
+            stopped = command.execution.outcome != OUTCOME_DONE or command.execution.replayed
         elif stopped:
-            lines.append(words.say("not_run", text=command.text))
+            lines.append(words.say("waiting" if pending.question else "not_run", text=command.text))
+        elif command.decision in RUNNING and meta.is_meta(skill := catalog.skill(command.skill)):
+            lines.append(meta.answer(skill, response.conversation, turn, words))
         else:
-            lines.append(_decision(command, catalog, words, asking=response.HasField("pending")))
-        stopped = command.execution.outcome != OUTCOME_DONE or command.execution.replayed
+            lines.append(_decision(command, turn, words, asking=bool(pending.question)))
+            stopped = True
+    if pending.question == pb.QUESTION_SUGGESTION:
+        planned = catalog.skill(response.commands[-1].skill).kind == KIND_PLAN
+        suggested = _call(pending.command, turn, words)
+        lines.append(
+            words.say("start_plan") if planned else words.say("suggestion", call=suggested)
+        )
     return "\n".join(lines)
 
 
-def _decision(command: pb.Command, catalog: Catalog, words: Wording, *, asking: bool) -> str:
+def _decision(command: pb.Command, turn: Turn, words: Wording, *, asking: bool) -> str:
     if command.decision == pb.DECISION_REJECT:
-        phrases = {pb.REASON_NEGATION: "negation", pb.REASON_CANCELLED: "cancelled"}
-        return words.say(phrases.get(command.reason, "reject"), text=command.text)
-    skill = catalog.skill(command.skill)
+        phrase = word(pb.Reason, command.reason) if command.reason in _DECLINED else "reject"
+        return words.say(phrase, text=command.text)
+    skill = turn.catalog.skill(command.skill)
     if command.decision == pb.DECISION_CLARIFY:
         if not command.offers:
             return words.say("clarify_not_a_command", skill=words.name(skill))
         offers = (
-            words.say("offer", number=number, skill=words.name(catalog.skill(offer)))
+            words.say("offer", number=number, skill=words.name(turn.catalog.skill(offer)))
             for number, offer in enumerate(command.offers, 1)
         )
         return words.say("clarify", offers=words.say("between").join(offers))
+    call = _call(command, turn, words)
     if command.decision == pb.DECISION_ASK_ARGUMENT:
         problems = words.say("between").join(words.problem(skill, p) for p in command.problems)
-        return words.say("ask_argument", skill=words.name(skill), problems=problems)
-    phrase = "unbound" if not skill.bound else "confirm" if asking else "decided"
-    return words.say(phrase, call=words.call(skill, from_struct(command.arguments)))
+        return words.say("ask_argument", call=call, problems=problems)
+    if skill.steps:
+        steps = (words.name(turn.catalog.skill(step)) for step in skill.steps)
+        call = words.say("flow", call=call, steps=words.say("then").join(steps))
+    return words.say(
+        "unbound" if not skill.bound else "confirm" if asking else "decided", call=call
+    )
 
 
-def _outcome(command: pb.Command, skill: Skill, words: Wording) -> str:
-    execution, replies = command.execution, skill.replies.get(words.language) or Replies()
-    if execution.outcome == OUTCOME_DONE:
-        reply = _result(skill, replies, from_struct(execution.result), words)
-    else:
-        reply = words.say(
-            "failed" if execution.outcome == OUTCOME_FAILED else "unknown",
-            call=words.call(skill, from_struct(command.arguments)),
-            failure=replies.failures.get(execution.failure) or execution.failure,
-        )
-    return words.say("replayed", reply=reply) if execution.replayed else reply
-
-
-def _result(skill: Skill, replies: Replies, result: dict[str, Any], words: Wording) -> str:
-    lists = [result.get(output.name) for output in skill.outputs if output.repeated]
-    # A write that lists no warnings has not "found nothing".
-    empty = bool(lists and not any(lists) and (replies.empty or skill.effect == EFFECT_READ))
-    if source := replies.empty if empty else replies.done:
-        spoken = {
-            o.name: words.spoken(o, result[o.name]) for o in skill.outputs if o.name in result
-        }
-        try:
-            if reply := _template(source).render(spoken).strip():
-                return reply
-        except Exception as error:  # The call has run: a faulty template must not hide its result.
-            log.warning("the reply template of %s failed: %s", skill.id, error)
-    values = words.values(skill.outputs, result)
-    only_lists = len(lists) == len(result)
-    phrase = "empty" if empty and only_lists else "done_with" if values else "done"
-    return words.say(phrase, skill=words.name(skill), values=values)
-
-
-@lru_cache(maxsize=1024)
-def _template(source: str) -> Template:
-    return ImmutableSandboxedEnvironment(undefined=StrictUndefined).from_string(source)
+def _call(command: pb.Command, turn: Turn, words: Wording) -> str:
+    """Values that the speaker did not give in so many words are marked."""
+    marks = {
+        name: words.say(f"mark.{word(pb.Origin, source.origin)}")
+        for name, source in command.sources.items()
+        if source.origin in (pb.ORIGIN_CONTEXT, pb.ORIGIN_MODEL)
+    }
+    return words.call(turn.catalog.skill(command.skill), from_struct(command.arguments), marks)

@@ -1,6 +1,6 @@
 """What the clients return: plain-Python views of the pipeline's messages."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -27,7 +27,7 @@ class Command:
 
     @property
     def reason(self) -> str:
-        """confidence, tie, arguments, question, negation, not_a_command or cancelled."""
+        """Why it was decided so: a value of `Reason`, such as confidence or negation."""
         return word(router_pb2.Reason, self.message.reason)
 
     @property
@@ -53,12 +53,17 @@ class Command:
         return from_struct(self.message.arguments)
 
     @property
+    def sources(self) -> Mapping[str, router_pb2.Source]:
+        """For each argument, its `origin` and the `spans` of `text` that it was read from."""
+        return self.message.sources
+
+    @property
     def problems(self) -> Sequence[ArgumentProblem]:
         return self.message.problems
 
     @property
     def outcome(self) -> str | None:
-        """done, failed or unknown; None when nothing was run."""
+        """done, failed, partial or unknown; None when nothing was run."""
         outcome = self.message.execution.outcome
         return word(executor_pb2.Outcome, outcome) if outcome else None
 
@@ -92,5 +97,11 @@ class Result(Command):
         return [Command(command) for command in self.response.commands]
 
     @property
+    def question(self) -> str | None:
+        """What the reply asks: confirmation, choice, argument, suggestion, or nothing."""
+        question = self.response.conversation.pending.question
+        return word(router_pb2.Question, question) if question else None
+
+    @property
     def needs_confirmation(self) -> bool:
-        return self.response.HasField("pending")
+        return self.question == "confirmation"

@@ -1,5 +1,7 @@
 """Reads a normalized sentence's shape: its commands, and whether each really is a command."""
 
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from skillyard.errors import InvalidRequestError
@@ -7,6 +9,7 @@ from skillyard.language import matches, patterns
 
 MAX_COMMANDS = 8
 _EDGES = " ,;"
+_MASK = "\ufffc"
 
 
 @dataclass(frozen=True)
@@ -17,17 +20,36 @@ class Clause:
     """The speaker says not to."""
     doubtful: bool = False
     """A supposition, a condition, a report, a denial, or a part of a longer question."""
+    said: str = ""
+    """As the speaker worded it."""
+    completed: str = ""
+    """With what it leaves to the conversation put back in."""
+
+    @property
+    def ranked(self) -> str:
+        return self.completed or self.text
 
 
 def clauses(sentence: str, *, split: bool = True) -> list[Clause]:
-    for correction in patterns("correction"):
-        sentence = correction.sub("", sentence) or sentence
+    sentence = corrected(sentence)
     texts = _split(sentence) if split else [sentence]
     if len(texts) > MAX_COMMANDS:
         raise InvalidRequestError(
             f"the text has {len(texts)} commands; the limit is {MAX_COMMANDS}"
         )
-    bare = _bare(sentence, texts)
+    return flagged(sentence, texts)
+
+
+def corrected(sentence: str) -> str:
+    """Without what its speaker takes back: 不是A，是B is B."""
+    for correction in patterns("correction"):
+        sentence = correction.sub("", sentence) or sentence
+    return sentence
+
+
+def flagged(sentence: str, texts: Sequence[str]) -> list[Clause]:
+    """`texts` are the sentence's commands."""
+    bare = _bare(_without_note(sentence), [_without_note(text) for text in texts])
     denials = [_without("choice_question", text) for text in bare]
     asks = [matches("lookup", text) or matches("question", text) for text in bare]
     # A "don't", an "if" or a "he said" can govern any command of its sentence, before or after it.
@@ -45,11 +67,43 @@ def clauses(sentence: str, *, split: bool = True) -> list[Clause]:
     ]
 
 
+def between(kind: str, text: str) -> list[tuple[int, int]]:
+    """The spans of the text that lie between separators of one kind, and say something."""
+    masked, spans = _without_note(text), [(0, len(text))]
+    for separator in patterns(kind):
+        for cut in separator.finditer(masked):
+            spans = [
+                part
+                for start, end in spans
+                for part in ((start, min(end, cut.start())), (max(start, cut.end()), end))
+                if part[0] < part[1]
+            ]
+    return [(start, end) for start, end in spans if text[start:end].strip(_EDGES + ".!?")]
+
+
+def as_said(part: str, original: str, normalize: Callable[[str], str]) -> str:
+    """The stretch of `original` that normalizes to `part`, or `part` itself if there is none."""
+    if (whole := normalize(original)) == part:
+        return original
+    at = whole.find(part)
+
+    def reaching(length: int) -> int:
+        return bisect_left(range(len(original)), length, key=lambda n: len(normalize(original[:n])))
+
+    stretch = original[max(reaching(at + 1) - 1, 0) : reaching(at + len(part))]
+    return stretch if at >= 0 and normalize(stretch) == part else part
+
+
+def _without_note(text: str) -> str:
+    """What follows 备注： is a value. Its 不 denies nothing, and its 然后 begins no command."""
+    for note in patterns("note"):
+        text = note.sub(lambda found: _MASK * len(found[0]), text)
+    return text
+
+
 def _split(sentence: str) -> list[str]:
-    texts = [sentence]
-    for connective in patterns("connective"):
-        texts = [part for text in texts for part in connective.split(text)]
-    return [text.strip(_EDGES) for text in texts if text.strip(_EDGES + ".!?")] or [sentence]
+    spans = between("connective", sentence)
+    return [sentence[start:end].strip(_EDGES) for start, end in spans] or [sentence]
 
 
 def _bare(sentence: str, texts: list[str]) -> list[str]:
@@ -57,7 +111,7 @@ def _bare(sentence: str, texts: list[str]) -> list[str]:
     # A frame around the whole sentence closes in its last command.
     closing = sentence.rpartition(_request(sentence))[2]
     requests = [*map(_request, texts[:-1]), _request(texts[-1]).removesuffix(closing)]
-    return [_without("neutral", request).rstrip(" .!~") for request in requests]
+    return [_without("neutral", request).rstrip(" .!~,;" + _MASK) for request in requests]
 
 
 def _request(text: str) -> str:

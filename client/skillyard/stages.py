@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 from typing import Any
 
-from skillyard_protos.v1.router_pb2 import Candidate, Stage
+from skillyard_protos.v1.router_pb2 import Candidate, Command, Decision, Reason, Stage
 
 
 class Stopwatch:
@@ -26,6 +26,10 @@ class Stopwatch:
 
 def listed(candidates: Sequence[Candidate]) -> str:
     return ", ".join(f"{candidate.skill} {candidate.score:.2f}" for candidate in candidates)
+
+
+def verdict(command: Command) -> str:
+    return f"{word(Decision, command.decision)} ({word(Reason, command.reason)})"
 
 
 def word(enum: Any, number: int) -> str:

@@ -1,6 +1,7 @@
 """Puts a skill, its values and its argument problems into one language."""
 
 import json
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -11,6 +12,8 @@ from skillyard_protos.v1.skill_pb2 import ArgumentProblem, Parameter, ProblemCod
 from skillyard_protos.values import from_value
 
 _MAX_LISTED_CHOICES = 10
+# The time of an ISO 8601 moment. The speaker knows the zone, and rarely means seconds.
+_MOMENT = re.compile(r"T(\d\d:\d\d)(?::00|(:\d\d))?(?:[+-]\d\d:\d\d)?(?=/|$)")
 
 
 @dataclass(frozen=True)
@@ -24,21 +27,32 @@ class Wording:
         replies = skill.replies.get(self.language)
         return (replies and replies.name) or skill.card.name
 
-    def call(self, skill: Skill, arguments: Mapping[str, Any]) -> str:
-        values = self.values(skill.inputs, arguments)
+    def call(
+        self, skill: Skill, arguments: Mapping[str, Any], marks: Mapping[str, str] | None = None
+    ) -> str:
+        values = self.values(skill.inputs, arguments, marks)
         return (
             self.say("call", skill=self.name(skill), values=values) if values else self.name(skill)
         )
 
-    def values(self, parameters: Sequence[Parameter], values: Mapping[str, Any]) -> str:
+    def values(
+        self,
+        parameters: Sequence[Parameter],
+        values: Mapping[str, Any],
+        marks: Mapping[str, str] | None = None,
+    ) -> str:
+        """`marks` are words to put after some of the values, by name."""
         return self.say("and").join(
-            self.say("value", label=self._label(p), value=self._with_unit(p, values[p.name]))
+            self.say("value", label=self.label(p), value=self._with_unit(p, values[p.name]))
+            + (marks or {}).get(p.name, "")
             for p in parameters
             if p.name in values
         )
 
     def spoken(self, parameter: Parameter, value: Any) -> Any:
         """The value's alias in this language, where it has one: 3号机 for M-03."""
+        if parameter.repeated and isinstance(value, list):
+            return [self.spoken(parameter, item) for item in value]
         for choice in parameter.rules.choices:
             if from_value(choice.value) == value:
                 return next((a for a in choice.aliases if language_of(a) == self.language), value)
@@ -49,7 +63,7 @@ class Wording:
         expected = self._expected(parameter)
         return self.say(
             word(ProblemCode, problem.code),
-            label=self._label(parameter),
+            label=self.label(parameter),
             actual=from_value(problem.actual),
             expected=expected and self.say("expected", expected=expected),
         )
@@ -58,12 +72,18 @@ class Wording:
     def _phrases(self) -> Mapping[str, str]:
         return languages().get(self.language, languages()["zh"]).replies
 
-    def _label(self, parameter: Parameter) -> str:
+    def label(self, parameter: Parameter) -> str:
         return parameter.rules.label.get(self.language) or parameter.name
 
     def _with_unit(self, parameter: Parameter, value: Any) -> str:
+        if parameter.repeated and isinstance(value, list) and value:
+            return self.say("or").join(self._with_unit(parameter, item) for item in value)
         value, unit = self.spoken(parameter, value), parameter.rules.unit
+        if isinstance(value, bool):
+            return self.say("yes" if value else "no")
         text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+        if parameter.rules.format in ("date-time", "interval"):
+            text = _MOMENT.sub(r" \1\2", text).replace("/", self.say("until"))
         return text + (unit and self._phrases.get(f"unit.{unit}", f" {unit}"))
 
     def _expected(self, parameter: Parameter) -> str:

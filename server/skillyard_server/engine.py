@@ -134,6 +134,11 @@ class Engine:
     ) -> executor_pb2.PrepareResponse:
         return await self._running_executor().prepare(request, timeout)
 
+    async def revoke(
+        self, request: executor_pb2.RevokeRequest, timeout: float
+    ) -> executor_pb2.RevokeResponse:
+        return await self._running_executor().revoke(request, timeout)
+
     async def execute(
         self, request: executor_pb2.ExecuteRequest, timeout: float
     ) -> executor_pb2.ExecuteResponse:

@@ -7,7 +7,14 @@ synonyms:
 
 patterns:
   correction:
-    - '^(?:no, ?)?not [^,;]+, ?(?:but|i mean) '
+    - '^(?:no, ?)?not [^,;]+, ?(?:but|i meant?) '
+    - '^(?:(?:no|nope|oops|sorry|wait|wrong|actually)[,;.!]+ ?)+(?:i meant? |it should be )?|^(?:no |sorry )?i meant? '
+  note:
+    - '\b(?:note|reason|comment|description|remark) ?:.*'
+  pause:
+    - '(?<!\d), ?|,(?!\d) ?|; ?|\band '
+  showing:
+    - '\b(?:show|list|export|download|check|get|give me|display|read)\b'
   connective:
     - '(?:[,;.] ?| )(?:and then|and also|after that,?) '
     - '[,;.] ?then '
@@ -43,9 +50,27 @@ patterns:
     - '(?<!the )\b[a-z]{2,}[a-df-z]ed (?:the|it|a|an|to|at|[a-z]+[ -]\d+)\b|(?<!as )\b[a-z]{2,}[a-df-z]ed$|^(?:setting|stopping|starting|changing)\b'
     - '^[^,;]*\b(?:is|are|has|had|runs|stays|reads|shows|would)\b(?! like)[^,;]*$'
   affirmative:
-    - '^(?:(?:yes|y|okay|ok|confirmed|confirm|go ahead|do it)(?:,? please)?\b[ ,.!]*)+$'
+    - '^(?:(?:yes|yeah|yep|y|sure|okay|ok|confirmed|confirm|go ahead|go on|proceed|do it)(?:,? please)?\b[ ,.!]*)+$'
   negative:
-    - '^(?:(?:no|n|cancel|never mind|don''t)(?:,? thanks)?\b[ ,.!]*)+$'
+    - '^(?:(?:no|nope|n|cancel|never mind|don''t|neither|none)(?: of (?:them|those|these))?(?:,? thanks)?\b[ ,.!]*)+$'
+  cancellation:
+    - '^(?:no,? )?(?:(?:cancel|never mind|forget|abort)(?: it| that)?\b[ ,.!]*)+$'
+  place:
+    - '(?:the |number |option |#)?(?P<place>\d{1,2}|one|two|three|first|second|third|last|former|latter)(?: one)?(?:,? please)?[.!]*'
+  pointing:
+    - '^(?:the|i meant?|i want(?: to)?) |(?: one|,? please|[.!])+$'
+  padding:
+    - '\b(?:it''s|it|is|the|to|on|at|for|make|set|change|use|should be|instead|please|thanks|then|just|actually)\b'
+  follow_up:
+    - '(?:and |ok,? )?(?:what|how) about (?:the |its )?(?P<part>[^,;]{1,40}?)\??'
+    - 'and (?:the |its |for |on )?(?P<part>[^,;]{1,40}?)\?'
+  likewise:
+    - '(?:and |now )?(?:do )?(?:the )?same (?:for|on|with) (?P<part>[^,;]{1,40}?)[.!]*'
+    - '(?:and )?(?P<part>[^,;]{1,40}?),? (?:too|as well)[.!]*'
+  pronoun:
+    - '\b(?:that|this) (?:machine|device|one)\b'
+
+places: {one: 1, two: 2, three: 3, first: 1, second: 2, third: 3, former: 1, latter: -1, last: -1}
 
 replies:
   and: ', '
@@ -58,18 +83,39 @@ replies:
   empty: '{skill}: nothing found.'
   replayed: 'That confirmation was used before, so nothing ran again. The outcome then: {reply}'
   failed: '{call} failed: {failure}'
-  unknown: 'The outcome of {call} is unknown. Check by hand before trying again. ({failure})'
+  unknown: 'The outcome of {call} is unknown. Check by hand before trying again. Cause: {failure}'
+  partial: '{call} was only partly done: {failure}'
+  fault.timeout: 'it timed out ({detail})'
+  fault.crash: 'it broke off with an error ({detail})'
+  fault.contract: 'its response was not what it promises, and was discarded ({detail})'
+  fault.circuit_open: 'it has failed repeatedly, and calls are paused ({detail})'
+  fault.unreachable: 'its system cannot be reached, and nothing was sent ({detail})'
+  fault.answer_lost: 'the call was sent, and no answer came ({detail})'
+  fallback: '{call} failed: {failure}. What follows comes from its fallback, "{skill}":'
+  flow: '{call}, in these steps: {steps}'
+  then: ' → '
+  flow_stopped: '{call} did not finish. Its steps:'
+  plan: '{call}. None of this plan has run:'
+  start_plan: 'Shall I start?'
+  suggestion: 'Shall I go on to this: {call}?'
   unbound: '{call}: no code is bound to this skill, so nothing ran.'
+  waiting: 'Then: {text}'
+  dropped: 'Set aside, and not run: {text}'
+  standing: '{call} was sent already, and is not undone.'
   not_run: 'Not run: {text}'
   decided: '{call}: not run.'
   confirm: 'About to run: {call}. Confirm?'
   cancelled: 'Cancelled, and not run: {text}'
+  lapsed: 'That question has lapsed, so this did not run: {text}. Please say it again.'
+  too_late: 'That confirmation was used already, and cannot be cancelled: {text}'
+  mark.context: ' [from earlier]'
+  mark.model: ' [inferred by the model]'
   clarify: 'I am not sure, so nothing ran. Did you mean: {offers}?'
   clarify_not_a_command: 'That does not sound like a command, so nothing was changed. For "{skill}", say it as a command.'
   offer: '{number}. {skill}'
   reject: 'No skill fits that, so nothing ran.'
   negation: 'Understood. Nothing ran.'
-  ask_argument: '{skill} did not run: {problems}.'
+  ask_argument: '{call} did not run: {problems}.'
   missing: 'please give the {label}{expected}'
   wrong_type: 'the {label} cannot be {actual}{expected}'
   out_of_range: '{label} {actual} is out of range{expected}'
@@ -82,6 +128,41 @@ replies:
   range: '{low} to {high}'
   minimum: 'at least {low}'
   maximum: 'at most {high}'
+  'yes': 'yes'
+  'no': 'no'
+  until: ' to '
+  about: 'the {topic} of {thing}'
+  capabilities: 'I have {count} skills:'
+  group: '{group}: {names}'
+  no_group: skills
+  nothing_to_explain: 'There is no command to explain yet.'
+  explanation: 'About "{text}": {parts}.'
+  ranking: 'the candidates were {ranked}, and I was {confidence} sure of the first'
+  because: '{reason}, so {decision}'
+  decision.execute: I ran it
+  decision.execute_logged: I ran it and logged it
+  decision.confirm: I asked for a confirmation
+  decision.clarify: I ran nothing and asked what was meant
+  decision.ask_argument: I asked for more
+  decision.reject: I ran nothing
+  reason.confidence: I went by that and by what the skill changes
+  reason.tie: the best two were too close
+  reason.arguments: an argument was missing or invalid
+  reason.question: a question may change nothing
+  reason.negation: you said not to
+  reason.not_a_command: it did not sound like a command
+  reason.cancelled: you cancelled it
+  reason.chosen: you chose the skill
+  reason.amended: you gave or corrected a value
+  reason.inferred: a value was inferred
+  reason.suggested: the result before it suggested it
+  reason.lapsed: the answer came too late
+  reason.too_late: the confirmation had been used
+  origin.said: 'the {label} came from "{words}"'
+  origin.default: 'the {label} is the default'
+  origin.model: 'the model inferred the {label} from "{words}"'
+  origin.context: 'the {label} was carried over'
+  origin.suggested: 'the {label} came from the result before it'
   unit.celsius: '°C'
   unit.fahrenheit: '°F'
   unit.percent: '%'

@@ -15,11 +15,22 @@ patterns:
   # What is dropped from 不是A，是B.
   correction:
     - '^(?:不对,)?不是[^,;]+(?:[,;]而?是|而是)(?!不是|否)'
+    - '^(?:[哦啊呃哎],?)?(?:(?:不对|不是|不|[说搞弄]?错了|等等|等一下)[,;.!]+)+(?:应该是|我是说|我说的是|是(?!不是|否))?'
+    - '^(?:不对|[说搞弄]错了)(?:应该)?是(?!不是|否)|^(?:我是说|我说的是)'
+  # A value in free words, from its label to the end.
+  note:
+    - '(?:备注|原因|理由|说明|描述|内容|故障现象|现象)(?::|[是为写](?!什么|不是|否|谁|哪|多少|怎)).*'
   # What stands between two commands.
   connective:
     - '(?:然后|接着|随后)再?'
     - '[,;](?:再(?![见次来不也])|并且|并(?![不没非未])|同时|顺便|另外|最后再?(?=[把给将帮]))'
     - '并且|(?<![合一归兼])并(?=[把将给查]|启动|停[止掉]|关[闭掉]|屏蔽)'
+  # What may stand between two commands, and more often does not.
+  pause:
+    - '(?<!\d),|,(?!\d)|;|、|和|跟|以及|还有'
+  # A read that is asked for without a question.
+  showing:
+    - '查|看|导出|下载|列出|显示|调出|统计|告诉'
   # A request in the form of a question. The group is the request itself.
   polite:
     # The 吗 of 能帮我确认3号机停了吗 belongs to the question inside.
@@ -74,9 +85,32 @@ patterns:
     - '(?:昨天|昨晚|前天|上周|上次|之前|以前|原来|本来)[^,;的]{0,4}[把将]'
     - '^[^把将给帮请,;]*是[-\d一二三四五六七八九十两][^,;]*$|^是.*的$'
   affirmative:
-    - '^(?:(?:确认|确定|是的?|对的?|好的?|可以|行|执行|同意)[吧啊,;.!]*)+$'
+    - '^(?:(?:确认|确定|是的?|对的?|没错|好的?|可以|行|执行|同意|继续|开始|要|需要)[吧啊,;.!]*)+$'
   negative:
-    - '^(?:(?:取消|否|不[是对要用行]?|算)了?[吧啊,;.!]*)+$'
+    - '^(?:(?:否|不[是对要用行]?|不需要|先不要?|别|都不[是对]|错)了?[吧啊,;.!]*|(?:取消|算了)[吧啊,;.!]*)+$'
+  # A no that can be no argument's value.
+  cancellation:
+    - '^(?:不,?)?(?:(?:取消|算了|放弃|不[用要做改弄]了)[吧啊,;.!]*)+$'
+  # An offer, picked by its place.
+  place:
+    - '(?:我?要|就|选|选择|是)?第?(?P<place>\d{1,2}|[一二三四五]|最后|[前后]者)(?:一?[个项条])?[吧啊.!]*'
+  # What stands around a part of an offer's name.
+  pointing:
+    - '^(?:我[要想]|就|选择|选|是|要)+|(?:那个|那项|那条|的|吧|啊|[.!])+$'
+  # What may stand beside a value in an answer.
+  padding:
+    - '应该|才对|就[行好可]|好了|可以了|即可|谢谢|麻烦|那个|还是(?=.$)|[那就是的了吧啊呀哦嗯请用要选给把改调设置定换成为到在]'
+  # A sentence that leans on the one before it. The group is what is new.
+  follow_up:
+    - '(?:那么?|还有),?(?P<part>[^,;]{1,16}?)(?:呢|怎么样|如何|\?)\??'
+    - '(?P<part>[^,;]{1,16}?)呢\??'
+  likewise:
+    - '(?:那么?,?)?(?P<part>[^,;]{1,16}?)也(?:一样|这样|是|照办|[改调设查看来]一?下)[吧啊.!]*'
+  pronoun:
+    - '(?<!其)它(?!们)|[这那]台(?:设备|机器)?'
+
+# Words for an offer's place. The last is -1.
+places: {一: 1, 二: 2, 三: 3, 四: 4, 五: 5, 前者: 1, 后者: -1, 最后: -1}
 
 replies:
   and: '，'
@@ -89,18 +123,39 @@ replies:
   empty: '{skill}：没有查到结果。'
   replayed: '这次确认已经用过，没有再次执行。当时的结果：{reply}'
   failed: '{call}失败：{failure}'
-  unknown: '{call}的结果未知，请人工核实，不要直接重试。（{failure}）'
+  unknown: '{call}的结果未知，请人工核实，不要直接重试。原因：{failure}'
+  partial: '{call}只完成了一部分：{failure}'
+  fault.timeout: '超时未响应（{detail}）'
+  fault.crash: '执行中出错（{detail}）'
+  fault.contract: '返回的数据不符合约定，未采用（{detail}）'
+  fault.circuit_open: '该技能近期连续失败，已暂停调用（{detail}）'
+  fault.unreachable: '连不上对方系统，请求没有发出（{detail}）'
+  fault.answer_lost: '请求已发出，没有收到答复（{detail}）'
+  fallback: '{call}失败：{failure}。以下是备用技能“{skill}”的结果：'
+  flow: '{call}，依次{steps}'
+  then: ' → '
+  flow_stopped: '{call}没有完成。各步情况：'
+  plan: '{call}，计划如下，均未执行：'
+  start_plan: '要按此开始吗？'
+  suggestion: '要接着{call}吗？'
   unbound: '{call}：该技能没有绑定实现，未执行任何操作。'
+  waiting: '随后：{text}'
+  dropped: '已放下，未执行：{text}'
+  standing: '刚才的{call}已经发出，不会自动撤销。'
   not_run: '未执行：{text}'
   decided: '{call}：未执行。'
   confirm: '即将执行：{call}。确认吗？'
   cancelled: '已取消，未执行：{text}'
+  lapsed: '等得太久，已过期，未执行：{text}。请重新下指令。'
+  too_late: '这次确认已经用过，无法取消：{text}'
+  mark.context: '［沿用上文］'
+  mark.model: '［模型推断］'
   clarify: '没有把握，未执行。您是想：{offers}？'
   clarify_not_a_command: '这句话听起来不是指令，所以没有做任何更改。如需“{skill}”，请直接下指令。'
   offer: '{number}. {skill}'
   reject: '没有能处理这句话的技能，未执行任何操作。'
   negation: '好的，不执行。'
-  ask_argument: '{skill}未执行：{problems}。'
+  ask_argument: '{call}未执行：{problems}。'
   missing: '请说明{label}{expected}'
   wrong_type: '{label}不能是 {actual}{expected}'
   out_of_range: '{label} {actual} 超出范围{expected}'
@@ -113,6 +168,41 @@ replies:
   range: '{low} 到 {high}'
   minimum: '不低于 {low}'
   maximum: '不高于 {high}'
+  'yes': 是
+  'no': 否
+  until: ' 至 '
+  about: '{thing}{topic}'
+  capabilities: '我会 {count} 项技能：'
+  group: '{group}：{names}'
+  no_group: 技能
+  nothing_to_explain: '还没有可以解释的指令。'
+  explanation: '关于“{text}”：{parts}。'
+  ranking: '候选依次是{ranked}，对第一项的把握是 {confidence}'
+  because: '{reason}，所以{decision}'
+  decision.execute: 直接执行
+  decision.execute_logged: 执行并留下记录
+  decision.confirm: 先请您确认
+  decision.clarify: 没有执行，请您说清楚
+  decision.ask_argument: 请您补充
+  decision.reject: 没有执行
+  reason.confidence: 按把握的大小和技能的影响来定
+  reason.tie: 前两项难分高下
+  reason.arguments: 参数不全或不对
+  reason.question: 这是提问，不能引起更改
+  reason.negation: 您说了不要
+  reason.not_a_command: 这句话不像指令
+  reason.cancelled: 您取消了
+  reason.chosen: 技能是您选的
+  reason.amended: 您补充或更正了参数
+  reason.inferred: 有参数是推断的
+  reason.suggested: 这是上一个结果的建议
+  reason.lapsed: 回答时已过期
+  reason.too_late: 确认已经用过
+  origin.said: '{label}来自“{words}”'
+  origin.default: '{label}用了默认值'
+  origin.model: '{label}由模型从“{words}”推断'
+  origin.context: '{label}沿用上文'
+  origin.suggested: '{label}来自上一个结果'
   unit.celsius: '°C'
   unit.fahrenheit: '°F'
   unit.percent: '%'

@@ -60,6 +60,38 @@ ORIGIN_SUGGESTED: Origin.ValueType  # 5
 """A skill's result suggested it."""
 Global___Origin: _TypeAlias = Origin  # noqa: Y015
 
+class _Question:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _QuestionEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Question.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    QUESTION_UNSPECIFIED: _Question.ValueType  # 0
+    """Nothing."""
+    QUESTION_CONFIRMATION: _Question.ValueType  # 1
+    """Whether to make the call. A yes runs it."""
+    QUESTION_CHOICE: _Question.ValueType  # 2
+    """Which of the offered skills is meant."""
+    QUESTION_ARGUMENT: _Question.ValueType  # 3
+    """For a missing or invalid argument."""
+    QUESTION_SUGGESTION: _Question.ValueType  # 4
+    """Whether to go on to what a result suggests. After a yes, each write is still confirmed."""
+
+class Question(_Question, metaclass=_QuestionEnumTypeWrapper):
+    """What a reply asks."""
+
+QUESTION_UNSPECIFIED: Question.ValueType  # 0
+"""Nothing."""
+QUESTION_CONFIRMATION: Question.ValueType  # 1
+"""Whether to make the call. A yes runs it."""
+QUESTION_CHOICE: Question.ValueType  # 2
+"""Which of the offered skills is meant."""
+QUESTION_ARGUMENT: Question.ValueType  # 3
+"""For a missing or invalid argument."""
+QUESTION_SUGGESTION: Question.ValueType  # 4
+"""Whether to go on to what a result suggests. After a yes, each write is still confirmed."""
+Global___Question: _TypeAlias = Question  # noqa: Y015
+
 class _Decision:
     ValueType = _typing.NewType("ValueType", _builtins.int)
     V: _TypeAlias = ValueType  # noqa: Y015
@@ -121,7 +153,19 @@ class _ReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Reason.ValueTy
     REASON_NOT_A_COMMAND: _Reason.ValueType  # 6
     """A supposition, a condition, a report or a denial may not lead to a write."""
     REASON_CANCELLED: _Reason.ValueType  # 7
-    """The speaker answered no to the confirmation."""
+    """The speaker answered no."""
+    REASON_CHOSEN: _Reason.ValueType  # 8
+    """The speaker chose the skill among those offered."""
+    REASON_AMENDED: _Reason.ValueType  # 9
+    """The speaker changed a value of an earlier command."""
+    REASON_INFERRED: _Reason.ValueType  # 10
+    """A value comes from context or from the language model, so the write is shown first."""
+    REASON_SUGGESTED: _Reason.ValueType  # 11
+    """A skill's result suggested the call."""
+    REASON_LAPSED: _Reason.ValueType  # 12
+    """The answer came after the question had lapsed."""
+    REASON_TOO_LATE: _Reason.ValueType  # 13
+    """The speaker answered no after the confirmation had been used."""
 
 class Reason(_Reason, metaclass=_ReasonEnumTypeWrapper):
     """Why the gate decided as it did."""
@@ -141,7 +185,19 @@ REASON_NEGATION: Reason.ValueType  # 5
 REASON_NOT_A_COMMAND: Reason.ValueType  # 6
 """A supposition, a condition, a report or a denial may not lead to a write."""
 REASON_CANCELLED: Reason.ValueType  # 7
-"""The speaker answered no to the confirmation."""
+"""The speaker answered no."""
+REASON_CHOSEN: Reason.ValueType  # 8
+"""The speaker chose the skill among those offered."""
+REASON_AMENDED: Reason.ValueType  # 9
+"""The speaker changed a value of an earlier command."""
+REASON_INFERRED: Reason.ValueType  # 10
+"""A value comes from context or from the language model, so the write is shown first."""
+REASON_SUGGESTED: Reason.ValueType  # 11
+"""A skill's result suggested the call."""
+REASON_LAPSED: Reason.ValueType  # 12
+"""The answer came after the question had lapsed."""
+REASON_TOO_LATE: Reason.ValueType  # 13
+"""The speaker answered no after the confirmation had been used."""
 Global___Reason: _TypeAlias = Reason  # noqa: Y015
 
 @_typing.final
@@ -497,13 +553,13 @@ class HandleRequest(_message.Message):
 
     TEXT_FIELD_NUMBER: _builtins.int
     CALLER_FIELD_NUMBER: _builtins.int
-    PENDING_FIELD_NUMBER: _builtins.int
+    CONVERSATION_FIELD_NUMBER: _builtins.int
     SKILL_FIELD_NUMBER: _builtins.int
     ROUTE_ONLY_FIELD_NUMBER: _builtins.int
     NOW_FIELD_NUMBER: _builtins.int
     ROLES_FIELD_NUMBER: _builtins.int
     text: _builtins.str
-    """The sentence, or the answer to `pending`."""
+    """A sentence, or the answer to the conversation's question."""
     caller: _builtins.str
     """Who is speaking. A confirmation is valid only for the caller who was asked."""
     skill: _builtins.str
@@ -513,10 +569,8 @@ class HandleRequest(_message.Message):
     now: _builtins.str
     """The speaker's present time in ISO 8601; empty for the server's."""
     @_builtins.property
-    def pending(self) -> Global___Pending:
-        """The last response's question, unchanged. Yes runs the call, no drops it, and any other text is
-        a new sentence.
-        """
+    def conversation(self) -> Global___Conversation:
+        """The last response's conversation, unchanged; absent to begin one."""
 
     @_builtins.property
     def roles(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
@@ -527,15 +581,15 @@ class HandleRequest(_message.Message):
         *,
         text: _builtins.str = ...,
         caller: _builtins.str = ...,
-        pending: Global___Pending | None = ...,
+        conversation: Global___Conversation | None = ...,
         skill: _builtins.str = ...,
         route_only: _builtins.bool = ...,
         now: _builtins.str = ...,
         roles: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["pending", b"pending"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["conversation", b"conversation"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["caller", b"caller", "now", b"now", "pending", b"pending", "roles", b"roles", "route_only", b"route_only", "skill", b"skill", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["caller", b"caller", "conversation", b"conversation", "now", b"now", "roles", b"roles", "route_only", b"route_only", "skill", b"skill", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -549,8 +603,9 @@ class HandleResponse(_message.Message):
 
     COMMANDS_FIELD_NUMBER: _builtins.int
     REPLY_FIELD_NUMBER: _builtins.int
-    PENDING_FIELD_NUMBER: _builtins.int
+    CONVERSATION_FIELD_NUMBER: _builtins.int
     RELEASE_FIELD_NUMBER: _builtins.int
+    DROPPED_FIELD_NUMBER: _builtins.int
     reply: _builtins.str
     """What to tell the speaker, in the speaker's language."""
     release: _builtins.str
@@ -560,20 +615,25 @@ class HandleResponse(_message.Message):
         """One for each command in the sentence, in order."""
 
     @_builtins.property
-    def pending(self) -> Global___Pending:
-        """Set when the reply asks for a confirmation."""
+    def conversation(self) -> Global___Conversation:
+        """Send it back with whatever the speaker says next."""
+
+    @_builtins.property
+    def dropped(self) -> _containers.RepeatedCompositeFieldContainer[Global___Command]:
+        """Commands that were waiting for an answer, and that the speaker has moved on from."""
 
     def __init__(
         self,
         *,
         commands: _abc.Iterable[Global___Command] | None = ...,
         reply: _builtins.str = ...,
-        pending: Global___Pending | None = ...,
+        conversation: Global___Conversation | None = ...,
         release: _builtins.str = ...,
+        dropped: _abc.Iterable[Global___Command] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["pending", b"pending"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["conversation", b"conversation"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["commands", b"commands", "pending", b"pending", "release", b"release", "reply", b"reply"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["commands", b"commands", "conversation", b"conversation", "dropped", b"dropped", "release", b"release", "reply", b"reply"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -584,6 +644,27 @@ class Command(_message.Message):
     """One command, and what became of it."""
 
     DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class SourcesEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        @_builtins.property
+        def value(self) -> Global___Source: ...
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: Global___Source | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["value", b"value"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
 
     TEXT_FIELD_NUMBER: _builtins.int
     DECISION_FIELD_NUMBER: _builtins.int
@@ -596,6 +677,10 @@ class Command(_message.Message):
     PROBLEMS_FIELD_NUMBER: _builtins.int
     EXECUTION_FIELD_NUMBER: _builtins.int
     STAGES_FIELD_NUMBER: _builtins.int
+    SAID_FIELD_NUMBER: _builtins.int
+    SOURCES_FIELD_NUMBER: _builtins.int
+    INFERRED_FIELD_NUMBER: _builtins.int
+    DEPTH_FIELD_NUMBER: _builtins.int
     text: _builtins.str
     """The command, normalized."""
     decision: Global___Decision.ValueType
@@ -606,6 +691,12 @@ class Command(_message.Message):
     """The chosen skill; empty when the command is rejected."""
     confidence: _builtins.float
     """The probability that the first candidate is right."""
+    said: _builtins.str
+    """The command as the speaker worded it."""
+    inferred: _builtins.bool
+    """Whether the call was chosen, corrected or completed from context. Such a write is confirmed."""
+    depth: _builtins.int
+    """How many suggestions in a row led to the command; zero for one of the speaker's own."""
     @_builtins.property
     def candidates(self) -> _containers.RepeatedCompositeFieldContainer[Global___Candidate]:
         """Best first."""
@@ -630,6 +721,10 @@ class Command(_message.Message):
     def stages(self) -> _containers.RepeatedCompositeFieldContainer[Global___Stage]:
         """The pipeline's steps that ran, in order."""
 
+    @_builtins.property
+    def sources(self) -> _containers.MessageMap[_builtins.str, Global___Source]:
+        """Where each of the arguments came from."""
+
     def __init__(
         self,
         *,
@@ -644,10 +739,14 @@ class Command(_message.Message):
         problems: _abc.Iterable[_skill_pb2.ArgumentProblem] | None = ...,
         execution: _executor_pb2.ExecuteResponse | None = ...,
         stages: _abc.Iterable[Global___Stage] | None = ...,
+        said: _builtins.str = ...,
+        sources: _abc.Mapping[_builtins.str, Global___Source] | None = ...,
+        inferred: _builtins.bool = ...,
+        depth: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["arguments", b"arguments", "execution", b"execution"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["arguments", b"arguments", "candidates", b"candidates", "confidence", b"confidence", "decision", b"decision", "execution", b"execution", "offers", b"offers", "problems", b"problems", "reason", b"reason", "skill", b"skill", "stages", b"stages", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["arguments", b"arguments", "candidates", b"candidates", "confidence", b"confidence", "decision", b"decision", "depth", b"depth", "execution", b"execution", "inferred", b"inferred", "offers", b"offers", "problems", b"problems", "reason", b"reason", "said", b"said", "skill", b"skill", "sources", b"sources", "stages", b"stages", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -686,44 +785,90 @@ class Stage(_message.Message):
 Global___Stage: _TypeAlias = Stage  # noqa: Y015
 
 @_typing.final
-class Pending(_message.Message):
-    """A call that waits for a yes. The server keeps no copy."""
+class Conversation(_message.Message):
+    """All that one turn leaves for the next. The server keeps no copy."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
-    COMMAND_FIELD_NUMBER: _builtins.int
-    CONFIRMATION_TOKEN_FIELD_NUMBER: _builtins.int
-    EXPIRE_TIME_FIELD_NUMBER: _builtins.int
-    REMAINING_FIELD_NUMBER: _builtins.int
+    PENDING_FIELD_NUMBER: _builtins.int
+    SUBJECT_FIELD_NUMBER: _builtins.int
+    LAST_FIELD_NUMBER: _builtins.int
     LANGUAGE_FIELD_NUMBER: _builtins.int
-    confirmation_token: _builtins.str
-    """The executor's token for exactly that call."""
+    EXPIRE_TIME_FIELD_NUMBER: _builtins.int
     language: _builtins.str
     """The language of the conversation."""
     @_builtins.property
+    def pending(self) -> Global___Pending:
+        """Set when the reply asks something."""
+
+    @_builtins.property
+    def subject(self) -> Global___Command:
+        """The latest command with a settled call. Later ones may take values from it."""
+
+    @_builtins.property
+    def last(self) -> Global___Command:
+        """The latest command of any outcome, which is the one that "why?" is about."""
+
+    @_builtins.property
+    def expire_time(self) -> _timestamp_pb2.Timestamp:
+        """When all of this lapses, except a confirmation, which has a time of its own."""
+
+    def __init__(
+        self,
+        *,
+        pending: Global___Pending | None = ...,
+        subject: Global___Command | None = ...,
+        last: Global___Command | None = ...,
+        language: _builtins.str = ...,
+        expire_time: _timestamp_pb2.Timestamp | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["expire_time", b"expire_time", "last", b"last", "pending", b"pending", "subject", b"subject"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["expire_time", b"expire_time", "language", b"language", "last", b"last", "pending", b"pending", "subject", b"subject"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Conversation: _TypeAlias = Conversation  # noqa: Y015
+
+@_typing.final
+class Pending(_message.Message):
+    """A question that waits for its answer."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    QUESTION_FIELD_NUMBER: _builtins.int
+    COMMAND_FIELD_NUMBER: _builtins.int
+    REMAINING_FIELD_NUMBER: _builtins.int
+    CONFIRMATION_TOKEN_FIELD_NUMBER: _builtins.int
+    EXPIRE_TIME_FIELD_NUMBER: _builtins.int
+    question: Global___Question.ValueType
+    """What is asked."""
+    confirmation_token: _builtins.str
+    """For a confirmation, the executor's token for exactly that call."""
+    @_builtins.property
     def command(self) -> Global___Command:
-        """The command to confirm."""
+        """The command that it is about."""
+
+    @_builtins.property
+    def remaining(self) -> _containers.RepeatedCompositeFieldContainer[Global___Command]:
+        """The commands that go on once that one is done."""
 
     @_builtins.property
     def expire_time(self) -> _timestamp_pb2.Timestamp:
         """When the token lapses."""
 
-    @_builtins.property
-    def remaining(self) -> _containers.RepeatedCompositeFieldContainer[Global___Command]:
-        """The sentence's later commands, which go on after a yes."""
-
     def __init__(
         self,
         *,
+        question: Global___Question.ValueType = ...,
         command: Global___Command | None = ...,
+        remaining: _abc.Iterable[Global___Command] | None = ...,
         confirmation_token: _builtins.str = ...,
         expire_time: _timestamp_pb2.Timestamp | None = ...,
-        remaining: _abc.Iterable[Global___Command] | None = ...,
-        language: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["command", b"command", "expire_time", b"expire_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["command", b"command", "confirmation_token", b"confirmation_token", "expire_time", b"expire_time", "language", b"language", "remaining", b"remaining"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["command", b"command", "confirmation_token", b"confirmation_token", "expire_time", b"expire_time", "question", b"question", "remaining", b"remaining"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

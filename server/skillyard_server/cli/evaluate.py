@@ -13,8 +13,7 @@ from skillyard_server.evaluation.outcomes import Case, card_tests, outcomes_of
 from skillyard_server.evaluation.rendering import as_html, as_text
 from skillyard_server.evaluation.report import report_of
 from skillyard_server.labels import read_labels
-
-_TIMEOUT = 600.0  # A row may wait behind all the others in flight, on a CPU.
+from skillyard_server.patience import ROW_TIMEOUT
 
 
 async def evaluate(
@@ -24,7 +23,9 @@ async def evaluate(
         _check_page(html)
     # Without a server the rows are read first, so that a slip costs no start-up.
     cases = [] if source.target and file else _local_cases(source, file)
-    async with source.client(executing=False, skill=None, timeout=_TIMEOUT, roles=roles) as client:
+    async with source.client(
+        executing=False, skill=None, timeout=ROW_TIMEOUT, roles=roles
+    ) as client:
         skills = await client.skills()
         if file and not cases:
             cases = _cases(file, {skill.id for skill in skills}, sys.maxsize)

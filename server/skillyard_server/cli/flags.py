@@ -24,6 +24,9 @@ DataDir = Annotated[Path | None, Option(help="Where state is kept. Default: your
 Target = Annotated[str | None, Option(metavar="HOST:PORT", help="Use a running server.")]
 Chosen = Annotated[str | None, Option(metavar="ID", help="Take this skill as already chosen.")]
 Now = Annotated[str | None, Option(metavar="ISO8601", help="The speaker's present time.")]
-Calibrate = Annotated[Path | None, Option(help="Labelled rows that fit the confidence.")]
+Calibrate = Annotated[
+    Path | None, Option(help="Labelled rows (JSON Lines, CSV or xlsx) that fit the confidence.")
+]
 Learn = Annotated[Path | None, Option(help="Labelled rows that also improve the ranking.")]
 Roles = Annotated[list[str] | None, Option(metavar="NAME", help="A role of the speaker's.")]
+Explain = Annotated[bool, Option("--explain", help="Show each step's outcome and time.")]

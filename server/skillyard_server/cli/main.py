@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from skillyard_server.cli import ask as asking
 from skillyard_server.cli import calibrate as calibrating
+from skillyard_server.cli import chat as chatting
 from skillyard_server.cli import evaluate as evaluating
 from skillyard_server.cli import lint as linting
 from skillyard_server.cli import route as routing
@@ -18,6 +19,7 @@ from skillyard_server.cli.flags import (
     Chosen,
     DataDir,
     Encoder,
+    Explain,
     Learn,
     Model,
     Now,
@@ -59,9 +61,7 @@ def up(
 def ask(
     text: Annotated[str, Argument(help="The sentence.")],
     yes: Annotated[bool, Option("--yes", "-y", help="Confirm without being asked.")] = False,
-    explain: Annotated[
-        bool, Option("--explain", help="Show each step's outcome and time.")
-    ] = False,
+    explain: Explain = False,
     skill: Chosen = None,
     role: Roles = None,
     target: Target = None,
@@ -74,6 +74,22 @@ def ask(
     """Run the whole pipeline once. Asks before a write that needs confirming."""
     flags = dict(skills=skills, profile=profile, model=model, encoder=encoder, data_dir=data_dir)
     run(asking.ask(Source(flags, target), text, skill, role or [], yes=yes, explain=explain))
+
+
+@app.command()
+def chat(
+    explain: Explain = False,
+    role: Roles = None,
+    target: Target = None,
+    skills: Skills = None,
+    profile: ProfileName = None,
+    model: Model = None,
+    encoder: Encoder = None,
+    data_dir: DataDir = None,
+) -> None:
+    """Hold a dialogue, one line a turn: choose, supply, confirm, correct or cancel."""
+    flags = dict(skills=skills, profile=profile, model=model, encoder=encoder, data_dir=data_dir)
+    run(chatting.chat(Source(flags, target), role or [], explain=explain), stopping_is_normal=True)
 
 
 @app.command()

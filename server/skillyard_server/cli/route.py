@@ -1,22 +1,18 @@
 """`skillyard route`"""
 
-import asyncio
 import json
 from datetime import datetime
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from skillyard import AsyncClient, Command, InvalidRequestError, OverloadedError, Result
+from skillyard import AsyncClient, Command, InvalidRequestError
 from skillyard_server.cli.source import Source
 from skillyard_server.cli.terminal import status
 from skillyard_server.labels import lines_of, parse_row
 from skillyard_server.now import parse_now
+from skillyard_server.patience import ROW_TIMEOUT, ROWS_AT_ONCE, route_patiently
 from skillyard_server.progress import in_order
-
-_AT_ONCE = 128
-_TIMEOUT = 600.0  # A row may wait behind all the others in flight, on a CPU.
-_TRIES = 50
 
 
 async def route(
@@ -24,9 +20,11 @@ async def route(
 ) -> int:
     moment = None if now is None else parse_now(now)
     lines = [line for _, line in lines_of(file)]
-    async with source.client(executing=False, skill=skill, timeout=_TIMEOUT, roles=roles) as client:
+    async with source.client(
+        executing=False, skill=skill, timeout=ROW_TIMEOUT, roles=roles
+    ) as client:
         done = 0
-        async for row in in_order(partial(_routed, client, skill, moment), lines, _AT_ONCE):
+        async for row in in_order(partial(_routed, client, skill, moment), lines, ROWS_AT_ONCE):
             # A lone surrogate in a row's text has no UTF-8 form, and stays a JSON escape.
             print(
                 json.dumps(row, ensure_ascii=False).encode(errors="backslashreplace").decode(),
@@ -44,7 +42,7 @@ async def _routed(
     try:
         row = parse_row(line)
         text = row["text"]
-        result = await _patiently(
+        result = await route_patiently(
             client, text, skill, parse_now(row["now"]) if row.get("now") else now
         )
     except InvalidRequestError as error:
@@ -57,17 +55,6 @@ async def _routed(
         return {"text": text, "decision": "invalid", **nothing, "error": str(error)}
     steps = [_described(command) for command in result.commands]
     return steps[0] | {"text": text} | ({"steps": steps} if len(steps) > 1 else {})
-
-
-async def _patiently(
-    client: AsyncClient, text: str, skill: str | None, now: datetime | None
-) -> Result:
-    for _ in range(_TRIES):
-        try:
-            return await client.route(text, skill=skill, now=now)
-        except OverloadedError as error:
-            await asyncio.sleep(max(error.retry_after, 0.1))
-    return await client.route(text, skill=skill, now=now)
 
 
 def _described(command: Command) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Progress and messages on standard error. Standard output carries only results."""
 
+import asyncio
 import logging
 import sys
 import time
@@ -49,6 +50,13 @@ class Status:
 
 
 status = Status()
+
+
+async def read_line(prompt: str) -> str | None:
+    """None at the end of input."""
+    print(prompt, end="", file=sys.stderr, flush=True)
+    line = await asyncio.to_thread(sys.stdin.buffer.readline) if sys.stdin else b""
+    return line.decode("utf-8-sig", errors="replace").strip() if line else None
 
 
 class StatusLine(logging.Handler):

@@ -1,18 +1,16 @@
 """Routes sentences whose answer is known, and records what became of each."""
 
-import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from skillyard import AsyncClient, InvalidRequestError, OverloadedError, Result
+from skillyard import AsyncClient, InvalidRequestError
+from skillyard_server.patience import ROWS_AT_ONCE, route_patiently
 from skillyard_server.progress import Progress, in_order
 from skillyard_skills.pack import Pack
 
 # In each of these the router has settled on a skill; at most an argument or a yes is lacking.
 _TRIGGERING = ("execute", "execute_logged", "confirm", "ask_argument")
-_AT_ONCE = 128
-_TRIES = 50
 
 
 @dataclass(frozen=True)
@@ -54,7 +52,7 @@ async def outcomes_of(
     client: AsyncClient, cases: Sequence[Case], progress: Progress
 ) -> list[Outcome]:
     outcomes = []
-    async for outcome in in_order(partial(_outcome, client), cases, _AT_ONCE):
+    async for outcome in in_order(partial(_outcome, client), cases, ROWS_AT_ONCE):
         outcomes.append(outcome)
         progress("Evaluating", len(outcomes), len(cases))
     return outcomes
@@ -62,7 +60,7 @@ async def outcomes_of(
 
 async def _outcome(client: AsyncClient, case: Case) -> Outcome:
     try:
-        result = await _routed(client, case.text)
+        result = await route_patiently(client, case.text)
     except InvalidRequestError:
         return Outcome(case, "invalid")
     return Outcome(
@@ -72,12 +70,3 @@ async def _outcome(client: AsyncClient, case: Case) -> Outcome:
         round(result.confidence, 4),  # As `route` prints it, so that both give the same figures.
         [c.skill for c in result.commands if c.skill and c.decision in _TRIGGERING],
     )
-
-
-async def _routed(client: AsyncClient, text: str) -> Result:
-    for _ in range(_TRIES):
-        try:
-            return await client.route(text)
-        except OverloadedError as error:
-            await asyncio.sleep(max(error.retry_after, 0.1))
-    return await client.route(text)

@@ -54,6 +54,7 @@ class Server:
             "ListSkills": engine.list_skills,
             "GetSkill": engine.get_skill,
             "Prepare": engine.prepare,
+            "Revoke": engine.revoke,
             "Execute": engine.execute,
         }
         await self._listener.set_ready(True)

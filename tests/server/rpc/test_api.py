@@ -71,7 +71,7 @@ def test_handle_confirms_once_and_only_as_asked(router):
 
     asked = router.Handle(pb.HandleRequest(text="停止1号冷却泵", caller="day shift"))
     assert asked.commands[0].decision == pb.DECISION_CONFIRM
-    yes = pb.HandleRequest(text="确认", caller="night shift", pending=asked.pending)
+    yes = pb.HandleRequest(text="确认", caller="night shift", conversation=asked.conversation)
     assert refusal(router.Handle, yes) == ("FAILED_PRECONDITION", "CONFIRMATION_INVALID")
     assert state() == "RUNNING"
 

@@ -1,0 +1,48 @@
+"""Reads short answers, from their text alone."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from skillyard.catalog import Catalog
+from skillyard.language import languages, patterns
+from skillyard.normalize import whole_word
+from skillyard_protos.v1.skill_pb2 import Skill
+
+_NOTHING = re.compile(r"[\ufffc\s,;:.!~、]*")
+
+
+def choice_in(text: str, offers: Sequence[Skill], catalog: Catalog) -> int | None:
+    """The number of the offer that the text picks, by its place or by a part of its name."""
+    for pattern in patterns("place"):
+        if match := pattern.fullmatch(text):
+            places = {w: n for each in languages().values() for w, n in each.places.items()}
+            number = int(match["place"]) if match["place"].isdecimal() else places[match["place"]]
+            return len(offers) if number < 0 else number
+    words = _trimmed(text)
+    names = [
+        [catalog.normalize(name) for name in (o.id, o.card.name, *_other_names(o))] for o in offers
+    ]
+    part = re.compile(whole_word(words))
+    exact = [number for number, own in enumerate(names, 1) if {text, words} & set(own)]
+    partial = [number for number, own in enumerate(names, 1) if any(map(part.search, own))]
+    fitting = exact or (partial if len(words) > 1 else [])
+    return fitting[0] if len(fitting) == 1 else 0 if fitting else None
+
+
+def says_nothing_else(rest: str, labels: Iterable[str]) -> bool:
+    """Whether what is left of a sentence beside its values could not make it mean anything else."""
+    for label in sorted(labels, key=len, reverse=True):
+        rest = re.sub(whole_word(label), " ", rest)
+    for padding in patterns("padding"):
+        rest = padding.sub(" ", rest)
+    return bool(_NOTHING.fullmatch(rest))
+
+
+def _other_names(skill: Skill) -> list[str]:
+    return [replies.name for replies in skill.replies.values() if replies.name]
+
+
+def _trimmed(text: str) -> str:
+    for frame in patterns("pointing"):
+        text = frame.sub("", text)
+    return text

@@ -1,0 +1,178 @@
+"""Reads what a speaker says in the light of the conversation: an answer, or something new."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from skillyard.amendments import amended, chosen, values_in
+from skillyard.answers import choice_in
+from skillyard.context import CONTEXT_SECONDS, follow_up, remembered
+from skillyard.execution import revoke
+from skillyard.gate import SETTLED
+from skillyard.language import matches
+from skillyard.meta import is_meta
+from skillyard.sentence import corrected
+from skillyard.turn import Turn
+from skillyard_protos.v1 import router_pb2 as pb
+from skillyard_protos.v1.skill_pb2 import EFFECT_READ, VALUE_TYPE_BOOLEAN
+
+
+@dataclass(frozen=True)
+class Move:
+    """What to do this turn."""
+
+    commands: Sequence[pb.Command]
+    token: str = ""
+    """Confirms the first command."""
+    dropped: Sequence[pb.Command] = ()
+    standing: pb.Command | None = None
+    """A write that has run, and that the speaker now corrects."""
+
+
+class Dialogue:
+    def __init__(self, turn: Turn, now: float) -> None:
+        self._turn, self._catalog = turn, turn.catalog
+        self._text = turn.catalog.normalize(turn.request.text)
+        earlier = turn.request.conversation
+        self._now = now
+        self._lapsed = now >= earlier.expire_time.seconds
+        self._pending = earlier.pending
+        self._waiting = [earlier.pending.command, *earlier.pending.remaining]
+        self._earlier = pb.Conversation() if self._lapsed else earlier
+
+    @property
+    def subject(self) -> pb.Command | None:
+        return self._earlier.subject if self._earlier.HasField("subject") else None
+
+    @property
+    def confirmation_lapsed(self) -> bool:
+        return 0 < self._pending.expire_time.ToMilliseconds() / 1000 <= self._now
+
+    async def answer(self) -> Move | None:
+        """None when the text is a sentence of its own, and has to be routed."""
+        if not self._pending.question:
+            return await self._leaning()
+        if self._is_a_no():
+            in_time = await revoke(self._turn, self._pending.confirmation_token)
+            return self.ended(pb.REASON_CANCELLED if in_time else pb.REASON_TOO_LATE)
+        yes = matches("affirmative", self._text)
+        if yes and self._pending.question == pb.QUESTION_CONFIRMATION:
+            return Move(self._waiting, self._pending.confirmation_token)
+        if yes and self._pending.question == pb.QUESTION_SUGGESTION:
+            move: Move | None = Move(self._waiting)
+        elif self._pending.question == pb.QUESTION_CHOICE:
+            move = await self._choice(yes)
+        else:
+            move = await self._values() or (Move(self._waiting) if yes else None)
+        return self.ended(pb.REASON_LAPSED) if move and self._lapsed else move
+
+    async def after(self, commands: Sequence[pb.Command]) -> Move:
+        """What a routed sentence means for the question that was waiting."""
+        if not self._pending.question:
+            return Move(commands)
+        first, asked = commands[0], self._pending.command
+        await revoke(self._turn, self._pending.confirmation_token)
+        if self._lapsed or self._pending.question == pb.QUESTION_SUGGESTION:
+            return Move(commands)
+        if all(c.decision in SETTLED and is_meta(self._catalog.skill(c.skill)) for c in commands):
+            return Move([*commands, *self._waiting])  # An aside: the question is asked again.
+        if len(commands) == 1 and first.skill in asked.offers and _is_unguarded(first):
+            command = await chosen(self._turn, asked, first.skill)
+            found = await self._turn.extract(first.skill, first.said, parsers_only=True)
+            return self._going_on(amended(command, found, self._catalog))
+        return Move(commands, dropped=self._waiting)
+
+    def ended(self, reason: pb.Reason.ValueType) -> Move:
+        """The waiting commands, declined. Only the first can have run by an earlier yes."""
+        return Move(
+            [
+                pb.Command(
+                    text=command.text,
+                    said=command.said,
+                    decision=pb.DECISION_REJECT,
+                    reason=reason,
+                    confidence=command.confidence,
+                    candidates=command.candidates,
+                )
+                for command in self._waiting[: 1 if reason == pb.REASON_TOO_LATE else None]
+            ]
+        )
+
+    def left(
+        self, commands: Sequence[pb.Command], pending: pb.Pending | None, language: str
+    ) -> pb.Conversation:
+        """What this turn leaves for the next."""
+        conversation = remembered(self._earlier, commands, self._catalog)
+        conversation.MergeFrom(pb.Conversation(pending=pending, language=language))
+        conversation.expire_time.FromSeconds(int(self._now) + CONTEXT_SECONDS)
+        return conversation
+
+    def _is_a_no(self) -> bool:
+        if matches("cancellation", self._text):
+            return True
+        command, field = self._pending.command, self._asked_field
+        inputs = self._catalog.skill(command.skill).inputs if field else ()
+        takes_a_no = any(p.name == field and p.type == VALUE_TYPE_BOOLEAN for p in inputs)
+        return matches("negative", self._text) and not takes_a_no
+
+    @property
+    def _asked_field(self) -> str:
+        problems = self._pending.command.problems
+        asking = self._pending.question == pb.QUESTION_ARGUMENT
+        return problems[0].field if asking and problems else ""
+
+    async def _choice(self, yes: bool) -> Move | None:
+        asked = self._pending.command
+        offers = [self._catalog.skill(offer) for offer in asked.offers]
+        number = 1 if yes and len(offers) == 1 else choice_in(self._text, offers, self._catalog)
+        if number is None and not yes:
+            return None
+        if number is None or not 1 <= number <= len(offers):
+            return Move(self._waiting)
+        return self._going_on(await chosen(self._turn, asked, offers[number - 1].id))
+
+    async def _values(self) -> Move | None:
+        if self._pending.question == pb.QUESTION_SUGGESTION:
+            return await self._leaning()
+        asked, text = self._pending.command, corrected(self._text)
+        text = follow_up(text) if self._reads(asked) and follow_up(text) else text
+        if not (found := await values_in(self._turn, asked.skill, text, self._asked_field)):
+            return None
+        if not await revoke(self._turn, self._pending.confirmation_token):
+            return self.ended(pb.REASON_TOO_LATE)
+        return self._going_on(amended(asked, found, self._catalog))
+
+    async def _leaning(self) -> Move | None:
+        """那5号机呢, 5号机也一样 and 不对，是12号机 are the last call again, with another value."""
+        if not (subject := self.subject) or subject.skill not in self._catalog.skills:
+            return None
+        text, reads = corrected(self._text), self._reads(subject)
+        correcting = text != self._text
+        part = follow_up(text, "likewise") or (follow_up(text) if reads else "")
+        if not (part or correcting or reads):
+            return None
+        if not (found := await values_in(self._turn, subject.skill, part or text)):
+            return None
+        again = pb.Command(
+            text=self._text,
+            said=self._turn.request.text,
+            skill=subject.skill,
+            confidence=subject.confidence,
+            candidates=subject.candidates,
+            arguments=subject.arguments,
+            problems=subject.problems,
+            sources={name: pb.Source(origin=pb.ORIGIN_CONTEXT) for name in subject.arguments},
+            inferred=True,
+        )
+        stands = correcting and not reads and subject.HasField("execution")
+        return Move([amended(again, found, self._catalog)], standing=subject if stands else None)
+
+    def _going_on(self, command: pb.Command) -> Move:
+        return Move([command, *self._pending.remaining])
+
+    def _reads(self, command: pb.Command) -> bool:
+        return self._catalog.skill(command.skill).effect == EFFECT_READ
+
+
+def _is_unguarded(command: pb.Command) -> bool:
+    unsure = command.decision == pb.DECISION_CLARIFY and command.reason == pb.REASON_CONFIDENCE
+    return unsure or command.decision in SETTLED

@@ -1,0 +1,31 @@
+"""`skillyard chat`"""
+
+import sys
+
+from skillyard import Result, SkillyardError
+from skillyard_server.cli.output import show_result
+from skillyard_server.cli.source import Source
+from skillyard_server.cli.terminal import read_line, status
+
+_TIMEOUT = 60.0
+_FAREWELLS = ("/quit", "/exit", "quit", "exit", "退出")
+
+
+async def chat(source: Source, roles: list[str], *, explain: bool) -> int:
+    async with source.client(executing=True, skill=None, timeout=_TIMEOUT, roles=roles) as client:
+        prompt = "> " if sys.stdin and sys.stdin.isatty() else ""
+        if prompt:
+            status.say("Say something. /quit or Ctrl-D ends the chat.")
+        result: Result | None = None
+        while (line := await read_line(prompt)) is not None and line.lower() not in _FAREWELLS:
+            if not line:
+                continue
+            try:
+                result = await (client.answer(result, line) if result else client.ask(line))
+            except SkillyardError as error:  # The question stands, and can be answered again.
+                status.say(f"skillyard: {error}")
+            else:
+                show_result(result, explain=explain)
+        if result and result.needs_confirmation:
+            show_result(await client.answer(result, "cancel"), explain=False)
+    return 0
