@@ -139,7 +139,8 @@ async def test_a_replay_does_not_run_the_later_commands_again(line):
 @pytest.mark.parametrize("first", ["屏蔽告警", "调转速", "讲个笑话"])
 async def test_a_command_that_is_not_done_stops_the_rest(line, first):
     result = await AsyncClient(line).ask(f"{first}，然后转速调到1500")
-    assert result.reply.splitlines()[1] == "未执行：转速调到1500"
+    held = "随后" if result.question else "未执行"
+    assert result.reply.splitlines()[1] == f"{held}：转速调到1500"
     assert "set_speed" not in dict(line.calls)
 
 
