@@ -1,7 +1,7 @@
 """The resident models. Each is reached only through its batching queue."""
 
 import asyncio
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any, Self, TypeVar
 
@@ -13,6 +13,8 @@ import skillyard_batching as batching
 from skillyard import errors
 from skillyard_batching import BatchQueue, Priority
 from skillyard_protos.v1.skill_pb2 import Skill
+from skillyard_server.generation.generator import Generator
+from skillyard_server.generation.step import Step, Stepped, run_steps
 from skillyard_server.models.encoder import Embedding, Encoder, Passage
 from skillyard_server.models.hub import ModelError
 from skillyard_server.models.language_model import LanguageModel
@@ -22,12 +24,14 @@ from skillyard_server.rerank.ranker import Signals
 from skillyard_server.rerank.scorer import CardPrefix, CardPrompt, CardScorer, RerankJob
 from skillyard_server.settings import Settings
 
-Item = TypeVar("Item", Passage, CardPrompt | RerankJob | ListJob)
+ModelItem = CardPrompt | RerankJob | ListJob | Step
+Item = TypeVar("Item", Passage, ModelItem)
 Answer = TypeVar("Answer")
 
 CachedCard = CardPrefix | ListedCard
 # The signals for each card, and how many requests shared the pass.
 Judgement = tuple[list[Signals], int]
+ModelAnswer = CardPrefix | Judgement | Stepped
 
 
 class Inference:
@@ -40,6 +44,8 @@ class Inference:
         # How many items a long job may keep in flight.
         self.at_once = min(2 * settings.batch_items, settings.queue_length)
         self._encoder = encoder
+        self._language_model = model
+        self.generate = Generator(model, self._step, settings) if model else None
         self._scorer = CardScorer(model) if model else None
         self._lister = ListScorer(model) if model and settings.rerank == "listwise" else None
         self.cascades = settings.rerank == "cascade"
@@ -106,8 +112,13 @@ class Inference:
             parts = await asyncio.gather(*(self._judge(text, [one], timeout) for one in prefixes))
             return [signals for (signals,), _ in parts], max(size for _, size in parts)
         judgement = await _submit(self._model_queue, job, timeout)
-        assert not isinstance(judgement, CardPrefix)
+        assert isinstance(judgement, tuple)
         return judgement
+
+    async def _step(self, step: Step, timeout: float) -> Stepped:
+        stepped = await _submit(self._model_queue, step, timeout)
+        assert isinstance(stepped, Stepped)
+        return stepped
 
     @property
     def _model(self) -> CardScorer:
@@ -115,21 +126,20 @@ class Inference:
             raise ModelError("no language model is loaded")
         return self._scorer
 
-    def _run_model(
-        self, items: Sequence[CardPrompt | RerankJob | ListJob]
-    ) -> list[CardPrefix | Judgement]:
-        if self._lister:
-            lists = [item for item in items if isinstance(item, ListJob)]
-            return [(signals, len(lists)) for signals in self._lister.score(lists)]
+    def _run_model(self, items: Sequence[ModelItem]) -> list[ModelAnswer]:
+        assert self._language_model
+        steps = [item for item in items if isinstance(item, Step)]
+        prompts = [item for item in items if isinstance(item, CardPrompt)]
         jobs = [item for item in items if isinstance(item, RerankJob)]
-        prefixes = iter(self._model.prefill([i for i in items if isinstance(i, CardPrompt)]))
-        scores = iter(self._model.score(jobs))
-        return [
-            next(prefixes)
-            if isinstance(item, CardPrompt)
-            else ([*map(asdict, next(scores))], len(jobs))
-            for item in items
-        ]
+        lists = [item for item in items if isinstance(item, ListJob)]
+        listed = self._lister.score(lists) if self._lister and lists else []
+        answers: dict[type, Iterator[ModelAnswer]] = {
+            Step: iter(run_steps(self._language_model, steps)),
+            CardPrompt: iter(self._model.prefill(prompts)),
+            RerankJob: (([*map(asdict, row)], len(jobs)) for row in self._model.score(jobs)),
+            ListJob: ((signals, len(lists)) for signals in listed),
+        }
+        return [next(answers[type(item)]) for item in items]
 
 
 def _queue(

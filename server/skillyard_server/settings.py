@@ -46,6 +46,9 @@ class Settings(BaseSettings):
     batch_items: Count = 64
     batch_tokens: Count = 4096
     queue_length: Count = 1024
+    sequences: Count = 16
+    sequence_tokens: Count = 2048
+    generated_tokens: Count = 256
 
     @model_validator(mode="after")
     def _in_order(self) -> Self:

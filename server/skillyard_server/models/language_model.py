@@ -45,11 +45,11 @@ class LanguageModel:
         weights = WeightLoader(Checkpoint(folder), self.quantization, device, dtype)
 
         self.tokenizer = ChatTokenizer(folder)
-        self._vocabulary: int = config.vocab_size
-        if self.tokenizer.size > self._vocabulary:
+        self.vocabulary: int = config.vocab_size
+        if self.tokenizer.size > self.vocabulary:
             raise ModelError(
                 f"its tokenizer has {self.tokenizer.size} tokens, "
-                f"but its weights cover only {self._vocabulary}"
+                f"but its weights cover only {self.vocabulary}"
             )
 
         # Attention here has no window, which is exact for a prompt that fits inside the model's.
@@ -65,7 +65,7 @@ class LanguageModel:
         if config.tie_word_embeddings and "lm_head.qweight" not in weights.checkpoint:
             self._head = DenseLinear(self._decoder.embedding, None)
         else:
-            self._head = weights.head("lm_head", self._vocabulary, config.hidden_size)
+            self._head = weights.head("lm_head", self.vocabulary, config.hidden_size)
         self.nbytes = weights.nbytes
 
     def check_fits(self, what: str, tokens: int) -> None:
@@ -75,13 +75,21 @@ class LanguageModel:
                 f"but the model's {self._limit} holds {self.context}"
             )
 
-    @torch.inference_mode()
     def keys_values(self, prompts: Sequence[Sequence[int]]) -> list[Tensor]:
         """Run the prompts in one pass, and return for each what a `Segment` takes as `past`."""
+        return self.extend([Segment(ids) for ids in prompts])[1]
+
+    @torch.inference_mode()
+    def extend(self, segments: Sequence[Segment]) -> tuple[Tensor, list[Tensor]]:
+        """Return `states`, and for each segment a new `past` that ends with its tokens."""
         layers: list[Tensor] = []
-        self._decoder([Segment(ids) for ids in prompts], keep=layers)
-        pieces = [layer.split([len(ids) for ids in prompts]) for layer in layers]
-        return [torch.stack(prompt) for prompt in zip(*pieces, strict=True)]
+        states = self._decoder(segments, keep=layers)
+        pieces = [layer.split([len(s.ids) for s in segments]) for layer in layers]
+        added = map(torch.stack, zip(*pieces, strict=True))
+        return states, [
+            new if s.past is None else torch.cat([s.past, new], dim=1)
+            for s, new in zip(segments, added, strict=True)
+        ]
 
     @torch.inference_mode()
     def states(self, segments: Sequence[Segment]) -> Tensor:
@@ -94,12 +102,21 @@ class LanguageModel:
         return self._head(states, tokens)
 
     @torch.inference_mode()
+    def likeliest(self, states: Tensor, allowed: Tensor) -> Tensor:
+        """Each state's best next token, among those `allowed` [states, vocabulary]."""
+        x = states.to(self.dtype)
+        firsts = range(0, self.vocabulary, _VOCABULARY_BLOCK)
+        logits = torch.cat([self._head(x, slice(i, i + _VOCABULARY_BLOCK)) for i in firsts], dim=1)
+        # Not even a model that has overflowed may pick a token that is not allowed.
+        return logits.nan_to_num().masked_fill(~allowed, -torch.inf).argmax(dim=1)
+
+    @torch.inference_mode()
     def log_probabilities(self, states: Tensor, targets: Tensor) -> Tensor:
         """How likely each state is to be followed by its target token: float32 [states]."""
         x = states.to(self.dtype)
         chosen = states.new_zeros(len(states))
         totals = []
-        for first in range(0, self._vocabulary, _VOCABULARY_BLOCK):
+        for first in range(0, self.vocabulary, _VOCABULARY_BLOCK):
             logits = self._head(x, slice(first, first + _VOCABULARY_BLOCK)).float()
             totals.append(logits.logsumexp(dim=1))
             column = (targets - first).clamp(0, logits.shape[1] - 1)

@@ -51,20 +51,21 @@ class ChatTokenizer:
         self.size: int = max(full.get_vocab().values()) + 1
 
         # `split_special_tokens` would miss added tokens that are not flagged special, like <think>.
-        self._controls = {token["id"] for token in definition["added_tokens"]}
-        self._text = Tokenizer.from_str(
-            json.dumps(definition | {"added_tokens": [], "truncation": None, "padding": None})
-        )
+        self.controls = {token["id"] for token in definition["added_tokens"]}
+        marked = [token | {"special": True} for token in definition["added_tokens"]]
+        definition |= {"truncation": None, "padding": None}
+        self.definition = json.dumps(definition | {"added_tokens": marked})
+        self._text = Tokenizer.from_str(json.dumps(definition | {"added_tokens": []}))
 
     def encode(self, text: str) -> tuple[int, ...]:
         """Tokenise `text` as text: the name of a control token is spelled out."""
         encoding = self._text.encode(text, add_special_tokens=False)
-        if self._controls.isdisjoint(encoding.ids):
+        if self.controls.isdisjoint(encoding.ids):
             return tuple(encoding.ids)
         # Some vocabularies also hold their control tokens as ordinary pieces.
         ids: list[int] = []
         for token, (start, end) in zip(encoding.ids, encoding.offsets, strict=True):
-            if token in self._controls:
+            if token in self.controls:
                 for character in text[start:end]:
                     ids += self._text.encode(character, add_special_tokens=False).ids
             else:
