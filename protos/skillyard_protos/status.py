@@ -18,6 +18,7 @@ DOMAIN = "skillyard"
 CALLER_KEY = "skillyard-caller"
 ROLES_KEY = "skillyard-roles"
 CONFIRMATION_KEY = "skillyard-confirmation"
+FALLBACK_KEY = "skillyard-fallback"
 
 # A status travels in a header, and clients drop the whole answer when its headers pass 8 KiB.
 _DETAILS_BYTES = 3000
@@ -41,6 +42,7 @@ class Cause(Enum):
     DEADLINE_EXCEEDED = auto()
     SKILL_FAILED = auto()
     OUTCOME_UNKNOWN = auto()
+    OUTCOME_PARTIAL = auto()
     INTERNAL = auto()
 
 
@@ -58,6 +60,7 @@ _CODES = {
     Cause.DEADLINE_EXCEEDED: StatusCode.DEADLINE_EXCEEDED,
     Cause.SKILL_FAILED: StatusCode.ABORTED,
     Cause.OUTCOME_UNKNOWN: StatusCode.UNKNOWN,
+    Cause.OUTCOME_PARTIAL: StatusCode.UNKNOWN,
     Cause.INTERNAL: StatusCode.INTERNAL,
 }
 

@@ -1,5 +1,5 @@
-"""Packs of skills, and the executor that runs them. A handler needs only the two names below."""
+"""Packs of skills, and the executor that runs them. A handler needs only the names below."""
 
-from skillyard_skills.handler import Call, SkillError
+from skillyard_skills.handler import Call, SkillError, UnreachableError
 
-__all__ = ["Call", "SkillError"]
+__all__ = ["Call", "SkillError", "UnreachableError"]

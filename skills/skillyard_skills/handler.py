@@ -20,3 +20,10 @@ class SkillError(Exception):
 
     The message is a key of the card's `failures`, or else is shown as it is.
     """
+
+
+class UnreachableError(Exception):
+    """The system behind the skill could not be reached, and nothing was sent to it.
+
+    Unlike a `SkillError`, it is retried, counts against the breaker and leads to the fallback.
+    """

@@ -28,6 +28,10 @@ def defaults(parameters: Sequence[pb.Parameter]) -> dict[str, Any]:
     }
 
 
+def is_always_given(parameter: pb.Parameter) -> bool:
+    return parameter.rules.required or parameter.rules.HasField("default_value")
+
+
 def problems_with(
     parameters: Sequence[pb.Parameter], values: Mapping[str, Any]
 ) -> list[pb.ArgumentProblem]:

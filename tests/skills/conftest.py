@@ -1,6 +1,7 @@
 import pytest
 
 from tests.skills import packs
+from tests.skills.line import Line
 from tests.skills.process import ExecutorProcess
 
 
@@ -20,3 +21,18 @@ def bench(_shared_bench):
     for name in ("runs", "go"):
         (_shared_bench.pack_dir / name).unlink(missing_ok=True)
     return _shared_bench
+
+
+@pytest.fixture
+async def line(tmp_path):
+    """Builds the pumps' executor from the lines to add to its cards."""
+    built = []
+
+    def build(**cards):
+        built.append(Line(tmp_path, **cards))
+        return built[-1]
+
+    yield build
+    for each in built:
+        each.release()
+        await each.executor.close()

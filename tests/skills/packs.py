@@ -95,9 +95,14 @@ def bench():
         "bench.proto": _BENCH_PROTO,
         "handlers.py": _BENCH_HANDLERS,
     } | {
-        f"cards/{skill}.yaml": f"id: {skill}\nname: n\ndescription: d\nrpc: {skill.title()}\n{rest}"
+        f"cards/{skill}.yaml": card(skill, f"retries: 0\nbreaker: {{failures: 9999}}\n{rest}")
         for skill, rest in _BENCH_CARDS.items()
     }
+
+
+def card(skill, rest, rpc=True):
+    rpc = f"rpc: {skill.title().replace('_', '')}\n" if rpc else ""
+    return f"id: {skill}\nname: n\ndescription: d\n{rpc}{rest}"
 
 
 def write(folder, files):

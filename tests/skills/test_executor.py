@@ -10,7 +10,12 @@ from grpc_status import rpc_status
 
 from skillyard_protos.status import Cause, Refusal
 from skillyard_protos.v1 import skill_pb2 as pb
-from skillyard_protos.v1.executor_pb2 import OUTCOME_DONE, OUTCOME_FAILED, OUTCOME_UNKNOWN
+from skillyard_protos.v1.executor_pb2 import (
+    FAULT_TIMEOUT,
+    OUTCOME_DONE,
+    OUTCOME_FAILED,
+    OUTCOME_UNKNOWN,
+)
 from skillyard_protos.values import from_struct
 
 both_kinds = pytest.mark.parametrize("kind", ["execute", "typed"])
@@ -158,7 +163,7 @@ def test_a_typed_rpc_reports_a_bad_outcome_as_an_error(bench, act, cause):
 
 
 def test_a_hung_skill_times_out_and_holds_up_no_other(bench):
-    for hung in [bench.start("hasty", act="hang") for _ in range(20)]:
-        answer = hung.result()
-        assert (answer.outcome, answer.failure) == (OUTCOME_UNKNOWN, "no answer within 0.05 s")
+    answers = [hung.result() for hung in [bench.start("hasty", act="hang") for _ in range(20)]]
+    assert {(a.outcome, a.attempts) for a in answers} == {(OUTCOME_UNKNOWN, 1), (OUTCOME_FAILED, 0)}
+    assert {answer.fault for answer in answers} == {FAULT_TIMEOUT}
     assert bench.execute("read", act="ok").outcome == OUTCOME_DONE

@@ -95,7 +95,6 @@ def test_missing_and_unreadable_files(tmp_path, files, message):
     ("name", "old", "new", "message"),
     [
         (CODE, "def set_target", "def other", "has no attribute 'set_target'"),
-        (CODE, "def set_target", "async def set_target", "is async"),
         (CODE, "target: float", "goal: float", "'goal'"),
         (CODE, "from skillyard_skills", "from nowhere", "No module named 'nowhere'"),
         (PROTO, "required: true, unit", "unit", "missing a required argument: 'target'"),

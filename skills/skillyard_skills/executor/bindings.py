@@ -1,17 +1,19 @@
 """Imports the Python functions that a pack binds its skills to."""
 
+import asyncio
+import copy
 import importlib
 import inspect
 import sys
 import uuid
-from collections.abc import Callable
 from types import ModuleType
 from typing import Any
 
+from skillyard_skills.executor.workers import Handler
+from skillyard_skills.handler import Call
 from skillyard_skills.pack import Entry, Pack, PackError
 from skillyard_skills.pack.folder import MANIFEST
-
-Handler = Callable[..., Any]
+from skillyard_skills.validation import is_always_given
 
 
 def load_handlers(pack: Pack) -> dict[str, Handler]:
@@ -21,22 +23,25 @@ def load_handlers(pack: Pack) -> dict[str, Handler]:
     sys.modules[package.__name__] = package
     handlers = {}
     for skill, entry in pack.entries.items():
-        if entry.handler:
+        if entry.binding:
             try:
-                handlers[skill] = _load(package.__name__, entry)
+                handlers[skill] = _load(package.__name__, entry.binding.python, entry)
             except Exception as error:  # The pack's own code runs here, and may raise anything.
                 cause = f"{type(error).__name__}: {error}".replace(f"{package.__name__}.", "")
                 raise PackError(pack.path / MANIFEST, f"bindings.{skill}", cause) from error
     return handlers
 
 
-def _load(package: str, entry: Entry) -> Handler:
-    module, _, name = entry.handler.partition(":")
-    handler: Handler = getattr(importlib.import_module(f"{package}.{module}"), name)
-    if inspect.iscoroutinefunction(handler):
-        raise TypeError(f"{name} is async; a handler is a plain function, run on a thread")
+def _load(package: str, reference: str, entry: Entry) -> Handler:
+    module, _, name = reference.partition(":")
+    function = getattr(importlib.import_module(f"{package}.{module}"), name)
     inputs = entry.skill.inputs
-    always = [p for p in inputs if p.rules.required or p.rules.HasField("default_value")]
-    for given in (inputs, always):  # The fullest call and the barest.
-        inspect.signature(handler).bind(None, **dict.fromkeys(p.name for p in given))
+    for given in (inputs, filter(is_always_given, inputs)):  # The fullest call and the barest.
+        inspect.signature(function).bind(None, **dict.fromkeys(p.name for p in given))
+
+    def handler(call: Call, arguments: dict[str, Any]) -> Any:
+        returned = function(call, **copy.deepcopy(arguments))  # A retry gets them unchanged.
+        # On a loop of its own, a coroutine that blocks holds up nothing but its thread.
+        return asyncio.run(returned) if inspect.iscoroutine(returned) else returned
+
     return handler

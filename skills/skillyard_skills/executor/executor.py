@@ -1,16 +1,12 @@
 """Checks a call, runs it at most once for each confirmation, and says honestly how it ended."""
 
 import asyncio
-import json
 import logging
+import math
 import time
-import traceback
 import weakref
 from collections.abc import Callable, Collection, Mapping
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from datetime import datetime
-from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -19,34 +15,22 @@ from sqlalchemy.exc import DBAPIError
 from skillyard_protos.status import Cause
 from skillyard_protos.v1 import executor_pb2 as pb
 from skillyard_protos.v1.skill_pb2 import EFFECT_READ, EFFECT_WRITE
-from skillyard_protos.values import to_struct
 from skillyard_skills.access import Situation
 from skillyard_skills.executor.bindings import load_handlers
+from skillyard_skills.executor.breaker import Breaker
+from skillyard_skills.executor.calls import CheckedCall, Origin
+from skillyard_skills.executor.flows import Flows
 from skillyard_skills.executor.journal import Journal
-from skillyard_skills.executor.messages import given_values, to_message, to_result
+from skillyard_skills.executor.policies import Guarded
 from skillyard_skills.executor.refusal import RefusedError
-from skillyard_skills.handler import Call, SkillError
-from skillyard_skills.pack import Entry, Pack
-from skillyard_skills.validation import defaults
+from skillyard_skills.executor.workers import Workers
+from skillyard_skills.handler import Call
+from skillyard_skills.pack import Pack
 
 log = logging.getLogger("skillyard.executor")
 Answer = TypeVar("Answer")
 
 CONFIRMATION_SECONDS = 300.0
-_THREADS_A_SKILL = 8
-
-
-@dataclass(frozen=True)
-class _CheckedCall:
-    entry: Entry
-    arguments: dict[str, Any]
-    caller: str
-
-    @property
-    def identity(self) -> str:
-        """What a confirmation token is bound to."""
-        skill = self.entry.skill
-        return json.dumps([self.caller, skill.id, skill.method, self.arguments], sort_keys=True)
 
 
 class Executor:
@@ -59,22 +43,27 @@ class Executor:
         environment: str = "",
     ) -> None:
         self.pack = pack
-        self._handlers = load_handlers(pack)
+        self._atomic = {
+            skill: Guarded(
+                Workers(handler, self._context_for),
+                Breaker(pack.entries[skill].policy.breaker, clock),
+            )
+            for skill, handler in load_handlers(pack).items()
+        }
+        self._run = Flows(self._atomic).run
         self._pack_dir = data_dir / "packs" / pack.name
         self._pack_dir.mkdir(parents=True, exist_ok=True)
         self._journal = Journal(data_dir / "journal.db", clock)
         self._confirmation_seconds = confirmation_seconds
         self._clock = clock
         self._environment = environment
-        # A pool for each skill, so that one that hangs cannot take the others' threads.
-        self._threads = {skill: ThreadPoolExecutor(_THREADS_A_SKILL) for skill in self._handlers}
         self._running: set[asyncio.Task[pb.ExecuteResponse]] = set()
         self._token_locks = weakref.WeakValueDictionary[str, asyncio.Lock]()
 
     async def prepare(
         self, skill: str, arguments: Mapping[str, Any], caller: str, roles: Collection[str] = ()
     ) -> pb.PrepareResponse:
-        call = self._check(skill, arguments, caller, roles)
+        call = self._origin(caller, roles).check(skill, arguments)
         token, expires = await _journaled(
             self._journal.issue, call.identity, self._confirmation_seconds
         )
@@ -89,8 +78,10 @@ class Executor:
         caller: str,
         token: str = "",
         roles: Collection[str] = (),
+        timeout: float | None = None,
     ) -> pb.ExecuteResponse:
-        call = self._check(skill, arguments, caller, roles)
+        """`timeout` is the seconds for which the caller will wait. Nothing starts after them."""
+        call = self._origin(caller, roles, timeout).check(skill, arguments)
         if not token and call.entry.skill.effect not in (EFFECT_READ, EFFECT_WRITE):
             raise RefusedError(
                 Cause.CONFIRMATION_REQUIRED, f"{skill} needs a confirmation token from Prepare"
@@ -101,29 +92,27 @@ class Executor:
         task.add_done_callback(self._running.discard)
         return await asyncio.shield(task)
 
+    async def revoke(self, token: str) -> pb.RevokeResponse:
+        return pb.RevokeResponse(spent=await _journaled(self._journal.revoke, token))
+
     async def close(self) -> None:
         await asyncio.gather(*self._running, return_exceptions=True)
-        for threads in self._threads.values():
-            threads.shutdown(wait=False, cancel_futures=True)
+        for skill in self._atomic.values():
+            skill.workers.close()
         self._journal.close()
 
     def _now(self) -> datetime:
         return datetime.fromtimestamp(self._clock()).astimezone()
 
-    def _check(
-        self, skill: str, arguments: Mapping[str, Any], caller: str, roles: Collection[str]
-    ) -> _CheckedCall:
-        if (entry := self.pack.entries.get(skill)) is None:
-            raise RefusedError(Cause.UNKNOWN_SKILL, f"there is no skill {skill!r}")
-        if barred := Situation(roles, self._environment, self._now().time()).bars(entry.skill):
-            raise RefusedError(Cause.NOT_ALLOWED, f"{skill} {barred}; nothing ran")
-        request = to_message(entry.method.input_type, entry.skill.inputs, arguments)
-        if skill not in self._handlers:
-            raise RefusedError(Cause.SKILL_NOT_BOUND, f"no code is bound to {skill}; nothing ran")
-        inputs = entry.skill.inputs
-        return _CheckedCall(entry, defaults(inputs) | given_values(request, inputs), caller)
+    def _context_for(self, caller: str) -> Call:
+        return Call(caller, self._now(), self._pack_dir)
 
-    async def _run_once(self, call: _CheckedCall, token: str) -> pb.ExecuteResponse:
+    def _origin(self, caller: str, roles: Collection[str], timeout: float | None = None) -> Origin:
+        deadline = math.inf if timeout is None else time.monotonic() + timeout
+        situation = Situation(roles, self._environment, self._now().time())
+        return Origin(self.pack, caller, situation, deadline)
+
+    async def _run_once(self, call: CheckedCall, token: str) -> pb.ExecuteResponse:
         async with self._token_locks.setdefault(token, asyncio.Lock()):
             if first := await _journaled(self._journal.spend, token, call.identity):
                 first.replayed = True
@@ -135,38 +124,6 @@ class Executor:
                 log.error("the outcome of %s was not recorded: %s", call.entry.skill.id, error)
             return outcome
 
-    async def _run(self, call: _CheckedCall) -> pb.ExecuteResponse:
-        entry = call.entry
-        running = asyncio.get_running_loop().run_in_executor(
-            self._threads[entry.skill.id], partial(self._call_handler, call)
-        )
-        try:
-            return await asyncio.wait_for(running, entry.timeout)
-        except TimeoutError:
-            return _broke_off(entry, f"no answer within {entry.timeout:g} s")
-
-    def _call_handler(self, call: _CheckedCall) -> pb.ExecuteResponse:
-        entry = call.entry
-        context = Call(call.caller, self._now(), self._pack_dir)
-        try:
-            returned = self._handlers[entry.skill.id](context, **call.arguments)
-        except SkillError as error:
-            return pb.ExecuteResponse(outcome=pb.OUTCOME_FAILED, failure=str(error))
-        except BaseException as error:  # Even sys.exit() in a handler ends only its own call.
-            log.error("%s crashed at %s", entry.skill.id, _origin(error))
-            return _broke_off(entry, f"the skill crashed: {type(error).__name__}: {error}")
-        try:
-            result = to_result(entry.method.output_type, entry.skill.outputs, returned)
-            return pb.ExecuteResponse(outcome=pb.OUTCOME_DONE, result=to_struct(result))
-        except Exception as error:  # A handler can return anything at all.
-            return _broke_off(entry, f"the response breaks the skill's contract: {error}")
-
-
-def _broke_off(entry: Entry, failure: str) -> pb.ExecuteResponse:
-    """A read that breaks off has failed. Anything else may have taken effect first."""
-    outcome = pb.OUTCOME_FAILED if entry.skill.effect == EFFECT_READ else pb.OUTCOME_UNKNOWN
-    return pb.ExecuteResponse(outcome=outcome, failure=failure)
-
 
 async def _journaled(operation: Callable[..., Answer], *arguments: object) -> Answer:
     try:
@@ -175,8 +132,3 @@ async def _journaled(operation: Callable[..., Answer], *arguments: object) -> An
         raise RefusedError(
             Cause.UNAVAILABLE, f"the journal cannot be written: {error.orig}"
         ) from error
-
-
-def _origin(error: BaseException) -> str:
-    frame = traceback.extract_tb(error.__traceback__)[-1]
-    return f"{frame.filename}:{frame.lineno}"

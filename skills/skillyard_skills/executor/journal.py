@@ -8,7 +8,7 @@ from pathlib import Path
 import sqlalchemy as sql
 
 from skillyard_protos.status import Cause
-from skillyard_protos.v1.executor_pb2 import OUTCOME_UNKNOWN, ExecuteResponse
+from skillyard_protos.v1.executor_pb2 import FAULT_ANSWER_LOST, OUTCOME_UNKNOWN, ExecuteResponse
 from skillyard_skills.executor.refusal import RefusedError
 
 FORMAT = 1
@@ -26,7 +26,10 @@ _confirmations = sql.Table(
     sql.Index("unspent", "expires", sqlite_where=sql.text("outcome IS NULL")),
 )
 _INTERRUPTED = ExecuteResponse(
-    outcome=OUTCOME_UNKNOWN, failure="the call was started, and its end was not recorded"
+    outcome=OUTCOME_UNKNOWN,
+    fault=FAULT_ANSWER_LOST,
+    failure="the call was started, and its end was not recorded",
+    attempts=1,
 )
 
 
@@ -79,9 +82,17 @@ class Journal:
         if outcome is None:
             raise RefusedError(
                 Cause.CONFIRMATION_INVALID,
-                "the confirmation has lapsed, or is for another caller or call; nothing ran",
+                "the confirmation has lapsed, was withdrawn, or is for another call; nothing ran",
             )
         return ExecuteResponse.FromString(outcome)
+
+    def revoke(self, token: str) -> bool:
+        """Forget an unspent token. Returns whether it had been spent, and so was kept."""
+        row = _confirmations.c
+        this = row.token_hash == _hash(token)
+        with self._engine.begin() as db:
+            db.execute(_confirmations.delete().where(this, row.outcome.is_(None)))
+            return db.scalar(sql.select(row.token_hash).where(this)) is not None
 
     def record(self, token: str, outcome: ExecuteResponse) -> None:
         this = _confirmations.c.token_hash == _hash(token)

@@ -2,28 +2,43 @@
 
 from functools import partial
 from typing import Any
+from urllib.parse import quote
 
 from google.protobuf import json_format
 from google.protobuf.descriptor import MethodDescriptor
 from google.protobuf.message import Message
 from google.protobuf.message_factory import GetMessageClass
 
-from skillyard_protos.status import CALLER_KEY, CONFIRMATION_KEY, ROLES_KEY, Cause, Refusal
+from skillyard_protos.status import (
+    CALLER_KEY,
+    CONFIRMATION_KEY,
+    FALLBACK_KEY,
+    ROLES_KEY,
+    Cause,
+    Refusal,
+)
 from skillyard_protos.v1 import executor_pb2 as pb
-from skillyard_protos.v1.skill_pb2 import Skill
+from skillyard_protos.v1.skill_pb2 import EFFECT_READ, Skill
 from skillyard_protos.values import from_struct
 from skillyard_skills.executor.executor import Executor
-from skillyard_skills.executor.messages import given_values
+from skillyard_skills.executor.messages import given_values, to_result
 from skillyard_skills.executor.refusal import RefusedError
 from skillyard_skills.pack.descriptors import include
 from skillyard_skills.serving import Context, Listener
+
+_CAUSES = {
+    pb.OUTCOME_FAILED: Cause.SKILL_FAILED,
+    pb.OUTCOME_UNKNOWN: Cause.OUTCOME_UNKNOWN,
+    pb.OUTCOME_PARTIAL: Cause.OUTCOME_PARTIAL,
+}
 
 
 async def serve(executor: Executor, listener: Listener) -> None:
     service = pb.DESCRIPTOR.services_by_name["ExecutorService"]
     listener.add_methods(service.methods, partial(_call_by_id, executor))
     for entry in executor.pack.entries.values():
-        listener.add_methods([entry.method], partial(_typed_call, executor, entry.skill))
+        if entry.method:
+            listener.add_methods([entry.method], partial(_typed_call, executor, entry.skill))
     include(executor.pack.pool, pb.DESCRIPTOR)
     await listener.start(executor.pack.pool)
     await listener.set_ready(True)
@@ -32,11 +47,14 @@ async def serve(executor: Executor, listener: Listener) -> None:
 async def _call_by_id(
     executor: Executor, method: MethodDescriptor, request: Any, context: Context
 ) -> Message:
-    call = (request.skill, from_struct(request.arguments), request.caller)
     try:
+        if method.name == "Revoke":
+            return await executor.revoke(request.confirmation_token)
+        call = (request.skill, from_struct(request.arguments), request.caller)
         if method.name == "Prepare":
             return await executor.prepare(*call, request.roles)
-        return await executor.execute(*call, request.confirmation_token, request.roles)
+        token = request.confirmation_token
+        return await executor.execute(*call, token, request.roles, context.time_remaining())
     except RefusedError as error:
         await error.refusal.abort(context)
 
@@ -52,10 +70,25 @@ async def _typed_call(
             metadata.get(CALLER_KEY, ""),
             metadata.get(CONFIRMATION_KEY, ""),
             [role.strip() for role in metadata.get(ROLES_KEY, "").split(",")],
+            context.time_remaining(),
         )
     except RefusedError as error:
         await error.refusal.abort(context)
     if answer.outcome != pb.OUTCOME_DONE:
-        cause = Cause.SKILL_FAILED if answer.outcome == pb.OUTCOME_FAILED else Cause.OUTCOME_UNKNOWN
-        await Refusal(cause, answer.failure).abort(context)
-    return json_format.ParseDict(from_struct(answer.result), GetMessageClass(method.output_type)())
+        await Refusal(_CAUSES[answer.outcome], _account(answer)).abort(context)
+    result = from_struct(answer.result)
+    if answer.fallback:
+        try:
+            to_result(method.output_type, skill.outputs, result)
+        except (RefusedError, ValueError):
+            cause = Cause.SKILL_FAILED if skill.effect == EFFECT_READ else Cause.OUTCOME_PARTIAL
+            message = f"{answer.fallback} ran in its place, with a response of another shape"
+            await Refusal(cause, f"{message}; {answer.failure}").abort(context)
+        context.set_trailing_metadata(((FALLBACK_KEY, quote(answer.fallback)),))
+    return json_format.ParseDict(result, GetMessageClass(method.output_type)())
+
+
+def _account(answer: pb.ExecuteResponse) -> str:
+    """The failure, after the steps that were done, which a typed response has no place for."""
+    done = [step.skill for step in answer.steps if step.response.outcome == pb.OUTCOME_DONE]
+    return f"done: {', '.join(done)}; then: {answer.failure}" if done else answer.failure

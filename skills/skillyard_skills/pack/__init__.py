@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
+from skillyard_skills.pack.error import PackError
 from skillyard_skills.pack.folder import load_folder
-from skillyard_skills.pack.model import Entry, Pack, PackError
+from skillyard_skills.pack.model import Entry, Pack
 from skillyard_skills.pack.tools import load_tools
 
 __all__ = ["PLANT", "Entry", "Pack", "PackError", "load_pack"]

@@ -13,7 +13,7 @@ from google.protobuf.descriptor_pool import DescriptorPool
 
 import skillyard_protos
 from skillyard_protos.v1 import options_pb2
-from skillyard_skills.pack.model import PackError
+from skillyard_skills.pack.error import PackError
 
 # protoc's warnings, and its logging library's lines, can come before the error.
 _CHATTER = re.compile(r": warning: |^WARNING: |^[IW]\d{4} ")

@@ -9,8 +9,10 @@ from jinja2 import Environment, TemplateSyntaxError, meta
 from skillyard_protos.v1.skill_pb2 import Access, Card, Replies, Skill
 from skillyard_skills.pack import contract
 from skillyard_skills.pack.descriptors import compile_protos, method_path, new_pool
-from skillyard_skills.pack.model import Entry, Pack, PackError, Trigger
-from skillyard_skills.pack.schema import CardFile, Manifest, effect_of
+from skillyard_skills.pack.error import PackError
+from skillyard_skills.pack.links import Links
+from skillyard_skills.pack.model import Entry, Pack, Trigger
+from skillyard_skills.pack.schema import CardFile, Manifest, Policy, effect_of
 
 MANIFEST = "pack.yaml"
 
@@ -20,21 +22,25 @@ def load_folder(folder: Path) -> Pack:
     pool = new_pool()
     methods = compile_protos(folder, pool)
     entries: dict[str, Entry] = {}
+    paths: dict[str, Path] = {}
     for path in _card_files(folder / "cards"):
         card = CardFile.read(path)
-        method = _method(path, card.rpc, methods)
+        method = _method(path, card.rpc, methods) if card.rpc else None
         for other in entries.values():
             if other.skill.id == card.id:
                 raise PackError(path, "id", f"another card has the id {card.id!r}")
-            if other.method is method:
+            if method and other.method is method:
                 raise PackError(path, "rpc", f"{other.skill.id} has the RPC {card.rpc} already")
-        try:
-            entries[card.id] = _entry(card, method, manifest)
-        except contract.ContractError as error:
-            raise PackError(folder / method.containing_service.file.name, error) from error
+        if card.kind and card.id in manifest.bindings:
+            cause = "a composite or a meta skill has no binding"
+            raise PackError(folder / MANIFEST, f"bindings.{card.id}", cause)
+        entries[card.id], paths[card.id] = _entry(card, method, manifest), path
+        if method:
+            _add_contract(folder, entries[card.id].skill, method, manifest)
         _check_templates(path, entries[card.id].skill)
     if strays := sorted(manifest.bindings.keys() - entries.keys()):
         raise PackError(folder / MANIFEST, f"bindings.{strays[0]}", "no card has this id")
+    Links(entries, paths).resolve()
     return Pack(manifest.name, folder, entries, pool, manifest.synonyms)
 
 
@@ -61,7 +67,7 @@ def _method(card: Path, rpc: str, methods: Sequence[MethodDescriptor]) -> Method
     return found[0]
 
 
-def _entry(card: CardFile, method: MethodDescriptor, manifest: Manifest) -> Entry:
+def _entry(card: CardFile, method: MethodDescriptor | None, manifest: Manifest) -> Entry:
     binding = manifest.bindings.get(card.id)
     words = card.model_dump(include={"name", "description", "examples", "exclusions", "mistakes"})
     limits = card.model_dump(include={"roles", "environments", "hours"})
@@ -71,18 +77,34 @@ def _entry(card: CardFile, method: MethodDescriptor, manifest: Manifest) -> Entr
         id=card.id,
         card=Card(**words),
         group=card.group,
-        effect=effect_of(card.effect),
-        inputs=contract.inputs(method.input_type, manifest.entities),
-        outputs=contract.outputs(method.output_type, manifest.entities),
-        method=method_path(method),
-        bound=binding is not None,
+        kind=card.kind,
+        steps=[step.skill for step in (*card.steps, *card.plan)],
+        effect=effect_of("read" if card.kind else card.effect),  # `Links` raises a composite's.
+        bound=bool(binding or card.kind),
         replies={code: Replies(**replies.model_dump()) for code, replies in card.replies.items()},
     )
-    handler = binding.python if binding else ""
-    triggers = [Trigger(**rule.model_dump()) for rule in card.triggers]
     return Entry(
-        skill, method, card.timeout, handler, card.tests.positive, card.tests.negative, triggers
+        skill,
+        method,
+        Policy(**card.model_dump(include=set(Policy.model_fields), exclude_none=True)),
+        binding,
+        card.tests.positive,
+        card.tests.negative,
+        [Trigger(**rule.model_dump()) for rule in card.triggers],
+        card.steps,
+        card.result,
+        card.plan,
+        card.suggests,
     )
+
+
+def _add_contract(folder: Path, skill: Skill, method: MethodDescriptor, manifest: Manifest) -> None:
+    skill.method = method_path(method)
+    try:
+        skill.inputs.extend(contract.inputs(method.input_type, manifest.entities))
+        skill.outputs.extend(contract.outputs(method.output_type, manifest.entities))
+    except contract.ContractError as error:
+        raise PackError(folder / method.containing_service.file.name, error) from error
 
 
 def _check_templates(card: Path, skill: Skill) -> None:

@@ -4,30 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Self
 
 from google.protobuf.descriptor import MethodDescriptor
 from google.protobuf.descriptor_pool import DescriptorPool
-from pydantic import ValidationError
 
 from skillyard_protos.v1.skill_pb2 import Skill
-
-DEFAULT_TIMEOUT = 10.0
-
-
-class PackError(Exception):
-    """A pack cannot be used. The message names the file and, where there is one, the field."""
-
-    def __init__(self, *places_and_cause: object) -> None:
-        super().__init__(": ".join(str(part) for part in places_and_cause if part != ""))
-
-    @classmethod
-    def from_validation(cls, error: ValidationError, *places: object) -> Self:
-        faults = (
-            ": ".join(filter(None, [".".join(map(str, fault["loc"])), fault["msg"]]))
-            for fault in error.errors()
-        )
-        return cls(*places, "; ".join(faults))
+from skillyard_skills.pack.bindings import Binding
+from skillyard_skills.pack.schema import CallRule, ChainRule, Policy, StepRule
 
 
 @dataclass(frozen=True)
@@ -45,14 +28,23 @@ class Entry:
     """A skill, with the parts of it that stay out of the catalogue."""
 
     skill: Skill
-    method: MethodDescriptor
-    timeout: float = DEFAULT_TIMEOUT
-    """Seconds."""
-    handler: str = ""
-    """"module:function", relative to the pack's folder."""
+    method: MethodDescriptor | None
+    """None for a meta skill that the pipeline answers."""
+    policy: Policy = field(default_factory=Policy)
+    binding: Binding | None = None
     positives: Sequence[str] = ()
     negatives: Sequence[str] = ()
     triggers: Sequence[Trigger] = ()
+    steps: Sequence[StepRule] = ()
+    result: Mapping[str, str] = field(default_factory=dict)
+    plan: Sequence[CallRule] = ()
+    suggests: Sequence[ChainRule] = ()
+
+    @property
+    def rpc(self) -> MethodDescriptor:
+        """`method`, where the skill is known to have one."""
+        assert self.method, self.skill.id
+        return self.method
 
 
 @dataclass(frozen=True)

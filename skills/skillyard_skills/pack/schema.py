@@ -2,31 +2,26 @@
 
 import re
 import unicodedata
-from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
-import yaml
 from pydantic import (
     AfterValidator,
-    BaseModel,
     BeforeValidator,
-    ConfigDict,
     Field,
-    StringConstraints,
-    ValidationError,
     model_validator,
 )
 
-from skillyard_protos.v1.skill_pb2 import Effect
-from skillyard_skills.pack.model import DEFAULT_TIMEOUT, PackError
+from skillyard_protos.v1.skill_pb2 import Effect, Kind
+from skillyard_skills.pack.bindings import Binding
+from skillyard_skills.pack.document import Document, Name, Text
 
 FORMAT = 1
+MAX_STEPS = 20
 
-Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=2000)]
-Name = Annotated[str, StringConstraints(pattern=r"^\w[\w.-]*$", max_length=128)]
 Aliases = Annotated[list[Text], BeforeValidator(lambda aliases: aliases or [])]
 _ANY_CASE = BeforeValidator(lambda name: name.strip().lower() if isinstance(name, str) else name)
 EffectName = Annotated[Literal["read", "write", "irreversible"], _ANY_CASE]
+_NOT_BESIDE = {"steps": ["effect"], "plan": ["suggests"], "meta": ["rpc", "suggests"]}
 
 
 def _span(text: str) -> str:
@@ -41,52 +36,7 @@ def effect_of(name: str | None) -> Effect.ValueType:
     return Effect.Value(f"EFFECT_{(name or 'unspecified').upper()}")
 
 
-class _UniqueKeys(yaml.BaseLoader):
-    """Reads every scalar as text, so that `no` and `010` stay what their author wrote."""
-
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        seen = set()
-        for key, _ in node.value:
-            if str(key.value) in seen:
-                raise yaml.MarkedYAMLError(
-                    None, None, f"{key.value} is given twice", key.start_mark
-                )
-            seen.add(str(key.value))
-        return super().construct_mapping(node, deep)
-
-
-class _Document(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _drop_blanks(cls, fields: Any) -> Any:
-        """A key with nothing after it is a key left out."""
-        return {k: v for k, v in fields.items() if v != ""} if isinstance(fields, dict) else fields
-
-    @classmethod
-    def read(cls, path: Path) -> Self:
-        try:
-            fields = yaml.load(path.read_bytes(), _UniqueKeys)
-            if not isinstance(fields, dict):
-                raise PackError(path, "expected lines of the form `field: value`")
-            return cls.model_validate(fields)
-        except yaml.MarkedYAMLError as error:
-            line = f"line {error.problem_mark.line + 1}" if error.problem_mark else ""
-            raise PackError(path, line, error.context or "", error.problem) from error
-        except yaml.YAMLError as error:
-            raise PackError(path, "not UTF-8 text; save it as UTF-8") from error
-        except RecursionError:
-            raise PackError(path, "nested too deeply") from None
-        except ValidationError as error:
-            raise PackError.from_validation(error, path) from error
-
-
-class Binding(_Document):
-    python: Annotated[str, StringConstraints(pattern=r"^\w+(\.\w+)*:\w+$")]
-
-
-class Manifest(_Document):
+class Manifest(Document):
     """pack.yaml"""
 
     format: Annotated[int, Field(ge=1, le=FORMAT)] = FORMAT
@@ -96,19 +46,19 @@ class Manifest(_Document):
     bindings: dict[Name, Binding] = {}
 
 
-class ReplyTemplates(_Document):
+class ReplyTemplates(Document):
     name: str = ""
     done: str = ""
     empty: str = ""
     failures: dict[Text, Text] = {}
 
 
-class Sentences(_Document):
+class Sentences(Document):
     positive: list[Text] = []
     negative: list[Text] = []
 
 
-class TriggerRule(_Document):
+class TriggerRule(Document):
     weight: Annotated[float, Field(ge=-1, le=1)] = 0.5
     all: list[Text] = []
     any: list[Text] = []
@@ -121,16 +71,48 @@ class TriggerRule(_Document):
         return self
 
 
-class CardFile(_Document):
+class CallRule(Document):
+    """A call to another skill. Each argument is an expression."""
+
+    skill: Name
+    arguments: dict[Text, Text] = {}
+
+
+class StepRule(CallRule):
+    id: Name | None = None
+
+    @property
+    def name(self) -> str:
+        return self.id or self.skill
+
+
+class ChainRule(CallRule):
+    when: Text = "true"
+
+
+class BreakerRule(Document):
+    failures: Annotated[int, Field(ge=1)] = 5
+    seconds: Annotated[float, Field(gt=0, le=86400)] = 30.0
+
+
+class Policy(Document):
+    timeout: Annotated[float, Field(gt=0, le=3600)] = 10.0
+    """Seconds for each attempt."""
+    retries: Annotated[int, Field(ge=0, le=10)] = 2
+    """Of a read or a write. Nothing else is ever retried."""
+    breaker: BreakerRule = BreakerRule()
+    fallback: Name | None = None
+
+
+class CardFile(Policy):
     """cards/*.yaml"""
 
     id: Name
     name: Text
     description: Text
-    rpc: Text
+    rpc: Text | None = None
     group: str = ""
     effect: EffectName | None = None
-    timeout: Annotated[float, Field(gt=0, le=3600)] = DEFAULT_TIMEOUT
     examples: list[Text] = []
     exclusions: list[Text] = []
     mistakes: list[Text] = []
@@ -141,3 +123,30 @@ class CardFile(_Document):
     environments: list[Name] = []
     hours: list[Annotated[str, AfterValidator(_span)]] = []
     tests: Sentences = Sentences()
+    steps: Annotated[list[StepRule], Field(min_length=1, max_length=MAX_STEPS)] = []
+    result: dict[Text, Text] = {}
+    plan: Annotated[list[CallRule], Field(min_length=1, max_length=MAX_STEPS)] = []
+    suggests: list[ChainRule] = []
+    meta: Annotated[Literal["capabilities", "explanation"], _ANY_CASE] | None = None
+
+    @property
+    def kind(self) -> Kind.ValueType:
+        name = self.meta or ("composite" if self.steps else "plan" if self.plan else "unspecified")
+        return Kind.Value(f"KIND_{name.upper()}")
+
+    @model_validator(mode="after")
+    def _fits_its_kind(self) -> Self:
+        given = self.model_fields_set
+        marks = [mark for mark in _NOT_BESIDE if mark in given]
+        for mark in marks:
+            if clashes := given & {*_NOT_BESIDE[mark], *Policy.model_fields, *marks} - {mark}:
+                raise ValueError(f"a card with `{mark}` cannot have `{min(clashes)}`")
+        if not self.rpc and not self.meta:
+            raise ValueError("rpc: Field required")
+        if self.result and not self.steps:
+            raise ValueError("`result` belongs to a card with `steps`")
+        if marks and self.effect not in (None, "read"):
+            raise ValueError(f"a card with `{marks[0]}` is a read")
+        if "retries" in given and self.retries and self.effect not in ("read", "write"):
+            raise ValueError("`retries` needs the effect read or write; nothing else is repeated")
+        return self

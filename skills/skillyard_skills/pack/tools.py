@@ -10,9 +10,11 @@ from pydantic import AliasChoices, BaseModel, Field, StringConstraints, Validati
 from skillyard_protos.v1.skill_pb2 import Card, Skill
 from skillyard_skills.pack import contract
 from skillyard_skills.pack.descriptors import method_path, new_pool
+from skillyard_skills.pack.document import Text
+from skillyard_skills.pack.error import PackError
 from skillyard_skills.pack.json_schema import ObjectSchema, identifier, message_for
-from skillyard_skills.pack.model import Entry, Pack, PackError
-from skillyard_skills.pack.schema import EffectName, Text, effect_of
+from skillyard_skills.pack.model import Entry, Pack
+from skillyard_skills.pack.schema import EffectName, effect_of
 
 
 class _Annotations(BaseModel):

@@ -1,0 +1,100 @@
+"""The checks that every call passes: the skill, who may use it, and its arguments."""
+
+import json
+import math
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from skillyard_protos.status import Cause
+from skillyard_protos.v1.skill_pb2 import ArgumentProblem
+from skillyard_skills.access import Situation
+from skillyard_skills.executor.messages import given_values, to_message
+from skillyard_skills.executor.refusal import RefusedError
+from skillyard_skills.pack import Entry, Pack
+from skillyard_skills.pack.expressions import ExpressionError, evaluate, names_in
+from skillyard_skills.pack.schema import CallRule
+from skillyard_skills.pack.wiring import by_name
+from skillyard_skills.validation import check, defaults, summary
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Who asks, where and when. The steps, suggestions and fallbacks of a call share it."""
+
+    pack: Pack
+    caller: str
+    situation: Situation
+    deadline: float = math.inf
+    """On the monotonic clock. Nothing is started after it."""
+
+    def check(self, skill: str, arguments: Mapping[str, Any]) -> "CheckedCall":
+        """Raises RefusedError."""
+        if (entry := self.pack.entries.get(skill)) is None:
+            raise RefusedError(Cause.UNKNOWN_SKILL, f"there is no skill {skill!r}")
+        self._check_access(entry)
+        if entry.method is None:
+            raise RefusedError(Cause.INVALID_REQUEST, f"the pipeline answers {skill}; nothing ran")
+        inputs = entry.skill.inputs
+        request = to_message(entry.method.input_type, inputs, arguments)
+        if not entry.skill.bound:
+            raise RefusedError(Cause.SKILL_NOT_BOUND, f"no code is bound to {skill}; nothing ran")
+        call = CheckedCall(entry, defaults(inputs) | given_values(request, inputs), self)
+        self._check_ahead(entry, call.scope)
+        return call
+
+    def check_rule(self, rule: CallRule, scope: Mapping[str, Any]) -> "CheckedCall":
+        """The call that a step or a chain describes. Raises RefusedError."""
+        return self.check(rule.skill, _values(rule, rule.arguments, scope))
+
+    def _check_access(self, entry: Entry) -> None:
+        if barred := self.situation.bars(entry.skill):
+            raise RefusedError(Cause.NOT_ALLOWED, f"{entry.skill.id} {barred}; nothing ran")
+        for step in entry.skill.steps:
+            self._check_access(self.pack.entries[step])
+
+    def _check_ahead(self, entry: Entry, known: Mapping[str, Any]) -> None:
+        """Refuses now what a later step would refuse halfway, as far as the request tells."""
+        for rule in (*entry.steps, *entry.plan):
+            target = self.pack.entries[rule.skill]
+            inputs = by_name(target.skill.inputs)
+            early = [name for name, text in rule.arguments.items() if names_in(text) <= set(known)]
+            values = defaults(target.skill.inputs) | _values(rule, early, known)
+            problems: list[ArgumentProblem] = []
+            for name in early:
+                for problem in check(inputs[name], values.get(name)):
+                    # The caller knows the value by the name that the flow's request gives it.
+                    problem.field = min(names_in(rule.arguments[name]), default=name)
+                    problems.append(problem)
+            if problems:
+                message = f"{rule.skill}: {summary(problems)}"
+                raise RefusedError(Cause.INVALID_ARGUMENTS, message, problems)
+            late = rule.arguments.keys() - early
+            self._check_ahead(target, {n: values.get(n) for n in inputs if n not in late})
+
+
+@dataclass(frozen=True)
+class CheckedCall:
+    entry: Entry
+    arguments: dict[str, Any]
+    origin: Origin
+
+    @property
+    def identity(self) -> str:
+        """What a confirmation token is bound to."""
+        skill = self.entry.skill
+        parts = [self.origin.caller, skill.id, skill.method, self.arguments, *skill.steps]
+        return json.dumps(parts, sort_keys=True)
+
+    @property
+    def scope(self) -> dict[str, Any]:
+        """The request's fields as expressions see them: None where one was left out."""
+        return {p.name: self.arguments.get(p.name) for p in self.entry.skill.inputs}
+
+
+def _values(rule: CallRule, names: Collection[str], scope: Mapping[str, Any]) -> dict[str, Any]:
+    try:
+        values = {name: evaluate(rule.arguments[name], scope) for name in names}
+    except ExpressionError as error:
+        raise RefusedError(Cause.INVALID_ARGUMENTS, f"{rule.skill}: {error}") from error
+    return {name: value for name, value in values.items() if value is not None}

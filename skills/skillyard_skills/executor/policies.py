@@ -1,0 +1,69 @@
+"""Runs an atomic skill under its policy: the breaker, then attempts with backoff between them."""
+
+import time
+from dataclasses import dataclass
+
+from tenacity import AsyncRetrying, RetryCallState, retry_if_result, wait_exponential_jitter
+
+from skillyard_protos.v1 import executor_pb2 as pb
+from skillyard_protos.v1.skill_pb2 import EFFECT_READ, EFFECT_WRITE
+from skillyard_skills.executor.breaker import Breaker, State
+from skillyard_skills.executor.calls import CheckedCall
+from skillyard_skills.executor.outcomes import not_started
+from skillyard_skills.executor.workers import Workers
+
+# A write that timed out or lost its answer may still be under way. Were a second attempt to be
+# reported as done, the first could land after someone's later write, and nobody would know.
+_RETRIED = {
+    EFFECT_READ: (pb.FAULT_UNREACHABLE, pb.FAULT_CRASH, pb.FAULT_TIMEOUT, pb.FAULT_ANSWER_LOST),
+    EFFECT_WRITE: (pb.FAULT_UNREACHABLE, pb.FAULT_CRASH),
+}
+_BACKOFF_SECONDS = wait_exponential_jitter(multiplier=0.1, max=2.0, jitter=0.05)
+
+
+@dataclass(frozen=True)
+class Guarded:
+    workers: Workers
+    breaker: Breaker
+
+    async def run(self, call: CheckedCall) -> pb.ExecuteResponse:
+        if (met := self.breaker.admit()) is State.OPEN:
+            return not_started(pb.FAULT_CIRCUIT_OPEN, "the skill has failed too often of late")
+        healthy = None
+        try:
+            answer = await self._retried(call, call.entry.policy.retries * (met is State.CLOSED))
+            if answer.attempts:
+                healthy = answer.fault in (pb.FAULT_UNSPECIFIED, pb.FAULT_REPORTED)
+            return answer
+        finally:
+            self.breaker.record(met, healthy)
+
+    async def _retried(self, call: CheckedCall, retries: int) -> pb.ExecuteResponse:
+        answers: list[pb.ExecuteResponse] = []
+        faults = _RETRIED.get(call.entry.skill.effect, ())
+
+        async def attempt() -> pb.ExecuteResponse:
+            answers.append(await self.workers.attempt(call))
+            return answers[-1]
+
+        def spent(state: RetryCallState) -> bool:
+            """Whether no retry is left, or no time for one as slow as those so far."""
+            each = ((state.seconds_since_start or 0) - state.idle_for) / state.attempt_number
+            end = time.monotonic() + state.upcoming_sleep + each
+            return state.attempt_number > retries or end > call.origin.deadline
+
+        await AsyncRetrying(
+            retry=retry_if_result(lambda answer: answer.attempts and answer.fault in faults),
+            wait=_BACKOFF_SECONDS,
+            stop=spent,
+            retry_error_callback=lambda _: None,
+        )(attempt)
+        return _overall(answers)
+
+
+def _overall(answers: list[pb.ExecuteResponse]) -> pb.ExecuteResponse:
+    """A later clean failure does not take back what an earlier attempt may have changed."""
+    weight = {pb.OUTCOME_DONE: 2, pb.OUTCOME_UNKNOWN: 1}
+    answer = max(reversed(answers), key=lambda each: (weight.get(each.outcome, 0), each.attempts))
+    answer.attempts = sum(each.attempts for each in answers)
+    return answer

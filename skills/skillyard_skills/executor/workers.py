@@ -1,0 +1,98 @@
+"""One attempt at a call, on threads that belong to its skill alone."""
+
+import asyncio
+import logging
+import time
+import traceback
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from skillyard_protos.v1 import executor_pb2 as pb
+from skillyard_protos.v1.skill_pb2 import EFFECT_WRITE
+from skillyard_protos.values import to_struct
+from skillyard_skills.executor.calls import CheckedCall
+from skillyard_skills.executor.messages import to_result
+from skillyard_skills.executor.outcomes import FaultError, ended_by, not_started
+from skillyard_skills.handler import Call, SkillError, UnreachableError
+
+log = logging.getLogger("skillyard.executor")
+
+Handler = Callable[[Call, dict[str, Any]], Any]
+
+THREADS = 8
+
+
+class Workers:
+    def __init__(self, handler: Handler, context_for: Callable[[str], Call]) -> None:
+        self._handler = handler
+        self._context_for = context_for
+        self._threads = ThreadPoolExecutor(THREADS)
+        # Calls wait here and not in the pool, so one that gives up cannot be run later.
+        self._free = asyncio.Semaphore(THREADS)
+        # Each running attempt's arguments, and the time from which nobody waits for it.
+        self._running: dict[asyncio.Future[pb.ExecuteResponse], tuple[dict[str, Any], float]] = {}
+
+    def close(self) -> None:
+        self._threads.shutdown(wait=False)
+
+    def could_be_undone(self, call: CheckedCall) -> bool:
+        """Whether an overdue write to the same target still runs, and might land after this one."""
+        skill, now = call.entry.skill, time.monotonic()
+        if skill.effect != EFFECT_WRITE:
+            return False
+        entities = [p.name for p in skill.inputs if p.rules.entity and not p.repeated]
+        target = {name: call.arguments[name] for name in entities if name in call.arguments}
+        return any(
+            overdue <= now and all(other.get(name, id) == id for name, id in target.items())
+            for other, overdue in self._running.values()
+        )
+
+    async def attempt(self, call: CheckedCall) -> pb.ExecuteResponse:
+        timeout, deadline = call.entry.policy.timeout, call.origin.deadline
+        if (left := deadline - time.monotonic()) <= 0:
+            return not_started(pb.FAULT_TIMEOUT, "the caller's deadline had passed")
+        try:
+            async with asyncio.timeout(min(timeout, left)):
+                await self._free.acquire()
+        except TimeoutError:
+            return not_started(pb.FAULT_TIMEOUT, f"{THREADS} earlier calls are still running")
+        if self.could_be_undone(call):
+            self._free.release()
+            return not_started(pb.FAULT_TIMEOUT, "an earlier, overdue write is still running")
+        running = asyncio.get_running_loop().run_in_executor(self._threads, self._run, call)
+        self._running[running] = (call.arguments, min(time.monotonic() + timeout, deadline))
+        running.add_done_callback(self._ended)
+        await asyncio.wait([running], timeout=timeout)
+        if running.done():
+            return running.result()
+        self._running[running] = (call.arguments, -1.0)  # The loop's timer can fire a little early.
+        return ended_by(call.entry.skill, pb.FAULT_TIMEOUT, f"no answer within {timeout:g} s")
+
+    def _ended(self, running: asyncio.Future[pb.ExecuteResponse]) -> None:
+        del self._running[running]
+        self._free.release()
+
+    def _run(self, call: CheckedCall) -> pb.ExecuteResponse:
+        skill = call.entry.skill
+        try:
+            returned = self._handler(self._context_for(call.origin.caller), call.arguments)
+        except SkillError as error:
+            return ended_by(skill, pb.FAULT_REPORTED, str(error))
+        except UnreachableError as error:
+            return ended_by(skill, pb.FAULT_UNREACHABLE, str(error))
+        except FaultError as error:
+            return ended_by(skill, error.fault, str(error))
+        except TimeoutError as error:
+            return ended_by(skill, pb.FAULT_TIMEOUT, f"the skill gave up waiting: {error}")
+        except BaseException as error:  # Even sys.exit() in a handler ends only its own call.
+            frame = traceback.extract_tb(error.__traceback__)[-1]
+            log.error("%s crashed at %s:%s", skill.id, frame.filename, frame.lineno)
+            failure = f"the skill crashed: {type(error).__name__}: {error}"
+            return ended_by(skill, pb.FAULT_CRASH, failure)
+        try:
+            result = to_struct(to_result(call.entry.rpc.output_type, skill.outputs, returned))
+        except Exception as error:  # A handler can return anything at all.
+            failure = f"the response breaks the skill's contract: {error}"
+            return ended_by(skill, pb.FAULT_CONTRACT, failure)
+        return pb.ExecuteResponse(outcome=pb.OUTCOME_DONE, result=result, attempts=1)

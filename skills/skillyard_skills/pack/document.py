@@ -1,0 +1,53 @@
+"""Reads a YAML file of a pack into a checked model."""
+
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+import yaml
+from pydantic import BaseModel, ConfigDict, StringConstraints, ValidationError, model_validator
+
+from skillyard_skills.pack.error import PackError
+
+Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=2000)]
+Name = Annotated[str, StringConstraints(pattern=r"^\w[\w.-]*$", max_length=128)]
+
+
+class _UniqueKeys(yaml.BaseLoader):
+    """Reads every scalar as text, so that `no` and `010` stay what their author wrote."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        seen = set()
+        for key, _ in node.value:
+            if str(key.value) in seen:
+                raise yaml.MarkedYAMLError(
+                    None, None, f"{key.value} is given twice", key.start_mark
+                )
+            seen.add(str(key.value))
+        return super().construct_mapping(node, deep)
+
+
+class Document(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _drop_blanks(cls, fields: Any) -> Any:
+        """A key with nothing after it is a key left out."""
+        return {k: v for k, v in fields.items() if v != ""} if isinstance(fields, dict) else fields
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        try:
+            fields = yaml.load(path.read_bytes(), _UniqueKeys)
+            if not isinstance(fields, dict):
+                raise PackError(path, "expected lines of the form `field: value`")
+            return cls.model_validate(fields)
+        except yaml.MarkedYAMLError as error:
+            line = f"line {error.problem_mark.line + 1}" if error.problem_mark else ""
+            raise PackError(path, line, error.context or "", error.problem) from error
+        except yaml.YAMLError as error:
+            raise PackError(path, "not UTF-8 text; save it as UTF-8") from error
+        except RecursionError:
+            raise PackError(path, "nested too deeply") from None
+        except ValidationError as error:
+            raise PackError.from_validation(error, path) from error

@@ -1,0 +1,179 @@
+"""Checks the cards that name other skills: composites, plans, chains and fallbacks."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NoReturn
+
+from skillyard_protos.v1 import skill_pb2 as pb
+from skillyard_skills.pack.contract import needs_presence
+from skillyard_skills.pack.error import PackError
+from skillyard_skills.pack.expressions import ExpressionError
+from skillyard_skills.pack.model import Entry
+from skillyard_skills.pack.schema import CallRule
+from skillyard_skills.pack.wiring import Fields, Scope, by_name, mismatch
+from skillyard_skills.validation import is_always_given
+
+MAX_DEPTH = 3
+"""Of composites within composites."""
+
+_STRENGTH = {pb.EFFECT_READ: 0, pb.EFFECT_WRITE: 1, pb.EFFECT_IRREVERSIBLE: 2}
+_ATOMIC = pb.KIND_UNSPECIFIED
+_RUNNABLE = (_ATOMIC, pb.KIND_COMPOSITE)
+
+
+@dataclass(frozen=True)
+class Links:
+    entries: Mapping[str, Entry]
+    paths: Mapping[str, Path]
+
+    def resolve(self) -> None:
+        """Raises PackError at the first fault, and gives each composite its effect."""
+        for entry in self.entries.values():
+            self._check_steps(entry)
+            self._check_plan(entry)
+            self._check_chains(entry)
+            self._check_fallback(entry)
+        for entry in self.entries.values():
+            if entry.steps:
+                entry.skill.effect = self._effect(entry, within=[])
+            self._check_fallbacks_end(entry)
+
+    def _check_steps(self, entry: Entry) -> None:
+        if not entry.steps:
+            return
+        inputs, earlier = by_name(entry.skill.inputs), dict[str, Fields]()
+        for index, step in enumerate(entry.steps):
+            place = f"steps.{index}"
+            target = self._check_call(entry, place, step, Scope(inputs, earlier), _RUNNABLE)
+            self._check_always_filled(entry, place, step, target)
+            if step.name in inputs or step.name in earlier:
+                self._fail(entry, place, f"the name {step.name!r} is taken; give the step an `id`")
+            earlier[step.name] = by_name(target.outputs)
+        outputs = entry.skill.outputs
+        needed = [
+            output.name
+            for output, field in zip(outputs, entry.rpc.output_type.fields, strict=True)
+            if output.rules.required or field.is_repeated or needs_presence(field)
+        ]
+        self._check_values(entry, "result", entry.result, Scope(inputs, earlier), outputs, needed)
+
+    def _check_plan(self, entry: Entry) -> None:
+        if entry.plan and entry.skill.outputs:
+            self._fail(entry, "rpc", "a plan's response has no fields")
+        scope = Scope(by_name(entry.skill.inputs))
+        for index, step in enumerate(entry.plan):
+            target = self._check_call(entry, f"plan.{index}", step, scope, _RUNNABLE)
+            self._check_always_filled(entry, f"plan.{index}", step, target)
+
+    def _check_chains(self, entry: Entry) -> None:
+        scope = Scope(by_name([*entry.skill.inputs, *entry.skill.outputs]))
+        for index, rule in enumerate(entry.suggests):
+            self._check_call(entry, f"suggests.{index}", rule, scope, (*_RUNNABLE, pb.KIND_PLAN))
+            self._check_value(entry, f"suggests.{index}.when", rule.when, scope)
+
+    def _check_fallback(self, entry: Entry) -> None:
+        if not entry.policy.fallback:
+            return
+        skill, other = (
+            entry.skill,
+            self._target(entry, "fallback", entry.policy.fallback, [_ATOMIC]),
+        )
+        if _STRENGTH[_stated(other)] > _STRENGTH[_stated(skill)]:
+            self._fail(entry, "fallback", f"{other.id} has a stronger effect")
+        if other.effect == pb.EFFECT_READ != skill.effect:
+            self._fail(entry, "fallback", f"{other.id} is a read, and would not make the change")
+        ours, theirs = by_name(skill.inputs), by_name(other.inputs)
+        for name, given in ours.items():
+            cause = mismatch(given, theirs[name]) if name in theirs else "no such input"
+            if cause:
+                self._fail(entry, "fallback", f"{other.id}.{name}: {cause}")
+        for name in _required(other):
+            if name not in ours or not is_always_given(ours[name]):
+                self._fail(entry, "fallback", f"{other.id} needs {name}, which a call may lack")
+
+    def _check_fallbacks_end(self, entry: Entry) -> None:
+        chain = [entry.skill.id]
+        while following := self.entries[chain[-1]].policy.fallback:
+            if following in chain:
+                self._fail(entry, "fallback", f"a cycle: {' > '.join([*chain, following])}")
+            chain.append(following)
+
+    def _effect(self, entry: Entry, within: Sequence[Entry]) -> pb.Effect.ValueType:
+        if not entry.steps:
+            return _stated(entry.skill)
+        chain = [*within, entry]
+        shown = " > ".join(each.skill.id for each in chain)
+        if any(each is entry for each in within):
+            self._fail(chain[0], "steps", f"a cycle: {shown}")
+        if len(chain) > MAX_DEPTH:
+            self._fail(chain[0], "steps", f"composites nest more than {MAX_DEPTH} deep: {shown}")
+        effects = (self._effect(self.entries[step.skill], chain) for step in entry.steps)
+        return max(effects, key=_STRENGTH.__getitem__)
+
+    def _check_call(
+        self, entry: Entry, place: str, rule: CallRule, scope: Scope, kinds: Collection[int]
+    ) -> pb.Skill:
+        target = self._target(entry, f"{place}.skill", rule.skill, kinds)
+        place = f"{place}.arguments"
+        self._check_values(entry, place, rule.arguments, scope, target.inputs, _required(target))
+        return target
+
+    def _check_always_filled(
+        self, entry: Entry, place: str, rule: CallRule, target: pb.Skill
+    ) -> None:
+        inputs = by_name(entry.skill.inputs)
+        for name in _required(target):
+            if (given := inputs.get(rule.arguments[name])) and not is_always_given(given):
+                cause = f"{target.id} needs it, so make {given.name} required or give it a default"
+                self._fail(entry, f"{place}.arguments.{name}", cause)
+
+    def _check_values(
+        self,
+        entry: Entry,
+        place: str,
+        sources: Mapping[str, str],
+        scope: Scope,
+        parameters: Sequence[pb.Parameter],
+        needed: Sequence[str],
+    ) -> None:
+        targets = by_name(parameters)
+        for name, source in sources.items():
+            if name not in targets:
+                listed = ", ".join(targets) or "none"
+                self._fail(entry, f"{place}.{name}", f"no such field; the fields are: {listed}")
+            self._check_value(entry, f"{place}.{name}", source, scope, targets[name])
+        if missing := [name for name in needed if name not in sources]:
+            self._fail(entry, place, f"no value for {', '.join(missing)}")
+
+    def _check_value(
+        self, entry: Entry, place: str, source: str, scope: Scope, to: pb.Parameter | None = None
+    ) -> None:
+        try:
+            scope.check(source, to)
+        except ExpressionError as error:
+            self._fail(entry, place, str(error))
+
+    def _target(self, entry: Entry, place: str, name: str, kinds: Collection[int]) -> pb.Skill:
+        if name not in self.entries:
+            self._fail(entry, place, f"no card has the id {name!r}")
+        target = self.entries[name].skill
+        if target.kind not in kinds:
+            kind = "a composite" if target.kind == pb.KIND_COMPOSITE else "a meta skill"
+            self._fail(entry, place, f"{name} is {kind}, and cannot stand here")
+        if not target.bound:
+            self._fail(entry, place, f"{name} has no binding")
+        return target
+
+    def _fail(self, entry: Entry, place: str, cause: str) -> NoReturn:
+        raise PackError(self.paths[entry.skill.id], place, cause)
+
+
+def _stated(skill: pb.Skill) -> pb.Effect.ValueType:
+    return skill.effect or pb.EFFECT_IRREVERSIBLE
+
+
+def _required(skill: pb.Skill) -> list[str]:
+    return [
+        p.name for p in skill.inputs if p.rules.required and not p.rules.HasField("default_value")
+    ]
