@@ -2,12 +2,14 @@
 
 from collections import OrderedDict
 from collections.abc import Iterable
+from functools import partial
 
 from skillyard.errors import InvalidRequestError, NotFoundError, UnavailableError
 from skillyard.grpc_backend import GrpcBackend
 from skillyard.normalize import check_text
 from skillyard_protos.status import Cause
 from skillyard_protos.v1 import catalog_pb2, executor_pb2, router_pb2
+from skillyard_server.arguments.completion.gaps import Reading
 from skillyard_server.builder import CANDIDATES
 from skillyard_server.inference import Inference
 from skillyard_server.models.encoder import Embedding
@@ -125,9 +127,14 @@ class Engine:
         skill, sentence = release.skill(request.skill), release.reader.normalize(request.text)
         if request.answering not in ("", *(parameter.name for parameter in skill.inputs)):
             raise InvalidRequestError(f"answering: {skill.id} has no {request.answering!r}")
-        return release.reader.extractor.extract(
-            skill, sentence, now, request.answering, original=request.text
+        read = partial(
+            release.reader.extractor.extract, skill, sentence, now, original=request.text
         )
+        found = read(request.answering)
+        if request.parsers_only or not self.inference.complete:
+            return found
+        reading = Reading(skill, request.text, release.reader.normalize, found, read)
+        return await self.inference.complete(reading, timeout)
 
     async def prepare(
         self, request: executor_pb2.PrepareRequest, timeout: float

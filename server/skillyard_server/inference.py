@@ -13,6 +13,7 @@ import skillyard_batching as batching
 from skillyard import errors
 from skillyard_batching import BatchQueue, Priority
 from skillyard_protos.v1.skill_pb2 import Skill
+from skillyard_server.arguments.completion.completer import Completer
 from skillyard_server.generation.generator import Generator
 from skillyard_server.generation.step import Step, Stepped, run_steps
 from skillyard_server.models.encoder import Embedding, Encoder, Passage
@@ -46,6 +47,9 @@ class Inference:
         self._encoder = encoder
         self._language_model = model
         self.generate = Generator(model, self._step, settings) if model else None
+        self.complete: Completer | None = None
+        if self.generate and settings.fill_arguments != "none":
+            self.complete = Completer(self.generate, optional=settings.fill_arguments == "all")
         self._scorer = CardScorer(model) if model else None
         self._lister = ListScorer(model) if model and settings.rerank == "listwise" else None
         self.cascades = settings.rerank == "cascade"

@@ -35,6 +35,7 @@ class Settings(BaseSettings):
     time_zone: ZoneInfo | None = None  # Such as Asia/Shanghai; by default the machine's.
     rerank: Literal["pointwise", "cascade", "listwise"] = "pointwise"
     hierarchy: bool = False
+    fill_arguments: Literal["all", "required", "none"] = "all"  # By the language model.
 
     execute_at: Share = DEFAULT_THRESHOLDS.execute
     act_at: Share = DEFAULT_THRESHOLDS.act

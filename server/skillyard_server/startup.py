@@ -55,6 +55,10 @@ async def started(
             stored = stored.checked(inference.name, pack)
             builder = Builder(pack, inference, settings.over(stored.bounds), progress, recipe)
             release = await builder.restore(stored)
+        if inference.complete:
+            progress("Examining the model", 0, 1)
+            await inference.complete.examine()
+            progress("Examining the model", 1, 1)
         weights = ", ".join(f"{name} {weight:.2f}" for name, weight in release.weights.items())
         log.info("%d skills; %s; signal weights: %s", len(pack.entries), inference.name, weights)
         yield Engine(release, inference, settings, executor)

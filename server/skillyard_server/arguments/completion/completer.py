@@ -1,0 +1,65 @@
+"""Adds the model's values to what the parsers found."""
+
+import asyncio
+import logging
+
+from skillyard.errors import SkillyardError
+from skillyard.language import language_of, languages
+from skillyard_protos.v1.router_pb2 import ORIGIN_MODEL, ExtractArgumentsResponse, Source
+from skillyard_server.arguments.completion.asking import Answers, Generate, ask
+from skillyard_server.arguments.completion.exam import failure
+from skillyard_server.arguments.completion.gaps import Reading, gaps_in
+
+log = logging.getLogger("skillyard")
+
+_TIME_SHARE = 0.5  # The rest of a request's time is kept for its question or its call.
+
+
+class Completer:
+    """With `optional`, the model is also asked for arguments that a call can do without."""
+
+    def __init__(self, generate: Generate, *, optional: bool) -> None:
+        self._generate, self._optional = generate, optional
+        self.languages: set[str] = set()  # Those in which the model has passed its exam.
+
+    async def examine(self) -> None:
+        failures = await asyncio.gather(*(failure(self._generate, name) for name in languages()))
+        for language, reason in zip(languages(), failures, strict=True):
+            if reason:
+                log.info("the model will not fill arguments in %s: %s", language, reason)
+            else:
+                log.info("the model will fill arguments in %s", language)
+                self.languages.add(language)
+
+    async def __call__(self, reading: Reading, timeout: float) -> ExtractArgumentsResponse:
+        """If the model fails, is busy or is late, the parsers' answer stands."""
+        if language_of(reading.said) not in self.languages:
+            return reading.found
+        gaps = [*gaps_in(reading, optional=self._optional)]
+        try:
+            answers = await ask(self._generate, gaps, _TIME_SHARE * timeout)
+        except SkillyardError as error:
+            log.warning("the model filled no argument of %s: %s", reading.skill.id, error)
+            return reading.found
+        return _merged(reading.found, answers)
+
+
+def _merged(found: ExtractArgumentsResponse, answers: Answers) -> ExtractArgumentsResponse:
+    merged = ExtractArgumentsResponse(
+        arguments=found.arguments,
+        problems=[problem for problem in found.problems if problem.field not in answers.values],
+        sources=found.sources,
+    )
+    merged.arguments.update(answers.values)
+    rest = list(found.rest)
+    for name, spans in answers.spans.items():
+        merged.sources[name].CopyFrom(Source(origin=ORIGIN_MODEL, spans=spans))
+        for span in spans:
+            rest[span.start : span.end] = "\ufffc" * len(span.text)
+    merged.rest = "".join(rest)
+    # The argument is still missing. The refused value stays out of the question to the speaker.
+    for problem in merged.problems:
+        if refused := answers.refused.get(problem.field):
+            why = refused.hint or f"It must be {refused.expected}."
+            problem.hint = f"{problem.hint} The language model's value was refused. {why}".strip()
+    return merged
