@@ -10,10 +10,13 @@ from skillyard.normalize import Normalizer
 from skillyard_protos.v1.options_pb2 import Choice
 from skillyard_protos.values import from_value
 from skillyard_server.arguments.numerals import NUMERALS, value_of
+from skillyard_server.arguments.vocabulary import any_of, table
 
-_NUMBER = re.compile(rf"[0-9]+|[{NUMERALS}]+")
+NUMBER = re.compile(rf"[0-9]+|[{NUMERALS}]+")
+_WORD = any_of(table("small") | table("scales")) + "(?![a-z])"
+_WORDS = rf"(?<![a-z]){_WORD}(?:[ -]{_WORD}){{0,4}}"
 # The whole run of figures, so that 13号机 and 1.3号机 never read as 3号机.
-_SLOT = rf"(?<![0-9])([0-9]+(?:\.[0-9]+)*|[{NUMERALS}]{{1,24}})"
+_SLOT = rf"(?<![0-9])([0-9]{{1,24}}(?:\.[0-9]{{1,24}}){{0,8}}|[{NUMERALS}]{{1,24}}|{_WORDS})"
 _JOINT = re.compile(r"(?<=[a-z0-9])[-_ ](?=[a-z0-9])")
 
 
@@ -40,10 +43,15 @@ class Choices:
             value = from_value(choice.value)
             spoken = [value] if isinstance(value, str) else []
             for name in filter(None, map(normalize, [*spoken, *choice.aliases])):
-                values = forms[_form(name)][_numbers(_NUMBER.findall(name))]
+                values = forms[_form(name)][_numbers(NUMBER.findall(name))]
                 if value not in values:
                     values.append(value)
         self._forms = [(re.compile(form), dict(known)) for form, known in forms.items()]
+
+    def numbered(self, number: str) -> tuple[Any, ...]:
+        """The values with a name that has just this number, as 12号机 has 12."""
+        key = _numbers([number])
+        return tuple(dict.fromkeys(v for _, known in self._forms for v in known.get(key, ())))
 
     def find(self, sentence: str) -> Iterator[Mention]:
         """Mentions may overlap; see `longest`."""
@@ -51,21 +59,28 @@ class Choices:
             for match in form.finditer(sentence):
                 values = tuple(known.get(_numbers(match.groups()), ()))
                 if values or len(match[0]) > sum(map(len, match.groups())):
+                    if len(match[0]) > 2 and re.match(r"[a-z] [a-z]", match[0]) and not values:
+                        continue  # "A hundred" is no unknown A-100.
                     yield Mention(match[0], match.start(), match.end(), values)
 
 
 def longest(mentions: Iterable[Mention]) -> list[Mention]:
     """Of overlapping mentions, the longest; of equal ones, a known one. In the sentence's order."""
     kept: list[Mention] = []
+    covered: set[int] = set()
     for mention in sorted(mentions, key=lambda m: (m.start - m.end, not m.values)):
-        if all(mention.end <= other.start or other.end <= mention.start for other in kept):
+        if covered.isdisjoint(places := range(*mention.span)):
             kept.append(mention)
+            covered.update(places)
     return sorted(kept, key=lambda mention: mention.start)
 
 
 def _form(name: str) -> str:
     # A-01, a01 and a 01 are one name.
-    pieces = [_SLOT.join(map(re.escape, _NUMBER.split(word))) for word in _JOINT.split(name)]
+    pieces = [_SLOT.join(map(re.escape, NUMBER.split(word))) for word in _JOINT.split(name)]
+    # Machines 3 and 5.
+    if len(pieces) == 2 and pieces[0].isalpha() and len(pieces[0]) > 2 and pieces[1] == _SLOT:
+        pieces[0] += "s?"
     before = r"(?<![a-z0-9])" if re.match(r"[a-z0-9]", name) else ""
     after = r"(?![a-z0-9])" if re.search(r"[a-z0-9]$", name) else ""
     return before + "[-_ ]?".join(pieces) + after

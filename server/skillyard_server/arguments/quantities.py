@@ -1,65 +1,162 @@
-"""Finds the numbers in a sentence, each with its unit, and sees which are not exact values."""
+"""Finds the numbers in a sentence, each with its unit. What they mean is decided elsewhere."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import lru_cache
 
 from skillyard.normalize import fold
 from skillyard_server.arguments.numerals import DIGITS, NUMERALS, value_of
-from skillyard_server.arguments.vocabulary import Unit, cue, spellings, unit_named
+from skillyard_server.arguments.units import Unit, spellings, unit_named
+from skillyard_server.arguments.vocabulary import after, any_of, before, cue, table, without
 
-# Stands in a sentence for a character that has been accounted for.
-TAKEN = "\ufffc"
-
-_ODD_DIGITS = "²³¹\u2070-\u2089¼-¾\u2150-\u215f\u2460-\u249b壹贰叁肆伍陆柒捌玖拾佰仟廿卅幺俩仨"
+_ODD_DIGITS = "²³¹\u2070-\u2089¼-¾\u2150-\u215f\u2460-\u249b廿卅几"
 _FIGURE = rf"[\d{NUMERALS}{_ODD_DIGITS}]"
-# Greedy on purpose: all of 1.2.3 or 七八十 is one unreadable number, not several readable ones.
-_NUMBER = re.compile(
-    rf"(?P<percent>百分之)?(?P<sign>(?:- ?|负|零下)*)"
-    rf"(?P<body>(?:(?<![a-z])\.(?=\d))?{_FIGURE}(?:(?![千]帕){_FIGURE}|[.,](?=\d)|点(?=[\d{DIGITS}]))*|半)"
-)
-_CUE_REACH = 48
+_END = "(?![a-z])"
+_SMALL = any_of(table("small")) + _END
+_SCALE = any_of(table("scales")) + _END
+_HALF = rf"[ -]and[ -]a[ -]half{_END}"
+_WORDS = rf"(?:[ -]?{_SCALE}(?: and {_SMALL})?|[ -](?:point )?{_SMALL}|{_HALF}){{0,40}}"
+_HALF_VALUE = Fraction(1, 2)
+_SECONDS_IN = {"month": 30 * 86400, "year": 365 * 86400}
+
+
+@dataclass(frozen=True)
+class Term:
+    value: Fraction
+    units: tuple[Unit, ...]
+    """All that the word after the number may mean."""
+
+    def unit_like(self, wanted: Unit) -> Unit | None:
+        alike = [unit for unit in self.units if unit.dimension == wanted.dimension]
+        return wanted if wanted in alike else alike[0] if len(alike) == 1 else None
 
 
 @dataclass(frozen=True)
 class Quantity:
-    text: str
     start: int
     end: int
-    value: Fraction | None
-    """None when the text is no exact value: unreadable, approximate, or a change."""
-    unit: Unit | None
-    closed: bool
-    """Whether the phrase ends here, so that no unknown unit follows."""
-    old: bool
-    """Whether it is the value being replaced, as 70 is in 从70改成85."""
+    terms: tuple[Term, ...]
+    """1小时20分 has two."""
+    exact: bool
+    """False for what is no single number, such as 七八十 or 1.2.3."""
+
+    @property
+    def units(self) -> tuple[Unit, ...]:
+        return self.terms[0].units
+
+    @property
+    def is_duration(self) -> bool:
+        return any(unit.dimension in ("time", "calendar") for unit in self.units)
+
+    def measured_in(self, wanted: Unit) -> Fraction | None:
+        total = Fraction(0)
+        for term in self.terms:
+            if not (unit := term.unit_like(wanted)):
+                return None
+            total += unit.to(wanted, term.value)
+        return total
+
+    def part_in(self, name: str) -> Fraction:
+        """The terms that convert to the unit: a duration has its months and its seconds."""
+        wanted = unit_named(name)
+        pairs = ((term.unit_like(wanted), term.value) for term in self.terms)
+        return sum((unit.to(wanted, value) for unit, value in pairs if unit), Fraction(0))
+
+    @property
+    def nominal_seconds(self) -> Fraction:
+        years, months = divmod(self.part_in("month"), 12)
+        return years * _SECONDS_IN["year"] + months * _SECONDS_IN["month"] + self.part_in("second")
 
 
 def quantities(sentence: str, unit_names: Iterable[str] = ()) -> list[Quantity]:
     """`unit_names` are a contract's units, which count even when we know no spelling for them."""
-    units = {fold(name): unit_named(name) for name in unit_names if name} | spellings()
-    longest_first = sorted(units, key=len, reverse=True)
-    unit_pattern = re.compile(rf" ?({'|'.join(map(re.escape, longest_first))})(?![a-z])")
-    text = cue("idiom").sub(lambda idiom: TAKEN * len(idiom[0]), sentence)
-    found, position = [], 0
-    while number := _NUMBER.search(text, position):
-        said = unit_pattern.match(text, number.end())
-        unit = units[said[1]] if said else unit_named("percent") if number["percent"] else None
-        start, position = number.start(), (said or number).end()
-        before = text[max(0, start - _CUE_REACH) : start]
-        old = cue("before_old_value").search(before) and cue("after_old_value").match(
-            text, position
-        )
-        value = value_of(number["body"])
-        signs = len(re.findall("-|负|零下", number["sign"]))
-        glued = re.search(r"[a-z点]$", before) or (signs and re.search(rf"{TAKEN}$", before))
-        after = cue("after_inexact").match(text, position)
-        if value is None or signs > 1 or glued or after or cue("before_inexact").search(before):
-            value = None
-        elif signs:
-            value = -value
-        closed = bool(cue("after_bare").match(text, position))
-        words = sentence[start : after.end() if after else position]
-        found.append(Quantity(words, start, position, value, unit, closed, bool(old)))
+    text = without(cue("idiom"), sentence)
+    found: list[Quantity] = []
+    for quantity in _scanner(frozenset(unit_names) - {""}).scan(text):
+        if found and (whole := _joined(found[-1], quantity, text)):
+            found[-1] = whole
+        else:
+            found.append(quantity)
     return found
+
+
+class _Scanner:
+    def __init__(self, units: Mapping[str, tuple[Unit, ...]]) -> None:
+        self._units = units
+        self._unit = re.compile(rf"[ -]?({any_of(units)})(?:(?<![a-z])|{_END})")
+        # The 千 of 5千克 belongs to the unit.
+        prefixed = any_of(word for word in units if word[0] in NUMERALS)
+        times = any_of(
+            word
+            for word, meanings in units.items()
+            if len(word) > 2 and meanings[0].dimension in ("time", "calendar")
+        )
+        # Greedy on purpose: all of 1.2.3 or 七八十 is one unreadable number, not several good ones.
+        figures = (
+            rf"(?:(?<![a-z])\.(?=\d))?{_FIGURE}"
+            rf"(?:(?!{prefixed}){_FIGURE}|(?<=\d)[.,](?=\d)|点(?=[\d{DIGITS}])"
+            rf"|(?<=\d) (?=[万亿]))*"
+        )
+        words = (
+            rf"(?<![a-z])(?:(?:point )?{_SMALL}|{_SCALE}(?<!k)(?: and {_SMALL})?"
+            rf"|(?:half(?: an?)?|an?(?: half)?)(?=[ -](?:{_SCALE}|{times}{_END})))"
+        )
+        self._number = re.compile(
+            rf"(?P<share>百分之)?(?P<sign>(?:{cue('minus').pattern}){{0,3}})"
+            rf"(?P<body>(?:{figures}(?:(?=[ -]?{_SCALE}|{_HALF}){_WORDS})?|{words}{_WORDS})|半)"
+        )
+
+    def scan(self, text: str) -> Iterator[Quantity]:
+        position = 0
+        while number := self._number.search(text, position):
+            value = _HALF_VALUE if number["body"] == "半" else value_of(number["body"])
+            position = number.end()
+            halves = 0
+            if half := after("half_before_unit", text, position):
+                halves, position = 1, half.end()
+            units: tuple[Unit, ...] = (unit_named("percent"),) if number["share"] else ()
+            if dozen := after("dozen", text, position):
+                value, position = value and value * 12, dozen.end()
+            elif said := self._unit.match(text, position):
+                units, position = self._units[said[1]], said.end()
+                if half := after("half_after_unit", text, position):
+                    halves, position = halves + 1, half.end()
+            start, signs = number.start(), len(cue("minus").findall(number["sign"]))
+            if signs and before("before_dash", text, start) and number["sign"][0] == "-":
+                start, signs = start + 1, signs - 1  # The dash of 800-900.
+            amount = ((value or 0) + halves * _HALF_VALUE) * (-1) ** signs
+            exact = value is not None and signs < 2 and halves < 2
+            yield Quantity(start, position, (Term(amount, units),), exact)
+
+
+@lru_cache(maxsize=256)
+def _scanner(unit_names: frozenset[str]) -> _Scanner:
+    own = {fold(name): unit_named(name) for name in unit_names}
+    unknown = {word: unit for word, unit in own.items() if unit not in spellings().get(word, ())}
+    if unit_names and not unknown:
+        return _scanner(frozenset())
+    return _Scanner(spellings() | {word: (unit,) for word, unit in unknown.items() if word})
+
+
+def _joined(first: Quantity, second: Quantity, text: str) -> Quantity | None:
+    """1小时20分 is one quantity. So is 1小时20 or 一米八, but its last unit would be a guess."""
+    last = first.terms[-1]
+    if not last.units or not cue("between_terms").fullmatch(text, first.end, second.start):
+        return None
+    if not second.units:
+        return replace(first, end=second.end, exact=False) if first.end == second.start else None
+    falling = [
+        small
+        for large in last.units
+        for small in second.units
+        if (large.dimension == small.dimension and large.factor > small.factor and not large.plain)
+        or (large.dimension, small.dimension) == ("calendar", "time")
+    ]
+    if not falling:
+        return None
+    # The 零 of 一小时零五分 reads as a leading zero.
+    terms = (*first.terms, Term(second.terms[0].value, tuple(falling)))
+    exact = first.exact and second.exact and min(term.value for term in terms) >= 0
+    return Quantity(first.start, second.end, terms, exact)

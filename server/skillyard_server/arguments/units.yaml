@@ -1,15 +1,117 @@
-# A value in a unit is `value * factor + offset` in the first unit of its dimension.
-celsius: {dimension: temperature}
-fahrenheit: {dimension: temperature, factor: 5/9, offset: -160/9}
-rpm: {dimension: rotation}
-percent: {dimension: share}
-second: {dimension: time}
-minute: {dimension: time, factor: 60}
-quarter_hour: {dimension: time, factor: 900}
-hour: {dimension: time, factor: 3600}
-hour_and_a_half: {dimension: time, factor: 3600, offset: 1800}
-day: {dimension: time, factor: 86400}
-pascal: {dimension: pressure}
-kilopascal: {dimension: pressure, factor: 1000}
-megapascal: {dimension: pressure, factor: 1000000}
-bar: {dimension: pressure, factor: 100000}
+# A value in a unit is `value * factor + offset` in its dimension's unit of factor 1. A `plain` unit
+# goes without saying, so it also fits a field that states no unit. Spellings are in languages/.
+temperature:
+  celsius: {plain: true}
+  fahrenheit: {factor: 5/9, offset: -160/9}
+  kelvin: {offset: '-273.15'}
+rotation:
+  rpm: {plain: true}
+share:
+  percent: {plain: true}
+  permille: {factor: 1/10}
+  ppm: {factor: 1/10000}
+time:
+  millisecond: {factor: 1/1000}
+  second: {}
+  minute: {factor: 60}
+  quarter_hour: {factor: 900}
+  hour: {factor: 3600}
+  day: {factor: 86400}
+  week: {factor: 604800}
+  fortnight: {factor: 1209600}
+calendar:
+  month: {}
+  quarter: {factor: 3}
+  year: {factor: 12}
+pressure:
+  pascal: {}
+  hectopascal: {factor: 100}
+  kilopascal: {factor: 1000}
+  megapascal: {factor: 1000000}
+  millibar: {factor: 100}
+  bar: {factor: 100000}
+  atmosphere: {factor: 101325}
+  psi: {factor: '6894.757293168'}
+length:
+  micrometre: {factor: 1/1000000}
+  millimetre: {factor: 1/1000}
+  centimetre: {factor: 1/100}
+  metre: {}
+  kilometre: {factor: 1000}
+  inch: {factor: '0.0254'}
+  foot: {factor: '0.3048'}
+  mile: {factor: '1609.344'}
+area:
+  square_metre: {}
+mass:
+  milligram: {factor: 1/1000}
+  gram: {}
+  jin: {factor: 500}
+  kilogram: {factor: 1000}
+  tonne: {factor: 1000000}
+  pound: {factor: '453.59237'}
+volume:
+  millilitre: {factor: 1/1000}
+  litre: {}
+  cubic_metre: {factor: 1000}
+flow:
+  millilitre_per_minute: {factor: 1/1000}
+  litre_per_hour: {factor: 1/60}
+  litre_per_minute: {}
+  litre_per_second: {factor: 60}
+  cubic_metre_per_hour: {factor: 50/3}
+  cubic_metre_per_minute: {factor: 1000}
+speed:
+  millimetre_per_second: {factor: 1/1000}
+  millimetre_per_minute: {factor: 1/60000}
+  metre_per_minute: {factor: 1/60}
+  metre_per_second: {}
+  kilometre_per_hour: {factor: 5/18}
+  mile_per_hour: {factor: '0.44704'}
+current:
+  milliampere: {factor: 1/1000}
+  ampere: {plain: true}
+voltage:
+  millivolt: {factor: 1/1000}
+  volt: {plain: true}
+  kilovolt: {factor: 1000}
+power:
+  milliwatt: {factor: 1/1000}
+  watt: {}
+  kilowatt: {factor: 1000}
+  megawatt: {factor: 1000000}
+energy:
+  watt_hour: {}
+  kilowatt_hour: {factor: 1000}
+frequency:
+  hertz: {plain: true}
+  kilohertz: {factor: 1000}
+  megahertz: {factor: 1000000}
+force:
+  newton: {}
+  kilonewton: {factor: 1000}
+torque:
+  newton_metre: {}
+angle:
+  degree: {plain: true}
+sound:
+  decibel: {plain: true}
+yuan:
+  yuan: {plain: true}
+dollar:
+  dollar: {plain: true}
+level:
+  level: {plain: true}
+count:
+  piece: {plain: true}
+# How many pieces a box or a pallet holds is not known, so none converts to another.
+box:
+  box: {plain: true}
+bag:
+  bag: {plain: true}
+pallet:
+  pallet: {plain: true}
+batch:
+  batch: {plain: true}
+container:
+  container: {plain: true}

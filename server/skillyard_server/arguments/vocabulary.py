@@ -1,60 +1,68 @@
-"""Units and cue words, read from data files."""
+"""Cue words and word tables, read from one data file for each language."""
 
 import re
-from dataclasses import dataclass
-from fractions import Fraction
+from collections.abc import Iterable
 from functools import cache
 from importlib.resources import files
 from typing import Any
 
 import yaml
 
-from skillyard.normalize import fold
-
-
-@dataclass(frozen=True)
-class Unit:
-    dimension: str
-    factor: Fraction = Fraction(1)
-    offset: Fraction = Fraction(0)
-
-    def to(self, other: "Unit", value: Fraction) -> Fraction:
-        return (value * self.factor + self.offset - other.offset) / other.factor
-
-
-def unit_named(name: str) -> Unit:
-    """A unit that we do not know is a dimension of its own, and converts to nothing."""
-    return spellings().get(fold(name)) or _units().get(fold(name)) or Unit(fold(name))
-
-
-@cache
-def spellings() -> dict[str, Unit]:
-    return {
-        spelling: _units()[name]
-        for language in _languages()
-        for name, words in language["units"].items()
-        for spelling in words
-    }
+# Stands in a sentence for a character that has been accounted for.
+TAKEN = "\ufffc"
+# How far back a cue may begin. It bounds the work that a long sentence can ask of a pattern.
+REACH = 48
 
 
 @cache
 def cue(name: str) -> re.Pattern[str]:
     """One pattern for every language's cues of one kind."""
-    return re.compile("|".join(p for language in _languages() for p in language["patterns"][name]))
+    sources = [source for language in languages() for source in language["patterns"].get(name, ())]
+    if not sources:
+        raise KeyError(name)
+    # With ASCII classes, a Latin word has a boundary beside a Chinese character.
+    return re.compile("|".join(sources), re.ASCII)
+
+
+def before(name: str, text: str, position: int) -> re.Match[str] | None:
+    """The cue that ends at `position`."""
+    return _ending(name).search(text, max(0, position - REACH), position)
+
+
+def after(name: str, text: str, position: int) -> re.Match[str] | None:
+    """The cue that starts at `position`."""
+    return cue(name).match(text, position)
+
+
+def taken(text: str, start: int, end: int) -> str:
+    return text[:start] + TAKEN * (end - start) + text[end:]
+
+
+def without(pattern: re.Pattern[str], text: str) -> str:
+    return pattern.sub(lambda match: TAKEN * len(match[0]), text)
 
 
 @cache
-def _units() -> dict[str, Unit]:
-    table = yaml.safe_load((files(__package__) / "units.yaml").read_bytes())
+def table(name: str) -> dict[str, int]:
+    """Number words of one kind, with their values."""
     return {
-        name: Unit(
-            unit["dimension"], Fraction(unit.get("factor", 1)), Fraction(unit.get("offset", 0))
-        )
-        for name, unit in table.items()
+        word: value
+        for language in languages()
+        for word, value in language["numbers"].get(name, {}).items()
     }
 
 
+def any_of(words: Iterable[str]) -> str:
+    """A pattern for any of the words, which prefers the longest."""
+    return "(?:" + "|".join(map(re.escape, sorted(words, key=len, reverse=True))) + ")"
+
+
 @cache
-def _languages() -> list[Any]:
-    paths = sorted((files(__package__) / "languages").iterdir(), key=lambda path: path.name)
+def languages(package: str = __package__) -> list[Any]:
+    paths = sorted((files(package) / "languages").iterdir(), key=lambda path: path.name)
     return [yaml.safe_load(path.read_bytes()) for path in paths]
+
+
+@cache
+def _ending(name: str) -> re.Pattern[str]:
+    return re.compile(f"(?:{cue(name).pattern})$", re.ASCII)

@@ -103,7 +103,7 @@ def test_a_number_in_the_fields_unit(read, skill, text, name, value):
         "大约调到900",
         "调到九百多", "调到八九百", "调到几百", "调到800到900", "调到800或900",
         "调到800-900",
-        "调到1.2k", "调到2倍", "调到50%", "调到一半", "调到900度", "调到900.5", "调到7000",
+        "调到2倍", "调到50%", "调到一半", "调到900度", "调到900.5", "调到7000",
         "调到10³", "调到9 00", "调到1e3", "调到每秒20转", "调到20转每秒", "调到900以下",
         "调快一点", "up by 300", "to about 900", "调到1,20", "调到1/2", "从900调低", "调到3成",
     ],
@@ -123,7 +123,7 @@ def test_a_write_does_not_drop_part_of_the_command(read, text):
 
 def test_two_devices_for_one_field(read):
     assert read("stop_device", "停止5号机和12号机") == ({}, ["AMBIGUOUS"])
-    assert read("stop_device", "停止3、5号机")[1] == ["UNUSED"]
+    assert read("stop_device", "停止3、5号机") == ({}, ["AMBIGUOUS"])
 
 
 def test_a_missing_device_never_means_all(read):
@@ -150,17 +150,18 @@ def test_a_default_does_not_replace_a_value_that_was_not_understood(read_tool):
 
 
 def test_two_fields_of_one_list_are_not_guessed(read_tool):
-    assert read_tool("move", "从华北调到华东") == ({}, ["AMBIGUOUS", "AMBIGUOUS"])
+    assert read_tool("move", "从华北调到华东") == ({"source": "NORTH", "destination": "EAST"}, [])
+    assert read_tool("move", "华北和华东") == ({}, ["AMBIGUOUS", "AMBIGUOUS"])
 
 
 def test_a_contracts_own_unit(read_tool):
     assert read_tool("fill", "装25kg") == ({"weight": 25}, [])
-    assert read_tool("fill", "装25斤") == ({}, ["INEXACT"])
+    assert read_tool("fill", "装25斤") == ({"weight": 12.5}, [])
 
 
 def test_a_date_that_was_said_is_not_left_out_silently(read_tool):
-    assert read_tool("history", "昨天的记录") == ({}, ["UNUSED"])
-    assert read_tool("history", "3月5日的记录") == ({}, ["UNUSED"])
+    assert read_tool("history", "昨天的记录") == ({"day": "2026-03-17"}, [])
+    assert read_tool("history", "上周的记录") == ({}, ["INEXACT"])
 
 
 def test_any_speed_in_any_spelling_comes_back_or_is_out_of_range(read):

@@ -1,41 +1,226 @@
-# Spellings of each unit in units.yaml, over normalized text.
+# Everything here is matched against normalized text: half-width, lower case, simplified.
+numbers:
+  digits: {零: 0, 〇: 0, ○: 0, 一: 1, 幺: 1, 壹: 1, 二: 2, 两: 2, 俩: 2, 贰: 2, 三: 3, 仨: 3, 叁: 3, 四: 4, 肆: 4,
+           五: 5, 伍: 5, 六: 6, 陆: 6, 七: 7, 柒: 7, 八: 8, 捌: 8, 九: 9, 玖: 9}
+  powers: {十: 10, 拾: 10, 百: 100, 佰: 100, 千: 1000, 仟: 1000, 万: 10000, 亿: 100000000}
+
+# Spellings of each unit in units.yaml.
 units:
   celsius: [度, 摄氏度, °c, 度c]
   fahrenheit: [华氏度, °f]
+  kelvin: [开尔文]
   rpm: [转, 转/分, 转/分钟, 转每分, 转每分钟, r/min]
   percent: ['%']
+  permille: [‰]
+  millisecond: [毫秒]
   second: [秒, 秒钟]
   minute: [分, 分钟]
-  quarter_hour: [刻钟]
+  quarter_hour: [刻, 刻钟]
   hour: [小时, 个小时, 钟头, 个钟头]
-  hour_and_a_half: [个半小时, 个半钟头, 小时半, 个小时半]
-  day: [天]
+  day: [天, 日, 昼夜]
+  week: [周, 星期, 个星期, 礼拜, 个礼拜]
+  month: [个月]
+  quarter: [个季度]
+  year: [年]
+  pascal: [帕, 帕斯卡]
+  hectopascal: [百帕]
   kilopascal: [千帕]
   megapascal: [兆帕]
-  pascal: [帕]
+  millibar: [毫巴]
   bar: [巴]
+  atmosphere: [个大气压]
+  micrometre: [微米]
+  millimetre: [毫米]
+  centimetre: [厘米, 公分]
+  metre: [米]
+  kilometre: [千米, 公里]
+  inch: [英寸]
+  foot: [英尺]
+  mile: [英里]
+  square_metre: [平方米, 平米]
+  milligram: [毫克]
+  gram: [克]
+  jin: [斤]
+  kilogram: [千克, 公斤]
+  tonne: [吨]
+  pound: [磅]
+  millilitre: [毫升]
+  litre: [升, 公升]
+  cubic_metre: [立方米, 立方, 方]
+  millilitre_per_minute: [毫升每分钟, 毫升/分钟, 毫升/分]
+  litre_per_hour: [升每小时, 升/小时, 升/时]
+  litre_per_minute: [升每分钟, 升每分, 升/分钟, 升/分]
+  litre_per_second: [升每秒, 升/秒]
+  cubic_metre_per_hour: [立方米每小时, 立方每小时, 方每小时, 立方米/小时, 立方米/时, 方/小时, 方/时]
+  cubic_metre_per_minute: [立方米每分钟, 立方每分钟, 方每分钟, 立方米/分钟, 立方米/分]
+  millimetre_per_second: [毫米每秒, 毫米/秒]
+  millimetre_per_minute: [毫米每分钟, 毫米/分钟, 毫米/分]
+  metre_per_minute: [米每分钟, 米每分, 米/分钟, 米/分]
+  metre_per_second: [米每秒, 米/秒]
+  kilometre_per_hour: [公里每小时, 千米每小时, 公里/小时, 千米/小时]
+  milliampere: [毫安]
+  ampere: [安, 安培]
+  millivolt: [毫伏]
+  volt: [伏, 伏特]
+  kilovolt: [千伏]
+  milliwatt: [毫瓦]
+  watt: [瓦, 瓦特]
+  kilowatt: [千瓦]
+  megawatt: [兆瓦]
+  watt_hour: [瓦时]
+  kilowatt_hour: [千瓦时, 度电, 度]
+  hertz: [赫兹, 赫]
+  kilohertz: [千赫兹, 千赫]
+  megahertz: [兆赫兹, 兆赫]
+  newton: [牛顿, 牛]
+  kilonewton: [千牛]
+  newton_metre: [牛米, 牛·米]
+  degree: [度]
+  decibel: [分贝]
+  yuan: [元, 块, 块钱]
+  dollar: [美元, 美金]
+  level: [档, 挡, 级, 层, 楼]
+  piece: [个, 件, 只, 台, 条, 行, 张, 份, 项, 名, 位, 人, 部, 辆, 根, 支, 片, 颗, 粒, 块, 本, 枚, 页, 笔, 次, 遍,
+          间, 座, 架, 盏, 扇, 头, 匹, 棵, 封, 篇, 首, 家, 款, 种, 道, 轮, 趟, 岁]
+  box: [箱, 盒]
+  bag: [袋, 包]
+  pallet: [托, 托盘]
+  batch: [批, 批次]
+  container: [桶, 瓶, 罐, 卷, 套, 组, 杯, 碗, 捆, 筐]
 
-# Regular expressions over normalized text. `before` ones end where a number starts, and `after`
-# ones start where the number and its unit end.
+# Regular expressions. A `before` cue ends where a value starts, and an `after` cue starts where
+# it ends. U+FFFC stands for a character of a value that has been read already.
 patterns:
+  # Numbers.
+  minus: ['(?:- ?|负的?|零下)']
+  before_dash: ['[\da-z零一二两三四五六七八九十百千万度转%\ufffc] ?(?<![a-z] )(?<!\ufffc )']
+  half_before_unit: ['个半(?=小时|钟头|星期|礼拜)']
+  half_after_unit: ['半(?![\d个小天成径自])']
+  dozen: ['打(?![开印包扫折])']
+  between_terms: ['又?']
   # Words with a numeral that counts nothing.
   idiom:
-    - '(?<![零〇一二两三四五六七八九十百千万\d])一(?:下|些|点(?![零一二三四五六七八九])|次|张|条|台|起|直|切|定|共|般|样|会|遍|份|眼|律|并|个(?!半?(?:小时|钟头)))'
-    - '统一|唯一|万一|千万(?=[别不要记])|十分(?![钟之])(?=.)|零[件部售食]|百分比|多半|半成品'
-  before_old_value: ['(?:从|由|原来是?|原先是?|现在是|目前是)$']
-  after_old_value: ['[,]?(?:[改调设降升提增减变换加].{0,2}?)?[到成为至]']
+    - '(?<![零〇一二两三四五六七八九十百千万\d])一(?:下|些|点(?![零一二三四五六七八九\d])|起|直|切|定|共|般|样|会|眼|律|并|键|旦|致|览)'
+    - '[统唯]一|万一(?![千百十])|千万(?=[别不要记])|(?<![二三四五六七八九])十分(?=[感重紧危严抱必])|百分比|多半|半(?:成品|径|自动)'
+    - '(?<![\d一二三四五六七八九十百千万])零[件部售食]|[登大着]陆|陆续|队伍|收拾|千斤顶|几乎|[二三]维|[三四]相|第三方'
+  # What may be no more than "a", as in 建一个工单.
+  article: ['一[个件只台条张份次遍项笔批]']
+  before_value: ['[到至为成是:=第共] ?']
+  after_ordinal: ['[号#]']
+  # What may follow a number that has no unit, when its field has one.
+  after_bare: ['$|[,;.!?)、\ufffc]| (?![a-z])|[吧啊呀哦了的给和并整]|就[行好可]|即可|好[吗么不]|行[吗不]|可以|谢|运行|持续|[上下]限|[改换调设][成到为]|[长宽高]']
   # 调低200 and 比现在高5度; 调低到200 is exact.
   before_inexact:
-    - '(?:[高低快慢大小多少加减增降升涨长短扣]|上调|下调|[上下]浮|往[上下]调?|再调|再|放宽|收紧|延|延[后迟]|推迟|提前|提)[个了]?$'
-    - '(?:[加减增降升涨高低多少长短][^到至为成,;\d]{0,12})$'
-    - '(?:大约|大概|约|差不多|将近|接近|近|至少|最少|最多|至多|超过|不到|[高低大小]于|几|数|乘以?|除以?|每秒钟?|每小时|华氏|[+±~<>≈*×x/^=])(?:[改调设].?[到成为至])?$'
-  after_inexact: ['左右|上下|前后|以[上下内外后前]|之[间后前内]|[多来几余半倍成后前]|出头|开外|附近|的.{0,3}(?:倍|一半)|[/每]|分之']
-  # What may follow a number that has no unit, when its field has one.
-  after_bare: ['$|[,;.!?) ]|[吧啊呀哦了的]|就[行好可]|即可|好[吗么不]|行[吗不]|可以|谢']
-  # Words that tie a command to a time.
+    - '(?:[高低快慢大小多少加减增降升涨长短扣]|上调|下调|[上下]浮|往[上下]调?|再调|再|放宽|收紧|延|延[后迟]|推迟|提前|提)[个了]?'
+    - '(?:[加减增降升涨高低多少长短]|[上下]调|调[快慢大小]|放宽|收紧)[^到至为成,;\d]{0,12}'
+    - '(?:大约|大概|(?<![预合签])约|差不多|将近|接近|(?<!最)近|几|(?<![\u3400-\u9fff])数|[成为到][数上]|乘以?|除以?|每秒钟?|每小时|华氏|[+±≈*×/^]|(?<![\d度转])~|(?<![a-z])x)(?:[改调设].?[到成为至])? ?'
+    - '分之|[\d点]e|点|\d:'
+  after_inexact:
+    - '左右|上下(?!限)|前后|以[内外后前]|之[后前内]|[多来几余半倍成折后前双对](?![账比象应往进方面台品功])|出头|开外|附近|的.{0,3}(?:倍|一半)|[/每^*×]|分之|e[-+]?\d|:\d'
+    - '往[上下]|[减扣][去掉]|加上去|降下来|[次平立]方|个百分点'
+  before_at_least: ['(?:至少|最少|不[低少小]于|(?<!不)(?:超过|[高大多]于)|[>≥]=?)(?:[改调设].?[到成为至])? ?']
+  before_at_most: ['(?:至多|最多|不超过|不[高大多]于|不到|不足|(?<!不)[低少小]于|[<≤]=?)(?:[改调设].?[到成为至])? ?']
+  after_at_least: ['及?以上']
+  after_at_most: ['及?以下']
+  # Words that hold 高, 长 or 加, and ask for no change.
+  no_change:
+    - '添加|参加|加[工急班入载]|多少|[时班组厂部家队波周]长|短信|升级|最[高低长短](?![于])|[高低](?:优先级|级|风险)'
+    - '(?<![调升提降加增拉抬减压放再改缩延])(?:[高低](?:温(?!度)|压(?!力)|速(?!度))|[高长]度)'
+    - '(?:加[热湿]|[升降]温)(?=[\d一二两三四五六七八九十半]{1,6}个?(?:分|秒|小时))'
+  before_comparative: ['[调升提降加增拉抬减压放再改缩延]']
+
+  # Two values in a row.
+  range: [' ?(?:[到至~]|-{1,2}) ?']
+  list: [' ?(?:[、,和与及跟]|以及|还有) ?']
+  replacing: [',?(?:[改调设降升提增减变换加切推延挪移][^,;\d]{0,2}?)[到成为至] ?']
+  to: [',?[到成为至]']
+  before_old_value: ['从|由|原来[是的]?|原先是?|现在是|目前是']
+  before_source: ['从|由|自']
+  before_destination: ['[到至往给向]']
+
+  # Labels.
+  before_trailing_label: ['的|作为']
+  before_label: ['并?且?[把将]?']
+  before_bare_label: ['^|[,; ]']
+  label_link: [' ?(?:[:=]|(?:[改设换填写调][置定]?)?[为成]|[改调设]到|是(?!多少|什么|否|不是|谁|哪)|叫做?|填写?|写上?)[: ]{0,2}']
+  # After these, the label was only a noun of the sentence.
+  after_noun: ['[给到的吗呢吧了和与里中]|一下|[是有]?(?:多少|什么|哪|谁)|[改调查看]|记录|信息']
+  unread_value: [' ?[^,;.!?\ufffc ][^,;.!?\ufffc]{0,23}(?=[,;.!?]|$)']
+  no_label: ['设[定置]|目标|新的|要的|[的是]\S|\S的']
+  because: ['因为|由于']
+
+  # What a field's name or label says about it.
+  id_field: ['(?<![信型账帐符句])号码?$|编[码号]$|[条代]码$']
+  id_suffix: ['(?:编[号码]|号码?)$']
+  target_field: ['(?:设备|机器|机台|产线|生产线|车间|区域|仓库|库区|房间|对象|工位)(?:列表|名称?)?$']
+  prose_field: ['备注|原因|理由|描述|内容|说明|留言|消息|意见|现象|正文|详情|结论']
+  reason_field: ['原因|理由']
+  start_field: ['下限|最[低小少]|开始|起始']
+  end_field: ['上限|最[高大多]|结束|截[止至]|终止|期限|到期']
+  source_field: ['来?源|起点|出发|[调转]出']
+  destination_field: ['目[标的]|终点|到达|[调转]入']
+  threshold_field: ['阈值|门限']
+  delay_field: ['延[时迟]|倒计时']
+  switch_field: ['^(?:是否)?(?:开关|启用|开启|打开)(?:状态)?$']
+  named_unit: ['(?:(?<=\()|(?<=单位)|(?<=单位[:为是]))[^\s():为是,]{1,8}(?=\)|$)', '(?:分钟|小时|毫秒|秒|天)(?=数$)']
+
+  # Ids.
+  before_id: ['(?:编号|号码?)?[是为:#]? ?']
+  after_id: ['号']
+  before_no_id: ['[前后第近]']
+  after_date_number: ['[月点:]']
+  iso_date: ['\d{4}-\d\d?-\d\d?(?:t\d\d)?']
+  # A name with digits that a card may use for its subject.
+  term: ['[a-z]+-?[\d.]+[a-z]*']
+
+  # Choices.
+  no_choice: ['[调升降提过太偏最很][高低大小快慢]|[高低大小]于|[高低][温压]|中[午心间]|[其集]中|[大小]概|小时']
+  before_excluded: ['(?<![解消清排删移拆去切])除了?|除[去掉]|排除|不含|不包[括含]|不要|不看|非']
+  item_before: ['(?<![\d.,a-z-])(?:\d{1,6}|[零一二两三四五六七八九十]{1,4})[号#]?[、,和与及跟] ?', '(?<=,)(?<!\d{3},)\d{1,2}[号#]?[、,和与及跟] ?']
+  item_after: ['[、,和与及跟] ?\d{1,6}(?=$|[、,和与及跟;.!的都 ])']
+  numbers_only: ['(?:就?是|那?就)?(?:(?:\d{1,6}|[零幺一二两三四五六七八九十百]{1,6})(?![\d零幺一二两三四五六七八九十百])[号#]?(?:[、,和与 ]| and )?){1,32}(?:那[台个])?[吧啊的]?[.!]?']
+
+  # Booleans. `with` and `verb` cues stand before the label.
+  switch_affix: ['^是否|^(?:是否)?(?:需要|包含|包括|启用|开启|打开|允许|使用|附?带|要)|开关(?:状态)?$']
+  switch_gap: ['(?:一下)?[\ufffc的]*']
+  with_on: ['需?要|附?带上?|包?含|包括|加上|允许|使?用']
+  with_off: ['(?:不|无|别|没有?)[需要用必]{0,2}(?:附?带|包?含|包括|加|允许|使用)?|非|免|去掉|取消|禁止']
+  verb_on: ['打开|开启|启用|启动|(?<![离公展召])开(?![关始单发票会])']
+  verb_off: ['关[闭掉上]|停用|禁用|停[止掉]|(?<![开相有无机网])关(?![于联键系注])']
+  after_on: ['(?:功能|开关)?(?:[设改调][置]?[为成到]|[:=为])? ?(?:打开|开启|启用|开着?|开起来|是|要|true|on)(?=一下|[吧了]?(?:[,;.!]|$))']
+  after_off: ['(?:功能|开关)?(?:[设改调][置]?[为成到]|[:=为]|就)? ?(?:关[闭掉上]?|停[用掉]|禁用|取消|去掉|否|不[要用需]要?|false|off)(?=一下|[吧了]?(?:[,;.!]|$))']
+  after_negated: ['[就先也]?(?:[不别没]|算了|免了)']
+  negation: ['[不别没勿]|无需']
+  switch_scope: ['[,;并且但和]']
+  answer_on: ['(?:(?:是的?|对的?|好的?|需?要的?|可以|行|嗯|有|带|包含|打开|开启?|启用)[吧啊,]?){1,3}']
+  answer_off: ['(?:(?:不[是对要用行带]?|不需要|不包含|否|没有|无需?|别|关[闭掉]?|停用|禁用)了?[吧啊,]?){1,3}']
+
+  # Around the phrases of times/.
+  time_glue: ['的|从|,?自']
+  time_range: [' ?(?:~|-{1,2}) ?|(?:起|开始)?,?(?:一直)?[到至]']
+  owning: ['的']
+  sentence_end: ['[吧啊]?[.!]?$']
+  time_and: ['[和与跟]']
+  after_between: ['之?间']
+  before_vague_time: ['大约|大概|差不多|将近|接近|每个?|除了?|[晚早]于|不是']
+  after_vague_time: ['左右|前后|附近|[之以]?后(?![台勤端])|[初底末](?![始盘板])|(?<=[点分])多(?!少)|(?<=月)中(?![心控])|以外|、?[一二三四五六](?=$|[、和,;的])']
+  before_since: ['自从']
+  after_since: ['以来|起(?![重草来])|开始']
+  before_until: ['截[至止]到?|最[迟晚]|不晚于|直到']
+  after_until: ['为止|截止']
+  after_deadline: ['[之以]?前(?![台端往])']
+  # 查下周三 is 查下 and 周三, or 查 and 下周三.
+  glance: ['(?<=[查看搜找问])下(?![个下午一])']
+  # Words that make 从周三到周五 an old and a new date.
+  moving: ['[改挪换]|推迟|延期|提前']
+  # In a card or a label, words that say whether 周五 is the last or the next.
+  looks_back: ['历史|记录|日志|报表|导出|统计|补录|登记|产量|销[量售]|告警|报警|过去']
+  takes_note: ['补录|登记|记录一|上报|录入|导出']
+  looks_ahead: ['计划|预[约订定报测]|安排|提醒|排[班产期程]|日程|截止|到期|未来']
+
+  # Words that tie a command to a time, and that the grammar in times/ does not read.
   time:
-    - '[今明后昨前]天|[今明昨][早晚日]|[上下本这]个?(?:周|星期|礼拜|月|季度)|[今明去]年|(?:周|星期|礼拜)[一二三四五六日天末]'
-    - '[上中下]午|早上|晚上|夜里|凌晨|[上下交换]班(?:[前后时])|[待等过]一?会|稍后|晚点|回头|每[天周月晚]|之[后前]|以[后前]|完.{0,3}后|月[初底]'
+    - '[上下交换]班(?:[前后时])|[待等过]一?会|稍后|晚点|回头|之[后前]|以[后前]|完.{0,3}后'
   # Words that make a command reach further than, or not as far as, the entity that it names.
   scope: ['(?<![解消清排删移拆去切])除(?![湿尘霜])了?|以外|之外|所有|全部|其他|其它|其余|旁边|隔壁|相邻|[上下]游|后面|前面']
   # Words that any command may hold, and that say nothing about which skill is meant.

@@ -1,0 +1,134 @@
+"""What a contract's field is to a speaker: what it is called, and what kind of thing fills it."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cached_property
+
+from skillyard.normalize import Normalizer, whole_word
+from skillyard_protos.v1 import skill_pb2 as pb
+from skillyard_server.arguments.choices import Choices
+from skillyard_server.arguments.units import Unit, spellings, unit_named
+from skillyard_server.arguments.vocabulary import cue
+
+_TIME_FORMATS = ("date", "date-time", "time", "interval")
+_NOTHING = re.compile("(?!)")
+
+
+class Kind(Enum):
+    CHOICE = auto()
+    NUMBER = auto()
+    DURATION = auto()
+    TIME = auto()
+    SWITCH = auto()
+    CODE = auto()
+    TEXT = auto()
+    OTHER = auto()
+
+
+@dataclass(frozen=True, eq=False)
+class Field:
+    parameter: pb.Parameter
+    labels: tuple[str, ...]
+    """Its name in words, then the contract's labels, normalized."""
+    choices: Choices | None
+
+    @classmethod
+    def of(cls, parameter: pb.Parameter, choices: Choices | None, normalize: Normalizer) -> "Field":
+        name = re.sub(r"(?<=[a-z])(?=[A-Z])|[_.-]+", " ", parameter.name)
+        labels = [name, *(text for _, text in sorted(parameter.rules.label.items()))]
+        return cls(parameter, tuple(normalize(label) for label in labels), choices)
+
+    @property
+    def name(self) -> str:
+        return self.parameter.name
+
+    @property
+    def required(self) -> bool:
+        return self.parameter.rules.required
+
+    @property
+    def format(self) -> str:
+        return self.parameter.rules.format
+
+    def is_named(self, name: str) -> bool:
+        """Whether its name or a label holds a cue, such as that of an id."""
+        return any(cue(name).search(label) for label in self.names)
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        """The labels without their remarks, such as the (分钟) of 时长(分钟)."""
+        heads = (re.split(r"[(,;:]", label)[0].strip(" .") for label in self.labels)
+        return tuple(dict.fromkeys(filter(None, heads)))
+
+    @cached_property
+    def label(self) -> re.Pattern[str]:
+        return pattern_for(self.names)
+
+    @cached_property
+    def kind(self) -> Kind:
+        if self.parameter.type in (pb.VALUE_TYPE_INTEGER, pb.VALUE_TYPE_NUMBER):
+            return Kind.NUMBER
+        if self.parameter.type == pb.VALUE_TYPE_BOOLEAN:
+            return Kind.SWITCH
+        if self.choices:
+            return Kind.CHOICE
+        if self.parameter.type != pb.VALUE_TYPE_STRING:
+            return Kind.OTHER
+        if self.format in _TIME_FORMATS:
+            return Kind.TIME
+        if self.format == "duration":
+            return Kind.DURATION
+        return Kind.CODE if self.is_id else Kind.TEXT
+
+    @cached_property
+    def is_id(self) -> bool:
+        return not self.parameter.rules.unit and self.is_named("id_field")
+
+    @cached_property
+    def is_duration(self) -> bool:
+        timed = self.unit and self.unit.dimension in ("time", "calendar")
+        return self.kind == Kind.DURATION or (self.kind == Kind.NUMBER and bool(timed))
+
+    @cached_property
+    def is_target(self) -> bool:
+        """Whether it says what a call acts on."""
+        return bool(self.parameter.rules.entity) or self.is_id or self.is_named("target_field")
+
+    @cached_property
+    def side(self) -> str:
+        """ "start" or "end" for one of a pair such as from and to, or min and max; else empty."""
+        sides = [side for side in ("start", "end") if self.is_named(f"{side}_field")]
+        return sides[0] if len(sides) == 1 else ""
+
+    @cached_property
+    def unit(self) -> Unit | None:
+        """The contract's unit, or the one in a name such as timeout_seconds or 时长(分钟)."""
+        if self.parameter.rules.unit:
+            return unit_named(self.parameter.rules.unit)
+        words = (match[0] for label in self.labels for match in cue("named_unit").finditer(label))
+        units = (unit_named(word) for word in words if word in spellings())
+        return next((unit for unit in units if not unit.plain), None)
+
+
+def pattern_for(words: Iterable[str]) -> re.Pattern[str]:
+    longest_first = sorted(filter(None, words), key=len, reverse=True)
+    return re.compile("|".join(map(whole_word, longest_first))) if longest_first else _NOTHING
+
+
+@dataclass(frozen=True)
+class Form:
+    """A skill's fields."""
+
+    fields: tuple[Field, ...]
+    writes: bool
+    wording: str
+    """The card's name and description, normalized."""
+
+    def of(self, *kinds: Kind) -> list[Field]:
+        return [field for field in self.fields if field.kind in kinds]
+
+    @cached_property
+    def labels(self) -> re.Pattern[str]:
+        return pattern_for(name for field in self.fields for name in field.names)

@@ -1,0 +1,119 @@
+"""Offers a sentence's quantities to the fields that take a number or a duration."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from typing import Any
+
+from skillyard_protos.values import EXACT_INTEGERS
+from skillyard_server.arguments.fields import Field, Form, Kind
+from skillyard_server.arguments.numerals import NUMERALS
+from skillyard_server.arguments.offers import INEXACT, Offer
+from skillyard_server.arguments.quantities import Quantity, quantities
+from skillyard_server.arguments.units import unit_named
+from skillyard_server.arguments.vocabulary import TAKEN, after, before, cue, taken, without
+
+
+def number_offers(text: str, form: Form) -> Iterator[Offer]:
+    """`text` is the sentence, less the values that have been read already."""
+    fields = form.of(Kind.NUMBER, Kind.DURATION)
+    context, labels = _context(text, form)
+    found = quantities(text, (field.parameter.rules.unit for field in fields))
+    for quantity in found:
+        start, end = quantity.start, quantity.end
+        named = bool(before("before_value", text, start)) or start in labels
+        closed = bool(after("after_bare", context, end) or after("range", text, end))
+        if _is_part_of_a_word(text, quantity, named, closed):
+            continue
+        lead, trail = before("before_inexact", context, start), after("after_inexact", context, end)
+        side, bound_end = _bound(context, quantity)
+        values = {}
+        for field in fields:
+            value = value_for(quantity, field, form, named)
+            if value is None:
+                continue
+            # A unit that we do not know may follow the number, as in 8盎司.
+            unknown_unit = field.unit and not quantity.units and not closed and not side
+            bounded = side and side != field.side and not field.is_named("threshold_field")
+            doubtful = (lead and not side) or trail or unknown_unit or bounded
+            values[field] = INEXACT if doubtful else value
+        faint = bool(cue("article").fullmatch(text, start, end)) and not (lead or trail)
+        yield Offer(start, trail.end() if trail else bound_end, values, faint)
+
+
+def value_for(quantity: Quantity, field: Field, form: Form, named: bool = False) -> Any:
+    """None when the quantity is not of the field's kind."""
+    if field.kind == Kind.DURATION:
+        if not quantity.is_duration:
+            return None if quantity.units else INEXACT
+        return _iso_duration(quantity) if quantity.exact else INEXACT
+    value: Fraction | None = quantity.terms[0].value
+    if quantity.units and field.unit:
+        dimensions = {unit.dimension for unit in quantity.units}
+        if field.unit.dimension == "time" and "calendar" in dimensions:
+            # A month has no fixed length.
+            seconds = unit_named("second").to(field.unit, quantity.nominal_seconds)
+            value = None if form.writes else seconds
+        elif field.unit.dimension in dimensions:
+            value = quantity.measured_in(field.unit)
+        else:
+            return None
+    elif quantity.units:
+        if field.is_id:
+            return None  # 关闭3个工单 names no order.
+        if not any(unit.plain for unit in quantity.units):
+            # The contract does not say whether it wants the 2 of 2小时, or 120.
+            if not (field.required or named or len(form.fields) == 1):
+                return None
+            value = None if form.writes or quantity.terms[1:] else value
+    if value is None or not quantity.exact:
+        return INEXACT
+    return int(value) if value.denominator == 1 and abs(value) < EXACT_INTEGERS else float(value)
+
+
+def _context(text: str, form: Form) -> tuple[str, set[int]]:
+    """The text without words that only look like cues, as 高度 does; and where labels end."""
+    context, ends = without(cue("no_change"), text), set()
+    for label in form.labels.finditer(text):
+        ends |= {label.end(), label.end() + 1}
+        if not before("before_comparative", text, label.start()):
+            context = taken(context, *label.span())
+    return context, ends
+
+
+def _is_part_of_a_word(text: str, quantity: Quantity, named: bool, closed: bool) -> bool:
+    """The 三 of 张三 and the 万 of 万能 count nothing."""
+    said = text[quantity.start : quantity.end]
+    if len(said) > 1 or said not in NUMERALS + "半几":
+        return False
+    if after("after_ordinal", text, quantity.end) or after("after_inexact", text, quantity.end):
+        return False
+    alone = quantity.start == 0 or text[quantity.start - 1] in TAKEN + " ,;:、"
+    return not (named or (alone and closed))
+
+
+def _bound(context: str, quantity: Quantity) -> tuple[str, int]:
+    """ "start" for 80度以上, "end" for 不超过80度; and where the phrase ends."""
+    for side, name in (("end", "most"), ("start", "least")):
+        if trail := after(f"after_at_{name}", context, quantity.end):
+            return side, trail.end()
+        if before(f"before_at_{name}", context, quantity.start):
+            return side, quantity.end
+    return "", quantity.end
+
+
+def _iso_duration(quantity: Quantity) -> Any:
+    months, seconds = quantity.part_in("month"), quantity.part_in("second")
+    if months.denominator > 1 or min(months, seconds) < 0:
+        return INEXACT
+    years, months = divmod(months, 12)
+    days, seconds = divmod(seconds, 86400)
+    hours, seconds = divmod(seconds, 3600)
+    minutes, seconds = divmod(seconds, 60)
+    date, time = (
+        "".join(f"{float(count):.15g}{letter}" for count, letter in parts if count)
+        for parts in (
+            [(years, "Y"), (months, "M"), (days, "D")],
+            [(hours, "H"), (minutes, "M"), (seconds, "S")],
+        )
+    )
+    return f"P{date}T{time}" if time else f"P{date or 'T0S'}"

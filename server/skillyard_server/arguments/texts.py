@@ -1,0 +1,210 @@
+"""Finds free text and ids, and gives them as the speaker wrote them."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from skillyard_protos.v1 import skill_pb2 as pb
+from skillyard_server.arguments.choices import Mention
+from skillyard_server.arguments.fields import Field, Form, Kind, pattern_for
+from skillyard_server.arguments.numerals import NUMERALS, value_of
+from skillyard_server.arguments.offers import INEXACT, Offer, labelled
+from skillyard_server.arguments.original import Original
+from skillyard_server.arguments.quantities import quantities
+from skillyard_server.arguments.vocabulary import TAKEN, after, before, cue, taken
+
+_QUOTED = re.compile(
+    r'"[^"]+"|「[^「」]+」|『[^『』]+』|《[^《》]+》'
+    r"|(?<![a-z0-9])'(?:[^']|(?<=[a-z])'(?=[a-z]))+'(?![a-z0-9])"
+)
+_COLON = re.compile(r"(?<!\d):(?!//)|:(?![\d/])")
+_CLAUSE = re.compile(r"(?:[^,;!?]|(?<=\d),(?=\d))+")
+_EDGES = " ,;.:"
+_SHAPES = {
+    "email": re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,8}", re.ASCII),
+    "uri": re.compile(r"https?://[!#-+\--:=?-~]*[\w/]", re.ASCII),
+    "ipv4": re.compile(r"(?<![\d.])\d{1,3}(?:\.\d{1,3}){3}(?!\.?\d)", re.ASCII),
+}
+_TOKEN = re.compile(r"[a-z0-9]+(?:[-_][a-z0-9]+|(?<=\d)\.\d+)*")
+_DIGITS = re.compile(rf"(?<![\d.])[0-9]+(?![.,]?\d)|[{NUMERALS}]+")
+
+
+def text_offers(
+    original: Original, form: Form, mentions: Sequence[Mention], answering: str
+) -> list[Offer]:
+    """`mentions` are those of choices. What is only a choice's name is no free text."""
+    sentence, fields = original.sentence, form.of(Kind.TEXT)
+    if not fields:
+        return []
+    names = {mention.span for mention in mentions}
+    spans = [(*m.span(), [f]) for f in fields if f.format in _SHAPES for m in _shaped(f, sentence)]
+    fields = [field for field in fields if field.format not in _SHAPES]
+    asked = [field for field in fields if field.name == answering]
+    rest = sentence
+    for start, end, _ in spans:
+        rest = taken(rest, start, end)
+    for quote in _QUOTED.finditer(rest) if fields else ():
+        start, end = quote.start() + 1, quote.end() - 1
+        alone = not (rest[: quote.start()] + rest[quote.end() :]).strip(_EDGES)
+        if (start, end) not in names and (alone or not asked) and not _is_inside(rest, start, form):
+            named = labelled(sentence, Offer(*quote.span(), {}), 0, fields)
+            spans.append((start, end, asked or named or _likeliest(fields)))
+            rest = taken(rest, *quote.span())
+    for field in fields:
+        if not any(field in owners for *_, owners in spans) and (
+            span := _after_label(rest, field, form, mentions, anywhere=not asked)
+        ):
+            spans.append((*span, [field]))
+            rest = taken(rest, *span)
+    left = [field for field in fields if not any(field in owners for *_, owners in spans)]
+    if asked and not spans:
+        spans.append((0, len(sentence.rstrip(".")) or len(sentence), asked))
+    elif left and (span := _after_colon(rest, _likeliest(left), form, mentions)):
+        spans.append((*span, _likeliest(left)))
+    return [
+        Offer(*item, dict.fromkeys(owners, original[item[0] : item[1]]))
+        for start, end, owners in spans
+        for item in _items(sentence, start, end, owners)
+    ]
+
+
+def code_offers(text: str, original: Original, form: Form, answering: str) -> Iterator[Offer]:
+    """Ids: WO-1023 wherever it stands, and a number beside the field's noun, as in 工单17."""
+    fields = [field for field in form.of(Kind.CODE, Kind.NUMBER) if field.is_id]
+    for token in _TOKEN.finditer(text):
+        start, end = token.span()
+        digits = re.fullmatch(r"[a-z]+[-_]?([0-9]{1,15})", token[0])
+        if _is_code(text, token, form, fields):
+            values: dict[Field, object] = {f: int(digits[1]) for f in fields} if digits else {}
+            values |= {f: original[start:end] for f in fields if f.kind == Kind.CODE}
+            yield Offer(start, end, values)
+            text = taken(text, start, end)
+    counted = {q.start for q in quantities(text) if q.units} if fields else set()
+    listed: Offer | None = None
+    for number in _DIGITS.finditer(text) if fields else ():
+        start, end = number.span()
+        owners = [field for field in fields if _is_beside_noun(text, start, end, field)]
+        if listed and cue("list").fullmatch(text, listed.end, start):
+            owners = owners or list(listed.values)
+        owners = owners or [f for f in fields if f.name == answering and f.kind == Kind.CODE]
+        if owners and start not in counted and not after("after_date_number", text, end):
+            vague = after("after_inexact", text, end) or before("before_no_id", text, start)
+            listed = Offer(start, end, {f: INEXACT if vague else _id(number[0], f) for f in owners})
+            yield listed
+
+
+def _shaped(field: Field, sentence: str) -> Iterator[re.Match[str]]:
+    return _SHAPES[field.format].finditer(sentence)
+
+
+def _likeliest(fields: Sequence[Field]) -> list[Field]:
+    """The fields that text with no label may be meant for."""
+    required = [field for field in fields if field.required] or list(fields)
+    return [field for field in required if field.is_named("prose_field")] or required
+
+
+def _is_inside(text: str, start: int, form: Form) -> bool:
+    """Whether a quotation is only a part of a longer text, as in 备注:屏幕显示"E5"."""
+    for field in form.of(Kind.TEXT):
+        for label in field.label.finditer(text, 0, start):
+            link = after("label_link", text, label.end())
+            lead = text[link.end() : start - 1] if link else ""
+            if lead.strip() and TAKEN not in lead and not form.labels.search(lead):
+                return True
+    return False
+
+
+def _after_label(
+    text: str, field: Field, form: Form, mentions: Sequence[Mention], anywhere: bool
+) -> tuple[int, int] | None:
+    prose = field.is_named("prose_field")
+    leads = [*field.label.finditer(text)]
+    leads += cue("because").finditer(text) if field.is_named("reason_field") else ()
+    for lead in leads:
+        link = after("label_link", text, lead.end())
+        start = link.end() if link else lead.end()
+        if not anywhere and (lead.start() or not link):
+            continue
+        if not link and lead.re is field.label:
+            opens = before("before_bare_label", text, lead.start())
+            if not (prose or opens) or after("after_noun", text, start):
+                continue
+        span = _extent(text, start, field, form, prose)
+        # "Add a note to machine 3" has no note.
+        if span and not any(m.start <= span[0] and span[1] <= m.end for m in mentions):
+            return span
+    return None
+
+
+def _after_colon(
+    text: str, fields: Sequence[Field], form: Form, mentions: Sequence[Mention]
+) -> tuple[int, int] | None:
+    for colon in _COLON.finditer(text):
+        labels = form.labels.finditer(text, 0, colon.start())
+        if any(label.end() == colon.start() for label in labels):
+            continue
+        # In 3号机:停机 and 通知:停3号机, the command itself comes after the colon.
+        if any(mention.span == (0, colon.start()) for mention in mentions):
+            continue
+        if mentions and mentions[0].start > colon.start() and not fields[0].required:
+            return None
+        return _extent(text, colon.end(), fields[0], form, prose=True)
+    return None
+
+
+def _extent(text: str, start: int, field: Field, form: Form, prose: bool) -> tuple[int, int] | None:
+    """A name ends with its clause. Prose goes on until a clause opens with another label."""
+    limit = (text + TAKEN).index(TAKEN, start)
+    end = start
+    for clause in _CLAUSE.finditer(text, start, limit):
+        opening = after("before_label", text, clause.start())
+        label = form.labels.match(text, opening.end() if opening else clause.start())
+        if end > start and label and not field.label.fullmatch(label[0]):
+            break
+        if end > start and not (prose or field.parameter.repeated):
+            break
+        end = clause.end()
+    else:
+        end = limit if prose else end
+    words = text[start:end]
+    start, end = end - len(words.lstrip(_EDGES)), start + len(words.rstrip(_EDGES))
+    return (start, end) if start < end else None
+
+
+def _items(text: str, start: int, end: int, owners: Sequence[Field]) -> Iterator[tuple[int, int]]:
+    if all(field.parameter.repeated for field in owners) and not _QUOTED.match(text, start - 1):
+        for joint in cue("list").finditer(text, start, end):
+            if joint.start() > start:
+                yield start, joint.start()
+            start = joint.end()
+    if start < end:
+        yield start, end
+
+
+def _is_code(text: str, token: re.Match[str], form: Form, fields: Sequence[Field]) -> bool:
+    """Letters and then digits. Digits first is a quantity (5kg), except beside an id's noun."""
+    word = token[0]
+    if not re.search(r"\d", word) or word.isdigit():
+        return False
+    if word[0].isalpha():
+        return not after("no_code", text, token.start())
+    named = (f for f in fields if f.kind == Kind.CODE and _is_beside_noun(text, *token.span(), f))
+    return any(named) and not (form.of(Kind.TIME) and cue("iso_date").fullmatch(word))
+
+
+def _is_beside_noun(text: str, start: int, end: int, field: Field) -> bool:
+    noun = pattern_for(cue("id_suffix").sub("", name) for name in field.names)
+    lead, trail = before("before_id", text, start), after("after_id", text, end)
+    at = lead.start() if lead else start
+    follows = any(match.end() == at for match in noun.finditer(text, max(0, at - 32), at))
+    return follows or bool(trail and noun.match(text, trail.end()))
+
+
+def _id(said: str, field: Field) -> object:
+    if field.parameter.type == pb.VALUE_TYPE_STRING and said.isascii():
+        return said
+    if (value := value_of(said)) is None:
+        return INEXACT
+    if field.parameter.type != pb.VALUE_TYPE_STRING:
+        return int(value) if value < 10**15 else float(value)
+    # 零零七 keeps its zeros.
+    return str(value).zfill(len(said) if value_of(said[0]) == 0 else 0)

@@ -1,0 +1,1 @@
+"""Dates, times of day and intervals: atoms join into phrases, and phrases name periods."""

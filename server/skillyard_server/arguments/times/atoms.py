@@ -1,0 +1,148 @@
+"""Finds the smallest parts of a time, such as 下周三 or 3pm, by each language's rules."""
+
+import re
+from collections.abc import Iterator, Mapping, Set
+from dataclasses import dataclass
+from enum import IntEnum
+from fractions import Fraction
+from functools import cache
+from itertools import count
+from typing import Any
+
+from skillyard_server.arguments.numerals import said_whole
+from skillyard_server.arguments.quantities import Quantity, Term, quantities
+from skillyard_server.arguments.units import spellings
+from skillyard_server.arguments.vocabulary import any_of, languages, table
+
+Slots = Mapping[str, Any]
+"""What a time says, in the order in which it was said.
+
+By the calendar: year, half, quarter, month, third (of a month), week, day, weekday, weekend, and
+nth (weekday of a month). `one` and `other` are a month and a day, in either order.
+By the clock: period, meridiem, hour, minute, second and minutes_to. The hour of 03:00 is `padded`.
+Shifts from the present one: years, quarters, months, weeks and days.
+A `span` of time goes with a direction: an offset from now, a distance `beyond` another date, a
+rolling period that ends or starts now, the edge of a longer period, or the length of one.
+Words that name no one time are `vague`, and a `bare` number is one end of a range.
+"""
+
+_PLACEHOLDER = re.compile(r"<(?:(\w+)=)?(\w+)>")
+
+
+class Needs(IntEnum):
+    """What it takes for words to count as a time."""
+
+    NOTHING = 0
+    FIELD = 1
+    """A skill that takes a time: 5号."""
+    NO_NUMBERS = 2
+    """Such a skill, if it takes no number: 2019."""
+    COMPANY = 3
+    """Another part of a time beside it: the "at 8" of "tomorrow at 8"."""
+
+
+@dataclass(frozen=True)
+class Atom:
+    start: int
+    end: int
+    slots: Slots
+    needs: Needs
+
+
+@dataclass(frozen=True)
+class _Rule:
+    pattern: re.Pattern[str]
+    groups: Mapping[str, tuple[str, Slots]]
+    """For each group, its slot and the table of its words."""
+    fixed: Slots
+    needs: Needs
+
+    def read(self, match: re.Match[str]) -> Atom:
+        slots = dict(self.fixed)
+        for group, (slot, words) in self.groups.items():
+            if (said := match[group]) is not None:
+                slots |= {slot: words[said]} if words else _slots(slot, said)
+        if "unit" in slots:
+            term = Term(Fraction(slots.pop("count", None) or 1), slots.pop("unit"))
+            slots["span"] = Quantity(*match.span(), (term,), exact=True)
+        if None in slots.values():
+            slots = {slot: value for slot, value in slots.items() if value is not None}
+            slots["vague"] = 1
+        return Atom(*match.span(), slots, self.needs)
+
+
+def atoms(text: str, unwanted: Set[str]) -> Iterator[Atom]:
+    """From the left, the longest each time. Rules that fill an `unwanted` slot are left out."""
+    rules = [
+        rule
+        for script, own in grammar()
+        if script.search(text)
+        for rule in own
+        if unwanted.isdisjoint(rule.fixed) and unwanted.isdisjoint(rule.groups)
+    ]
+    ahead = [(match, rule) for rule in rules if (match := rule.pattern.search(text))]
+    while ahead:
+        match, rule = min(ahead, key=lambda pair: (pair[0].start(), -pair[0].end(), pair[1].needs))
+        yield rule.read(match)
+        at = match.end()
+        again = ((m if m.start() >= at else r.pattern.search(text, at), r) for m, r in ahead)
+        ahead = [(found, rule) for found, rule in again if found]
+
+
+@cache
+def grammar() -> list[tuple[re.Pattern[str], list[_Rule]]]:
+    """Each language's script, and its rules."""
+    times = {
+        word: units[0]
+        for word, units in spellings().items()
+        if units[0].dimension in ("time", "calendar")
+    }
+    shared = {
+        "time_unit": any_of(times),
+        "clock_unit": any_of(w for w, u in times.items() if u.factor in (60, 3600) and len(w) > 1),
+        "number_word": any_of([*table("small"), "hundred"]) + r"\b",
+        "ordinal_word": any_of(table("ordinals")),
+        # No more figures, and no unit.
+        "free": rf"(?![\d%]|[.,]\d{{1,3}}(?!\d)| ?{any_of(spellings().keys() - {'a'})}(?![a-z'/]))",
+    }
+    return [
+        (
+            re.compile(language["script"]),
+            [_rule(language, shared, *rule) for rule in language["rules"]],
+        )
+        for language in languages(__package__)
+    ]
+
+
+def _rule(language: Any, shared: Slots, source: str, fixed: Slots | None = None) -> _Rule:
+    tables, fragments = language["tables"], {**shared, **language["fragments"]}
+    groups: dict[str, tuple[str, Slots]] = {}
+    numbers = count()
+
+    def group(slot: str, words: Slots) -> str:
+        name = f"{slot}{next(numbers)}" if slot in groups else slot
+        groups[name] = slot, words
+        return f"(?P<{name}>"
+
+    def expanded(match: re.Match[str]) -> str:
+        slot, name = match.groups()
+        if match.string.endswith("(?P", 0, match.start()):
+            return match[0] if name == "mark" else group(name, {})[3:]
+        opening = group(slot, tables.get(name, {})) if slot else "(?:"
+        body = any_of(tables[name]) if name in tables else fragments[name]
+        return f"{opening}{_PLACEHOLDER.sub(expanded, body)})"
+
+    pattern = re.compile(_PLACEHOLDER.sub(expanded, source), re.ASCII)
+    slots = dict(fixed or {})
+    needs = Needs[slots.pop("needs", "nothing").upper()]
+    return _Rule(pattern, groups, slots, needs)
+
+
+def _slots(slot: str, said: str) -> Slots:
+    if slot == "unit":
+        return {slot: spellings()[said]}
+    if slot == "span":
+        whole = (q for q in quantities(said) if q.end - q.start == len(said))
+        return {slot: next((q for q in whole if q.exact and q.is_duration), None)}
+    padded = slot in ("hour", "bare") and said.startswith("0")
+    return {slot: said_whole(said)} | ({"padded": 1} if padded else {})

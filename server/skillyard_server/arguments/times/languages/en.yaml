@@ -1,0 +1,134 @@
+# See zh.yaml. Dates and times in figures are here too, since this script includes digits.
+script: '[a-z0-9]'
+
+tables:
+  month: {january: 1, jan: 1, february: 2, feb: 2, march: 3, mar: 3, april: 4, apr: 4, may: 5, june: 6, jun: 6,
+          july: 7, jul: 7, august: 8, aug: 8, september: 9, sept: 9, sep: 9, october: 10, oct: 10,
+          november: 11, nov: 11, december: 12, dec: 12}
+  weekday: {monday: 0, mon: 0, tuesday: 1, tues: 1, tue: 1, wednesday: 2, weds: 2, wed: 2, thursday: 3, thurs: 3,
+            thur: 3, thu: 3, friday: 4, fri: 4, saturday: 5, sat: 5, sunday: 6, sun: 6}
+  shift: {last: -1, previous: -1, prior: -1, this: 0, current: 0, next: 1, coming: 1, this coming: 1,
+          upcoming: 1, following: 1}
+  week_shift: {last: -1, previous: -1, this: 0, next: 1}
+  lean: {last: -1, past: -1, this past: -1, previous: -1, next: 1, coming: 1, this coming: 1, upcoming: 1}
+  twice: {before last: -2, after next: 2}
+  day_shift: {today: 0, tomorrow: 1, tomorow: 1, tommorow: 1, tmr: 1, tmrw: 1, yesterday: -1, day after tomorrow: 2,
+              day before yesterday: -2, current date: 0}
+  period: {morning: morning, afternoon: afternoon, evening: evening, night: evening}
+  meridiem: {am: am, a.m.: am, a.m: am, pm: pm, p.m.: pm, p.m: pm}
+  clock_part: {half: 30, quarter: 15, a quarter: 15}
+  direction: {last: -1, past: -1, previous: -1, prior: -1, preceding: -1, recent: -1, next: 1, coming: 1,
+              upcoming: 1, following: 1}
+  order: {before: -1, prior to: -1, after: 1, from: 1}
+  half: {first: 1, 1st: 1, second: 2, 2nd: 2}
+
+fragments:
+  first: '(?<![a-z\d])(?<!\d[.,:/])'
+  the: '(?:the )?'
+  two: '\d{1,2}'
+  words: '<number_word>(?:[ -](?:and )?<number_word>){0,4}'
+  count: '(?:\d{1,3}|<words>)'
+  ordinal: '(?:\d{1,2}(?:st|nd|rd|th)|(?:(?:twenty|thirty|forty|fifty)[ -]?)?<ordinal_word>)\b'
+  day: '(?:<ordinal>|\d{1,2}(?!\d)|(?:twenty|thirty)[ -](?:one|two|three|four|five|six|seven|eight|nine)\b|<number_word>)'
+  hour: '(?:\d{1,2}|(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve)\b)'
+  minute: '(?:[0-5]\d|(?:twenty|thirty|forty|fifty)(?:[ -](?:one|two|three|four|five|six|seven|eight|nine))?\b|ten\b|fifteen\b)'
+  year: '(?:1[6-9]|2[01])\d\d(?!\d)'
+  said_year: '(?:two thousand(?: and)?|nineteen|twenty)(?: <number_word>)(?:[ -]<number_word>)?'
+  no_clock: '(?![:.]\d| ?[ap]\.?m\b| o''clock)'
+  term: '(?:\d{1,4}(?:\.\d{1,3})?|<words>|half an?|an?(?: half)?|(?:a )?(?:few|couple(?: of)?)|several|some)(?: and(?: a)? half)?[ -]?<time_unit>\b(?: and a half)?'
+  span: '<term>(?:,? (?:and )?<term>){0,4}'
+  joint: ' ?(?:[~-]|to|and|till?|until|through) ?'
+
+rules:
+  # Dates in figures. Which of `one` and `other` is the month is settled later.
+  - ['<first><year=year>(?P<mark>[-/.]) ?<month=two>(?P=mark) ?<day=two>(?!\d)(?:t(?=\d))?']
+  - ['<first><one=two>(?P<mark>[-/.])<other=two>(?P=mark)<year=year>']
+  - ['<first><one=two>/<other=two>/(?=\d\d(?!\d))<year=two>', {needs: field}]
+  - ['<first><two>[-.]<two>[-.]\d\d(?![\d:])', {vague: 1, needs: field}]
+  - ['<first><one=two>/<other=two>(?![\d/])<free>', {needs: field}]
+  - ['<first>(?=\d{8}(?!\d))(?P<year>(?:19|20)\d\d)(?P<month>[01]\d)(?P<day>[0-3]\d)<free>', {needs: no_numbers}]
+  - ['<first><year=year>[-/.]<month=two>(?![\d/]|\.\d)<free>', {needs: field}]
+  - ['<first><month=two>[-/]<year=year>', {needs: field}]
+  # Years, and their parts.
+  - ['<first><year=year><free>', {needs: no_numbers}]
+  - ['(?:(?<=\bin )|\b<the>(?:calendar )?year |\bcy ?)<year=year><free>', {needs: field}]
+  - ['\b<year=said_year>', {needs: company}]
+  - ['\b<the><years=shift> (?:calendar )?year\b']
+  - ['\b<the>year <years=twice>']
+  - ['\b(?:ytd|year to date)\b', {years: 0, so_far: 1}]
+  - ['\b(?:mtd|month to date)\b', {months: 0, so_far: 1}]
+  - ['\bh(?P<half>[12])\b|\b<the><half=half> half(?: of the year)?', {needs: field}]
+  - ['\bq(?P<quarter>[1-4])\b|\b<the><quarter=ordinal> quarter\b', {needs: field}]
+  - ['\b<the><quarters=shift> quarter\b(?! of)']
+  - ['\b<the>(?:last|final) quarter(?= of)', {quarter: 4}]
+  # Months and days.
+  - ['\b(?!may|mar\b)<month=month>(?![a-z])\.?', {needs: field}]
+  - ['\b<month=month>(?![a-z])', {needs: company}]
+  - ['(?:(?<=\bin )|(?<=\bfor )|(?<=\bof )|(?<=\bsince )|(?<=\bfrom )|(?<=\bduring )|^(?=may\W*$))<month=month>\b', {needs: field}]
+  - ['\b<month=month>\.?[ /-]{0,3}(?:the )?(?!<said_year>(?! <number_word>))<day=day><no_clock><free>']
+  - ['\b<month=month>\.?[ /-]?<day=two>(?:[/-]|,? '')(?=\d\d(?!\d))<year=two>(?=$|[.,])', {vague: 1}]
+  - ['<first><the><day=day>(?: day)?(?: of |[ /.-]{0,3})<month=month>(?![a-z])']
+  - ['<first><day=two>(?P<mark>[/-])<month=month>(?P=mark)(?=\d\d(?!\d))<year=two>']
+  - ['(?:(?<=\bof )|'')(?=\d\d(?!\d))<year=two><no_clock><free>', {needs: company}]
+  - ['\b<the><months=shift> month\b']
+  - ['\b<the>month <months=twice>']
+  - ['\b<lean=lean>(?= <month>\b)', {needs: company}]
+  - ['\bthis(?= <month>\b)', {years: 0, needs: company}]
+  - ['\b<the><month=ordinal> month\b', {needs: company}]
+  - ['<first><the><day=ordinal>(?: day)?', {needs: company}]
+  - ['\bthe (?=\d)<day=ordinal>(?! (?!of|at|to|and|for|please|through|until)[a-z])', {needs: field}]
+  - ['\b<the><days=day_shift>\b']
+  - ['\b(?:tonight|tonite)\b', {days: 0, period: evening}]
+  - ['\bthis <period=period>\b', {days: 0}]
+  - ['\blast <period=period>\b', {days: -1}]
+  - ['\b(?:christmas|xmas)(?: day)?\b(?! eve)', {month: 12, day: 25}]
+  - ['\bnew year''?s day\b', {month: 1, day: 1}]
+  # Weeks.
+  - ['\b(?=[a-z]+day)<weekday=weekday>\b']
+  - ['\b(?!sat|sun)<weekday=weekday>\b\.?', {needs: field}]
+  - ['\b<weekday=weekday>\b\.?', {needs: company}]
+  - ['\b<weeks=week_shift> <weekday=weekday>\b']
+  - ['\b<the>(?!last|next|previous)<lean=lean> <weekday=weekday>\b']
+  - ['\b<the><weeks=shift> week\b']
+  - ['\b<the>week <weeks=twice>']
+  - ['\b<the><weeks=shift> weekend\b', {weekend: 1}]
+  - ['\b<the>weekend\b', {weekend: 1}]
+  - ['\b<the>week #?<week=two>(?!\d)<free>|\b<the><week=ordinal> week\b', {needs: field}]
+  - ['\b<the>week (?:of|starting|beginning|commencing)(?: on)?\b', {its_week: 1, needs: company}]
+  - ['\b<the><nth=ordinal> <weekday=weekday>\b']
+  - ['\b<the>last <weekday=weekday>(?= (?:of|in) (?!<the>(?:morning|afternoon|evening)))', {nth: -1}]
+  # Times of day.
+  - ['\b(?:in the |at )?<period=period>\b', {needs: field}]
+  - ['<first><hour=two>:(?P<minute>\d\d)(?::(?P<second>\d\d))?(?!\d)(?: ?<meridiem=meridiem>(?![a-z]))?']
+  - ['<first><hour=hour>(?:[. -]<minute=minute>)?(?: o''?clock)? ?<meridiem=meridiem>(?![a-z])']
+  - ['<first><hour=hour> ?o''?clock\b']
+  - ['(?<=\bat )<hour=hour>(?:[ -]<minute=minute>)?<no_clock><free>(?![a-z/])', {needs: company}]
+  - ['(?<=\bat )<hour=hour><no_clock><free>(?![a-z/])', {needs: no_numbers}]
+  - ['\b<minute=clock_part> past <hour=hour>(?: ?<meridiem=meridiem>(?![a-z]))?']
+  - ['\b<minutes_to=clock_part> to <hour=hour>(?: ?<meridiem=meridiem>(?![a-z]))?']
+  - ['\b(?:12 ?)?(?:noon|midday)\b', {hour: 12, meridiem: pm}]
+  - ['\b(?:12 ?)?midnight\b', {hour: 12, period: evening}]
+  - ['\b(?:(?:right )?now|at (?:the moment|present|the present time))\b|(?<=\bto )date\b', {now: 1}]
+  # Counted from now, or from another date.
+  - ['<first><span=span> (?:ago|earlier)\b', {offset: -1}]
+  - ['<first>(?:in )?<span=span> (?:later|from now)\b', {offset: 1}]
+  - ['\b(?:in|after) <span=span>(?:''s?)?(?: time)?', {offset: 1}]
+  - ['<first>(?:in )?<span=span> <beyond=order>\b']
+  - ['\b<the>(?!last)<rolling=direction> <span=span>']
+  - ['\b<the>last <span=span>', {rolling: -1, edge: -1}]
+  - ['<first><the><count=count> <rolling=direction> <unit=time_unit>\b']
+  - ['\b<the>past <unit=time_unit>\b', {rolling: -1}]
+  - ['\b<the><rolling=direction> <unit=clock_unit>\b']
+  - ['\bwithin <span=span>', {rolling: 0}]
+  - ['\b<the>first <span=span>', {edge: 1}]
+  - ['\b<the>final <span=span>', {edge: -1}]
+  - ['\b<the>(?:last|final) (?!quarter)<unit=time_unit> of\b', {edge: -1}]
+  - ['\bfor <span=span>,? (?:(?:starting|beginning)(?: from)?|from)\b|<first><span=span>,? (?:starting|beginning)(?: from)?\b', {length: 1}]
+  - ['\bfor <span=span>', {length: 1, needs: company}]
+  - ['<first><bare=hour>(?=<joint>(?:<the>\d|<hour>))', {needs: company}]
+  - ['(?:(?<=[~-])|(?<=[~-] )|(?<=\bto )|(?<=\band )|(?<=\btill )|(?<=\buntil ))<bare=hour>(?![\da-z/])<free>', {needs: company}]
+  # No one date.
+  - ['\b(?:easter|thanksgiving|halloween|holidays?|new year|eve|black friday|good friday|cyber monday|lunar|spring|summer|autumn|fall|winter)\b', {vague: 1, needs: field}]
+  - ['\b(?:labou?r|memorial|independence|national|veterans|[a-z]+''s) day\b', {vague: 1, needs: field}]
+  - ['\b(?:(?:fiscal|financial|school) year|fy ?\d*|century|decade|eo[dwmy]|recently|lately|the other day|(?:business|working|work) ?(?:days?|week)|\d{2,4}s)\b', {vague: 1, needs: field}]
+  - ['\b(?:every|each) (?:other )?(?:<weekday>|<period>|day|week|month|year)\b|\b(?=[a-z]+days)<weekday>s\b', {vague: 1}]

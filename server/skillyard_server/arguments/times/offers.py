@@ -1,0 +1,150 @@
+"""Offers a sentence's times to the fields that take a date, a time or an interval."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from datetime import datetime
+from typing import Any
+
+from skillyard_server.arguments.fields import Field, Form, Kind
+from skillyard_server.arguments.offers import AMBIGUOUS, INEXACT, Fault, Offer
+from skillyard_server.arguments.times.atoms import Needs
+from skillyard_server.arguments.times.calendars import DAY, Period, midnight
+from skillyard_server.arguments.times.days import DAY_SLOTS, Lean
+from skillyard_server.arguments.times.periods import period_of
+from skillyard_server.arguments.times.phrases import Phrase, phrases
+from skillyard_server.arguments.vocabulary import after, before, cue
+
+
+def time_offers(text: str, form: Form, now: datetime) -> Iterator[Offer]:
+    """`text` is the sentence, less the values that have been read already."""
+    fields, now = form.of(Kind.TIME), now.replace(microsecond=0)
+    found = _phrases(text, form)
+    listed: tuple[Phrase, Period] | None = None
+    for phrase in found:
+        lean, pivot = _lean(form), now
+        if listed and cue("list").fullmatch(text, listed[0].end, phrase.start):
+            lean, pivot = Lean.AFTER, listed[1].start  # 下周一和周三
+        period = period_of(phrase, now, lean, pivot) if fields else INEXACT
+        listed = (phrase, period) if isinstance(period, Period) else None
+        if lean == Lean.PAST and after("glance", text, phrase.start):
+            period = AMBIGUOUS
+        if phrase.last or "now" not in phrase.first.slots:
+            yield from _offers(text, phrase, period, form, now, alone=len(found) == 1)
+        elif isinstance(period, Period) and _now_is_a_value(text, phrase, form):
+            clocks = [field for field in fields if field.format in ("date-time", "time")]
+            values = {field: _value(period, field, form) for field in clocks}
+            yield Offer(phrase.start, phrase.end, values, faint=True)
+
+
+def _phrases(text: str, form: Form) -> list[Phrase]:
+    fields = form.of(Kind.TIME)
+    spans = _pair(fields) or any(field.format == "interval" for field in fields)
+    unwanted = set() if spans else {"length"}
+    if not spans and any(field.is_duration for field in form.fields):
+        unwanted |= {"rolling"}  # The 7 of 最近7天 is a number of days.
+    if any(field.is_duration and field.is_named("delay_field") for field in form.fields):
+        unwanted |= set() if fields else {"offset"}
+    allowed = Needs.FIELD if form.of(Kind.NUMBER, Kind.CODE) else Needs.NO_NUMBERS
+    moving = form.writes and not spans and cue("moving").search(text)
+    return list(phrases(text, allowed if fields else Needs.NOTHING, unwanted, ranges=not moving))
+
+
+def _lean(form: Form) -> Lean:
+    if cue("looks_ahead").search(form.wording):
+        back = not form.writes and cue("looks_back").search(form.wording)
+        return Lean.NONE if back else Lean.FUTURE
+    if form.writes:
+        return Lean.NONE if cue("takes_note").search(form.wording) else Lean.FUTURE
+    return Lean.PAST if cue("looks_back").search(form.wording) else Lean.NONE
+
+
+def _now_is_a_value(text: str, phrase: Phrase, form: Form) -> bool:
+    """In 现在帮我设个提醒, it is not the reminder's time."""
+    named = before("before_value", text, phrase.start) or after("after_since", text, phrase.end)
+    return bool(named or not form.writes or after("sentence_end", text, phrase.end))
+
+
+def _offers(
+    text: str, phrase: Phrase, period: Period | Fault, form: Form, now: datetime, alone: bool
+) -> Iterator[Offer]:
+    fields, start, slots = form.of(Kind.TIME), phrase.start, phrase.first.slots
+    side, end = _side(text, phrase, form)
+    if not fields:
+        # 3号机今天坏了 ties a command to no time, but 今天的告警 narrows it.
+        today = slots == {"days": 0} and not phrase.last and not after("owning", text, end)
+        yield Offer(start, end, {}, faint=today and not side)
+        return
+    if side == "vague":
+        period = INEXACT
+    elif side == "start" and isinstance(period, Period) and not form.writes:
+        since = any(field.format == "interval" for field in fields) and period.start < now
+        period, side = (replace(period, end=now), "") if since else (period, side)
+    values = {field: _value(period, field, form, side) for field in fields}
+    whole = isinstance(period, Period) and not side and not period.is_instant
+    named = any(field.label.search(text) for field in fields)
+    if (pair := _pair(fields)) and whole and (phrase.last or (alone and not named)):
+        for field, part in zip(pair, (phrase.first, phrase.last or phrase.first), strict=True):
+            yield Offer(part.start, part.end, {field: _end_value(period, field)})
+    elif {field.format for field in fields} == {"date", "time"} and "hour" in slots:
+        # 明天下午3点 fills a date and a time of day.
+        for kind in ("date", "time") if slots.keys() & {*DAY_SLOTS, "span"} else ("time",):
+            yield Offer(start, end, {f: v for f, v in values.items() if f.format == kind})
+    else:
+        fitting = [field for field in fields if not isinstance(values[field], Fault)]
+        yield Offer(start, end, values).only(fitting)
+
+
+def _side(text: str, phrase: Phrase, form: Form) -> tuple[str, int]:
+    """ "start" for 周一以来, "end" for 截至周五, "vague" for 周五前后; and where the words end."""
+    # To finish before Friday is to be due on Friday. The records before Friday leave it out.
+    cues = {
+        "vague_time": "vague",
+        "deadline": "end" if form.writes else "vague",
+        "until": "end",
+        "since": "start",
+    }
+    for name, side in cues.items():
+        trail = after(f"after_{name}", text, phrase.end)
+        if trail or before(f"before_{name}", text, phrase.start):
+            return side * (side == "vague" or not phrase.last), trail.end() if trail else phrase.end
+    return "", phrase.end
+
+
+def _pair(fields: Sequence[Field]) -> list[Field]:
+    """A start and an end, if the skill has one of each."""
+    pair = [f for side in ("start", "end") for f in fields if f.side == side]
+    paired = [field.side for field in pair] == ["start", "end"]
+    return pair if paired and all(field.format != "interval" for field in pair) else []
+
+
+def _value(period: Period | Fault, field: Field, form: Form, side: str = "") -> Any:
+    if isinstance(period, Fault):
+        return period
+    if side and side != field.side and (side == "end" or field.side or field.format == "interval"):
+        return INEXACT
+    if field.format == "interval":
+        exact = not (period.is_instant or period.rough)
+        return f"{_stamp(period.start)}/{_stamp(period.end)}" if exact else INEXACT
+    if side == field.side != "" and not form.writes:
+        return _end_value(period, field)
+    if field.format == "date":
+        # A write would drop the hour of 明天3点半.
+        kept = not form.writes or any(other.format == "time" for other in form.fields)
+        exact = period.is_in_a_day and (kept or not period.is_instant)
+        return period.start.date().isoformat() if exact else INEXACT
+    return _end_value(period, field) if period.is_instant else INEXACT
+
+
+def _end_value(period: Period | Fault, field: Field) -> Any:
+    """One end of a period. As a date, the end is the last day."""
+    if isinstance(period, Fault) or period.rough:
+        return INEXACT
+    moment = period.end if field.side == "end" else period.start
+    if field.format == "date":
+        past_it = field.side == "end" and not period.is_instant and moment == midnight(moment)
+        return (moment - DAY * past_it).date().isoformat()
+    return moment.time().isoformat() if field.format == "time" else _stamp(moment)
+
+
+def _stamp(moment: datetime) -> str:
+    return (moment if moment.tzinfo else moment.astimezone()).isoformat()

@@ -1,0 +1,171 @@
+"""The period that a phrase names, given the present time."""
+
+from datetime import datetime
+
+from skillyard_server.arguments.offers import AMBIGUOUS, INVALID, Fault
+from skillyard_server.arguments.times.atoms import Slots
+from skillyard_server.arguments.times.calendars import (
+    DAY,
+    Period,
+    UnclearError,
+    days_from,
+    is_whole_days,
+    midnight,
+    months_around,
+    moved,
+    week_of,
+    whole_weeks,
+)
+from skillyard_server.arguments.times.clock import CLOCK_SLOTS, part_of, readings, time_of_day
+from skillyard_server.arguments.times.days import DAY_SLOTS, Lean, days_named
+from skillyard_server.arguments.times.phrases import Phrase
+from skillyard_server.arguments.units import unit_named
+
+_COARSEST_FIRST = (
+    {"year", "years"},
+    {"half", "quarter", "quarters", "month", "months", "week", "weeks", "one"},
+    {"day", "days", "weekday"},
+    {"period", "meridiem"},
+    {"hour"},
+)
+
+
+def period_of(phrase: Phrase, now: datetime, lean: Lean, pivot: datetime) -> Period | Fault:
+    try:
+        if phrase.last:
+            period = _range(phrase.first.slots, phrase.last.slots, now, lean)
+        else:
+            period = _single(phrase.first.slots, now, lean, pivot)
+        period.start.timestamp(), period.end.timestamp()  # Raises at the ends of the calendar.
+    except UnclearError as error:
+        return error.fault
+    except (ValueError, OverflowError):
+        return INVALID
+    return period
+
+
+def _single(slots: Slots, now: datetime, lean: Lean, pivot: datetime) -> Period:
+    if "vague" in slots or "bare" in slots:
+        raise UnclearError
+    if "span" in slots:
+        return _counted(slots, now, lean)
+    if "now" in slots:
+        return Period(now, now)
+    if not slots.keys() & DAY_SLOTS:
+        return _on_no_day(slots, now, lean, pivot)
+    period = _at(days_named(slots, now, lean, pivot), slots, now, lean)
+    return Period(period.start, now) if "so_far" in slots else period
+
+
+def _at(days: Period, slots: Slots, now: datetime, lean: Lean) -> Period:
+    if not slots.keys() & CLOCK_SLOTS:
+        return days
+    if not days.is_in_a_day:
+        raise UnclearError
+    if "hour" not in slots:
+        return part_of(days, slots["period"])
+    moment = days.start + time_of_day(slots)
+    # At ten, a booking for 今天8点 is not for this morning.
+    if lean == Lean.FUTURE and moment < now < days.end and len(readings(slots)) > 1:
+        raise UnclearError(AMBIGUOUS)
+    return Period(moment, moment)
+
+
+def _on_no_day(slots: Slots, now: datetime, lean: Lean, pivot: datetime) -> Period:
+    if not slots.keys() & CLOCK_SLOTS:
+        raise UnclearError
+    if lean in (Lean.AFTER, Lean.BEFORE) and "hour" in slots:
+        near = [midnight(pivot) + d * DAY + time for d in (-1, 0, 1) for time in readings(slots)]
+        later, earlier = [m for m in near if m > pivot], [m for m in near if m < pivot]
+        moment = min(later) if lean == Lean.AFTER else max(earlier)
+        return Period(moment, moment)
+    period = _at(days_from(pivot), slots, now, lean)
+    if (lean == Lean.FUTURE and period.end < now) or (lean == Lean.PAST and period.start > now):
+        raise UnclearError(AMBIGUOUS)
+    return period
+
+
+def _counted(slots: Slots, now: datetime, lean: Lean) -> Period:
+    span = slots["span"]
+    rest = {slot: value for slot, value in slots.items() if slot in DAY_SLOTS | CLOCK_SLOTS}
+    if "offset" in slots:
+        return _offset(moved(now, span, slots["offset"]), is_whole_days(span), rest)
+    if not rest:
+        return _rolling(slots, now, lean)
+    if "beyond" in slots and is_whole_days(span):
+        day = days_named(rest, now, lean, now)
+        if day.is_in_a_day:
+            return _at(days_from(moved(day.start, span, slots["beyond"])), rest, now, lean)
+    base = _single(rest, now, lean, now)
+    if "beyond" in slots and base.is_instant:
+        moment = moved(base.start, span, slots["beyond"])
+        return Period(moment, moment)
+    if "length" in slots and (base.is_instant or (is_whole_days(span) and "period" not in rest)):
+        return Period(base.start, moved(base.start, span, 1))
+    if "edge" not in slots or base.is_in_a_day:
+        raise UnclearError
+    base = whole_weeks(base) if unit_named("week") in span.units else base
+    if slots["edge"] > 0:
+        return Period(base.start, min(base.end, moved(base.start, span, 1)))
+    return Period(max(base.start, moved(base.end, span, -1)), base.end)
+
+
+def _offset(then: datetime, by_day: bool, rest: Slots) -> Period:
+    """3天后, and with more said, 两周后的周三下午3点."""
+    if rest.keys() & DAY_SLOTS - {"weekday"} or (rest and not by_day):
+        raise UnclearError
+    if not by_day:
+        return Period(then, then)
+    day = week_of(then).start + rest["weekday"] * DAY if "weekday" in rest else then
+    return _at(days_from(day), rest, then, Lean.NONE)
+
+
+def _rolling(slots: Slots, now: datetime, lean: Lean) -> Period:
+    """最近7天 ends now. 未来3天 starts tomorrow, and 3天内 starts now."""
+    if "rolling" not in slots:
+        raise UnclearError
+    span, direction = slots["span"], slots["rolling"]
+    if direction and unit_named("quarter") in span.units:
+        this = months_around(now, 3)
+        now = this.start if direction < 0 else this.end
+    elif direction > 0 and is_whole_days(span):
+        now = midnight(now) + DAY
+    direction = direction or (-1 if lean == Lean.PAST else 1)
+    then = moved(now, span, direction)
+    return Period(min(now, then), max(now, then))
+
+
+def _range(first: Slots, last: Slots, now: datetime, lean: Lean) -> Period:
+    """Each end takes what it leaves out from the other, and the last day is included."""
+    unsure = "hour" in first and len(readings(first)) > 1
+    if unsure and "meridiem" in last and not last.keys() & DAY_SLOTS:
+        # "Tomorrow 7 to 8pm" reads as "7 to 8pm tomorrow".
+        last = {**last, **{slot: first[slot] for slot in first.keys() & DAY_SLOTS}}
+        first = {slot: first[slot] for slot in first.keys() - DAY_SLOTS}
+    if _ends_with_what_both_share(last) and not _is_dated(first, last):
+        end = _single(last, now, lean, now)
+        start = _single(first, now, Lean.BEFORE, end.start)
+    else:
+        until_now = "now" in last or last.get("days", 1) <= 0
+        start = _single(first, now, Lean.PAST if until_now else lean, now)
+        end = _single(last, now, Lean.AFTER, start.start)
+    if start.rough or end.rough:
+        raise UnclearError
+    if end.end <= start.start:
+        raise UnclearError(INVALID)
+    return Period(start.start, end.end)
+
+
+def _levels(slots: Slots) -> list[int]:
+    return [at for slot in slots for at, level in enumerate(_COARSEST_FIRST) if slot in level]
+
+
+def _ends_with_what_both_share(last: Slots) -> bool:
+    """As "May to October 2020" and "3 to 5pm" do."""
+    levels = _levels(last)
+    return bool(levels) and min(levels) < levels[0]
+
+
+def _is_dated(first: Slots, last: Slots) -> bool:
+    """Whether the first end says as much for itself as the last could tell it."""
+    return min(_levels(first), default=0) <= min(_levels(last))
