@@ -74,6 +74,11 @@ class GrpcBackend:
     ) -> executor_pb2.RevokeResponse:
         return await self._answer(self._executor.Revoke(request, timeout=timeout))
 
+    async def get_breakers(
+        self, request: executor_pb2.GetBreakersRequest, timeout: float
+    ) -> executor_pb2.GetBreakersResponse:
+        return await self._answer(self._executor.GetBreakers(request, timeout=timeout))
+
     async def execute(
         self, request: executor_pb2.ExecuteRequest, timeout: float
     ) -> executor_pb2.ExecuteResponse:

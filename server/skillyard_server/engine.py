@@ -146,6 +146,11 @@ class Engine:
     ) -> executor_pb2.RevokeResponse:
         return await self._running_executor().revoke(request, timeout)
 
+    async def get_breakers(
+        self, request: executor_pb2.GetBreakersRequest, timeout: float
+    ) -> executor_pb2.GetBreakersResponse:
+        return await self._running_executor().get_breakers(request, timeout)
+
     async def execute(
         self, request: executor_pb2.ExecuteRequest, timeout: float
     ) -> executor_pb2.ExecuteResponse:

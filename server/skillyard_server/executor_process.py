@@ -70,6 +70,7 @@ class _Child:
         command = [sys.executable, "-P", "-m", "skillyard_skills.executor", f"--port={self._port}"]
         command += [f"--confirmation-seconds={settings.confirmation_seconds}"]
         command += [f"--environment={settings.environment}"]
+        command += [f"--time-zone={settings.time_zone}"] if settings.time_zone else []
         command += [str(settings.skills.absolute()), str(settings.data_dir.absolute())]
         # In a session of its own, Ctrl-C does not reach it before our requests have drained.
         self._process = subprocess.Popen(

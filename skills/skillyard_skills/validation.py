@@ -9,6 +9,7 @@ from google.protobuf.struct_pb2 import Value
 from skillyard_protos.v1 import skill_pb2 as pb
 from skillyard_protos.v1.options_pb2 import FieldRules
 from skillyard_protos.values import EXACT_INTEGERS, from_value, to_value
+from skillyard_skills.formats import FORMATS
 
 _TYPE_NAMES = {
     pb.VALUE_TYPE_UNSPECIFIED: "a value",
@@ -16,6 +17,15 @@ _TYPE_NAMES = {
     pb.VALUE_TYPE_INTEGER: "a whole number",
     pb.VALUE_TYPE_NUMBER: "a number",
     pb.VALUE_TYPE_BOOLEAN: "true or false",
+}
+_HINTS = {
+    pb.PROBLEM_CODE_MISSING: "Give a value. If none was stated, ask for it.",
+    pb.PROBLEM_CODE_WRONG_TYPE: "Send the expected type. Nothing is converted.",
+    pb.PROBLEM_CODE_OUT_OF_RANGE: "Check the unit, or ask for another value. Never clamp it.",
+    pb.PROBLEM_CODE_UNKNOWN_CHOICE: "Use a listed value exactly, not an alias. If none fits, ask.",
+    pb.PROBLEM_CODE_AMBIGUOUS: "Ask which one is meant.",
+    pb.PROBLEM_CODE_INEXACT: "Ask for the exact value, in the field's unit.",
+    pb.PROBLEM_CODE_UNUSED: "The skill has no place for this. Say the command again without it.",
 }
 _MAX_LISTED_CHOICES = 20
 
@@ -42,6 +52,7 @@ def problems_with(
             field=name,
             expected="no such field",
             actual=_shown(value),
+            hint=f"Leave it out. The fields are: {', '.join(names) or 'none'}.",
         )
         for name, value in values.items()
         if name not in names
@@ -67,13 +78,19 @@ def check(parameter: pb.Parameter, value: Any) -> Iterator[pb.ArgumentProblem]:
             yield problem(pb.PROBLEM_CODE_UNKNOWN_CHOICE, parameter, item)
         elif isinstance(item, int | float) and not _in_range(item, parameter.rules):
             yield problem(pb.PROBLEM_CODE_OUT_OF_RANGE, parameter, item)
+        elif value and isinstance(item, str) and (hint := _format_fault(item, parameter.rules)):
+            yield problem(pb.PROBLEM_CODE_WRONG_TYPE, parameter, item, hint)
 
 
 def problem(
-    code: pb.ProblemCode.ValueType, parameter: pb.Parameter, actual: Any = None
+    code: pb.ProblemCode.ValueType, parameter: pb.Parameter, actual: Any = None, hint: str = ""
 ) -> pb.ArgumentProblem:
     return pb.ArgumentProblem(
-        code=code, field=parameter.name, expected=_expected(parameter), actual=_shown(actual)
+        code=code,
+        field=parameter.name,
+        expected=_expected(parameter),
+        actual=_shown(actual),
+        hint=hint or _HINTS.get(code, ""),
     )
 
 
@@ -113,9 +130,15 @@ def _in_range(value: float, rules: FieldRules) -> bool:
     return not ((rules.HasField("minimum") and low) or (rules.HasField("maximum") and high))
 
 
+def _format_fault(text: str, rules: FieldRules) -> str | None:
+    return FORMATS[rules.format].fault(text) if rules.format in FORMATS else None
+
+
 def _expected(parameter: pb.Parameter) -> str:
     rules = parameter.rules
     words = [_TYPE_NAMES[parameter.type]]
+    if rules.format in FORMATS and parameter.type == pb.VALUE_TYPE_STRING:
+        words = [FORMATS[rules.format].expected]
     if rules.choices:
         shown = [str(from_value(c.value)) for c in rules.choices[:_MAX_LISTED_CHOICES]]
         words = ["one of " + ", ".join(shown + ["…"] * (len(rules.choices) > len(shown)))]

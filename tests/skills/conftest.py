@@ -1,6 +1,7 @@
 import pytest
 
 from tests.skills import packs
+from tests.skills.depot import Depot
 from tests.skills.line import Line
 from tests.skills.process import ExecutorProcess
 
@@ -35,4 +36,18 @@ async def line(tmp_path):
     yield build
     for each in built:
         each.release()
+        await each.executor.close()
+
+
+@pytest.fixture
+async def depot(tmp_path):
+    """Builds an executor whose skills share one binding to another system."""
+    built = []
+
+    def build(binding, **options):
+        built.append(Depot(tmp_path / str(len(built)), binding, **options))
+        return built[-1]
+
+    yield build
+    for each in built:
         await each.executor.close()

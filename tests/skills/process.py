@@ -58,10 +58,14 @@ class ExecutorProcess:
     def execute(self, *args, **arguments):
         return self.start(*args, **arguments).result()
 
-    def typed(self, skill, token="", caller="li", **arguments):
+    def typed(self, skill, token="", caller="li", roles="", **arguments):
         method = self._pool.FindServiceByName("bench.v1.Bench").methods_by_name[skill.title()]
         answer = self.channel.unary_unary(f"/bench.v1.Bench/{method.name}")(
             GetMessageClass(method.input_type)(**arguments).SerializeToString(),
-            metadata=[("skillyard-caller", caller), ("skillyard-confirmation", token)],
+            metadata=[
+                ("skillyard-caller", caller),
+                ("skillyard-confirmation", token),
+                ("skillyard-roles", roles),
+            ],
         )
         return MessageToDict(GetMessageClass(method.output_type).FromString(answer))

@@ -11,12 +11,15 @@ from grpc_status import rpc_status
 from skillyard_protos.status import Cause, Refusal
 from skillyard_protos.v1 import skill_pb2 as pb
 from skillyard_protos.v1.executor_pb2 import (
+    BREAKER_STATE_CLOSED,
     FAULT_TIMEOUT,
     OUTCOME_DONE,
     OUTCOME_FAILED,
     OUTCOME_UNKNOWN,
+    GetBreakersRequest,
+    RevokeRequest,
 )
-from skillyard_protos.values import from_struct
+from skillyard_protos.values import from_struct, from_value
 
 both_kinds = pytest.mark.parametrize("kind", ["execute", "typed"])
 
@@ -61,6 +64,9 @@ def test_the_contract_is_checked(bench, kind, arguments, field, code):
     error = error_of(getattr(bench, kind), "write", **arguments)
     assert error.code() == grpc.StatusCode.INVALID_ARGUMENT
     assert [(p.field, p.code) for p in Refusal.from_error(error).problems] == [(field, code)]
+    (problem,) = Refusal.from_error(error).problems
+    assert problem.expected and problem.hint
+    assert from_value(problem.actual) == arguments.get(field)
     assert rpc_status.from_call(error).details[1].Unpack(bad := BadRequest())
     assert ([v.field for v in bad.field_violations], bench.runs) == ([field], [])
 
@@ -108,6 +114,22 @@ def test_a_token_is_for_one_call_only(bench, kind, change):
     assert refusal_of(getattr(bench, kind), **call | change).cause == Cause.CONFIRMATION_INVALID
     assert bench.runs == []
     assert not bench.execute(**call).replayed
+
+
+def test_a_revoked_token_runs_nothing_and_a_spent_one_keeps_its_outcome(bench):
+    unused, used = (bench.prepare("irreversible", act="ok") for _ in range(2))
+    bench.execute("irreversible", used, act="ok")
+    requests = [RevokeRequest(confirmation_token=token) for token in (unused, used, "x")]
+    assert [bench.stub.Revoke(request).spent for request in requests] == [False, True, False]
+    refusal = refusal_of(bench.execute, "irreversible", unused, act="ok")
+    assert refusal.cause == Cause.CONFIRMATION_INVALID
+    assert (bench.execute("irreversible", used, act="ok").replayed, bench.runs) == (True, ["ok"])
+
+
+def test_every_bound_skill_has_a_breaker(bench):
+    bound = ["read", "write", "irreversible", "unstated", "hasty"]
+    states = bench.stub.GetBreakers(GetBreakersRequest()).states
+    assert dict(states) == dict.fromkeys(bound, BREAKER_STATE_CLOSED)
 
 
 def test_concurrent_uses_run_once_though_the_first_caller_hangs_up(bench):

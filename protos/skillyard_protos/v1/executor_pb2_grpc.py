@@ -54,6 +54,11 @@ class ExecutorServiceStub(object):
                 request_serializer=skillyard__protos_dot_v1_dot_executor__pb2.RevokeRequest.SerializeToString,
                 response_deserializer=skillyard__protos_dot_v1_dot_executor__pb2.RevokeResponse.FromString,
                 _registered_method=True)
+        self.GetBreakers = channel.unary_unary(
+                '/skillyard.v1.ExecutorService/GetBreakers',
+                request_serializer=skillyard__protos_dot_v1_dot_executor__pb2.GetBreakersRequest.SerializeToString,
+                response_deserializer=skillyard__protos_dot_v1_dot_executor__pb2.GetBreakersResponse.FromString,
+                _registered_method=True)
 
 
 class ExecutorServiceServicer(object):
@@ -86,6 +91,13 @@ class ExecutorServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def GetBreakers(self, request, context):
+        """Reports the circuit breaker of every skill that is bound to code. It changes nothing.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_ExecutorServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -103,6 +115,11 @@ def add_ExecutorServiceServicer_to_server(servicer, server):
                     servicer.Revoke,
                     request_deserializer=skillyard__protos_dot_v1_dot_executor__pb2.RevokeRequest.FromString,
                     response_serializer=skillyard__protos_dot_v1_dot_executor__pb2.RevokeResponse.SerializeToString,
+            ),
+            'GetBreakers': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetBreakers,
+                    request_deserializer=skillyard__protos_dot_v1_dot_executor__pb2.GetBreakersRequest.FromString,
+                    response_serializer=skillyard__protos_dot_v1_dot_executor__pb2.GetBreakersResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -191,6 +208,33 @@ class ExecutorService(object):
             '/skillyard.v1.ExecutorService/Revoke',
             skillyard__protos_dot_v1_dot_executor__pb2.RevokeRequest.SerializeToString,
             skillyard__protos_dot_v1_dot_executor__pb2.RevokeResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetBreakers(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/skillyard.v1.ExecutorService/GetBreakers',
+            skillyard__protos_dot_v1_dot_executor__pb2.GetBreakersRequest.SerializeToString,
+            skillyard__protos_dot_v1_dot_executor__pb2.GetBreakersResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -46,6 +46,8 @@ class ExecutorServiceStub:
     """
     Revoke: _grpc.UnaryUnaryMultiCallable[_executor_pb2.RevokeRequest, _executor_pb2.RevokeResponse]
     """Withdraws a token that has not been used. Any other token is left as it is."""
+    GetBreakers: _grpc.UnaryUnaryMultiCallable[_executor_pb2.GetBreakersRequest, _executor_pb2.GetBreakersResponse]
+    """Reports the circuit breaker of every skill that is bound to code. It changes nothing."""
 
 @_typing.type_check_only
 class ExecutorServiceAsyncStub(ExecutorServiceStub):
@@ -65,6 +67,8 @@ class ExecutorServiceAsyncStub(ExecutorServiceStub):
     """
     Revoke: _aio.UnaryUnaryMultiCallable[_executor_pb2.RevokeRequest, _executor_pb2.RevokeResponse]  # type: ignore[assignment]
     """Withdraws a token that has not been used. Any other token is left as it is."""
+    GetBreakers: _aio.UnaryUnaryMultiCallable[_executor_pb2.GetBreakersRequest, _executor_pb2.GetBreakersResponse]  # type: ignore[assignment]
+    """Reports the circuit breaker of every skill that is bound to code. It changes nothing."""
 
 class ExecutorServiceServicer(metaclass=_abc_1.ABCMeta):
     """Runs skills by id. The inference server forwards this service to its executor.
@@ -99,5 +103,13 @@ class ExecutorServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_executor_pb2.RevokeResponse, _abc.Awaitable[_executor_pb2.RevokeResponse]]:
         """Withdraws a token that has not been used. Any other token is left as it is."""
+
+    @_abc_1.abstractmethod
+    def GetBreakers(
+        self,
+        request: _executor_pb2.GetBreakersRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_executor_pb2.GetBreakersResponse, _abc.Awaitable[_executor_pb2.GetBreakersResponse]]:
+        """Reports the circuit breaker of every skill that is bound to code. It changes nothing."""
 
 def add_ExecutorServiceServicer_to_server(servicer: ExecutorServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -55,6 +55,7 @@ class Server:
             "GetSkill": engine.get_skill,
             "Prepare": engine.prepare,
             "Revoke": engine.revoke,
+            "GetBreakers": engine.get_breakers,
             "Execute": engine.execute,
         }
         await self._listener.set_ready(True)

@@ -13,6 +13,7 @@ import signal
 import sys
 from pathlib import Path
 from typing import TextIO
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import uvloop
 
@@ -33,6 +34,7 @@ async def _run(options: argparse.Namespace, parent: TextIO) -> int:
             options.data_dir,
             options.confirmation_seconds,
             environment=options.environment,
+            time_zone=options.time_zone,
         )
     except (PackError, JournalError, ListenError, OSError) as error:
         print("error", " ".join(str(error).split()), file=parent, flush=True)
@@ -52,6 +54,13 @@ async def _run(options: argparse.Namespace, parent: TextIO) -> int:
     return 0
 
 
+def _zone(name: str) -> ZoneInfo:
+    try:
+        return ZoneInfo(name)
+    except ZoneInfoNotFoundError:
+        raise argparse.ArgumentTypeError(f"there is no time zone {name!r}") from None
+
+
 async def _main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("pack", type=Path)
@@ -59,6 +68,7 @@ async def _main() -> None:
     parser.add_argument("--port", type=int, default=0)
     parser.add_argument("--confirmation-seconds", type=float, default=CONFIRMATION_SECONDS)
     parser.add_argument("--environment", default="")
+    parser.add_argument("--time-zone", type=_zone)
     logging.basicConfig(format="executor: %(message)s")
     # What a handler prints goes to standard error, and never into the line to the parent.
     parent = os.fdopen(os.dup(sys.stdout.fileno()), "w", encoding="utf-8", errors="replace")

@@ -1,4 +1,4 @@
-"""Imports the Python functions that a pack binds its skills to."""
+"""Makes a handler of each binding: a Python function, an HTTP endpoint or a gRPC method."""
 
 import asyncio
 import copy
@@ -9,9 +9,12 @@ import uuid
 from types import ModuleType
 from typing import Any
 
+from skillyard_skills.executor.grpc_binding import GrpcHandler
+from skillyard_skills.executor.http_binding import HttpHandler
 from skillyard_skills.executor.workers import Handler
 from skillyard_skills.handler import Call
 from skillyard_skills.pack import Entry, Pack, PackError
+from skillyard_skills.pack.bindings import Binding
 from skillyard_skills.pack.folder import MANIFEST
 from skillyard_skills.validation import is_always_given
 
@@ -25,14 +28,23 @@ def load_handlers(pack: Pack) -> dict[str, Handler]:
     for skill, entry in pack.entries.items():
         if entry.binding:
             try:
-                handlers[skill] = _load(package.__name__, entry.binding.python, entry)
+                handlers[skill] = _load(package.__name__, entry.binding, entry)
             except Exception as error:  # The pack's own code runs here, and may raise anything.
                 cause = f"{type(error).__name__}: {error}".replace(f"{package.__name__}.", "")
                 raise PackError(pack.path / MANIFEST, f"bindings.{skill}", cause) from error
     return handlers
 
 
-def _load(package: str, reference: str, entry: Entry) -> Handler:
+def _load(package: str, binding: Binding, entry: Entry) -> Handler:
+    if binding.http:
+        return HttpHandler(binding.http, entry)
+    if binding.grpc:
+        return GrpcHandler(binding.grpc, entry)
+    assert binding.python
+    return _function(package, binding.python, entry)
+
+
+def _function(package: str, reference: str, entry: Entry) -> Handler:
     module, _, name = reference.partition(":")
     function = getattr(importlib.import_module(f"{package}.{module}"), name)
     inputs = entry.skill.inputs

@@ -1,15 +1,14 @@
 """A circuit breaker: stops calling a skill that keeps failing, and tries it again later."""
 
 from collections.abc import Callable
-from enum import Enum, auto
 
+from skillyard_protos.v1.executor_pb2 import (
+    BREAKER_STATE_CLOSED,
+    BREAKER_STATE_HALF_OPEN,
+    BREAKER_STATE_OPEN,
+    BreakerState,
+)
 from skillyard_skills.pack.schema import BreakerRule
-
-
-class State(Enum):
-    CLOSED = auto()
-    OPEN = auto()
-    HALF_OPEN = auto()
 
 
 class Breaker:
@@ -20,19 +19,25 @@ class Breaker:
         self._opened: float | None = None
         self._on_trial = False
 
-    def admit(self) -> State:
-        """The state that a call meets. Unless it is open, the call runs and is then `record`ed."""
+    @property
+    def state(self) -> BreakerState.ValueType:
         if self._opened is None:
-            return State.CLOSED
+            return BREAKER_STATE_CLOSED
         # A clock that was set back ends the pause, where it would otherwise prolong it.
-        if self._on_trial or 0 <= self._clock() - self._opened < self._rule.seconds:
-            return State.OPEN
-        self._on_trial = True
-        return State.HALF_OPEN
+        paused = 0 <= self._clock() - self._opened < self._rule.seconds
+        return BREAKER_STATE_OPEN if paused else BREAKER_STATE_HALF_OPEN
 
-    def record(self, met: State, healthy: bool | None) -> None:
+    def admit(self) -> BreakerState.ValueType:
+        """The state that a call meets. Unless it is open, the call runs and is then `record`ed."""
+        if self._on_trial:
+            return BREAKER_STATE_OPEN
+        met = self.state
+        self._on_trial = met == BREAKER_STATE_HALF_OPEN
+        return met
+
+    def record(self, met: BreakerState.ValueType, healthy: bool | None) -> None:
         """`healthy` is None for a call that never started, which shows nothing."""
-        if met is State.HALF_OPEN:
+        if met == BREAKER_STATE_HALF_OPEN:
             self._on_trial = False
         elif self._opened is not None:
             return  # It was admitted before the breaker opened; only a trial closes it.

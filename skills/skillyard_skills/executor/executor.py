@@ -6,7 +6,7 @@ import math
 import time
 import weakref
 from collections.abc import Callable, Collection, Mapping
-from datetime import datetime
+from datetime import datetime, tzinfo
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -41,6 +41,7 @@ class Executor:
         confirmation_seconds: float = CONFIRMATION_SECONDS,
         clock: Callable[[], float] = time.time,
         environment: str = "",
+        time_zone: tzinfo | None = None,
     ) -> None:
         self.pack = pack
         self._atomic = {
@@ -57,6 +58,7 @@ class Executor:
         self._confirmation_seconds = confirmation_seconds
         self._clock = clock
         self._environment = environment
+        self._time_zone = time_zone
         self._running: set[asyncio.Task[pb.ExecuteResponse]] = set()
         self._token_locks = weakref.WeakValueDictionary[str, asyncio.Lock]()
 
@@ -95,6 +97,10 @@ class Executor:
     async def revoke(self, token: str) -> pb.RevokeResponse:
         return pb.RevokeResponse(spent=await _journaled(self._journal.revoke, token))
 
+    def breakers(self) -> pb.GetBreakersResponse:
+        states = {skill: guarded.breaker.state for skill, guarded in self._atomic.items()}
+        return pb.GetBreakersResponse(states=states)
+
     async def close(self) -> None:
         await asyncio.gather(*self._running, return_exceptions=True)
         for skill in self._atomic.values():
@@ -102,7 +108,7 @@ class Executor:
         self._journal.close()
 
     def _now(self) -> datetime:
-        return datetime.fromtimestamp(self._clock()).astimezone()
+        return datetime.fromtimestamp(self._clock()).astimezone(self._time_zone)
 
     def _context_for(self, caller: str) -> Call:
         return Call(caller, self._now(), self._pack_dir)

@@ -25,7 +25,9 @@ from skillyard_skills.validation import defaults, problem, problems_with, summar
 def to_message(
     descriptor: Descriptor, parameters: Sequence[Parameter], values: Mapping[str, Any]
 ) -> Message:
-    values = defaults(parameters) | {name: v for name, v in values.items() if v is not None}
+    blank = {p.name for p in parameters if p.rules.format and values.get(p.name) == ""}
+    given = {name: v for name, v in values.items() if v is not None and name not in blank}
+    values = defaults(parameters) | given
     _refuse(problems_with(parameters, values))
     message = GetMessageClass(descriptor)()
     for field, parameter in zip(descriptor.fields, parameters, strict=True):
@@ -61,6 +63,28 @@ def given_values(message: Message, parameters: Sequence[Parameter]) -> dict[str,
     """The fields that are set, by argument name."""
     names = dict(zip(message.DESCRIPTOR.fields, (p.name for p in parameters), strict=True))
     return {names[field]: _plain(field, value) for field, value in message.ListFields()}
+
+
+def stated_values(message: Message) -> dict[str, Any]:
+    """Another server's response, less the empty strings and enums that stand for no value."""
+    fields: Sequence[Any] = message.DESCRIPTOR.fields
+    kept = {field.name for field, _ in message.ListFields()}
+    kept |= {field.name for field in fields if field.is_repeated or needs_presence(field)}
+    return {name: value for name, value in _all_values(message).items() if name in kept}
+
+
+def known_fields(descriptor: Descriptor, values: Any) -> Any:
+    """Another system's answer, less what the contract does not name."""
+    if isinstance(values, list):
+        return [known_fields(descriptor, item) for item in values]
+    if is_well_known(descriptor) or not isinstance(values, Mapping):
+        return values
+    known = {}
+    for field in descriptor.fields:
+        if (key := field.name if field.name in values else field.json_name) in values:
+            inner = None if is_map(field) else field.message_type
+            known[field.name] = known_fields(inner, values[key]) if inner else values[key]
+    return known
 
 
 def _all_values(message: Message) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 from skillyard_protos.v1 import executor_pb2 as pb
 from skillyard_protos.v1.skill_pb2 import EFFECT_READ, Skill
+from skillyard_skills.handler import SkillError
 
 _CHANGED_NOTHING = (pb.FAULT_REPORTED, pb.FAULT_UNREACHABLE)
 
@@ -12,6 +13,12 @@ class FaultError(Exception):
     def __init__(self, fault: pb.Fault.ValueType, failure: str) -> None:
         super().__init__(failure)
         self.fault = fault
+
+
+def refused(skill: Skill, status: str, said: str) -> SkillError:
+    """Another system's refusal: its status where the card's `failures` word it, else its text."""
+    worded = any(status in replies.failures for replies in skill.replies.values())
+    return SkillError(status if worded else said)
 
 
 def ended_by(skill: Skill, fault: pb.Fault.ValueType, failure: str) -> pb.ExecuteResponse:

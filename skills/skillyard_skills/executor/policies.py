@@ -7,7 +7,7 @@ from tenacity import AsyncRetrying, RetryCallState, retry_if_result, wait_expone
 
 from skillyard_protos.v1 import executor_pb2 as pb
 from skillyard_protos.v1.skill_pb2 import EFFECT_READ, EFFECT_WRITE
-from skillyard_skills.executor.breaker import Breaker, State
+from skillyard_skills.executor.breaker import Breaker
 from skillyard_skills.executor.calls import CheckedCall
 from skillyard_skills.executor.outcomes import not_started
 from skillyard_skills.executor.workers import Workers
@@ -27,11 +27,12 @@ class Guarded:
     breaker: Breaker
 
     async def run(self, call: CheckedCall) -> pb.ExecuteResponse:
-        if (met := self.breaker.admit()) is State.OPEN:
+        if (met := self.breaker.admit()) == pb.BREAKER_STATE_OPEN:
             return not_started(pb.FAULT_CIRCUIT_OPEN, "the skill has failed too often of late")
         healthy = None
         try:
-            answer = await self._retried(call, call.entry.policy.retries * (met is State.CLOSED))
+            retries = call.entry.policy.retries if met == pb.BREAKER_STATE_CLOSED else 0
+            answer = await self._retried(call, retries)
             if answer.attempts:
                 healthy = answer.fault in (pb.FAULT_UNSPECIFIED, pb.FAULT_REPORTED)
             return answer

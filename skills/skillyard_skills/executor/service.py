@@ -48,6 +48,8 @@ async def _call_by_id(
     executor: Executor, method: MethodDescriptor, request: Any, context: Context
 ) -> Message:
     try:
+        if method.name == "GetBreakers":
+            return executor.breakers()
         if method.name == "Revoke":
             return await executor.revoke(request.confirmation_token)
         call = (request.skill, from_struct(request.arguments), request.caller)

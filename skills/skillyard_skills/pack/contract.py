@@ -48,6 +48,10 @@ def outputs(response: Descriptor, entities: Entities) -> list[pb.Parameter]:
     return _parameters(response, entities)
 
 
+def type_of(field: FieldDescriptor) -> pb.ValueType.ValueType:
+    return _TYPES[field.cpp_type]
+
+
 def is_map(field: FieldDescriptor) -> bool:
     return bool(field.message_type and field.message_type.GetOptions().map_entry)
 
@@ -88,7 +92,7 @@ def _parameter(field: FieldDescriptor, entities: Entities) -> pb.Parameter:
             )
     parameter = pb.Parameter(
         name=rules.name or field.name,
-        type=_TYPES[field.cpp_type],
+        type=type_of(field),
         repeated=field.is_repeated and not is_map(field),
         rules=rules,
     )

@@ -1,6 +1,7 @@
 """Loads a pack folder: pack.yaml, the .proto files beside it, and cards/*.yaml."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from google.protobuf.descriptor import MethodDescriptor
@@ -9,6 +10,7 @@ from jinja2 import Environment, TemplateSyntaxError, meta
 from skillyard_protos.v1.skill_pb2 import Access, Card, Replies, Skill
 from skillyard_skills.pack import contract
 from skillyard_skills.pack.descriptors import compile_protos, method_path, new_pool
+from skillyard_skills.pack.endpoints import check_grpc, check_http
 from skillyard_skills.pack.error import PackError
 from skillyard_skills.pack.links import Links
 from skillyard_skills.pack.model import Entry, Pack, Trigger
@@ -25,7 +27,7 @@ def load_folder(folder: Path) -> Pack:
     paths: dict[str, Path] = {}
     for path in _card_files(folder / "cards"):
         card = CardFile.read(path)
-        method = _method(path, card.rpc, methods) if card.rpc else None
+        method = _method(card.rpc, methods, path, "rpc") if card.rpc else None
         for other in entries.values():
             if other.skill.id == card.id:
                 raise PackError(path, "id", f"another card has the id {card.id!r}")
@@ -37,6 +39,7 @@ def load_folder(folder: Path) -> Pack:
         entries[card.id], paths[card.id] = _entry(card, method, manifest), path
         if method:
             _add_contract(folder, entries[card.id].skill, method, manifest)
+            entries[card.id] = _with_endpoint(folder, entries[card.id], methods)
         _check_templates(path, entries[card.id].skill)
     if strays := sorted(manifest.bindings.keys() - entries.keys()):
         raise PackError(folder / MANIFEST, f"bindings.{strays[0]}", "no card has this id")
@@ -55,15 +58,15 @@ def _card_files(folder: Path) -> list[Path]:
     return paths
 
 
-def _method(card: Path, rpc: str, methods: Sequence[MethodDescriptor]) -> MethodDescriptor:
+def _method(rpc: str, methods: Sequence[MethodDescriptor], *place: object) -> MethodDescriptor:
     """`rpc` is a method's name, with as much of its service and package as makes it unique."""
     found = [
         m for m in methods if f".{m.full_name}".endswith("." + rpc.strip("/").replace("/", "."))
     ]
     if len(found) != 1:
-        raise PackError(card, "rpc", f"{len(found) or 'no'} RPCs in the .proto files match {rpc!r}")
+        raise PackError(*place, f"{len(found) or 'no'} RPCs in the .proto files match {rpc!r}")
     if found[0].client_streaming or found[0].server_streaming:
-        raise PackError(card, "rpc", f"{rpc} streams; a skill has one request and one response")
+        raise PackError(*place, f"{rpc} streams; a skill has one request and one response")
     return found[0]
 
 
@@ -105,6 +108,24 @@ def _add_contract(folder: Path, skill: Skill, method: MethodDescriptor, manifest
         skill.outputs.extend(contract.outputs(method.output_type, manifest.entities))
     except contract.ContractError as error:
         raise PackError(folder / method.containing_service.file.name, error) from error
+
+
+def _with_endpoint(folder: Path, entry: Entry, methods: Sequence[MethodDescriptor]) -> Entry:
+    binding, file, place = entry.binding, folder / MANIFEST, f"bindings.{entry.skill.id}"
+    if binding is None or binding.python:
+        return entry
+    place += ".http" if binding.http else ".grpc"
+    try:
+        if binding.http:
+            check_http(binding.http, entry.skill)
+        if binding.grpc:
+            rpc = binding.grpc.method
+            upstream = _method(rpc, methods, file, f"{place}.method") if rpc else entry.rpc
+            check_grpc(binding.grpc, entry.skill, entry.rpc, upstream)
+            return replace(entry, upstream=upstream)
+    except ValueError as error:
+        raise PackError(file, f"{place}.{error}") from error
+    return entry
 
 
 def _check_templates(card: Path, skill: Skill) -> None:

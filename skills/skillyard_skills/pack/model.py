@@ -39,6 +39,8 @@ class Entry:
     result: Mapping[str, str] = field(default_factory=dict)
     plan: Sequence[CallRule] = ()
     suggests: Sequence[ChainRule] = ()
+    upstream: MethodDescriptor | None = None
+    """The method that a gRPC binding calls."""
 
     @property
     def rpc(self) -> MethodDescriptor:

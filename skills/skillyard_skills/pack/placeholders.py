@@ -1,0 +1,72 @@
+"""A binding's URL or header, with `{field}` for an argument and `${NAME}` for a variable."""
+
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+from urllib.parse import quote
+
+CALLER = "caller"
+
+_PLACEHOLDER = re.compile(r"\$\{(\w+)\}|\{([^{}]+)\}")
+
+
+@dataclass(frozen=True)
+class Pattern:
+    """`fields[i]` stands between `literals[i]` and `literals[i + 1]`."""
+
+    literals: tuple[str, ...]
+    fields: tuple[str, ...]
+
+    @classmethod
+    def read(cls, source: str, variables: Mapping[str, str]) -> Self:
+        """Raises ValueError. Variables are filled in now, so an argument can never name one."""
+        if re.search(r"[{}]", _PLACEHOLDER.sub("", source)):
+            raise ValueError("a placeholder is {field} or ${VARIABLE}, in single braces")
+        first, *parts = _PLACEHOLDER.split(source)
+        literals, fields = [first], []
+        for variable, field, following in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
+            if field:
+                fields.append(field.strip())
+                literals.append(following)
+                continue
+            try:
+                literals[-1] += variables[variable] + following
+            except KeyError:
+                raise ValueError(f"the environment variable {variable} is not set") from None
+        return cls(tuple(literals), tuple(fields))
+
+    @classmethod
+    def url(cls, source: str, variables: Mapping[str, str]) -> Self:
+        pattern = cls.read(source, variables)
+        end = "[/?]" if pattern.fields else "([/?]|$)"
+        if not re.match(rf"(?i)https?://[^/?#\s]+{end}", pattern.literals[0]):
+            raise ValueError("a URL starts with http:// or https:// and a host with no {field}")
+        if any("#" in literal for literal in pattern.literals):
+            raise ValueError("what follows # in a URL is never sent; write %23")
+        return pattern
+
+    @classmethod
+    def header(cls, source: str, variables: Mapping[str, str]) -> Self:
+        pattern = cls.read(source, variables)
+        if not all(text.isascii() and text.isprintable() for text in pattern.literals):
+            raise ValueError("a header's own text is printable ASCII")
+        return pattern
+
+    @property
+    def path_fields(self) -> tuple[str, ...]:
+        """Of a URL: those before the query."""
+        ends = (index for index, literal in enumerate(self.literals) if "?" in literal)
+        return self.fields[: next(ends, None)]
+
+    def fill(self, values: Mapping[str, Any]) -> str:
+        """Each value is percent-encoded whole, so it cannot end its segment, parameter or line."""
+        filled = (quote(as_text(values[field]), safe="") for field in self.fields)
+        return self.literals[0] + "".join(map(str.__add__, filled, self.literals[1:]))
+
+
+def as_text(value: Any) -> str:
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    return value if isinstance(value, str) else json.dumps(value)
