@@ -5,6 +5,7 @@ import re
 from skillyard.language import language_of
 from skillyard.normalize import Normalizer
 from skillyard_protos.v1.skill_pb2 import Skill
+from skillyard_protos.values import from_value
 from skillyard_server.arguments.extract import Extractor
 from skillyard_server.arguments.vocabulary import cue
 from skillyard_skills.pack import Pack
@@ -16,12 +17,15 @@ class Reader:
     def __init__(self, pack: Pack) -> None:
         self.normalize = Normalizer(pack.synonyms)
         self.extractor = Extractor(pack.skills, self.normalize)
+        self._kinds = _kinds(pack)
 
     def for_encoder(self, text: str) -> str:
-        """Entities all read alike, or 12号机 would pull towards the cards that name it."""
+        """Entities of a kind read alike, or 12号机 would pull towards the cards that name it."""
         text = self.normalize(text)
-        stand_in = _ANY_ENTITY[language_of(text)]
+        language = language_of(text)
         for mention in reversed(self.extractor.entities(text)):
+            kinds = (self._kinds.get((language, str(value))) for value in mention.values)
+            stand_in = next(filter(None, kinds), _ANY_ENTITY[language])
             text = text[: mention.start] + stand_in + text[mention.end :]
         return text
 
@@ -30,6 +34,19 @@ class Reader:
         copy.CopyFrom(skill)
         copy.card.examples[:] = map(self.normalize, skill.card.examples)
         return copy
+
+
+def _kinds(pack: Pack) -> dict[tuple[str, str], str]:
+    """For a language and a choice, the shortest label of a field that takes it."""
+    labelled = {
+        (label, language, str(from_value(choice.value)))
+        for skill in pack.skills
+        for parameter in skill.inputs
+        for language, label in parameter.rules.label.items()
+        for choice in parameter.rules.choices
+    }
+    longest_first = sorted(labelled, key=lambda each: (-len(each[0]), each))
+    return {(language, value): label for label, language, value in longest_first}
 
 
 def summary_of(skill: Skill) -> str:

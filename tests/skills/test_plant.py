@@ -1,87 +1,107 @@
-"""The plant's skills, from the SDK's pipeline to SQLite. Routing is scripted; the rest is real."""
+"""Every skill of the plant, through the real executor, with its replies."""
 
 import asyncio
+import csv
 import re
+import shutil
+import sqlite3
+from collections import Counter
+from contextlib import closing
+from datetime import timedelta
+from pathlib import Path
 
 import pytest
+import yaml
 
-from skillyard import AsyncClient, FakeBackend, FakeSkill
-from skillyard_protos.v1 import catalog_pb2, router_pb2
-from skillyard_protos.values import from_struct, to_struct
-from skillyard_skills.executor.executor import Executor
+from skillyard_protos.v1.skill_pb2 import EFFECT_READ, EFFECT_WRITE
 from skillyard_skills.pack import PLANT, load_pack
-from skillyard_skills.validation import problems_with
+from tests.skills.plant import SENTENCES, Plant, plant_pack
 
-PACK = load_pack(PLANT)
-VALUES = {"device": "M-12", "limit": 90, "speed": 900, "minutes": 5, "alarm": 1, "order": 1}
-SENTENCES = {"zh": "处理", "en": "go"}
-
-
-class Plant(FakeBackend):
-    def __init__(self, executor):
-        super().__init__(FakeSkill("unused", {}))
-        self.executor = executor
-
-    async def say(self, skill, language="zh", **arguments):
-        self.arguments, client = arguments, AsyncClient(self, timeout=600)
-        result = await client.ask(SENTENCES[language], skill=skill)
-        return await client.confirm(result) if result.needs_confirmation else result
-
-    async def output(self, skill, **arguments):
-        return (await self.say(skill, **arguments)).output
-
-    async def list_skills(self, request, timeout):
-        return catalog_pb2.ListSkillsResponse(skills=PACK.skills)
-
-    async def extract_arguments(self, request, timeout):
-        return router_pb2.ExtractArgumentsResponse(
-            arguments=to_struct(self.arguments),
-            problems=problems_with(PACK.entries[request.skill].skill.inputs, self.arguments),
-        )
-
-    async def prepare(self, request, timeout):
-        return await self.executor.prepare(request.skill, from_struct(request.arguments), "")
-
-    async def execute(self, request, timeout):
-        arguments = from_struct(request.arguments)
-        return await self.executor.execute(request.skill, arguments, "", request.confirmation_token)
+STORIES = yaml.safe_load(Path(__file__).with_name("plant_stories.yaml").read_bytes())
+LAST_WEEK, LAST_MONTH = "2026-03-09/2026-03-16", "2026-02-01/2026-03-01"
 
 
 @pytest.fixture
 async def plant(tmp_path, caplog):
-    executor = Executor(PACK, tmp_path)
-    yield Plant(executor)
-    await executor.close()
-    assert not caplog.get_records("call")  # A template that fails is logged.
+    plant = Plant(tmp_path)
+    yield plant
+    await plant.executor.close()
+    assert not caplog.get_records("call")  # A template or a chain that fails is logged.
+
+
+def narrowed(actual, expected):
+    """`actual`, with only the fields that `expected` names."""
+    if isinstance(expected, dict):
+        return {name: narrowed(actual.get(name), value) for name, value in expected.items()}
+    if isinstance(expected, list) and len(actual) == len(expected):
+        return [*map(narrowed, actual, expected)]
+    return actual
+
+
+def dump(folder):
+    with closing(sqlite3.connect(folder / "packs/plant/plant.db")) as db:
+        tables = db.execute("SELECT name FROM sqlite_schema WHERE type = 'table'").fetchall()
+        return {name: db.execute(f"SELECT * FROM {name}").fetchall() for (name,) in tables}
+
+
+def table(export):
+    with Path(export["path"]).open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def test_the_stories_run_every_skill_and_every_card_is_complete():
+    entries = plant_pack().entries
+    groups = Counter(entry.skill.group for entry in entries.values())
+    assert (groups.pop("help"), groups.total(), len(groups)) == (2, 80, 4)
+    done = {skill for s in STORIES.values() for skill, _, end in s if isinstance(end, dict)}
+    assert entries.keys() - done == {"capabilities", "explanation"}
+    for id, entry in entries.items():
+        assert (len(entry.positives), len(entry.negatives)) == (3, 2), id
+        zh, en = entry.skill.replies["zh"], entry.skill.replies["en"]
+        assert en.name and set(zh.failures) == set(en.failures), id
+        assert bool(zh.done) == bool(en.done) == (id in done), id
+        assert bool(zh.empty) == bool(en.empty) == any(o.repeated for o in entry.skill.outputs), id
 
 
 @pytest.mark.parametrize("language", SENTENCES)
-@pytest.mark.parametrize("skill", PACK.skills, ids=lambda skill: skill.id)
-async def test_every_skill_runs_and_replies(plant, skill, language):
-    arguments = {parameter.name: VALUES[parameter.name] for parameter in skill.inputs}
-    if skill.id == "start_device":
-        arguments["device"] = "M-05"
-    if skill.id == "list_inspections":
-        await plant.say("record_inspection", **arguments)
-    result = await plant.say(skill.id, language, **arguments)
-    assert (result.outcome, bool(skill.replies[language].done)) == ("done", True)
-    assert bool(re.search("[\u4e00-\u9fff]", result.reply)) == (language == "zh")
+@pytest.mark.parametrize("story", STORIES)
+async def test_a_story(plant, story, language):
+    for skill, arguments, expected in STORIES[story]:
+        result = await plant.say(skill, language, **arguments)
+        if isinstance(expected, str):
+            assert result.outcome == "failed", result.reply
+            assert (
+                plant.pack.entries[skill].skill.replies[language].failures[expected] in result.reply
+            )
+        else:
+            assert result.outcome == "done", result.reply
+            assert narrowed(result.output, expected) == expected, skill
+        assert bool(re.search("[\u4e00-\u9fff]", result.reply)) == (language == "zh"), result.reply
 
 
-@pytest.mark.parametrize(
-    ("write", "read", "field"),
-    [
-        ("set_temperature_limit", "query_temperature_limit", "limit"),
-        ("set_pressure_limit", "query_pressure_limit", "limit"),
-        ("set_speed", "query_speed", "speed"),
-    ],
-)
-@pytest.mark.parametrize("value", [0, 81])
-async def test_a_setting_is_read_back_on_its_device_alone(plant, write, read, field, value):
-    other = await plant.output(read, device="M-12")
-    await plant.say(write, device="M-03", **{field: value})
-    assert await plant.output(read, device="M-03") == {"device": "M-03", field: value}
-    assert await plant.output(read, device="M-12") == other
+@pytest.mark.parametrize("story", STORIES)
+async def test_effects_are_as_stated(plant, tmp_path, story):
+    """A read or a failure changes nothing, and neither does a write's repeat."""
+    await plant.output("list_devices")
+    for skill, arguments, expected in STORIES[story]:
+        effect, before = plant.pack.entries[skill].skill.effect, dump(tmp_path)
+        await plant.say(skill, **arguments)
+        after = dump(tmp_path)
+        assert (before == after) == (effect == EFFECT_READ or isinstance(expected, str)), skill
+        if effect == EFFECT_WRITE and isinstance(expected, dict):
+            await plant.output(skill, **arguments)
+            assert dump(tmp_path) == after, skill
+
+
+async def test_a_second_mute_replaces_the_first_and_then_lapses(plant):
+    await plant.say("mute_alarms", device="M-03", minutes=60)
+    await plant.say("mute_alarms", device="M-03", minutes=15)
+    await plant.say("set_temperature_limit", device="M-03", limit=60)
+    plant.now += timedelta(minutes=14)
+    assert (await plant.say("list_alarms", device="M-03")).reply == "3号机没有未确认的告警。"
+    plant.now += timedelta(minutes=1)
+    raised = await plant.say("list_alarms", device="M-03")
+    assert raised.reply == "3号机的未确认告警：2号，温度 64.5 超过阈值 60。"
 
 
 @pytest.mark.parametrize(
@@ -100,43 +120,101 @@ async def test_a_bad_argument_is_explained(plant, language, arguments, said):
     assert said in result.reply
 
 
-async def test_stopping_and_starting(plant):
-    assert (await plant.say("stop_device", device="M-03")).reply == "3号机已停机。"
-    assert (await plant.say("query_temperature", device="M-03")).reply == "3号机当前温度 24°C。"
-    again = await plant.say("stop_device", device="M-03")
-    assert (again.outcome, again.reply.endswith("失败：设备已经是停机状态")) == ("failed", True)
-    await plant.say("start_device", device="M-03")
-    assert (await plant.output("query_status", device="M-03"))["state"] == "RUNNING"
+@pytest.mark.parametrize(
+    ("skill", "arguments", "suggested"),
+    [
+        ("query_temperature", {"device": "M-03"}, []),
+        ("query_oil_level", {"device": "M-03"}, []),
+        ("query_vibration", {"device": "M-03"}, []),
+        ("create_work_order", {"device": "M-03"}, []),
+        ("query_stock", {"part": "SP-FILTER", "region": "NORTH_CN"}, []),
+        ("query_oil_level", {"device": "C-02"}, [("create_work_order", {"device": "C-02"})]),
+        (
+            "query_stock",
+            {"part": "SP-FILTER"},
+            [("transfer_parts", {"part": "SP-FILTER", "count": 5, "region": "EAST_CN"})],
+        ),
+    ],
+)
+async def test_what_a_fresh_plant_suggests(plant, skill, arguments, suggested):
+    assert await plant.suggestions(skill, **arguments) == suggested
 
 
-async def test_an_alarm_is_muted_raised_and_acknowledged(plant):
-    await plant.say("mute_alarms", device="M-03", minutes=600)
-    await plant.say("set_temperature_limit", device="M-03", limit=60)
-    assert (await plant.output("list_alarms", device="M-03"))["alarms"] == []
-    await plant.say("unmute_alarms", device="M-03")
-    raised = await plant.say("list_alarms", device="M-03")
-    assert raised.reply == "3号机的未确认告警：2号，温度 64.5 超过阈值 60。"
-    await plant.say("acknowledge_alarm", alarm=2)
-    assert (await plant.say("list_alarms", device="M-03")).reply == "3号机没有未确认的告警。"
-    assert (await plant.say("acknowledge_alarm", alarm=99)).outcome == "failed"
+async def test_a_hot_device_leads_to_a_work_order_and_then_to_a_crew(plant):
+    ((skill, arguments),) = await plant.suggestions("query_temperature", device="M-12")
+    assert (skill, arguments["device"]) == ("create_work_order", "M-12")
+    following = await plant.suggestions(skill, **arguments)
+    assert following == [("assign_work_order", {"order": 4, "crew": "C-MECH"})]
 
 
-async def test_work_orders(plant):
-    order = (await plant.output("create_work_order", device="P-01"))["order"]
-    assert [o["number"] for o in (await plant.output("list_work_orders"))["orders"]] == [1, order]
-    await plant.say("close_work_order", order=order)
-    await plant.say("cancel_work_order", order=1)
-    assert (await plant.say("cancel_work_order", order=order)).outcome == "failed"
-    assert (await plant.output("query_work_order", order=order))["state"] == "CLOSED"
-    assert (await plant.say("list_work_orders", "en")).reply == "No work order is open."
+async def test_a_plan_lists_its_steps(plant):
+    steps = await plant.suggestions("plan_startup", device="M-05")
+    assert (len(steps), steps[-1]) == (4, ("start_device", {"device": "M-05"}))
 
 
-async def test_an_inspection_is_listed(plant):
-    assert (await plant.say("list_inspections", device="M-03")).reply == "3号机还没有点检记录。"
-    time = (await plant.output("record_inspection", device="M-03"))["time"]
-    assert (await plant.output("list_inspections", device="M-03"))["times"] == [time]
+async def test_with_no_sensor_the_temperature_comes_from_the_log(tmp_path):
+    folder = shutil.copytree(PLANT, tmp_path / "pack")
+    with (folder / "handlers/readings.py").open("a") as handlers:
+        handlers.write("def query_temperature(call, device): raise OSError\n")
+    plant = Plant(tmp_path, load_pack(folder))
+    answer = await plant.executor.execute("query_temperature", {"device": "M-03"}, "")
+    await plant.executor.close()
+    assert (answer.fallback, len(answer.result["days"])) == ("query_temperature_history", 7)
+
+
+async def test_totals_agree_with_the_exported_days(plant):
+    days = table(await plant.output("export_output", device="M-12", period=LAST_MONTH))
+    parts, rejects = (sum(int(day[name]) for day in days) for name in ("parts", "rejects"))
+    for skill, value in (
+        ("query_output_history", parts),
+        ("query_yield", 100 - 100 * rejects / parts),
+    ):
+        (figure,) = (await plant.output(skill, device="M-12", period=LAST_MONTH))["figures"]
+        assert figure["value"] == pytest.approx(value, abs=0.05)
+
+
+async def test_the_past_is_the_same_in_a_plant_built_later(plant, tmp_path):
+    later = Plant(tmp_path / "later")
+    later.now += timedelta(days=30)
+    for skill in ("list_alarm_history", "query_temperature_history", "query_energy"):
+        ours, theirs = [
+            await p.output(skill, device="M-03", period=LAST_WEEK) for p in (plant, later)
+        ]
+        assert ours == theirs
+        assert all(ours.values())
+    await later.executor.close()
+
+
+async def test_days_pass_with_the_devices_as_they_were_left(plant):
+    await plant.say("stop_device", device="M-03")
+    plant.now += timedelta(days=3)
+    made = (await plant.output("query_output_history", period="2026-03-19/2026-03-22"))["figures"]
+    assert [figure["device"]["id"] for figure in made] == ["M-12", "F-03"]
+    assert (await plant.output("query_output", device="M-03"))["parts"] == 0
+
+
+@pytest.mark.parametrize("offset", ["+14:00", "-11:00"])
+async def test_a_day_is_the_speakers_day_in_any_time_zone(plant, offset):
+    period = f"2026-03-17T00:00:00{offset}/2026-03-18T00:00:00{offset}"
+    days = (await plant.output("query_temperature_history", device="M-03", period=period))["days"]
+    assert [day["day"] for day in days] == ["2026-03-17"]
+
+
+@pytest.mark.parametrize("note", ["=1+1", "+1", "-1", "@SUM(A1)", "\t=1", "＝1", '=",\n漏水'])
+async def test_a_note_stays_text_in_a_spreadsheet(plant, tmp_path, note):
+    await plant.say("create_work_order", device="M-03", note=note)
+    export = await plant.output("export_work_orders", device="M-03")
+    assert Path(export["path"]).parent == tmp_path.resolve() / "packs/plant/exports"
+    assert table(export)[-1]["note"] == f"'{note}"
+
+
+async def test_an_export_replaces_no_earlier_one(plant):
+    first = await plant.output("export_parameters", device="M-03")
+    await plant.say("set_temperature_limit", device="M-03", limit=-5)
+    second = await plant.output("export_parameters", device="M-03")
+    assert [table(each)[0]["temperature_limit"] for each in (first, second)] == ["75.0", "-5.0"]
 
 
 async def test_first_uses_at_once_build_one_plant(plant):
     calls = (plant.executor.execute("list_work_orders", {}, "") for _ in range(8))
-    assert [len(answer.result["orders"]) for answer in await asyncio.gather(*calls)] == [1] * 8
+    assert [len(answer.result["orders"]) for answer in await asyncio.gather(*calls)] == [2] * 8

@@ -3,19 +3,26 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from datetime import datetime
 from importlib.resources import files
 from typing import Any
 
-from skillyard_skills import Call
+from skillyard_skills import Call, SkillError
+
+from .history import log_days, seed_past
+from .names import named
+from .periods import minute
 
 Fields = dict[str, Any]
 
+_VERSION = 2  # As at the end of plant.sql.
+_SWITCHES = ("running", "lubrication", "sms", "locked", "active", "acknowledged")
+
 _RAISE_ALARMS = """
-    INSERT INTO alarms (device, quantity, reading, threshold)
-    SELECT device, quantity, reading, threshold FROM breaches
-    WHERE muted_until <= ?
-      AND (device, quantity) NOT IN (SELECT device, quantity FROM alarms WHERE active)
+    INSERT INTO alarms (number, time, device, quantity, reading, threshold)
+    SELECT (SELECT ifnull(max(number), 0) FROM alarms) + row_number() OVER (),
+        ?, device, quantity, reading, threshold
+    FROM breaches WHERE muted_until <= ?
+        AND (device, quantity) NOT IN (SELECT device, quantity FROM alarms WHERE active)
 """
 _END_ALARMS = """
     UPDATE alarms SET active = 0
@@ -25,30 +32,50 @@ _END_ALARMS = """
 
 @contextmanager
 def plant(call: Call) -> Iterator[sqlite3.Connection]:
-    """One transaction on the plant, which is built on first use."""
-    with closing(sqlite3.connect(call.data_dir / "plant.db")) as db, db:
-        db.row_factory = sqlite3.Row
+    """One transaction on the plant, which is built on first use. Its rows are dicts."""
+    path = call.data_dir / "plant.db"
+    with closing(sqlite3.connect(path)) as db, db:
+        db.row_factory = _fields
         db.execute("BEGIN IMMEDIATE")
-        if not db.execute("PRAGMA user_version").fetchone()[0]:
+        version = db.execute("PRAGMA user_version").fetchone()["user_version"]
+        if not version:
             # executescript() would commit, and let a second first use build the plant again.
             for statement in (files(__package__) / "plant.sql").read_text("utf-8").split(";"):
                 db.execute(statement)
-        _watch_limits(db, call)
+            seed_past(db, call.now)
+        elif version != _VERSION:
+            raise SkillError(f"{path} is from another version of the pack; delete it to reset it")
+        _watch(db, call)
         yield db
-        _watch_limits(db, call)
+        _watch(db, call)
 
 
-def look_up(call: Call, device: str, **columns: str) -> Fields:
-    """The device, and for each keyword the named column of its readings and settings."""
+def one(db: sqlite3.Connection, failure: str, statement: str, *values: object) -> Fields:
+    """The statement's first row. With none, the skill fails and its transaction is undone."""
+    if not (found := db.execute(statement, values).fetchall()):
+        raise SkillError(failure)
+    return dict(found[0])
+
+
+def listed(call: Call, select: str, **values: object) -> list[Fields]:
+    """Rows for a response's list."""
     with plant(call) as db:
-        row = db.execute("SELECT * FROM readings WHERE id = ?", (device,)).fetchone()
-    return {"device": row["id"]} | {field: row[column] for field, column in columns.items()}
+        return [named(row) for row in db.execute(select, values)]
 
 
-def minute(moment: datetime) -> str:
-    return moment.strftime("%Y-%m-%d %H:%M")
+def look_up(columns: str, call: Call, device: str) -> Fields:
+    """The device, with these columns of its readings and settings."""
+    select = f"SELECT id AS device, {columns} FROM readings WHERE id = ?"
+    with plant(call) as db:
+        return one(db, "no_such_device", select, device)
 
 
-def _watch_limits(db: sqlite3.Connection, call: Call) -> None:
+def _fields(cursor: sqlite3.Cursor, row: tuple[Any, ...]) -> Fields:
+    columns = zip((column[0] for column in cursor.description), row, strict=True)
+    return {name: bool(value) if name in _SWITCHES else value for name, value in columns}
+
+
+def _watch(db: sqlite3.Connection, call: Call) -> None:
+    log_days(db, call.now)
     db.execute(_END_ALARMS)
-    db.execute(_RAISE_ALARMS, (call.now.timestamp(),))
+    db.execute(_RAISE_ALARMS, (minute(call.now), call.now.timestamp()))

@@ -9,7 +9,10 @@ examples:
   - 把告警12确认掉
   - 消除3号报警
   - 告警编号7标记为知悉
+  - 确认告警3
+  - 收到5号告警
   - acknowledge alarm 1
+  - clear alarm 2
 exclusions:
   - 不适用于屏蔽一台设备的告警
 replies:
@@ -19,7 +22,7 @@ replies:
       no_such_alarm: 没有这个编号的告警
   en:
     name: Acknowledge an alarm
-    done: 'Alarm {{ alarm }} of {{ device }} is acknowledged.'
+    done: Alarm {{ alarm }} of {{ device }} is acknowledged.
     failures:
       no_such_alarm: no alarm has that number
 tests:

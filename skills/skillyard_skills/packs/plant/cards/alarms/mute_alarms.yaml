@@ -9,7 +9,10 @@ examples:
   - 12号机告警静音两小时
   - 3#炉的报警消音20分钟
   - 把A-01的告警屏蔽掉
+  - 屏蔽5号机的告警
+  - 暂停2号空压机告警一小时
   - mute the alarms of M-03 for 10 minutes
+  - mute M-12 for half an hour
 exclusions:
   - 不适用于查询告警
   - 不适用于解除屏蔽
@@ -18,7 +21,7 @@ replies:
     done: '{{ device }}的告警已屏蔽到 {{ until }}。'
   en:
     name: Mute alarms
-    done: 'The alarms of {{ device }} are muted until {{ until }}.'
+    done: The alarms of {{ device }} are muted until {{ until }}.
 tests:
   positive:
     - 5号机告警屏蔽半小时

@@ -9,7 +9,10 @@ examples:
   - 解除12号机的告警屏蔽
   - 取消3#炉报警静音
   - 把A-01的告警重新打开
+  - 解除5号机的屏蔽
   - unmute the alarms of M-03
+  - unmute M-12
+  - turn the alarms of F-03 back on
 exclusions:
   - 不适用于屏蔽告警
 replies:
@@ -17,7 +20,7 @@ replies:
     done: '{{ device }}的告警已恢复。'
   en:
     name: Unmute alarms
-    done: 'The alarms of {{ device }} are on again.'
+    done: The alarms of {{ device }} are on again.
 tests:
   positive:
     - 5号机的报警恢复一下

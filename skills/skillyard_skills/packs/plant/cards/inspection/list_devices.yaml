@@ -9,16 +9,22 @@ examples:
   - 列出所有设备
   - 哪些机器在运行
   - 看一下设备清单
+  - 车间设备一览
   - list all devices
+  - show all the machines
+  - which devices are stopped
 exclusions:
   - 不适用于只问一台设备
 replies:
   zh:
-    done: "{% for d in devices %}{{ d.name }}（{{ d.id }}）{{ '运行中' if d.running else '已停机' }}{{ '。' if loop.last else '；' }}{% endfor %}"
+    done: >-
+      {% for d in devices %}{{ d.device.zh }}（{{ d.device.id }}）{{ '运行中' if d.running else '已停机' }}{{ '。' if loop.last else '；' }}{% endfor %}
     empty: 没有登记任何设备。
   en:
     name: List the devices
-    done: "{% for d in devices %}{{ d.id }} is {{ 'running' if d.running else 'stopped' }}{{ '.' if loop.last else '; ' }}{% endfor %}"
+    done: >-
+      {% for d in devices %}{{ d.device.id }} is
+      {{ 'running' if d.running else 'stopped' }}{{ '.' if loop.last else '; ' }}{% endfor %}
     empty: No device is registered.
 tests:
   positive:

@@ -10,16 +10,22 @@ examples:
   - A-01点检过没有
   - 看一下5号机的点检历史
   - when was M-03 last inspected
+  - list the past inspections of M-12
+  - show M-05's inspections
 exclusions:
   - 不适用于登记点检
 replies:
   zh:
     done: "{{ device }}最近的点检：{{ times | join('、') }}。"
-    empty: '{{ device }}还没有点检记录。'
+    empty: 没有查到{{ device }}的点检记录。
+    failures:
+      bad_period: 时间段无效
   en:
     name: List inspections
     done: "The latest inspections of {{ device }}: {{ times | join(', ') }}."
-    empty: '{{ device }} has no inspection on record.'
+    empty: No inspection of {{ device }} was found.
+    failures:
+      bad_period: that is not a valid period
 tests:
   positive:
     - 5号机最近一次巡检是哪天

@@ -9,15 +9,22 @@ examples:
   - 12号机那边潮不潮
   - 看一下A-01的湿度
   - 查2号空压机周围当前湿度
+  - 12号机现在的湿度是多少
+  - 查询湿度
   - what is the humidity at M-03
+  - M-12 humidity now
+  - is it damp around A-01
 exclusions:
   - 不适用于查询温度
+triggers:
+  - {any: [阈值, 允许, limit], weight: -0.4}
+  - {any: [调到, 调成, 改到, 改成, 设为, 设成, set, change], weight: -0.4}
 replies:
   zh:
     done: '{{ device }}当前湿度 {{ humidity }}%。'
   en:
     name: Read the humidity
-    done: 'The humidity of {{ device }} is {{ humidity }}%.'
+    done: The humidity of {{ device }} is {{ humidity }}%.
 tests:
   positive:
     - 5号机湿度高不高

@@ -9,10 +9,15 @@ examples:
   - 12号机这个班做了多少件
   - 看一下5号机的本班产量
   - 查3号机生产了多少
+  - 12号机现在的产量是多少
   - how many parts has M-03 made
+  - what is this shift's output on M-12
 exclusions:
   - 不适用于导出报表
   - 不适用于查询以前班次的产量
+triggers:
+  - {any: [今天, today, 昨, 前天, 上周, 本周, 这周, 个月, 本月, 最近, 历史, yesterday, week, month, history], weight: -0.4}
+  - {any: [本班, 当班, 这个班, shift], weight: 0.2}
 replies:
   zh:
     done: '{{ device }}本班产量 {{ parts }} 件。'

@@ -9,15 +9,22 @@ examples:
   - 2号空压机现在气压多大
   - 看一下12号机的压力
   - 查1号冷却泵当前压力表读数
+  - 12号机现在的压力是多少
+  - 查询压力
   - what is the pressure of C-02
+  - M-12 pressure now
+  - read the pressure gauge on P-01
 exclusions:
   - 不适用于查询或修改压力阈值
+triggers:
+  - {any: [阈值, 允许, limit], weight: -0.4}
+  - {any: [调到, 调成, 改到, 改成, 设为, 设成, set, change], weight: -0.4}
 replies:
   zh:
     done: '{{ device }}当前压力 {{ pressure }} kPa。'
   en:
     name: Read the pressure
-    done: 'The pressure of {{ device }} is {{ pressure }} kPa.'
+    done: The pressure of {{ device }} is {{ pressure }} kPa.
 tests:
   positive:
     - 5号机压力高不高

@@ -11,8 +11,10 @@ examples:
   - 2号空压机停了吗
   - 3#炉是开着还是关着
   - 看一下5号机的情况
+  - 查询设备状态
   - what is the status of M-03
   - is M-12 running
+  - has M-05 stopped
 exclusions:
   - 不适用于启动或停止设备
 mistakes:

@@ -9,15 +9,28 @@ examples:
   - 12号机抖得厉害吗
   - 看一下2号空压机的震动值
   - 查5号机当前振动
+  - 3号机现在的振动是多少
+  - 查询振动
   - how much does M-03 vibrate
+  - M-12 vibration now
+  - what is the vibration of C-02
 exclusions:
   - 不适用于查询转速
+triggers:
+  - {any: [阈值, 允许, limit], weight: -0.4}
+  - {any: [调到, 调成, 改到, 改成, 设为, 设成, set, change], weight: -0.4}
+suggests:
+  - {when: vibration > limit, skill: create_work_order, arguments: {device: device}}
 replies:
   zh:
-    done: '{{ device }}当前振动 {{ vibration }} mm/s。'
+    done: >-
+      {{ device }}当前振动 {{ vibration }}
+      mm/s{{ '，超过阈值 %s mm/s' % limit if vibration > limit }}。
   en:
     name: Read the vibration
-    done: 'The vibration of {{ device }} is {{ vibration }} mm/s.'
+    done: >-
+      The vibration of {{ device }} is {{ vibration }}
+      mm/s{{ ', above its limit of %s mm/s' % limit if vibration > limit }}.
 tests:
   positive:
     - 5号机振动大不大

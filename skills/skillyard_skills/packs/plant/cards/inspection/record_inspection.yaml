@@ -9,16 +9,18 @@ examples:
   - 给12号机记一次巡检
   - A-01点检打卡
   - 记录5号机点检合格
+  - 提交2号空压机的点检
   - record an inspection of M-03
+  - log that M-12 was inspected
 exclusions:
   - 不适用于故障报修
   - 不适用于查询点检记录
 replies:
   zh:
-    done: '已登记{{ device }}的点检，时间 {{ time }}。'
+    done: 已登记{{ device }}的点检，时间 {{ time }}。
   en:
     name: Record an inspection
-    done: 'The inspection of {{ device }} was recorded at {{ time }}.'
+    done: The inspection of {{ device }} was recorded at {{ time }}.
 tests:
   positive:
     - 给5号机登记巡检

@@ -10,11 +10,16 @@ examples:
   - 2号空压机开机
   - 打开1号冷却泵
   - 开启5号机
+  - 让3#炉运行起来
   - start M-03
   - turn on M-12
+  - start up C-02
 exclusions:
   - 不适用于询问设备是否在运行
   - 不适用于停机
+  - 不适用于重启设备
+triggers:
+  - {any: [重启, restart, reboot], weight: -0.6}
 replies:
   zh:
     done: '{{ device }}已启动。'

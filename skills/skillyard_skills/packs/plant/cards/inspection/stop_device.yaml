@@ -11,8 +11,10 @@ examples:
   - 把5号机停下来
   - 关闭1号冷却泵
   - A-01停一下
+  - 紧急停止12号机
   - stop M-03
   - turn off M-12
+  - shut C-02 down
 exclusions:
   - 不适用于询问设备是否已停
   - 不适用于关闭工单或告警

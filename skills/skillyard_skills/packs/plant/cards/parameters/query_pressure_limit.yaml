@@ -9,16 +9,20 @@ examples:
   - 2号空压机气压上限多大
   - 看一下12号机的报警压力
   - 查5号机现在的压力阈值
+  - 12号机的压力阈值
   - what is the pressure limit of C-02
+  - show M-12's pressure limit
 exclusions:
   - 不适用于查询当前压力
   - 不适用于修改压力阈值
+triggers:
+  - {any: [压力, 气压, pressure], none: [阈值, 告警, 允许, limit, alarm, maximum], weight: -0.4}
 replies:
   zh:
     done: '{{ device }}的压力阈值是 {{ limit }} kPa。'
   en:
     name: Read the pressure limit
-    done: 'The pressure limit of {{ device }} is {{ limit }} kPa.'
+    done: The pressure limit of {{ device }} is {{ limit }} kPa.
 tests:
   positive:
     - 5号机压力上限是多少

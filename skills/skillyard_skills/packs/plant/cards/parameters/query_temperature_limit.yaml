@@ -10,16 +10,20 @@ examples:
   - 看一下3#炉的报警温度
   - 查A-01现在的温度阈值
   - 5号机多少度会报警
+  - 12号机的温度阈值
   - what is the temperature limit of M-03
+  - show M-12's temperature limit
 exclusions:
   - 不适用于查询当前温度
   - 不适用于修改温度阈值
+triggers:
+  - {any: [温度, 多少度, temperature], none: [阈值, 告警, 允许, limit, alarm, maximum], weight: -0.4}
 replies:
   zh:
     done: '{{ device }}的温度阈值是 {{ limit }}°C。'
   en:
     name: Read the temperature limit
-    done: 'The temperature limit of {{ device }} is {{ limit }}°C.'
+    done: The temperature limit of {{ device }} is {{ limit }}°C.
 tests:
   positive:
     - 5号机温度上限是多少

@@ -10,7 +10,10 @@ examples:
   - 2号空压机转速改成两千
   - 调整5号机的转速
   - 将A-01的速度设置成每分钟1000转
+  - 5号机降速到1000转
   - set the speed of M-03 to 1500 rpm
+  - change M-12's speed to 1800
+  - run C-02 at 2500 rpm
 exclusions:
   - 不适用于启动或停止设备
   - 不适用于查询转速
@@ -19,9 +22,13 @@ mistakes:
 replies:
   zh:
     done: '{{ device }}的设定转速已从 {{ previous }} 改为 {{ speed }} 转/分。'
+    failures:
+      locked: 参数已锁定，请先解锁
   en:
     name: Set the speed
-    done: 'The set speed of {{ device }} is now {{ speed }} rpm (it was {{ previous }}).'
+    done: The set speed of {{ device }} is now {{ speed }} rpm (it was {{ previous }}).
+    failures:
+      locked: its settings are locked; unlock them first
 tests:
   positive:
     - 5号机转速调成900

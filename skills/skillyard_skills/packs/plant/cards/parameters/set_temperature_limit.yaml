@@ -10,17 +10,26 @@ examples:
   - 3#炉报警温度调到900度
   - 修改A-01的温度阈值
   - 将5号机的温度阈值设置成九十度
+  - 设置12号机的温度阈值为70度
   - set the temperature limit of M-03 to 75
+  - change M-12's temperature limit to 85 degrees
 exclusions:
   - 不适用于查询温度或温度阈值
 mistakes:
   - 没有说新数值时要追问，不能沿用旧值
+triggers:
+  - {any: [温度, temperature], none: [阈值, 告警, 允许, limit, alarm, maximum], weight: -1}
+  - {any: [下限, lower limit, minimum], weight: -1}
 replies:
   zh:
     done: '{{ device }}的温度阈值已从 {{ previous }}°C 改为 {{ limit }}°C。'
+    failures:
+      locked: 参数已锁定，请先解锁
   en:
     name: Set the temperature limit
-    done: 'The temperature limit of {{ device }} is now {{ limit }}°C (it was {{ previous }}°C).'
+    done: The temperature limit of {{ device }} is now {{ limit }}°C (it was {{ previous }}°C).
+    failures:
+      locked: its settings are locked; unlock them first
 tests:
   positive:
     - 5号机温度阈值调成70

@@ -9,7 +9,9 @@ examples:
   - 把工单12作废
   - 撤销3号工单
   - 工单7建错了，撤掉
+  - 删除工单5
   - cancel work order 1
+  - void work order 2
 exclusions:
   - 不适用于关闭已经修好的工单
 replies:
@@ -20,7 +22,7 @@ replies:
       not_open: 这张工单已经结束
   en:
     name: Cancel a work order
-    done: 'Work order {{ order }} ({{ device }}) is {{ state }}.'
+    done: Work order {{ order }} ({{ device }}) is {{ state }}.
     failures:
       no_such_order: no work order has that number
       not_open: that work order has ended already

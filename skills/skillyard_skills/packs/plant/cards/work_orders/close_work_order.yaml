@@ -9,7 +9,9 @@ examples:
   - 把工单12结单
   - 3号工单修好了，关掉
   - 将工单7标记为完成
+  - 完成工单3
   - close work order 1
+  - mark work order 2 as completed
 exclusions:
   - 不适用于取消建错的工单
   - 不适用于停止设备
@@ -23,7 +25,7 @@ replies:
       not_open: 这张工单已经结束
   en:
     name: Close a work order
-    done: 'Work order {{ order }} ({{ device }}) is {{ state }}.'
+    done: Work order {{ order }} ({{ device }}) is {{ state }}.
     failures:
       no_such_order: no work order has that number
       not_open: that work order has ended already

@@ -10,15 +10,25 @@ examples:
   - 帮A-01开一张工单
   - 2号空压机坏了，叫人来修
   - 创建5号机的工单
+  - 创建工单
+  - 3#炉有异响，开个工单
+  - 给5号机建紧急工单，备注：主轴卡死
   - create a work order for M-03
+  - open an urgent work order for M-12
+  - C-02 is broken, get it fixed
+  - raise a work order
 exclusions:
   - 不适用于查询、关闭或取消工单
+suggests:
+  - when: priority == 'PRIORITY_URGENT'
+    skill: assign_work_order
+    arguments: {order: order, crew: "'C-MECH'"}
 replies:
   zh:
-    done: '已为{{ device }}创建 {{ order }} 号工单。'
+    done: 已为{{ device }}创建 {{ order }} 号工单。
   en:
     name: Create a work order
-    done: 'Work order {{ order }} was created for {{ device }}.'
+    done: Work order {{ order }} was created for {{ device }}.
 tests:
   positive:
     - 给5号机报个修

@@ -9,17 +9,27 @@ examples:
   - 查一下工单12
   - 3号工单修好了吗
   - 工单7处理得怎么样了
+  - 查看2号工单
+  - 工单3的负责人和备注是什么
   - what is the state of work order 1
+  - show work order 2
 exclusions:
   - 不适用于关闭或取消工单
+triggers:
+  - {all: [工单], any: [了吗, 了没, 是谁, 什么], none: [哪些], weight: 0.2}
 replies:
   zh:
-    done: '{{ order }} 号工单（{{ device }}）{{ state }}。'
+    done: >-
+      {{ order }}
+      号工单（{{ device }}{{ part }}）{{ state }}，{{ priority }}{{ '，由' ~ crew ~ '负责' if crew }}{{ '，期限 ' ~ due if due }}。{{ '备注：' ~ note if note }}
     failures:
       no_such_order: 没有这个编号的工单
   en:
     name: Look up a work order
-    done: 'Work order {{ order }} ({{ device }}) is {{ state }}.'
+    done: >-
+      Work order {{ order }} ({{ device }}{{ ', ' ~ part if part }}) is {{ state }},
+      {{ priority }}{{ ', with ' ~ crew if crew }}{{ ', due at ' ~ due if due }}.
+      {{ 'Notes: ' ~ note if note }}
     failures:
       no_such_order: no work order has that number
 tests:

@@ -1,0 +1,35 @@
+id: acknowledge_device_alarms
+name: 确认设备的告警
+group: alarms
+rpc: AcknowledgeDeviceAlarms
+effect: irreversible
+description: 一次确认一台设备上还没确认的各条告警
+examples:
+  - 确认12号机的告警
+  - 把3号机的告警都确认掉
+  - 清除2号空压机的报警
+  - 5号机告警批量确认
+  - 确认5号机的全部告警
+  - acknowledge the alarms of M-12
+  - clear every alarm on M-03
+exclusions:
+  - 不适用于按编号确认一条告警
+  - 不适用于屏蔽告警
+replies:
+  zh:
+    done: 已确认{{ device }}的 {{ count }} 条告警。
+    failures:
+      no_open_alarm: 这台设备没有未确认的告警
+  en:
+    name: Acknowledge a device's alarms
+    done: Acknowledged {{ count }} alarm(s) of {{ device }}.
+    failures:
+      no_open_alarm: it has no open alarm
+tests:
+  positive:
+    - 冷却泵上的报警一起确认一下
+    - 把3#炉那几条告警全消掉
+    - 12号机的报警都标成知悉
+  negative:
+    - 确认3号告警
+    - 12号机告警静音十分钟

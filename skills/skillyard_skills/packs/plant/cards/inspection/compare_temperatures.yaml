@@ -1,0 +1,35 @@
+id: compare_temperatures
+name: 比较温度
+group: inspection
+rpc: CompareTemperatures
+effect: read
+description: 比较几台设备当前的温度，从高到低排列
+examples:
+  - 比较3号机和12号机的温度
+  - 3号机、5号机、12号机哪台最热
+  - 对比一下冷却泵与2号空压机温度
+  - 5号机和12号机温度各是多少
+  - compare the temperatures of M-03 and M-12
+  - is M-05 hotter than M-12
+exclusions:
+  - 不适用于只问一台设备的温度
+replies:
+  zh:
+    done: >-
+      温度从高到低：{% for f in figures %}{{ f.device.zh }}
+      {{ f.value }}°C{{ '。' if loop.last else '；' }}{% endfor %}
+    empty: 没有可比较的设备。
+  en:
+    name: Compare temperatures
+    done: >-
+      Hottest first: {% for f in figures %}{{ f.device.en }}
+      {{ f.value }}°C{{ '.' if loop.last else '; ' }}{% endfor %}
+    empty: There is no device to compare.
+tests:
+  positive:
+    - 3号机跟5号机谁温度高
+    - 12号机和2号空压机差几度
+    - 把3号机、12号机的温度放一起比比
+  negative:
+    - 12号机温度高吗
+    - 北京和上海哪个热
