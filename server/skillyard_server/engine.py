@@ -43,6 +43,9 @@ class Engine:
         # Rerank reads the encoder pass that recall paid for.
         self._recent: OrderedDict[str, Embedding] = OrderedDict()
 
+    def with_executor(self, executor: GrpcBackend) -> "Engine":
+        return Engine(self.release, self.inference, self._settings, executor)
+
     async def get_release(
         self, request: catalog_pb2.GetReleaseRequest, timeout: float
     ) -> catalog_pb2.GetReleaseResponse:

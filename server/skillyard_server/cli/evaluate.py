@@ -2,16 +2,18 @@
 
 import sys
 from collections.abc import Collection
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
-from skillyard import InvalidRequestError
+from skillyard import AsyncClient, InvalidRequestError
 from skillyard_server.cli.output import show, show_json
 from skillyard_server.cli.source import Source
 from skillyard_server.cli.terminal import status
+from skillyard_server.evaluation.dialogues import play
 from skillyard_server.evaluation.outcomes import Case, card_tests, outcomes_of
 from skillyard_server.evaluation.rendering import as_html, as_text
-from skillyard_server.evaluation.report import report_of
+from skillyard_server.evaluation.report import Report, report_of
+from skillyard_server.evaluation.scripts import script_of
 from skillyard_server.labels import read_labels
 from skillyard_server.patience import ROW_TIMEOUT
 
@@ -23,16 +25,16 @@ async def evaluate(
         _check_page(html)
     # Without a server the rows are read first, so that a slip costs no start-up.
     cases = [] if source.target and file else _local_cases(source, file)
-    async with source.client(
-        executing=False, skill=None, timeout=ROW_TIMEOUT, roles=roles
-    ) as client:
-        skills = await client.skills()
-        if file and not cases:
-            cases = _cases(file, {skill.id for skill in skills}, sys.maxsize)
-        outcomes = await outcomes_of(client, cases, status.progress)
-    seen = [text for skill in skills for text in skill.card.examples]
-    seen += [label.text for label in source.labels]
-    report = report_of(outcomes, seen)
+    if file or not (script := script_of(source.pack)):
+        connected = source.client(executing=False, skill=None, timeout=ROW_TIMEOUT, roles=roles)
+        async with connected as client:
+            report = await _report(source, client, file, cases)
+    else:
+        async with source.engine(executing=False) as engine:
+            client = AsyncClient(engine, timeout=ROW_TIMEOUT, roles=roles)
+            report = await _report(source, client, file, cases)
+            played = await play(script, engine, source.settings, roles, status.progress)
+            report = replace(report, dialogues=played)
     if as_json:
         show_json(asdict(report))
     else:
@@ -40,6 +42,17 @@ async def evaluate(
     if html:
         _save(html, as_html(report, file.name if file else source.pack.name))
     return 0
+
+
+async def _report(
+    source: Source, client: AsyncClient, file: Path | None, cases: list[Case]
+) -> Report:
+    skills = await client.skills()
+    if file and not cases:
+        cases = _cases(file, {skill.id for skill in skills}, sys.maxsize)
+    seen = [text for skill in skills for text in skill.card.examples]
+    seen += [label.text for label in source.labels]
+    return report_of(await outcomes_of(client, cases, status.progress), seen)
 
 
 def _local_cases(source: Source, file: Path | None) -> list[Case]:

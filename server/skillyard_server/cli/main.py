@@ -153,7 +153,7 @@ def evaluate(
     encoder: Encoder = None,
     data_dir: DataDir = None,
 ) -> None:
-    """Measure routing on labelled sentences. Never executes."""
+    """Measure routing on labelled sentences. Executes only a simulated pack's dialogues."""
     flags = dict(skills=skills, profile=profile, model=model, encoder=encoder, data_dir=data_dir)
     source = Source(flags, target, calibrate, learn, remembers=skills is None)
     run(evaluating.evaluate(source, file, role or [], html, as_json=as_json))

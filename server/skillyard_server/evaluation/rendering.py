@@ -25,6 +25,10 @@ def as_text(report: Report) -> str:
         "Top-1 errors by length (Chinese characters and words)": [
             f"{band.length:<11}{band.errors}" for band in report.by_length if band.errors.of
         ],
+        "Failed dialogues": [
+            " / ".join(map(one_line, transcript))
+            for transcript in (report.dialogues.failed[:_LISTED] if report.dialogues else ())
+        ],
         "Notes": report.notes,
     }
     return "\n\n".join("\n  ".join([title, *lines]) for title, lines in sections.items() if lines)

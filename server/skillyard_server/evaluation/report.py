@@ -50,6 +50,26 @@ class Band:
 
 
 @dataclass(frozen=True)
+class Dialogues:
+    success: Rate
+    argument_completeness: Rate
+    turns_per_task: float | None
+    """Among the tasks that succeeded."""
+    wrong_writes: int
+    failed: list[list[str]]
+    """For each task, what was said and what was replied, in turn."""
+
+    @property
+    def figures(self) -> dict[str, str]:
+        return {
+            "Task success": str(self.success),
+            "Argument completeness": str(self.argument_completeness),
+            "Turns per task": f"{self.turns_per_task:.2f}" if self.turns_per_task else "no rows",
+            "Wrong writes": str(self.wrong_writes),
+        }
+
+
+@dataclass(frozen=True)
 class Report:
     rows: int
     top1: Rate
@@ -71,6 +91,7 @@ class Report:
     by_length: list[Band]
     decisions: dict[str, int]
     notes: list[str]
+    dialogues: Dialogues | None = None
 
     @property
     def figures(self) -> dict[str, str]:
@@ -84,7 +105,7 @@ class Report:
             "Wrong skill triggered": str(self.wrong_triggers),
             "Clarification rate": str(self.clarifications),
             "Rejected in scope": str(self.rejections),
-        }
+        } | (self.dialogues.figures if self.dialogues else {})
 
 
 def report_of(outcomes: Sequence[Outcome], seen: Iterable[str] = ()) -> Report:

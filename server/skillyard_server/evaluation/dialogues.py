@@ -1,0 +1,113 @@
+"""Plays scripted dialogues against a pack's simulated skills, and sums up how they went."""
+
+import shutil
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+from statistics import fmean
+from typing import TYPE_CHECKING
+
+from skillyard import AsyncClient, Command, Result, SkillyardError
+from skillyard_protos.v1.skill_pb2 import EFFECT_READ
+from skillyard_server.evaluation.report import Dialogues, Rate
+from skillyard_server.evaluation.scripts import Script, Task, Wanted
+from skillyard_server.executor_process import executor_process
+from skillyard_server.now import parse_now
+from skillyard_server.patience import ROW_TIMEOUT
+from skillyard_server.progress import Progress
+from skillyard_server.settings import Settings
+
+if TYPE_CHECKING:
+    from skillyard_server.engine import Engine
+
+_MAX_TURNS = 20
+
+
+@dataclass
+class Speaker:
+    """Answers the questions that lead to the call it wants, and else says its next line."""
+
+    task: Task
+    transcript: list[str] = field(default_factory=list)
+    ran: list[Command] = field(default_factory=list)
+    unprompted: list[Command] = field(default_factory=list)
+    """The commands as they stood before any question for an argument was answered."""
+
+    async def talk(self, client: AsyncClient, now: datetime | None) -> None:
+        lines, answers = list(self.task.say), dict(self.task.answers)
+        result: Result | None = None
+        for _ in range(_MAX_TURNS):
+            answer = self._answer(result, answers) if result else None
+            if answer is None and not lines:
+                return
+            prompted = answer is not None and result is not None and result.question == "argument"
+            text = answer or lines.pop(0)
+            try:
+                turn = client.answer(result, text, now=now) if result else client.ask(text, now=now)
+                result = await turn
+            except SkillyardError as error:
+                self.transcript += [text, f"error: {error}"]
+                return
+            self.transcript += [text, result.reply]
+            self.ran += [command for command in result.commands if command.outcome]
+            self.unprompted += [] if prompted else result.commands
+
+    @property
+    def succeeded(self) -> bool:
+        calls = self.task.calls
+        pairs = zip(calls, self.ran, strict=False)
+        done = all(wanted.is_met_by(ran) and ran.outcome == "done" for wanted, ran in pairs)
+        return done and len(self.ran) == len(calls) and self.task.reply in self.transcript[-1]
+
+    def arguments(self, wanted: Wanted) -> Rate:
+        """Of those that the speaker's lines give, the ones that were read rightly."""
+        given = wanted.arguments.keys() - self.task.answers.keys()
+        tries = [wanted.right_in(c) & given for c in self.unprompted if c.skill == wanted.skill]
+        return Rate(max(map(len, tries), default=0), len(given))
+
+    def _answer(self, result: Result, answers: dict[str, str]) -> str | None:
+        if len(self.ran) >= len(self.task.calls):
+            return None
+        wanted = self.task.calls[len(self.ran)]
+        asked = Command(result.response.conversation.pending.command)
+        match result.question:
+            case "choice" if wanted.skill in asked.offers:
+                return str(asked.offers.index(wanted.skill) + 1)
+            case "argument" if asked.skill == wanted.skill:
+                return answers.pop(asked.problems[0].field, None)
+            case "confirmation" | "suggestion" if wanted.is_met_by(asked):
+                return "yes"
+        return None
+
+
+async def play(
+    script: Script, engine: "Engine", settings: Settings, roles: Sequence[str], progress: Progress
+) -> Dialogues:
+    """Each task starts from an empty data folder, which is never the user's own."""
+    pack, now = engine.release.pack, parse_now(script.now) if script.now else None
+    speakers = [Speaker(task) for task in script.tasks]
+    with tempfile.TemporaryDirectory(prefix="skillyard-") as scratch:
+        state = Path(scratch, "packs", pack.name)
+        async with executor_process(settings.model_copy(update={"data_dir": Path(scratch)})) as run:
+            client = AsyncClient(engine.with_executor(run), roles=roles, timeout=ROW_TIMEOUT)
+            for done, speaker in enumerate(speakers, 1):
+                await speaker.talk(client, now)
+                shutil.rmtree(state)
+                state.mkdir()
+                progress("Playing dialogues", done, len(speakers))
+    reads = {skill.id for skill in pack.skills if skill.effect == EFFECT_READ}
+    rates = [speaker.arguments(wanted) for speaker in speakers for wanted in speaker.task.calls]
+    turns = [len(speaker.transcript) / 2 for speaker in speakers if speaker.succeeded]
+    return Dialogues(
+        success=Rate(len(turns), len(speakers)),
+        argument_completeness=Rate(sum(r.count for r in rates), sum(r.of for r in rates)),
+        turns_per_task=fmean(turns) if turns else None,
+        wrong_writes=sum(
+            ran.skill not in reads and not any(w.is_met_by(ran) for w in speaker.task.calls)
+            for speaker in speakers
+            for ran in speaker.ran
+        ),
+        failed=[speaker.transcript for speaker in speakers if not speaker.succeeded],
+    )
