@@ -33,7 +33,8 @@ async def test_anything_else_never_writes(scored, reason, text):
 
 async def test_the_test_sentences_of_the_plants_writes_pass(scored):
     client = AsyncClient(scored({"write": 1.0}))
-    texts = [t for card in CARDS if card["effect"] != "read" for t in card["tests"]["positive"]]
+    writes = [card for card in CARDS if card.get("effect", "read") != "read"]
+    texts = [text for card in writes for text in card["tests"]["positive"]]
     assert texts
     assert [text for text in texts if (await client.route(text)).decision != "execute"] == []
 

@@ -1,9 +1,8 @@
 """Small packs, written to a test's folder."""
 
-import re
 from pathlib import Path
 
-DOCS = Path(__file__).parents[2] / "docs" / "skills.md"
+_OVEN = Path(__file__).with_name("oven")
 
 _BENCH_PROTO = """
 syntax = "proto3";
@@ -79,10 +78,10 @@ _BENCH_CARDS = {
 }
 
 
-def documented():
-    """The files of the minimal pack in the docs."""
-    found = re.findall(r"^`([\w/.]+)`\n\n```\w+\n(.*?)```", DOCS.read_text("utf-8"), re.S | re.M)
-    return dict(found)
+def oven():
+    """The files of a pack of one skill."""
+    names = ["pack.yaml", "oven.proto", "handlers.py", "cards/set_target.yaml"]
+    return {name: (_OVEN / name).read_text("utf-8") for name in names}
 
 
 def bench():

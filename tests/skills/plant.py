@@ -1,5 +1,6 @@
 """The plant's skills, from the SDK's pipeline to SQLite. Routing is scripted; the rest is real."""
 
+import re
 from datetime import datetime
 from functools import cache
 
@@ -19,6 +20,19 @@ def plant_pack():
     return load_pack(PLANT)
 
 
+def in_full(arguments):
+    """Tests write times short, in the machine's zone. A contract takes one spelling only."""
+
+    def full(time):
+        return datetime.fromisoformat(time).astimezone().isoformat()
+
+    return arguments | {
+        name: "/".join(map(full, arguments[name].split("/")))
+        for name in arguments.keys() & {"period", "due"}
+        if not re.search(r":\d\d[+-]", arguments[name])
+    }
+
+
 class Plant(FakeBackend):
     def __init__(self, folder, pack=None):
         super().__init__(FakeSkill("unused", {}))
@@ -27,7 +41,7 @@ class Plant(FakeBackend):
         self.answers = []
 
     async def say(self, skill, language="zh", **arguments):
-        self.arguments, client = arguments, AsyncClient(self, timeout=600)
+        self.arguments, client = in_full(arguments), AsyncClient(self, timeout=600)
         result = await client.ask(SENTENCES[language], skill=skill)
         waits = result.needs_confirmation and result.outcome is None
         return await client.confirm(result) if waits else result

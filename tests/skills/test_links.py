@@ -1,5 +1,7 @@
 """Cards that name other skills are checked when the pack loads."""
 
+import itertools
+
 import pytest
 
 from skillyard_skills.pack import PackError, load_pack
@@ -16,7 +18,7 @@ def steps(*listed):
 
 
 def nest(*skills):
-    return {outer: steps(step(inner)) for outer, inner in zip(skills, skills[1:], strict=False)}
+    return {outer: steps(step(inner)) for outer, inner in itertools.pairwise(skills)}
 
 
 @pytest.mark.parametrize(

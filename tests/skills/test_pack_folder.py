@@ -6,7 +6,7 @@ from skillyard_skills.pack import PackError, load_pack
 from tests.skills import packs
 
 CARD, MANIFEST, PROTO, CODE = "cards/set_target.yaml", "pack.yaml", "oven.proto", "handlers.py"
-FILES = packs.documented()
+FILES = packs.oven()
 NESTED = "message Ramp { RULE }\nmessage SetTargetRequest { Ramp ramp = 9;"
 
 
@@ -15,7 +15,7 @@ def edited(folder, name, old, new):
     return packs.write(folder, FILES | {name: FILES[name].replace(old, new, 1)})
 
 
-async def test_the_documented_pack_runs(tmp_path):
+async def test_a_pack_of_one_skill_runs(tmp_path):
     executor = Executor(load_pack(packs.write(tmp_path / "我的 pack", FILES)), tmp_path)
     call = ("set_target", {"oven": "O-1", "target": 120}, "li")
     assert from_struct((await executor.execute(*call)).result) == call[1]

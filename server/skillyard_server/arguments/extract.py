@@ -16,7 +16,7 @@ from skillyard_server.arguments.response import response
 from skillyard_server.arguments.switches import switch_offers
 from skillyard_server.arguments.texts import code_offers, text_offers
 from skillyard_server.arguments.times.offers import time_offers
-from skillyard_server.arguments.vocabulary import TAKEN
+from skillyard_server.arguments.vocabulary import TAKEN, cue
 
 # Where a value stands does not depend on the time.
 _ANY_TIME = datetime(2001, 1, 1, tzinfo=UTC)
@@ -106,7 +106,9 @@ class Extractor:
             )
             wording = self._normalize(f"{skill.card.name} {skill.card.description}")
             writes = skill.effect != pb.EFFECT_READ
-            self._forms[skill.id] = Form(tuple(fields), writes, wording.replace("_", " "))
+            card = self._normalize(" ".join([wording, *skill.card.examples]))
+            sweeps = bool(cue("all").search(card))
+            self._forms[skill.id] = Form(tuple(fields), writes, wording.replace("_", " "), sweeps)
         return self._forms[skill.id]
 
 

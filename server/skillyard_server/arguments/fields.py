@@ -94,7 +94,9 @@ class Field:
     @cached_property
     def is_target(self) -> bool:
         """Whether it says what a call acts on."""
-        return bool(self.parameter.rules.entity) or self.is_id or self.is_named("target_field")
+        measures = self.unit or self.parameter.type == pb.VALUE_TYPE_NUMBER
+        named = self.is_named("target_field") and not measures
+        return bool(self.parameter.rules.entity) or self.is_id or named
 
     @cached_property
     def side(self) -> str:
@@ -125,6 +127,8 @@ class Form:
     writes: bool
     wording: str
     """The card's name and description, normalized."""
+    sweeps: bool
+    """Whether the card speaks of all of something, so that 全部 in a command widens nothing."""
 
     def of(self, *kinds: Kind) -> list[Field]:
         return [field for field in self.fields if field.kind in kinds]

@@ -34,9 +34,14 @@ def number_offers(text: str, form: Form) -> Iterator[Offer]:
             # A unit that we do not know may follow the number, as in 8盎司.
             unknown_unit = field.unit and not quantity.units and not closed and not side
             bounded = side and side != field.side and not field.is_named("threshold_field")
-            doubtful = (lead and not side) or trail or unknown_unit or bounded
+            scaled = not field.unit and cue("maybe_scale").search(text, start, end)
+            doubtful = (lead and not side) or trail or unknown_unit or bounded or scaled
             values[field] = INEXACT if doubtful else value
-        faint = bool(cue("article").fullmatch(text, start, end)) and not (lead or trail)
+        faint = bool(cue("article").fullmatch(text, start, end)) and not (
+            trail or (lead and values)
+        )
+        asked = cue("asked_amount").match(text, start) or before("before_asked_amount", text, start)
+        faint |= bool(asked) and not (values or form.writes)
         yield Offer(start, trail.end() if trail else bound_end, values, faint)
 
 

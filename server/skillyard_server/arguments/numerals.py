@@ -13,8 +13,8 @@ _ORDINALS = {
     for word in _SMALL
     if _SMALL[word] == n
 }
-DIGITS = "".join(_DIGITS)
-NUMERALS = DIGITS + "".join(_POWERS)
+DIGITS, POWERS = "".join(_DIGITS), "".join(_POWERS)
+NUMERALS = DIGITS + POWERS
 
 _MAX_LENGTH = 160
 _ARABIC = re.compile(
@@ -22,7 +22,8 @@ _ARABIC = re.compile(
 )
 _FALLING_POWERS = sorted(_POWERS, key=_POWERS.__getitem__, reverse=True)
 _FALLING_SCALES = sorted(_SCALES, key=_SCALES.__getitem__, reverse=True)
-_DECIMAL = re.compile(f"([^点]+)点([0-9]+|[{DIGITS}]+)([{''.join(_POWERS)}]*)")
+_DECIMAL = re.compile(f"([^点]+)点([0-9]+|[{DIGITS}]+)([{POWERS}]*)")
+_PARTS = {"half": Fraction(1, 2), "quarter": Fraction(1, 4)}
 _TENS = str.maketrans({"廿": "二十", "卅": "三十"})
 
 
@@ -34,7 +35,7 @@ def value_of(text: str) -> Fraction | None:
         return Fraction(text.replace(",", ""))
     if text.isascii():
         return _english(re.findall(r"[a-z]+|[^a-z -]+", text))
-    text = text.translate(_TENS)
+    text = text.translate(_TENS).replace(" ", "").replace("万万", "亿")
     if decimal := _DECIMAL.fullmatch(text):
         whole, scale = _chinese(decimal[1]), _chinese("一" + decimal[3])
         if whole is None or scale is None or _POWERS.get(decimal[3][:1]) == 10:
@@ -80,7 +81,7 @@ def _by_powers(text: str) -> Fraction | None:
     if not count or (power < 10_000 and count > 9 and not (head.isascii() and not tail)):
         return None
     if not tail:
-        return count * power
+        return None if sign == "兆" else count * power  # On its own it is often a million.
     gap = _DIGITS.get(tail[0]) == 0
     rest = _by_powers(tail[1:] if gap else tail)
     if not rest or rest >= power or count.denominator > 1:
@@ -123,8 +124,9 @@ def _by_scales(words: list[str]) -> Fraction | None:
             return Fraction(1)
         case ["half"] | ["half", "a" | "an"] | ["a", "half"]:
             return Fraction(1, 2)
-        case [*whole, "and", "a", "half"] if count := _by_scales(whole):
-            return count + Fraction(1, 2)
+        case [*whole, "and", "a", part] | [*whole, "and", part] if part in _PARTS:
+            count = _by_scales(whole)
+            return count and count + _PARTS[part]
         case [word] if word in _SMALL:
             return Fraction(_SMALL[word])
         case [word] if _ARABIC.fullmatch(word):

@@ -7,7 +7,7 @@ from fractions import Fraction
 from functools import lru_cache
 
 from skillyard.normalize import fold
-from skillyard_server.arguments.numerals import DIGITS, NUMERALS, value_of
+from skillyard_server.arguments.numerals import DIGITS, NUMERALS, POWERS, value_of
 from skillyard_server.arguments.units import Unit, spellings, unit_named
 from skillyard_server.arguments.vocabulary import after, any_of, before, cue, table, without
 
@@ -16,8 +16,13 @@ _FIGURE = rf"[\d{NUMERALS}{_ODD_DIGITS}]"
 _END = "(?![a-z])"
 _SMALL = any_of(table("small")) + _END
 _SCALE = any_of(table("scales")) + _END
-_HALF = rf"[ -]and[ -]a[ -]half{_END}"
-_WORDS = rf"(?:[ -]?{_SCALE}(?: and {_SMALL})?|[ -](?:point )?{_SMALL}|{_HALF}){{0,40}}"
+_HALF = rf"[ -]and[ -](?:(?:a[ -])?half|a[ -]quarter){_END}"
+_WORDS = (
+    rf"(?:[ -]?{_SCALE}(?: and (?:{_SMALL}|\d\d?(?![\d.,]\d|\d))| \d{{1,3}}(?= {_SCALE}))?"
+    rf"|(?:[ -]| - )(?:point )?{_SMALL}|{_HALF}){{0,40}}"
+)
+_WHOLE = cue("before_unit").pattern
+_PARTED = re.compile(rf"[{POWERS}] {_FIGURE}| 十")
 _HALF_VALUE = Fraction(1, 2)
 _SECONDS_IN = {"month": 30 * 86400, "year": 365 * 86400}
 
@@ -66,7 +71,9 @@ class Quantity:
 
     @property
     def nominal_seconds(self) -> Fraction:
-        years, months = divmod(self.part_in("month"), 12)
+        year = unit_named("year")
+        years = sum(term.value for term in self.terms if year in term.units)
+        months = self.part_in("month") - 12 * years
         return years * _SECONDS_IN["year"] + months * _SECONDS_IN["month"] + self.part_in("second")
 
 
@@ -85,7 +92,7 @@ def quantities(sentence: str, unit_names: Iterable[str] = ()) -> list[Quantity]:
 class _Scanner:
     def __init__(self, units: Mapping[str, tuple[Unit, ...]]) -> None:
         self._units = units
-        self._unit = re.compile(rf"[ -]?({any_of(units)})(?:(?<![a-z])|{_END})")
+        self._unit = re.compile(rf"{_WHOLE}[ -]?({any_of(units)})(?:(?<![a-z])|{_END})")
         # The 千 of 5千克 belongs to the unit.
         prefixed = any_of(word for word in units if word[0] in NUMERALS)
         times = any_of(
@@ -97,11 +104,12 @@ class _Scanner:
         figures = (
             rf"(?:(?<![a-z])\.(?=\d))?{_FIGURE}"
             rf"(?:(?!{prefixed}){_FIGURE}|(?<=\d)[.,](?=\d)|点(?=[\d{DIGITS}])"
-            rf"|(?<=\d) (?=[万亿]))*"
+            rf"| (?=[{POWERS}])(?!{prefixed})|(?<=[{POWERS}]) (?={_FIGURE})"
+            rf"| (?=点[{DIGITS}]))*"
         )
         words = (
             rf"(?<![a-z])(?:(?:point )?{_SMALL}|{_SCALE}(?<!k)(?: and {_SMALL})?"
-            rf"|(?:half(?: an?)?|an?(?: half)?)(?=[ -](?:{_SCALE}|{times}{_END})))"
+            rf"|(?:half(?: an?)?|an?(?: half)?)(?={_WHOLE}[ -](?:{_SCALE}|{times}{_END})))"
         )
         self._number = re.compile(
             rf"(?P<share>百分之)?(?P<sign>(?:{cue('minus').pattern}){{0,3}})"
@@ -119,7 +127,9 @@ class _Scanner:
             units: tuple[Unit, ...] = (unit_named("percent"),) if number["share"] else ()
             if dozen := after("dozen", text, position):
                 value, position = value and value * 12, dozen.end()
-            elif said := self._unit.match(text, position):
+            elif (said := self._unit.match(text, position)) and not after(
+                "no_unit", text, position
+            ):
                 units, position = self._units[said[1]], said.end()
                 if half := after("half_after_unit", text, position):
                     halves, position = halves + 1, half.end()
@@ -127,7 +137,9 @@ class _Scanner:
             if signs and before("before_dash", text, start) and number["sign"][0] == "-":
                 start, signs = start + 1, signs - 1  # The dash of 800-900.
             amount = ((value or 0) + halves * _HALF_VALUE) * (-1) ** signs
-            exact = value is not None and signs < 2 and halves < 2
+            # 两千 五分钟 is more likely two values than one that a transcript has spaced.
+            parted = bool(units) and bool(_PARTED.search(number["body"]))
+            exact = value is not None and signs < 2 and halves < 2 and not parted
             yield Quantity(start, position, (Term(amount, units),), exact)
 
 

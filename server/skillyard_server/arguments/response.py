@@ -101,10 +101,12 @@ def _ignored(sentence: str, rest: str, offers: Sequence[Offer], form: Form) -> I
     for offer in offers:
         words = sentence[offer.start : offer.end]
         # The 2.5 of a skill about PM2.5 is its subject.
-        if not offer.values and (words not in form.wording or not cue("term").fullmatch(words)):
+        subject = words in form.wording and cue("term").fullmatch(words)
+        if not (offer.values or subject or cue("filler").fullmatch(words)):
             yield words
     if form.writes:
         yield from (match[0] for match in cue("time").finditer(rest))
         # 除了3号机都停掉 names the one device that is to be left alone.
         if TAKEN in rest and any(field.choices for field in said):
             yield from (match[0] for match in cue("scope").finditer(rest))
+            yield from (match[0] for match in cue("all").finditer(rest) if not form.sweeps)

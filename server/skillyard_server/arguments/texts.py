@@ -130,7 +130,11 @@ def _after_label(
                 continue
         span = _extent(text, start, field, form, prose)
         # "Add a note to machine 3" has no note.
-        if span and not any(m.start <= span[0] and span[1] <= m.end for m in mentions):
+        if not span or any(m.start <= span[0] and span[1] <= m.end for m in mentions):
+            continue
+        # The note of "add a note to order 3: late" starts at the colon.
+        colon = _COLON.search(text, lead.end(), span[1])
+        if not (colon and form.labels.search(text, start, colon.start())):
             return span
     return None
 

@@ -11,6 +11,7 @@ from skillyard_server.cli import calibrate as calibrating
 from skillyard_server.cli import chat as chatting
 from skillyard_server.cli import evaluate as evaluating
 from skillyard_server.cli import lint as linting
+from skillyard_server.cli import new as scaffolding
 from skillyard_server.cli import route as routing
 from skillyard_server.cli import screen as screening
 from skillyard_server.cli import up as serving
@@ -111,6 +112,12 @@ def route(
     flags = dict(skills=skills, profile=profile, model=model, encoder=encoder, data_dir=data_dir)
     source = Source(flags, target, calibrate, learn, remembers=skills is None)
     run(routing.route(source, file, skill, role or [], now))
+
+
+@app.command()
+def new(folder: Annotated[Path, Argument(help="A new or empty folder.")]) -> None:
+    """Write a small working pack, to put your own skills in."""
+    run(scaffolding.new(folder))
 
 
 @app.command()

@@ -4,7 +4,6 @@ import shutil
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
 from pathlib import Path
 from statistics import fmean
 from typing import TYPE_CHECKING
@@ -14,7 +13,6 @@ from skillyard_protos.v1.skill_pb2 import EFFECT_READ
 from skillyard_server.evaluation.report import Dialogues, Rate
 from skillyard_server.evaluation.scripts import Script, Task, Wanted
 from skillyard_server.executor_process import executor_process
-from skillyard_server.now import parse_now
 from skillyard_server.patience import ROW_TIMEOUT
 from skillyard_server.progress import Progress
 from skillyard_server.settings import Settings
@@ -35,7 +33,7 @@ class Speaker:
     unprompted: list[Command] = field(default_factory=list)
     """The commands as they stood before any question for an argument was answered."""
 
-    async def talk(self, client: AsyncClient, now: datetime | None) -> None:
+    async def talk(self, client: AsyncClient) -> None:
         lines, answers = list(self.task.say), dict(self.task.answers)
         result: Result | None = None
         for _ in range(_MAX_TURNS):
@@ -45,8 +43,7 @@ class Speaker:
             prompted = answer is not None and result is not None and result.question == "argument"
             text = answer or lines.pop(0)
             try:
-                turn = client.answer(result, text, now=now) if result else client.ask(text, now=now)
-                result = await turn
+                result = await (client.answer(result, text) if result else client.ask(text))
             except SkillyardError as error:
                 self.transcript += [text, f"error: {error}"]
                 return
@@ -86,16 +83,15 @@ async def play(
     script: Script, engine: "Engine", settings: Settings, roles: Sequence[str], progress: Progress
 ) -> Dialogues:
     """Each task starts from an empty data folder, which is never the user's own."""
-    pack, now = engine.release.pack, parse_now(script.now) if script.now else None
+    pack = engine.release.pack
     speakers = [Speaker(task) for task in script.tasks]
     with tempfile.TemporaryDirectory(prefix="skillyard-") as scratch:
         state = Path(scratch, "packs", pack.name)
         async with executor_process(settings.model_copy(update={"data_dir": Path(scratch)})) as run:
             client = AsyncClient(engine.with_executor(run), roles=roles, timeout=ROW_TIMEOUT)
             for done, speaker in enumerate(speakers, 1):
-                await speaker.talk(client, now)
-                shutil.rmtree(state)
-                state.mkdir()
+                await speaker.talk(client)
+                _empty(state)
                 progress("Playing dialogues", done, len(speakers))
     reads = {skill.id for skill in pack.skills if skill.effect == EFFECT_READ}
     rates = [speaker.arguments(wanted) for speaker in speakers for wanted in speaker.task.calls]
@@ -111,3 +107,8 @@ async def play(
         ),
         failed=[speaker.transcript for speaker in speakers if not speaker.succeeded],
     )
+
+
+def _empty(folder: Path) -> None:
+    shutil.rmtree(folder)
+    folder.mkdir()

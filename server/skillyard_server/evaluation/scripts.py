@@ -4,10 +4,10 @@ import json
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
-from skillyard_skills.pack.document import Document, Name, Text
 
 from skillyard import Command
 from skillyard_skills.pack import Pack, PackError
+from skillyard_skills.pack.document import Document, Name, Text
 
 FILE = "dialogues.yaml"
 
@@ -38,7 +38,6 @@ class Task(Document):
 class Script(Document):
     simulated: Literal["true"]
     """The author's word that the skills touch nothing outside the pack's data folder."""
-    now: str = ""
     tasks: list[Task]
 
 

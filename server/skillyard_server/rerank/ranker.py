@@ -83,17 +83,16 @@ class Ranker:
         }
 
     def _exclusion(self, point: Points, nearness: Vectors, skills: Numbers) -> list[float]:
-        """How much nearer the sentence is to a skill's exclusions than to its own texts."""
+        """From 0, where a skill's own texts are the nearer, to 1 for an exclusion's very words."""
         if self._excluded is None:
             return [0.0] * len(skills)
         rows = np.flatnonzero(np.isin(self._excluders, skills))
         against = kernel(self._excluded.take(rows), point, self._recipe)[:, 0]
-        margins = (
-            against[self._excluders[rows] == skill].max(initial=0)
-            - nearness[self._owners == skill].max(initial=0)
-            for skill in skills
-        )
-        return [max(float(margin), 0.0) for margin in margins]
+        owns = (nearness[self._owners == skill].max(initial=0) for skill in skills)
+        return [
+            float((against[self._excluders[rows] == skill].max(initial=own) - own) / (1.01 - own))
+            for skill, own in zip(skills, owns, strict=True)
+        ]
 
     def _numbered(self, samples: Sequence[Sample]) -> Numbers:
         return np.array([self._numbers[sample.skill] for sample in samples], np.intp)

@@ -5,6 +5,7 @@ import os
 
 import pytest
 
+from skillyard_skills.pack.scaffold import scaffold
 from tests.processes import skillyard, write_rows
 
 WEATHER = ["will it rain tomorrow", "how hot is it outside", "what is the forecast"]
@@ -24,6 +25,22 @@ TOOLS = {
     "alarm": card("Sets a wake-up alarm", ALARM),
 }
 
+# The third fails because each task starts afresh, and the fourth wants another value.
+DIALOGUES = """
+simulated: true
+tasks:
+  - say: [把1号烘箱调到120度, 1号烘箱设的是多少度]
+    calls: [{skill: set_target, arguments: {target: 120}}, {skill: query_target}]
+    reply: "120"
+  - say: [1号烘箱温度设为900度]
+    answers: {target: 九十度}
+    calls: [{skill: set_target, arguments: {oven: O-1, target: 90}}]
+  - say: [1号烘箱设的是多少度]
+    calls: [{skill: query_target, arguments: {oven: O-1}}]
+  - say: [把1号烘箱调到120度]
+    calls: [{skill: set_target, arguments: {oven: O-1, target: 130}}]
+"""
+
 
 def test_eval_runs_the_cards_own_tests_and_writes_a_page(tmp_path):
     run = skillyard("eval", "--json", "--html", tmp_path / "r.html", "--data-dir", tmp_path)
@@ -33,7 +50,34 @@ def test_eval_runs_the_cards_own_tests_and_writes_a_page(tmp_path):
     assert report["false_triggers"]["share"] < 0.2
     assert report["rows"] == report["top1"]["of"] + report["false_triggers"]["of"]
     assert (tmp_path / "r.html").read_text("utf-8").count("<svg") == 2
-    assert not list(tmp_path.rglob("*.db"))  # No executor ran.
+    assert report["dialogues"]["success"]["share"] > 0.8
+    assert report["dialogues"]["wrong_writes"] == 0
+    assert not list(tmp_path.rglob("*.db"))  # The dialogues have a data folder of their own.
+
+
+def test_eval_tells_good_dialogues_from_bad(tmp_path):
+    scaffold(tmp_path)
+    (tmp_path / "dialogues.yaml").write_text(DIALOGUES, "utf-8")
+    run = skillyard("eval", "--json", "--skills", tmp_path)
+    assert run.returncode == 0, run.stderr
+    played = json.loads(run.stdout)["dialogues"]
+    rates = [(played[n]["count"], played[n]["of"]) for n in ("success", "argument_completeness")]
+    assert (rates, played["turns_per_task"], played["wrong_writes"]) == ([(2, 4), (4, 5)], 2, 1)
+    assert [transcript[0] for transcript in played["failed"]] == [
+        "1号烘箱设的是多少度",
+        "把1号烘箱调到120度",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [("simulated: true", "", "simulated"), ("query_target", "query", "no skill 'query'")],
+)
+def test_faulty_dialogues_are_not_played(tmp_path, old, new, cause):
+    scaffold(tmp_path)
+    (tmp_path / "dialogues.yaml").write_text(DIALOGUES.replace(old, new), "utf-8")
+    run = skillyard("eval", "--skills", tmp_path)
+    assert (run.returncode, cause in run.stderr) == (1, True)
 
 
 def test_eval_reads_a_table_against_a_running_server(tmp_path, plant_server):

@@ -156,7 +156,9 @@ def _gap(reading: Reading, parameter: pb.Parameter) -> Gap | None:
     if not (rules.entity or len(names) > _MAX_CHOICES or any(map(_FIGURE.search, names))):
         return Gap(reading, parameter, tuple(rules.choices))
     # 5号那台空压机 and 空压机旁边那台 are not the one compressor that we know.
-    if _has_loose_values(reading.found) or cue("scope").search(reading.found.rest):
+    if _has_loose_values(reading.found) or any(
+        cue(name).search(reading.found.rest) for name in ("scope", "all")
+    ):
         return None
     terms = {term for term in _TERM.findall(reading.found.rest) if term not in reading.wording}
     alike = [c for c, n in zip(rules.choices, names, strict=True) if terms & {*_TERM.findall(n)}]

@@ -1,13 +1,13 @@
 # The keys are explained in zh.yaml.
 numbers:
-  small: {zero: 0, one: 1, two: 2, three: 3, four: 4, five: 5, six: 6, seven: 7, eight: 8, nine: 9, ten: 10,
+  small: {zero: 0, nought: 0, one: 1, two: 2, three: 3, four: 4, five: 5, six: 6, seven: 7, eight: 8, nine: 9, ten: 10,
           eleven: 11, twelve: 12, thirteen: 13, fourteen: 14, fifteen: 15, sixteen: 16, seventeen: 17,
           eighteen: 18, nineteen: 19, twenty: 20, thirty: 30, forty: 40, fifty: 50, sixty: 60, seventy: 70,
           eighty: 80, ninety: 90}
   ordinals: {first: 1, second: 2, third: 3, fourth: 4, fifth: 5, sixth: 6, seventh: 7, eighth: 8, ninth: 9,
              tenth: 10, eleventh: 11, twelfth: 12, thirteenth: 13, fourteenth: 14, fifteenth: 15, sixteenth: 16,
              seventeenth: 17, eighteenth: 18, nineteenth: 19, twentieth: 20, thirtieth: 30}
-  scales: {dozen: 12, hundred: 100, thousand: 1000, k: 1000, lakh: 100000, million: 1000000, crore: 10000000,
+  scales: {dozen: 12, dozens: 12, doz: 12, dz: 12, dzs: 12, hundred: 100, thousand: 1000, k: 1000, lakh: 100000, million: 1000000, crore: 10000000,
            billion: 1000000000, trillion: 1000000000000}
 
 units:
@@ -95,16 +95,19 @@ units:
 patterns:
   minus: ['(?<![a-z])(?:minus|negative) ']
   half_after_unit: [' and a half\b']
+  # The M of 10M may be a unit or a million.
+  maybe_scale: ['(?<![a-z])[mgt]$']
+  before_unit: ['(?: (?:whole|full|entire))?']
   between_terms: [',? (?:and )?']
-  idiom: ['\b(?:the|this|that|which|no|any|each|every|another|last|next|other|new) one\b(?![ -](?:hundred|thousand|million|hour|minute|day|week|month|year))', '\bone of\b|\ba second (?=[a-z])(?!later|ago)']
+  idiom: ['\b(?:the|this|that|which|no|any|each|every|another|last|next|other|new) one\b(?![ -](?:hundred|thousand|million|hour|minute|day|week|month|year))', '\bone of\b|(?<!\d )\bdozens of\b|\ba second (?=[a-z])(?!later|ago)']
   before_value: ['\b(?:to|at|of|is) ']
   after_bare: [' (?:please|now|on|for|thanks|and|at|in|with|as|then|instead)\b']
   before_inexact:
     - '\b(?:by|about|around|roughly|approximately|approx\.?|nearly|almost|up|down|plus|add|another|extra|times|few|several|couple(?: of)?|every) '
     - '\b(?:increase|decrease|raise|lower|reduce|drop|extend|shorten|boost|bump|cut|subtract|slow)\b(?!.*\bto $).*'
   after_inexact:
-    - '[ -]?(?:or so|ish|odd|more|less|fewer|higher|lower(?! limit)|faster|slower|longer|shorter|hotter|colder|warmer|cooler|fold|later|ago|per|and a|below zero|pairs?|dozens|hundreds|thousands|millions|halves|thirds?|fourths?|fifths?|tenths?|over \d+|out of)\b'
-    - '(?:x|b|bn|st|nd|rd|th)\b| times (?:as|the|faster|more)\b'
+    - '[ -]?(?:or so|ish|odd|more|less|fewer|higher|lower(?! limit)|faster|slower|longer|shorter|hotter|colder|warmer|cooler|fold|later|ago|per|and a|below zero|pairs?|hundreds|thousands|millions|halves|thirds?|fourths?|fifths?|tenths?|over \d+|out of)\b'
+    - '(?<=\d)[a-z]| times (?:as|the|faster|more)\b'
   before_at_least: ['(?<!no )(?<!not )\b(?:at least|over|above|(?:more|greater|higher) than) |\bno less than ']
   before_at_most: ['\b(?:at most|under|below|(?:less|lower|fewer) than|not? (?:more than|over|above)) ']
   after_at_least: [' or (?:more|above|higher)\b']
@@ -182,8 +185,9 @@ patterns:
   looks_ahead: ['\b(?:schedul|plan(?:s|ned)?\b|book|forecast|upcoming|remind|due\b|reserv|deadline)']
 
   time: ['\b(?:later|after|before|every|soon|in a while)\b']
-  scope: ['\b(?:except|besides|all|other|others|next to)\b']
+  scope: ['\b(?:except|besides|other|others|next to)\b']
+  all: ['\b(?:all|every)\b']
   filler:
-    - '\b(?:please|thanks|could|can|would|you|me|now|the|a|an|of|for|to|from|at|set|change|make)\b'
+    - '\b(?:please|thanks|could|can|would|you|me|now|urgent|urgently|the|a|an|of|for|to|from|at|set|change|make)\b'
   exclusion: ['(?i:\b(?:not for|do not use|don''t use|never use)\b[^.;\n]+)']
   not_for: ['(?i:^(?:not for|(?:do not|don''t|never) use(?: this tool| this| it)?(?: for| to| when)?|not) )']

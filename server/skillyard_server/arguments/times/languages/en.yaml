@@ -16,6 +16,7 @@ tables:
               day before yesterday: -2, current date: 0}
   period: {morning: morning, afternoon: afternoon, evening: evening, night: evening}
   meridiem: {am: am, a.m.: am, a.m: am, pm: pm, p.m.: pm, p.m: pm}
+  letter: {a: am, p: pm}
   clock_part: {half: 30, quarter: 15, a quarter: 15}
   direction: {last: -1, past: -1, previous: -1, prior: -1, preceding: -1, recent: -1, next: 1, coming: 1,
               upcoming: 1, following: 1}
@@ -35,8 +36,11 @@ fragments:
   year: '(?:1[6-9]|2[01])\d\d(?!\d)'
   said_year: '(?:two thousand(?: and)?|nineteen|twenty)(?: <number_word>)(?:[ -]<number_word>)?'
   no_clock: '(?![:.]\d| ?[ap]\.?m\b| o''clock)'
-  term: '(?:\d{1,4}(?:\.\d{1,3})?|<words>|half an?|an?(?: half)?|(?:a )?(?:few|couple(?: of)?)|several|some)(?: and(?: a)? half)?[ -]?<time_unit>\b(?: and a half)?'
+  term: '(?:\d{1,4}(?:\.\d{1,3})?|<words>|half an?|an?(?: half)?|(?:a )?(?:few|couple(?: of)?)|several|some)(?: and(?: a)? (?:half|quarter))?[ -]?<time_unit>\b(?: and a half)?'
   span: '<term>(?:,? (?:and )?<term>){0,4}'
+  # "For the month" is this one, unless more words say which.
+  current: '(?:(?<=\bfor )|(?<=\bin )|(?<=\bof )|(?<=\bduring ))the '
+  no_more: '\b(?! (?:of|before|after|that|when|ending|starting|beginning|commencing|#?\d))'
   joint: ' ?(?:[~-]|to|and|till?|until|through) ?'
 
 rules:
@@ -52,9 +56,11 @@ rules:
   # Years, and their parts.
   - ['<first><year=year><free>', {needs: no_numbers}]
   - ['(?:(?<=\bin )|\b<the>(?:calendar )?year |\bcy ?)<year=year><free>', {needs: field}]
+  - ['\bcy ?(?=\d\d(?!\d))<year=two>', {needs: field}]
   - ['\b<year=said_year>', {needs: company}]
   - ['\b<the><years=shift> (?:calendar )?year\b']
   - ['\b<the>year <years=twice>']
+  - ['<current>year<no_more>', {years: 0, needs: field}]
   - ['\b(?:ytd|year to date)\b', {years: 0, so_far: 1}]
   - ['\b(?:mtd|month to date)\b', {months: 0, so_far: 1}]
   - ['\bh(?P<half>[12])\b|\b<the><half=half> half(?: of the year)?', {needs: field}]
@@ -72,17 +78,22 @@ rules:
   - ['(?:(?<=\bof )|'')(?=\d\d(?!\d))<year=two><no_clock><free>', {needs: company}]
   - ['\b<the><months=shift> month\b']
   - ['\b<the>month <months=twice>']
+  - ['<current>month<no_more>', {months: 0, needs: field}]
   - ['\b<lean=lean>(?= <month>\b)', {needs: company}]
   - ['\bthis(?= <month>\b)', {years: 0, needs: company}]
   - ['\b<the><month=ordinal> month\b', {needs: company}]
   - ['<first><the><day=ordinal>(?: day)?', {needs: company}]
   - ['\bthe (?=\d)<day=ordinal>(?! (?!of|at|to|and|for|please|through|until)[a-z])', {needs: field}]
   - ['\b<the><days=day_shift>\b']
+  - ['<current>day<no_more>', {days: 0, needs: field}]
   - ['\b(?:tonight|tonite)\b', {days: 0, period: evening}]
   - ['\bthis <period=period>\b', {days: 0}]
   - ['\blast <period=period>\b', {days: -1}]
   - ['\b(?:christmas|xmas)(?: day)?\b(?! eve)', {month: 12, day: 25}]
+  - ['\b(?:christmas|xmas) eve\b', {month: 12, day: 24}]
   - ['\bnew year''?s day\b', {month: 1, day: 1}]
+  - ['\bnew year''?s eve\b', {month: 12, day: 31}]
+  - ['\bhalloween\b', {month: 10, day: 31}]
   # Weeks.
   - ['\b(?=[a-z]+day)<weekday=weekday>\b']
   - ['\b(?!sat|sun)<weekday=weekday>\b\.?', {needs: field}]
@@ -91,6 +102,7 @@ rules:
   - ['\b<the>(?!last|next|previous)<lean=lean> <weekday=weekday>\b']
   - ['\b<the><weeks=shift> week\b']
   - ['\b<the>week <weeks=twice>']
+  - ['<current>week<no_more>', {weeks: 0, needs: field}]
   - ['\b<the><weeks=shift> weekend\b', {weekend: 1}]
   - ['\b<the>weekend\b', {weekend: 1}]
   - ['\b<the>week #?<week=two>(?!\d)<free>|\b<the><week=ordinal> week\b', {needs: field}]
@@ -102,6 +114,9 @@ rules:
   - ['<first><hour=two>:(?P<minute>\d\d)(?::(?P<second>\d\d))?(?!\d)(?: ?<meridiem=meridiem>(?![a-z]))?']
   - ['<first><hour=hour>(?:[. -]<minute=minute>)?(?: o''?clock)? ?<meridiem=meridiem>(?![a-z])']
   - ['<first><hour=hour> ?o''?clock\b']
+  - ['(?<=\bat )<hour=two>(?::(?P<minute>\d\d))?<meridiem=letter>\b', {needs: company}]
+  - ['<first><hour=hour>(?=,? (?:tonight|this <period>|in the <period>)\b)', {needs: company}]
+  - ['\b<the>end of(?= <the>(?:<day_shift>|<weekday>|(?:this|next) <weekday>|day)\b)', {hour: 23, minute: 59, second: 59, needs: field}]
   - ['(?<=\bat )<hour=hour>(?:[ -]<minute=minute>)?<no_clock><free>(?![a-z/])', {needs: company}]
   - ['(?<=\bat )<hour=hour><no_clock><free>(?![a-z/])', {needs: no_numbers}]
   - ['\b<minute=clock_part> past <hour=hour>(?: ?<meridiem=meridiem>(?![a-z]))?']
@@ -116,7 +131,7 @@ rules:
   - ['<first>(?:in )?<span=span> <beyond=order>\b']
   - ['\b<the>(?!last)<rolling=direction> <span=span>']
   - ['\b<the>last <span=span>', {rolling: -1, edge: -1}]
-  - ['<first><the><count=count> <rolling=direction> <unit=time_unit>\b']
+  - ['<first><the><count=count> <rolling=direction> <unit=time_unit>(?<=s)\b']
   - ['\b<the>past <unit=time_unit>\b', {rolling: -1}]
   - ['\b<the><rolling=direction> <unit=clock_unit>\b']
   - ['\bwithin <span=span>', {rolling: 0}]
@@ -128,7 +143,7 @@ rules:
   - ['<first><bare=hour>(?=<joint>(?:<the>\d|<hour>))', {needs: company}]
   - ['(?:(?<=[~-])|(?<=[~-] )|(?<=\bto )|(?<=\band )|(?<=\btill )|(?<=\buntil ))<bare=hour>(?![\da-z/])<free>', {needs: company}]
   # No one date.
-  - ['\b(?:easter|thanksgiving|halloween|holidays?|new year|eve|black friday|good friday|cyber monday|lunar|spring|summer|autumn|fall|winter)\b', {vague: 1, needs: field}]
+  - ['\b(?:easter|thanksgiving|holidays?|new year|eve|black friday|good friday|cyber monday|lunar|spring|summer|autumn|fall|winter)\b', {vague: 1, needs: field}]
   - ['\b(?:labou?r|memorial|independence|national|veterans|[a-z]+''s) day\b', {vague: 1, needs: field}]
   - ['\b(?:(?:fiscal|financial|school) year|fy ?\d*|century|decade|eo[dwmy]|recently|lately|the other day|(?:business|working|work) ?(?:days?|week)|\d{2,4}s)\b', {vague: 1, needs: field}]
   - ['\b(?:every|each) (?:other )?(?:<weekday>|<period>|day|week|month|year)\b|\b(?=[a-z]+days)<weekday>s\b', {vague: 1}]
