@@ -4,6 +4,7 @@ import argparse
 import asyncio
 import gc
 import json
+import logging
 import multiprocessing
 import random
 import resource
@@ -21,16 +22,19 @@ import uvloop
 from loadtest.open_load import drive
 from loadtest.random_encoder import write_random_encoder
 from loadtest.random_model import TOLERANCE, reference_error, write_random_checkpoint
+from skillyard_server.builder import Builder
+from skillyard_server.engine import Engine
+from skillyard_server.inference import Inference
 from skillyard_server.models.language_model import LanguageModel
 from skillyard_server.rpc.server import Server
 from skillyard_server.settings import Settings
-from skillyard_server.startup import started
 from skillyard_skills.pack import Pack, load_pack
 
 CARDS = 80
+CAP_GB = 22
 SENTENCE_LENGTH = 12
 P95_BOUND_MS = 300
-_HOPELESS_MS = 2000
+_HOPELESS_MS = 1000
 # None of these characters splits a sentence or trips the guard, so each request is one rerank.
 _CHARACTERS = "温度压力转速电流振动湿气液位阀门泵炉线班产量工单告警记录库存物料质检批次模具刀轴承油"
 
@@ -38,7 +42,7 @@ _CHARACTERS = "温度压力转速电流振动湿气液位阀门泵炉线班产�
 @dataclass(frozen=True)
 class Plan:
     profile: str
-    model: str
+    models: tuple[str, ...]
     encoder: str
     rates: tuple[int, ...]
     seconds: float
@@ -46,78 +50,131 @@ class Plan:
 
 
 FULL = Plan(
-    "gpu", "mistral-nemo-12b", "qwen3-embedding-0.6b", (5, 10, 20, 35, 50, 80, 120, 160), 10
+    "gpu",
+    ("mistral-nemo-12b", "qwen2.5-14b"),
+    "qwen3-embedding-0.6b",
+    (15, 35, 60, 90, 120, 160),
+    5,
 )
-TINY = Plan("cpu", "tiny", "tiny", (5, 10), 1)
+TINY = Plan("cpu", ("tiny", "tiny-qwen"), "tiny", (10,), 1)
 
 
 def main() -> int:
     parser = argparse.ArgumentParser("scripts/gpu-check", description=__doc__)
     parser.add_argument("--tiny", action="store_true", help="toy size, on the CPU")
-    plan = TINY if parser.parse_args().tiny else FULL
+    parser.add_argument("--shape", choices=FULL.models, help="only this one")
+    options = parser.parse_args()
+    plan = TINY if options.tiny else FULL
     if plan.profile == "gpu" and not torch.cuda.is_available():
         sys.exit("gpu-check: PyTorch finds no CUDA GPU. --tiny runs the same code on the CPU.")
-    device = torch.device("cuda" if plan.profile == "gpu" else "cpu")
-    name = torch.cuda.get_device_name() if device.type == "cuda" else "CPU"
-    _say(f"{name}, torch {torch.__version__}; random weights: {plan.model}, {plan.encoder}")
+    name = torch.cuda.get_device_name() if plan.profile == "gpu" else "CPU"
+    _say(f"{name}, torch {torch.__version__}; random weights, with the encoder {plan.encoder}")
     transformers.logging.disable_progress_bar()
-    chance, began = random.Random(0), time.monotonic()
+    logging.getLogger("skillyard").addHandler(logging.StreamHandler(sys.stdout))
+    logging.getLogger("skillyard").setLevel(logging.INFO)
+    began = time.monotonic()
+    shapes = [options.shape] if options.shape in plan.models else plan.models
+    results = [uvloop.run(_check(plan, shape)) for shape in shapes]
+    passed = all(results)
+    _say(f"gpu-check: {'passed' if passed else 'FAILED'} in {time.monotonic() - began:.0f} s")
+    return 0 if passed else 1
+
+
+async def _check(plan: Plan, shape: str) -> bool:
+    """Whether the results are right and lone requests are answered. Speed is never judged."""
+    _say(f"\n== {shape}")
+    _start_afresh(plan, cap=None)
+    chance = random.Random(0)
     with tempfile.TemporaryDirectory(prefix="gpu-check-") as scratch:
         model, encoder, tools = (Path(scratch, n) for n in ("model", "encoder", "tools.json"))
-        write_random_checkpoint(model, plan.model)
+        write_random_checkpoint(model, shape)
         write_random_encoder(encoder, plan.encoder)
         tools.write_text(json.dumps([_tool(number, chance) for number in range(CARDS)]))
         pack = load_pack(tools)
-
-        sentences = [_text(SENTENCE_LENGTH, chance) for _ in range(3)]
-        error = reference_error(LanguageModel.load(str(model), device), pack.skills[:3], sentences)
-        _say(f"largest difference from the float32 reference: {error:.2g} (allowed: {TOLERANCE})")
-        if not error <= TOLERANCE:
-            sys.exit("gpu-check: FAILED, the served results are wrong")
-        gc.collect()
-        if device.type == "cuda":
-            torch.cuda.empty_cache()
-            torch.cuda.reset_peak_memory_stats()
-
         flags = {"profile": plan.profile, "model": str(model), "encoder": str(encoder)}
-        served = uvloop.run(_measure(plan, pack, Settings.model_validate(flags), chance))
-    _say(f"peak memory: {_peak_memory(device)}")
-    _say(f"gpu-check: {'passed' if served else 'FAILED'} in {time.monotonic() - began:.0f} s")
-    return 0 if served else 1
+        settings = Settings.model_validate(flags | {"memory_gb": CAP_GB, "fill_arguments": "none"})
+        batched = Inference.load(settings)
+        served = batched.language_model
+        assert served
+        sentences = [_text(SENTENCE_LENGTH, chance) for _ in range(3)]
+        # One sentence takes the paths for few tokens, and three take those for many.
+        error = max(reference_error(served, pack.skills[:3], sentences[:n]) for n in (1, 3))
+    _say(f"largest difference from the float32 reference: {error:.2g} (allowed: {TOLERANCE})")
+    if not error <= TOLERANCE:
+        return False
+    _time_products(served)
+    _start_afresh(plan, CAP_GB)
+    answered = await _measure("batching on", plan, pack, batched, settings, chance)
+    alone = settings.model_copy(update={"batch_items": 1})
+    batched.forget_cards()
+    unbatched = Inference(batched.encoder, served, batched.name, alone)
+    answered &= await _measure("batching off", plan, pack, unbatched, alone, chance)
+    _say(f"peak memory: {_peak_memory(plan)}")
+    return answered
 
 
-async def _measure(plan: Plan, pack: Pack, settings: Settings, chance: random.Random) -> bool:
-    """Whether the lone requests were all answered. Speed is reported, and never judged."""
+async def _measure(
+    mode: str,
+    plan: Plan,
+    pack: Pack,
+    inference: Inference,
+    settings: Settings,
+    chance: random.Random,
+) -> bool:
     server = Server(0)
     await server.start()
+    release = await Builder(pack, inference, settings.thresholds).build()
+    await server.serve(Engine(release, inference, settings, None))
+    tokens = sum(prefix.tokens for prefix in release.prefixes.values()) / CARDS
+    _say(f"{mode}: {CARDS} cards of {tokens:.0f} tokens, five candidates, every request reranked")
+    _say(f"{'offered':>8}{'QPS':>8}{'p50 ms':>9}{'p95 ms':>9}{'failed':>8}{'batch':>7}")
+    loads = []
     # The callers get a process of their own, so that they do not share the server's interpreter.
-    callers = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
-    async with started(pack, settings, executing=False) as engine:
-        await server.serve(engine)
-        tokens = sum(prefix.tokens for prefix in engine.release.prefixes.values()) / CARDS
-        _say(f"{CARDS} cards of {tokens:.0f} tokens, five candidates, every request reranked")
-        _say(f"{'offered':>8}{'QPS':>8}{'p50 ms':>9}{'p95 ms':>9}{'failed':>8}{'batch':>7}")
-        loads = []
-        with callers:
-            for rate in (None, *plan.rates):
-                count = int((rate or 5) * plan.seconds)
-                sentences = [_text(SENTENCE_LENGTH, chance) for _ in range(count)]
-                before = engine.inference.stats["model"]
-                load = await asyncio.wrap_future(
-                    callers.submit(drive, server.address, sentences, rate)
-                )
-                after = engine.inference.stats["model"]
-                batch = (after.items - before.items) / max(after.batches - before.batches, 1)
-                p50, p95 = load.milliseconds(0.5), load.milliseconds(0.95)
-                speed = f"{load.qps:8.1f}{p50:9.0f}{p95:9.0f}"
-                _say(f"{rate or 'lone':>8}{speed}{load.failed:8}{batch:7.1f}")
-                loads.append(load)
-                if load.failed or p95 > _HOPELESS_MS:
-                    break
-        await server.stop()
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as callers:
+        for rate in (None, *plan.rates):
+            count = int((rate or 5) * plan.seconds)
+            sentences = [_text(SENTENCE_LENGTH, chance) for _ in range(count)]
+            before = inference.stats["model"]
+            load = await asyncio.wrap_future(callers.submit(drive, server.address, sentences, rate))
+            after = inference.stats["model"]
+            batch = (after.items - before.items) / max(after.batches - before.batches, 1)
+            p50, p95 = load.milliseconds(0.5), load.milliseconds(0.95)
+            _say(
+                f"{rate or 'lone':>8}{load.qps:8.1f}{p50:9.0f}{p95:9.0f}{load.failed:8}{batch:7.1f}"
+            )
+            loads.append(load)
+            if load.failed or p95 > _HOPELESS_MS:
+                break
+    await server.stop()
+    await inference.close()
     within = [x.qps for x in loads[1:] if not x.failed and x.milliseconds(0.95) <= P95_BOUND_MS]
     _say(f"highest rate with p95 within {P95_BOUND_MS} ms: {max(within, default=0):.1f} QPS")
     return not loads[0].failed
+
+
+@torch.inference_mode()
+def _time_products(model: LanguageModel) -> None:
+    """Where the two columns cross is the right `FEW_TOKENS` for this card."""
+    paths, layers = model.decoder.paths, model.decoder.packed_layers
+    for tokens in (8, 64, 128, 256, 512):
+        widths = {layer.inputs for layer in layers}
+        inputs = {n: torch.ones(tokens, n, dtype=model.dtype, device=model.device) for n in widths}
+        took = []
+        for product in (paths.few_tokens, paths.many_tokens):
+            start = time.perf_counter()
+            float(sum(product(layer, inputs[layer.inputs])[0, 0] for layer in layers))
+            took.append(1000 * (time.perf_counter() - start))
+        _say(f"all products, {tokens:>3} tokens: few {took[0]:6.1f} ms, many {took[1]:6.1f} ms")
+
+
+def _start_afresh(plan: Plan, cap: float | None) -> None:
+    """The reference is not held to the cap, and is left out of the peak."""
+    gc.collect()
+    if plan.profile == "gpu":
+        total = torch.cuda.get_device_properties(0).total_memory
+        torch.cuda.empty_cache()
+        torch.cuda.set_per_process_memory_fraction(min(cap * 1e9 / total, 1.0) if cap else 1.0)
+        torch.cuda.reset_peak_memory_stats()
 
 
 def _tool(number: int, chance: random.Random) -> dict[str, object]:
@@ -134,8 +191,8 @@ def _text(length: int, chance: random.Random) -> str:
     return "".join(chance.choices(_CHARACTERS, k=length))
 
 
-def _peak_memory(device: torch.device) -> str:
-    if device.type == "cuda":
+def _peak_memory(plan: Plan) -> str:
+    if plan.profile == "gpu":
         allocated, reserved = torch.cuda.max_memory_allocated(), torch.cuda.max_memory_reserved()
         return f"{allocated / 1e9:.1f} GB allocated on the GPU, {reserved / 1e9:.1f} GB reserved"
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss

@@ -1,26 +1,34 @@
-"""An operator at the plant pack: `locust -f loadtest/locustfile.py --host HOST:PORT`."""
+"""Operators at the plant pack: `locust -f loadtest/locustfile.py --host HOST:PORT`.
+
+They change nothing: each write is only decided, or is cancelled when it asks to be confirmed.
+"""
 
 import random
 import time
+from pathlib import Path
 
 import grpc
 from grpc.experimental import gevent as grpc_gevent
 from locust import User, between, task
 
 from skillyard_protos.v1.executor_pb2 import OUTCOME_DONE
-from skillyard_protos.v1.router_pb2 import HandleRequest, HandleResponse
+from skillyard_protos.v1.router_pb2 import Conversation, HandleRequest, HandleResponse
 from skillyard_protos.v1.router_pb2_grpc import RouterServiceStub
 
 grpc_gevent.init_gevent()
 
-_TIMEOUT = 10.0
+_TIMEOUT = 2.0
 _DEVICES = ["3号机", "5号机", "12号机", "3#炉", "2号空压机", "冷却泵", "A-01"]
 _READS = ["{}现在温度多少", "看一下{}的转速", "{}状态怎么样", "{}有什么告警", "{}压力多少"]
+_ROWS = Path(__file__).parents[1] / "skills/skillyard_skills/packs/plant/unseen.csv"
+_SENTENCES = [line.rpartition(",")[0] for line in _ROWS.read_text("utf-8").splitlines()[1:]]
+_OPENINGS = ["", "麻烦", "请", "师傅", "你好", "那个", "嗯", "哎", "劳驾", "对了"]
+_ENDINGS = ["", "啊", "哈", "谢谢", "呀", "哦", "。", "！"]
 
 
 class Operator(User):
     host = "127.0.0.1:50051"
-    wait_time = between(0.1, 0.5)
+    wait_time = between(0.5, 1.5)
 
     def on_start(self) -> None:
         self._channel = grpc.insecure_channel(str(self.host), [("grpc.enable_http_proxy", 0)])
@@ -29,24 +37,34 @@ class Operator(User):
     def on_stop(self) -> None:
         self._channel.close()
 
-    @task(9)
-    def read(self) -> None:
-        self._say("read", random.choice(_READS).format(random.choice(_DEVICES)))
+    @task(5)
+    def decide_anything(self) -> None:
+        text = "".join(map(random.choice, (_OPENINGS, _SENTENCES, _ENDINGS)))
+        self._say("decide", HandleRequest(text=text, route_only=True))
+
+    @task(4)
+    def read_and_sometimes_follow_up(self) -> None:
+        text = random.choice(_READS).format(random.choice(_DEVICES))
+        earlier = self._say("read", HandleRequest(text=text), runs=True)
+        if earlier and random.random() < 0.25:
+            self._say("follow up", HandleRequest(text="那湿度呢", conversation=earlier), runs=True)
 
     @task(1)
-    def decide_a_write(self) -> None:
-        """Decided and not run, so that a load test changes nothing in a real plant."""
-        text = f"把{random.choice(_DEVICES)}转速调到{random.randrange(500, 3000)}"
-        self._say("decide a write", text, route_only=True)
+    def correct_and_cancel(self) -> None:
+        earlier = None
+        for text in ("停止3号机", "不对，是12号机", "取消"):
+            if not (
+                earlier := self._say("dialogue", HandleRequest(text=text, conversation=earlier))
+            ):
+                return
 
-    def _say(self, name: str, text: str, *, route_only: bool = False) -> None:
+    def _say(self, name: str, request: HandleRequest, *, runs: bool = False) -> Conversation | None:
         began, response = time.perf_counter(), HandleResponse()
         failure: Exception | None = None
         try:
-            request = HandleRequest(text=text, route_only=route_only)
             response = self._router.Handle(request, timeout=_TIMEOUT)
-            if not route_only and response.commands[0].execution.outcome != OUTCOME_DONE:
-                failure = RuntimeError(f"{text}: {response.reply}")
+            if runs and response.commands[0].execution.outcome != OUTCOME_DONE:
+                failure = RuntimeError(f"{request.text}: {response.reply}")
         except grpc.RpcError as error:
             failure = RuntimeError(error.code().name)
         self.environment.events.request.fire(
@@ -56,3 +74,4 @@ class Operator(User):
             response_length=response.ByteSize(),
             exception=failure,
         )
+        return None if failure else response.conversation

@@ -7,7 +7,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import grpc
+import uvloop
 
+from skillyard_protos.status import Refusal
 from skillyard_protos.v1.router_pb2 import HandleRequest
 from skillyard_protos.v1.router_pb2_grpc import RouterServiceStub
 
@@ -17,8 +19,11 @@ _TIMEOUT = 10.0
 @dataclass(frozen=True)
 class Load:
     latencies: list[float]
-    """Seconds, in rising order, of the requests that were answered."""
+    """Seconds, in rising order, of the requests that were answered in time."""
+    refusals: list[float]
+    """The same, of those that were turned away with a hint."""
     failed: int
+    """With the refusals."""
     seconds: float
 
     @property
@@ -26,38 +31,45 @@ class Load:
         return len(self.latencies) / self.seconds
 
     def milliseconds(self, quantile: float) -> float:
-        if not self.latencies:
-            return float("inf")
-        return 1000 * self.latencies[int(quantile * len(self.latencies))]
+        return milliseconds(self.latencies, quantile)
 
 
-def drive(target: str, sentences: Sequence[str], rate: float | None) -> Load:
+def milliseconds(seconds: Sequence[float], quantile: float) -> float:
+    return 1000 * sorted(seconds)[int(quantile * len(seconds))] if seconds else float("nan")
+
+
+def drive(
+    target: str, sentences: Sequence[str], rate: float | None, timeout: float = _TIMEOUT
+) -> Load:
     """`rate` requests a second, at random moments; None sends them one at a time."""
-    return asyncio.run(_drive(target, sentences, rate))
+    return uvloop.run(_drive(target, sentences, rate, timeout))
 
 
-async def _drive(target: str, sentences: Sequence[str], rate: float | None) -> Load:
+async def _drive(target: str, sentences: Sequence[str], rate: float | None, timeout: float) -> Load:
+    latencies: list[float] = []
+    refusals: list[float] = []
     async with grpc.aio.insecure_channel(target, [("grpc.enable_http_proxy", 0)]) as channel:
         await asyncio.wait_for(channel.channel_ready(), _TIMEOUT)
         router, start = RouterServiceStub(channel), time.perf_counter()
 
-        async def send(text: str, due: float) -> float | None:
-            await asyncio.sleep(due - time.perf_counter())
+        async def send(text: str, due: float) -> None:
+            """Timed from when it was due, so a late sender hides nothing."""
             try:
-                await router.Handle(HandleRequest(text=text, route_only=True), timeout=_TIMEOUT)
-            except grpc.aio.AioRpcError:
-                return None
-            return (
-                time.perf_counter() - due
-            )  # From when it was due, so a late sender hides nothing.
+                await router.Handle(HandleRequest(text=text, route_only=True), timeout=timeout)
+                if (took := time.perf_counter() - due) <= timeout:
+                    latencies.append(took)
+            except grpc.aio.AioRpcError as error:
+                if (refusal := Refusal.from_error(error)) and refusal.retry_after:
+                    refusals.append(time.perf_counter() - due)
 
-        span = 0.0
-        if rate is None:
-            times = [await send(text, time.perf_counter()) for text in sentences]
-        else:
-            span, chance = len(sentences) / rate, random.Random(0)
-            times = await asyncio.gather(
-                *(send(t, start + chance.uniform(0, span)) for t in sentences)
-            )
-        answered = sorted(seconds for seconds in times if seconds is not None)
-        return Load(answered, len(times) - len(answered), max(span, time.perf_counter() - start))
+        span, chance = len(sentences) / rate if rate else 0.0, random.Random(0)
+        moments = sorted(start + chance.uniform(0, span) for _ in sentences)
+        async with asyncio.TaskGroup() as sending:
+            for text, due in zip(sentences, moments, strict=True):
+                if rate:
+                    await asyncio.sleep(due - time.perf_counter())
+                    sending.create_task(send(text, due))
+                else:
+                    await send(text, time.perf_counter())
+    seconds = max(span, time.perf_counter() - start)
+    return Load(sorted(latencies), sorted(refusals), len(sentences) - len(latencies), seconds)

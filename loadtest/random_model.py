@@ -16,7 +16,7 @@ from safetensors import safe_open
 from safetensors.torch import save_file
 from tokenizers import Tokenizer, decoders, models
 from torch import Tensor
-from transformers import AutoConfig, AutoModelForCausalLM, MistralConfig, PreTrainedTokenizerFast
+from transformers import AutoConfig, AutoModelForCausalLM, PreTrainedTokenizerFast
 
 from skillyard_protos.v1.skill_pb2 import Skill
 from skillyard_server.models.language_model import LanguageModel
@@ -37,11 +37,14 @@ class Shape:
     head_size: int
     vocabulary: int
     group_size: int
+    architecture: str = "mistral"
 
 
 SHAPES = {
     "mistral-nemo-12b": Shape(40, 5120, 14336, 32, 8, 128, 131072, 128),
+    "qwen2.5-14b": Shape(48, 5120, 13824, 40, 8, 128, 152064, 128, "qwen2"),
     "tiny": Shape(2, 64, 128, 4, 2, 32, 24576, 32),
+    "tiny-qwen": Shape(2, 160, 128, 5, 1, 32, 24576, 32, "qwen2"),
 }
 
 _CHAT_TEMPLATE = "{{ bos_token }}{% for m in messages %}[INST]{{ m.content }}[/INST]{% endfor %}"
@@ -49,7 +52,7 @@ _LEVEL_DEVIATION = 4.18  # Of the 4-bit levels that `_random_linear` draws, abou
 
 
 def write_random_checkpoint(folder: Path, shape_name: str, seed: int = 0) -> None:
-    """Write a Mistral checkpoint in `gptq` format, a layer to a shard, with its tokenizer."""
+    """Write a checkpoint in `gptq` format, a layer to a shard, with its tokenizer."""
     shape = SHAPES[shape_name]
     folder.mkdir(parents=True, exist_ok=True)
     files: dict[str, str] = {}
@@ -60,7 +63,8 @@ def write_random_checkpoint(folder: Path, shape_name: str, seed: int = 0) -> Non
     index = {"metadata": {}, "weight_map": files}
     (folder / "model.safetensors.index.json").write_text(json.dumps(index))
 
-    config = MistralConfig(
+    config = AutoConfig.for_model(
+        shape.architecture,
         vocab_size=shape.vocabulary,
         hidden_size=shape.hidden,
         intermediate_size=shape.intermediate,
@@ -142,6 +146,8 @@ def _shards(shape: Shape, random: np.random.Generator) -> Iterator[dict[str, Ten
         tensors = {"input_layernorm.weight": ones(), "post_attention_layernorm.weight": ones()}
         for name, (inputs, outputs, gain) in linears.items():
             parts = _random_linear(inputs, outputs, shape.group_size, gain, random)
+            if shape.architecture == "qwen2" and name[-6:] in ("q_proj", "k_proj", "v_proj"):
+                parts["bias"] = torch.from_numpy(random.normal(0, 0.1, outputs)).half()
             tensors |= {f"{name}.{part}": tensor for part, tensor in parts.items()}
         yield {f"model.layers.{index}.{name}": tensor for name, tensor in tensors.items()}
     yield {"model.norm.weight": ones(), "lm_head.weight": table(2 / hidden**0.5)}

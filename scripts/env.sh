@@ -27,3 +27,9 @@ ensure_venv() (
 )
 
 ensure_project() { ensure_venv "$root/.venv" "$root/requirements/dev.lock" "$root"; }
+
+# overlay NAME: installs requirements/NAME.lock apart, and prints a PYTHONPATH that lays it over .venv.
+overlay() {
+  ensure_venv "$root/.venv-$1" "$root/requirements/$1.lock" || return
+  echo "$root/.venv-$1"/lib/*/site-packages
+}

@@ -37,6 +37,7 @@ class Running:
     target: str
     executor: str
     log: Path
+    metrics: str | None = None
 
     @property
     def children(self):
@@ -54,7 +55,7 @@ def up(folder, *flags, env=None):
         try:
             addresses = re.findall(r"127\.0\.0\.1:\d+", run.stdout.readline())
             assert addresses, log.read_text()
-            yield Running(run, *addresses, log)
+            yield Running(run, *addresses[:2], log, *addresses[2:])
         finally:
             run.terminate()
 

@@ -6,7 +6,7 @@ class BatchingError(Exception):
 
 
 class QueueFullError(BatchingError):
-    """Too many requests are waiting. Try again in `retry_after` seconds."""
+    """Too much work is waiting. Try again in `retry_after` seconds."""
 
     def __init__(self, retry_after: float) -> None:
         super().__init__(retry_after)

@@ -23,6 +23,7 @@ class BatchQueue(Generic[Item, Result]):
     `work` returns one result for each item, in order. It may see an item more than once, because
     a batch that fails is split and run again. `size` gives an item's tokens, on the event loop.
     A request that has waited `ageing` seconds ranks with a new one of the next higher priority.
+    One that would wait for more than `patience` times its timeout is refused at once.
     """
 
     def __init__(
@@ -34,6 +35,7 @@ class BatchQueue(Generic[Item, Result]):
         max_tokens: int = 4096,
         max_waiting: int = 1024,
         ageing: float = 1.0,
+        patience: float = math.inf,
         is_out_of_memory: Callable[[BaseException], bool] = (
             lambda error: isinstance(error, MemoryError)
         ),
@@ -42,6 +44,9 @@ class BatchQueue(Generic[Item, Result]):
         for name, function in functions.items():
             if not callable(function) or inspect.iscoroutinefunction(function):
                 raise ValueError(f"{name} must be a plain function, not {function!r}")
+        if not _is_number(patience) or patience <= 0:
+            raise ValueError(f"patience must be a number above 0, not {patience!r}")
+        self._patience = patience
         self._work = work
         self._size = size
         self._is_out_of_memory = is_out_of_memory
@@ -62,6 +67,10 @@ class BatchQueue(Generic[Item, Result]):
     @property
     def stats(self) -> QueueStats:
         return self._tally.snapshot(self._scheduler.depth)
+
+    def check_room(self, timeout: float, priority: Priority = Priority.NORMAL) -> None:
+        """Raises QueueFullError if `submit` would, so a caller can give up before preparing."""
+        self._scheduler.check_room(priority, self._patience * timeout)
 
     async def submit(
         self, item: Item, *, priority: Priority = Priority.NORMAL, timeout: float | None = None
@@ -124,7 +133,7 @@ class BatchQueue(Generic[Item, Result]):
         if not _is_number(size) or size < 0:
             raise ValueError(f"size must return a number of tokens from 0, not {size!r}")
         request = Request(item, arrived, arrived + float(timeout), self._withdraw)
-        self._scheduler.add(request, size, Priority(priority))
+        self._scheduler.add(request, size, Priority(priority), self._patience * timeout)
         return request
 
     def _start_batch(self, loop: asyncio.AbstractEventLoop) -> None:
@@ -162,6 +171,7 @@ class BatchQueue(Generic[Item, Result]):
             for request in batch:
                 self._fail(request, error)
         else:
+            self._scheduler.finish(typical=attempt.error is None and len(attempt.ran) == len(batch))
             for request in batch:
                 if not request.is_wanted(attempt.started):
                     self._expire(request)
@@ -174,7 +184,6 @@ class BatchQueue(Generic[Item, Result]):
         for request in attempt.ran:
             request.has_run = True
         if attempt.error is None:
-            self._scheduler.observe(attempt.seconds)
             for request, result in zip(attempt.ran, attempt.results, strict=True):
                 if not request.done():
                     request.set_result(result)

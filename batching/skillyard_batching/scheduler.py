@@ -8,12 +8,11 @@ from collections.abc import Callable, Hashable, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
 from .errors import ItemTooLargeError, QueueFullError
+from .pace import Pace
 
 Job = TypeVar("Job", bound=Hashable)
 
-_UNTIMED_BATCH_SECONDS = 0.1
 _SHORTEST_RETRY_SECONDS = 0.01
-_NEWEST_BATCH_WEIGHT = 0.2
 
 
 class Priority(enum.IntEnum):
@@ -59,30 +58,31 @@ class Scheduler(Generic[Job]):
         # Within one priority, arrival order is rank order. A plain dict would do, but finding
         # its first key takes longer with every deletion.
         self._lanes: list[OrderedDict[Job, _Place]] = [OrderedDict() for _ in Priority]
-        self._waiting_tokens = 0
+        self._tokens = [0 for _ in Priority]
         self._halves: list[Sequence[Job]] = []
-        self._batch_seconds: float | None = None
+        self._pace = Pace()
 
     @property
     def depth(self) -> int:
         """Jobs not yet taken. The halves of a split batch do not count."""
         return sum(map(len, self._lanes))
 
-    def add(self, job: Job, size: float, priority: Priority) -> None:
+    def add(
+        self, job: Job, size: float, priority: Priority, longest_wait: float = math.inf
+    ) -> None:
         """Gives the job a place, or raises the reason why it cannot have one."""
         if size > self._max_tokens:
             raise ItemTooLargeError(size, self._max_tokens)
-        if self.depth >= self._max_waiting:
-            raise QueueFullError(self._seconds_to_clear())
+        self.check_room(priority, longest_wait)
         place = _Place(self._clock() + priority * self._ageing, math.ceil(size))
         self._lanes[priority][job] = place
-        self._waiting_tokens += place.size
+        self._tokens[priority] += place.size
 
     def discard(self, job: Job) -> None:
         """Frees the job's place, if it still has one."""
-        for lane in self._lanes:
+        for priority, lane in enumerate(self._lanes):
             if (place := lane.pop(job, None)) is not None:
-                self._waiting_tokens -= place.size
+                self._tokens[priority] -= place.size
 
     def take(self) -> Sequence[Job]:
         """Removes and returns the next batch, which is empty only when nothing is left."""
@@ -103,6 +103,7 @@ class Scheduler(Generic[Job]):
                 break
         for job in batch:
             self.discard(job)
+        self._pace.start(self._max_tokens - room, self._clock())
         return batch
 
     def split(self, batch: Sequence[Job]) -> None:
@@ -110,12 +111,14 @@ class Scheduler(Generic[Job]):
         middle = len(batch) // 2
         self._halves += [batch[middle:], batch[:middle]]
 
-    def observe(self, batch_seconds: float) -> None:
-        """Feeds the moving average behind the retry hint."""
-        average = batch_seconds if self._batch_seconds is None else self._batch_seconds
-        self._batch_seconds = average + _NEWEST_BATCH_WEIGHT * (batch_seconds - average)
+    def finish(self, *, typical: bool) -> None:
+        """The batch that was taken last has ended."""
+        self._pace.finish(self._clock(), typical=typical)
 
-    def _seconds_to_clear(self) -> float:
-        batches = max(self.depth / self._max_items, self._waiting_tokens / self._max_tokens)
-        each = _UNTIMED_BATCH_SECONDS if self._batch_seconds is None else self._batch_seconds
-        return max(math.ceil(batches) * each, _SHORTEST_RETRY_SECONDS)
+    def check_room(self, priority: Priority, longest_wait: float) -> None:
+        """Raises QueueFullError if a job would have no place, or would wait longer than that."""
+        ahead = sum(self._tokens[: priority + 1])
+        wait = self._pace.seconds_for(ahead, self._clock())
+        # With nobody ahead a job is let in, so that one slow batch cannot shut the queue for good.
+        if self.depth >= self._max_waiting or (ahead and wait > longest_wait):
+            raise QueueFullError(max(wait, _SHORTEST_RETRY_SECONDS))

@@ -1,13 +1,15 @@
 """The backend that talks to a server, or to an executor, over gRPC."""
 
 import asyncio
-from collections.abc import Awaitable
+import random
+from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
 import grpc
 from grpc import ChannelConnectivity, StatusCode
 
 from skillyard import errors
+from skillyard.deadline import Deadline
 from skillyard_protos.status import Refusal
 from skillyard_protos.v1 import catalog_pb2, executor_pb2, router_pb2
 from skillyard_protos.v1.catalog_pb2_grpc import CatalogServiceStub
@@ -42,42 +44,42 @@ class GrpcBackend:
     async def get_release(
         self, request: catalog_pb2.GetReleaseRequest, timeout: float
     ) -> catalog_pb2.GetReleaseResponse:
-        return await self._answer(self._catalog.GetRelease(request, timeout=timeout))
+        return await self._answer(self._catalog.GetRelease, request, timeout)
 
     async def list_skills(
         self, request: catalog_pb2.ListSkillsRequest, timeout: float
     ) -> catalog_pb2.ListSkillsResponse:
-        return await self._answer(self._catalog.ListSkills(request, timeout=timeout))
+        return await self._answer(self._catalog.ListSkills, request, timeout)
 
     async def recall(
         self, request: router_pb2.RecallRequest, timeout: float
     ) -> router_pb2.RecallResponse:
-        return await self._answer(self._router.Recall(request, timeout=timeout))
+        return await self._answer(self._router.Recall, request, timeout)
 
     async def rerank(
         self, request: router_pb2.RerankRequest, timeout: float
     ) -> router_pb2.RerankResponse:
-        return await self._answer(self._router.Rerank(request, timeout=timeout))
+        return await self._answer(self._router.Rerank, request, timeout)
 
     async def extract_arguments(
         self, request: router_pb2.ExtractArgumentsRequest, timeout: float
     ) -> router_pb2.ExtractArgumentsResponse:
-        return await self._answer(self._router.ExtractArguments(request, timeout=timeout))
+        return await self._answer(self._router.ExtractArguments, request, timeout)
 
     async def prepare(
         self, request: executor_pb2.PrepareRequest, timeout: float
     ) -> executor_pb2.PrepareResponse:
-        return await self._answer(self._executor.Prepare(request, timeout=timeout))
+        return await self._answer(self._executor.Prepare, request, timeout)
 
     async def revoke(
         self, request: executor_pb2.RevokeRequest, timeout: float
     ) -> executor_pb2.RevokeResponse:
-        return await self._answer(self._executor.Revoke(request, timeout=timeout))
+        return await self._answer(self._executor.Revoke, request, timeout)
 
     async def get_breakers(
         self, request: executor_pb2.GetBreakersRequest, timeout: float
     ) -> executor_pb2.GetBreakersResponse:
-        return await self._answer(self._executor.GetBreakers(request, timeout=timeout))
+        return await self._answer(self._executor.GetBreakers, request, timeout)
 
     async def execute(
         self, request: executor_pb2.ExecuteRequest, timeout: float
@@ -102,7 +104,23 @@ class GrpcBackend:
                 raise self._unreachable()
             await self._channel.wait_for_state_change(state)
 
-    async def _answer(self, call: Awaitable[Response]) -> Response:
+    async def _answer(
+        self, method: Callable[..., Awaitable[Response]], request: object, timeout: float
+    ) -> Response:
+        """An overloaded server has done nothing, and is asked again if its hint leaves time."""
+        deadline, left = Deadline(timeout), timeout
+        while True:
+            try:
+                return await self._translated(method(request, timeout=left))
+            except errors.OverloadedError as error:
+                # Spread out, or all who were refused together would come back together.
+                pause = error.retry_after * random.uniform(1, 2)
+                if not 0 < 2 * pause < deadline.left():
+                    raise
+                await asyncio.sleep(pause)
+                left = deadline.left()
+
+    async def _translated(self, call: Awaitable[Response]) -> Response:
         try:
             return await call
         except grpc.aio.AioRpcError as error:

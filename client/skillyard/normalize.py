@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, lru_cache
 from itertools import groupby
 
 import opencc
@@ -48,6 +48,7 @@ class Normalizer:
         return self._words.sub(lambda match: self._wording[match[0]], fold(text))
 
 
+@lru_cache(maxsize=256)  # Each step of a request asks again.
 def fold(text: str) -> str:
     """Width, case, invisible characters, traditional characters, punctuation and spaces."""
     text = _narrow(_LINE_BREAKS.sub("。", _visible(text).strip().replace("´", "'")))

@@ -139,8 +139,9 @@ class Builder:
         ranker = await self._ranker([s for s in self._cards if (s.skill, s.text) not in held])
         rows = []
         for sample in samples[:: len(samples) // (_MAX_TRIALS + 1) + 1]:
-            skills = dict.fromkeys([str(sample.skill), *ranker.recall(sample, CANDIDATES)])
-            rows.append((sample, ranker.signals(sample, list(skills)[:CANDIDATES])))
+            query = ranker.query(sample)
+            skills = dict.fromkeys([str(sample.skill), *ranker.recall(query, CANDIDATES)])
+            rows.append((sample, ranker.signals(query, list(skills)[:CANDIDATES])))
         shortened = {skill: prefix.without_last_example() for skill, prefix in prefixes.items()}
         await self._add_verdicts("Weighing signals", rows, shortened)
         return [(str(sample.skill), signals) for sample, signals in rows]
@@ -204,4 +205,5 @@ class Builder:
 
 
 def _row(ranker: Ranker, sample: Sample) -> Row:
-    return sample, ranker.signals(sample, list(ranker.recall(sample, CANDIDATES)))
+    query = ranker.query(sample)
+    return sample, ranker.signals(query, list(ranker.recall(query, CANDIDATES)))

@@ -1,8 +1,10 @@
 """The backend that answers in process, from a release and the resident models."""
 
-from collections import OrderedDict
+from collections import Counter
 from collections.abc import Iterable
 from functools import partial
+
+from cachetools import LRUCache
 
 from skillyard.errors import InvalidRequestError, NotFoundError, UnavailableError
 from skillyard.grpc_backend import GrpcBackend
@@ -18,12 +20,13 @@ from skillyard_server.recall.index import MAX_CANDIDATES
 from skillyard_server.recall.space import Sample
 from skillyard_server.release import Release
 from skillyard_server.rerank.fusion import ENCODER_WEIGHTS, fuse
+from skillyard_server.rerank.ranker import Query
 from skillyard_server.settings import Settings
 from skillyard_skills.access import Situation
 
 _PAGE, _MAX_PAGE = 100, 500
 _PAGE_BYTES = 2 << 20  # Half of what a gRPC client accepts by default.
-_RECENT_SENTENCES = 2048
+_RECENT_QUERIES, _RECENT_EMBEDDINGS = 128, 2048
 
 
 class Engine:
@@ -40,8 +43,10 @@ class Engine:
         self.inference = inference
         self._settings = settings
         self._executor = executor
-        # Rerank reads the encoder pass that recall paid for.
-        self._recent: OrderedDict[str, Embedding] = OrderedDict()
+        # Rerank reads what recall paid for. Sentences that differ in an entity share an embedding.
+        self._queries = LRUCache[str, Query](_RECENT_QUERIES)
+        self._embeddings = LRUCache[str, Embedding](_RECENT_EMBEDDINGS)
+        self.embedding_lookups = Counter[str]()
 
     def with_executor(self, executor: GrpcBackend) -> "Engine":
         return Engine(self.release, self.inference, self._settings, executor)
@@ -85,12 +90,12 @@ class Engine:
         release = self._named(request.release)
         if request.limit < 0:
             raise InvalidRequestError("limit is negative")
-        sample = await self._sample(release, request.text, timeout)
+        query = await self._query(release, request.text, timeout)
         now = speakers_now(request.now, self._settings.time_zone)
         situation = Situation(request.roles, self._settings.environment, now.time())
         barred = {skill.id for skill in release.pack.restricted if situation.bars(skill)}
         limit = min(request.limit or CANDIDATES, MAX_CANDIDATES)
-        found = release.ranker.recall(sample, limit, barred)
+        found = release.ranker.recall(query, limit, barred)
         candidates = [
             router_pb2.Candidate(skill=skill, score=min(max(score, 0.0), 1.0))
             for skill, score in found.items()
@@ -102,7 +107,7 @@ class Engine:
     ) -> router_pb2.RerankResponse:
         release = self._named(request.release)
         skills = _candidates(release, request.skills)
-        signals = release.ranker.signals(await self._sample(release, request.text, timeout), skills)
+        signals = release.ranker.signals(await self._query(release, request.text, timeout), skills)
         ranking, batch_size = fuse(signals, ENCODER_WEIGHTS), 0
         confidence = release.encoder_confidence(ranking.evidence)
         sure = self.inference.cascades and confidence >= release.thresholds.execute
@@ -169,14 +174,17 @@ class Engine:
             raise UnavailableError("no executor was started; nothing was run")
         return self._executor
 
-    async def _sample(self, release: Release, said: str, timeout: float) -> Sample:
+    async def _query(self, release: Release, said: str, timeout: float) -> Query:
+        if query := self._queries.get(said):
+            return query
         check_text(said, self._settings.max_text_length)
         text = release.reader.for_encoder(said)
-        embedding = self._recent.pop(text, None) or await self.inference.embed(text, timeout)
-        self._recent[text] = embedding
-        if len(self._recent) > _RECENT_SENTENCES:
-            self._recent.popitem(last=False)
-        return Sample(text, embedding, said=release.reader.normalize(said))
+        known = self._embeddings.get(text)
+        self.embedding_lookups["hit" if known else "miss"] += 1
+        embedding = known or await self.inference.embed(text, timeout)
+        query = release.ranker.query(Sample(text, embedding, said=release.reader.normalize(said)))
+        self._embeddings[text], self._queries[said] = embedding, query
+        return query
 
 
 def _candidates(release: Release, skills: Iterable[str]) -> list[str]:

@@ -1,6 +1,10 @@
 """The resident models. Each is reached only through its batching queue."""
 
 import asyncio
+import logging
+import math
+import sys
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any, Self, TypeVar
@@ -19,13 +23,16 @@ from skillyard_server.generation.step import Step, Stepped, run_steps
 from skillyard_server.models.encoder import Embedding, Encoder, Passage
 from skillyard_server.models.hub import ModelError
 from skillyard_server.models.language_model import LanguageModel
-from skillyard_server.models.profile import choose_profile
+from skillyard_server.models.profile import CPU_ENCODER, choose_profile
+from skillyard_server.models.selfcheck import accelerate
 from skillyard_server.rerank.listwise import ListedCard, ListJob, ListScorer
 from skillyard_server.rerank.ranker import Signals
-from skillyard_server.rerank.scorer import CardPrefix, CardPrompt, CardScorer, RerankJob
+from skillyard_server.rerank.scorer import CardPrefix, CardScorer, RerankJob
 from skillyard_server.settings import Settings
 
-ModelItem = CardPrompt | RerankJob | ListJob | Step
+log = logging.getLogger("skillyard")
+
+ModelItem = CardPrefix | RerankJob | ListJob | Step
 Item = TypeVar("Item", Passage, ModelItem)
 Answer = TypeVar("Answer")
 
@@ -39,33 +46,46 @@ class Inference:
     """A `timeout` of None marks start-up work, which waits its turn behind requests."""
 
     def __init__(
-        self, encoder: Encoder, model: LanguageModel | None, name: str, settings: Settings
+        self,
+        encoder: Encoder,
+        model: LanguageModel | None,
+        name: str,
+        settings: Settings,
+        cache_bytes: float = math.inf,
     ) -> None:
         self.name = name
         # How many items a long job may keep in flight.
         self.at_once = min(2 * settings.batch_items, settings.queue_length)
-        self._encoder = encoder
-        self._language_model = model
+        self.encoder = encoder
+        self.language_model = model
         self.generate = Generator(model, self._step, settings) if model else None
         self.complete: Completer | None = None
         if self.generate and settings.fill_arguments != "none":
             self.complete = Completer(self.generate, optional=settings.fill_arguments == "all")
-        self._scorer = CardScorer(model) if model else None
+        self._scorer = CardScorer(model, cache_bytes) if model else None
         self._lister = ListScorer(model) if model and settings.rerank == "listwise" else None
         self.cascades = settings.rerank == "cascade"
         self._batch_tokens = settings.batch_tokens
-        self._encoder_queue = _queue(encoder.encode, settings)
+        self._encoder_queue = _queue(encoder.encode, settings, encoder.useful_batch)
         self._model_queue = _queue(self._run_model, settings)
 
     @classmethod
     def load(cls, settings: Settings) -> Self:
         transformers.logging.disable_progress_bar()
         enable_progress_bars()  # The line above turns off those of downloads too.
-        profile = choose_profile(settings.profile, settings.encoder, settings.model)
+        profile = choose_profile(settings)
+        if profile.plan:
+            log.info("memory plan, %s", profile.plan)
         model = profile.model and LanguageModel.load(profile.model, profile.device)
-        encoder = Encoder.load(profile.encoder, profile.device)
+        if model and profile.device.type == "cuda" and settings.kernels:
+            accelerate(model)
+        measured = profile.encoder == CPU_ENCODER and profile.device.type == "cpu"
+        int8 = measured if settings.int8 is None else settings.int8
+        encoder = Encoder.load(profile.encoder, profile.device, int8=int8)
         name = f"{profile}, {settings.rerank}" if model else str(profile)
-        return cls(encoder, model or None, name, settings)
+        return cls(
+            encoder, model or None, name, settings, profile.plan.cards if profile.plan else 0
+        )
 
     @property
     def has_model(self) -> bool:
@@ -76,13 +96,30 @@ class Inference:
         model = {"model": self._model_queue.stats} if self.has_model else {}
         return {"encoder": self._encoder_queue.stats} | model
 
+    @property
+    def card_lookups(self) -> Counter[str]:
+        return self._scorer.cache.lookups if self._scorer else Counter()
+
+    def forget_cards(self) -> None:
+        """Frees their memory. Only while the queue is idle."""
+        self._model.cache.clear()
+
+    def check_room(self, timeout: float) -> None:
+        """Raises OverloadedError if a new sentence would be refused further on."""
+        try:
+            self._encoder_queue.check_room(timeout)
+            if not self.cascades:
+                self._model_queue.check_room(timeout)
+        except batching.QueueFullError as error:
+            raise errors.OverloadedError(str(error), retry_after=error.retry_after) from None
+
     async def close(self) -> None:
         await asyncio.gather(self._encoder_queue.close(), self._model_queue.close())
 
     async def embed(
         self, text: str, timeout: float | None = None, *, query: bool = True
     ) -> Embedding:
-        return await _submit(self._encoder_queue, self._encoder.passage(text, query=query), timeout)
+        return await _submit(self._encoder_queue, self.encoder.passage(text, query=query), timeout)
 
     async def prefill(self, skill: Skill) -> CachedCard:
         if self._lister:
@@ -131,15 +168,15 @@ class Inference:
         return self._scorer
 
     def _run_model(self, items: Sequence[ModelItem]) -> list[ModelAnswer]:
-        assert self._language_model
+        assert self.language_model
         steps = [item for item in items if isinstance(item, Step)]
-        prompts = [item for item in items if isinstance(item, CardPrompt)]
+        prompts = [item for item in items if isinstance(item, CardPrefix)]
         jobs = [item for item in items if isinstance(item, RerankJob)]
         lists = [item for item in items if isinstance(item, ListJob)]
         listed = self._lister.score(lists) if self._lister and lists else []
         answers: dict[type, Iterator[ModelAnswer]] = {
-            Step: iter(run_steps(self._language_model, steps)),
-            CardPrompt: iter(self._model.prefill(prompts)),
+            Step: iter(run_steps(self.language_model, steps)),
+            CardPrefix: iter(self._model.prefill(prompts)),
             RerankJob: (([*map(asdict, row)], len(jobs)) for row in self._model.score(jobs)),
             ListJob: ((signals, len(lists)) for signals in listed),
         }
@@ -147,14 +184,15 @@ class Inference:
 
 
 def _queue(
-    work: Callable[[Sequence[Item]], Sequence[Answer]], settings: Settings
+    work: Callable[[Sequence[Item]], Sequence[Answer]], settings: Settings, most: int = sys.maxsize
 ) -> BatchQueue[Item, Answer]:
     return BatchQueue(
         work,
         size=lambda item: item.tokens,
-        max_items=settings.batch_items,
+        max_items=min(settings.batch_items, most),
         max_tokens=settings.batch_tokens,
         max_waiting=settings.queue_length,
+        patience=settings.patience,
         is_out_of_memory=lambda error: isinstance(error, MemoryError | torch.OutOfMemoryError),
     )
 

@@ -28,8 +28,10 @@ class Settings(BaseSettings):
     profile: Literal["cpu", "gpu"] | None = None
     model: str | None = None
     encoder: str | None = None
+    int8: bool | None = None  # By default, only for the encoder whose accuracy with it is known.
     port: Port = DEFAULT_PORT
     executor_port: Port = 0
+    metrics_port: Port | None = None
 
     environment: str = ""
     time_zone: ZoneInfo | None = None  # Such as Asia/Shanghai; by default the machine's.
@@ -44,11 +46,14 @@ class Settings(BaseSettings):
     max_text_length: Count = MAX_TEXT_LENGTH
     confirmation_seconds: Annotated[float, Field(gt=0, le=86400)] = CONFIRMATION_SECONDS
 
+    memory_gb: Annotated[float, Field(gt=0)] | None = None
+    kernels: bool = True
     batch_items: Count = 64
     batch_tokens: Count = 4096
     queue_length: Count = 1024
-    sequences: Count = 16
-    sequence_tokens: Count = 2048
+    patience: Annotated[float, Field(gt=0)] = 0.4
+    sequences: Count = 8
+    sequence_tokens: Count = 1024
     generated_tokens: Count = 256
 
     @model_validator(mode="after")

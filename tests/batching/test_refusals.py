@@ -81,3 +81,16 @@ async def test_bad_options_are_refused_at_once(model, options, error):
 )
 def test_a_refusal_keeps_its_figures_through_pickling(error, message):
     assert str(pickle.loads(pickle.dumps(error))) == message
+
+
+async def test_with_patience_a_long_wait_is_refused_at_once(model, start, skip_time):
+    async with BatchQueue(model, max_items=1, patience=0.5) as queue:
+        slow = await model.occupy(queue)
+        skip_time(100)
+        model.release()
+        await slow
+        both = [queue.submit(1, timeout=150), queue.submit(2, timeout=150), queue.submit(3)]
+        first, hasty, patient = await asyncio.gather(*both, return_exceptions=True)
+        queue.check_room(timeout=1)
+    assert (first, type(hasty), patient) == (2, QueueFullError, 6)
+    assert hasty.retry_after >= 100

@@ -39,25 +39,48 @@ def test_halves_go_before_anything_new():
     assert [scheduler.take() for _ in range(4)] == [["a"], ["b", "c"], ["new"], []]
 
 
+def paced(batch_seconds, **options):
+    """After batches of 10 tokens that took those times."""
+    now = [0.0]
+    scheduler = make(lambda: now[0], **options)
+    for seconds in batch_seconds:
+        scheduler.add("timed", 10, Priority.NORMAL)
+        scheduler.take()
+        now[0] += seconds
+        scheduler.finish(typical=True)
+    return scheduler
+
+
 @pytest.mark.parametrize(
     ("size", "batch_seconds", "hint"),
     [
-        pytest.param(1, [], 0.2, id="before any batch"),
-        pytest.param(1, [3], 6, id="bound by items"),
-        pytest.param(10, [3], 24, id="bound by tokens"),
-        pytest.param(1, [3, 8], 8, id="follows the batch time"),
-        pytest.param(1, [0], 0.01, id="never zero"),
+        pytest.param(1, [], 0.01, id="before any batch"),
+        pytest.param(1, [3], 2.4, id="small items"),
+        pytest.param(10, [3], 24, id="large items"),
+        pytest.param(10, [3, 12], 64, id="follows the batch time"),
     ],
 )
 def test_the_retry_hint_is_the_time_to_clear_the_backlog(size, batch_seconds, hint):
-    scheduler = make(max_waiting=8)
-    for seconds in batch_seconds:
-        scheduler.observe(seconds)
+    scheduler = paced(batch_seconds, max_waiting=8)
     for job in range(8):
         scheduler.add(job, size, Priority.NORMAL)
     with pytest.raises(QueueFullError) as refusal:
         scheduler.add("one more", 1, Priority.NORMAL)
     assert refusal.value.retry_after == pytest.approx(hint)
+
+
+def test_a_job_that_would_wait_too_long_is_refused_unless_nobody_is_ahead():
+    scheduler = paced([10])
+    scheduler.add("running", 10, Priority.NORMAL)
+    scheduler.take()
+    scheduler.add("behind", 10, Priority.LOW)
+    scheduler.add("first", 5, Priority.NORMAL, longest_wait=1)
+    with pytest.raises(QueueFullError) as refusal:
+        scheduler.add("hasty", 1, Priority.NORMAL, longest_wait=14)
+    assert refusal.value.retry_after == pytest.approx(15)
+    scheduler.add("patient", 1, Priority.NORMAL, longest_wait=16)
+    scheduler.add("urgent", 1, Priority.HIGH, longest_wait=1)
+    assert scheduler.depth == 4
 
 
 def test_the_jobs_touched_by_one_request_do_not_grow_with_depth():

@@ -3,6 +3,7 @@
 import asyncio
 import re
 import socket
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -137,7 +138,21 @@ async def test_a_server_that_dies_during_a_write(served, client):
     ],
 )
 async def test_refusals_become_errors(served, client, rpc, cause, error):
-    served.faults[rpc] = Refusal(cause, "不行", retry_after=1.5).abort
+    served.faults[rpc] = Refusal(cause, "不行", retry_after=150).abort
     with pytest.raises(error, match="不行") as raised:
         await client.ask("转速调到1500")
-    assert (raised.type, raised.value.refusal.retry_after) == (error, 1.5)
+    assert (raised.type, raised.value.refusal.retry_after) == (error, 150)
+
+
+async def test_an_overloaded_server_is_asked_again_after_its_hint(served, client):
+    times = []
+
+    async def refuse_twice(context):
+        times.append(time.monotonic())
+        if len(times) == 2:
+            del served.faults["Recall"]
+        await Refusal(Cause.OVERLOADED, "忙", retry_after=0.05).abort(context)
+
+    served.faults["Recall"] = refuse_twice
+    assert (await client.ask("转速调到1500")).outcome == "done"
+    assert times[1] - times[0] >= 0.045

@@ -1,15 +1,16 @@
-import json
+import csv
 import subprocess
-import sys
+
+import pytest
 
 from tests.checkpoints import ROOT
 
 
-def test_the_locust_user_is_answered(plant_server):
-    command = [sys.executable, "-m", "locust", "-f", ROOT / "loadtest/locustfile.py", "--headless"]
-    command += ["--host", plant_server.target, "-u4", "-r4", "-t4s", "--stop-timeout=10", "--json"]
-    run = subprocess.run(command, capture_output=True, text=True)
-    assert run.returncode == 0, run.stderr
-    stats = json.loads(run.stdout)
-    assert sum(row["num_requests"] for row in stats) >= 4
-    assert not any(row["num_failures"] for row in stats)
+@pytest.mark.full
+def test_a_shape_ends_by_itself_with_a_plot_and_every_user_is_answered(plant_server, tmp_path):
+    command = [ROOT / "scripts/load", "steady", "--users=10", "--seconds=6", f"--out={tmp_path}"]
+    run = subprocess.run([*command, f"--target={plant_server.target}"], capture_output=True)
+    assert run.returncode == 0, run.stderr.decode()
+    assert (tmp_path / "steady.png").read_bytes().startswith(b"\x89PNG")
+    *_, total = csv.DictReader((tmp_path / "steady_stats.csv").read_text().splitlines())
+    assert (int(total["Request Count"]) >= 10, total["Failure Count"]) == (True, "0")

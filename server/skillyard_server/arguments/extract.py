@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
+from functools import lru_cache
 
 from skillyard.normalize import Normalizer
 from skillyard_protos.v1 import skill_pb2 as pb
@@ -41,8 +42,9 @@ class Extractor:
                 if parameter.rules.entity or (aliased and len(users[choices]) > 1):
                     entities.append(choices)
         self._entities = list(dict.fromkeys(entities))
+        self.entities = lru_cache(maxsize=256)(self._find_entities)
 
-    def entities(self, sentence: str) -> list[Mention]:
+    def _find_entities(self, sentence: str) -> Sequence[Mention]:
         """Mentions of the pack's entities. A list with aliases that skills share counts as one."""
         return longest(mention for choices in self._entities for mention in choices.find(sentence))
 

@@ -44,6 +44,7 @@ app = typer.Typer(
 def up(
     port: Annotated[int | None, Option(help="Default: 50051. 0 takes any free port.")] = None,
     executor_port: Annotated[int | None, Option(help="Default: any free port.")] = None,
+    metrics_port: Annotated[int | None, Option(help="Serve Prometheus metrics there.")] = None,
     calibrate: Calibrate = None,
     learn: Learn = None,
     skills: Skills = None,
@@ -54,7 +55,8 @@ def up(
 ) -> None:
     """Run the server and the executor, on loopback, until stopped."""
     flags = dict(skills=skills, profile=profile, model=model, encoder=encoder, data_dir=data_dir)
-    source = Source(dict(flags, port=port, executor_port=executor_port), None, calibrate, learn)
+    ports = dict(port=port, executor_port=executor_port, metrics_port=metrics_port)
+    source = Source(flags | ports, None, calibrate, learn)
     run(serving.up(source), stopping_is_normal=True)
 
 

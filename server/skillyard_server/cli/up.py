@@ -13,13 +13,16 @@ async def up(source: Source) -> int:
     log.setLevel(logging.INFO)
     starting = source.engine(executing=True)
     server = Server(source.settings.port)
+    port = source.settings.metrics_port
+    metrics = "" if port is None else f", metrics on {server.metrics.export(port)}"
     await server.start()
     try:
         async with starting as engine:
             warm = engine.inference.stats
             await server.serve(engine)
             executor = (await engine.get_release(GetReleaseRequest(), 0)).executor_address
-            print(f"Skillyard is ready on {server.address} (executor on {executor})", flush=True)
+            others = f"executor on {executor}{metrics}"
+            print(f"Skillyard is ready on {server.address} ({others})", flush=True)
             try:
                 await asyncio.Event().wait()
             finally:

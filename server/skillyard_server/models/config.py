@@ -53,6 +53,10 @@ def read_config(folder: Path) -> PreTrainedConfig:
     return config
 
 
+def head_size(config: PreTrainedConfig) -> int:
+    return int(getattr(config, "head_dim", 0) or config.hidden_size // config.num_attention_heads)
+
+
 def sliding_window(config: PreTrainedConfig) -> int | None:
     """The number of tokens that attention looks back over, if any layer limits it."""
     if config.model_type == "mistral" or "sliding_attention" in getattr(config, "layer_types", ()):

@@ -12,47 +12,67 @@ from torch.nn import functional
 from transformers import PreTrainedConfig
 from transformers.modeling_rope_utils import ROPE_INIT_FUNCTIONS
 
-from skillyard_server.models.attention import PackedAttention, Segment
+from skillyard_server.models.attention import Segment
+from skillyard_server.models.config import head_size
+from skillyard_server.models.gptq import GptqLinear
+from skillyard_server.models.paths import Attention, Paths
 from skillyard_server.models.weights import WeightLoader
 
 
 class Decoder:
     def __init__(self, config: PreTrainedConfig, weights: WeightLoader) -> None:
-        self._device = weights.device
+        self.device, self._dtype, self.paths = weights.device, weights.dtype, Paths()
         self._eps: float = config.rms_norm_eps
-        self._heads_per_key: int = config.num_attention_heads // config.num_key_value_heads
+        self.heads_per_key: int = config.num_attention_heads // config.num_key_value_heads
+        self._key_shape = (2, config.num_key_value_heads, head_size(config))
         self.embedding = weights.table("model.embed_tokens", config.vocab_size, config.hidden_size)
         self._layers = [_Layer(config, weights, i) for i in range(config.num_hidden_layers)]
         self._norm = weights.norm("model.norm", config.hidden_size)
         frequencies, self._rope_gain = _rope(config)
-        self._frequencies = frequencies.to(self._device)
+        self._frequencies = frequencies.to(self.device)
 
-    def __call__(self, segments: Sequence[Segment], keep: list[Tensor] | None = None) -> Tensor:
-        """Return the final states of all the segments' tokens, float32 [tokens, hidden size].
+    @property
+    def packed_layers(self) -> list[GptqLinear]:
+        parts = (part for layer in self._layers for part in vars(layer).values())
+        return [part for part in parts if isinstance(part, GptqLinear)]
 
-        Each layer's keys and values, [tokens, 2, key heads, head size], are appended to `keep`.
-        """
-        ids = torch.tensor([i for s in segments for i in s.ids], device=self._device)
-        positions = [p for s in segments for p in range(s.start, s.end)]
-        angles = torch.tensor(positions, device=self._device)[:, None, None] * self._frequencies
+    def room_for(self, tokens: int) -> Tensor:
+        """For keys and values: [layers, tokens, 2, key heads, head size]."""
+        shape = (len(self._layers), tokens, *self._key_shape)
+        return torch.empty(shape, device=self.device, dtype=self._dtype)
+
+    def __call__(self, segments: Sequence[Segment], keep: bool) -> tuple[Tensor, Tensor | None]:
+        """The final states, float32 [tokens, hidden size], and with `keep` the keys and values."""
+        tokens = ids_and_positions(segments).to(self.device)
+        attention = self.paths.attention(segments, self.heads_per_key, self.device)
+        kept = self.room_for(tokens.shape[1]) if keep else None
+        return self.forward(tokens, attention, kept), kept
+
+    def forward(self, tokens: Tensor, attention: Attention, kept: Tensor | None) -> Tensor:
+        """Only work for the device, so that it can be recorded."""
+        ids, positions = tokens
+        angles = positions[:, None, None] * self._frequencies
         rotation = (angles.cos() * self._rope_gain, angles.sin() * self._rope_gain)
-        attention = PackedAttention(segments, self._heads_per_key, self._device)
-
         states = self.embedding[ids].float()
         for index, layer in enumerate(self._layers):
-            queries, keys_values = layer.project(states, rotation)
-            if keep is not None:
-                keep.append(keys_values)
-            states += layer.output(attention(index, queries, keys_values))
-            states += layer.feed_forward(states)
+            queries, keys_values = layer.project(states, rotation, self.paths)
+            if kept is not None:
+                kept[index] = keys_values
+            states += self.paths.multiply(layer.output, attention(index, queries, keys_values))
+            states += layer.feed_forward(states, self.paths)
         return functional.rms_norm(states, self._norm.shape, self._norm, self._eps)
+
+
+def ids_and_positions(segments: Sequence[Segment]) -> Tensor:
+    ids = [token for segment in segments for token in segment.ids]
+    return torch.tensor([ids, [at for s in segments for at in range(s.start, s.end)]])
 
 
 class _Layer:
     def __init__(self, config: PreTrainedConfig, weights: WeightLoader, index: int) -> None:
         self._dtype = weights.dtype
         self._eps: float = config.rms_norm_eps
-        self._head_size = _head_size(config)
+        self._head_size = head_size(config)
         hidden, inner = config.hidden_size, config.intermediate_size
         queries = config.num_attention_heads * self._head_size
         keys = config.num_key_value_heads * self._head_size
@@ -80,16 +100,19 @@ class _Layer:
         self._up = weights.linear(f"{name}.up_proj", inner, hidden, biased=mlp_bias)
         self._down = weights.linear(f"{name}.down_proj", hidden, inner, biased=mlp_bias)
 
-    def project(self, states: Tensor, rotation: tuple[Tensor, Tensor]) -> tuple[Tensor, Tensor]:
+    def project(
+        self, states: Tensor, rotation: tuple[Tensor, Tensor], paths: Paths
+    ) -> tuple[Tensor, Tensor]:
         """Queries [tokens, heads, size], then keys and values [tokens, 2, key heads, size]."""
         x = self._normed(states, self._attention_norm).to(self._dtype)
-        queries = self._rotated(self._query(x), self._query_norm, *rotation)
-        keys = self._rotated(self._key(x), self._key_norm, *rotation)
-        return queries, torch.stack([keys, self._value(x).view_as(keys)], dim=1)
+        queries = self._rotated(paths.multiply(self._query, x), self._query_norm, *rotation)
+        keys = self._rotated(paths.multiply(self._key, x), self._key_norm, *rotation)
+        return queries, torch.stack([keys, paths.multiply(self._value, x).view_as(keys)], dim=1)
 
-    def feed_forward(self, states: Tensor) -> Tensor:
+    def feed_forward(self, states: Tensor, paths: Paths) -> Tensor:
         x = self._normed(states, self._mlp_norm).to(self._dtype)
-        return self._down(functional.silu(self._gate(x), inplace=True).mul_(self._up(x)))
+        gate = functional.silu(paths.multiply(self._gate, x), inplace=True)
+        return paths.multiply(self._down, gate.mul_(paths.multiply(self._up, x)))
 
     def _rotated(self, x: Tensor, norm: Tensor | None, cos: Tensor, sin: Tensor) -> Tensor:
         heads = x.unflatten(1, (-1, self._head_size)).float()
@@ -102,14 +125,10 @@ class _Layer:
         return functional.rms_norm(x, weight.shape, weight, self._eps)
 
 
-def _head_size(config: PreTrainedConfig) -> int:
-    return int(getattr(config, "head_dim", 0) or config.hidden_size // config.num_attention_heads)
-
-
 def _rope(config: PreTrainedConfig) -> tuple[Tensor, float]:
     """Radians a position for each pair of a head's dimensions, and a gain on the rotation."""
     rope = config.rope_parameters
     if rope["rope_type"] != "default":
         return ROPE_INIT_FUNCTIONS[rope["rope_type"]](config)
-    size = _head_size(config)
+    size = head_size(config)
     return 1 / rope["rope_theta"] ** (torch.arange(0, size, 2) / size), 1.0

@@ -2,20 +2,20 @@
 
 import json
 import re
-from collections.abc import Sequence
+import sys
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
-from transformers import AutoModel, AutoTokenizer
+from tokenizers import Tokenizer
 
+from skillyard_server.models.backbone import Backbone, PlainBackbone, Vectors
+from skillyard_server.models.config import read_json
 from skillyard_server.models.hub import ModelError, model_folder
-from skillyard_server.models.sketch import Sketcher, background, token_states
-
-Vectors = NDArray[np.float32]
+from skillyard_server.models.sketch import Sketcher, background
 
 _POOLING_FLAGS = {
     "pooling_mode_mean_tokens": "mean",
@@ -24,8 +24,12 @@ _POOLING_FLAGS = {
     "pooling_mode_max_tokens": "max",
 }
 _MAX_WINDOW = 512
-# Texts share a forward pass while padding adds at most this many tokens to the shortest.
-_MAX_PADDING = 8
+_POOLINGS: dict[str, Callable[[Vectors], Vectors]] = {
+    "mean": lambda states: states.mean(0),
+    "cls": lambda states: states[0],
+    "lasttoken": lambda states: states[-1],
+    "max": lambda states: states.max(0),
+}
 
 
 @dataclass(frozen=True)
@@ -55,32 +59,31 @@ class Embedding:
 
 
 class Encoder:
-    def __init__(self, folder: Path, device: torch.device) -> None:
+    def __init__(self, folder: Path, device: torch.device, int8: bool) -> None:
         self._pooling, self._pools_prompt = _pooling(folder)
         self._prompts = _config(folder / "config_sentence_transformers.json").get("prompts") or {}
         self._pools_prompt |= not any(self._prompts.values())
-        dtype = torch.float32 if device.type == "cpu" else torch.bfloat16
-        self._model = AutoModel.from_pretrained(folder, dtype=dtype).to(device).eval()
-        self._device = device
+        # Past this a CPU gains little, and the event loop would sit idle until the batch ends.
+        self.useful_batch = 8 if device.type == "cpu" else sys.maxsize
+        self._backbone: Backbone = _int8(folder) if int8 else PlainBackbone(folder, device)
 
-        tokenizer = AutoTokenizer.from_pretrained(folder)
+        self._tokenizer = _tokenizer(folder)
         stated = _config(folder / "sentence_bert_config.json").get("max_seq_length")
-        positions = getattr(self._model.config, "max_position_embeddings", _MAX_WINDOW)
-        self._tokenizer = tokenizer.backend_tokenizer
-        controls = "|".join(map(re.escape, tokenizer.get_added_vocab())) or "$^"
-        self._controls = re.compile(controls)
+        positions = read_json(folder / "config.json").get("max_position_embeddings", _MAX_WINDOW)
+        added = self._tokenizer.get_added_tokens_decoder().values()
+        self._controls = re.compile("|".join(re.escape(token.content) for token in added) or "$^")
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(min(stated or _MAX_WINDOW, positions, _MAX_WINDOW))
 
         sample = [self.passage(text, query=True).windows[0] for text in background()]
-        _, states, of_text = self._run(sample)
-        self._sketch = Sketcher(states[of_text])
+        _, states = self._run(sorted(sample, key=lambda window: len(window.ids)))
+        self._sketch = Sketcher(np.concatenate(states))
 
     @classmethod
-    def load(cls, name: str, device: torch.device) -> Self:
+    def load(cls, name: str, device: torch.device, *, int8: bool = False) -> Self:
         folder = model_folder(name)
         try:
-            return cls(folder, device)
+            return cls(folder, device, int8)
         except Exception as error:  # transformers' loading errors have no common base.
             cause = str(error).strip().partition("\n")[0]
             raise ModelError(f"encoder {name}: {cause}") from error
@@ -99,56 +102,44 @@ class Encoder:
             windows.append(Window(ids, range(own[0], own[-1] + 1) if own else range(len(ids))))
         return Passage(tuple(windows))
 
-    @torch.inference_mode()
     def encode(self, passages: Sequence[Passage]) -> list[Embedding]:
         owned = [(w, owner) for owner, passage in enumerate(passages) for w in passage.windows]
         owned.sort(key=lambda pair: len(pair[0].ids))
-        groups: list[list[Window]] = []
-        for window, _ in owned:
-            if not groups or len(window.ids) - len(groups[-1][0].ids) > _MAX_PADDING:
-                groups.append([])
-            groups[-1].append(window)
-        sentences, sketches = [], []
-        for group in groups:
-            pooled, states, of_text = self._run(group)
-            sentences.append(pooled)
-            sketches.append(self._sketch(states, of_text))
-        owners = torch.tensor([owner for _, owner in owned])
-        weights = torch.tensor([[len(window.text)] for window, _ in owned])
+        pooled, states = self._run([window for window, _ in owned])
 
-        def merged(parts: list[torch.Tensor]) -> Vectors:
-            rows = torch.cat(parts).cpu() * weights
-            sums = torch.zeros(len(passages), rows.shape[1]).index_add_(0, owners, rows)
-            return torch.nn.functional.normalize(sums).numpy()
+        def merged(rows: Iterable[Vectors]) -> Vectors:
+            parts = [row * len(window.text) for row, (window, _) in zip(rows, owned, strict=True)]
+            sums = np.zeros((len(passages), len(parts[0])), np.float32)
+            for part, (_, owner) in zip(parts, owned, strict=True):
+                sums[owner] += part
+            return np.asarray(sums / np.linalg.norm(sums, axis=1, keepdims=True).clip(1e-12))
 
-        return list(map(Embedding, merged(sentences), merged(sketches)))
+        return list(map(Embedding, merged(pooled), merged(self._sketch(states))))
 
-    @torch.inference_mode()
-    def _run(self, windows: Sequence[Window]) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
-        """The pooled vectors, the states for the sketch, and where the text's own tokens are."""
-        width = max(len(window.ids) for window in windows)
-        padded = [window.ids + (0,) * (width - len(window.ids)) for window in windows]
-        bounds = [(len(window.ids), window.text.start, window.text.stop) for window in windows]
-        lengths, starts, stops = torch.tensor(bounds, device=self._device).T[..., None]
-        position = torch.arange(width, device=self._device)
-        real = position < lengths
-        output = self._model(
-            input_ids=torch.tensor(padded, device=self._device),
-            attention_mask=real.long(),
-            output_hidden_states=True,
-        )
-        states = output.last_hidden_state.float()  # [rows, width, hidden]
-        counted = (real if self._pools_prompt else real & (position >= starts))[..., None]
-        match self._pooling:
-            case "cls":
-                pooled = states[:, 0]
-            case "lasttoken":
-                pooled = states[position == lengths - 1]
-            case "max":
-                pooled = states.masked_fill(~counted, -torch.inf).amax(1)
-            case _:
-                pooled = (states * counted).sum(1) / counted.sum(1)
-        return pooled, token_states(output.hidden_states), (starts <= position) & (position < stops)
+    def _run(self, windows: Sequence[Window]) -> tuple[list[Vectors], list[Vectors]]:
+        """For each window, its pooled vector, and its text's own states for the sketch."""
+        ends = np.cumsum([len(window.ids) for window in windows])[:-1]
+        final, middle = (np.split(s, ends) for s in self._backbone([w.ids for w in windows]))
+        pool, pooled, states = _POOLINGS[self._pooling], [], []
+        for window, last, inner in zip(windows, final, middle, strict=True):
+            whole = self._pools_prompt or self._pooling == "cls"
+            pooled.append(pool(last if whole else last[window.text.start :]))
+            states.append(inner[window.text.start : window.text.stop])
+        return pooled, states
+
+
+def _int8(folder: Path) -> Backbone:
+    from skillyard_server.models.int8_bert import Int8Bert  # A GPU machine need not have ONNX.
+
+    return Int8Bert(folder)
+
+
+def _tokenizer(folder: Path) -> Any:
+    if (folder / "tokenizer.json").exists():
+        return Tokenizer.from_file(str(folder / "tokenizer.json"))
+    from transformers import AutoTokenizer  # Slow to import. It converts the older formats.
+
+    return AutoTokenizer.from_pretrained(folder).backend_tokenizer
 
 
 def _pooling(folder: Path) -> tuple[str, bool]:
@@ -162,7 +153,7 @@ def _pooling(folder: Path) -> tuple[str, bool]:
             raise ValueError(f"its {kind} module is not supported")
     flags = [key for key, on in config.items() if key.startswith("pooling_mode_") and on]
     name = config.get("pooling_mode") or "+".join(_POOLING_FLAGS.get(f, f) for f in flags) or "mean"
-    if name not in _POOLING_FLAGS.values():
+    if name not in _POOLINGS:
         raise ValueError(f"its pooling ({name}) is not supported")
     return name, config.get("include_prompt", True)
 

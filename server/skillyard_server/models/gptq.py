@@ -25,6 +25,8 @@ class GptqLinear:
     scales: Tensor  # [outputs, groups]
     order: Tensor  # [groups * group size]: the input that each unpacked column multiplies
     bias: Tensor | None  # [outputs]
+    inputs: int
+    shuffle: Tensor | None  # The input of each weight as it is packed; None where it is its own.
 
     @classmethod
     def load(
@@ -60,7 +62,7 @@ class GptqLinear:
         zeros = _nibbles(qzeros.view(torch.uint8)).T
         packed = qweight.T.contiguous().view(torch.uint8)
         padding = groups * size - inputs
-        if padding or not g_idx.equal(in_order):
+        if shuffled := bool(padding) or not g_idx.equal(in_order):
             # A short last group is filled with its zero point, which is a weight of 0.
             filler = zeros[:, -1:].expand(-1, padding)
             levels = torch.cat([_nibbles(packed)[:, order.to(device)], filler], dim=1)
@@ -72,12 +74,18 @@ class GptqLinear:
             scales.T.contiguous(),
             torch.cat([order[0::2], order[1::2]]).to(device),
             bias,
+            inputs,
+            order.to(device) if shuffled else None,
         )
 
     @property
     def nbytes(self) -> int:
-        tensors = (self.packed, self.zeros, self.scales, self.order, self.bias)
+        tensors = (self.packed, self.zeros, self.scales, self.order, self.bias, self.shuffle)
         return sum(tensor.nbytes for tensor in tensors if tensor is not None)
+
+    def in_order(self, x: Tensor) -> Tensor:
+        """The inputs for a kernel, which unpacks the nibbles as they lie."""
+        return x if self.shuffle is None else x.index_select(1, self.shuffle)
 
     def __call__(self, x: Tensor, outputs: slice | Tensor = slice(None)) -> Tensor:
         """[tokens, inputs] to [tokens, the chosen outputs], in the precision of `x`."""

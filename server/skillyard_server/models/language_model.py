@@ -1,6 +1,6 @@
 """A causal language model, resident on one device."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Self
 
@@ -14,6 +14,8 @@ from skillyard_server.models.decoder import Decoder
 from skillyard_server.models.hub import ModelError, model_folder
 from skillyard_server.models.tokenizer import ChatTokenizer
 from skillyard_server.models.weights import DenseLinear, Linear, WeightLoader
+
+Forward = Callable[[Sequence[Segment], bool], tuple[Tensor, Tensor | None]]
 
 _VOCABULARY_BLOCK = 8192  # Logits exist for this many tokens at a time: 32 KiB a row.
 
@@ -60,10 +62,11 @@ class LanguageModel:
         layers = config.num_hidden_layers
         if f"model.layers.{layers}.input_layernorm.weight" in weights.checkpoint:
             raise ModelError(f"its weights hold more layers than the {layers} in config.json")
-        self._decoder = Decoder(config, weights)
+        self.decoder = Decoder(config, weights)
+        self.forward: Forward = self.decoder  # Or a recording of it; see selfcheck.py.
         self._head: Linear
         if config.tie_word_embeddings and "lm_head.qweight" not in weights.checkpoint:
-            self._head = DenseLinear(self._decoder.embedding, None)
+            self._head = DenseLinear(self.decoder.embedding, None)
         else:
             self._head = weights.head("lm_head", self.vocabulary, config.hidden_size)
         self.nbytes = weights.nbytes
@@ -82,19 +85,18 @@ class LanguageModel:
     @torch.inference_mode()
     def extend(self, segments: Sequence[Segment]) -> tuple[Tensor, list[Tensor]]:
         """Return `states`, and for each segment a new `past` that ends with its tokens."""
-        layers: list[Tensor] = []
-        states = self._decoder(segments, keep=layers)
-        pieces = [layer.split([len(s.ids) for s in segments]) for layer in layers]
-        added = map(torch.stack, zip(*pieces, strict=True))
+        states, kept = self.forward(segments, True)
+        assert kept is not None
+        added = kept.split([len(s.ids) for s in segments], dim=1)
         return states, [
-            new if s.past is None else torch.cat([s.past, new], dim=1)
+            torch.cat([new] if s.past is None else [s.past, new], dim=1)
             for s, new in zip(segments, added, strict=True)
         ]
 
     @torch.inference_mode()
     def states(self, segments: Sequence[Segment]) -> Tensor:
         """Run the segments in one pass: float32 [all their tokens, in order, hidden size]."""
-        return self._decoder(segments)
+        return self.forward(segments, False)[0]
 
     @torch.inference_mode()
     def logits(self, states: Tensor, tokens: Tensor) -> Tensor:

@@ -1,15 +1,22 @@
-"""Which models run, and on which device."""
+"""Which models run, on which device, and within how much memory."""
 
+import logging
+import os
 from dataclasses import dataclass
 
 import torch
 
-from skillyard_server.models.hub import ModelError
+from skillyard_server.models.hub import ModelError, model_folder
+from skillyard_server.models.memory import GB, MemoryPlan, plan_memory
+from skillyard_server.settings import Settings
+
+log = logging.getLogger("skillyard")
 
 CPU_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 GPU_ENCODER = "Qwen/Qwen3-Embedding-0.6B"
 GPU_MODEL = "Qwen/Qwen2.5-14B-Instruct-GPTQ-Int4"
-_GPU_BYTES = 21 * 2**30  # A 24 GB card, less what its driver keeps.
+# Known beforehand, so that a small card costs no download.
+_GPU_MODEL_NEEDS = 19 * GB
 
 
 @dataclass(frozen=True)
@@ -17,18 +24,50 @@ class Profile:
     device: torch.device
     encoder: str
     model: str | None
+    plan: MemoryPlan | None = None
 
     def __str__(self) -> str:
         return " and ".join(filter(None, [self.encoder, self.model])) + f" on {self.device}"
 
 
-def choose_profile(name: str | None, encoder: str | None, model: str | None) -> Profile:
-    """With no `name`, the GPU is used when it is large enough for the default model."""
-    cuda = name != "cpu" and torch.cuda.is_available()
-    if name == "gpu" and not cuda:
-        raise ModelError(
-            "the gpu profile needs a CUDA GPU, and PyTorch finds none; use --profile cpu"
-        )
-    if cuda and (name or torch.cuda.get_device_properties(0).total_memory >= _GPU_BYTES):
-        return Profile(torch.device("cuda"), encoder or GPU_ENCODER, model or GPU_MODEL)
-    return Profile(torch.device("cpu"), encoder or CPU_ENCODER, model)
+def choose_profile(settings: Settings) -> Profile:
+    """With no profile named, the GPU is used if the models fit it."""
+    if settings.profile == "cpu" or not torch.cuda.is_available():
+        if settings.profile == "gpu":
+            raise ModelError(
+                "the gpu profile needs a CUDA GPU, and PyTorch finds none; use --profile cpu"
+            )
+        return _on_cpu(settings)
+    budget = _capped(torch.cuda.mem_get_info()[0], settings)
+    encoder, model = settings.encoder or GPU_ENCODER, settings.model or GPU_MODEL
+    needed = _GPU_MODEL_NEEDS
+    if settings.model or budget >= needed:
+        plan = _plan(model, encoder, settings, budget, torch.bfloat16)
+        if (needed := plan.needed) <= budget:
+            return Profile(torch.device("cuda"), encoder, model, plan)
+    cause = f"{model} needs {needed / GB:.1f} GB of GPU memory, and {budget / GB:.1f} GB are free"
+    if settings.profile == "gpu":
+        raise ModelError(f"{cause}; use a smaller --model, or --profile cpu")
+    log.warning("%s, so the cpu profile is used", cause)
+    return _on_cpu(settings)
+
+
+def _on_cpu(settings: Settings) -> Profile:
+    encoder, model = settings.encoder or CPU_ENCODER, settings.model
+    half = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / 2
+    plan = model and _plan(model, encoder, settings, _capped(half, settings), torch.float32)
+    return Profile(torch.device("cpu"), encoder, model, plan or None)
+
+
+def _capped(free: float, settings: Settings) -> float:
+    return min(free, settings.memory_gb * GB) if settings.memory_gb else free
+
+
+def _plan(
+    model: str, encoder: str, settings: Settings, budget: float, dtype: torch.dtype
+) -> MemoryPlan:
+    folders = model_folder(model), model_folder(encoder)
+    try:
+        return plan_memory(*folders, settings, budget, dtype.itemsize)
+    except ModelError as error:
+        raise ModelError(f"model {model}: {error}") from error

@@ -5,9 +5,11 @@ directions keeps the token that reaches furthest along it, so two sketches are c
 text has a close match for the other's tokens.
 """
 
+from collections.abc import Sequence
 from importlib.resources import files
 
-import torch
+import numpy as np
+from numpy.typing import NDArray
 
 _DIRECTIONS = 2048
 # Words are still distinct at half depth, and have their meaning in context near the top.
@@ -19,21 +21,23 @@ def background() -> list[str]:
     return (files(__package__) / "background.txt").read_text("utf-8").splitlines()
 
 
-def token_states(layers: tuple[torch.Tensor, ...]) -> torch.Tensor:
-    """[rows, width, features], from the output of the embedding and of each layer."""
-    return torch.cat([layers[round(depth * (len(layers) - 1))] for depth in _DEPTHS], -1).float()
+def sketched_layers(layers: int) -> list[int]:
+    """Whose outputs are read. The embedding's is number 0."""
+    return [round(depth * layers) for depth in _DEPTHS]
 
 
 class Sketcher:
-    def __init__(self, sample: torch.Tensor) -> None:
+    def __init__(self, sample: NDArray[np.float32]) -> None:
         """`sample` is [tokens, features]. It evens out the few features that are always large."""
-        self._mean, self._spread = sample.mean(0), sample.std(0).clamp(min=1e-6)
-        seeded = torch.Generator().manual_seed(0)
-        directions = torch.randn(sample.shape[1], _DIRECTIONS, generator=seeded)
-        self._directions = directions.to(sample.device)
+        self._mean, self._spread = sample.mean(0), sample.std(0).clip(1e-6)
+        shape = (sample.shape[1], _DIRECTIONS)
+        # Unlike the newer generators, this one gives the same numbers in every version of numpy.
+        self._directions = np.random.RandomState(0).randn(*shape).astype(np.float32)
 
-    def __call__(self, states: torch.Tensor, of_text: torch.Tensor) -> torch.Tensor:
-        """[rows, directions], from the states at which `of_text` is true."""
-        unit = torch.nn.functional.normalize((states - self._mean) / self._spread, dim=-1)
-        reach = (unit @ self._directions).masked_fill_(~of_text[..., None], -torch.inf).amax(1)
-        return reach - reach.mean(-1, keepdim=True)
+    def __call__(self, texts: Sequence[NDArray[np.float32]]) -> NDArray[np.float32]:
+        """[texts, directions], from each text's [tokens, features]."""
+        states = (np.concatenate(texts) - self._mean) / self._spread
+        reach = states / np.linalg.norm(states, axis=1, keepdims=True) @ self._directions
+        ends = np.cumsum([len(text) for text in texts])
+        furthest = np.stack([own.max(0) for own in np.split(reach, ends[:-1])])
+        return np.asarray(furthest - furthest.mean(1, keepdims=True))

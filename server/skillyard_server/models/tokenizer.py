@@ -2,9 +2,10 @@
 
 import json
 from pathlib import Path
+from typing import Any
 
 from tokenizers import Tokenizer
-from transformers import AutoTokenizer
+from transformers import AutoTokenizer, PreTrainedTokenizerFast
 
 from skillyard_server.models.hub import ModelError
 
@@ -24,7 +25,10 @@ class ChatTokenizer:
         ):
             raise ModelError("it has no tokenizer.json")
         try:
-            full = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+            # For some architectures, AutoTokenizer would rebuild it and ignore parts of the file.
+            whole = (folder / "tokenizer.json").exists()
+            kind: Any = PreTrainedTokenizerFast if whole else AutoTokenizer
+            full = kind.from_pretrained(folder, trust_remote_code=False)
             definition = json.loads(full.backend_tokenizer.to_str())
         except Exception as error:  # The tokenizers library raises bare Exceptions.
             raise ModelError(f"its tokenizer cannot be loaded ({error})") from error

@@ -7,9 +7,9 @@ import faiss
 import numpy as np
 from scipy import sparse
 
-from skillyard_server.models.encoder import Vectors
+from skillyard_server.models.backbone import Vectors
 from skillyard_server.recall.index import Numbers, SkillIndex
-from skillyard_server.recall.space import Points
+from skillyard_server.recall.space import Point, Points
 from skillyard_server.rerank.recipe import Recipe
 
 _GROUPS_KEPT = 2
@@ -38,7 +38,7 @@ class Groups:
         in_group = sparse.csr_array((np.ones(len(names), np.float32), cells))
         self._index = SkillIndex(points, in_group @ members, recipe)
 
-    def narrow(self, point: Points, among: Numbers, at_least: int) -> Numbers:
+    def narrow(self, point: Point, among: Numbers, at_least: int) -> Numbers:
         groups, sizes = np.unique(self._group_of[among], return_counts=True)
         order = np.argsort(-self._index.similarity(point, groups))
         needed = int(np.searchsorted(np.cumsum(sizes[order]), at_least)) + 1

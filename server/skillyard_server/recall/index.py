@@ -5,8 +5,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from skillyard_server.models.encoder import Vectors
-from skillyard_server.recall.space import Points, unit_rows
+from skillyard_server.models.backbone import Vectors
+from skillyard_server.recall.space import Point, Points, unit_rows
 from skillyard_server.rerank.recipe import Recipe
 
 MAX_CANDIDATES = 20
@@ -24,27 +24,24 @@ class SkillIndex:
         self._vectors.add(self.centres)
         keywords = members @ points.keywords
         lengths = np.sqrt(keywords.multiply(keywords).sum(axis=1)) + 1e-12
-        self._keywords = sparse.csr_array(keywords.T * (recipe.keywords / lengths))
+        self._keywords = sparse.csr_array(keywords * (recipe.keywords / lengths)[:, None])
 
-    def nearest(self, point: Points, among: Numbers) -> Numbers:
+    def nearest(self, point: Point, among: Numbers) -> Numbers:
         """Those of `among` that either index puts near one point, in no order."""
         if len(among) <= MAX_CANDIDATES:
             return among
         selector = faiss.IDSelectorBatch(among) if len(among) < len(self.centres) else None
         only = faiss.SearchParameters()
         only.sel = selector
-        _, by_vector = self._vectors.search(_dense(point), MAX_CANDIDATES, params=only)
-        by_keyword = np.argpartition(-self._keyword_scores(point)[among], MAX_CANDIDATES)
+        _, by_vector = self._vectors.search(_dense(point)[None], MAX_CANDIDATES, params=only)
+        by_keyword = np.argpartition(-(self._keywords @ point.keywords)[among], MAX_CANDIDATES)
         return np.union1d(by_vector[0], among[by_keyword[:MAX_CANDIDATES]])
 
-    def similarity(self, point: Points, skills: Numbers) -> Vectors:
-        scores: Vectors = self.centres[skills] @ _dense(point)[0]
-        return scores + self._keyword_scores(point)[skills]
-
-    def _keyword_scores(self, point: Points) -> Vectors:
-        scores: Vectors = (point.keywords @ self._keywords).toarray()[0]
+    def similarity(self, point: Point, skills: Numbers) -> Vectors:
+        scores: Vectors = self.centres[skills] @ _dense(point)
+        scores += (self._keywords @ point.keywords)[skills]
         return scores
 
 
-def _dense(point: Points) -> Vectors:
-    return np.hstack([point.sentence, point.sketch])
+def _dense(point: Point) -> Vectors:
+    return np.concatenate([point.sentence, point.sketch])

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from skillyard_server.models.encoder import Embedding, Vectors
+from skillyard_server.models.backbone import Vectors
+from skillyard_server.models.encoder import Embedding
 from skillyard_server.recall.keywords import Keywords
 
 
@@ -37,6 +38,15 @@ class Points:
         return Points(self.sentence[rows], self.sketch[rows], self.keywords[rows])
 
 
+@dataclass(frozen=True)
+class Point:
+    """One sentence. Its keywords are dense, which makes a product several times quicker."""
+
+    sentence: Vectors
+    sketch: Vectors
+    keywords: Vectors
+
+
 class Space:
     """Centred on a pack's own texts, since what they all share tells no skill from another."""
 
@@ -51,6 +61,10 @@ class Space:
             unit_rows(np.stack([s.embedding.sketch for s in samples]) - self._sketch),
             self._keywords.vectors([sample.text for sample in samples]),
         )
+
+    def point(self, sample: Sample) -> Point:
+        placed = self.place([sample])
+        return Point(placed.sentence[0], placed.sketch[0], placed.keywords.toarray()[0])
 
 
 def unit_rows(rows: Vectors) -> Vectors:

@@ -1,10 +1,9 @@
 """Joins the candidates' signals into one order."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-
-import numpy as np
-from scipy.special import logsumexp, softmax
+from statistics import fmean
 
 from skillyard_server.rerank.ranker import Signals
 
@@ -28,15 +27,20 @@ class Ranking:
 
 
 def fuse(signals: Mapping[str, Signals], weights: Weights) -> Ranking:
-    skills = list(signals)
-    logits = np.zeros(len(skills))
+    logits = dict.fromkeys(signals, 0.0)
     for name, weight in weights.items():
-        values = np.array([signals[skill][name] for skill in skills])
         # A model's signals have no fixed zero, so each counts against the candidates' mean.
-        logits += weight * (values - values.mean() if name in MODEL_SIGNALS else values)
-    order = np.argsort(-logits, kind="stable")
+        zero = fmean(own[name] for own in signals.values()) if name in MODEL_SIGNALS else 0.0
+        for skill, own in signals.items():
+            logits[skill] += weight * (own[name] - zero)
+    first, *rest = order = sorted(logits, key=lambda skill: -logits[skill])
     # A rival at zero stands for the skills not recalled, and keeps a lone candidate's lead finite.
-    lead = logits[order[0]] - logsumexp([0.0, *logits[order[1:]]])
-    shares = softmax(logits)
-    scores = {skills[at]: float(shares[at]) for at in order}
-    return Ranking(scores, signals[skills[order[0]]] | {"lead": float(lead)})
+    lead = logits[first] - _log_sum([0.0, *(logits[skill] for skill in rest)])
+    total = _log_sum(logits.values())
+    scores = {skill: math.exp(logits[skill] - total) for skill in order}
+    return Ranking(scores, signals[first] | {"lead": lead})
+
+
+def _log_sum(logits: Collection[float]) -> float:
+    top = max(logits)
+    return top + math.log(sum(math.exp(logit - top) for logit in logits))

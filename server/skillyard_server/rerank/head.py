@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import linalg, sparse
 
-from skillyard_server.models.encoder import Vectors
-from skillyard_server.recall.space import Points
+from skillyard_server.models.backbone import Vectors
+from skillyard_server.recall.space import Point, Points
 from skillyard_server.rerank.recipe import Recipe
 
 Matrix = NDArray[np.float64]
@@ -48,11 +48,12 @@ class Head:
         return kernel(points, points, self._recipe).astype(np.float64)
 
 
-def kernel(rows: Points, columns: Points, recipe: Recipe) -> Vectors:
+def kernel(rows: Points, columns: Points | Point, recipe: Recipe) -> Vectors:
     # The exponential favours the nearest sentences over many that are only on the same topic.
     values: Vectors = recipe.sentence * np.exp(2 * (rows.sentence @ columns.sentence.T - 1))
     values += recipe.sketch * (rows.sketch @ columns.sketch.T)
-    values += recipe.keywords * (rows.keywords @ columns.keywords.T).toarray()
+    shared = rows.keywords @ columns.keywords.T
+    values += recipe.keywords * (shared.toarray() if isinstance(columns, Points) else shared)
     return values
 
 

@@ -1,15 +1,16 @@
 """Everything that one encoder pass says about a sentence: its candidates, and their signals."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
 
 from skillyard_protos.v1.skill_pb2 import Skill
-from skillyard_server.models.encoder import Vectors
+from skillyard_server.models.backbone import Vectors
 from skillyard_server.recall.groups import Groups
 from skillyard_server.recall.index import Numbers, SkillIndex
-from skillyard_server.recall.space import Points, Sample, Space
+from skillyard_server.recall.space import Point, Sample, Space
 from skillyard_server.recall.triggers import Triggers
 from skillyard_server.rerank.head import Head, kernel
 from skillyard_server.rerank.recipe import Recipe
@@ -18,6 +19,14 @@ Signals = dict[str, float]
 
 # What a trigger of weight 1 adds, on the scale on which a card's own example scores 1.
 TRIGGER_SHARE = 0.5
+
+
+@dataclass(frozen=True)
+class Query:
+    """What recall and rerank both need of a sentence."""
+
+    point: Point
+    fired: Mapping[str, float]
 
 
 class Ranker:
@@ -48,13 +57,15 @@ class Ranker:
             stated = [skill.group for skill in skills]
             self._groups = Groups(stated, self._index.centres, self._points, targets[:-1], recipe)
 
-    def recall(self, sample: Sample, limit: int, barred: Collection[str] = ()) -> dict[str, float]:
+    def query(self, sample: Sample) -> Query:
+        return Query(self._space.point(sample), self._triggers.fired(sample.said))
+
+    def recall(self, query: Query, limit: int, barred: Collection[str] = ()) -> dict[str, float]:
         """The closest skills that are not `barred`, best first, each with its score."""
-        point = self._space.place([sample])
+        point, fired = query.point, query.fired
         among = np.delete(np.arange(len(self._ids)), [self._numbers[skill] for skill in barred])
         if self._groups and len(among):
             among = self._groups.narrow(point, among, limit)
-        fired = self._triggers.fired(sample.said)
         triggered = [self._numbers[skill] for skill in fired if skill not in barred]
         near = np.union1d(self._index.nearest(point, among), np.array(triggered, np.intp))
         scores = self._index.similarity(point, near)
@@ -62,15 +73,12 @@ class Ranker:
         best = np.argsort(-scores, kind="stable")[:limit]
         return {self._ids[near[at]]: float(scores[at]) for at in best}
 
-    def signals(self, sample: Sample, skills: Sequence[str]) -> dict[str, Signals]:
-        point = self._space.place([sample])
+    def signals(self, query: Query, skills: Sequence[str]) -> dict[str, Signals]:
+        point, fired = query.point, query.fired
         numbers = np.array([self._numbers[skill] for skill in skills])
-        nearness = kernel(self._points, point, self._recipe)[:, 0]
+        nearness = kernel(self._points, point, self._recipe)
         head, similarity = self._head.scores(nearness), self._index.similarity(point, numbers)
-        exclusion, fired = (
-            self._exclusion(point, nearness, numbers),
-            self._triggers.fired(sample.said),
-        )
+        exclusion = self._exclusion(point, nearness, numbers)
         return {
             skill: {
                 "head": float(head[numbers[at]] if self._recipe.head else similarity[at]),
@@ -82,15 +90,14 @@ class Ranker:
             for at, skill in enumerate(skills)
         }
 
-    def _exclusion(self, point: Points, nearness: Vectors, skills: Numbers) -> list[float]:
+    def _exclusion(self, point: Point, nearness: Vectors, skills: Numbers) -> list[float]:
         """From 0, where a skill's own texts are the nearer, to 1 for an exclusion's very words."""
         if self._excluded is None:
             return [0.0] * len(skills)
-        rows = np.flatnonzero(np.isin(self._excluders, skills))
-        against = kernel(self._excluded.take(rows), point, self._recipe)[:, 0]
+        against = kernel(self._excluded, point, self._recipe)
         owns = (nearness[self._owners == skill].max(initial=0) for skill in skills)
         return [
-            float((against[self._excluders[rows] == skill].max(initial=own) - own) / (1.01 - own))
+            float((against[self._excluders == skill].max(initial=own) - own) / (1.01 - own))
             for skill, own in zip(skills, owns, strict=True)
         ]
 

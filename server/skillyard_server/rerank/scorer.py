@@ -1,7 +1,8 @@
 """Scores sentences against cards whose keys and values are computed once."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from itertools import islice
 from statistics import fmean
 
@@ -11,37 +12,19 @@ from skillyard_protos.v1 import skill_pb2
 from skillyard_server.models.attention import Segment
 from skillyard_server.models.hub import ModelError
 from skillyard_server.models.language_model import LanguageModel
+from skillyard_server.rerank.cache import CardCache
 from skillyard_server.rerank.prompt import NO, QUESTION, YES, card_heading, request_line
-
-_PREFILL_TOKENS = 4096  # In one pass. It bounds the activations, however many cards there are.
 
 
 @dataclass(frozen=True)
-class CardPrompt:
-    ids: tuple[int, ...]
-    last_example: int  # The index of its first token, or `tokens` if the card has no example.
-
-    @property
-    def tokens(self) -> int:
-        return len(self.ids)
-
-
-@dataclass(frozen=True, eq=False)
 class CardPrefix:
-    keys_values: torch.Tensor  # [layers, tokens, 2, key heads, head size]
-    last_example: int
-
-    @property
-    def tokens(self) -> int:
-        return self.keys_values.shape[1]
-
-    @property
-    def nbytes(self) -> int:
-        return self.keys_values.nbytes
+    ids: tuple[int, ...]
+    last_example: int  # The index of its first token, or the end if the card has no example.
+    tokens: int  # How many of the ids a sentence sees.
 
     def without_last_example(self) -> "CardPrefix":
-        """A view that ends before the card's last example. Attention is causal, so it is exact."""
-        return CardPrefix(self.keys_values[:, : self.last_example], self.last_example)
+        """It reads the same cached keys. Attention is causal, so that is exact."""
+        return replace(self, tokens=self.last_example)
 
 
 @dataclass(frozen=True)
@@ -64,8 +47,8 @@ class Signals:
 class CardScorer:
     """`prompt` and `job` only tokenise, and may be called while another thread runs the model."""
 
-    def __init__(self, model: LanguageModel) -> None:
-        self._model = model
+    def __init__(self, model: LanguageModel, cache_bytes: float = math.inf) -> None:
+        self._model, self.cache = model, CardCache(model, cache_bytes)
         self._encode = model.tokenizer.encode
         self._ending = self._encode(QUESTION) + model.tokenizer.tail
         answers = self._encode(YES)[:1] + self._encode(NO)[:1]
@@ -73,7 +56,7 @@ class CardScorer:
             raise ModelError(f"model {model.name}: its tokenizer begins {YES} and {NO} alike")
         self._answers = torch.tensor(answers, device=model.device)
 
-    def prompt(self, skill: skill_pb2.Skill) -> CardPrompt:
+    def prompt(self, skill: skill_pb2.Skill) -> CardPrefix:
         """Tokenise a card, or raise ValueError if it leaves the model no room for a sentence."""
         ids = self._model.tokenizer.head + self._encode(card_heading(skill))
         last_example = len(ids)
@@ -82,16 +65,12 @@ class CardScorer:
             ids += self._encode(request_line(example))
         shortest_suffix = len(self._encode(request_line("a"))) + len(self._ending)
         self._model.check_fits(f"the card of {skill.id}", len(ids) + shortest_suffix)
-        return CardPrompt(ids, last_example)
+        return CardPrefix(ids, last_example, len(ids))
 
-    def prefill(self, prompts: Sequence[CardPrompt]) -> list[CardPrefix]:
-        return [
-            CardPrefix(keys_values, prompt.last_example)
-            for batch in _passes(prompts)
-            for prompt, keys_values in zip(
-                batch, self._model.keys_values([prompt.ids for prompt in batch]), strict=True
-            )
-        ]
+    def prefill(self, prefixes: Sequence[CardPrefix]) -> Sequence[CardPrefix]:
+        """Puts them in the cache ahead of the first request."""
+        self.cache.get(prefix.ids for prefix in prefixes)
+        return prefixes
 
     def job(self, sentence: str, prefixes: Sequence[CardPrefix]) -> RerankJob:
         """Tokenise a sentence, or raise ValueError if it does not fit after one of the cards."""
@@ -116,8 +95,9 @@ class CardScorer:
             first += len(job.suffix)
             last_rows.append(first - 1)
 
-        model = self._model
-        states = model.states([Segment(job.suffix, prefix.keys_values) for job, prefix in pairs])
+        model, cards = self._model, self.cache.get(prefix.ids for _, prefix in pairs)
+        pasts = {prefix: cards[prefix.ids][:, : prefix.tokens] for _, prefix in pairs}
+        states = model.states([Segment(job.suffix, pasts[prefix]) for job, prefix in pairs])
         yes, no = model.logits(states[last_rows], self._answers).T
         per_token = model.log_probabilities(
             states[rows], torch.tensor(targets, device=model.device)
@@ -127,16 +107,3 @@ class CardScorer:
             [Signals(next(verdicts), fmean(islice(likelihoods, job.scored))) for _ in job.prefixes]
             for job in jobs
         ]
-
-
-def _passes(prompts: Sequence[CardPrompt]) -> Iterator[list[CardPrompt]]:
-    batch: list[CardPrompt] = []
-    tokens = 0
-    for prompt in prompts:
-        if batch and tokens + prompt.tokens > _PREFILL_TOKENS:
-            yield batch
-            batch, tokens = [], 0
-        batch.append(prompt)
-        tokens += prompt.tokens
-    if batch:
-        yield batch

@@ -1,6 +1,7 @@
 """Puts an engine behind the v1 services. It only translates and delegates."""
 
 import logging
+import time
 from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +13,7 @@ from skillyard.errors import SkillyardError
 from skillyard.pipeline import Pipeline
 from skillyard_protos.status import Cause, Refusal
 from skillyard_protos.v1 import catalog_pb2, executor_pb2, router_pb2
+from skillyard_server.metrics import Metrics
 from skillyard_skills.pack.descriptors import include, new_pool
 from skillyard_skills.serving import Context, Listener
 
@@ -31,6 +33,8 @@ class Server:
     def __init__(self, port: int) -> None:
         self._listener = Listener(port)
         self._methods: dict[str, Callable[[Any, float], Awaitable[Message]]] = {}
+        self._engine: Engine | None = None
+        self.metrics = Metrics()
 
     @property
     def address(self) -> str:
@@ -58,6 +62,8 @@ class Server:
             "GetBreakers": engine.get_breakers,
             "Execute": engine.execute,
         }
+        self._engine = engine
+        self.metrics.watch(engine)
         await self._listener.set_ready(True)
 
     async def stop(self) -> None:
@@ -66,15 +72,28 @@ class Server:
     async def _answer(
         self, method: MethodDescriptor, request: Message, context: Context
     ) -> Message:
-        if not self._methods:
+        if not self._engine:
             await Refusal(Cause.UNAVAILABLE, "the server is still starting", retry_after=1).abort(
                 context
             )
         left = context.time_remaining()
         timeout = DEFAULT_TIMEOUT if left is None else left - _REPLY_SECONDS
+        began = time.perf_counter()
         try:
-            return await self._methods[method.name](request, timeout)
+            if _is_a_new_sentence(request):
+                self._engine.inference.check_room(timeout)
+            response = await self._methods[method.name](request, timeout)
         except SkillyardError as error:
+            self.metrics.refused(method.name, error.refusal.cause)
             if error.refusal.cause == Cause.INTERNAL:
                 log.error("%s: %s", method.name, error)
             await error.refusal.abort(context)
+        self.metrics.answered(method.name, request, response, time.perf_counter() - began)
+        return response
+
+
+def _is_a_new_sentence(request: Message) -> bool:
+    """An answer to a question is never turned away at the door: it may need no model."""
+    if isinstance(request, router_pb2.HandleRequest):
+        return not (request.skill or request.conversation.pending.question)
+    return isinstance(request, router_pb2.RecallRequest)

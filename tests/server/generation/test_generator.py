@@ -45,6 +45,8 @@ def model(tmp_path_factory):
 
 
 class NoEncoder:
+    useful_batch = 1
+
     def encode(self, passages):
         raise AssertionError("generation needs no encoder")
 

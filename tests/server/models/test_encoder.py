@@ -9,14 +9,21 @@ from loadtest.random_encoder import QUERY_PROMPT, write_random_encoder
 from skillyard_server.models.encoder import Encoder
 from skillyard_server.models.hub import ModelError, model_folder
 from skillyard_server.models.profile import CPU_ENCODER
+from skillyard_server.models.sketch import background
 
 CPU = torch.device("cpu")
 TEXTS = ["温度", "把3号机的温度阈值改成八十度", "what is the speed", "转速多少啊"]
+MIXED = [*TEXTS, *background(), "交接班记录，" * 7, "?", "轴承有异响，" * 60]
 
 
 @pytest.fixture(scope="module")
 def minilm():
     return Encoder.load(CPU_ENCODER, CPU)
+
+
+@pytest.fixture(scope="module")
+def int8():
+    return Encoder.load(CPU_ENCODER, CPU, int8=True)
 
 
 @pytest.fixture
@@ -70,9 +77,22 @@ def test_a_document_gets_no_query_prompt(folder):
     assert_same_direction(embeddings, [states[-1] for states in plain_states(folder, TEXTS)])
 
 
-def test_a_text_does_not_depend_on_its_batch(minilm):
-    for text, together in zip(TEXTS, encode(minilm, TEXTS), strict=True):
-        (alone,) = encode(minilm, [text])
+def test_int8_stays_close_to_the_plain_path(minilm, int8):
+    for fast, plain in zip(encode(int8, MIXED), encode(minilm, MIXED), strict=True):
+        assert fast.sentence @ plain.sentence > 0.995
+        assert fast.sketch @ plain.sketch > 0.98
+
+
+def test_int8_refuses_another_architecture(folder):
+    with pytest.raises(ModelError, match="int8 needs a BERT"):
+        Encoder.load(str(folder), CPU, int8=True)
+
+
+@pytest.mark.parametrize("path", ["minilm", "int8"])
+def test_a_text_does_not_depend_on_its_batch(request, path):
+    encoder = request.getfixturevalue(path)
+    for text, together in zip(MIXED, encode(encoder, MIXED), strict=True):
+        (alone,) = encode(encoder, [text])
         np.testing.assert_allclose(together.sentence, alone.sentence, atol=1e-5)
         np.testing.assert_allclose(together.sketch, alone.sketch, atol=1e-5)
 

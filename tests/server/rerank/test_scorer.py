@@ -8,7 +8,7 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 from skillyard_protos.v1.skill_pb2 import Card, Skill
 from skillyard_server.models.language_model import LanguageModel
 from skillyard_server.rerank.prompt import QUESTION, card_heading, request_line
-from skillyard_server.rerank.scorer import CardPrefix, CardScorer
+from skillyard_server.rerank.scorer import CardScorer
 from tests.checkpoints import SMOLLM, write_tiny_gptq_model, write_tiny_model
 
 CPU = torch.device("cpu")
@@ -114,8 +114,9 @@ def test_a_result_does_not_depend_on_its_batch(scorer):
 
 
 def test_a_job_that_overflows_does_not_spoil_its_batch(scorer):
-    a, b, _ = prefill(scorer, SKILLS)
-    broken = CardPrefix(torch.full_like(a.keys_values, torch.nan), a.last_example)
+    broken, b = prefill(scorer, [skill("broken", "Overflows."), SKILLS[1]])
+    with torch.inference_mode():
+        scorer.cache.get([broken.ids])[broken.ids].fill_(torch.nan)
     good = scorer.job("停", [b])
     together = scorer.score([scorer.job("停下来吧", [broken]), good, scorer.job("停", [broken])])
     assert_same([together[1]], scorer.score([good]))
@@ -123,23 +124,36 @@ def test_a_job_that_overflows_does_not_spoil_its_batch(scorer):
 
 def test_a_prefix_does_not_depend_on_the_cards_prefilled_with_it(scorer):
     skills = [skill(f"技能{n}", "说明。" * 20 * n, "例子") for n in range(12)]  # Over one pass.
-    for one, together in zip(skills, prefill(scorer, skills), strict=True):
-        torch.testing.assert_close(together.keys_values, prefill(scorer, [one])[0].keys_values)
-        assert together.keys_values.untyped_storage().nbytes() == together.nbytes
+    for together in prefill(scorer, skills):
+        (cached,) = scorer.cache.get([together.ids]).values()
+        torch.testing.assert_close(cached, scorer._model.keys_values([together.ids])[0])
+        assert cached.untyped_storage().nbytes() == cached.nbytes
+
+
+@pytest.mark.parametrize("cards", [0, 1.5])
+def test_a_card_that_was_evicted_is_computed_again(scorer, cards):
+    prefixes = prefill(scorer, SKILLS)
+    budget = cards * scorer.cache.get([prefixes[0].ids])[prefixes[0].ids].nbytes
+    small = CardScorer(scorer._model, budget)
+    for chosen in (prefixes, prefixes[:1], prefixes[:1], prefixes[::-1]):
+        jobs = [scorer.job(SENTENCES[0], chosen)]
+        assert_same(small.score(jobs), scorer.score(jobs))
+        assert small.cache.nbytes <= budget
+    assert small.cache.lookups == {"hit": 2 if cards else 0, "miss": 6 if cards else 8}
 
 
 @pytest.mark.parametrize("examples", [(), ("一",), ("一", "二二", "三三三")])
 def test_a_held_out_prefix_equals_the_card_without_that_example(scorer, examples):
     whole, shorter = prefill(scorer, [skill("a", "b", *examples), skill("a", "b", *examples[:-1])])
     view = whole.without_last_example()
-    assert view.keys_values.data_ptr() == whole.keys_values.data_ptr()
+    assert view.ids == whole.ids
     assert_same(*(scorer.score([scorer.job("三三三", [prefix])]) for prefix in (view, shorter)))
 
 
 def test_token_counts(scorer):
     prompt = scorer.prompt(SKILLS[0])
     prefixes = scorer.prefill([prompt] * 5)
-    assert prefixes[0].nbytes == prompt.tokens * 2 * 2 * 2 * 16 * 4
+    assert scorer.cache.get([prompt.ids])[prompt.ids].nbytes == prompt.tokens * 2 * 2 * 2 * 16 * 4
     assert scorer.job("一二三四", prefixes).tokens - scorer.job("一", prefixes).tokens == 5 * 3
 
 

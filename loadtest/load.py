@@ -1,0 +1,60 @@
+"""Runs the locust users in one shape, and plots latency against throughput."""
+
+import argparse
+import contextlib
+import csv
+import subprocess
+import sys
+from pathlib import Path
+
+from matplotlib.figure import Figure  # type: ignore[import-not-found]
+
+from loadtest.servers import skillyard_up
+
+_HERE = Path(__file__).parent
+_SECONDS = {"steady": 60, "ramp": 150, "spike": 90, "soak": 1800}
+
+
+def _plot(history: Path, title: str, path: Path) -> None:
+    """Locust's figures for each second cover about the last ten."""
+    with history.open() as file:
+        rows = [row for row in csv.DictReader(file) if row["95%"] != "N/A"]
+    answered = [float(row["Requests/s"]) - float(row["Failures/s"]) for row in rows]
+    figure = Figure(figsize=(7, 4), layout="constrained")
+    axes = figure.subplots()
+    for column, name in (("50%", "p50"), ("95%", "p95")):
+        axes.scatter(answered, [float(row[column]) for row in rows], s=12, label=name)
+    axes.set(title=title, xlabel="Answers a second", ylabel="Latency, ms", yscale="log")
+    axes.grid(alpha=0.3)
+    axes.legend()
+    figure.savefig(path)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser("scripts/load", description=__doc__)
+    parser.add_argument("shape", choices=_SECONDS)
+    parser.add_argument(
+        "--users", type=int, default=200, help="at the peak; each sends one a second"
+    )
+    parser.add_argument("--seconds", type=int)
+    parser.add_argument("--target", metavar="HOST:PORT", help="by default, a server is started")
+    parser.add_argument("--out", type=Path, default=Path("build/load"), help="a folder")
+    options = parser.parse_args()
+    options.out.mkdir(parents=True, exist_ok=True)
+    stem, seconds = options.out / options.shape, options.seconds or _SECONDS[options.shape]
+    with contextlib.ExitStack() as stack:
+        target = options.target or stack.enter_context(skillyard_up()).address
+        files = f"{_HERE / 'locustfile.py'},{_HERE / 'shapes.py'}"
+        command = [sys.executable, "-m", "locust", "-f", files, "--headless", "--only-summary"]
+        command += [f"--host={target}", f"--shape={options.shape}", f"--users={options.users}"]
+        command += [f"--run-time={seconds}", "--stop-timeout=5", f"--csv={stem}"]
+        # Refusals are what a server past its capacity should give, and they are in the summary.
+        subprocess.run([*command, "--exit-code-on-error=0", "--loglevel=WARNING"], check=True)
+    _plot(
+        Path(f"{stem}_stats_history.csv"), f"{options.shape}, {seconds} s", stem.with_suffix(".png")
+    )
+    print(f"Wrote {stem.with_suffix('.png')}, and locust's CSV files beside it.")
+
+
+if __name__ == "__main__":
+    main()

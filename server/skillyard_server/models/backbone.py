@@ -1,0 +1,55 @@
+"""An encoder's network as transformers runs it: the plain path, for any architecture."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from skillyard_server.models.sketch import sketched_layers
+
+Vectors = NDArray[np.float32]
+Rows = Sequence[Sequence[int]]
+# From rows of token ids, shortest first, to their final states and their states for the sketch.
+# Both are [all their tokens, features].
+Backbone = Callable[[Rows], tuple[Vectors, Vectors]]
+
+# Rows share a forward pass while padding adds at most this many tokens to the shortest. A GPU pays
+# for each pass, and hardly for padding.
+_MAX_PADDING = {"cpu": 8, "cuda": 64}
+
+
+class PlainBackbone:
+    def __init__(self, folder: Path, device: torch.device) -> None:
+        from transformers import AutoModel  # Seconds to import, and the default needs none of it.
+
+        dtype = torch.float32 if device.type == "cpu" else torch.bfloat16
+        self._model = AutoModel.from_pretrained(folder, dtype=dtype).to(device).eval()
+        self._device = device
+
+    def __call__(self, rows: Rows) -> tuple[Vectors, Vectors]:
+        groups: list[list[Sequence[int]]] = []
+        for row in rows:
+            if not groups or len(row) - len(groups[-1][0]) > _MAX_PADDING[self._device.type]:
+                groups.append([])
+            groups[-1].append(row)
+        final, middle = zip(*map(self._run, groups), strict=True)
+        return np.concatenate(final), np.concatenate(middle)
+
+    @torch.inference_mode()
+    def _run(self, rows: Rows) -> tuple[Vectors, Vectors]:
+        width = max(map(len, rows))
+        ids = torch.tensor([[*row, *[0] * (width - len(row))] for row in rows])
+        real = torch.arange(width) < torch.tensor([[len(row)] for row in rows])
+        output = self._model(
+            input_ids=ids.to(self._device),
+            attention_mask=real.long().to(self._device),
+            output_hidden_states=True,
+        )
+        layers = output.hidden_states
+        middle = torch.cat([layers[at] for at in sketched_layers(len(layers) - 1)], -1)
+        return (
+            output.last_hidden_state.cpu()[real].float().numpy(),
+            middle.cpu()[real].float().numpy(),
+        )

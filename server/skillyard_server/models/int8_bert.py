@@ -1,0 +1,155 @@
+"""A BERT encoder with integer matrix products, as one ONNX Runtime graph.
+
+Tokens are packed end to end, so no product is spent on padding. Each token has a scale of its own,
+and its attention is padded to a width that depends on its own row alone, so a text's result does
+not depend on its batch. The whole pass runs without the GIL.
+"""
+
+import os
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+from onnx import TensorProto, helper, numpy_helper
+
+from skillyard_server.models.backbone import Rows, Vectors
+from skillyard_server.models.checkpoint import Checkpoint
+from skillyard_server.models.config import read_json
+from skillyard_server.models.sketch import sketched_layers
+
+_SUPPORTED = ("bert", "gelu", "absolute")
+_WIDTH_STEP = 16
+# Without VNNI, x86 adds two products in 16 bits, which weights of 8 bits could overflow.
+_WEIGHT_LEVELS = 63
+_INPUT_LEVELS, _INPUT_ZERO = 127, 128
+_RUNTIME = "com.microsoft"
+_MAX_THREADS = 8
+
+
+class Int8Bert:
+    def __init__(self, folder: Path) -> None:
+        config = read_json(folder / "config.json")
+        positions = config.get("position_embedding_type", "absolute")
+        if (config.get("model_type"), config.get("hidden_act"), positions) != _SUPPORTED:
+            raise ValueError("int8 needs a BERT with GELU and absolute positions")
+        graph = _Graph(Checkpoint(folder), config)
+        self._words = graph.table("word", "vocab_size")
+        self._places = graph.table("position", "max_position_embeddings")
+        self._places += graph.table("token_type", "type_vocab_size")[0]
+        options = onnxruntime.SessionOptions()
+        # The event loop needs a core too, and threads that spin would take it.
+        options.intra_op_num_threads = min(max((os.cpu_count() or 1) // 2, 1), _MAX_THREADS)
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        self._session = onnxruntime.InferenceSession(graph.build(), options)
+
+    def __call__(self, rows: Rows) -> tuple[Vectors, Vectors]:
+        groups = groupby(rows, lambda row: -(-len(row) // _WIDTH_STEP) * _WIDTH_STEP)
+        final, middle = zip(*(self._run([*own], width) for width, own in groups), strict=True)
+        return np.concatenate(final), np.concatenate(middle)
+
+    def _run(self, rows: Rows, width: int) -> list[Vectors]:
+        lengths = np.array([len(row) for row in rows], np.int32)
+        real = np.arange(width) < lengths[:, None]
+        inputs = {
+            "embedded": self._words[np.concatenate(rows)] + self._places[real.nonzero()[1]],
+            "lengths": lengths,
+            "padded": real.cumsum().reshape(real.shape) - 1,  # Padding repeats a token.
+            "packed": np.argwhere(real),
+        }
+        outputs: list[Vectors] = self._session.run(None, inputs)
+        return outputs
+
+
+class _Graph:
+    """Each method adds nodes, and returns the name of their output."""
+
+    def __init__(self, checkpoint: Checkpoint, config: dict[str, Any]) -> None:
+        self._checkpoint, self._config, self._size = checkpoint, config, config["hidden_size"]
+        self._prefix = "bert." * ("bert.embeddings.LayerNorm.bias" in checkpoint)
+        self._nodes: list[Any] = []
+        self._constants: list[Any] = []
+
+    def table(self, name: str, rows: str) -> Vectors:
+        return self._read(f"embeddings.{name}_embeddings.weight", self._config[rows], self._size)
+
+    def _read(self, name: str, *shape: int) -> Vectors:
+        return self._checkpoint.floats(self._prefix + name, *shape).float().numpy()
+
+    def build(self) -> bytes:
+        states = [self._norm("embedded", "embeddings")]
+        for index in range(self._config["num_hidden_layers"]):
+            states.append(self._layer(states[-1], f"encoder.layer.{index}"))
+        middle = self._op(
+            "Concat", *(states[at] for at in sketched_layers(len(states) - 1)), axis=1
+        )
+        value = helper.make_tensor_value_info
+        inputs = [
+            value("embedded", TensorProto.FLOAT, ["tokens", self._size]),
+            value("lengths", TensorProto.INT32, ["rows"]),
+            value("padded", TensorProto.INT64, ["rows", "width"]),
+            value("packed", TensorProto.INT64, ["tokens", 2]),
+        ]
+        outputs = [value(name, TensorProto.FLOAT, None) for name in (states[-1], middle)]
+        graph = helper.make_graph(self._nodes, "bert", inputs, outputs, self._constants)
+        versions = [helper.make_opsetid("", 17), helper.make_opsetid(_RUNTIME, 1)]
+        return helper.make_model(graph, opset_imports=versions, ir_version=9).SerializeToString()
+
+    def _layer(self, x: str, name: str) -> str:
+        size, inner = self._size, self._config["intermediate_size"]
+        integers = self._quantized(x)
+        parts = (
+            self._linear(integers, f"{name}.attention.self.{part}", size, size)
+            for part in ("query", "key", "value")
+        )
+        mixed = self._op(
+            "MultiHeadAttention",
+            *[self._op("Gather", part, "padded") for part in parts],
+            "",
+            "lengths",
+            domain=_RUNTIME,
+            num_heads=self._config["num_attention_heads"],
+        )
+        integers = self._quantized(self._op("GatherND", mixed, "packed"))
+        added = self._linear(integers, f"{name}.attention.output.dense", size, size)
+        x = self._norm(self._op("Add", x, added), f"{name}.attention.output")
+        wide = self._linear(self._quantized(x), f"{name}.intermediate.dense", inner, size)
+        integers = self._quantized(self._op("Gelu", wide, domain=_RUNTIME))
+        added = self._linear(integers, f"{name}.output.dense", size, inner)
+        return self._norm(self._op("Add", x, added), f"{name}.output")
+
+    def _quantized(self, x: str) -> tuple[str, str]:
+        """The levels, and each token's largest magnitude."""
+        peak = self._op("ReduceMax", self._op("Abs", x), axes=[1])
+        step, zero = np.array(1 / _INPUT_LEVELS, np.float32), np.array(_INPUT_ZERO, np.uint8)
+        return self._op("QuantizeLinear", self._op("Div", x, peak), step, zero), peak
+
+    def _linear(self, x: tuple[str, str], name: str, outputs: int, inputs: int) -> str:
+        levels, peak = x
+        weight = self._read(f"{name}.weight", outputs, inputs).T
+        steps = np.abs(weight).max(0).clip(1e-12) / _WEIGHT_LEVELS
+        product = self._op(
+            "MatMulIntegerToFloat",
+            levels,
+            np.round(weight / steps).astype(np.int8),
+            np.array(1 / _INPUT_LEVELS, np.float32),
+            steps,
+            np.array(_INPUT_ZERO, np.uint8),
+            domain=_RUNTIME,
+        )
+        return self._op("Add", self._op("Mul", product, peak), self._read(f"{name}.bias", outputs))
+
+    def _norm(self, x: str, name: str) -> str:
+        gain, bias = (self._read(f"{name}.LayerNorm.{p}", self._size) for p in ("weight", "bias"))
+        return self._op("LayerNormalization", x, gain, bias, epsilon=self._config["layer_norm_eps"])
+
+    def _op(self, kind: str, *inputs: str | NDArray[Any], **attributes: Any) -> str:
+        names = []
+        for each in inputs:
+            if not isinstance(each, str):
+                self._constants.append(numpy_helper.from_array(each, f"c{len(self._constants)}"))
+            names.append(each if isinstance(each, str) else self._constants[-1].name)
+        self._nodes.append(helper.make_node(kind, names, [f"n{len(self._nodes)}"], **attributes))
+        return f"n{len(self._nodes) - 1}"

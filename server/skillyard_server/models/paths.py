@@ -1,0 +1,31 @@
+"""Which code multiplies and attends: plain PyTorch, or a kernel that has passed its check."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+
+from skillyard_server.models.attention import PackedAttention, Segment
+from skillyard_server.models.gptq import GptqLinear
+from skillyard_server.models.weights import Linear
+
+Product = Callable[[GptqLinear, Tensor], Tensor]
+Attention = Callable[[int, Tensor, Tensor], Tensor]
+
+# Up to here a product is bound by reading its weights. `scripts/gpu-check` times both sides.
+FEW_TOKENS = 128
+# The sizes of pass that are recorded. A larger one takes the GPU longer than Python to launch.
+GRAPH_TOKENS = (16, 32, 64, 96, 128, 160, *range(192, 1025, 64))
+
+
+@dataclass(frozen=True)
+class Paths:
+    few_tokens: Product = GptqLinear.__call__
+    many_tokens: Product = GptqLinear.__call__
+    attention: Callable[[Sequence[Segment], int, torch.device], Attention] = PackedAttention
+
+    def multiply(self, layer: Linear, x: Tensor) -> Tensor:
+        if isinstance(layer, GptqLinear):
+            return (self.few_tokens if len(x) <= FEW_TOKENS else self.many_tokens)(layer, x)
+        return layer(x)

@@ -1,0 +1,52 @@
+"""The cards' keys and values, within a budget. A card that was evicted is computed again."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+
+from cachetools import LRUCache
+from torch import Tensor
+
+from skillyard_server.models.language_model import LanguageModel
+
+Ids = tuple[int, ...]
+
+_PREFILL_TOKENS = 4096  # In one pass. It bounds the activations, however many cards there are.
+
+
+class CardCache:
+    """For the model's thread alone."""
+
+    def __init__(self, model: LanguageModel, budget: float) -> None:
+        self._model = model
+        self._held = LRUCache[Ids, Tensor](budget, getsizeof=lambda tensor: tensor.nbytes)
+        self.lookups = Counter[str]()
+
+    @property
+    def nbytes(self) -> float:
+        return self._held.currsize
+
+    def clear(self) -> None:
+        self._held.clear()
+
+    def get(self, cards: Iterable[Ids]) -> dict[Ids, Tensor]:
+        wanted = dict.fromkeys(cards)
+        found = {ids: self._held[ids] for ids in wanted if ids in self._held}
+        missing = [ids for ids in wanted if ids not in found]
+        self.lookups.update(hit=len(found), miss=len(missing))
+        for batch in _passes(missing):
+            for ids, keys_values in zip(batch, self._model.keys_values(batch), strict=True):
+                found[ids] = keys_values
+                if keys_values.nbytes <= self._held.maxsize:
+                    self._held[ids] = keys_values
+        return found
+
+
+def _passes(cards: Sequence[Ids]) -> Iterator[list[Ids]]:
+    batch: list[Ids] = []
+    for ids in cards:
+        if batch and sum(map(len, batch)) + len(ids) > _PREFILL_TOKENS:
+            yield batch
+            batch = []
+        batch.append(ids)
+    if batch:
+        yield batch
