@@ -1,5 +1,6 @@
 """How the number of users changes over a run. Given to locust beside the locustfile."""
 
+import time
 from argparse import ArgumentParser
 from collections.abc import Callable
 from typing import Any
@@ -26,6 +27,6 @@ class Shape(LoadTestShape):
     def tick(self) -> tuple[int, float] | None:
         assert self.runner
         options: Any = self.runner.environment.parsed_options
-        if (passed := self.get_run_time() / options.run_time) >= 1:
+        if (passed := (time.perf_counter() - self.start_time) / options.run_time) >= 1:
             return None
         return max(round(options.num_users * SHAPES[options.shape](passed)), 1), options.num_users

@@ -86,7 +86,12 @@ async def _guard(turn: Turn, clause: Clause, ranking: pb.RerankResponse) -> pb.C
     if command.decision == pb.DECISION_REJECT:
         return command
     if _may_reach(clause, skill):
-        command.offers[:] = [o for o in command.offers if _may_reach(clause, turn.catalog.skill(o))]
+        offers = [o for o in command.offers if _may_reach(clause, turn.catalog.skill(o))]
+        # A write that the question cannot mean may be all that made the read doubtful.
+        rivalled = clause.question and skill.effect == EFFECT_READ and offers != command.offers
+        if rivalled and (read := await _best_read(turn, clause, ranking)).decision in RUNNING:
+            return read
+        command.offers[:] = offers
         return command
     if clause.question and skill.effect != EFFECT_UNSPECIFIED:
         return await _best_read(turn, clause, ranking)

@@ -29,12 +29,16 @@ async def report(sets: Sequence[LabelledSet], as_json: bool) -> None:
     async with contextlib.AsyncExitStack() as stack:
         inference = MemoisedInference.load(settings)
         stack.push_async_callback(inference.close)
+        plain = MemoisedInference.load(settings.model_copy(update={"int8": False}))
+        stack.push_async_callback(plain.close)
         if not as_json:
             print(tables.accuracy_heading(CPU_ENCODER, version), flush=True)
         for data in sets:
             status.say(f"{data.name}: {len(data.pack.entries)} skills, {len(data.test)} test rows")
             start = time.monotonic()
-            comparisons.append(await compare(data, Ours(inference, settings, status.progress)))
+            comparisons.append(
+                await compare(data, Ours(inference, settings, status.progress), plain)
+            )
             status.say(f"{data.name}: done in {time.monotonic() - start:.0f} s")
             if not as_json:
                 print(tables.accuracy_row(comparisons[-1]), flush=True)

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from statistics import median
 from typing import TypeVar
@@ -58,12 +58,14 @@ class Ours:
         confidences = [round(result.confidence, 4) for result in results]
         return figures_of(data.test, firsts, confidences, confidences)
 
-    async def ablation(self, data: LabelledSet) -> Ablation:
+    async def ablation(self, data: LabelledSet, plain: Inference) -> Ablation:
         full = await self._top1("Ranking", await self._engine(data, Recipe()), data)
         without = {}
         for signal in SIGNALS:
             engine = await self._engine(data, Recipe().without(signal))
             without[signal] = await self._top1(f"Ranking without {signal}", engine, data) - full
+        engine = await replace(self, inference=plain)._engine(data, Recipe())
+        without["int8"] = await self._top1("Ranking in float32", engine, data) - full
         return Ablation(full, without)
 
     async def layout(self, data: LabelledSet, *, hierarchy: bool) -> Layout:

@@ -3,7 +3,7 @@
 import asyncio
 import hashlib
 import zlib
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import compress
@@ -16,6 +16,7 @@ from skillyard_server.calibration.confidence import DEFAULT_CONFIDENCE
 from skillyard_server.calibration.fit import fit, held_out
 from skillyard_server.calibration.stored import Calibration
 from skillyard_server.calibration.weights import Trial, fit_weights
+from skillyard_server.calibration.witness import Witness
 from skillyard_server.inference import CachedCard, Inference
 from skillyard_server.labels import Label
 from skillyard_server.models.encoder import Embedding
@@ -68,16 +69,29 @@ class Builder:
         release = await self._uncalibrated(samples if learn else [], [labels, learn])
         if not labels:
             return release
-        if learn:
-            return await self._calibrated(release, await self._cross_fitted(samples))
-        return await self._calibrated(release, [_row(release.ranker, each) for each in samples])
+        rows: list[Row] = []
+        async for ranker, unseen in self._cross_fitted(samples):
+            for sample in unseen:
+                rows.append(_row(ranker if learn else release.ranker, sample))
+                if not learn:
+                    Witness(ranker).add_to(rows[-1][1], sample)
+            if learn and len(rows) >= _ENOUGH_CROSS_FITTED:
+                break
+        self._progress("Cross-fitting", len(samples), len(samples))
+        witness = None if learn else await self._witness(samples)
+        return await self._calibrated(replace(release, witness=witness), rows)
 
     async def restore(self, stored: Calibration) -> Release:
-        samples = await self._each("Reading labelled rows", self._sample, stored.learned)
-        release = await self._uncalibrated(samples, stored)
+        samples = await self._each("Reading labelled rows", self._sample, stored.rows)
         return replace(
-            release, encoder_confidence=stored.encoder_confidence, confidence=stored.confidence
+            await self._uncalibrated(samples if stored.learned else [], stored),
+            witness=None if stored.learned else await self._witness(samples),
+            encoder_confidence=stored.encoder_confidence,
+            confidence=stored.confidence,
         )
+
+    async def _witness(self, samples: list[Sample]) -> Witness:
+        return Witness(await self._ranker([*self._cards, *samples]))
 
     async def _uncalibrated(self, learned: list[Sample], source: object) -> Release:
         await self._read_cards()
@@ -146,18 +160,15 @@ class Builder:
         await self._add_verdicts("Weighing signals", rows, shortened)
         return [(str(sample.skill), signals) for sample, signals in rows]
 
-    async def _cross_fitted(self, samples: list[Sample]) -> list[Row]:
-        """Rows with the signals of a ranker that learned neither them nor copies of them."""
+    async def _cross_fitted(
+        self, samples: list[Sample]
+    ) -> AsyncIterator[tuple[Ranker, list[Sample]]]:
+        """Each fold of the rows, with a ranker that learned neither them nor copies of them."""
         folds = [(zlib.crc32(sample.text.encode()) % _FOLDS, sample) for sample in samples]
-        rows: list[Row] = []
-        wanted = min(len(samples), _ENOUGH_CROSS_FITTED)
         for fold in sorted({own for own, _ in folds}):
+            self._progress("Cross-fitting", sum(own < fold for own, _ in folds), len(samples))
             ranker = await self._ranker([*self._cards, *(s for own, s in folds if own != fold)])
-            rows += [_row(ranker, sample) for own, sample in folds if own == fold]
-            self._progress("Learning", min(len(rows), wanted), wanted)
-            if len(rows) >= wanted:
-                break
-        return rows
+            yield ranker, [sample for own, sample in folds if own == fold]
 
     async def _add_verdicts(
         self, job: str, rows: list[Row], prefixes: Mapping[str, CachedCard]

@@ -107,7 +107,10 @@ class Engine:
     ) -> router_pb2.RerankResponse:
         release = self._named(request.release)
         skills = _candidates(release, request.skills)
-        signals = release.ranker.signals(await self._query(release, request.text, timeout), skills)
+        query = await self._query(release, request.text, timeout)
+        signals = release.ranker.signals(query, skills)
+        if release.witness:
+            release.witness.add_to(signals, query.sample)
         ranking, batch_size = fuse(signals, ENCODER_WEIGHTS), 0
         confidence = release.encoder_confidence(ranking.evidence)
         sure = self.inference.cascades and confidence >= release.thresholds.execute

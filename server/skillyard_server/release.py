@@ -9,6 +9,7 @@ from skillyard_protos.v1.skill_pb2 import Skill
 from skillyard_server.calibration.ceiling import Ceiling
 from skillyard_server.calibration.confidence import Confidence
 from skillyard_server.calibration.fit import Outcome
+from skillyard_server.calibration.witness import Witness
 from skillyard_server.inference import CachedCard
 from skillyard_server.models.encoder import Embedding
 from skillyard_server.reader import Reader
@@ -33,6 +34,7 @@ class Release:
     thresholds: Thresholds
     embeddings: Mapping[tuple[str, bool], Embedding]
     """By text and whether it is a query, so that the next release encodes only what is new."""
+    witness: Witness | None = None
     outcomes: Sequence[Outcome] = ()
     """How the labelled rows fared, each under a ranker and a confidence that had not seen it."""
 

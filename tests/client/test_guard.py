@@ -124,3 +124,18 @@ async def test_the_guard_by_effect(scored, effect, text, decision):
 async def test_a_chosen_skill_is_guarded_too(line):
     result = await AsyncClient(line).ask("别停止3号机", skill="stop")
     assert (result.decision, result.needs_confirmation) == ("reject", False)
+
+
+@pytest.mark.parametrize(
+    ("text", "among_reads", "decision"),
+    [
+        ("风机开着吗", 0.95, "execute"),
+        ("风机开着吗", 0.6, "clarify"),
+        ("风机状态", 0.95, "clarify"),
+    ],
+)
+async def test_a_write_does_not_make_a_questions_read_doubtful(scored, text, among_reads, decision):
+    result = await AsyncClient(scored({"read": 0.6, "write": 0.4}, among_reads=among_reads)).route(
+        text
+    )
+    assert (result.decision, result.skill, result.confidence) == (decision, "read", 0.6)

@@ -195,3 +195,28 @@ async def test_learning_labels_that_mean_nothing_earns_no_confidence(plain):
     outcomes = (await builder.build(labels, learn=True)).outcomes
     assert len(outcomes) == 200
     assert sum(o.confidence for o in outcomes) / 200 < 0.15
+
+
+async def test_calibration_rows_teach_the_confidence_a_near_miss_and_leave_the_order(plain):
+    entries = plain.release.pack.entries
+    labels = [
+        Label(text, skill) for skill, entry in entries.items() for text in entry.positives[:1]
+    ]
+    asks = [
+        "{}的压力传感器是什么型号",
+        "{}压力表是哪家的牌子",
+        "{}的压力表型号",
+        "{}压力传感器什么牌子",
+    ]
+    labels += [
+        Label(o + ask.format("3号机"), None) for ask in asks for o in ("", "请问", "那个", "哎")
+    ]
+    builder = Builder(
+        plain.release.pack, plain.inference, SETTINGS.thresholds, previous=plain.release
+    )
+    engine = Engine(await builder.build(labels), plain.inference, SETTINGS, None)
+    near_miss, hit = "5号机的压力表是什么牌子的", "5号机现在压力多少"
+    before, after = [await AsyncClient(e).route(near_miss) for e in (plain, engine)]
+    assert [c.score for c in before.candidates] == [c.score for c in after.candidates]
+    assert after.confidence < 0.5 < before.confidence
+    assert (await AsyncClient(engine).route(hit)).confidence > 0.9

@@ -45,7 +45,4 @@ class Confidence:
 
 
 # Fitted once to the calibration rows of five public sets; see docs/routing.md.
-# Those sets have no triggers or exclusions, which are on the head's scale and get its weight.
-DEFAULT_CONFIDENCE = Confidence(
-    -1.16, {"head": 2.0, "lead": 0.65, "no_skill": -0.57, "trigger": 2.0, "exclusion": -2.0}
-)
+DEFAULT_CONFIDENCE = Confidence(0.03, {"lead": 0.61, "far": -5.34, "stray": -2.79})

@@ -31,7 +31,9 @@ class Calibration(BaseModel):
     execute: Share
     act: Share
     margin: Share
-    learned: list[Label] = []
+    rows: list[Label]
+    learned: bool
+    """Whether the rows rank too, or only bear witness."""
 
     @classmethod
     def load(cls, path: Path) -> Self | None:
@@ -61,8 +63,8 @@ class Calibration(BaseModel):
     def checked(self, models: str, pack: Pack) -> Self:
         """What still holds for these models and this pack. A stale calibration says so."""
         added = len(pack.entries.keys() - set(self.skills))
-        learned = [row for row in self.learned if row.skill is None or row.skill in pack.entries]
-        still: dict[str, object] = {"learned": learned}
+        rows = [row for row in self.rows if row.skill is None or row.skill in pack.entries]
+        still: dict[str, object] = {"rows": rows}
         if models != self.models:
             cause = f"it was fitted for {self.models}"
         elif added >= STALE_AFTER or added > len(pack.entries) / 2:

@@ -57,7 +57,8 @@ async def calibrate(source: Source, budget: float | None) -> int:
         execute=execute,
         act=act,
         margin=margin,
-        learned=source.labels if source.learn else [],
+        rows=source.labels,
+        learned=bool(source.learn),
     ).save(source.stored_at)
     print(f"Stored in {source.stored_at}. `up` and `ask` use it from their next start.", flush=True)
     return 0

@@ -12,6 +12,7 @@ Weights = Mapping[str, float]
 # Turns the encoder's signals, which share one scale, into log-odds.
 ENCODER_WEIGHTS: Weights = {"head": 12.0, "trigger": 12.0, "exclusion": -12.0}
 MODEL_SIGNALS = ("verdict", "likelihood")
+_FAR_BELOW = 0.4
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,7 @@ class Ranking:
     scores: dict[str, float]
     """Best first, and adding up to one."""
     evidence: Signals
-    """The first candidate's signals, and its `lead` over the rest in log-odds."""
+    """The first candidate's signals, and its `lead` over the rest in log-odds, and two doubts."""
 
     @property
     def first(self) -> str:
@@ -38,7 +39,11 @@ def fuse(signals: Mapping[str, Signals], weights: Weights) -> Ranking:
     lead = logits[first] - _log_sum([0.0, *(logits[skill] for skill in rest)])
     total = _log_sum(logits.values())
     scores = {skill: math.exp(logits[skill] - total) for skill in order}
-    return Ranking(scores, signals[first] | {"lead": lead})
+    own = signals[first]
+    fit = own["best_head"] + own["trigger"] - own["exclusion"]
+    # A sentence that is like no card still has a nearest one, often with a wide lead.
+    doubts = {"far": max(_FAR_BELOW - fit, 0.0), "stray": max(own["no_skill"] - fit, 0.0)}
+    return Ranking(scores, own | {"lead": lead} | doubts)
 
 
 def _log_sum(logits: Collection[float]) -> float:

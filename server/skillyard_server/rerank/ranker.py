@@ -25,6 +25,7 @@ TRIGGER_SHARE = 0.5
 class Query:
     """What recall and rerank both need of a sentence."""
 
+    sample: Sample
     point: Point
     fired: Mapping[str, float]
 
@@ -58,7 +59,7 @@ class Ranker:
             self._groups = Groups(stated, self._index.centres, self._points, targets[:-1], recipe)
 
     def query(self, sample: Sample) -> Query:
-        return Query(self._space.point(sample), self._triggers.fired(sample.said))
+        return Query(sample, self._space.point(sample), self._triggers.fired(sample.said))
 
     def recall(self, query: Query, limit: int, barred: Collection[str] = ()) -> dict[str, float]:
         """The closest skills that are not `barred`, best first, each with its score."""
@@ -83,6 +84,7 @@ class Ranker:
             skill: {
                 "head": float(head[numbers[at]] if self._recipe.head else similarity[at]),
                 "similarity": float(similarity[at]),
+                "best_head": float(head[:-1].max()),  # Of any skill, candidate or not.
                 "no_skill": float(head[-1]),
                 "exclusion": exclusion[at],
                 "trigger": TRIGGER_SHARE * fired.get(skill, 0.0),

@@ -6,7 +6,14 @@ from skillyard_server.calibration.confidence import DEFAULT_CONFIDENCE
 from skillyard_server.calibration.weights import fit_weights
 from skillyard_server.rerank.fusion import ENCODER_WEIGHTS, fuse
 
-QUIET = {"trigger": 0.0, "exclusion": 0.0}
+QUIET = {
+    "trigger": 0.0,
+    "exclusion": 0.0,
+    "best_head": 0.5,
+    "no_skill": 0.0,
+    "far": 0.0,
+    "stray": 0.0,
+}
 NOISE = {"head": 0.15, "verdict": 3.0, "likelihood": 0.5}
 
 

@@ -17,7 +17,8 @@ STORED = Calibration(
     execute=0.9,
     act=0.5,
     margin=0.2,
-    learned=[Label("一", "s0"), Label("二", "s1"), Label("三", None)],
+    learned=True,
+    rows=[Label("一", "s0"), Label("二", "s1"), Label("三", None)],
 )
 
 
@@ -44,7 +45,7 @@ def test_a_broken_or_newer_file_is_refused(tmp_path, content):
 def test_nineteen_more_skills_are_tolerated_and_a_removed_one_is_unlearned(tmp_path, caplog):
     checked = STORED.checked("m", pack_of(tmp_path, range(1, 69)))
     assert (checked.confidence, checked.act, caplog.text) == (FITTED, 0.5, "")
-    assert [row.skill for row in checked.learned] == ["s1", None]
+    assert [row.skill for row in checked.rows] == ["s1", None]
 
 
 @pytest.mark.parametrize(

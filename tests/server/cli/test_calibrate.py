@@ -22,7 +22,7 @@ def test_a_stored_calibration_is_used_unless_route_is_given_skills(tmp_path):
     assert "500" in run.stderr
     assert "real traffic" in run.stderr
     stored = json.loads((tmp_path / "calibrations/plant.json").read_bytes())
-    assert (stored["format"], len(stored["learned"])) == (1, len(rows))
+    assert (stored["format"], stored["learned"], len(stored["rows"])) == (1, True, len(rows))
 
     asked = [{"text": "5号机体温报一下"}]
     assert routed(tmp_path, asked, *state)[0]["candidates"][0]["skill"] == "query_vibration"
