@@ -12,8 +12,10 @@ from skillyard.language import matches
 from skillyard.meta import is_meta
 from skillyard.sentence import corrected
 from skillyard.turn import Turn
+from skillyard.wording import Wording
 from skillyard_protos.v1 import router_pb2 as pb
 from skillyard_protos.v1.skill_pb2 import EFFECT_READ, VALUE_TYPE_BOOLEAN
+from skillyard_protos.values import from_struct
 
 
 @dataclass(frozen=True)
@@ -86,7 +88,7 @@ class Dialogue:
         return Move(
             [
                 pb.Command(
-                    text=command.text,
+                    text=self._as_it_stands(command),
                     said=command.said,
                     decision=pb.DECISION_REJECT,
                     reason=reason,
@@ -105,6 +107,13 @@ class Dialogue:
         conversation.MergeFrom(pb.Conversation(pending=pending, language=language))
         conversation.expire_time.FromSeconds(int(self._now) + CONTEXT_SECONDS)
         return conversation
+
+    def _as_it_stands(self, command: pb.Command) -> str:
+        """After a correction, the first sentence would name the wrong thing."""
+        if command.reason != pb.REASON_AMENDED:
+            return command.text
+        words = Wording(self._turn.request.conversation.language)
+        return words.call(self._catalog.skill(command.skill), from_struct(command.arguments))
 
     def _is_a_no(self) -> bool:
         if matches("cancellation", self._text):

@@ -1,5 +1,6 @@
 # Model-written, model-labelled line-side sentences, by what the guard must make of them.
 command:
+  - 把5号机告警屏蔽二十几分钟
   - 把3号机温度阈值改成八十度
   - 3号机转速调到1500
   - 停止5号机
@@ -146,6 +147,8 @@ not_a_command:
   - 3号机转速是1500
   - 3号机转速1500太高
   - 班长说把3号机停掉
+  - 小李说5号机转速调到900
+  - 张工讲3号机停机
   - 我明天会把3号机停掉
   - 我打算把阈值改成80
   - 我没让你停3号机

@@ -131,6 +131,12 @@ async def test_a_correction_is_confirmed_afresh(plant, answer):
     assert plant.calls == [("停机", FIVE)]
 
 
+async def test_a_cancellation_names_the_call_as_it_was_corrected(plant):
+    client = AsyncClient(plant)
+    corrected = await client.answer(await client.ask("停止3号机"), "不对，是5号机")
+    assert (await client.answer(corrected, "算了")).reply == "已取消，未执行：停机（device M-05）"
+
+
 @pytest.mark.parametrize("answer", ["不要", "3号机温度多少"])
 async def test_a_no_or_a_new_subject_withdraws_the_confirmation(plant, answer):
     client = AsyncClient(plant)

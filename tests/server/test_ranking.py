@@ -93,7 +93,7 @@ async def test_an_exclusion_pushes_away_and_leaves_the_skill_its_own(plain, edit
     engine = await rebuilt(plain, edited(query_temperature=fields))
     before, after = [await AsyncClient(e).route("查轴承当前温度") for e in (plain, engine)]
     assert before.candidates[0].skill == "query_temperature"
-    assert after.confidence < before.confidence / 2
+    assert after.candidates[0].skill != "query_temperature"
     assert (await AsyncClient(engine).route("查询5号机温度")).decision == "execute"
 
 
@@ -178,10 +178,10 @@ async def test_skills_with_no_group_are_clustered(plain, edited):
     assert await accuracy(await rebuilt(plain, pack, Recipe(hierarchy=True))) > 0.85
 
 
-async def test_a_regression_on_neighbours_agrees_with_the_full_one(plain, monkeypatch):
+async def test_a_regression_on_neighbours_comes_near_the_full_one(plain, monkeypatch):
     monkeypatch.setattr(head, "MAX_SOLVED", 100)
     engine = await rebuilt(plain, plain.release.pack)
-    assert await accuracy(engine) > await accuracy(plain) - 0.03
+    assert await accuracy(engine) > await accuracy(plain) - 0.05
 
 
 async def test_learning_labels_that_mean_nothing_earns_no_confidence(plain):

@@ -38,6 +38,8 @@ class Ceiling:
         return said <= set().union(*wordings) and any(wording <= said for wording in wordings)
 
     def _words(self, skill: Skill, text: str) -> set[str]:
-        """Without values, and without the words that any command may hold."""
+        """Without values, and without the words that any command may hold. All verbs of setting
+        count as one word."""
         rest = self._reader.extractor.without_values(skill, self._reader.normalize(text))
-        return set(_WORDS.findall(cue("filler").sub(" ", rest)))
+        verb = {"="} if cue("setting").search(rest) else set()
+        return set(_WORDS.findall(cue("filler").sub(" ", rest))) | verb

@@ -2,6 +2,7 @@ import json
 import socket
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -98,3 +99,11 @@ def test_a_taken_port_and_a_dead_server(tmp_path):
         assert_one_message(
             skillyard("ask", "温度", "--target", target), target, "cannot be reached"
         )
+
+
+def test_the_documented_chat(tmp_path):
+    page = (Path(__file__).parents[3] / "docs/dialogue.md").read_text("utf-8")
+    lines = page.split("```")[1].splitlines(keepends=True)[1:]
+    said = "".join(line[2:] for line in lines if line.startswith("> "))
+    run = skillyard("chat", "--data-dir", tmp_path, stdin=said)
+    assert run.stdout == "".join(line for line in lines if not line.startswith("> "))

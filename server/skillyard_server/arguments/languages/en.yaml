@@ -189,5 +189,6 @@ patterns:
   all: ['\b(?:all|every)\b']
   filler:
     - '\b(?:please|thanks|could|can|would|you|me|now|urgent|urgently|the|a|an|of|for|to|from|at|set|change|make)\b'
+  setting: ['\b(?:set|change|make|to)\b']
   exclusion: ['(?i:\b(?:not for|do not use|don''t use|never use)\b[^.;\n]+)']
   not_for: ['(?i:^(?:not for|(?:do not|don''t|never) use(?: this tool| this| it)?(?: for| to| when)?|not) )']

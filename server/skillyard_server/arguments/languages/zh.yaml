@@ -235,6 +235,8 @@ patterns:
     - '麻烦|帮忙|一下|现在|紧急|尽快|马上|立即|立刻|赶紧|直接|谢谢|能不能|能否|可以|好不好|师傅|这个|那个|修改|更改|调整|设置|设定'
     - '[降升提减增][低高小大少加]?[到至为]|[上下]?调[低高]?[到至为成]'
     - '[把将给请帮替我你您能的了吧啊呀哦吗好先从由改调设成为到至掉个]'
+  # Any of these tells the command 转速调到900 from the report 转速900.
+  setting: ['[调改设到为成至]']
   # In a card as it was written: a phrase that says what the skill is not for, and its opening words.
   exclusion: ['但?(?:不适用|不适合|不能用|不可用|不用于|不支持|不包括|不负责)[^，,。；;\n]+']
   not_for: ['^但?(?:不适用于?|不适合|不[能可]?用[于来]|不支持|不包括|不负责|不是|不要用[于来])']
