@@ -122,6 +122,8 @@ arguments:
   - [harvest_history, 周一以来的记录, {period: 2027-01-04T00:00/2027-01-08T15:30}]
   - [harvest_history, harvest for the month, {period: 2027-01-01T00:00/2027-02-01T00:00}]
   - [harvest_history, from May to July 2026, {period: 2026-05-01T00:00/2026-08-01T00:00}]
+  - [harvest_history, harvest last work week, {period: 2026-12-28T00:00/2027-01-02T00:00}]
+  - [harvest_history, 上周末的收成, {period: 2027-01-02T00:00/2027-01-04T00:00}]
   - [harvest_history, 月底前后的记录, INEXACT]
   - [harvest_history, 昨晚的记录, INEXACT]
   - [book_spraying, 1号棚下周二打药, {day: "2027-01-12"}]

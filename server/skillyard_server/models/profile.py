@@ -16,7 +16,7 @@ CPU_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 GPU_ENCODER = "Qwen/Qwen3-Embedding-0.6B"
 GPU_MODEL = "Qwen/Qwen2.5-14B-Instruct-GPTQ-Int4"
 # Known beforehand, so that a small card costs no download.
-_GPU_MODEL_NEEDS = 19 * GB
+_GPU_MODEL_NEEDS = 19.2 * GB
 
 
 @dataclass(frozen=True)

@@ -17,8 +17,8 @@ from skillyard_server.arguments.vocabulary import any_of, languages, table
 Slots = Mapping[str, Any]
 """What a time says, in the order in which it was said.
 
-By the calendar: year, half, quarter, month, third (of a month), week, day, weekday, weekend, and
-nth (weekday of a month). `one` and `other` are a month and a day, in either order.
+By the calendar: year, half, quarter, month, third (of a month), week, day, weekday, weekend,
+workweek and nth (weekday of a month). `one` and `other` are a month and a day, in either order.
 By the clock: period, meridiem, hour, minute, second and minutes_to. The hour of 03:00 is `padded`.
 Shifts from the present one: years, quarters, months, weeks and days.
 A `span` of time goes with a direction: an offset from now, a distance `beyond` another date, a

@@ -21,7 +21,7 @@ _MONTHS_IN = {"years": 12, "quarters": 3, "months": 1}
 _PINNED = {"year", "weeks", "days", *_MONTHS_IN}
 _YEARLY = {"half", "quarter", "month", "one", "other", "week", "whole_year"}
 _MONTHLY = {"third", "day", "nth"}
-_WEEKLY = {"weekday", "weekend"}
+_WEEKLY = {"weekday", "weekend", "workweek"}
 DAY_SLOTS = _PINNED | _YEARLY | _MONTHLY | _WEEKLY
 # 1月5日 in December is the coming one. A date that passed more lately may be a slip of the tongue.
 _NEAR = 183 * DAY
@@ -128,7 +128,7 @@ def _narrowed(period: Period, slots: Slots) -> Period:
         raise UnclearError
     if "weekday" in slots:
         return days_from(period.start + slots["weekday"] * DAY)
-    return days_from(period.start + 5 * DAY, 2)
+    return days_from(period.start, 5) if "workweek" in slots else days_from(period.end - 2 * DAY, 2)
 
 
 def _inside(outer: Period, inner: Period) -> Period:

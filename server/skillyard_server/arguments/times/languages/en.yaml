@@ -101,6 +101,7 @@ rules:
   - ['\b<weeks=week_shift> <weekday=weekday>\b']
   - ['\b<the>(?!last|next|previous)<lean=lean> <weekday=weekday>\b']
   - ['\b<the><weeks=shift> week\b']
+  - ['\b<the><weeks=shift> (?:working|work|business) ?week\b', {workweek: 1}]
   - ['\b<the>week <weeks=twice>']
   - ['<current>week<no_more>', {weeks: 0, needs: field}]
   - ['\b<the><weeks=shift> weekend\b', {weekend: 1}]
