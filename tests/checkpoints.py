@@ -5,6 +5,7 @@ import subprocess
 from pathlib import Path
 
 import torch
+from filelock import FileLock
 from safetensors.torch import save_file
 from transformers import AutoConfig, AutoModelForCausalLM
 
@@ -17,8 +18,9 @@ SMOLLM = "HuggingFaceTB/SmolLM2-135M-Instruct"
 def quantized_smollm() -> Path:
     """A real 4-bit SmolLM2. Making it takes minutes, so tests that use it are marked `full`."""
     folder = ROOT / "build" / "SmolLM2-135M-Instruct-GPTQ"
-    if not folder.exists():
-        subprocess.run([ROOT / "scripts" / "quantize", SMOLLM, folder], check=True)
+    with FileLock(ROOT / "build" / "quantize.lock"):  # CI starts it ahead of the tests.
+        if not folder.exists():
+            subprocess.run([ROOT / "scripts" / "quantize", SMOLLM, folder], check=True)
     return folder
 
 

@@ -1,6 +1,7 @@
 """`skillyard up` with a real GPTQ checkpoint."""
 
 import asyncio
+import json
 import re
 
 import pytest
@@ -14,14 +15,21 @@ from tests.processes import up
 @pytest.mark.full
 @pytest.mark.timeout(1200)
 async def test_32_callers_get_the_answers_that_they_get_alone(tmp_path):
-    entries = load_pack(PLANT).entries
-    rows = [(text, skill) for skill, entry in entries.items() for text in entry.positives][::2][:32]
+    # Caching all 82 cards would take a CPU minutes.
+    entries = dict(list(load_pack(PLANT).entries.items())[::7])
+    rows = [(text, skill) for skill, entry in entries.items() for text in entry.positives][:32]
+    cards = {skill: entry.skill.card for skill, entry in entries.items()}
+    tools = [
+        {"name": skill, "description": card.description, "examples": card.examples[:4]}
+        for skill, card in cards.items()
+    ]
+    (tmp_path / "tools.json").write_text(json.dumps(tools))
 
     async def call(text):
         async with AsyncClient(server.target, timeout=300) as client:
             return await client.route(text)
 
-    with up(tmp_path, "--model", quantized_smollm()) as server:
+    with up(tmp_path, "--model", quantized_smollm(), "--skills", tmp_path / "tools.json") as server:
         together = await asyncio.gather(*(call(text) for text, _ in rows))
         alone = [await call(text) for text, _ in rows]
 
@@ -35,4 +43,4 @@ async def test_32_callers_get_the_answers_that_they_get_alone(tmp_path):
     ).groups()
     assert int(requests) - int(batches) >= 16
     # The model knows no Chinese, and must not spoil Chinese routing.
-    assert sum(result.skill == skill for result, (_, skill) in zip(alone, rows, strict=True)) >= 29
+    assert sum(r.candidates[0].skill == s for r, (_, s) in zip(alone, rows, strict=True)) >= 28

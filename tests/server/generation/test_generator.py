@@ -64,7 +64,7 @@ class Served(Inference):
 
     async def has_run(self, items):
         while self.queue.completed < items:  # noqa: ASYNC110
-            await asyncio.sleep(0)
+            await asyncio.sleep(0.001)  # A spin would keep the GIL from the model's thread.
 
 
 def plain_greedy(reference, folder, message, grammar):
