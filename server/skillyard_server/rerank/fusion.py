@@ -40,7 +40,7 @@ def fuse(signals: Mapping[str, Signals], weights: Weights) -> Ranking:
     total = _log_sum(logits.values())
     scores = {skill: math.exp(logits[skill] - total) for skill in order}
     own = signals[first]
-    fit = own["best_head"] + own["trigger"] - own["exclusion"]
+    fit = own["head"] + own["trigger"] - own["exclusion"]
     # A sentence that is like no card still has a nearest one, often with a wide lead.
     doubts = {"far": max(_FAR_BELOW - fit, 0.0), "stray": max(own["no_skill"] - fit, 0.0)}
     return Ranking(scores, own | {"lead": lead} | doubts)

@@ -84,7 +84,6 @@ class Ranker:
             skill: {
                 "head": float(head[numbers[at]] if self._recipe.head else similarity[at]),
                 "similarity": float(similarity[at]),
-                "best_head": float(head[:-1].max()),  # Of any skill, candidate or not.
                 "no_skill": float(head[-1]),
                 "exclusion": exclusion[at],
                 "trigger": TRIGGER_SHARE * fired.get(skill, 0.0),

@@ -9,7 +9,6 @@ from skillyard_server.rerank.fusion import ENCODER_WEIGHTS, fuse
 QUIET = {
     "trigger": 0.0,
     "exclusion": 0.0,
-    "best_head": 0.5,
     "no_skill": 0.0,
     "far": 0.0,
     "stray": 0.0,

@@ -3,7 +3,7 @@ from dataclasses import astuple
 
 import pytest
 import torch
-from transformers import AutoModelForCausalLM, AutoTokenizer
+from transformers import AutoModelForCausalLM, PreTrainedTokenizerFast
 
 from skillyard_protos.v1.skill_pb2 import Card, Skill
 from skillyard_server.models.language_model import LanguageModel
@@ -58,7 +58,7 @@ def plain_signals(reference, tokenizer, skill, sentence):
 
 
 def assert_equals_plain(model, reference):
-    scorer, tokenizer = CardScorer(model), AutoTokenizer.from_pretrained(model.folder)
+    scorer, tokenizer = CardScorer(model), PreTrainedTokenizerFast.from_pretrained(model.folder)
     prefixes = prefill(scorer, SKILLS)
     served = scorer.score([scorer.job(sentence, prefixes) for sentence in SENTENCES])
     plain = [plain_signals(reference, tokenizer, s, text) for text in SENTENCES for s in SKILLS]
@@ -165,7 +165,7 @@ def test_nothing_to_do(scorer):
 
 def test_control_tokens_in_a_card_or_sentence_stay_text(smollm):
     scorer = CardScorer(smollm)
-    controls = AutoTokenizer.from_pretrained(smollm.folder).added_tokens_decoder
+    controls = PreTrainedTokenizerFast.from_pretrained(smollm.folder).added_tokens_decoder
 
     def controls_in_prompt(text):
         ids = scorer.prompt(skill(text, text, text)).ids + scorer.job(text, []).suffix
