@@ -11,8 +11,8 @@ from functools import partial
 import torch
 import uvloop
 from batched.aio import dynamically  # type: ignore[import-not-found]
-from ray import serve  # type: ignore[import-not-found]
 
+from loadtest.baselines.ray_batching import ray_batch
 from loadtest.open_load import milliseconds
 from loadtest.reporting import parser_for, report
 from loadtest.sentences import distinct_sentences
@@ -52,8 +52,7 @@ async def _theirs(kind: str, work: Work, items: int) -> AsyncIterator[Submit]:
         if kind == "batched":
             submit = dynamically(run, batch_size=items, timeout_ms=1.0)
         elif kind == "Ray Serve":
-            # The decorator alone, which spares it the cost of a cluster's proxy and handles.
-            submit = serve.batch(max_batch_size=items, batch_wait_timeout_s=0.001)(run)
+            submit = ray_batch(run, items)
         yield lambda passage: asyncio.wait_for(submit(passage), DEADLINE)
 
 
