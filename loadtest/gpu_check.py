@@ -106,7 +106,6 @@ async def _check(plan: Plan, shape: str) -> bool:
     _start_afresh(plan, CAP_GB)
     answered = await _measure("batching on", plan, pack, batched, settings, chance)
     alone = settings.model_copy(update={"batch_items": 1})
-    batched.forget_cards()
     unbatched = Inference(batched.encoder, served, batched.name, alone)
     answered &= await _measure("batching off", plan, pack, unbatched, alone, chance)
     _say(f"peak memory: {_peak_memory(plan)}")

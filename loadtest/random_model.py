@@ -95,7 +95,7 @@ def write_tokenizer(folder: Path) -> None:
     """
     controls = ["<unk>", "<s>", "</s>", "[INST]", "[/INST]"]
     letters = "abcdefghijklmnopqrstuvwxyz"
-    fixed = [prompt.card_heading(Skill(id="a")), prompt.QUESTION, prompt.YES, prompt.NO]
+    fixed = [prompt.card_heading(Skill(id="a")), prompt.YES, prompt.NO]
     words = [word.strip(".,:?") for word in " ".join(fixed).split() if word != "-"]
     pieces = [
         *controls,

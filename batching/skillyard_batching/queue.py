@@ -24,6 +24,7 @@ class BatchQueue(Generic[Item, Result]):
     a batch that fails is split and run again. `size` gives an item's tokens, on the event loop.
     A request that has waited `ageing` seconds ranks with a new one of the next higher priority.
     One that would wait for more than `patience` times its timeout is refused at once.
+    `on_thread_start` runs once on the worker thread, before the first batch.
     """
 
     def __init__(
@@ -39,6 +40,7 @@ class BatchQueue(Generic[Item, Result]):
         is_out_of_memory: Callable[[BaseException], bool] = (
             lambda error: isinstance(error, MemoryError)
         ),
+        on_thread_start: Callable[[], None] | None = None,
     ) -> None:
         functions = {"work": work, "size": size, "is_out_of_memory": is_out_of_memory}
         for name, function in functions.items():
@@ -58,7 +60,9 @@ class BatchQueue(Generic[Item, Result]):
             clock=time.monotonic,
         )
         self._tally = Tally()
-        self._worker = ThreadPoolExecutor(max_workers=1, thread_name_prefix="batch-queue")
+        self._worker = ThreadPoolExecutor(
+            max_workers=1, thread_name_prefix="batch-queue", initializer=on_thread_start
+        )
         # Callbacks drive the queue, so there is no task for anyone to cancel by accident.
         self._busy_on: asyncio.AbstractEventLoop | None = None
         self._closing = False

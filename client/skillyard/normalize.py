@@ -19,6 +19,7 @@ _LONG_DASH = re.compile(r"[—–]{2,}")
 _CHINESE_STOP = re.compile(r"。(?=\s*\S)")
 _LINE_BREAKS = re.compile(r"\s*[\r\n]\s*")
 _SPACE_BY_HAN = re.compile(r"(?<=[\u3400-\u9fff]) | (?=[\u3400-\u9fff])")
+_VARIATION = re.compile(r"[\ufe00-\ufe0f]")
 _NUMERALS = "0123456789零〇一二两三四五六七八九十百千万"
 
 
@@ -79,12 +80,11 @@ def _keep_between_numbers(space: re.Match[str]) -> str:
 
 
 def _visible(text: str) -> str:
-    return "".join(
-        c
-        for c in text
-        if c.isspace()
-        or not (unicodedata.category(c) in ("Cc", "Cf", "Cs") or "\ufe00" <= c <= "\ufe0f")
-    )
+    text = _VARIATION.sub("", text)
+    if text.isprintable():
+        return text
+    hidden = ("Cc", "Cf", "Cs")
+    return "".join(c for c in text if c.isspace() or unicodedata.category(c) not in hidden)
 
 
 @cache

@@ -1,9 +1,6 @@
 """Answers within a deadline as the load rises to three times capacity, and then falls."""
 
-import contextlib
 import os
-
-import psutil
 
 from loadtest.closed_load import CALLERS, handle_at, timed
 from loadtest.open_load import drive, milliseconds
@@ -15,16 +12,6 @@ _LOADS = {"0.5x": 0.5, "0.9x": 0.9, "1.2x": 1.2, "3x": 3, "0.5x again": 0.5}
 _GOOD = "Answered in time, QPS"
 
 
-def _apart_from(server: psutil.Process) -> None:
-    """The callers get a core of their own, or their cost would count as the server's."""
-    *rest, last = sorted(os.sched_getaffinity(0))
-    if rest:
-        os.sched_setaffinity(0, [last])
-        for thread in server.threads():
-            with contextlib.suppress(ProcessLookupError):
-                os.sched_setaffinity(thread.id, rest)
-
-
 def main() -> None:
     parser = parser_for("overload", __doc__)
     parser.add_argument("--deadline", type=float, default=1.0, help="seconds")
@@ -32,8 +19,11 @@ def main() -> None:
     parser.add_argument("--model")
     options = parser.parse_args()
     sentences, table = distinct_sentences(20_000), {}
+    # The callers get a core of their own, or their cost would count as the server's.
+    *rest, last = sorted(os.sched_getaffinity(0))
+    os.sched_setaffinity(0, rest or [last])
     with skillyard_up(*([f"--model={options.model}"] if options.model else [])) as server:
-        _apart_from(server.process)
+        os.sched_setaffinity(0, [last])
         count, callers = (16, 4) if options.model else (1200, CALLERS)
         timed(handle_at(server.address), sentences[-2 * count : -count], callers)
         capacity = timed(handle_at(server.address), sentences[-count:], callers)[2]

@@ -1,8 +1,10 @@
 """The resident models. Each is reached only through its batching queue."""
 
 import asyncio
+import contextlib
 import logging
 import math
+import os
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -40,6 +42,8 @@ CachedCard = CardPrefix | ListedCard
 # The signals for each card, and how many requests shared the pass.
 Judgement = tuple[list[Signals], int]
 ModelAnswer = CardPrefix | Judgement | Stepped
+
+_NICENESS = 5
 
 
 class Inference:
@@ -100,21 +104,17 @@ class Inference:
     def card_lookups(self) -> Counter[str]:
         return self._scorer.cache.lookups if self._scorer else Counter()
 
-    def forget_cards(self) -> None:
-        """Frees their memory. Only while the queue is idle."""
-        self._model.cache.clear()
-
     def check_room(self, timeout: float) -> None:
         """Raises OverloadedError if a new sentence would be refused further on."""
-        try:
+        with _translated():
             self._encoder_queue.check_room(timeout)
             if not self.cascades:
                 self._model_queue.check_room(timeout)
-        except batching.QueueFullError as error:
-            raise errors.OverloadedError(str(error), retry_after=error.retry_after) from None
 
     async def close(self) -> None:
         await asyncio.gather(self._encoder_queue.close(), self._model_queue.close())
+        if self._scorer:
+            self._scorer.cache.clear()
 
     async def embed(
         self, text: str, timeout: float | None = None, *, query: bool = True
@@ -188,6 +188,7 @@ def _queue(
 ) -> BatchQueue[Item, Answer]:
     return BatchQueue(
         work,
+        on_thread_start=_give_way,
         size=lambda item: item.tokens,
         max_items=min(settings.batch_items, most),
         max_tokens=settings.batch_tokens,
@@ -197,10 +198,23 @@ def _queue(
     )
 
 
+def _give_way() -> None:
+    """Short of cores, the event loop goes first. Otherwise a backlog would build up inside gRPC,
+    where it can be neither seen nor refused."""
+    if sys.platform == "linux":  # Elsewhere this would hold for the whole process.
+        os.nice(_NICENESS)
+
+
 async def _submit(queue: BatchQueue[Item, Answer], item: Item, timeout: float | None) -> Answer:
     priority = Priority.LOW if timeout is None else Priority.NORMAL
-    try:
+    with _translated():
         return await queue.submit(item, priority=priority, timeout=timeout)
+
+
+@contextlib.contextmanager
+def _translated() -> Iterator[None]:
+    try:
+        yield
     except batching.QueueFullError as error:
         raise errors.OverloadedError(str(error), retry_after=error.retry_after) from None
     except batching.DeadlineExceededError:

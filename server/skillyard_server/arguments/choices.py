@@ -39,24 +39,27 @@ class Choices:
     def __init__(self, choices: Iterable[Choice], normalize: Normalizer) -> None:
         # A name's form (its pattern, with a slot for each number) -> its numbers -> its values.
         forms: dict[str, dict[tuple[Any, ...], list[Any]]] = defaultdict(lambda: defaultdict(list))
+        clues: dict[str, str] = {}
         for choice in choices:
             value = from_value(choice.value)
             spoken = [value] if isinstance(value, str) else []
             for name in filter(None, map(normalize, [*spoken, *choice.aliases])):
                 values = forms[_form(name)][_numbers(NUMBER.findall(name))]
+                clues[_form(name)] = max(NUMBER.split(_JOINT.sub("0", name)), key=len)
                 if value not in values:
                     values.append(value)
-        self._forms = [(re.compile(form), dict(known)) for form, known in forms.items()]
+        # A clue is a part that every mention holds as it is. It spares most of the searches.
+        self._forms = [(clues[f], re.compile(f), dict(known)) for f, known in forms.items()]
 
     def numbered(self, number: str) -> tuple[Any, ...]:
         """The values with a name that has just this number, as 12号机 has 12."""
         key = _numbers([number])
-        return tuple(dict.fromkeys(v for _, known in self._forms for v in known.get(key, ())))
+        return tuple(dict.fromkeys(v for *_, known in self._forms for v in known.get(key, ())))
 
     def find(self, sentence: str) -> Iterator[Mention]:
         """Mentions may overlap; see `longest`."""
-        for form, known in self._forms:
-            for match in form.finditer(sentence):
+        for clue, form, known in self._forms:
+            for match in form.finditer(sentence) if clue in sentence else ():
                 values = tuple(known.get(_numbers(match.groups()), ()))
                 if values or len(match[0]) > sum(map(len, match.groups())):
                     if len(match[0]) > 2 and re.match(r"[a-z] [a-z]", match[0]) and not values:

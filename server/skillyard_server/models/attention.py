@@ -10,6 +10,7 @@ from torch.nn import functional
 
 # Bounds on a bucket after padding. They limit the copy of its keys and values, and its mask.
 _BUCKET_KEYS = 32_768
+_CPU_BUCKET_KEYS = 4096  # So that the copy is still in the cache when it is read.
 _BUCKET_PAIRS = 2**21
 
 
@@ -51,7 +52,9 @@ class PackedAttention:
         self._buckets: list[_Bucket] = []
         outputs = torch.empty(first_rows[-1], dtype=torch.long)
         padded_rows = 0
-        for members in _like_lengths(segments):
+        for members in _like_lengths(
+            segments, _CPU_BUCKET_KEYS if device.type == "cpu" else _BUCKET_KEYS
+        ):
             layout = [
                 (first_rows[i], past_rows.get(id(s.past), 0), s.start, len(s.ids))
                 for i, s in ((i, segments[i]) for i in members)
@@ -91,7 +94,7 @@ class PackedAttention:
         return torch.cat(outputs).index_select(0, self._outputs)
 
 
-def _like_lengths(segments: Sequence[Segment]) -> Iterator[list[int]]:
+def _like_lengths(segments: Sequence[Segment], most_keys: int) -> Iterator[list[int]]:
     """Group the segments' indices, so that one long segment does not pad all the others."""
     members: list[int] = []
     keys = 0
@@ -99,7 +102,7 @@ def _like_lengths(segments: Sequence[Segment]) -> Iterator[list[int]]:
         segment = segments[index]
         padded_keys = (len(members) + 1) * max(keys, segment.end)
         if members and (
-            padded_keys > _BUCKET_KEYS
+            padded_keys > most_keys
             or padded_keys * len(segment.ids) > _BUCKET_PAIRS
             or len(segment.ids) > 2 * len(segments[members[0]].ids)
         ):

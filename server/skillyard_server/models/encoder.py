@@ -60,6 +60,7 @@ class Embedding:
 
 class Encoder:
     def __init__(self, folder: Path, device: torch.device, int8: bool) -> None:
+        self.device = device
         self._pooling, self._pools_prompt = _pooling(folder)
         self._prompts = _config(folder / "config_sentence_transformers.json").get("prompts") or {}
         self._pools_prompt |= not any(self._prompts.values())

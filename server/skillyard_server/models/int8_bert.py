@@ -5,13 +5,13 @@ and its attention is padded to a width that depends on its own row alone, so a t
 not depend on its batch. The whole pass runs without the GIL.
 """
 
-import os
 from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import onnxruntime
+import torch
 from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 
@@ -40,8 +40,9 @@ class Int8Bert:
         self._places = graph.table("position", "max_position_embeddings")
         self._places += graph.table("token_type", "type_vocab_size")[0]
         options = onnxruntime.SessionOptions()
-        # The event loop needs a core too, and threads that spin would take it.
-        options.intra_op_num_threads = min(max((os.cpu_count() or 1) // 2, 1), _MAX_THREADS)
+        # The event loop needs its share, and threads that spin would take it.
+        cores = torch.get_num_threads()
+        options.intra_op_num_threads = min(max(cores // 2, 2), cores, _MAX_THREADS)
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         self._session = onnxruntime.InferenceSession(graph.build(), options)
 

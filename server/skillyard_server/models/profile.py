@@ -48,7 +48,8 @@ def choose_profile(settings: Settings) -> Profile:
     cause = f"{model} needs {needed / GB:.1f} GB of GPU memory, and {budget / GB:.1f} GB are free"
     if settings.profile == "gpu":
         raise ModelError(f"{cause}; use a smaller --model, or --profile cpu")
-    log.warning("%s, so the cpu profile is used", cause)
+    slow = ", and that model runs on the CPU" if settings.model else ""
+    log.warning("%s, so the cpu profile is used%s", cause, slow)
     return _on_cpu(settings)
 
 

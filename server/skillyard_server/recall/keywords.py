@@ -4,8 +4,10 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 # A code such as a-01, a number, a run of Chinese, or a word of any other script.
@@ -43,16 +45,24 @@ class Keywords:
         }
 
     def vectors(self, texts: Sequence[str]) -> sparse.csr_array:
-        """A row a text. Unknown n-grams count in its length, so they lower every similarity."""
-        values, columns, starts = [], [], [0]
-        for text in texts:
-            weighted = []
-            for gram, count in Counter(grams(text)).items():
-                column, rarity = self._columns.get(gram, (None, self._unseen))
-                weighted.append((column, rarity * (1 + math.log(count))))
-            length = math.hypot(*(weight for _, weight in weighted))
-            values += [weight / length for column, weight in weighted if column is not None]
-            columns += [column for column, _ in weighted if column is not None]
-            starts.append(len(columns))
+        """A row a text."""
+        rows = list(map(self._weights, texts))
+        values = [weight for row in rows for weight in row.values()]
+        columns = [column for row in rows for column in row]
+        starts = [0, *accumulate(map(len, rows))]
         shape = (len(texts), len(self._columns))
         return sparse.csr_array((values, columns, starts), shape=shape, dtype=np.float32)
+
+    def vector(self, text: str) -> NDArray[np.float32]:
+        row, dense = self._weights(text), np.zeros(len(self._columns), np.float32)
+        dense[list(row)] = list(row.values())
+        return dense
+
+    def _weights(self, text: str) -> dict[int, float]:
+        """By column. Unknown n-grams count in the length, so they lower every similarity."""
+        weighted = []
+        for gram, count in Counter(grams(text)).items():
+            column, rarity = self._columns.get(gram, (None, self._unseen))
+            weighted.append((column, rarity * (1 + math.log(count))))
+        length = math.hypot(*(weight for _, weight in weighted))
+        return {column: weight / length for column, weight in weighted if column is not None}

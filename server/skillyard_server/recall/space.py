@@ -1,5 +1,6 @@
 """The three views in which texts are compared: sentence vector, token sketch and keywords."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -63,8 +64,9 @@ class Space:
         )
 
     def point(self, sample: Sample) -> Point:
-        placed = self.place([sample])
-        return Point(placed.sentence[0], placed.sketch[0], placed.keywords.toarray()[0])
+        views = sample.embedding.sentence - self._sentence, sample.embedding.sketch - self._sketch
+        sentence, sketch = (view / (math.sqrt(view @ view) + 1e-12) for view in views)
+        return Point(sentence, sketch, self._keywords.vector(sample.text))
 
 
 def unit_rows(rows: Vectors) -> Vectors:

@@ -21,6 +21,21 @@ MAX_SOLVED = 3000
 _NEIGHBOURS = 256
 
 
+class Nearness:
+    """The kernel between a sentence and each text. Its costly part is worked out when asked for."""
+
+    def __init__(self, texts: Points, point: Point, recipe: Recipe) -> None:
+        self._sketches = texts.sketch
+        self.sketch = recipe.sketch * point.sketch
+        self.rest = _without_sketch(texts, point, recipe)
+
+    def of(self, texts: NDArray[np.bool_] | slice) -> Vectors:
+        return np.asarray(self.rest[texts] + self._sketches[texts] @ self.sketch)
+
+    def greatest(self, texts: NDArray[np.bool_]) -> float:
+        return float(self.of(texts).max(initial=0))
+
+
 class Head:
     def __init__(self, points: Points, targets: sparse.csr_array, recipe: Recipe) -> None:
         """`targets` is [outputs, texts], with a one for each text's output."""
@@ -28,30 +43,34 @@ class Head:
         self._targets = sparse.csr_array(targets.T)
         self._weights = None
         if len(points) <= MAX_SOLVED:
-            gram = self._gram(points)
-            weights, bias = _discriminant(gram, targets)
-            weights += _solve(gram, _RIDGE, self._targets.toarray())
+            kernel = gram(points, recipe)
+            weights, bias = _discriminant(kernel, targets)
+            weights += _solve(kernel, _RIDGE, self._targets.toarray())
             self._weights, self._bias = (weights / 2).astype(np.float32), bias / 2
+            # The kernel is linear in the sketch, so a sentence need not meet every text's.
+            self._by_sketch = points.sketch.T @ self._weights
 
-    def scores(self, nearness: Vectors) -> Vectors:
-        """About 1 for an output whose text this is, and 0 far from them all.
-
-        `nearness` is the kernel between the sentence and each text.
-        """
+    def scores(self, nearness: Nearness) -> Vectors:
+        """About 1 for an output whose text this is, and 0 far from them all."""
         if self._weights is not None:
-            return np.asarray(nearness @ self._weights + self._bias)
-        near = np.argpartition(-nearness, _NEIGHBOURS)[:_NEIGHBOURS]
-        shares = _solve(self._gram(self._points.take(near)), _RIDGE, nearness[near])
+            by_sketch = nearness.sketch @ self._by_sketch
+            return np.asarray(nearness.rest @ self._weights + by_sketch + self._bias)
+        values = nearness.of(slice(None))
+        near = np.argpartition(-values, _NEIGHBOURS)[:_NEIGHBOURS]
+        shares = _solve(gram(self._points.take(near), self._recipe), _RIDGE, values[near])
         return np.asarray(shares @ self._targets[near])
 
-    def _gram(self, points: Points) -> Matrix:
-        return kernel(points, points, self._recipe).astype(np.float64)
+
+def gram(points: Points, recipe: Recipe) -> Matrix:
+    """The kernel between each two texts."""
+    values = _without_sketch(points, points, recipe)
+    values += recipe.sketch * (points.sketch @ points.sketch.T)
+    return values.astype(np.float64)
 
 
-def kernel(rows: Points, columns: Points | Point, recipe: Recipe) -> Vectors:
+def _without_sketch(rows: Points, columns: Points | Point, recipe: Recipe) -> Vectors:
     # The exponential favours the nearest sentences over many that are only on the same topic.
     values: Vectors = recipe.sentence * np.exp(2 * (rows.sentence @ columns.sentence.T - 1))
-    values += recipe.sketch * (rows.sketch @ columns.sketch.T)
     shared = rows.keywords @ columns.keywords.T
     values += recipe.keywords * (shared.toarray() if isinstance(columns, Points) else shared)
     return values

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 
 from skillyard_protos.v1 import skill_pb2
 
-QUESTION = "Does the last request fit this skill?"
 YES, NO = "Yes", "No"
 
+# The question is asked here, where it is cached, and not again after each sentence.
 _INSTRUCTION = (
     "Here is a skill, then a list of requests from users. "
     "Say whether the last request asks for this skill. Answer Yes or No."

@@ -7,12 +7,11 @@ import numpy as np
 from scipy import sparse
 
 from skillyard_protos.v1.skill_pb2 import Skill
-from skillyard_server.models.backbone import Vectors
 from skillyard_server.recall.groups import Groups
 from skillyard_server.recall.index import Numbers, SkillIndex
 from skillyard_server.recall.space import Point, Sample, Space
 from skillyard_server.recall.triggers import Triggers
-from skillyard_server.rerank.head import Head, kernel
+from skillyard_server.rerank.head import Head, Nearness
 from skillyard_server.rerank.recipe import Recipe
 
 Signals = dict[str, float]
@@ -77,7 +76,7 @@ class Ranker:
     def signals(self, query: Query, skills: Sequence[str]) -> dict[str, Signals]:
         point, fired = query.point, query.fired
         numbers = np.array([self._numbers[skill] for skill in skills])
-        nearness = kernel(self._points, point, self._recipe)
+        nearness = Nearness(self._points, point, self._recipe)
         head, similarity = self._head.scores(nearness), self._index.similarity(point, numbers)
         exclusion = self._exclusion(point, nearness, numbers)
         return {
@@ -91,14 +90,14 @@ class Ranker:
             for at, skill in enumerate(skills)
         }
 
-    def _exclusion(self, point: Point, nearness: Vectors, skills: Numbers) -> list[float]:
+    def _exclusion(self, point: Point, nearness: Nearness, skills: Numbers) -> list[float]:
         """From 0, where a skill's own texts are the nearer, to 1 for an exclusion's very words."""
         if self._excluded is None:
             return [0.0] * len(skills)
-        against = kernel(self._excluded, point, self._recipe)
-        owns = (nearness[self._owners == skill].max(initial=0) for skill in skills)
+        against = Nearness(self._excluded, point, self._recipe)
+        owns = (nearness.greatest(self._owners == skill) for skill in skills)
         return [
-            float((against[self._excluders == skill].max(initial=own) - own) / (1.01 - own))
+            max(against.greatest(self._excluders == skill) - own, 0) / (1.01 - own)
             for skill, own in zip(skills, owns, strict=True)
         ]
 

@@ -13,7 +13,7 @@ from skillyard_server.models.attention import Segment
 from skillyard_server.models.hub import ModelError
 from skillyard_server.models.language_model import LanguageModel
 from skillyard_server.rerank.cache import CardCache
-from skillyard_server.rerank.prompt import NO, QUESTION, YES, card_heading, request_line
+from skillyard_server.rerank.prompt import NO, YES, card_heading, request_line
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class CardPrefix:
 @dataclass(frozen=True)
 class RerankJob:
     prefixes: tuple[CardPrefix, ...]
-    suffix: tuple[int, ...]  # The sentence's line, the question and the end of the chat frame.
+    suffix: tuple[int, ...]  # The sentence's line and the end of the chat frame.
     scored: int  # The likelihood covers this many tokens, which follow the line's dash.
 
     @property
@@ -50,7 +50,7 @@ class CardScorer:
     def __init__(self, model: LanguageModel, cache_bytes: float = math.inf) -> None:
         self._model, self.cache = model, CardCache(model, cache_bytes)
         self._encode = model.tokenizer.encode
-        self._ending = self._encode(QUESTION) + model.tokenizer.tail
+        self._ending = model.tokenizer.tail
         answers = self._encode(YES)[:1] + self._encode(NO)[:1]
         if len(set(answers)) != 2:
             raise ModelError(f"model {model.name}: its tokenizer begins {YES} and {NO} alike")
@@ -74,7 +74,7 @@ class CardScorer:
 
     def job(self, sentence: str, prefixes: Sequence[CardPrefix]) -> RerankJob:
         """Tokenise a sentence, or raise ValueError if it does not fit after one of the cards."""
-        line = self._encode(request_line(sentence))
+        line = self._encode(request_line(sentence).rstrip())
         suffix = line + self._ending
         longest = max((prefix.tokens for prefix in prefixes), default=0)
         self._model.check_fits("the sentence and a card", longest + len(suffix))

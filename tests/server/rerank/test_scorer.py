@@ -7,7 +7,7 @@ from transformers import AutoModelForCausalLM, PreTrainedTokenizerFast
 
 from skillyard_protos.v1.skill_pb2 import Card, Skill
 from skillyard_server.models.language_model import LanguageModel
-from skillyard_server.rerank.prompt import QUESTION, card_heading, request_line
+from skillyard_server.rerank.prompt import card_heading, request_line
 from skillyard_server.rerank.scorer import CardScorer
 from tests.checkpoints import SMOLLM, write_tiny_gptq_model, write_tiny_model
 
@@ -42,7 +42,7 @@ def assert_same(rows, expected):
 def plain_signals(reference, tokenizer, skill, sentence):
     """One whole prompt, tokenised in one piece, with no cache."""
     card = card_heading(skill) + "".join(map(request_line, skill.card.examples))
-    message = card + request_line(sentence) + QUESTION
+    message = card + request_line(sentence)
     chat = tokenizer.apply_chat_template(
         [{"role": "user", "content": message}], add_generation_prompt=True, tokenize=False
     )

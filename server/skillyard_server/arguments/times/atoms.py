@@ -73,14 +73,14 @@ class _Rule:
 
 def atoms(text: str, unwanted: Set[str]) -> Iterator[Atom]:
     """From the left, the longest each time. Rules that fill an `unwanted` slot are left out."""
-    rules = [
-        rule
-        for script, own in grammar()
+    ahead = [
+        (match, rule)
+        for script, rules in grammar()
         if script.search(text)
-        for rule in own
+        for rule in rules
+        if (match := rule.pattern.search(text))
         if unwanted.isdisjoint(rule.fixed) and unwanted.isdisjoint(rule.groups)
     ]
-    ahead = [(match, rule) for rule in rules if (match := rule.pattern.search(text))]
     while ahead:
         match, rule = min(ahead, key=lambda pair: (pair[0].start(), -pair[0].end(), pair[1].needs))
         yield rule.read(match)
