@@ -1,16 +1,24 @@
-"""Starts the real `skillyard up` for a benchmark, on a data folder of its own."""
+"""Starts the real `skillyard up` for a benchmark, and calls it."""
 
+import asyncio
 import contextlib
 import re
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Coroutine, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, Self
 
 import psutil
+from google.protobuf.message import Message
+
+from skillyard.grpc_backend import GrpcBackend
+from skillyard.sync_client import shared_loop
+
+PROGRAM = Path(sys.executable).with_name("skillyard")
 
 
 @dataclass(frozen=True)
@@ -35,10 +43,32 @@ def listening(*command: str | Path, env: dict[str, str] | None = None) -> Iterat
 
 
 @contextlib.contextmanager
-def skillyard_up(*flags: str) -> Iterator[Running]:
-    program = Path(sys.executable).with_name("skillyard")
-    with (
-        tempfile.TemporaryDirectory(prefix="skillyard-") as scratch,
-        listening(program, "up", "--port=0", f"--data-dir={scratch}", *flags) as running,
-    ):
-        yield running
+def skillyard_up(
+    *flags: str, data_dir: Path | None = None, env: dict[str, str] | None = None
+) -> Iterator[Running]:
+    with tempfile.TemporaryDirectory(prefix="skillyard-") as scratch:
+        own = ("up", "--port=0", f"--data-dir={data_dir or scratch}")
+        with listening(PROGRAM, *own, *flags, env=env) as running:
+            yield running
+
+
+class Caller:
+    """Makes any RPC from any thread, and waits for the answer."""
+
+    def __init__(self, target: str, **credentials: Any) -> None:
+        async def connect() -> GrpcBackend:
+            return GrpcBackend(target, **credentials)
+
+        self._backend = self._wait(connect())
+
+    def __call__(self, request: Message, timeout: float = 600) -> Any:
+        return self._wait(self._backend.call(request, timeout))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._wait(self._backend.close())
+
+    def _wait(self, work: Coroutine[Any, Any, Any]) -> Any:
+        return asyncio.run_coroutine_threadsafe(work, shared_loop()).result()

@@ -37,6 +37,7 @@ class Running:
     target: str
     executor: str
     log: Path
+    console: str
     metrics: str | None = None
 
     @property
@@ -55,7 +56,8 @@ def up(folder, *flags, env=None):
         try:
             addresses = re.findall(r"127\.0\.0\.1:\d+", run.stdout.readline())
             assert addresses, log.read_text()
-            yield Running(run, *addresses[:2], log, *addresses[2:])
+            console = run.stdout.readline().split()[-1]
+            yield Running(run, *addresses[:2], log, console, *addresses[2:])
         finally:
             run.terminate()
 

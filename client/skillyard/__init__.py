@@ -1,10 +1,13 @@
 """The Skillyard SDK: a sentence becomes one typed call, or a question, or a refusal."""
 
 from skillyard.backend import Backend
+from skillyard.channels import Tls
 from skillyard.client import AsyncClient
 from skillyard.errors import (
+    AccessError,
     AnswerLostError,
     ConfirmationError,
+    ConflictError,
     DeadlineExceededError,
     InvalidRequestError,
     NotFoundError,
@@ -18,12 +21,14 @@ from skillyard.result import Command, Result
 from skillyard.sync_client import Client
 
 __all__ = [
+    "AccessError",
     "AnswerLostError",
     "AsyncClient",
     "Backend",
     "Client",
     "Command",
     "ConfirmationError",
+    "ConflictError",
     "DeadlineExceededError",
     "FakeBackend",
     "FakeSkill",
@@ -33,5 +38,6 @@ __all__ = [
     "Result",
     "SkillyardError",
     "TemporaryError",
+    "Tls",
     "UnavailableError",
 ]

@@ -6,7 +6,10 @@ from skillyard_protos.v1 import catalog_pb2, executor_pb2, router_pb2
 
 
 class Backend(Protocol):
-    """The RPCs of the same names. Implementations raise only `SkillyardError`s."""
+    """The RPCs of the same names. Implementations raise only `SkillyardError`s.
+
+    One that keeps traces also has `async record(trace)`.
+    """
 
     async def get_release(
         self, request: catalog_pb2.GetReleaseRequest, timeout: float

@@ -5,11 +5,13 @@ from datetime import datetime
 from typing import Any, Self
 
 from skillyard.backend import Backend
+from skillyard.channels import Tls
 from skillyard.deadline import DEFAULT_TIMEOUT, Deadline
 from skillyard.errors import InvalidRequestError
 from skillyard.grpc_backend import GrpcBackend
 from skillyard.pipeline import Pipeline
 from skillyard.result import Result
+from skillyard_protos.v1.feedback_pb2 import RateRequest
 from skillyard_protos.v1.router_pb2 import HandleRequest
 from skillyard_protos.v1.skill_pb2 import Skill
 
@@ -21,6 +23,7 @@ class AsyncClient:
     """Runs the pipeline against a server's HOST:PORT, or against any `Backend`.
 
     `timeout` is the seconds that one call may take in all. Confirmations are bound to `caller`.
+    Without `trace`, the server is not told how a turn went.
     """
 
     def __init__(
@@ -30,8 +33,11 @@ class AsyncClient:
         caller: str = "",
         roles: Sequence[str] = (),
         timeout: float = DEFAULT_TIMEOUT,
+        token: str = "",
+        tls: Tls | None = None,
+        trace: bool = True,
     ) -> None:
-        self._target = target
+        self._target, self._token, self._tls, self._trace = target, token, tls, trace
         self._caller = caller
         self._roles = [roles] if isinstance(roles, str) else list(roles)
         self._timeout = timeout
@@ -81,8 +87,20 @@ class AsyncClient:
             timeout, text=text, conversation=earlier, now=now and now.isoformat()
         )
 
+    async def rate(
+        self, result: Result, right: bool, *, skill: str | None = None, note: str = ""
+    ) -> None:
+        """Say whether `result` went to the right skill. If not, `skill` may name it; "" is none."""
+        self._open()
+        if self._connection is None:
+            raise InvalidRequestError("only a server takes ratings")
+        request = RateRequest(
+            trace_id=result.trace_id, right=right, skill=skill, note=note, caller=self._caller
+        )
+        await self._connection.call(request, self._timeout)
+
     async def skills(self) -> list[Skill]:
-        catalog = await self._open().catalog(Deadline(self._timeout))
+        catalog = await self._open().catalog(Deadline(self._timeout), self._caller)
         return list(catalog.skills.values())
 
     async def close(self) -> None:
@@ -109,6 +127,7 @@ class AsyncClient:
         if self._pipeline is None:
             backend = self._target
             if isinstance(backend, str):
-                backend = self._connection = GrpcBackend(backend)
-            self._pipeline = Pipeline(backend)
+                backend = self._connection = GrpcBackend(backend, token=self._token, tls=self._tls)
+            record = getattr(backend, "record", None) if self._trace else None
+            self._pipeline = Pipeline(backend, record=record)
         return self._pipeline

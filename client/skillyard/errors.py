@@ -34,7 +34,7 @@ class InvalidRequestError(SkillyardError):
 
 
 class NotFoundError(InvalidRequestError):
-    """There is no such skill or release."""
+    """There is no such skill, release or trace."""
 
     default_cause = Cause.UNKNOWN_SKILL
 
@@ -43,6 +43,18 @@ class ConfirmationError(InvalidRequestError):
     """The confirmation is missing, has lapsed, or is for another call. Ask again."""
 
     default_cause = Cause.CONFIRMATION_INVALID
+
+
+class AccessError(InvalidRequestError):
+    """The token is missing, unknown or revoked, or the caller may not do this."""
+
+    default_cause = Cause.NOT_ALLOWED
+
+
+class ConflictError(InvalidRequestError):
+    """Someone else changed the same thing first. Look at their change, then try again."""
+
+    default_cause = Cause.CONFLICT
 
 
 class TemporaryError(SkillyardError):
@@ -84,7 +96,11 @@ class AnswerLostError(SkillyardError):
 _BY_CAUSE: dict[Cause, type[SkillyardError]] = {
     Cause.INVALID_REQUEST: InvalidRequestError,
     Cause.INVALID_ARGUMENTS: InvalidRequestError,
-    Cause.NOT_ALLOWED: InvalidRequestError,
+    Cause.NOT_ALLOWED: AccessError,
+    Cause.UNAUTHENTICATED: AccessError,
+    Cause.CONFLICT: ConflictError,
+    Cause.NOT_FOUND: NotFoundError,
+    Cause.STORAGE_FAILED: UnavailableError,
     Cause.SKILL_NOT_BOUND: InvalidRequestError,
     Cause.UNKNOWN_SKILL: NotFoundError,
     Cause.UNKNOWN_RELEASE: NotFoundError,

@@ -75,6 +75,7 @@ async def _confirmation(
         arguments=command.arguments,
         roles=turn.request.roles,
         caller=turn.request.caller,
+        release=turn.catalog.about.release,
     )
     issued = await turn.backend.prepare(request, turn.deadline.left())
     return pb.Pending(
@@ -109,15 +110,17 @@ def _suggestion(turn: Turn, done: pb.Command) -> pb.Pending | None:
 
 async def _execute(turn: Turn, command: pb.Command, token: str) -> executor_pb2.ExecuteResponse:
     if command.decision == pb.DECISION_EXECUTE_LOGGED:
-        log.info(
-            "running %s at confidence %.2f: %r", command.skill, command.confidence, command.text
-        )
+        secret = any(p.rules.sensitive for p in turn.catalog.skill(command.skill).inputs)
+        text = "[redacted]" if secret else command.text
+        log.info("running %s at confidence %.2f: %r", command.skill, command.confidence, text)
     request = executor_pb2.ExecuteRequest(
         skill=command.skill,
         arguments=command.arguments,
         roles=turn.request.roles,
         caller=turn.request.caller,
         confirmation_token=token,
+        release=turn.catalog.about.release,
+        trace_id=turn.request.trace_id,
     )
     try:
         return await turn.backend.execute(request, turn.deadline.left())

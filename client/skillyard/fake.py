@@ -122,6 +122,7 @@ class FakeBackend:
             arguments=request.arguments,
             caller=request.caller,
             roles=request.roles,
+            release=request.release,
         )
         if self._prepared.get(token) != call:
             raise ConfirmationError("the confirmation is for another call")

@@ -1,45 +1,72 @@
 """The backend that talks to a server, or to an executor, over gRPC."""
 
 import asyncio
+import contextlib
+import copy
 import random
 from collections.abc import Awaitable, Callable
-from typing import TypeVar
+from typing import Any, Self, TypeVar
 
 import grpc
+from google.protobuf.message import Message
+from google.protobuf.message_factory import GetMessageClass
 from grpc import ChannelConnectivity, StatusCode
 
 from skillyard import errors
+from skillyard.channels import Tls, open_channel
 from skillyard.deadline import Deadline
-from skillyard_protos.status import Refusal
+from skillyard_protos.status import AUTHORIZATION_KEY, Refusal
 from skillyard_protos.v1 import catalog_pb2, executor_pb2, router_pb2
 from skillyard_protos.v1.catalog_pb2_grpc import CatalogServiceStub
 from skillyard_protos.v1.executor_pb2_grpc import ExecutorServiceStub
 from skillyard_protos.v1.router_pb2_grpc import RouterServiceStub
+from skillyard_protos.v1.trace_pb2 import RecordTraceRequest, Trace
 
 Response = TypeVar("Response")
 
-_OPTIONS = [
-    # gRPC's own backoff grows to two minutes, far longer than a restart takes.
-    ("grpc.initial_reconnect_backoff_ms", 100),
-    ("grpc.max_reconnect_backoff_ms", 1000),
-    # A site's web proxy is not the way to a line-side server.
-    ("grpc.enable_http_proxy", 0),
-]
+_RECORD_SECONDS = 1.0
 
 
 class GrpcBackend:
     """Make it, use it and close it on one event loop. `peer` names the other end in errors."""
 
-    def __init__(self, target: str, peer: str = "the Skillyard server") -> None:
-        self.target = target
+    def __init__(
+        self,
+        target: str,
+        peer: str = "the Skillyard server",
+        *,
+        token: str = "",
+        tls: Tls | None = None,
+    ) -> None:
+        token = token.strip()
+        if not (token.isascii() and token.isprintable()):
+            raise errors.InvalidRequestError("the token holds a character that no token has")
+        self.target, self._tls = target, tls
+        self._metadata = ((AUTHORIZATION_KEY, f"Bearer {token}"),) if token else ()
         self._peer = f"{peer} at {target}"
-        self._channel = grpc.aio.insecure_channel(target, _OPTIONS)
+        self._channel = open_channel(target, tls)
         self._catalog = CatalogServiceStub(self._channel)
         self._router = RouterServiceStub(self._channel)
         self._executor = ExecutorServiceStub(self._channel)
 
+    def on_behalf_of(self, authorization: str) -> Self:
+        """The same channel, with another caller's header."""
+        other = copy.copy(self)
+        other._metadata = ((AUTHORIZATION_KEY, authorization),)
+        return other
+
     async def close(self) -> None:
         await self._channel.close()
+
+    async def call(self, request: Message, timeout: float) -> Any:
+        """Any RPC of the v1 API, which its request's type names."""
+        method = method_of(request)
+        stub: Any = self._channel.unary_unary(
+            f"/{method.containing_service.full_name}/{method.name}",
+            type(request).SerializeToString,
+            GetMessageClass(method.output_type).FromString,
+        )
+        return await self._answer(stub, request, timeout)
 
     async def get_release(
         self, request: catalog_pb2.GetReleaseRequest, timeout: float
@@ -92,11 +119,16 @@ class GrpcBackend:
             raise self._unreachable() from None
         left = (limit.when() or 0.0) - asyncio.get_running_loop().time()
         try:
-            return await self._executor.Execute(request, timeout=left)
+            return await self._executor.Execute(request, timeout=left, metadata=self._metadata)
         except grpc.aio.AioRpcError as error:
             if refusal := Refusal.from_error(error):
                 raise errors.error_for(refusal) from None
             raise errors.AnswerLostError(f"no answer came from {self._peer}") from error
+
+    async def record(self, trace: Trace) -> None:
+        """A trace that cannot be delivered is no reason to fail its turn."""
+        with contextlib.suppress(errors.SkillyardError):
+            await self.call(RecordTraceRequest(trace=trace), _RECORD_SECONDS)
 
     async def _connect(self) -> None:
         while (state := self._channel.get_state(try_to_connect=True)) != ChannelConnectivity.READY:
@@ -111,7 +143,9 @@ class GrpcBackend:
         deadline, left = Deadline(timeout), timeout
         while True:
             try:
-                return await self._translated(method(request, timeout=left))
+                return await self._translated(
+                    method(request, timeout=left, metadata=self._metadata)
+                )
             except errors.OverloadedError as error:
                 # Spread out, or all who were refused together would come back together.
                 pause = error.retry_after * random.uniform(1, 2)
@@ -133,4 +167,11 @@ class GrpcBackend:
             raise errors.SkillyardError(f"{self._peer} answered: {error.details()}") from error
 
     def _unreachable(self) -> errors.UnavailableError:
-        return errors.UnavailableError(f"{self._peer} cannot be reached; nothing was run")
+        how = " over TLS" if self._tls else ""
+        return errors.UnavailableError(f"{self._peer} cannot be reached{how}; nothing was run")
+
+
+def method_of(request: Message) -> Any:
+    kind = request.DESCRIPTOR
+    services = kind.file.services_by_name.values()
+    return next(m for service in services for m in service.methods if m.input_type is kind)

@@ -27,15 +27,20 @@ def answer(skill: Skill, conversation: pb.Conversation, turn: Turn, words: Wordi
 def _capabilities(turn: Turn, words: Wording) -> str:
     groups: dict[str, list[str]] = defaultdict(list)
     for skill in turn.catalog.skills.values():
-        roles = set(skill.access.roles)
-        barred = skill.access.disabled or (roles and roles.isdisjoint(turn.request.roles))
-        if not (barred or is_meta(skill)):
+        if _may_use(skill, turn) and not is_meta(skill):
             groups[skill.group or words.say("no_group")].append(words.name(skill))
     lines = [words.say("capabilities", count=sum(map(len, groups.values())))]
     for group, names in sorted(groups.items()):
         shown = names[:_NAMES_A_GROUP] + ["…"] * (len(names) > _NAMES_A_GROUP)
         lines.append(words.say("group", group=group, names=words.say("or").join(shown)))
     return "\n".join(lines)
+
+
+def _may_use(skill: Skill, turn: Turn) -> bool:
+    needed, held = set(skill.access.roles), turn.request.roles or turn.catalog.about.roles
+    if skill.access.disabled or (needed and needed.isdisjoint(held)):
+        return False
+    return all(_may_use(turn.catalog.skill(step), turn) for step in skill.steps)
 
 
 def _explanation(last: pb.Command, turn: Turn, words: Wording) -> str:

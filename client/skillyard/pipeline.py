@@ -16,26 +16,50 @@ from skillyard.replies import reply_to
 from skillyard.sentence import Clause, as_said, clauses
 from skillyard.several import parted
 from skillyard.stages import Stopwatch, listed, verdict
+from skillyard.tracing import Record, trace_id, traced
 from skillyard.turn import Turn
 from skillyard_protos.v1 import router_pb2 as pb
 from skillyard_protos.v1.catalog_pb2 import GetReleaseRequest
 
+_CATALOGS = 32  # One for each release and set of roles in use.
+
 
 class Pipeline:
-    def __init__(self, backend: Backend, clock: Callable[[], float] = time.time) -> None:
-        self._backend, self._clock = backend, clock
-        self._catalog: Catalog | None = None
+    """Pipelines on one server may share `catalogs`. `record` must not raise."""
 
-    async def catalog(self, deadline: Deadline) -> Catalog:
-        """The current release's catalogue, fetched again only when the release has changed."""
-        about = await self._backend.get_release(GetReleaseRequest(), deadline.left())
-        if self._catalog is None or self._catalog.about != about:
-            self._catalog = await Catalog.fetch(self._backend, about, deadline)
-        return self._catalog
+    def __init__(
+        self,
+        backend: Backend,
+        clock: Callable[[], float] = time.time,
+        record: Record | None = None,
+        catalogs: list[Catalog] | None = None,
+    ) -> None:
+        self._backend, self._clock, self._record = backend, clock, record
+        self._catalogs = [] if catalogs is None else catalogs
+
+    async def catalog(self, deadline: Deadline, caller: str = "") -> Catalog:
+        """The caller's release's catalogue, fetched again only when the release has changed."""
+        about = await self._backend.get_release(GetReleaseRequest(caller=caller), deadline.left())
+        if known := next((each for each in self._catalogs if each.about == about), None):
+            return known
+        catalog = await Catalog.fetch(self._backend, about, deadline)
+        self._catalogs[:] = [catalog, *self._catalogs[: _CATALOGS - 1]]
+        return catalog
 
     async def handle(self, request: pb.HandleRequest, timeout: float) -> pb.HandleResponse:
-        deadline = Deadline(timeout)
-        turn = Turn(self._backend, await self.catalog(deadline), deadline, request)
+        deadline, identified = Deadline(timeout), pb.HandleRequest()
+        identified.CopyFrom(request)
+        identified.trace_id = trace_id(request.trace_id)
+        turn = Turn(
+            self._backend, await self.catalog(deadline, request.caller), deadline, identified
+        )
+        about = turn.catalog.about
+        if self._record and about.traced:
+            return await traced(identified, about.release, self._take(turn), self._record)
+        return await self._take(turn)
+
+    async def _take(self, turn: Turn) -> pb.HandleResponse:
+        request = turn.request
         check_text(request.text, turn.catalog.about.max_text_length)
         dialogue = Dialogue(turn, self._clock())
         if not (move := await dialogue.answer()):
@@ -82,5 +106,6 @@ async def _execute(turn: Turn, dialogue: Dialogue, move: Move, language: str) ->
     routing = turn.request.route_only
     pending = None if routing else await execution.run(turn, response.commands, move.token)
     response.conversation.CopyFrom(dialogue.left(response.commands, pending, language))
+    response.trace_id = response.conversation.trace_id = turn.request.trace_id
     response.reply = reply_to(response, turn, move.standing)
     return response

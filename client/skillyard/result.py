@@ -93,6 +93,14 @@ class Result(Command):
         return self.response.reply
 
     @property
+    def trace_id(self) -> str:
+        return self.response.trace_id
+
+    @property
+    def release(self) -> str:
+        return self.response.release
+
+    @property
     def commands(self) -> list[Command]:
         return [Command(command) for command in self.response.commands]
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Coroutine, Sequence
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
 from skillyard.backend import Backend
+from skillyard.channels import Tls
 from skillyard.client import DEFAULT_TARGET, AsyncClient
 from skillyard.deadline import DEFAULT_TIMEOUT
 
@@ -15,7 +16,7 @@ Answer = TypeVar("Answer")
 
 
 @functools.cache
-def _loop() -> asyncio.AbstractEventLoop:
+def shared_loop() -> asyncio.AbstractEventLoop:
     """One loop for all blocking clients, since grpc.aio copes badly with loops that come and go."""
     loop = asyncio.new_event_loop()
     threading.Thread(target=loop.run_forever, name="skillyard", daemon=True).start()
@@ -45,14 +46,20 @@ class Client:
         caller: str = "",
         roles: Sequence[str] = (),
         timeout: float = DEFAULT_TIMEOUT,
+        token: str = "",
+        tls: Tls | None = None,
+        trace: bool = True,
     ) -> None:
-        self._client = AsyncClient(target, caller=caller, roles=roles, timeout=timeout)
-        self._loop = _loop()
+        self._client = AsyncClient(
+            target, caller=caller, roles=roles, timeout=timeout, token=token, tls=tls, trace=trace
+        )
+        self._loop = shared_loop()
 
     ask = _blocking(AsyncClient.ask)
     route = _blocking(AsyncClient.route)
     confirm = _blocking(AsyncClient.confirm)
     answer = _blocking(AsyncClient.answer)
+    rate = _blocking(AsyncClient.rate)
     skills = _blocking(AsyncClient.skills)
     close = _blocking(AsyncClient.close)
 

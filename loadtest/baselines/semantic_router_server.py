@@ -6,7 +6,7 @@ import socket
 import sys
 from pathlib import Path
 
-import uvicorn  # type: ignore[import-not-found]
+import uvicorn
 from fastapi import FastAPI  # type: ignore[import-not-found]
 from semantic_router import IndexedRouter, Route  # type: ignore[import-not-found]
 from semantic_router.encoders import HuggingFaceEncoder  # type: ignore[import-not-found]

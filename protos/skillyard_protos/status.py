@@ -18,6 +18,8 @@ DOMAIN = "skillyard"
 CALLER_KEY = "skillyard-caller"
 ROLES_KEY = "skillyard-roles"
 CONFIRMATION_KEY = "skillyard-confirmation"
+TRACE_KEY = "skillyard-trace"
+AUTHORIZATION_KEY = "authorization"
 FALLBACK_KEY = "skillyard-fallback"
 
 # A status travels in a header, and clients drop the whole answer when its headers pass 8 KiB.
@@ -44,6 +46,10 @@ class Cause(Enum):
     OUTCOME_UNKNOWN = auto()
     OUTCOME_PARTIAL = auto()
     INTERNAL = auto()
+    UNAUTHENTICATED = auto()
+    NOT_FOUND = auto()
+    CONFLICT = auto()
+    STORAGE_FAILED = auto()
 
 
 _CODES = {
@@ -62,6 +68,10 @@ _CODES = {
     Cause.OUTCOME_UNKNOWN: StatusCode.UNKNOWN,
     Cause.OUTCOME_PARTIAL: StatusCode.UNKNOWN,
     Cause.INTERNAL: StatusCode.INTERNAL,
+    Cause.UNAUTHENTICATED: StatusCode.UNAUTHENTICATED,
+    Cause.NOT_FOUND: StatusCode.NOT_FOUND,
+    Cause.CONFLICT: StatusCode.ABORTED,
+    Cause.STORAGE_FAILED: StatusCode.UNAVAILABLE,
 }
 
 
@@ -74,8 +84,12 @@ class Refusal:
     problems: Sequence[ArgumentProblem] = ()
     retry_after: float = 0.0
 
+    @property
+    def code(self) -> StatusCode:
+        return _CODES[self.cause]
+
     async def abort(self, context: grpc.aio.ServicerContext[Any, Any]) -> NoReturn:
-        code = _CODES[self.cause]
+        code = self.code
         status = status_pb2.Status(code=code.value[0], message=self.message[:_MESSAGE_CHARACTERS])
         for detail in self._details():
             if status.ByteSize() + detail.ByteSize() < _DETAILS_BYTES:

@@ -2,6 +2,7 @@
 
 import asyncio
 import hashlib
+import sys
 import zlib
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from dataclasses import replace
@@ -39,6 +40,7 @@ Row = tuple[Sample, dict[str, Signals]]
 CANDIDATES = 5
 _MAX_TRIALS = 64  # Each costs one rerank at start-up.
 _FOLDS = 10
+_BESIDE_CALLERS = 16  # Items in flight, once there is a release that callers may be waiting for.
 _ENOUGH_CROSS_FITTED = 2000  # More rows would not move the confidence's few coefficients.
 
 
@@ -69,26 +71,38 @@ class Builder:
         release = await self._uncalibrated(samples if learn else [], [labels, learn])
         if not labels:
             return release
-        rows: list[Row] = []
-        async for ranker, unseen in self._cross_fitted(samples):
-            for sample in unseen:
-                rows.append(_row(ranker if learn else release.ranker, sample))
-                if not learn:
-                    Witness(ranker).add_to(rows[-1][1], sample)
-            if learn and len(rows) >= _ENOUGH_CROSS_FITTED:
-                break
-        self._progress("Cross-fitting", len(samples), len(samples))
-        witness = None if learn else await self._witness(samples)
-        return await self._calibrated(replace(release, witness=witness), rows)
+        if learn:
+            return await self._calibrated(release, await self._unlearned_rows(samples))
+        rows = await self._witnessed_rows(release.ranker, samples)
+        return await self._calibrated(replace(release, witness=await self._witness(samples)), rows)
 
     async def restore(self, stored: Calibration) -> Release:
-        samples = await self._each("Reading labelled rows", self._sample, stored.rows)
+        heeded = stored.learned or stored.encoder_confidence != DEFAULT_CONFIDENCE
+        samples = await self._each("Reading labelled rows", self._sample, stored.rows * heeded)
         return replace(
             await self._uncalibrated(samples if stored.learned else [], stored),
-            witness=None if stored.learned else await self._witness(samples),
+            witness=await self._witness(samples) if heeded and not stored.learned else None,
             encoder_confidence=stored.encoder_confidence,
             confidence=stored.confidence,
         )
+
+    async def _unlearned_rows(self, samples: list[Sample]) -> list[Row]:
+        rows: list[Row] = []
+        async for ranker, unseen in self._cross_fitted(samples):
+            rows += await asyncio.to_thread(_rows, ranker, unseen)
+            if len(rows) >= _ENOUGH_CROSS_FITTED:
+                break
+        self._progress("Cross-fitting", len(samples), len(samples))
+        return rows
+
+    async def _witnessed_rows(self, ranker: Ranker, samples: list[Sample]) -> list[Row]:
+        rows: list[Row] = []
+        async for witness, unseen in self._cross_fitted(samples):
+            for sample, signals in _rows(ranker, unseen):
+                Witness(witness).add_to(signals, sample)
+                rows.append((sample, signals))
+        self._progress("Cross-fitting", len(samples), len(samples))
+        return rows
 
     async def _witness(self, samples: list[Sample]) -> Witness:
         return Witness(await self._ranker([*self._cards, *samples]))
@@ -201,20 +215,21 @@ class Builder:
         self, job: str, work: Callable[[Item], Awaitable[Answer]], items: Sequence[Item]
     ) -> list[Answer]:
         answers = []
-        async for answer in in_order(work, items, self._inference.at_once):
+        at_once = min(self._inference.at_once, _BESIDE_CALLERS if self._previous else sys.maxsize)
+        async for answer in in_order(work, items, at_once):
             answers.append(answer)
             self._progress(job, len(answers), len(items))
         return answers
 
     def _identity(self, source: object) -> str:
-        rules = [self._pack.entries[skill.id].triggers for skill in self._skills]
-        made_of = [self._inference.name, self._pack.synonyms, rules, self._recipe, self._thresholds]
+        files = sorted(self._pack.files.items())
+        made_of = [self._inference.name, files, self._recipe, self._thresholds]
         digest = hashlib.sha256(repr([made_of, source]).encode())
         for skill in self._skills:
             digest.update(skill.SerializeToString(deterministic=True))
         return digest.hexdigest()[:12]
 
 
-def _row(ranker: Ranker, sample: Sample) -> Row:
-    query = ranker.query(sample)
-    return sample, ranker.signals(query, list(ranker.recall(query, CANDIDATES)))
+def _rows(ranker: Ranker, samples: Sequence[Sample]) -> list[Row]:
+    queries = map(ranker.query, samples)
+    return [(q.sample, ranker.signals(q, list(ranker.recall(q, CANDIDATES)))) for q in queries]

@@ -1,7 +1,9 @@
 """The backend that answers in process, from a release and the resident models."""
 
-from collections import Counter
-from collections.abc import Iterable
+import copy
+from collections import Counter, deque
+from collections.abc import Mapping, Sequence
+from datetime import time
 from functools import partial
 
 from cachetools import LRUCache
@@ -9,11 +11,14 @@ from cachetools import LRUCache
 from skillyard.errors import InvalidRequestError, NotFoundError, UnavailableError
 from skillyard.grpc_backend import GrpcBackend
 from skillyard.normalize import check_text
-from skillyard_protos.status import Cause
+from skillyard.tracing import Record
 from skillyard_protos.v1 import catalog_pb2, executor_pb2, router_pb2
+from skillyard_protos.v1.skill_pb2 import Skill
 from skillyard_server.arguments.completion.gaps import Reading
 from skillyard_server.builder import CANDIDATES
+from skillyard_server.executor_process import ExecutorProcess
 from skillyard_server.inference import Inference
+from skillyard_server.live import Live
 from skillyard_server.models.encoder import Embedding
 from skillyard_server.now import speakers_now
 from skillyard_server.recall.index import MAX_CANDIDATES
@@ -22,11 +27,14 @@ from skillyard_server.release import Release
 from skillyard_server.rerank.fusion import ENCODER_WEIGHTS, fuse
 from skillyard_server.rerank.ranker import Query
 from skillyard_server.settings import Settings
+from skillyard_server.visitor import Visitor
 from skillyard_skills.access import Situation
 
 _PAGE, _MAX_PAGE = 100, 500
 _PAGE_BYTES = 2 << 20  # Half of what a gRPC client accepts by default.
 _RECENT_QUERIES, _RECENT_EMBEDDINGS = 128, 2048
+_REHEARSED = 4096
+_OVERLOADS = 100_000
 
 
 class Engine:
@@ -37,41 +45,73 @@ class Engine:
         release: Release,
         inference: Inference,
         settings: Settings,
-        executor: GrpcBackend | None,
+        executor: ExecutorProcess | None,
     ) -> None:
-        self.release = release
+        self.live = Live(release)
+        self.record: Record | None = None
+        """Takes each turn's trace."""
+        self._visitor = Visitor()
         self.inference = inference
         self._settings = settings
         self._executor = executor
         # Rerank reads what recall paid for. Sentences that differ in an entity share an embedding.
-        self._queries = LRUCache[str, Query](_RECENT_QUERIES)
+        self._queries = LRUCache[tuple[str, str], Query](_RECENT_QUERIES)
         self._embeddings = LRUCache[str, Embedding](_RECENT_EMBEDDINGS)
+        self._rehearsed = LRUCache[str, Embedding](_REHEARSED)
+        self.overloads = deque[float](maxlen=_OVERLOADS)
+        """When the latest requests were refused or ran out of time, on the monotonic clock."""
         self.embedding_lookups = Counter[str]()
 
-    def with_executor(self, executor: GrpcBackend) -> "Engine":
+    @property
+    def release(self) -> Release:
+        return self.live.stable
+
+    def with_executor(self, executor: ExecutorProcess) -> "Engine":
         return Engine(self.release, self.inference, self._settings, executor)
+
+    def facing(self, visitor: Visitor) -> "Engine":
+        """The same engine, for one request."""
+        view = copy.copy(self)
+        view._visitor = visitor
+        return view
+
+    def rehearsing(self, releases: Sequence[Release], *, everywhere: bool = True) -> list["Engine"]:
+        """One for each release. They can execute nothing, and leave no trace."""
+        apart = Engine(self.release, self.inference, self._settings, None)
+        apart._embeddings = self._rehearsed
+        views = [apart.facing(Visitor(everywhere=everywhere)) for _ in releases]
+        for view, release in zip(views, releases, strict=True):
+            view.live = Live(release)
+        return views
 
     async def get_release(
         self, request: catalog_pb2.GetReleaseRequest, timeout: float
     ) -> catalog_pb2.GetReleaseResponse:
-        release = self._named(request.release)
+        holder = self._visitor.holder
+        own = self.live.for_caller(holder.caller(request.caller))
+        release = self.live.named(request.release) if request.release else own
         return catalog_pb2.GetReleaseResponse(
             release=release.id,
             pack=release.pack.name,
             synonyms=release.pack.synonyms,
             thresholds=release.thresholds,
             max_text_length=self._settings.max_text_length,
-            executor_address=self._executor.target if self._executor else "",
+            executor_address=self._executor.address if self._executor else "",
+            roles=holder.roles,
+            traced=self.record is not None,
         )
 
     async def list_skills(
         self, request: catalog_pb2.ListSkillsRequest, timeout: float
     ) -> catalog_pb2.ListSkillsResponse:
-        release = self._named(request.release)
+        release = self.live.named(request.release)
         if request.page_size < 0 or request.page_token not in ("", *release.pack.entries):
             raise InvalidRequestError("page_size is negative, or page_token is not one of ours")
         page, size = catalog_pb2.ListSkillsResponse(), 0
-        for skill in (s for s in release.pack.skills if s.id >= request.page_token):
+        hidden = self._hidden(release)
+        for skill in release.pack.skills:
+            if skill.id < request.page_token or skill.id in hidden:
+                continue
             if len(page.skills) == min(request.page_size or _PAGE, _MAX_PAGE) or size > _PAGE_BYTES:
                 page.next_page_token = skill.id
                 break
@@ -82,18 +122,19 @@ class Engine:
     async def get_skill(
         self, request: catalog_pb2.GetSkillRequest, timeout: float
     ) -> catalog_pb2.GetSkillResponse:
-        return catalog_pb2.GetSkillResponse(skill=self._named(request.release).skill(request.skill))
+        return catalog_pb2.GetSkillResponse(
+            skill=self._skill(self.live.named(request.release), request.skill)
+        )
 
     async def recall(
         self, request: router_pb2.RecallRequest, timeout: float
     ) -> router_pb2.RecallResponse:
-        release = self._named(request.release)
+        release = self.live.named(request.release)
         if request.limit < 0:
             raise InvalidRequestError("limit is negative")
         query = await self._query(release, request.text, timeout)
         now = speakers_now(request.now, self._settings.time_zone)
-        situation = Situation(request.roles, self._settings.environment, now.time())
-        barred = {skill.id for skill in release.pack.restricted if situation.bars(skill)}
+        barred = self._barred(release, request.roles, now.time())
         limit = min(request.limit or CANDIDATES, MAX_CANDIDATES)
         found = release.ranker.recall(query, limit, barred)
         candidates = [
@@ -105,8 +146,8 @@ class Engine:
     async def rerank(
         self, request: router_pb2.RerankRequest, timeout: float
     ) -> router_pb2.RerankResponse:
-        release = self._named(request.release)
-        skills = _candidates(release, request.skills)
+        release = self.live.named(request.release)
+        skills = _candidates([self._skill(release, skill).id for skill in request.skills])
         query = await self._query(release, request.text, timeout)
         signals = release.ranker.signals(query, skills)
         if release.witness:
@@ -132,10 +173,13 @@ class Engine:
     async def extract_arguments(
         self, request: router_pb2.ExtractArgumentsRequest, timeout: float
     ) -> router_pb2.ExtractArgumentsResponse:
-        release = self._named(request.release)
+        release = self.live.named(request.release)
         check_text(request.text, self._settings.max_text_length)
         now = speakers_now(request.now, self._settings.time_zone)
-        skill, sentence = release.skill(request.skill), release.reader.normalize(request.text)
+        skill, sentence = (
+            self._skill(release, request.skill),
+            release.reader.normalize(request.text),
+        )
         if request.answering not in ("", *(parameter.name for parameter in skill.inputs)):
             raise InvalidRequestError(f"answering: {skill.id} has no {request.answering!r}")
         read = partial(
@@ -162,23 +206,39 @@ class Engine:
     ) -> executor_pb2.GetBreakersResponse:
         return await self._running_executor().get_breakers(request, timeout)
 
+    async def breakers(self, timeout: float) -> Mapping[str, int]:
+        """On the server's own behalf."""
+        executor = self._running_executor(own=True)
+        return (await executor.get_breakers(executor_pb2.GetBreakersRequest(), timeout)).states
+
     async def execute(
         self, request: executor_pb2.ExecuteRequest, timeout: float
     ) -> executor_pb2.ExecuteResponse:
         return await self._running_executor().execute(request, timeout)
 
-    def _named(self, release: str) -> Release:
-        if release not in ("", self.release.id):
-            raise NotFoundError(f"release {release!r} is not served", Cause.UNKNOWN_RELEASE)
-        return self.release
+    def _barred(self, release: Release, roles: Sequence[str], time_of_day: time | None) -> set[str]:
+        pack = release.pack
+        if self._visitor.everywhere:
+            return pack.disabled
+        held = self._visitor.holder.roles_for(roles)
+        return Situation(held, self._settings.environment, time_of_day).barred(pack)
 
-    def _running_executor(self) -> GrpcBackend:
+    def _hidden(self, release: Release) -> set[str]:
+        """Without tokens anyone may claim any role, so there is nothing to hide."""
+        return self._barred(release, (), None) if self._visitor.holder.name else set()
+
+    def _skill(self, release: Release, skill: str) -> Skill:
+        if skill in self._hidden(release):
+            raise NotFoundError(f"there is no skill {skill!r}")
+        return release.skill(skill)
+
+    def _running_executor(self, *, own: bool = False) -> GrpcBackend:
         if self._executor is None:
             raise UnavailableError("no executor was started; nothing was run")
-        return self._executor
+        return self._executor if own else self._executor.on_behalf_of(self._visitor.authorization)
 
     async def _query(self, release: Release, said: str, timeout: float) -> Query:
-        if query := self._queries.get(said):
+        if query := self._queries.get((release.id, said)):
             return query
         check_text(said, self._settings.max_text_length)
         text = release.reader.for_encoder(said)
@@ -186,12 +246,11 @@ class Engine:
         self.embedding_lookups["hit" if known else "miss"] += 1
         embedding = known or await self.inference.embed(text, timeout)
         query = release.ranker.query(Sample(text, embedding, said=release.reader.normalize(said)))
-        self._embeddings[text], self._queries[said] = embedding, query
+        self._embeddings[text], self._queries[release.id, said] = embedding, query
         return query
 
 
-def _candidates(release: Release, skills: Iterable[str]) -> list[str]:
-    ids = [release.skill(skill).id for skill in skills]
+def _candidates(ids: list[str]) -> list[str]:
     if not 0 < len(ids) <= MAX_CANDIDATES or len(set(ids)) < len(ids):
         raise InvalidRequestError(f"skills must name 1 to {MAX_CANDIDATES} different skills")
     return ids

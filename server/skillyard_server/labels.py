@@ -2,8 +2,8 @@
 
 import difflib
 import json
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -64,6 +64,26 @@ def read_labels(path: Path, skills: Collection[str], max_text_length: int) -> li
     if faults or not labels:
         raise RowsError(f"{path}: {'; '.join(faults) or 'holds no rows'}")
     return labels
+
+
+def write_labels(path: Path, labels: Sequence[Label]) -> None:
+    """Not as CSV, in which nothing keeps a spreadsheet from taking a sentence for a formula."""
+    suffix = path.suffix.lower()
+    if suffix not in (".jsonl", ".xlsx"):
+        raise RowsError(f"{path}: give a name that ends in .jsonl or .xlsx")
+    try:
+        with path.open("xb") as file:
+            if suffix == ".xlsx":
+                from skillyard_server.evaluation.workbooks import write_workbook  # Slow to import.
+
+                write_workbook(
+                    file, [("text", "skill"), *((e.text, e.skill or "") for e in labels)]
+                )
+            else:
+                lines = (json.dumps(asdict(label), ensure_ascii=False) + "\n" for label in labels)
+                file.write("".join(lines).encode())
+    except OSError as error:
+        raise RowsError(f"{path}: {error.strerror}") from error
 
 
 def _rows_of(path: Path) -> Iterator[tuple[int, str, str]]:

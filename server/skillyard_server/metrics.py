@@ -15,7 +15,7 @@ from skillyard.errors import SkillyardError
 from skillyard.stages import word
 from skillyard_protos.status import Cause
 from skillyard_protos.v1 import executor_pb2, router_pb2
-from skillyard_skills.serving import LOOPBACK, ListenError
+from skillyard_skills.serving import LOOPBACK, ListenError, address_of
 
 if TYPE_CHECKING:
     from skillyard_server.engine import Engine
@@ -47,13 +47,13 @@ class Metrics:
     def watch(self, engine: "Engine") -> None:
         self._registry.register(_State(engine, asyncio.get_running_loop()))
 
-    def export(self, port: int) -> str:
+    def export(self, port: int, host: str = LOOPBACK) -> str:
         """Serves them until the process ends, and returns the address."""
         try:
-            exporter, _ = start_exporter(port, LOOPBACK, self._registry)
+            exporter, _ = start_exporter(port, host, self._registry)
         except OSError as error:
             raise ListenError(f"cannot listen on port {port}: {error.strerror}") from error
-        return f"{LOOPBACK}:{exporter.server_port}"
+        return address_of(host, exporter.server_port)
 
     def refused(self, method: str, cause: Cause) -> None:
         self._errors.labels(method, cause.name).inc()
@@ -124,9 +124,9 @@ class _State(Collector):
         states = GaugeMetricFamily(
             "skillyard_breaker_state", "1 closed, 2 open, 3 half open.", labels=["skill"]
         )
-        asking = self._engine.get_breakers(executor_pb2.GetBreakersRequest(), _BREAKER_SECONDS)
+        asking = self._engine.breakers(_BREAKER_SECONDS)
         with contextlib.suppress(SkillyardError, TimeoutError):
             answer = asyncio.run_coroutine_threadsafe(asking, self._loop).result(_BREAKER_SECONDS)
-            for skill, state in sorted(answer.states.items()):
+            for skill, state in sorted(answer.items()):
                 states.add_metric([skill], state)
         return states

@@ -37,6 +37,10 @@ class Release:
     witness: Witness | None = None
     outcomes: Sequence[Outcome] = ()
     """How the labelled rows fared, each under a ranker and a confidence that had not seen it."""
+    number: int = 0
+    """In the registry; zero if it is not there."""
+    code: int = 0
+    """The registry's count of reloads when its contracts were read."""
 
     def skill(self, skill_id: str) -> Skill:
         if skill_id not in self.pack.entries:

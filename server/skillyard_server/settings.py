@@ -1,19 +1,21 @@
 """Every setting, with a working default. Flags win over SKILLYARD_* environment variables."""
 
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo
 
 from platformdirs import user_data_path
-from pydantic import Field, model_validator
+from pydantic import Field, SecretStr, model_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from skillyard.channels import Tls
 from skillyard.client import DEFAULT_PORT
 from skillyard.gate import DEFAULT_THRESHOLDS
 from skillyard.normalize import MAX_TEXT_LENGTH
 from skillyard_protos.v1.catalog_pb2 import Thresholds
 from skillyard_skills.executor.executor import CONFIRMATION_SECONDS
 from skillyard_skills.pack import PLANT
+from skillyard_skills.serving import LOOPBACK, ServerTls
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Count = Annotated[int, Field(gt=0)]
@@ -32,6 +34,25 @@ class Settings(BaseSettings):
     port: Port = DEFAULT_PORT
     executor_port: Port = 0
     metrics_port: Port | None = None
+    console_port: Port | None = None
+    host: str = LOOPBACK
+    metrics_host: str = LOOPBACK
+    console_names: str = ""  # Host names by which browsers reach it, joined by commas.
+    allow_anonymous: bool = False
+    tls_cert: Path | None = None
+    tls_key: Path | None = None
+    tls_client_ca: Path | None = None
+
+    # For reaching a --target.
+    token: SecretStr = SecretStr("")
+    tls_ca: Path | None = None
+    tls_client_cert: Path | None = None
+    tls_client_key: Path | None = None
+
+    traces: bool = True
+    trace_limit: Count = 1_000_000
+    trace_days: Annotated[float, Field(gt=0)] = 30
+    otlp_endpoint: str | None = None
 
     environment: str = ""
     time_zone: ZoneInfo | None = None  # Such as Asia/Shanghai; by default the machine's.
@@ -60,7 +81,26 @@ class Settings(BaseSettings):
     def _in_order(self) -> Self:
         if not self.clarify_at <= self.act_at <= self.execute_at:
             raise ValueError("the bounds must rise from clarify_at through act_at to execute_at")
+        if bool(self.tls_cert) != bool(self.tls_key) or (self.tls_client_ca and not self.tls_cert):
+            raise ValueError("tls_cert and tls_key go together, and tls_client_ca needs both")
         return self
+
+    @property
+    def models(self) -> dict[str, Any]:
+        """The settings that change how a sentence is ranked. A release records them."""
+        names = {"profile", "model", "encoder", "int8", "rerank", "hierarchy"}
+        return self.model_dump(include=names)
+
+    @property
+    def server_tls(self) -> ServerTls | None:
+        cert, key = self.tls_cert, self.tls_key
+        return ServerTls(cert, key, self.tls_client_ca) if cert and key else None
+
+    @property
+    def credentials(self) -> dict[str, Any]:
+        """As the SDK takes them."""
+        files = (self.tls_ca, self.tls_client_cert, self.tls_client_key)
+        return {"token": self.token.get_secret_value(), "tls": Tls(*files) if any(files) else None}
 
     @property
     def thresholds(self) -> Thresholds:

@@ -8,7 +8,7 @@ from collections.abc import AsyncIterator, Sequence
 from typing import TYPE_CHECKING
 
 from skillyard_server.calibration.stored import Calibration
-from skillyard_server.executor_process import executor_process
+from skillyard_server.executor_process import executor_process, first_orders
 from skillyard_server.labels import Label
 from skillyard_server.progress import Progress, silent
 from skillyard_server.rerank.recipe import Recipe
@@ -16,7 +16,10 @@ from skillyard_server.settings import Settings
 from skillyard_skills.pack import Pack
 
 if TYPE_CHECKING:
+    from skillyard_server.builder import Builder
     from skillyard_server.engine import Engine
+    from skillyard_server.inference import Inference
+    from skillyard_server.release import Release
 
 log = logging.getLogger("skillyard")
 
@@ -34,27 +37,20 @@ async def started(
 ) -> AsyncIterator["Engine"]:
     """Building the release runs every model, so the engine is warm when it is handed over."""
     async with contextlib.AsyncExitStack() as stack:
-        executor = (
-            await stack.enter_async_context(executor_process(settings)) if executing else None
-        )
+        starting = executor_process(settings, first_orders(pack))
+        executor = await stack.enter_async_context(starting) if executing else None
         progress("Loading models", 0, 1)
         # torch takes seconds to import. Until here, errors are quick; from here, health answers.
         await asyncio.to_thread(importlib.import_module, "skillyard_server.engine")
-        from skillyard_server.builder import Builder
         from skillyard_server.engine import Engine
         from skillyard_server.inference import Inference
 
         inference = await asyncio.to_thread(Inference.load, settings)
         stack.push_async_callback(inference.close)
         progress("Loading models", 1, 1)
-        recipe = Recipe(hierarchy=settings.hierarchy)
-        if stored is None:
-            builder = Builder(pack, inference, settings.thresholds, progress, recipe)
-            release = await builder.build(labels, learn=learn)
-        else:
-            stored = stored.checked(inference.name, pack)
-            builder = Builder(pack, inference, settings.over(stored.bounds), progress, recipe)
-            release = await builder.restore(stored)
+        stored = stored and stored.checked(inference.name, pack)
+        builder = builder_for(pack, inference, settings, stored, progress)
+        release = await (builder.restore(stored) if stored else builder.build(labels, learn=learn))
         if inference.complete:
             progress("Examining the model", 0, 1)
             await inference.complete.examine()
@@ -62,3 +58,19 @@ async def started(
         weights = ", ".join(f"{name} {weight:.2f}" for name, weight in release.weights.items())
         log.info("%d skills; %s; signal weights: %s", len(pack.entries), inference.name, weights)
         yield Engine(release, inference, settings, executor)
+
+
+def builder_for(
+    pack: Pack,
+    inference: "Inference",
+    settings: Settings,
+    stored: Calibration | None,
+    progress: Progress,
+    previous: "Release | None" = None,
+) -> "Builder":
+    from skillyard_server.builder import Builder
+
+    bounds = settings.over(stored.bounds) if stored else settings.thresholds
+    return Builder(
+        pack, inference, bounds, progress, Recipe(hierarchy=settings.hierarchy), previous
+    )

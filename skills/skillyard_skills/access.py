@@ -5,13 +5,15 @@ from dataclasses import dataclass
 from datetime import time
 
 from skillyard_protos.v1.skill_pb2 import Skill
+from skillyard_skills.pack import Pack
 
 
 @dataclass(frozen=True)
 class Situation:
     roles: Collection[str]
     environment: str
-    time_of_day: time
+    time_of_day: time | None
+    """None leaves hours out, as for a list that is kept."""
 
     def bars(self, skill: Skill) -> str | None:
         """Why the skill may not be used, if it may not."""
@@ -22,10 +24,19 @@ class Situation:
             return f"needs the role {' or '.join(access.roles)}"
         if access.environments and self.environment not in access.environments:
             return f"runs only in {' or '.join(access.environments)}"
-        if access.hours and not any(map(self._within, access.hours)):
+        if (
+            (now := self.time_of_day)
+            and access.hours
+            and not any(_within(h, now) for h in access.hours)
+        ):
             return f"runs only at {', '.join(access.hours)}"
         return None
 
-    def _within(self, span: str) -> bool:
-        (start, end), now = span.split("-"), self.time_of_day.strftime("%H:%M")
-        return start <= now < end if start < end else not end <= now < start
+    def barred(self, pack: Pack) -> set[str]:
+        """The skills that may not be used, with the composites and plans that have such a step."""
+        return {s.id for s in pack.restricted if any(map(self.bars, pack.parts(s.id)))}
+
+
+def _within(span: str, time_of_day: time) -> bool:
+    (start, end), now = span.split("-"), time_of_day.strftime("%H:%M")
+    return start <= now < end if start < end else not end <= now < start

@@ -1,8 +1,10 @@
 """What a skill's Python function receives, and how it reports a failure."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -13,6 +15,11 @@ class Call:
     now: datetime
     data_dir: Path
     """A folder for the pack's own state."""
+    trace_id: str = ""
+    """For the handler's own logs."""
+
+
+Handler = Callable[[Call, dict[str, Any]], Any]
 
 
 class SkillError(Exception):

@@ -1,9 +1,11 @@
 """A gRPC server with health and reflection, as the executor and the inference server both run."""
 
 import socket
-from collections import defaultdict
-from collections.abc import Awaitable, Callable, Iterable
+import ssl
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
+from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import grpc
@@ -14,7 +16,9 @@ from google.protobuf.message_factory import GetMessageClass
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection, reflection_pb2
 
-from skillyard_skills.pack.descriptors import include
+from skillyard_protos.status import AUTHORIZATION_KEY
+from skillyard_skills.executor.refusal import RefusedError
+from skillyard_skills.pack.descriptors import include, method_path
 
 Context = grpc.aio.ServicerContext[Any, Any]
 Answer = Callable[[MethodDescriptor, Any, Context], Awaitable[Message]]
@@ -27,53 +31,120 @@ class ListenError(Exception):
     """A port cannot be used. The message says which and why."""
 
 
+@dataclass(frozen=True)
+class ServerTls:
+    """PEM files. With `client_ca`, every client must show a certificate that it has signed."""
+
+    cert: Path
+    key: Path
+    client_ca: Path | None = None
+
+    def context(self) -> ssl.SSLContext:
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        try:
+            context.load_cert_chain(self.cert, self.key, password="")
+            if self.client_ca:
+                context.load_verify_locations(self.client_ca)
+                context.verify_mode = ssl.CERT_REQUIRED
+        except OSError as error:
+            files = ", ".join(str(path) for path in vars(self).values() if path)
+            raise ListenError(f"cannot use {files} for TLS: {error.strerror}") from error
+        return context
+
+    def credentials(self) -> grpc.ServerCredentials:
+        self.context()  # gRPC would only say that it cannot bind.
+        pair = (self.key.read_bytes(), self.cert.read_bytes())
+        roots = self.client_ca.read_bytes() if self.client_ca else None
+        return grpc.ssl_server_credentials([pair], roots, require_client_auth=bool(roots))
+
+
+def bound_socket(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server((host, port), family=family)
+    except (OSError, OverflowError) as error:
+        cause = str(getattr(error, "strerror", error)).partition(" (")[0].lower()
+        where = f"port {port}" + (f" of {host}" if host != LOOPBACK else "")
+        raise ListenError(f"cannot listen on {where}: {cause}") from error
+
+
+def address_of(host: str, port: int) -> str:
+    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+
+
+def metadata_of(context: Context) -> dict[str, str]:
+    return {key: str(value) for key, value in context.invocation_metadata() or ()}
+
+
 class Listener:
-    """Binds at once, so that a taken port is found before any model loads. Port 0 is any free one.
+    """Binds at once, so that a taken port is found before any model loads. Port 0 is any free one,
+    and with None there is only `unix_socket`, which has no TLS.
 
     Health says NOT_SERVING until `set_ready`.
     """
 
-    def __init__(self, port: int) -> None:
+    def __init__(
+        self,
+        port: int | None,
+        host: str = LOOPBACK,
+        tls: ServerTls | None = None,
+        unix_socket: Path | None = None,
+    ) -> None:
+        self._methods = _Methods()
         self._server = grpc.aio.server(
+            handlers=[self._methods],
             options=[
                 ("grpc.so_reuseport", 0),  # Or a second server binds the same port silently.
                 ("grpc.max_receive_message_length", MAX_REQUEST_BYTES),
-            ]
+            ],
         )
+        self.port, self.address = 0, f"unix:{unix_socket}"
         try:
-            # gRPC logs a page about a failed bind and does not give the reason; a socket does.
-            socket.create_server((LOOPBACK, port)).close()
-            self.port = self._server.add_insecure_port(f"{LOOPBACK}:{port}")
-        except (OSError, OverflowError, RuntimeError) as error:
-            cause = str(getattr(error, "strerror", error)).partition(" (")[0].lower()
-            raise ListenError(f"cannot listen on port {port}: {cause}") from error
+            if unix_socket:
+                self._server.add_insecure_port(self.address)
+            if port is not None:
+                # gRPC logs a page about a failed bind and does not give the reason; a socket does.
+                bound_socket(host, port).close()
+                self.address = address_of(host, port)
+                self.port = (
+                    self._server.add_secure_port(self.address, tls.credentials())
+                    if tls
+                    else self._server.add_insecure_port(self.address)
+                )
+                self.address = address_of(host, self.port)
+        except RuntimeError as error:
+            raise ListenError(f"cannot listen on {self.address}") from error
         self._health = health.aio.HealthServicer()
-        self._services: dict[str, dict[str, grpc.RpcMethodHandler[Any, Any]]] = defaultdict(dict)
-
-    @property
-    def address(self) -> str:
-        return f"{LOOPBACK}:{self.port}"
+        self._services: set[str] = set()
+        self._pool = DescriptorPool()
 
     def add_methods(self, methods: Iterable[MethodDescriptor], answer: Answer) -> None:
-        """Serve unary RPCs from their descriptors."""
+        """Serve unary RPCs from their descriptors. It may be called while serving."""
         for method in methods:
-            handler: grpc.RpcMethodHandler[Any, Any] = grpc.unary_unary_rpc_method_handler(
+            self._methods.by_path[method_path(method)] = grpc.unary_unary_rpc_method_handler(
                 partial(answer, method),
                 request_deserializer=GetMessageClass(method.input_type).FromString,
                 response_serializer=lambda response: response.SerializeToString(),
             )
-            self._services[method.containing_service.full_name][method.name] = handler
+            self._services.add(method.containing_service.full_name)
 
-    async def start(self, pool: DescriptorPool) -> None:
+    def describe(self, pool: DescriptorPool) -> None:
         """`pool` describes the methods that were added, for reflection."""
-        self._server.add_generic_rpc_handlers(
-            [grpc.method_handlers_generic_handler(*service) for service in self._services.items()]
-        )
         include(pool, health_pb2.DESCRIPTOR)
         include(pool, reflection_pb2.DESCRIPTOR)
+        self._pool = pool
+
+    async def start(self, pool: DescriptorPool, admit: Callable[[str], object] = str) -> None:
+        """`admit` gets reflection's authorization header, and may raise RefusedError."""
+        self.describe(pool)
+        self._methods.by_path[f"/{reflection.SERVICE_NAME}/ServerReflectionInfo"] = (
+            grpc.stream_stream_rpc_method_handler(
+                partial(self._reflect, admit),
+                request_deserializer=reflection_pb2.ServerReflectionRequest.FromString,
+                response_serializer=reflection_pb2.ServerReflectionResponse.SerializeToString,
+            )
+        )
         health_pb2_grpc.add_HealthServicer_to_server(self._health, self._server)
-        names = [*self._services, health.SERVICE_NAME, reflection.SERVICE_NAME]
-        reflection.enable_server_reflection(names, self._server, pool)
         await self.set_ready(False)
         await self._server.start()
 
@@ -85,3 +156,23 @@ class Listener:
     async def stop(self, grace: float) -> None:
         await self._health.enter_graceful_shutdown()
         await self._server.stop(grace)
+
+    async def _reflect(
+        self, admit: Callable[[str], object], requests: Any, context: Context
+    ) -> AsyncIterator[Message]:
+        try:
+            admit(metadata_of(context).get(AUTHORIZATION_KEY, ""))
+        except RefusedError as error:
+            await error.refusal.abort(context)
+        names = [*self._services, health.SERVICE_NAME, reflection.SERVICE_NAME]
+        servicer: Any = reflection.aio.ReflectionServicer(names, self._pool)
+        async for response in servicer.ServerReflectionInfo(requests, context):
+            yield response
+
+
+class _Methods(grpc.GenericRpcHandler):
+    def __init__(self) -> None:
+        self.by_path: dict[str, grpc.RpcMethodHandler[Any, Any]] = {}
+
+    def service(self, details: grpc.HandlerCallDetails) -> "grpc.RpcMethodHandler[Any, Any] | None":
+        return self.by_path.get(details.method)

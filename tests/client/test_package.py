@@ -11,12 +11,14 @@ DOCS = Path(__file__).parents[2] / "docs" / "sdk.md"
 
 def test_the_export_list():
     assert skillyard.__all__ == [
+        "AccessError",
         "AnswerLostError",
         "AsyncClient",
         "Backend",
         "Client",
         "Command",
         "ConfirmationError",
+        "ConflictError",
         "DeadlineExceededError",
         "FakeBackend",
         "FakeSkill",
@@ -26,6 +28,7 @@ def test_the_export_list():
         "Result",
         "SkillyardError",
         "TemporaryError",
+        "Tls",
         "UnavailableError",
     ]
     errors = [getattr(skillyard, name) for name in skillyard.__all__ if name.endswith("Error")]

@@ -26,16 +26,20 @@ class GetReleaseRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     RELEASE_FIELD_NUMBER: _builtins.int
+    CALLER_FIELD_NUMBER: _builtins.int
     release: _builtins.str
     """The release's id; empty for the current one."""
+    caller: _builtins.str
+    """Who is speaking. It decides whether the current release is the stable one or the canary."""
     def __init__(
         self,
         *,
         release: _builtins.str = ...,
+        caller: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["release", b"release"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["caller", b"caller", "release", b"release"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -73,6 +77,8 @@ class GetReleaseResponse(_message.Message):
     THRESHOLDS_FIELD_NUMBER: _builtins.int
     MAX_TEXT_LENGTH_FIELD_NUMBER: _builtins.int
     EXECUTOR_ADDRESS_FIELD_NUMBER: _builtins.int
+    ROLES_FIELD_NUMBER: _builtins.int
+    TRACED_FIELD_NUMBER: _builtins.int
     release: _builtins.str
     """The release's id. It changes whenever the skills, the models or the calibration do."""
     pack: _builtins.str
@@ -81,6 +87,8 @@ class GetReleaseResponse(_message.Message):
     """The longest sentence accepted, in characters."""
     executor_address: _builtins.str
     """Where the executor serves the skills' typed RPCs, as seen from the server's machine."""
+    traced: _builtins.bool
+    """Whether the server keeps traces, and wants those of a pipeline that runs elsewhere."""
     @_builtins.property
     def synonyms(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """The pack's own words, each mapped to the wording that its cards use."""
@@ -88,6 +96,10 @@ class GetReleaseResponse(_message.Message):
     @_builtins.property
     def thresholds(self) -> Global___Thresholds:
         """The bounds of the confidence gate."""
+
+    @_builtins.property
+    def roles(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The roles of the request's token."""
 
     def __init__(
         self,
@@ -98,10 +110,12 @@ class GetReleaseResponse(_message.Message):
         thresholds: Global___Thresholds | None = ...,
         max_text_length: _builtins.int = ...,
         executor_address: _builtins.str = ...,
+        roles: _abc.Iterable[_builtins.str] | None = ...,
+        traced: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["thresholds", b"thresholds"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["executor_address", b"executor_address", "max_text_length", b"max_text_length", "pack", b"pack", "release", b"release", "synonyms", b"synonyms", "thresholds", b"thresholds"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["executor_address", b"executor_address", "max_text_length", b"max_text_length", "pack", b"pack", "release", b"release", "roles", b"roles", "synonyms", b"synonyms", "thresholds", b"thresholds", "traced", b"traced"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

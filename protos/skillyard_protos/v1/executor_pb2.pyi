@@ -135,10 +135,13 @@ class PrepareRequest(_message.Message):
     ARGUMENTS_FIELD_NUMBER: _builtins.int
     CALLER_FIELD_NUMBER: _builtins.int
     ROLES_FIELD_NUMBER: _builtins.int
+    RELEASE_FIELD_NUMBER: _builtins.int
     skill: _builtins.str
     """The skill's id."""
     caller: _builtins.str
     """Who is asking."""
+    release: _builtins.str
+    """The release that chose the call; empty for the stable one."""
     @_builtins.property
     def arguments(self) -> _struct_pb2.Struct:
         """The arguments, by name."""
@@ -154,10 +157,11 @@ class PrepareRequest(_message.Message):
         arguments: _struct_pb2.Struct | None = ...,
         caller: _builtins.str = ...,
         roles: _abc.Iterable[_builtins.str] | None = ...,
+        release: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["arguments", b"arguments"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["arguments", b"arguments", "caller", b"caller", "roles", b"roles", "skill", b"skill"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["arguments", b"arguments", "caller", b"caller", "release", b"release", "roles", b"roles", "skill", b"skill"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -307,12 +311,18 @@ class ExecuteRequest(_message.Message):
     CALLER_FIELD_NUMBER: _builtins.int
     CONFIRMATION_TOKEN_FIELD_NUMBER: _builtins.int
     ROLES_FIELD_NUMBER: _builtins.int
+    RELEASE_FIELD_NUMBER: _builtins.int
+    TRACE_ID_FIELD_NUMBER: _builtins.int
     skill: _builtins.str
     """The skill's id."""
     caller: _builtins.str
     """Who is asking."""
     confirmation_token: _builtins.str
     """From Prepare. Required unless the skill's effect is read or write."""
+    release: _builtins.str
+    """The release that chose the call; empty for the stable one."""
+    trace_id: _builtins.str
+    """The turn's trace, which the skill's code is told."""
     @_builtins.property
     def arguments(self) -> _struct_pb2.Struct:
         """The arguments, by name."""
@@ -329,10 +339,12 @@ class ExecuteRequest(_message.Message):
         caller: _builtins.str = ...,
         confirmation_token: _builtins.str = ...,
         roles: _abc.Iterable[_builtins.str] | None = ...,
+        release: _builtins.str = ...,
+        trace_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["arguments", b"arguments"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["arguments", b"arguments", "caller", b"caller", "confirmation_token", b"confirmation_token", "roles", b"roles", "skill", b"skill"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["arguments", b"arguments", "caller", b"caller", "confirmation_token", b"confirmation_token", "release", b"release", "roles", b"roles", "skill", b"skill", "trace_id", b"trace_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

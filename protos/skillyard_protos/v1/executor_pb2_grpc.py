@@ -30,7 +30,7 @@ class ExecutorServiceStub(object):
 
     The executor also serves each skill as a typed RPC of its own. There, the caller, its roles
     (joined by commas) and the confirmation token travel in the metadata keys "skillyard-caller",
-    "skillyard-roles" and "skillyard-confirmation".
+    "skillyard-roles" and "skillyard-confirmation", and a trace's id in "skillyard-trace".
     """
 
     def __init__(self, channel):
@@ -66,7 +66,7 @@ class ExecutorServiceServicer(object):
 
     The executor also serves each skill as a typed RPC of its own. There, the caller, its roles
     (joined by commas) and the confirmation token travel in the metadata keys "skillyard-caller",
-    "skillyard-roles" and "skillyard-confirmation".
+    "skillyard-roles" and "skillyard-confirmation", and a trace's id in "skillyard-trace".
     """
 
     def Prepare(self, request, context):
@@ -134,7 +134,7 @@ class ExecutorService(object):
 
     The executor also serves each skill as a typed RPC of its own. There, the caller, its roles
     (joined by commas) and the confirmation token travel in the metadata keys "skillyard-caller",
-    "skillyard-roles" and "skillyard-confirmation".
+    "skillyard-roles" and "skillyard-confirmation", and a trace's id in "skillyard-trace".
     """
 
     @staticmethod

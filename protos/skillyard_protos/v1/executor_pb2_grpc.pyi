@@ -31,7 +31,7 @@ class ExecutorServiceStub:
 
     The executor also serves each skill as a typed RPC of its own. There, the caller, its roles
     (joined by commas) and the confirmation token travel in the metadata keys "skillyard-caller",
-    "skillyard-roles" and "skillyard-confirmation".
+    "skillyard-roles" and "skillyard-confirmation", and a trace's id in "skillyard-trace".
     """
 
     @_typing.overload
@@ -55,7 +55,7 @@ class ExecutorServiceAsyncStub(ExecutorServiceStub):
 
     The executor also serves each skill as a typed RPC of its own. There, the caller, its roles
     (joined by commas) and the confirmation token travel in the metadata keys "skillyard-caller",
-    "skillyard-roles" and "skillyard-confirmation".
+    "skillyard-roles" and "skillyard-confirmation", and a trace's id in "skillyard-trace".
     """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
@@ -75,7 +75,7 @@ class ExecutorServiceServicer(metaclass=_abc_1.ABCMeta):
 
     The executor also serves each skill as a typed RPC of its own. There, the caller, its roles
     (joined by commas) and the confirmation token travel in the metadata keys "skillyard-caller",
-    "skillyard-roles" and "skillyard-confirmation".
+    "skillyard-roles" and "skillyard-confirmation", and a trace's id in "skillyard-trace".
     """
 
     @_abc_1.abstractmethod

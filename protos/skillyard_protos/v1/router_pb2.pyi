@@ -558,23 +558,28 @@ class HandleRequest(_message.Message):
     ROUTE_ONLY_FIELD_NUMBER: _builtins.int
     NOW_FIELD_NUMBER: _builtins.int
     ROLES_FIELD_NUMBER: _builtins.int
+    TRACE_ID_FIELD_NUMBER: _builtins.int
     text: _builtins.str
     """A sentence, or the answer to the conversation's question."""
     caller: _builtins.str
-    """Who is speaking. A confirmation is valid only for the caller who was asked."""
+    """Who is speaking. A confirmation is valid only for the caller who was asked. With a token, it
+    names someone for whom the token's holder speaks.
+    """
     skill: _builtins.str
     """Takes this skill as already chosen."""
     route_only: _builtins.bool
     """Decides, and runs nothing."""
     now: _builtins.str
     """The speaker's present time in ISO 8601; empty for the server's."""
+    trace_id: _builtins.str
+    """Names the turn's trace: 32 hexadecimal digits, as in W3C Trace Context. Empty for a new id."""
     @_builtins.property
     def conversation(self) -> Global___Conversation:
         """The last response's conversation, unchanged; absent to begin one."""
 
     @_builtins.property
     def roles(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """The speaker's roles."""
+        """The speaker's roles. With a token, they can only narrow the token's."""
 
     def __init__(
         self,
@@ -586,10 +591,11 @@ class HandleRequest(_message.Message):
         route_only: _builtins.bool = ...,
         now: _builtins.str = ...,
         roles: _abc.Iterable[_builtins.str] | None = ...,
+        trace_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["conversation", b"conversation"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["caller", b"caller", "conversation", b"conversation", "now", b"now", "roles", b"roles", "route_only", b"route_only", "skill", b"skill", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["caller", b"caller", "conversation", b"conversation", "now", b"now", "roles", b"roles", "route_only", b"route_only", "skill", b"skill", "text", b"text", "trace_id", b"trace_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -606,10 +612,13 @@ class HandleResponse(_message.Message):
     CONVERSATION_FIELD_NUMBER: _builtins.int
     RELEASE_FIELD_NUMBER: _builtins.int
     DROPPED_FIELD_NUMBER: _builtins.int
+    TRACE_ID_FIELD_NUMBER: _builtins.int
     reply: _builtins.str
     """What to tell the speaker, in the speaker's language."""
     release: _builtins.str
     """The release that answered."""
+    trace_id: _builtins.str
+    """The id of the turn's trace."""
     @_builtins.property
     def commands(self) -> _containers.RepeatedCompositeFieldContainer[Global___Command]:
         """One for each command in the sentence, in order."""
@@ -630,10 +639,11 @@ class HandleResponse(_message.Message):
         conversation: Global___Conversation | None = ...,
         release: _builtins.str = ...,
         dropped: _abc.Iterable[Global___Command] | None = ...,
+        trace_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["conversation", b"conversation"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["commands", b"commands", "conversation", b"conversation", "dropped", b"dropped", "release", b"release", "reply", b"reply"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["commands", b"commands", "conversation", b"conversation", "dropped", b"dropped", "release", b"release", "reply", b"reply", "trace_id", b"trace_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -795,8 +805,11 @@ class Conversation(_message.Message):
     LAST_FIELD_NUMBER: _builtins.int
     LANGUAGE_FIELD_NUMBER: _builtins.int
     EXPIRE_TIME_FIELD_NUMBER: _builtins.int
+    TRACE_ID_FIELD_NUMBER: _builtins.int
     language: _builtins.str
     """The language of the conversation."""
+    trace_id: _builtins.str
+    """The trace of the turn that left it."""
     @_builtins.property
     def pending(self) -> Global___Pending:
         """Set when the reply asks something."""
@@ -821,10 +834,11 @@ class Conversation(_message.Message):
         last: Global___Command | None = ...,
         language: _builtins.str = ...,
         expire_time: _timestamp_pb2.Timestamp | None = ...,
+        trace_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["expire_time", b"expire_time", "last", b"last", "pending", b"pending", "subject", b"subject"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["expire_time", b"expire_time", "language", b"language", "last", b"last", "pending", b"pending", "subject", b"subject"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["expire_time", b"expire_time", "language", b"language", "last", b"last", "pending", b"pending", "subject", b"subject", "trace_id", b"trace_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

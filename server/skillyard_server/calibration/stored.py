@@ -2,8 +2,9 @@
 
 import logging
 import os
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Self
+from typing import TYPE_CHECKING, Annotated, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
@@ -13,6 +14,9 @@ from skillyard_server.calibration.confidence import DEFAULT_CONFIDENCE, Confiden
 from skillyard_server.labels import Label, RowsError
 from skillyard_server.settings import Share
 from skillyard_skills.pack import Pack
+
+if TYPE_CHECKING:
+    from skillyard_server.release import Release
 
 log = logging.getLogger("skillyard")
 
@@ -34,6 +38,22 @@ class Calibration(BaseModel):
     rows: list[Label]
     learned: bool
     """Whether the rows rank too, or only bear witness."""
+
+    @classmethod
+    def of(cls, release: "Release", models: str, rows: Sequence[Label], *, learned: bool) -> Self:
+        """Of a release that has just been fitted to `rows`."""
+        bounds = release.thresholds
+        return cls(
+            models=models,
+            skills=sorted(release.pack.entries),
+            encoder_confidence=release.encoder_confidence,
+            confidence=release.confidence,
+            execute=bounds.execute,
+            act=bounds.act,
+            margin=bounds.margin,
+            rows=list(rows),
+            learned=learned,
+        )
 
     @classmethod
     def load(cls, path: Path) -> Self | None:
@@ -60,16 +80,19 @@ class Calibration(BaseModel):
         clarify = min(DEFAULT_THRESHOLDS.clarify, self.act)
         return Thresholds(execute=self.execute, act=self.act, clarify=clarify, margin=self.margin)
 
+    def staleness(self, models: str, pack: Pack) -> str | None:
+        added = len(pack.entries.keys() - set(self.skills))
+        if models != self.models:
+            return f"it was fitted for {self.models}"
+        if added >= STALE_AFTER or added > len(pack.entries) / 2:
+            return f"{added} skills have been added since"
+        return None
+
     def checked(self, models: str, pack: Pack) -> Self:
         """What still holds for these models and this pack. A stale calibration says so."""
-        added = len(pack.entries.keys() - set(self.skills))
         rows = [row for row in self.rows if row.skill is None or row.skill in pack.entries]
         still: dict[str, object] = {"rows": rows}
-        if models != self.models:
-            cause = f"it was fitted for {self.models}"
-        elif added >= STALE_AFTER or added > len(pack.entries) / 2:
-            cause = f"{added} skills have been added since"
-        else:
+        if not (cause := self.staleness(models, pack)):
             return self.model_copy(update=still)
         log.warning("The calibration is stale: %s. Run `skillyard calibrate` again.", cause)
         still |= {"confidence": DEFAULT_CONFIDENCE, "encoder_confidence": DEFAULT_CONFIDENCE}

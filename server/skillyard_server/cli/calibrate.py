@@ -49,16 +49,7 @@ async def calibrate(source: Source, budget: float | None) -> int:
             f"{bound.wrong} of them wrongly. With {CERTAINTY:.0%} confidence, the error among "
             f"calls stays under {bound.worst_error:.1%}. Writes run unasked from {execute:g}."
         )
-    Calibration(
-        models=models,
-        skills=list(release.pack.entries),
-        encoder_confidence=release.encoder_confidence,
-        confidence=release.confidence,
-        execute=execute,
-        act=act,
-        margin=margin,
-        rows=source.labels,
-        learned=bool(source.learn),
-    ).save(source.stored_at)
+    fitted = Calibration.of(release, models, source.labels, learned=bool(source.learn))
+    fitted.model_copy(update=dict(execute=execute, act=act, margin=margin)).save(source.stored_at)
     print(f"Stored in {source.stored_at}. `up` and `ask` use it from their next start.", flush=True)
     return 0

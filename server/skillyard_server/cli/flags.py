@@ -30,3 +30,6 @@ Calibrate = Annotated[
 Learn = Annotated[Path | None, Option(help="Labelled rows that also improve the ranking.")]
 Roles = Annotated[list[str] | None, Option(metavar="NAME", help="A role of the speaker's.")]
 Explain = Annotated[bool, Option("--explain", help="Show each step's outcome and time.")]
+AsJson = Annotated[bool, Option("--json", help="Print JSON in place of text.")]
+Note = Annotated[str, Option(help="Why, for the record.")]
+Limit = Annotated[int, Option(min=1, help="List at most this many.")]

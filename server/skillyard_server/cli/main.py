@@ -12,10 +12,12 @@ from skillyard_server.cli import chat as chatting
 from skillyard_server.cli import evaluate as evaluating
 from skillyard_server.cli import lint as linting
 from skillyard_server.cli import new as scaffolding
+from skillyard_server.cli import regress as regressing
 from skillyard_server.cli import route as routing
 from skillyard_server.cli import screen as screening
 from skillyard_server.cli import up as serving
 from skillyard_server.cli.flags import (
+    AsJson,
     Calibrate,
     Chosen,
     DataDir,
@@ -29,8 +31,11 @@ from skillyard_server.cli.flags import (
     Skills,
     Target,
 )
+from skillyard_server.cli.operate import access, catalogue, doctor, feedback, publishing, traces
 from skillyard_server.cli.process import run
 from skillyard_server.cli.source import Source
+
+_OPERATING = "Operating a server"
 
 app = typer.Typer(
     help="Turns a sentence into one typed RPC, or asks, or declines.",
@@ -45,6 +50,19 @@ def up(
     port: Annotated[int | None, Option(help="Default: 50051. 0 takes any free port.")] = None,
     executor_port: Annotated[int | None, Option(help="Default: any free port.")] = None,
     metrics_port: Annotated[int | None, Option(help="Serve Prometheus metrics there.")] = None,
+    console_port: Annotated[int | None, Option(help="Default: the port plus 1000.")] = None,
+    host: Annotated[
+        str | None, Option(help="The address to listen on. Default: 127.0.0.1.")
+    ] = None,
+    allow_anonymous: Annotated[
+        bool, Option("--allow-anonymous", help="Listen beyond loopback with no tokens.")
+    ] = False,
+    tls_cert: Annotated[Path | None, Option(help="The server's certificate, in PEM.")] = None,
+    tls_key: Annotated[Path | None, Option(help="Its key.")] = None,
+    tls_client_ca: Annotated[Path | None, Option(help="Admit only clients that it signed.")] = None,
+    override: Annotated[
+        str, Option(metavar="REASON", help="Start even if new models fail the gate.")
+    ] = "",
     calibrate: Calibrate = None,
     learn: Learn = None,
     skills: Skills = None,
@@ -53,11 +71,13 @@ def up(
     encoder: Encoder = None,
     data_dir: DataDir = None,
 ) -> None:
-    """Run the server and the executor, on loopback, until stopped."""
+    """Run the server, the executor and the console until stopped."""
     flags = dict(skills=skills, profile=profile, model=model, encoder=encoder, data_dir=data_dir)
     ports = dict(port=port, executor_port=executor_port, metrics_port=metrics_port)
-    source = Source(flags | ports, None, calibrate, learn)
-    run(serving.up(source), stopping_is_normal=True)
+    network = dict(console_port=console_port, host=host, allow_anonymous=allow_anonymous or None)
+    tls = dict(tls_cert=tls_cert, tls_key=tls_key, tls_client_ca=tls_client_ca)
+    source = Source({**flags, **ports, **network, **tls}, None, calibrate, learn)
+    run(serving.up(source, override.strip()), stopping_is_normal=True)
 
 
 @app.command()
@@ -148,7 +168,7 @@ def evaluate(
         Path | None,
         Argument(help="Labelled rows: JSON Lines, CSV or xlsx. Default: the cards' tests."),
     ] = None,
-    as_json: Annotated[bool, Option("--json", help="Print JSON in place of text.")] = False,
+    as_json: AsJson = False,
     html: Annotated[
         Path | None, Option(metavar="FILE", help="Also write a page with plots.")
     ] = None,
@@ -170,7 +190,7 @@ def evaluate(
 
 @app.command()
 def lint(
-    as_json: Annotated[bool, Option("--json", help="Print JSON in place of text.")] = False,
+    as_json: AsJson = False,
     skills: Skills = None,
     profile: ProfileName = None,
     model: Model = None,
@@ -187,7 +207,7 @@ def screen(
     file: Annotated[
         Path | None, Argument(help="Labelled rows to use beside the cards' tests.")
     ] = None,
-    as_json: Annotated[bool, Option("--json", help="Print JSON in place of text.")] = False,
+    as_json: AsJson = False,
     skills: Skills = None,
     profile: ProfileName = None,
     model: Model = None,
@@ -197,6 +217,55 @@ def screen(
     """Test whether the model tells the 50 most confusable pairs of skills apart."""
     flags = dict(skills=skills, profile=profile, model=model, encoder=encoder, data_dir=data_dir)
     run(screening.screen(Source(dict(flags, rerank="pointwise")), file, as_json=as_json))
+
+
+@app.command(rich_help_panel=_OPERATING)
+def regress(
+    file: Annotated[
+        Path | None, Argument(help="Labelled rows to use beside the cards' tests.")
+    ] = None,
+    draft: Annotated[Path | None, Option(help="The edited pack folder or tools file.")] = None,
+    draft_model: Annotated[str | None, Option(help="Try this language model.")] = None,
+    draft_encoder: Annotated[str | None, Option(help="Try this encoder.")] = None,
+    as_json: AsJson = False,
+    target: Target = None,
+    skills: Skills = None,
+    profile: ProfileName = None,
+    model: Model = None,
+    encoder: Encoder = None,
+    data_dir: DataDir = None,
+) -> None:
+    """Say what a draft would break. Exits with 1 on a regression, and 2 on an error."""
+    flags = dict(skills=skills, profile=profile, model=model, encoder=encoder, data_dir=data_dir)
+    source, models = (
+        Source(flags, target, remembers=False),
+        dict(model=draft_model, encoder=draft_encoder),
+    )
+    run(regressing.regress(source, draft, file, models, as_json=as_json), error_status=2)
+
+
+for _command in (
+    publishing.publish,
+    publishing.rollback,
+    publishing.releases,
+    publishing.diff,
+    publishing.history,
+    publishing.export,
+    publishing.learn,
+    traces.drift,
+    doctor.doctor,
+    access.backup,
+    access.restore,
+):
+    app.command(rich_help_panel=_OPERATING)(_command)
+for _name, _group in {
+    "skills": catalogue.skills,
+    "canary": catalogue.canary,
+    "traces": traces.traces,
+    "feedback": feedback.feedback,
+    "token": access.token,
+}.items():
+    app.add_typer(_group, name=_name, rich_help_panel=_OPERATING)
 
 
 def main() -> None:

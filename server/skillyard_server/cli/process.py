@@ -20,12 +20,16 @@ from skillyard_skills.serving import ListenError
 _EXPECTED = (SkillyardError, PackError, ModelError, RowsError, ListenError)
 
 
-def run(command: Coroutine[Any, Any, int], *, stopping_is_normal: bool = False) -> None:
+def run(
+    command: Coroutine[Any, Any, int], *, stopping_is_normal: bool = False, error_status: int = 1
+) -> None:
     logging.getLogger("skillyard").addHandler(StatusLine())
-    uvloop.run(_run(command, stopping_is_normal))
+    uvloop.run(_run(command, stopping_is_normal, error_status))
 
 
-async def _run(command: Coroutine[Any, Any, int], stopping_is_normal: bool) -> NoReturn:
+async def _run(
+    command: Coroutine[Any, Any, int], stopping_is_normal: bool, error_status: int
+) -> NoReturn:
     task, received = asyncio.create_task(command), []
 
     def stop(number: int) -> None:
@@ -43,7 +47,10 @@ async def _run(command: Coroutine[Any, Any, int], stopping_is_normal: bool) -> N
         code = 128 + signal.SIGPIPE
     except _EXPECTED as error:
         status.say(f"skillyard: {' '.join(str(error).split())}")
-        code = 1
+        code = error_status
+    except UnicodeEncodeError:
+        status.say("skillyard: an argument is not valid Unicode")
+        code = error_status
     status.close()
     sys.stderr.flush()
     os._exit(

@@ -2,8 +2,9 @@
 
 import contextlib
 import difflib
+import getpass
 from collections.abc import AsyncIterator, Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,8 +15,12 @@ from skillyard import AsyncClient, InvalidRequestError, NotFoundError
 from skillyard_server.calibration.stored import Calibration
 from skillyard_server.cli.terminal import status
 from skillyard_server.labels import Label, read_labels
+from skillyard_server.registry.folder import Joined, join
 from skillyard_server.settings import Settings
+from skillyard_server.site import Site, registry_path
 from skillyard_server.startup import started
+from skillyard_server.storage.database import StorageError
+from skillyard_server.traces.recorder import recording
 from skillyard_skills.pack import Pack, load_pack
 
 if TYPE_CHECKING:
@@ -30,7 +35,7 @@ class Source:
     calibrate: Path | None = None
     learn: Path | None = None
     remembers: bool = True
-    """Whether a stored calibration applies, when no labelled rows are given."""
+    """Whether what is stored applies: published edits, and a calibration if no rows are given."""
 
     @cached_property
     def settings(self) -> Settings:
@@ -43,28 +48,39 @@ class Source:
             ) from None
 
     @cached_property
-    def pack(self) -> Pack:
+    def folder(self) -> Pack:
+        """The pack as it is on disk."""
         return load_pack(self.settings.skills)
+
+    @property
+    def pack(self) -> Pack:
+        return self._joined.pack if self._joined else self.folder
 
     @cached_property
     def labels(self) -> list[Label]:
+        if self.calibrate and self.learn:
+            raise InvalidRequestError("give --calibrate or --learn; --learn calibrates too")
         path = self.calibrate or self.learn
         return read_labels(path, self.pack.entries, self.settings.max_text_length) if path else []
 
     @property
     def stored_at(self) -> Path:
-        return self.settings.data_dir / "calibrations" / f"{self.pack.name}.json"
+        return self.settings.data_dir / "calibrations" / f"{self.folder.name}.json"
+
+    @cached_property
+    def calibration_file(self) -> Calibration | None:
+        heeded = self.remembers and not (self.calibrate or self.learn)
+        return Calibration.load(self.stored_at) if heeded else None
 
     def engine(self, *, executing: bool) -> contextlib.AbstractAsyncContextManager["Engine"]:
-        if self.calibrate and self.learn:
-            raise InvalidRequestError("give --calibrate or --learn; --learn calibrates too")
+        stored = self._joined.snapshot.calibration if self._joined else self.calibration_file
         return started(
             self.pack,
             self.settings,
             executing=executing,
             labels=self.labels,
             learn=bool(self.learn),
-            stored=Calibration.load(self.stored_at) if self.remembers and not self.labels else None,
+            stored=None if self.labels else stored,
             progress=status.progress,
         )
 
@@ -72,19 +88,58 @@ class Source:
     async def client(
         self, *, executing: bool, skill: str | None, timeout: float, roles: Sequence[str] = ()
     ) -> AsyncIterator[AsyncClient]:
-        """`skill` is checked first, so that a slip costs no start-up and fails no row."""
+        """`skill` is checked first, so that a slip costs no start-up and fails no row.
+
+        Only a client that is `executing` leaves traces.
+        """
         if self.target is None:
             _check_skill(skill, self.pack.entries)
             bound = any(each.bound for each in self.pack.skills)
-            async with self.engine(executing=executing and bound) as engine:
+            async with contextlib.AsyncExitStack() as stack:
+                engine = await stack.enter_async_context(self.engine(executing=executing and bound))
+                if executing:
+                    await self._record(engine, stack)
                 yield AsyncClient(engine, timeout=timeout, roles=roles)
             return
+        self.check_only_a_target()
+        access = self.settings.credentials
+        async with AsyncClient(
+            self.target, timeout=timeout, roles=roles, trace=executing, **access
+        ) as client:
+            _check_skill(skill, [each.id for each in await client.skills()])
+            yield client
+
+    def check_only_a_target(self) -> None:
         local = {**self.flags, "calibrate": self.calibrate, "learn": self.learn, "data_dir": None}
         if given := [name for name, value in local.items() if value is not None]:
             raise InvalidRequestError(f"--{given[0]} has no effect with --target; give it to `up`")
-        async with AsyncClient(self.target, timeout=timeout, roles=roles) as client:
-            _check_skill(skill, [each.id for each in await client.skills()])
-            yield client
+
+    @cached_property
+    def _joined(self) -> Joined | None:
+        """What `up` would serve, if anything has been stored."""
+        data_dir, stored = self.settings.data_dir, self.calibration_file
+        if not (self.remembers and registry_path(data_dir, self.folder.name).is_file()):
+            return None
+        with contextlib.closing(Site(data_dir, self.folder.name)) as site:
+            return join(site.registry, self.folder, stored)
+
+    async def _record(self, engine: "Engine", stack: contextlib.AsyncExitStack) -> None:
+        joined = self._joined
+        if joined and joined.snapshot == joined.stable:
+            engine.live.swap(replace(engine.release, number=joined.state.stable))
+        try:
+            site = stack.enter_context(
+                contextlib.closing(Site(self.settings.data_dir, self.folder.name))
+            )
+            await stack.enter_async_context(recording(site, engine, self.settings))
+        except StorageError as error:
+            status.say(f"No trace is kept: {error}")
+
+
+def local_user() -> str:
+    with contextlib.suppress(KeyError, OSError):
+        return f"{getpass.getuser()} (local)"
+    return "(local)"
 
 
 def _check_skill(skill: str | None, known: Collection[str]) -> None:

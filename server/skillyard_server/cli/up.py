@@ -1,38 +1,101 @@
 """`skillyard up`"""
 
 import asyncio
+import contextlib
+import ipaddress
 import logging
+from collections.abc import AsyncIterator, Mapping
 
+from skillyard import InvalidRequestError
+from skillyard_batching import QueueStats
 from skillyard_protos.v1.catalog_pb2 import GetReleaseRequest
-from skillyard_server.cli.source import Source
+from skillyard_server.cli.source import Source, local_user
+from skillyard_server.cli.terminal import status
+from skillyard_server.console.server import console
+from skillyard_server.registry.deployment import Deployment
+from skillyard_server.registry.opening import serving
+from skillyard_server.rpc.api import Api
 from skillyard_server.rpc.server import Server
+from skillyard_server.settings import Settings
+from skillyard_server.site import Site
+from skillyard_server.storage.database import StorageError
+from skillyard_server.traces.recorder import recording
+
+log = logging.getLogger("skillyard")
 
 
-async def up(source: Source) -> int:
-    log = logging.getLogger("skillyard")
+async def up(source: Source, override: str) -> int:
     log.setLevel(logging.INFO)
-    starting = source.engine(executing=True)
-    server = Server(source.settings.port)
-    port = source.settings.metrics_port
-    metrics = "" if port is None else f", metrics on {server.metrics.export(port)}"
-    await server.start()
-    try:
-        async with starting as engine:
-            warm = engine.inference.stats
-            await server.serve(engine)
-            executor = (await engine.get_release(GetReleaseRequest(), 0)).executor_address
-            others = f"executor on {executor}{metrics}"
-            print(f"Skillyard is ready on {server.address} ({others})", flush=True)
-            try:
-                await asyncio.Event().wait()
-            finally:
-                await server.stop()  # Before the queues and the executor, so that requests drain.
-                for name, stats in engine.inference.stats.items():
-                    items, batches = (
-                        stats.items - warm[name].items,
-                        stats.batches - warm[name].batches,
-                    )
-                    log.info("%s queue: %d requests in %d batches", name, items, batches)
-    finally:
-        await server.stop()
+    settings, folder, labels = source.settings, source.folder, source.labels
+    async with contextlib.AsyncExitStack() as stack:
+        site = stack.enter_context(contextlib.closing(Site(settings.data_dir, folder.name)))
+        _check_exposure(settings, site)
+        server = Server(settings.port, settings.host, settings.server_tls)
+        port = settings.metrics_port
+        metrics = (
+            ""
+            if port is None
+            else f", metrics on {server.metrics.export(port, settings.metrics_host)}"
+        )
+        await server.start()
+        stack.push_async_callback(server.stop)
+        starting = serving(
+            site,
+            folder,
+            settings,
+            status.progress,
+            author=local_user(),
+            calibration=source.calibration_file,
+            labels=labels,
+            learn=bool(source.learn),
+            override=override,
+        )
+        # Bound before the models load, and closed before they go.
+        front = await stack.enter_async_context(contextlib.AsyncExitStack())
+        url = await front.enter_async_context(console(server.call, settings))
+        deployment = await stack.enter_async_context(starting)
+        engine = deployment.engine
+        recorder = await stack.enter_async_context(recording(site, engine, settings))
+        await stack.enter_async_context(_following(deployment, server.address))
+        stack.callback(_log_batches, deployment, engine.inference.stats)
+        # Last in, so that requests drain before the queues and the executor stop.
+        stack.push_async_callback(front.aclose)
+        stack.push_async_callback(server.stop)
+        await server.serve(engine, Api(engine, site, deployment, recorder))
+        executor = (await engine.get_release(GetReleaseRequest(), 0)).executor_address
+        ready = f"Skillyard is ready on {server.address} (executor on {executor}{metrics})"
+        print(f"{ready}\nThe console is at {url}", flush=True)
+        await asyncio.Event().wait()
     return 0
+
+
+def _check_exposure(settings: Settings, site: Site) -> None:
+    with contextlib.suppress(ValueError):
+        if settings.host == "localhost" or ipaddress.ip_address(settings.host).is_loopback:
+            return
+    tokens = site.tokens.keyring().holders is not None
+    if not (tokens or settings.tls_client_ca or settings.allow_anonymous):
+        raise InvalidRequestError(
+            f"on {settings.host}, anyone who can reach it could run and edit every skill. Run "
+            "`skillyard token create` first, or use mutual TLS, or give --allow-anonymous"
+        )
+    if tokens and not settings.server_tls:
+        log.warning("Without --tls-cert, tokens cross the network in the clear.")
+
+
+@contextlib.asynccontextmanager
+async def _following(deployment: Deployment, address: str) -> AsyncIterator[None]:
+    await deployment.look(address)  # From here on, a change that is stored waits for us.
+    following = asyncio.create_task(deployment.follow(address))
+    try:
+        yield
+    finally:
+        following.cancel()
+        with contextlib.suppress(StorageError):
+            deployment.site.servers.leave()
+
+
+def _log_batches(deployment: Deployment, warm: Mapping[str, QueueStats]) -> None:
+    for name, stats in deployment.engine.inference.stats.items():
+        items, batches = stats.items - warm[name].items, stats.batches - warm[name].batches
+        log.info("%s queue: %d requests in %d batches", name, items, batches)

@@ -12,7 +12,7 @@ from skillyard import AsyncClient, Command, Result, SkillyardError
 from skillyard_protos.v1.skill_pb2 import EFFECT_READ
 from skillyard_server.evaluation.report import Dialogues, Rate
 from skillyard_server.evaluation.scripts import Script, Task, Wanted
-from skillyard_server.executor_process import executor_process
+from skillyard_server.executor_process import executor_process, first_orders
 from skillyard_server.patience import ROW_TIMEOUT
 from skillyard_server.progress import Progress
 from skillyard_server.settings import Settings
@@ -87,7 +87,8 @@ async def play(
     speakers = [Speaker(task) for task in script.tasks]
     with tempfile.TemporaryDirectory(prefix="skillyard-") as scratch:
         state = Path(scratch, "packs", pack.name)
-        async with executor_process(settings.model_copy(update={"data_dir": Path(scratch)})) as run:
+        apart = settings.model_copy(update={"data_dir": Path(scratch)})
+        async with executor_process(apart, first_orders(pack)) as run:
             client = AsyncClient(engine.with_executor(run), roles=roles, timeout=ROW_TIMEOUT)
             for done, speaker in enumerate(speakers, 1):
                 await speaker.talk(client)

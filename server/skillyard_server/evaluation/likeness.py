@@ -1,6 +1,6 @@
 """Which cards read alike to the encoder."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Self
 
@@ -13,8 +13,9 @@ from skillyard_skills.pack import Pack
 
 if TYPE_CHECKING:
     from skillyard_server.inference import Inference
+    from skillyard_server.models.encoder import Embedding
 
-_TEXTS_AT_ONCE = 8
+_TEXTS_AT_ONCE, _CARDS_AT_ONCE = 8, 4
 
 
 @dataclass(frozen=True)
@@ -34,13 +35,22 @@ class Likeness:
         np.fill_diagonal(self._cosines, -np.inf)
 
     @classmethod
-    async def of(cls, pack: Pack, inference: "Inference", progress: Progress) -> Self:
+    async def of(
+        cls,
+        pack: Pack,
+        inference: "Inference",
+        progress: Progress,
+        known: "Mapping[tuple[str, bool], Embedding] | None" = None,
+    ) -> Self:
         from skillyard_server.models.sketch import background  # It imports torch.
 
         reader = Reader(pack)
 
+        async def embed(text: str) -> "Embedding":
+            return (known or {}).get((text, True)) or await inference.embed(text)
+
         async def mean_of(texts: Sequence[str]) -> NDArray[np.float32]:
-            embedded = in_order(inference.embed, map(reader.for_encoder, texts), _TEXTS_AT_ONCE)
+            embedded = in_order(embed, map(reader.for_encoder, texts), _TEXTS_AT_ONCE)
             mean: NDArray[np.float32] = np.mean([each.sentence async for each in embedded], axis=0)
             return mean
 
@@ -48,7 +58,7 @@ class Likeness:
         origin = await mean_of(background())
         cards = [[summary_of(skill), *skill.card.examples] for skill in pack.skills]
         means = []
-        async for mean in in_order(mean_of, cards, max(inference.at_once // _TEXTS_AT_ONCE, 1)):
+        async for mean in in_order(mean_of, cards, _CARDS_AT_ONCE):
             means.append(mean - origin)
             progress("Comparing cards", len(means), len(cards))
         return cls([skill.id for skill in pack.skills], np.array(means))

@@ -1,5 +1,6 @@
 """Runs every lint rule over a pack."""
 
+from collections.abc import Collection
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -21,13 +22,15 @@ _TIMEOUT = 600.0
 
 
 async def lint_pack(
-    pack: Pack, engine: "Engine", settings: Settings, progress: Progress
+    pack: Pack, engine: "Engine", settings: Settings, progress: Progress, only: Collection[str] = ()
 ) -> list[Finding]:
     """`engine` serves `pack`."""
+    only = only or pack.entries
     # A description may be longer than a sentence may, and its start says what the skill is.
     sentences = [
         (skill.id, text[: settings.max_text_length])
         for skill in pack.skills
+        if skill.id in only
         for text in skill.card.examples or [summary_of(skill)]
     ]
     contests = []
@@ -35,10 +38,12 @@ async def lint_pack(
     async for each in in_order(contest, sentences, engine.inference.at_once):
         contests.append(each)
         progress("Trying examples", len(contests), len(sentences))
-    likeness = await Likeness.of(pack, engine.inference, progress)
+    likeness = await Likeness.of(pack, engine.inference, progress, engine.release.embeddings)
     findings = [each for entry in pack.entries.values() for each in wording_findings(entry)]
     findings += rivalry_findings(pack.skills, Reader(pack), contests, likeness.nearest())
-    return sorted(findings, key=lambda each: (each.skill, each.rule))
+    return sorted(
+        (each for each in findings if each.skill in only), key=lambda each: (each.skill, each.rule)
+    )
 
 
 async def _contest(backend: Backend, margin: float, sentence: tuple[str, str]) -> Contest:

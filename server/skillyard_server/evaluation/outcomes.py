@@ -20,6 +20,7 @@ class Case:
     """None for a sentence that no skill should take."""
     negative: bool = False
     """The sentence must not trigger `skill`. Which skill it should reach, if any, is not known."""
+    card_test: bool = False
 
 
 @dataclass(frozen=True)

@@ -2,9 +2,12 @@
 
 import io
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from typing import BinaryIO
 
+import openpyxl
 from openpyxl import Workbook, load_workbook
+from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 from openpyxl.worksheet.worksheet import Worksheet
 
 from skillyard_server.evaluation.tables import NO_HEADER, Row, TableError, header_of, is_filler
@@ -54,3 +57,14 @@ def _rows(sheet: Worksheet) -> list[Row]:
             for row in grid[merged.min_row : merged.max_row]:
                 row[merged.min_col - 1] = grid[merged.min_row - 1][merged.min_col - 1]
     return list(enumerate(grid, 1))
+
+
+def write_workbook(file: BinaryIO, rows: Iterable[Sequence[str]]) -> None:
+    """Every cell is text, whatever it begins with."""
+    workbook = openpyxl.Workbook()
+    sheet = workbook.worksheets[0]
+    for number, row in enumerate(rows, 1):
+        for column, text in enumerate(row, 1):
+            cell = sheet.cell(number, column, ILLEGAL_CHARACTERS_RE.sub(" ", text))
+            cell.data_type, cell.number_format = "s", "@"
+    workbook.save(file)

@@ -1,21 +1,20 @@
-"""Puts an engine behind the v1 services. It only translates and delegates."""
+"""Puts the API on gRPC. It only translates and delegates."""
 
 import logging
 import time
-from collections.abc import Awaitable, Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from google.protobuf.descriptor import MethodDescriptor
 from google.protobuf.message import Message
 
 from skillyard.deadline import DEFAULT_TIMEOUT
-from skillyard.errors import SkillyardError
-from skillyard.pipeline import Pipeline
-from skillyard_protos.status import Cause, Refusal
-from skillyard_protos.v1 import catalog_pb2, executor_pb2, router_pb2
+from skillyard.errors import SkillyardError, UnavailableError
+from skillyard_protos.status import AUTHORIZATION_KEY, Cause
 from skillyard_server.metrics import Metrics
+from skillyard_server.rpc.api import FILES, METHODS, Api
+from skillyard_skills.executor.refusal import RefusedError
 from skillyard_skills.pack.descriptors import include, new_pool
-from skillyard_skills.serving import Context, Listener
+from skillyard_skills.serving import LOOPBACK, Context, Listener, ServerTls, metadata_of
 
 if TYPE_CHECKING:
     from skillyard_server.engine import Engine
@@ -30,10 +29,9 @@ _REPLY_SECONDS = 0.02
 class Server:
     """Listens from `start` on, and refuses every request until `serve` gives it an engine."""
 
-    def __init__(self, port: int) -> None:
-        self._listener = Listener(port)
-        self._methods: dict[str, Callable[[Any, float], Awaitable[Message]]] = {}
-        self._engine: Engine | None = None
+    def __init__(self, port: int, host: str = LOOPBACK, tls: ServerTls | None = None) -> None:
+        self._listener = Listener(port, host, tls)
+        self._api: Api | None = None
         self.metrics = Metrics()
 
     @property
@@ -42,58 +40,53 @@ class Server:
 
     async def start(self) -> None:
         pool = new_pool()
-        for file in (router_pb2.DESCRIPTOR, catalog_pb2.DESCRIPTOR, executor_pb2.DESCRIPTOR):
+        for file in FILES:
             include(pool, file)
-            for service in file.services_by_name.values():
-                self._listener.add_methods(service.methods, self._answer)
-        await self._listener.start(pool)
+        self._listener.add_methods(METHODS, self._answer)
+        await self._listener.start(pool, self._admit)
 
-    async def serve(self, engine: "Engine") -> None:
-        self._methods = {
-            "Recall": engine.recall,
-            "Rerank": engine.rerank,
-            "ExtractArguments": engine.extract_arguments,
-            "Handle": Pipeline(engine).handle,
-            "GetRelease": engine.get_release,
-            "ListSkills": engine.list_skills,
-            "GetSkill": engine.get_skill,
-            "Prepare": engine.prepare,
-            "Revoke": engine.revoke,
-            "GetBreakers": engine.get_breakers,
-            "Execute": engine.execute,
-        }
-        self._engine = engine
+    async def serve(self, engine: "Engine", api: Api | None = None) -> None:
+        """Without `api` there is only routing, and no token is asked for."""
+        self._api = api or Api(engine)
         self.metrics.watch(engine)
         await self._listener.set_ready(True)
 
     async def stop(self) -> None:
         await self._listener.stop(_GRACE_SECONDS)
 
+    async def call(
+        self, name: str, request: Message, authorization: str, timeout: float
+    ) -> Message:
+        began = time.perf_counter()
+        try:
+            if not self._api:
+                raise UnavailableError("the server is still starting", retry_after=1)
+            response: Message = await self._api.call(
+                request, self._api.visitor(authorization), timeout
+            )
+        except SkillyardError as error:
+            self.metrics.refused(name, error.refusal.cause)
+            if error.refusal.cause == Cause.INTERNAL:
+                log.error("%s: %s", name, error)
+            raise
+        self.metrics.answered(name, request, response, time.perf_counter() - began)
+        return response
+
     async def _answer(
         self, method: MethodDescriptor, request: Message, context: Context
     ) -> Message:
-        if not self._engine:
-            await Refusal(Cause.UNAVAILABLE, "the server is still starting", retry_after=1).abort(
-                context
-            )
         left = context.time_remaining()
         timeout = DEFAULT_TIMEOUT if left is None else left - _REPLY_SECONDS
-        began = time.perf_counter()
+        authorization = metadata_of(context).get(AUTHORIZATION_KEY, "")
         try:
-            if _is_a_new_sentence(request):
-                self._engine.inference.check_room(timeout)
-            response = await self._methods[method.name](request, timeout)
+            return await self.call(method.name, request, authorization, timeout)
         except SkillyardError as error:
-            self.metrics.refused(method.name, error.refusal.cause)
-            if error.refusal.cause == Cause.INTERNAL:
-                log.error("%s: %s", method.name, error)
             await error.refusal.abort(context)
-        self.metrics.answered(method.name, request, response, time.perf_counter() - began)
-        return response
 
-
-def _is_a_new_sentence(request: Message) -> bool:
-    """An answer to a question is never turned away at the door: it may need no model."""
-    if isinstance(request, router_pb2.HandleRequest):
-        return not (request.skill or request.conversation.pending.question)
-    return isinstance(request, router_pb2.RecallRequest)
+    def _admit(self, authorization: str) -> None:
+        """To reflection. The API is no secret while the server starts."""
+        try:
+            if self._api:
+                self._api.visitor(authorization)
+        except SkillyardError as error:
+            raise RefusedError(error.refusal.cause, str(error)) from None

@@ -1,7 +1,8 @@
 """The executor's process: `python -m skillyard_skills.executor PACK DATA_DIR`.
 
 It prints one line, `listening HOST:PORT` or `error MESSAGE`, and serves until its standard input
-closes. The pipe closes however the parent ends, so the executor never outlives it.
+closes. The pipe closes however the parent ends, so the executor never outlives it. Each line of
+input is `Orders`, and is answered with `ok` or `error MESSAGE`.
 """
 
 import argparse
@@ -19,16 +20,19 @@ import uvloop
 
 from skillyard_skills.executor.executor import CONFIRMATION_SECONDS, Executor
 from skillyard_skills.executor.journal import JournalError
-from skillyard_skills.executor.service import serve
+from skillyard_skills.executor.orders import Orders
+from skillyard_skills.executor.service import offer_typed_calls, serve
 from skillyard_skills.pack import PackError, load_pack
-from skillyard_skills.serving import Listener, ListenError
+from skillyard_skills.serving import LOOPBACK, Listener, ListenError, ServerTls
 
 _GRACE_SECONDS = 5.0
 
 
 async def _run(options: argparse.Namespace, parent: TextIO) -> int:
     try:
-        listener = Listener(options.port)
+        tls = ServerTls(*options.tls) if options.tls else None
+        port = None if options.port < 0 else options.port
+        listener = Listener(port, options.host, tls, options.socket)
         executor = Executor(
             load_pack(options.pack),
             options.data_dir,
@@ -36,14 +40,19 @@ async def _run(options: argparse.Namespace, parent: TextIO) -> int:
             environment=options.environment,
             time_zone=options.time_zone,
         )
+        if options.await_orders:
+            if not (line := sys.stdin.buffer.readline()):
+                return 1
+            executor.obey(Orders.model_validate_json(line))
     except (PackError, JournalError, ListenError, OSError) as error:
-        print("error", " ".join(str(error).split()), file=parent, flush=True)
+        _report(error, parent)
         return 1
     await serve(executor, listener)
     stop, loop = asyncio.Event(), asyncio.get_running_loop()
     for number in (signal.SIGINT, signal.SIGTERM):
         loop.add_signal_handler(number, stop.set)
-    loop.run_in_executor(None, sys.stdin.buffer.read).add_done_callback(lambda _: stop.set())
+    obeying = asyncio.create_task(_obey(executor, listener, parent))
+    obeying.add_done_callback(lambda _: stop.set())
     print("listening", listener.address, file=parent, flush=True)
     await stop.wait()
     # A call that outlasts the grace is cut off, and its outcome stays "unknown" in the journal.
@@ -52,6 +61,21 @@ async def _run(options: argparse.Namespace, parent: TextIO) -> int:
             await listener.stop(_GRACE_SECONDS)
             await executor.close()
     return 0
+
+
+async def _obey(executor: Executor, listener: Listener, parent: TextIO) -> None:
+    while line := await asyncio.to_thread(sys.stdin.buffer.readline):
+        try:
+            await asyncio.to_thread(executor.obey, Orders.model_validate_json(line))
+        except PackError as error:
+            _report(error, parent)
+        else:
+            offer_typed_calls(executor, listener)
+            print("ok", file=parent, flush=True)
+
+
+def _report(error: Exception, parent: TextIO) -> None:
+    print("error", " ".join(str(error).split()), file=parent, flush=True)
 
 
 def _zone(name: str) -> ZoneInfo:
@@ -65,7 +89,11 @@ async def _main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("pack", type=Path)
     parser.add_argument("data_dir", type=Path)
-    parser.add_argument("--port", type=int, default=0)
+    parser.add_argument("--port", type=int, default=0, help="-1 for none")
+    parser.add_argument("--host", default=LOOPBACK)
+    parser.add_argument("--tls", type=Path, nargs="+", help="certificate, key and clients' CA")
+    parser.add_argument("--socket", type=Path, help="in a folder of its own, removed at the end")
+    parser.add_argument("--await-orders", action="store_true", help="before it serves anyone")
     parser.add_argument("--confirmation-seconds", type=float, default=CONFIRMATION_SECONDS)
     parser.add_argument("--environment", default="")
     parser.add_argument("--time-zone", type=_zone)
@@ -74,10 +102,15 @@ async def _main() -> None:
     parent = os.fdopen(os.dup(sys.stdout.fileno()), "w", encoding="utf-8", errors="replace")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
     sys.stdout = sys.stderr
+    options = parser.parse_args()
     try:
-        status = await _run(parser.parse_args(), parent)
+        status = await _run(options, parent)
     except BrokenPipeError:  # The parent ended while we started.
         status = 1
+    if options.socket:
+        with contextlib.suppress(OSError):
+            options.socket.unlink(missing_ok=True)
+            options.socket.parent.rmdir()
     os._exit(status)  # A normal exit would wait for a hung handler's thread.
 
 

@@ -11,26 +11,30 @@ from typing import Any
 
 from skillyard_skills.executor.grpc_binding import GrpcHandler
 from skillyard_skills.executor.http_binding import HttpHandler
-from skillyard_skills.executor.workers import Handler
-from skillyard_skills.handler import Call
+from skillyard_skills.handler import Call, Handler
 from skillyard_skills.pack import Entry, Pack, PackError
 from skillyard_skills.pack.bindings import Binding
 from skillyard_skills.pack.folder import MANIFEST
 from skillyard_skills.validation import is_always_given
 
 
-def load_handlers(pack: Pack) -> dict[str, Handler]:
+def new_package(pack: Pack) -> str:
     """The pack's folder becomes a package, so its modules can import one another relatively."""
+    importlib.invalidate_caches()
     package = ModuleType(f"pack_{uuid.uuid4().hex}")
     package.__path__ = [str(pack.path.resolve())]
     sys.modules[package.__name__] = package
+    return package.__name__
+
+
+def load_handlers(pack: Pack, package: str) -> dict[str, Handler]:
     handlers = {}
     for skill, entry in pack.entries.items():
         if entry.binding:
             try:
-                handlers[skill] = _load(package.__name__, entry.binding, entry)
+                handlers[skill] = _load(package, entry.binding, entry)
             except Exception as error:  # The pack's own code runs here, and may raise anything.
-                cause = f"{type(error).__name__}: {error}".replace(f"{package.__name__}.", "")
+                cause = f"{type(error).__name__}: {error}".replace(f"{package}.", "")
                 raise PackError(pack.path / MANIFEST, f"bindings.{skill}", cause) from error
     return handlers
 

@@ -12,8 +12,8 @@ from skillyard_skills.pack.schema import BreakerRule
 
 
 class Breaker:
-    def __init__(self, rule: BreakerRule, clock: Callable[[], float]) -> None:
-        self._rule = rule
+    def __init__(self, clock: Callable[[], float]) -> None:
+        self._rule = BreakerRule()
         self._clock = clock
         self._failures = 0
         self._opened: float | None = None
@@ -27,8 +27,9 @@ class Breaker:
         paused = 0 <= self._clock() - self._opened < self._rule.seconds
         return BREAKER_STATE_OPEN if paused else BREAKER_STATE_HALF_OPEN
 
-    def admit(self) -> BreakerState.ValueType:
+    def admit(self, rule: BreakerRule) -> BreakerState.ValueType:
         """The state that a call meets. Unless it is open, the call runs and is then `record`ed."""
+        self._rule = rule
         if self._on_trial:
             return BREAKER_STATE_OPEN
         met = self.state

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from skillyard_protos.status import Cause
-from skillyard_protos.v1.skill_pb2 import ArgumentProblem
+from skillyard_protos.v1.skill_pb2 import EFFECT_READ, EFFECT_WRITE, ArgumentProblem, Skill
 from skillyard_skills.access import Situation
+from skillyard_skills.executor.editions import Edition
 from skillyard_skills.executor.messages import given_values, to_message
 from skillyard_skills.executor.refusal import RefusedError
 from skillyard_skills.pack import Entry, Pack
@@ -22,11 +23,18 @@ from skillyard_skills.validation import check, defaults, summary
 class Origin:
     """Who asks, where and when. The steps, suggestions and fallbacks of a call share it."""
 
-    pack: Pack
+    edition: Edition
+    in_force: Pack
+    """Its limits hold too, so that naming a replaced release lifts none."""
     caller: str
     situation: Situation
     deadline: float = math.inf
     """On the monotonic clock. Nothing is started after it."""
+    trace_id: str = ""
+
+    @property
+    def pack(self) -> Pack:
+        return self.edition.pack
 
     def check(self, skill: str, arguments: Mapping[str, Any]) -> "CheckedCall":
         """Raises RefusedError."""
@@ -47,11 +55,13 @@ class Origin:
         """The call that a step or a chain describes. Raises RefusedError."""
         return self.check(rule.skill, _values(rule, rule.arguments, scope))
 
+    def as_in_force(self, skill: Skill) -> Skill:
+        return entry.skill if (entry := self.in_force.entries.get(skill.id)) else skill
+
     def _check_access(self, entry: Entry) -> None:
-        if barred := self.situation.bars(entry.skill):
-            raise RefusedError(Cause.NOT_ALLOWED, f"{entry.skill.id} {barred}; nothing ran")
-        for step in entry.skill.steps:
-            self._check_access(self.pack.entries[step])
+        for part in self.pack.parts(entry.skill.id):
+            if barred := self.situation.bars(part) or self.situation.bars(self.as_in_force(part)):
+                raise RefusedError(Cause.NOT_ALLOWED, f"{part.id} {barred}; nothing ran")
 
     def _check_ahead(self, entry: Entry, known: Mapping[str, Any]) -> None:
         """Refuses now what a later step would refuse halfway, as far as the request tells."""
@@ -78,6 +88,11 @@ class CheckedCall:
     entry: Entry
     arguments: dict[str, Any]
     origin: Origin
+
+    @property
+    def needs_confirmation(self) -> bool:
+        effects = {self.entry.skill.effect, self.origin.as_in_force(self.entry.skill).effect}
+        return not effects <= {EFFECT_READ, EFFECT_WRITE}
 
     @property
     def identity(self) -> str:

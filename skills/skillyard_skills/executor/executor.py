@@ -5,6 +5,7 @@ import logging
 import math
 import time
 import weakref
+from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping
 from datetime import datetime, tzinfo
 from pathlib import Path
@@ -14,18 +15,19 @@ from sqlalchemy.exc import DBAPIError
 
 from skillyard_protos.status import Cause
 from skillyard_protos.v1 import executor_pb2 as pb
-from skillyard_protos.v1.skill_pb2 import EFFECT_READ, EFFECT_WRITE
 from skillyard_skills.access import Situation
-from skillyard_skills.executor.bindings import load_handlers
 from skillyard_skills.executor.breaker import Breaker
 from skillyard_skills.executor.calls import CheckedCall, Origin
+from skillyard_skills.executor.editions import Editions
 from skillyard_skills.executor.flows import Flows
 from skillyard_skills.executor.journal import Journal
+from skillyard_skills.executor.orders import Orders
 from skillyard_skills.executor.policies import Guarded
 from skillyard_skills.executor.refusal import RefusedError
 from skillyard_skills.executor.workers import Workers
 from skillyard_skills.handler import Call
 from skillyard_skills.pack import Pack
+from skillyard_skills.tokens import Keyring
 
 log = logging.getLogger("skillyard.executor")
 Answer = TypeVar("Answer")
@@ -43,14 +45,12 @@ class Executor:
         environment: str = "",
         time_zone: tzinfo | None = None,
     ) -> None:
-        self.pack = pack
-        self._atomic = {
-            skill: Guarded(
-                Workers(handler, self._context_for),
-                Breaker(pack.entries[skill].policy.breaker, clock),
-            )
-            for skill, handler in load_handlers(pack).items()
-        }
+        self.editions = Editions(pack)
+        self.keyring = Keyring()
+        # By skill and not by release, so that an open breaker or an overdue write outlasts a swap.
+        self._atomic = defaultdict[str, Guarded](
+            lambda: Guarded(Workers(self._context_for), Breaker(clock))
+        )
         self._run = Flows(self._atomic).run
         self._pack_dir = data_dir / "packs" / pack.name
         self._pack_dir.mkdir(parents=True, exist_ok=True)
@@ -62,10 +62,24 @@ class Executor:
         self._running: set[asyncio.Task[pb.ExecuteResponse]] = set()
         self._token_locks = weakref.WeakValueDictionary[str, asyncio.Lock]()
 
+    @property
+    def pack(self) -> Pack:
+        return self.editions.stable.pack
+
+    def obey(self, orders: Orders) -> None:
+        """Raises PackError if a release cannot be loaded. Tokens are taken up even then."""
+        self.keyring = orders.keyring
+        self.editions.obey(orders)
+
     async def prepare(
-        self, skill: str, arguments: Mapping[str, Any], caller: str, roles: Collection[str] = ()
+        self,
+        skill: str,
+        arguments: Mapping[str, Any],
+        caller: str,
+        roles: Collection[str] = (),
+        release: str = "",
     ) -> pb.PrepareResponse:
-        call = self._origin(caller, roles).check(skill, arguments)
+        call = self._origin(release, caller, roles).check(skill, arguments)
         token, expires = await _journaled(
             self._journal.issue, call.identity, self._confirmation_seconds
         )
@@ -81,10 +95,12 @@ class Executor:
         token: str = "",
         roles: Collection[str] = (),
         timeout: float | None = None,
+        release: str = "",
+        trace_id: str = "",
     ) -> pb.ExecuteResponse:
         """`timeout` is the seconds for which the caller will wait. Nothing starts after them."""
-        call = self._origin(caller, roles, timeout).check(skill, arguments)
-        if not token and call.entry.skill.effect not in (EFFECT_READ, EFFECT_WRITE):
+        call = self._origin(release, caller, roles, timeout, trace_id).check(skill, arguments)
+        if not token and call.needs_confirmation:
             raise RefusedError(
                 Cause.CONFIRMATION_REQUIRED, f"{skill} needs a confirmation token from Prepare"
             )
@@ -98,7 +114,8 @@ class Executor:
         return pb.RevokeResponse(spent=await _journaled(self._journal.revoke, token))
 
     def breakers(self) -> pb.GetBreakersResponse:
-        states = {skill: guarded.breaker.state for skill, guarded in self._atomic.items()}
+        skills = {skill for edition in self.editions.in_force for skill in edition.handlers}
+        states = {skill: self._atomic[skill].breaker.state for skill in skills}
         return pb.GetBreakersResponse(states=states)
 
     async def close(self) -> None:
@@ -110,13 +127,20 @@ class Executor:
     def _now(self) -> datetime:
         return datetime.fromtimestamp(self._clock()).astimezone(self._time_zone)
 
-    def _context_for(self, caller: str) -> Call:
-        return Call(caller, self._now(), self._pack_dir)
+    def _context_for(self, origin: Origin) -> Call:
+        return Call(origin.caller, self._now(), self._pack_dir, origin.trace_id)
 
-    def _origin(self, caller: str, roles: Collection[str], timeout: float | None = None) -> Origin:
+    def _origin(
+        self,
+        release: str,
+        caller: str,
+        roles: Collection[str],
+        timeout: float | None = None,
+        trace_id: str = "",
+    ) -> Origin:
         deadline = math.inf if timeout is None else time.monotonic() + timeout
         situation = Situation(roles, self._environment, self._now().time())
-        return Origin(self.pack, caller, situation, deadline)
+        return Origin(*self.editions.named(release), caller, situation, deadline, trace_id)
 
     async def _run_once(self, call: CheckedCall, token: str) -> pb.ExecuteResponse:
         async with self._token_locks.setdefault(token, asyncio.Lock()):

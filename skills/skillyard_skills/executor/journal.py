@@ -1,6 +1,5 @@
 """The durable record of confirmations: those issued, those spent, and what came of them."""
 
-import hashlib
 import secrets
 from collections.abc import Callable
 from pathlib import Path
@@ -10,6 +9,7 @@ import sqlalchemy as sql
 from skillyard_protos.status import Cause
 from skillyard_protos.v1.executor_pb2 import FAULT_ANSWER_LOST, OUTCOME_UNKNOWN, ExecuteResponse
 from skillyard_skills.executor.refusal import RefusedError
+from skillyard_skills.tokens import hashed
 
 FORMAT = 1
 
@@ -44,10 +44,11 @@ class Journal:
         try:
             with self._engine.begin() as db:
                 db.exec_driver_sql("BEGIN IMMEDIATE")  # Two executors may start on one folder.
-                if db.exec_driver_sql("PRAGMA user_version").scalar_one() > FORMAT:
+                if (found := db.exec_driver_sql("PRAGMA user_version").scalar_one()) > FORMAT:
                     raise JournalError(f"{path} was written by a newer Skillyard")
-                _confirmations.metadata.create_all(db)
-                db.exec_driver_sql(f"PRAGMA user_version = {FORMAT}")
+                if found < FORMAT:
+                    _confirmations.metadata.create_all(db)
+                    db.exec_driver_sql(f"PRAGMA user_version = {FORMAT}")
         except sql.exc.DBAPIError as error:
             raise JournalError(f"{path}: {error.orig}") from error
 
@@ -61,7 +62,7 @@ class Journal:
             db.execute(_confirmations.delete().where(row.outcome.is_(None), row.expires <= now))
             db.execute(
                 _confirmations.insert().values(
-                    token_hash=_hash(token), call=call, expires=now + lifetime
+                    token_hash=hashed(token), call=call, expires=now + lifetime
                 )
             )
         return token, now + lifetime
@@ -72,7 +73,7 @@ class Journal:
         The outcome is "unknown" from this moment until `record`, so a crash in between is honest.
         """
         row = _confirmations.c
-        this = (row.token_hash == _hash(token), row.call == call)
+        this = (row.token_hash == hashed(token), row.call == call)
         claim = _confirmations.update().values(outcome=_INTERRUPTED.SerializeToString())
         with self._engine.begin() as db:
             unspent = (row.outcome.is_(None), row.expires > self._clock())
@@ -89,18 +90,14 @@ class Journal:
     def revoke(self, token: str) -> bool:
         """Forget an unspent token. Returns whether it had been spent, and so was kept."""
         row = _confirmations.c
-        this = row.token_hash == _hash(token)
+        this = row.token_hash == hashed(token)
         with self._engine.begin() as db:
             db.execute(_confirmations.delete().where(this, row.outcome.is_(None)))
             return db.scalar(sql.select(row.token_hash).where(this)) is not None
 
     def record(self, token: str, outcome: ExecuteResponse) -> None:
-        this = _confirmations.c.token_hash == _hash(token)
+        this = _confirmations.c.token_hash == hashed(token)
         with self._engine.begin() as db:
             db.execute(
                 _confirmations.update().where(this).values(outcome=outcome.SerializeToString())
             )
-
-
-def _hash(token: str) -> str:
-    return hashlib.sha256(token.encode()).hexdigest()

@@ -27,7 +27,7 @@ class Guarded:
     breaker: Breaker
 
     async def run(self, call: CheckedCall) -> pb.ExecuteResponse:
-        if (met := self.breaker.admit()) == pb.BREAKER_STATE_OPEN:
+        if (met := self.breaker.admit(call.entry.policy.breaker)) == pb.BREAKER_STATE_OPEN:
             return not_started(pb.FAULT_CIRCUIT_OPEN, "the skill has failed too often of late")
         healthy = None
         try:

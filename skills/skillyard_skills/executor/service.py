@@ -10,10 +10,12 @@ from google.protobuf.message import Message
 from google.protobuf.message_factory import GetMessageClass
 
 from skillyard_protos.status import (
+    AUTHORIZATION_KEY,
     CALLER_KEY,
     CONFIRMATION_KEY,
     FALLBACK_KEY,
     ROLES_KEY,
+    TRACE_KEY,
     Cause,
     Refusal,
 )
@@ -24,7 +26,7 @@ from skillyard_skills.executor.executor import Executor
 from skillyard_skills.executor.messages import given_values, to_result
 from skillyard_skills.executor.refusal import RefusedError
 from skillyard_skills.pack.descriptors import include
-from skillyard_skills.serving import Context, Listener
+from skillyard_skills.serving import Context, Listener, metadata_of
 
 _CAUSES = {
     pb.OUTCOME_FAILED: Cause.SKILL_FAILED,
@@ -36,27 +38,38 @@ _CAUSES = {
 async def serve(executor: Executor, listener: Listener) -> None:
     service = pb.DESCRIPTOR.services_by_name["ExecutorService"]
     listener.add_methods(service.methods, partial(_call_by_id, executor))
-    for entry in executor.pack.entries.values():
+    offer_typed_calls(executor, listener)
+    await listener.start(executor.pack.pool, lambda header: executor.keyring.holder(header))
+    await listener.set_ready(True)
+
+
+def offer_typed_calls(executor: Executor, listener: Listener) -> None:
+    """Those of the stable release. It is called again whenever that changes."""
+    pack = executor.pack
+    for entry in pack.entries.values():
         if entry.method:
             listener.add_methods([entry.method], partial(_typed_call, executor, entry.skill))
-    include(executor.pack.pool, pb.DESCRIPTOR)
-    await listener.start(executor.pack.pool)
-    await listener.set_ready(True)
+    include(pack.pool, pb.DESCRIPTOR)
+    listener.describe(pack.pool)
 
 
 async def _call_by_id(
     executor: Executor, method: MethodDescriptor, request: Any, context: Context
 ) -> Message:
     try:
+        holder = executor.keyring.holder(metadata_of(context).get(AUTHORIZATION_KEY, ""))
         if method.name == "GetBreakers":
             return executor.breakers()
         if method.name == "Revoke":
             return await executor.revoke(request.confirmation_token)
-        call = (request.skill, from_struct(request.arguments), request.caller)
+        call = (request.skill, from_struct(request.arguments), holder.caller(request.caller))
+        roles = holder.roles_for(request.roles)
         if method.name == "Prepare":
-            return await executor.prepare(*call, request.roles)
-        token = request.confirmation_token
-        return await executor.execute(*call, token, request.roles, context.time_remaining())
+            return await executor.prepare(*call, roles, request.release)
+        token, timeout = request.confirmation_token, context.time_remaining()
+        return await executor.execute(
+            *call, token, roles, timeout, request.release, request.trace_id
+        )
     except RefusedError as error:
         await error.refusal.abort(context)
 
@@ -64,15 +77,17 @@ async def _call_by_id(
 async def _typed_call(
     executor: Executor, skill: Skill, method: MethodDescriptor, request: Message, context: Context
 ) -> Message:
-    metadata = {key: str(value) for key, value in context.invocation_metadata() or ()}
+    metadata = metadata_of(context)
     try:
+        holder = executor.keyring.holder(metadata.get(AUTHORIZATION_KEY, ""))
         answer = await executor.execute(
             skill.id,
             given_values(request, skill.inputs),
-            metadata.get(CALLER_KEY, ""),
+            holder.caller(metadata.get(CALLER_KEY, "")),
             metadata.get(CONFIRMATION_KEY, ""),
-            [role.strip() for role in metadata.get(ROLES_KEY, "").split(",")],
+            holder.roles_for(metadata.get(ROLES_KEY, "").replace(",", " ").split()),
             context.time_remaining(),
+            trace_id=metadata.get(TRACE_KEY, ""),
         )
     except RefusedError as error:
         await error.refusal.abort(context)

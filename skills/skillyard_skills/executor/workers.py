@@ -11,21 +11,18 @@ from typing import Any
 from skillyard_protos.v1 import executor_pb2 as pb
 from skillyard_protos.v1.skill_pb2 import EFFECT_WRITE
 from skillyard_protos.values import to_struct
-from skillyard_skills.executor.calls import CheckedCall
+from skillyard_skills.executor.calls import CheckedCall, Origin
 from skillyard_skills.executor.messages import to_result
 from skillyard_skills.executor.outcomes import FaultError, ended_by, not_started
 from skillyard_skills.handler import Call, SkillError, UnreachableError
 
 log = logging.getLogger("skillyard.executor")
 
-Handler = Callable[[Call, dict[str, Any]], Any]
-
 THREADS = 8
 
 
 class Workers:
-    def __init__(self, handler: Handler, context_for: Callable[[str], Call]) -> None:
-        self._handler = handler
+    def __init__(self, context_for: Callable[[Origin], Call]) -> None:
         self._context_for = context_for
         self._threads = ThreadPoolExecutor(THREADS)
         # Calls wait here and not in the pool, so one that gives up cannot be run later.
@@ -76,7 +73,9 @@ class Workers:
     def _run(self, call: CheckedCall) -> pb.ExecuteResponse:
         skill = call.entry.skill
         try:
-            returned = self._handler(self._context_for(call.origin.caller), call.arguments)
+            returned = call.origin.edition.handlers[skill.id](
+                self._context_for(call.origin), call.arguments
+            )
         except SkillError as error:
             return ended_by(skill, pb.FAULT_REPORTED, str(error))
         except UnreachableError as error:
@@ -87,7 +86,8 @@ class Workers:
             return ended_by(skill, pb.FAULT_TIMEOUT, f"the skill gave up waiting: {error}")
         except BaseException as error:  # Even sys.exit() in a handler ends only its own call.
             frame = traceback.extract_tb(error.__traceback__)[-1]
-            log.error("%s crashed at %s:%s", skill.id, frame.filename, frame.lineno)
+            trace = f" (trace {call.origin.trace_id})" if call.origin.trace_id else ""
+            log.error("%s crashed at %s:%s%s", skill.id, frame.filename, frame.lineno, trace)
             failure = f"the skill crashed: {type(error).__name__}: {error}"
             return ended_by(skill, pb.FAULT_CRASH, failure)
         try:

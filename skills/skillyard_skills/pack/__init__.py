@@ -1,20 +1,48 @@
 """Reads a pack folder or a tools file."""
 
+import contextlib
+from collections.abc import Iterator
 from pathlib import Path
 
 from skillyard_skills.pack.error import PackError
-from skillyard_skills.pack.folder import load_folder
-from skillyard_skills.pack.model import Entry, Pack
-from skillyard_skills.pack.tools import load_tools
+from skillyard_skills.pack.folder import folder_files, load_folder, with_cards
+from skillyard_skills.pack.model import Entry, Files, Pack
+from skillyard_skills.pack.tools import load_tools, tool_files, with_tools
 
-__all__ = ["PLANT", "Entry", "Pack", "PackError", "load_pack"]
+__all__ = ["PLANT", "Entry", "Files", "Pack", "PackError", "load_pack", "read_files", "revised"]
 
 PLANT = Path(__file__).parents[1] / "packs" / "plant"
 
 
 def load_pack(path: Path) -> Pack:
     """Loading runs none of the pack's code."""
-    try:
+    with _reading(path):
         return load_folder(path) if path.is_dir() else load_tools(path)
+
+
+def read_files(path: Path) -> Files:
+    """What would be the pack's `files`, unchecked."""
+    with _reading(path):
+        return folder_files(path) if path.is_dir() else tool_files(path)
+
+
+def revised(pack: Pack, files: Files) -> Pack:
+    """`pack` with other files. Its contracts and bindings stay, whatever the files say."""
+    if files == pack.files:
+        return pack
+    new = (
+        with_cards(pack, files, Path())
+        if pack.groundwork
+        else with_tools(pack.path, files, Path(pack.path.name))
+    )
+    if not new.entries:
+        raise PackError("the pack would have no skill")
+    return new
+
+
+@contextlib.contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         raise PackError(error.filename or path, error.strerror or str(error)) from error

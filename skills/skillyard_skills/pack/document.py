@@ -1,5 +1,6 @@
 """Reads a YAML file of a pack into a checked model."""
 
+from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -26,6 +27,20 @@ class _UniqueKeys(yaml.BaseLoader):
         return super().construct_mapping(node, deep)
 
 
+def text_of(path: Path) -> str:
+    try:
+        encoding = yaml.reader.Reader(path.read_bytes()).encoding
+        return path.read_text(encoding).removeprefix("\ufeff")
+    except (yaml.YAMLError, UnicodeError) as error:
+        raise PackError(path, "not UTF-8 text; save it as UTF-8") from error
+
+
+@lru_cache(maxsize=8192)
+def fields_of(text: str) -> Any:
+    """Remembered, since a new release shares nearly all its cards with the last."""
+    return yaml.load(text, _UniqueKeys)
+
+
 class Document(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
@@ -37,8 +52,13 @@ class Document(BaseModel):
 
     @classmethod
     def read(cls, path: Path) -> Self:
+        return cls.parse(text_of(path), path)
+
+    @classmethod
+    def parse(cls, text: str, path: Path) -> Self:
+        """`path` names the text in errors."""
         try:
-            fields = yaml.load(path.read_bytes(), _UniqueKeys)
+            fields = fields_of(text)
             if not isinstance(fields, dict):
                 raise PackError(path, "expected lines of the form `field: value`")
             return cls.model_validate(fields)
@@ -46,7 +66,7 @@ class Document(BaseModel):
             line = f"line {error.problem_mark.line + 1}" if error.problem_mark else ""
             raise PackError(path, line, error.context or "", error.problem) from error
         except yaml.YAMLError as error:
-            raise PackError(path, "not UTF-8 text; save it as UTF-8") from error
+            raise PackError(path, "holds a control character; save it as plain text") from error
         except RecursionError:
             raise PackError(path, "nested too deeply") from None
         except ValidationError as error:

@@ -2,18 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 
 from google.protobuf.descriptor import MethodDescriptor
-from jinja2 import Environment, TemplateSyntaxError, meta
+from jinja2 import Environment, TemplateSyntaxError, meta, nodes
 
 from skillyard_protos.v1.skill_pb2 import Access, Card, Replies, Skill
 from skillyard_skills.pack import contract
+from skillyard_skills.pack.bindings import Binding
 from skillyard_skills.pack.descriptors import compile_protos, method_path, new_pool
+from skillyard_skills.pack.document import text_of
 from skillyard_skills.pack.endpoints import check_grpc, check_http
 from skillyard_skills.pack.error import PackError
 from skillyard_skills.pack.links import Links
-from skillyard_skills.pack.model import Entry, Pack, Trigger
+from skillyard_skills.pack.model import Entry, Files, Groundwork, Pack, Trigger, digest
 from skillyard_skills.pack.schema import CardFile, Manifest, Policy, effect_of
 
 MANIFEST = "pack.yaml"
@@ -23,28 +26,53 @@ def load_folder(folder: Path) -> Pack:
     manifest = Manifest.read(folder / MANIFEST)
     pool = new_pool()
     methods = compile_protos(folder, pool)
+    groundwork = Groundwork(methods, manifest.bindings, _code_digests(folder, manifest))
+    bare = Pack(manifest.name, folder, {}, pool, groundwork=groundwork)
+    pack = with_cards(bare, folder_files(folder), folder)
+    if strays := sorted(manifest.bindings.keys() - pack.entries.keys()):
+        raise PackError(folder / MANIFEST, f"bindings.{strays[0]}", "no card has this id")
+    return pack
+
+
+def folder_files(folder: Path) -> dict[str, str]:
+    paths = [folder / MANIFEST, *_card_files(folder / "cards")]
+    return {path.relative_to(folder).as_posix(): text_of(path) for path in paths}
+
+
+def with_cards(pack: Pack, files: Files, folder: Path) -> Pack:
+    """Other words on the same contracts and bindings. Errors name files as if in `folder`."""
+    assert pack.groundwork
+    methods, bindings = pack.groundwork.methods, pack.groundwork.bindings
+    manifest = Manifest.parse(files.get(MANIFEST, ""), folder / MANIFEST)
     entries: dict[str, Entry] = {}
-    paths: dict[str, Path] = {}
-    for path in _card_files(folder / "cards"):
-        card = CardFile.read(path)
+    for file in sorted(files.keys() - {MANIFEST}):
+        card = CardFile.parse(files[file], path := folder / file)
         method = _method(card.rpc, methods, path, "rpc") if card.rpc else None
         for other in entries.values():
             if other.skill.id == card.id:
                 raise PackError(path, "id", f"another card has the id {card.id!r}")
             if method and other.method is method:
                 raise PackError(path, "rpc", f"{other.skill.id} has the RPC {card.rpc} already")
-        if card.kind and card.id in manifest.bindings:
+        if card.kind and card.id in bindings:
             cause = "a composite or a meta skill has no binding"
             raise PackError(folder / MANIFEST, f"bindings.{card.id}", cause)
-        entries[card.id], paths[card.id] = _entry(card, method, manifest), path
+        entries[card.id] = replace(_entry(card, method, bindings.get(card.id)), file=file)
         if method:
             _add_contract(folder, entries[card.id].skill, method, manifest)
             entries[card.id] = _with_endpoint(folder, entries[card.id], methods)
         _check_templates(path, entries[card.id].skill)
-    if strays := sorted(manifest.bindings.keys() - entries.keys()):
-        raise PackError(folder / MANIFEST, f"bindings.{strays[0]}", "no card has this id")
-    Links(entries, paths).resolve()
-    return Pack(manifest.name, folder, entries, pool, manifest.synonyms)
+    Links(entries, {skill: folder / entry.file for skill, entry in entries.items()}).resolve()
+    return replace(pack, entries=entries, synonyms=manifest.synonyms, files=dict(files))
+
+
+def _code_digests(folder: Path, manifest: Manifest) -> dict[str, str]:
+    modules = {b.python.partition(":")[0] for b in manifest.bindings.values() if b.python}
+    paths = [*folder.glob("[!.]*.proto"), *(folder / f"{m.replace('.', '/')}.py" for m in modules)]
+    return {
+        path.relative_to(folder).as_posix(): digest(path.read_text("utf-8-sig", "replace"))
+        for path in paths
+        if path.is_file()
+    }
 
 
 def _card_files(folder: Path) -> list[Path]:
@@ -70,8 +98,7 @@ def _method(rpc: str, methods: Sequence[MethodDescriptor], *place: object) -> Me
     return found[0]
 
 
-def _entry(card: CardFile, method: MethodDescriptor | None, manifest: Manifest) -> Entry:
-    binding = manifest.bindings.get(card.id)
+def _entry(card: CardFile, method: MethodDescriptor | None, binding: Binding | None) -> Entry:
     words = card.model_dump(include={"name", "description", "examples", "exclusions", "mistakes"})
     limits = card.model_dump(include={"roles", "environments", "hours"})
     access = Access(**limits, disabled=card.status == "disabled")
@@ -128,14 +155,24 @@ def _with_endpoint(folder: Path, entry: Entry, methods: Sequence[MethodDescripto
     return entry
 
 
+@lru_cache(maxsize=8192)
+def _names_in(template: str) -> set[str]:
+    tree = Environment().parse(template)
+    if power := tree.find(nodes.Pow):  # One could keep the server busy for good.
+        raise TemplateSyntaxError("** is not allowed", power.lineno)
+    return meta.find_undeclared_variables(tree)
+
+
 def _check_templates(card: Path, skill: Skill) -> None:
     outputs = {output.name for output in skill.outputs}
     for language, replies in skill.replies.items():
         for name, source in (("done", replies.done), ("empty", replies.empty)):
             place = f"replies.{language}.{name}"
             try:
-                unknown = meta.find_undeclared_variables(Environment().parse(source)) - outputs
+                unknown = _names_in(source) - outputs
             except TemplateSyntaxError as error:
                 raise PackError(card, place, error.message) from error
+            except RecursionError:
+                raise PackError(card, place, "nested too deeply") from None
             if unknown:
                 raise PackError(card, place, f"the response has no field {min(unknown)!r}")

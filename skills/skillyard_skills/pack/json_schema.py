@@ -36,6 +36,7 @@ class Property(BaseModel):
     items: "Property | list[Any] | None" = None
     aliases: dict[str, list[str]] = Field({}, alias="x-aliases")
     unit: str = Field("", alias="x-unit")
+    sensitive: bool = Field(False, alias="x-sensitive")
 
     @model_validator(mode="before")
     @classmethod
@@ -120,7 +121,7 @@ def message_for(name: str, schema: ObjectSchema) -> DescriptorProto:
         if field.type == field.TYPE_MESSAGE:
             field.type_name = ".google.protobuf.Value"
         rules = _rules(item, item.aliases or spec.aliases)
-        rules.unit = item.unit or spec.unit
+        rules.unit, rules.sensitive = item.unit or spec.unit, item.sensitive or spec.sensitive
         rules.name, rules.required = key, key in schema.required
         if 0 < len(spec.description) <= _MAX_LABEL:
             rules.label["en" if spec.description.isascii() else "zh"] = spec.description

@@ -1,5 +1,6 @@
 """A loaded pack."""
 
+import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -11,6 +12,9 @@ from google.protobuf.descriptor_pool import DescriptorPool
 from skillyard_protos.v1.skill_pb2 import Skill
 from skillyard_skills.pack.bindings import Binding
 from skillyard_skills.pack.schema import CallRule, ChainRule, Policy, StepRule
+
+# What can be edited while a server runs, by path: pack.yaml and the cards, or a file for each tool.
+Files = Mapping[str, str]
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,8 @@ class Entry:
     suggests: Sequence[ChainRule] = ()
     upstream: MethodDescriptor | None = None
     """The method that a gRPC binding calls."""
+    file: str = ""
+    """The key of its card in the pack's `files`."""
 
     @property
     def rpc(self) -> MethodDescriptor:
@@ -50,12 +56,25 @@ class Entry:
 
 
 @dataclass(frozen=True)
+class Groundwork:
+    """What a folder supplies beside its words. No edit of a card or a synonym can change it."""
+
+    methods: Sequence[MethodDescriptor]
+    bindings: Mapping[str, Binding]
+    digests: Mapping[str, str]
+    """Of its .proto files and its bound Python modules, by path."""
+
+
+@dataclass(frozen=True)
 class Pack:
     name: str
     path: Path
     entries: Mapping[str, Entry]
     pool: DescriptorPool
     synonyms: Mapping[str, str] = field(default_factory=dict)
+    files: Files = field(default_factory=dict)
+    groundwork: Groundwork | None = None
+    """None for a tools file."""
 
     @property
     def skills(self) -> list[Skill]:
@@ -63,5 +82,33 @@ class Pack:
 
     @cached_property
     def restricted(self) -> list[Skill]:
-        """The skills that not everyone may use everywhere and always."""
-        return [skill for skill in self.skills if skill.HasField("access")]
+        """The skills that not everyone may use everywhere and always, or whose steps are such."""
+        return [s for s in self.skills if any(p.HasField("access") for p in self.parts(s.id))]
+
+    @cached_property
+    def disabled(self) -> set[str]:
+        """With the composites and plans that have such a step."""
+        return {s.id for s in self.restricted if any(p.access.disabled for p in self.parts(s.id))}
+
+    @cached_property
+    def sensitive(self) -> dict[str, set[str]]:
+        """The marked fields of each skill that has any."""
+        marked = {
+            s.id: {p.name for p in (*s.inputs, *s.outputs) if p.rules.sensitive}
+            for s in self.skills
+        }
+        return {skill: names for skill, names in marked.items() if names}
+
+    def text_of(self, skill: str) -> str | None:
+        """Its card as it was written."""
+        return self.files[self.entries[skill].file] if skill in self.entries else None
+
+    def parts(self, skill: str) -> list[Skill]:
+        """The skill, then its steps and theirs."""
+        own = self.entries[skill].skill
+        return [own, *(part for step in own.steps for part in self.parts(step))]
+
+
+def digest(text: str | None) -> str:
+    """Empty for a file that is not there."""
+    return "" if text is None else hashlib.sha256(text.encode()).hexdigest()

@@ -21,6 +21,7 @@ MAX_STEPS = 20
 Aliases = Annotated[list[Text], BeforeValidator(lambda aliases: aliases or [])]
 _ANY_CASE = BeforeValidator(lambda name: name.strip().lower() if isinstance(name, str) else name)
 EffectName = Annotated[Literal["read", "write", "irreversible"], _ANY_CASE]
+StatusName = Annotated[Literal["enabled", "disabled"], _ANY_CASE]
 _NOT_BESIDE = {"steps": ["effect"], "plan": ["suggests"], "meta": ["rpc", "suggests"]}
 
 
@@ -118,7 +119,7 @@ class CardFile(Policy):
     mistakes: list[Text] = []
     replies: dict[Name, ReplyTemplates] = {}
     triggers: list[TriggerRule] = []
-    status: Annotated[Literal["enabled", "disabled"], _ANY_CASE] = "enabled"
+    status: StatusName = "enabled"
     roles: list[Name] = []
     environments: list[Name] = []
     hours: list[Annotated[str, AfterValidator(_span)]] = []

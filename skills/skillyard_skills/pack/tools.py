@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 from typing import Annotated, Any
+from urllib.parse import quote
 
 from google.protobuf.descriptor_pb2 import FileDescriptorProto
 from pydantic import AliasChoices, BaseModel, Field, StringConstraints, ValidationError
@@ -13,8 +14,8 @@ from skillyard_skills.pack.descriptors import method_path, new_pool
 from skillyard_skills.pack.document import Text
 from skillyard_skills.pack.error import PackError
 from skillyard_skills.pack.json_schema import ObjectSchema, identifier, message_for
-from skillyard_skills.pack.model import Entry, Pack
-from skillyard_skills.pack.schema import EffectName, effect_of
+from skillyard_skills.pack.model import Entry, Files, Pack
+from skillyard_skills.pack.schema import EffectName, Sentences, StatusName, effect_of
 
 
 class _Annotations(BaseModel):
@@ -40,15 +41,22 @@ class _Tool(BaseModel):
     exclusions: list[Text] = []
     effect: EffectName | None = None
     annotations: _Annotations | None = None
+    status: StatusName = "enabled"
+    tests: Sentences = Sentences()
 
 
 def load_tools(path: Path) -> Pack:
-    tools = _read(path)
+    return with_tools(path, tool_files(path), path)
+
+
+def with_tools(home: Path, files: Files, path: Path) -> Pack:
+    """The pack of the tools file `home`, were it to hold `files`. Errors name `path`."""
+    tools = [_tool(path, file, _parsed(text, path, file)) for file, text in files.items()]
     pool = new_pool()
     pool.Add(_contracts(tools))
     entries: dict[str, Entry] = {}
     methods = pool.FindServiceByName("tools.v1.ToolService").methods
-    for tool, method in zip(tools, methods, strict=True):
+    for file, tool, method in zip(files, tools, methods, strict=True):
         if tool.name in entries:
             raise PackError(path, tool.name, "name", "another tool has this name")
         try:
@@ -65,36 +73,55 @@ def load_tools(path: Path) -> Pack:
         skill = Skill(
             id=tool.name, card=card, effect=effect, inputs=inputs, method=method_path(method)
         )
-        entries[tool.name] = Entry(skill, method)
-    return Pack(identifier(path.stem, set()), path, entries, pool)
+        if tool.status == "disabled":
+            skill.access.disabled = True
+        tests = tool.tests
+        entries[tool.name] = Entry(
+            skill, method, positives=tests.positive, negatives=tests.negative, file=file
+        )
+    return Pack(identifier(home.stem, set()), home, entries, pool, files=dict(files))
 
 
-def _read(path: Path) -> list[_Tool]:
-    try:
-        listed: Any = json.loads(path.read_bytes())
-        json.dumps(listed, ensure_ascii=False).encode()  # JSON can escape half a character.
-    except UnicodeError as error:
-        raise PackError(path, "not UTF-8 text; save it as UTF-8") from error
-    except (ValueError, RecursionError) as error:
-        raise PackError(path, f"not a pack folder, and not JSON ({error})") from error
+def tool_files(path: Path) -> dict[str, str]:
+    """Each tool as a text of its own, so that it has versions of its own."""
+    listed = _parsed(path.read_bytes(), path, "not a pack folder")
     for wrapper in ("result", "tools"):
         listed = listed.get(wrapper, listed) if isinstance(listed, dict) else listed
     if not isinstance(listed, list) or not listed:
         raise PackError(path, "expected a list of tools, or an object with one under `tools`")
-    return [_tool(path, number, item) for number, item in enumerate(listed, 1)]
+    files = {}
+    for number, item in enumerate(listed, 1):
+        name = _tool(path, f"tool {number}", item).name
+        if (file := f"tools/{quote(name, safe='')}.json") in files:
+            raise PackError(path, name, "name", "another tool has this name")
+        files[file] = tool_text(item)
+    return files
 
 
-def _tool(path: Path, number: int, item: Any) -> _Tool:
+def tool_text(tool: object) -> str:
+    return json.dumps(tool, ensure_ascii=False, indent=2) + "\n"
+
+
+def _parsed(text: str | bytes, path: Path, place: str) -> Any:
+    try:
+        value = json.loads(text)
+        json.dumps(value, ensure_ascii=False).encode()  # JSON can escape half a character.
+    except UnicodeError as error:
+        raise PackError(path, "not UTF-8 text; save it as UTF-8") from error
+    except (ValueError, RecursionError) as error:
+        raise PackError(path, f"{place}, and not JSON ({error})") from error
+    return value
+
+
+def _tool(path: Path, place: str, item: Any) -> _Tool:
     if not isinstance(item, dict):
-        raise PackError(path, f"tool {number}", "expected an object")
+        raise PackError(path, place, "expected an object")
     if isinstance(item.get("function"), dict):
         item = item | item["function"]
     try:
         return _Tool.model_validate({key: v for key, v in item.items() if v is not None})
     except ValidationError as error:
-        raise PackError.from_validation(
-            error, path, item.get("name") or f"tool {number}"
-        ) from error
+        raise PackError.from_validation(error, path, item.get("name") or place) from error
 
 
 def _contracts(tools: list[_Tool]) -> FileDescriptorProto:

@@ -20,7 +20,7 @@ def test_everything_listens_on_loopback(plant_server):
     sockets = [
         s for process in processes for s in process.net_connections() if s.status == "LISTEN"
     ]
-    assert [s.laddr.ip.removeprefix("::ffff:") for s in sockets] == ["127.0.0.1"] * 2
+    assert [s.laddr.ip.removeprefix("::ffff:") for s in sockets] == ["127.0.0.1"] * 3
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
@@ -51,7 +51,7 @@ def test_a_dead_executor_is_reported_and_started_again(server, tmp_path):
         journal = (tmp_path / "journal.db").rename(tmp_path / "aside.db")
         (tmp_path / "journal.db").mkdir()
         server.children[0].kill()
-        assert eventually(lambda: "the executor at" in read())
+        assert eventually(lambda: "the executor cannot" in read())
         with pytest.raises(UnavailableError, match="nothing was run"):
             client.confirm(pending)
 

@@ -1,0 +1,101 @@
+"""`skillyard token`, `backup` and `restore`"""
+
+import contextlib
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from google.protobuf.empty_pb2 import Empty
+from typer import Argument, Option
+
+from skillyard import InvalidRequestError
+from skillyard_protos.v1 import access_pb2 as pb
+from skillyard_protos.v1.registry_pb2 import BackupRequest
+from skillyard_server.cli.operate.operator import Operator, operation, table, when
+from skillyard_server.cli.source import local_user
+from skillyard_server.cli.terminal import status
+from skillyard_server.registry import backup as backups
+from skillyard_server.site import Site
+from skillyard_server.storage.database import StorageError
+
+token = typer.Typer(help="Issue and revoke tokens.", no_args_is_help=True)
+
+Name = Annotated[str, Argument(help="Who holds it.")]
+
+
+@token.command()
+@operation
+async def create(
+    operator: Operator,
+    name: Name,
+    role: Annotated[list[str] | None, Option(help="editor, admin, or one that cards name.")] = None,
+) -> None:
+    """Print a new token, once. From the first one on, every caller needs one."""
+    made = await operator.call(pb.CreateTokenRequest(name=name, roles=role))
+    status.say("Keep it now: it cannot be shown again. Commands read it from SKILLYARD_TOKEN.")
+    operator.show(made, made.secret)
+
+
+@token.command("list")
+@operation
+async def list_tokens(operator: Operator) -> None:
+    """List who holds a token, and who did."""
+    listed = await operator.call(pb.ListTokensRequest())
+    rows = (
+        (
+            t.name,
+            ", ".join(t.roles),
+            when(t.create_time),
+            when(t.revoke_time) * t.HasField("revoke_time"),
+        )
+        for t in listed.tokens
+    )
+    empty = "There are no tokens, so callers state their own names and roles."
+    operator.show(listed, table(["Name", "Roles", "Created", "Revoked"], rows, empty))
+
+
+@token.command()
+@operation
+async def revoke(operator: Operator, name: Name) -> None:
+    """Revoke a token. When this returns, no server or executor accepts it."""
+    operator.show(await operator.call(pb.RevokeTokenRequest(name=name)), f"Revoked {name}'s token.")
+
+
+@operation
+async def backup(operator: Operator, file: Annotated[Path, Argument(help="A new file.")]) -> None:
+    """Copy the registry, with its tokens and feedback. The server may be running."""
+    _save(file, (await operator.call(BackupRequest())).content)
+    operator.show(Empty(), f"Wrote {file}.")
+
+
+@operation
+async def restore(operator: Operator, file: Annotated[Path, Argument(help="A backup.")]) -> None:
+    """Put a backup in the registry's place. The server must be stopped."""
+    if operator.source.target:
+        raise InvalidRequestError("restore works on the data folder, with the server stopped")
+    data_dir, name = operator.source.settings.data_dir, operator.site_name
+    if operator.registry_path.exists():
+        with contextlib.suppress(StorageError), contextlib.closing(Site(data_dir, name)) as site:
+            for server in site.servers.others():
+                raise InvalidRequestError(f"stop the server at {server.address} first")
+    kept = backups.restore(file, operator.registry_path, name, local_user())
+    replaced = f" What it replaces is kept in {kept}." if kept else ""
+    operator.show(
+        Empty(), f"Restored {name}. Tokens revoked since the backup are valid again.{replaced}"
+    )
+
+
+def _save(file: Path, content: bytes) -> None:
+    try:
+        file.touch(0o600, exist_ok=False)
+    except OSError as error:
+        raise InvalidRequestError(f"{file}: {error.strerror}") from error
+    try:
+        with file.open("wb") as out:
+            out.write(content)
+            out.flush()
+            os.fsync(out.fileno())
+    except OSError as error:
+        file.unlink()  # Half a backup is worse than none.
+        raise InvalidRequestError(f"{file}: {error.strerror}") from error

@@ -1,0 +1,111 @@
+"""A pack on the editor's own disk, and the note beside it of which texts the edit began with."""
+
+import json
+import logging
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import TypeAdapter, ValidationError
+
+from skillyard import InvalidRequestError
+from skillyard_protos.v1.registry_pb2 import FileChange, GetPackResponse
+from skillyard_server.registry.edits import changes_since
+from skillyard_server.registry.folder import digests_of
+from skillyard_skills.pack import Files, load_pack, read_files
+from skillyard_skills.pack.model import digest
+from skillyard_skills.pack.tools import tool_text
+
+log = logging.getLogger("skillyard")
+
+# For each registry, the digests that the pack had when it was last exported or published.
+_BASES = TypeAdapter(dict[str, dict[str, str]])
+_NOTE = ".skillyard-base.json"
+
+
+@dataclass(frozen=True)
+class Checkout:
+    path: Path
+    served: GetPackResponse
+
+    def changes(self, *, force: bool, reload: bool = False) -> tuple[Files, list[FileChange]]:
+        """Its files, and what its editor did. With `force`, all that differs from the server's."""
+        pack = load_pack(self.path)
+        if bool(pack.groundwork) != bool(self.served.code_digests):
+            kind = "a pack folder" if self.served.code_digests else "a tools file"
+            raise InvalidRequestError(f"the server runs {kind}, and {self.path} is not one")
+        own = pack.groundwork.digests if pack.groundwork and not reload else {}
+        if other := [path for path in own if own[path] != self.served.code_digests.get(path)]:
+            raise InvalidRequestError(
+                f"{', '.join(other[:3])} is not what the server has loaded. Contracts and code "
+                "come from the server's own folder: put them there, and publish with --reload"
+            )
+        known = self._bases().get(self.served.registry, self.served.folder_digests)
+        changes = changes_since(digests_of(self.served.files) if force else known, pack.files)
+        for change in changes:  # pack.yaml may have been exported with newer bindings.
+            if change.base_digest == digest(self.served.files.get(change.path)):
+                change.base_digest = self.served.digests.get(change.path, "")
+        return pack.files, changes
+
+    def note(self, files: Files) -> None:
+        try:
+            bases = self._bases() | {self.served.registry: digests_of(files)}
+            self._note.write_bytes(_BASES.dump_json(bases, indent=1))
+        except OSError as error:
+            log.warning(
+                "%s: %s; the next publish may report a conflict", self._note, error.strerror
+            )
+
+    def write(self, *, force: bool) -> None:
+        """Brings it up to the server's release. Contracts and code that are here stay."""
+        files, path = dict(sorted(self.served.files.items())), self.path
+        is_folder = bool(self.served.code_digests)
+        present = path.is_file() or (path / "pack.yaml").exists()
+        here = read_files(path) if present else {}
+        base = self._bases().get(self.served.registry, self.served.folder_digests)
+        edited = [
+            p for p, text in here.items() if text != files.get(p) and digest(text) != base.get(p)
+        ]
+        if not force and (
+            edited or (not present and path.is_dir() and any(path.glob("[!.]*/*.yaml")))
+        ):
+            what = ", ".join(edited[:3]) or "its files"
+            raise InvalidRequestError(
+                f"{path}: this would overwrite {what}; publish first, or give --force"
+            )
+        try:
+            if is_folder:
+                self._write_folder(files, here)
+            else:
+                path.write_text(tool_text([json.loads(text) for text in files.values()]), "utf-8")
+        except OSError as error:
+            raise InvalidRequestError(f"{error.filename}: {error.strerror}") from error
+        self.note(read_files(path))
+
+    def _write_folder(self, files: Files, here: Files) -> None:
+        new = {name: text.encode() for name, text in files.items() if here.get(name) != text}
+        new |= {
+            n: data for n, data in self.served.other_files.items() if not (self.path / n).exists()
+        }
+        if any(Path(name).is_absolute() or ".." in Path(name).parts for name in new):
+            raise InvalidRequestError("the server sent a path outside the folder")
+        for name, data in new.items():
+            (self.path / name).parent.mkdir(parents=True, exist_ok=True)
+            (self.path / name).write_bytes(data)
+        for name in here.keys() - files.keys():
+            (self.path / name).unlink()
+
+    @property
+    def _note(self) -> Path:
+        return (
+            self.path / _NOTE
+            if self.path.is_dir()
+            else self.path.with_name(f".{self.path.name}{_NOTE}")
+        )
+
+    def _bases(self) -> dict[str, dict[str, str]]:
+        try:
+            return _BASES.validate_json(self._note.read_bytes())
+        except FileNotFoundError:
+            return {}
+        except (OSError, ValidationError) as error:
+            raise InvalidRequestError(f"{self._note} cannot be read; delete it") from error

@@ -1,0 +1,120 @@
+"""`skillyard feedback`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from skillyard.normalize import MAX_TEXT_LENGTH
+from skillyard_protos.v1 import feedback_pb2 as pb
+from skillyard_protos.v1.comparison_pb2 import LabelledRow
+from skillyard_protos.v1.registry_pb2 import ListCardsRequest
+from skillyard_server.cli.flags import Limit, Note
+from skillyard_server.cli.operate.operator import Operator, operation, table, when
+from skillyard_server.evaluation.rendering import one_line
+from skillyard_server.evaluation.verdicts import NO_SKILL
+from skillyard_server.labels import Label, read_labels, write_labels
+from skillyard_skills.serving import MAX_REQUEST_BYTES
+
+feedback = typer.Typer(help="Review what speakers said about answers.", no_args_is_help=True)
+
+Ids = Annotated[list[int], Argument(min=1, max=2**62, help="The rows' numbers.")]
+Right = Annotated[str | None, Option("--skill", metavar="ID", help="The right skill; '' for none.")]
+
+
+@feedback.command("list")
+@operation
+async def list_rows(
+    operator: Operator,
+    state: Annotated[str, Option(help="pending, accepted, rejected or all.")] = "pending",
+    limit: Limit = 50,
+) -> None:
+    """List rows, newest first."""
+    wanted = "" if state.lower() == "all" else state.lower()
+    found = await operator.pages(pb.ListFeedbackRequest(state=wanted), limit)
+    rows = (
+        (f.id, when(f.create_time), f.kind, f.predicted, _label(f), f.text[:60], f.note[:60])
+        for f in found.feedback
+    )
+    text = table(["Row", "Time", "Kind", "Went to", "Label", "Sentence", "Note"], rows)
+    counts = ", ".join(f"{count} {name}" for name, count in sorted(found.counts.items()))
+    operator.show(found, f"{text}\n\n{counts}".strip())
+
+
+@feedback.command()
+@operation
+async def accept(operator: Operator, rows: Ids, label: Right = None) -> None:
+    """Accept rows, so that `learn` and the gate use them."""
+    done = await operator.call(pb.ReviewFeedbackRequest(ids=rows, accept=True, skill=label))
+    operator.show(done, f"Accepted: {len(set(rows))}.")
+
+
+@feedback.command()
+@operation
+async def reject(operator: Operator, rows: Ids) -> None:
+    """Reject rows. One that was learned is forgotten at the next `learn`."""
+    operator.show(
+        await operator.call(pb.ReviewFeedbackRequest(ids=rows)), f"Rejected: {len(set(rows))}."
+    )
+
+
+@feedback.command()
+@operation
+async def add(
+    operator: Operator, file: Annotated[Path, Argument(help="JSON Lines, CSV or xlsx.")]
+) -> None:
+    """Store a file of labelled rows as accepted feedback."""
+    skills = {card.skill.id for card in (await operator.pages(ListCardsRequest())).cards}
+    labels, added = read_labels(file, skills, MAX_TEXT_LENGTH), 0
+    # As many as always fit in a request. Adding a row twice adds nothing, so a retry is safe.
+    size = MAX_REQUEST_BYTES // (4 * max(len(label.text) for label in labels) + 600)
+    for first in range(0, len(labels), size):
+        rows = [
+            LabelledRow(text=each.text, skill=each.skill or "")
+            for each in labels[first : first + size]
+        ]
+        added += (await operator.call(pb.AddFeedbackRequest(rows=rows))).added
+    text = f"Added {added} of {len(labels)} rows. `skillyard learn` puts them to use."
+    operator.show(pb.AddFeedbackResponse(added=added), text)
+
+
+@feedback.command()
+@operation
+async def rate(
+    operator: Operator,
+    trace: Annotated[str, Argument(help="The trace's id.")],
+    right: Annotated[bool, Option("--right/--wrong", show_default=False)],
+    label: Right = None,
+    note: Note = "",
+) -> None:
+    """Say whether a turn went to the right skill."""
+    done = await operator.call(pb.RateRequest(trace_id=trace, right=right, skill=label, note=note))
+    operator.show(done, f"That is row {done.feedback.id}, which awaits review.")
+
+
+@feedback.command()
+@operation
+async def export(
+    operator: Operator, file: Annotated[Path, Argument(help="A new .jsonl or .xlsx file.")]
+) -> None:
+    """Write the accepted rows as a labelled file."""
+    found = await operator.pages(pb.ListFeedbackRequest(state="accepted"))
+    write_labels(file, [Label(f.text, f.skill or None) for f in reversed(found.feedback)])
+    operator.show(found, f"Wrote {len(found.feedback)} rows to {file}.")
+
+
+@feedback.command()
+@operation
+async def suggest(operator: Operator) -> None:
+    """Group declined sentences. Each group may be a skill that is missing."""
+    found = await operator.call(pb.SuggestSkillsRequest())
+    groups = (
+        "\n  ".join([f"Said {group.count} times:", *map(one_line, group.sentences)])
+        for group in found.suggestions
+    )
+    operator.show(found, "\n\n".join(groups) or "No three declined sentences are alike.")
+
+
+def _label(row: pb.Feedback) -> str:
+    return (row.skill or NO_SKILL) if row.HasField("skill") else "?"

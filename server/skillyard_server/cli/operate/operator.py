@@ -1,0 +1,194 @@
+"""Where an operating command's RPCs go, and the flags that all such commands share."""
+
+import contextlib
+import functools
+import inspect
+from collections.abc import AsyncIterator, Callable, Coroutine, Iterable, Sequence
+from datetime import UTC
+from pathlib import Path
+from typing import Annotated, Any
+
+from google.protobuf import json_format
+from google.protobuf.message import Message
+from google.protobuf.timestamp_pb2 import Timestamp
+from rich.cells import cell_len
+from typer import Option
+
+from skillyard import InvalidRequestError
+from skillyard.grpc_backend import GrpcBackend
+from skillyard_server.cli.flags import AsJson, DataDir, Target
+from skillyard_server.cli.output import show, show_json
+from skillyard_server.cli.process import run
+from skillyard_server.cli.source import Source, local_user
+from skillyard_server.cli.terminal import status
+from skillyard_server.evaluation.rendering import one_line
+from skillyard_server.site import Site, registry_path, sites_in
+from skillyard_server.visitor import Visitor
+
+Command = Callable[..., Coroutine[Any, Any, int | None]]
+
+_TIMEOUT = 3600.0  # The gate may take long with a language model on a CPU.
+_Skills = Annotated[
+    Path | None,
+    Option(help="The pack whose registry is meant. Default: the only one, or the one running."),
+]
+_SHARED = [
+    inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=kind)
+    for name, kind, default in [
+        ("target", Target, None),
+        ("skills", _Skills, None),
+        ("data_dir", DataDir, None),
+        ("as_json", AsJson, False),
+    ]
+]
+
+
+def operation(command: Command) -> Callable[..., None]:
+    """Makes a typer command of a coroutine whose first argument is an `Operator`."""
+
+    @functools.wraps(command)
+    def invoked(
+        target: str | None, skills: Path | None, data_dir: Path | None, as_json: bool, **own: Any
+    ) -> None:
+        async def operated() -> int:
+            source = Source(dict(skills=skills, data_dir=data_dir), target, remembers=False)
+            async with operating(source, as_json=as_json) as operator:
+                return await command(operator, **own) or 0
+
+        run(operated())
+
+    parameters = [*list(inspect.signature(command).parameters.values())[1:], *_SHARED]
+    vars(invoked)["__signature__"] = inspect.Signature(parameters)
+    invoked.__annotations__ = {each.name: each.annotation for each in parameters}
+    return invoked
+
+
+@contextlib.asynccontextmanager
+async def operating(source: Source, *, as_json: bool) -> AsyncIterator["Operator"]:
+    async with contextlib.AsyncExitStack() as stack:
+        yield Operator(source, stack, as_json)
+
+
+class Operator:
+    """With a target, RPCs go there. Without, they are answered here from the data folder; those
+    that need models go to this machine's server, or else the models are loaded."""
+
+    def __init__(self, source: Source, stack: contextlib.AsyncExitStack, as_json: bool) -> None:
+        self.source, self._stack, self._as_json = source, stack, as_json
+        self._answer: Callable[[Message], Coroutine[Any, Any, Any]] | None = None
+
+    @functools.cached_property
+    def site_name(self) -> str:
+        settings = self.source.settings
+        names = sorted(
+            path.parent.name for path in sites_in(settings.data_dir).glob("*/registry.db")
+        )
+        if "skills" in settings.model_fields_set or not names:
+            return self.source.folder.name
+        if len(names) > 1:
+            running = [name for name in names if self._open(name).servers.on_this_machine()]
+            if len(running) != 1:
+                listed = ", ".join(names)
+                raise InvalidRequestError(
+                    f"{settings.data_dir} holds {listed}; give --skills or --target"
+                )
+            names = running
+        return names[0]
+
+    @property
+    def registry_path(self) -> Path:
+        return registry_path(self.source.settings.data_dir, self.site_name)
+
+    @functools.cached_property
+    def site(self) -> Site:
+        from skillyard_server.registry.opening import take_first
+
+        site, settings = self._open(self.site_name), self.source.settings
+        state = site.registry.state()
+        if state.path and "skills" not in settings.model_fields_set:
+            self.source = Source({**self.source.flags, "skills": state.path}, remembers=False)
+        if not state.stable:
+            if self.source.folder.name != self.site_name:
+                raise InvalidRequestError(f"{self.site_name} has never been served; give --skills")
+            take_first(site, self.source.folder, local_user())
+        return site
+
+    async def call(self, request: Message) -> Any:
+        from skillyard_server.rpc.service import NoModelsError
+
+        if self._answer is None:
+            self._answer = self._remote(self.source.target) if self.source.target else self._local()
+        try:
+            return await self._answer(request)
+        except NoModelsError:
+            self._answer = await self._with_models()
+            return await self._answer(request)
+
+    async def pages(self, request: Any, limit: int | None = None) -> Any:
+        """The first response, with the items of all pages, up to `limit`, in its first field."""
+        request.page_size = min(limit or 1000, 1000)
+        first = page = await self.call(request)
+        items = getattr(first, name := first.DESCRIPTOR.fields[0].name)
+        while page.next_page_token and (limit is None or len(items) < limit):
+            request.page_token = page.next_page_token
+            items.extend(getattr(page := await self.call(request), name))
+        del items[len(items) if limit is None else limit :]
+        first.ClearField("next_page_token")
+        return first
+
+    def show(self, message: Message, text: str) -> None:
+        show_message(message, text, as_json=self._as_json)
+
+    def _open(self, name: str) -> Site:
+        return self._stack.enter_context(
+            contextlib.closing(Site(self.source.settings.data_dir, name))
+        )
+
+    def _remote(self, target: str) -> Any:
+        backend = GrpcBackend(target, **self.source.settings.credentials)
+        self._stack.push_async_callback(backend.close)
+        return functools.partial(backend.call, timeout=_TIMEOUT)
+
+    def _local(self, deployment: Any = None) -> Any:
+        from skillyard_server.rpc.api import Api
+
+        api = Api(
+            None, self.site, deployment, None, None if deployment else lambda: self.source.folder
+        )
+        return functools.partial(api.call, visitor=Visitor(name=local_user()), timeout=_TIMEOUT)
+
+    async def _with_models(self) -> Any:
+        from skillyard_server.registry.opening import visiting
+
+        for server in self.site.servers.on_this_machine():
+            port = server.address.rpartition(":")[2]
+            everywhere = server.address.startswith(("0.0.0.0:", "[::]:"))
+            return self._remote(f"localhost:{port}" if everywhere else server.address)
+        starting = visiting(self.site, self.source.folder, self.source.settings, status.progress)
+        return self._local(await self._stack.enter_async_context(starting))
+
+
+def show_message(message: Message, text: str, *, as_json: bool) -> None:
+    if as_json:
+        show_json(
+            json_format.MessageToDict(
+                message, preserving_proto_field_name=True, always_print_fields_with_no_presence=True
+            )
+        )
+    elif text:
+        show(text)
+
+
+def table(heads: Sequence[str], rows: Iterable[Sequence[object]], empty: str = "") -> str:
+    cells = [[one_line(str(cell)) for cell in row] for row in (heads, *rows)]
+    if len(cells) == 1:
+        return empty
+    widths = [max(map(cell_len, column)) + 2 for column in zip(*cells, strict=True)]
+    padded = (
+        (c + " " * (w - cell_len(c)) for c, w in zip(row, widths, strict=True)) for row in cells
+    )
+    return "\n".join("".join(row).rstrip() for row in padded)
+
+
+def when(time: Timestamp) -> str:
+    return f"{time.ToDatetime(UTC).astimezone():%Y-%m-%d %H:%M:%S}"

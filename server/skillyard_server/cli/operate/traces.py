@@ -1,0 +1,180 @@
+"""`skillyard traces` and `skillyard drift`"""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from skillyard.stages import listed, verdict, word
+from skillyard_protos.v1 import executor_pb2, router_pb2
+from skillyard_protos.v1 import trace_pb2 as pb
+from skillyard_protos.v1.skill_pb2 import ProblemCode
+from skillyard_protos.values import from_struct
+from skillyard_server.cli.flags import Limit
+from skillyard_server.cli.operate.operator import Operator, operation, table, when
+from skillyard_server.evaluation.rendering import one_line
+from skillyard_server.now import parse_now
+
+traces = typer.Typer(help="Find out why a sentence was answered as it was.", no_args_is_help=True)
+
+Id = Annotated[str, Argument(help="The trace's id, or its first six characters or more.")]
+Release = Annotated[
+    int, Option(min=0, max=2**31 - 1, show_default=False, help="A release's number.")
+]
+Moment = Annotated[str | None, Option(metavar="ISO8601")]
+
+_MOVERS = 8
+
+
+@traces.command()
+@operation
+async def search(
+    operator: Operator,
+    text: Annotated[str, Argument(help="Words that the sentence holds.")] = "",
+    skill: str = "",
+    decision: Annotated[str, Option(help="Such as clarify, reject or error.")] = "",
+    outcome: Annotated[str, Option(help="done, failed, unknown or partial.")] = "",
+    caller: str = "",
+    release: Release = 0,
+    since: Moment = None,
+    until: Moment = None,
+    limit: Limit = 30,
+) -> None:
+    """List traces, newest first."""
+    request = pb.SearchTracesRequest(
+        text=text,
+        skill=skill,
+        decision=decision.lower(),
+        outcome=outcome.lower(),
+        caller=caller,
+        release=release,
+    )
+    for field, moment in ((request.start_time, since), (request.end_time, until)):
+        if moment:
+            field.FromDatetime(parse_now(moment).astimezone())
+    found = await operator.pages(request, limit)
+    rows = (
+        (
+            t.id[:12],
+            when(t.start_time),
+            t.caller,
+            t.decision,
+            t.skill,
+            f"{t.confidence:.2f}",
+            t.outcome,
+            t.text[:60],
+        )
+        for t in found.traces
+    )
+    heads = ["Trace", "Time", "Caller", "Decision", "Skill", "Conf.", "Outcome", "Sentence"]
+    operator.show(found, table(heads, rows, "No trace matches."))
+
+
+@traces.command()
+@operation
+async def show(operator: Operator, trace: Id) -> None:
+    """Show every step of one turn."""
+    found = (await operator.call(pb.GetTraceRequest(id=trace))).trace
+    request, earlier = found.request, found.request.conversation
+    facts = {
+        "Trace": found.id + " (reported by the SDK)" * found.reported,
+        "Time": f"{when(found.start_time)}, {found.duration.ToMicroseconds() / 1000:.1f} ms",
+        "Caller": " ".join([request.caller, *(f"[{role}]" for role in request.roles)]),
+        "Release": f"{found.release or '-'} ({found.response.release})",
+        "Follows": earlier.trace_id,
+        "Said": request.text,
+        "Reply": found.response.reply,
+        "Error": found.error,
+    }
+    lines = [f"{name:<9}{one_line(value)}" for name, value in facts.items() if value]
+    before = earlier.pending.command if earlier.pending.question else earlier.subject
+    for command in found.response.commands:
+        lines += ["", *_command(command, before)]
+    operator.show(found, "\n".join(lines))
+
+
+@traces.command()
+@operation
+async def replay(operator: Operator, trace: Id, release: Release = 0) -> None:
+    """Decide a turn again under any release, by default the stable one. Executes nothing."""
+    found = await operator.call(pb.ReplayTraceRequest(id=trace, release=release))
+    sides = [
+        (f"then, {found.trace.release or '-'}", found.trace.response),
+        (f"now, {found.release}", found.replay),
+    ]
+    rows = (
+        (
+            side,
+            verdict(c),
+            c.skill,
+            f"{c.confidence:.2f}",
+            from_struct(c.arguments),
+            listed(c.candidates[:3]),
+        )
+        for side, response in sides
+        for c in response.commands
+    )
+    heads = ["Release", "Decision", "Skill", "Conf.", "Arguments", "Candidates"]
+    operator.show(found, f"{one_line(found.trace.request.text)}\n\n{table(heads, rows)}")
+
+
+@operation
+async def drift(
+    operator: Operator, hours: Annotated[float, Option(min=0, help="How far back is recent.")] = 24
+) -> None:
+    """Compare recent traffic with that of seven times as long before it."""
+    found = await operator.call(pb.GetTrafficRequest(hours=hours))
+    old, new = found.earlier, found.recent
+    rows: list[tuple[object, ...]] = [("sentences", old.sentences, new.sentences, "")]
+    for name in ("confidence", "clarifications", "rejections"):
+        shares = (f"{getattr(p, name):.1%}" if p.sentences else "-" for p in (old, new))
+        rows.append((name, *shares, "drifted" * (name in found.drifted)))
+    rows.append(("skill mix", "", "", "drifted" * ("skills" in found.drifted)))
+    before, after = dict(old.skills), dict(new.skills)
+    moved = sorted({*before, *after}, key=lambda s: (-abs(before.get(s, 0) - after.get(s, 0)), s))
+    rows += [
+        (f"· {s}", f"{before.get(s, 0):.1%}", f"{after.get(s, 0):.1%}", "") for s in moved[:_MOVERS]
+    ]
+    operator.show(found, table(["", "Earlier", f"Last {hours or 24:g} h", ""], rows))
+
+
+def _command(command: router_pb2.Command, before: router_pb2.Command) -> Iterator[str]:
+    steps = (
+        (s.name, f"{s.duration.ToMicroseconds() / 1000:.1f}", s.outcome) for s in command.stages
+    )
+    yield table(["Step", "ms", "Outcome"], steps)
+    signals = sorted({name for candidate in command.candidates for name in candidate.signals})
+    scores = (
+        (c.skill, f"{c.score:.3f}", *(f"{c.signals[n]:.2f}" for n in signals))
+        for c in command.candidates
+    )
+    yield "\n" + table(["Candidate", "score", *signals], scores) + "\n"
+    chosen = command.skill or "no skill"
+    yield f"Gate: {verdict(command)}, {chosen}, confidence {command.confidence:.2f}"
+    old, new = from_struct(before.arguments), from_struct(command.arguments)
+    for name, value in new.items():
+        source = command.sources[name]
+        words = "".join(f" “{span.text}”" for span in source.spans)
+        amended = command.reason == router_pb2.REASON_AMENDED and old.get(name, value) != value
+        was = f", was {old[name]!r}" if amended else ""
+        origin = word(router_pb2.Origin, source.origin)
+        yield "  " + one_line(f"{name} = {value!r} ({origin}{words}{was})")
+    for problem in command.problems:
+        code = word(ProblemCode, problem.code)
+        yield "  " + one_line(f"{problem.field}: {code}; expected {problem.expected}")
+    if command.HasField("execution"):
+        yield from _execution(command.skill, command.execution, "")
+
+
+def _execution(skill: str, answer: executor_pb2.ExecuteResponse, indent: str) -> Iterator[str]:
+    parts = [word(executor_pb2.Outcome, answer.outcome), f"attempts {answer.attempts}"]
+    parts += [f"{word(executor_pb2.Fault, answer.fault)}: {answer.failure}"] * bool(answer.failure)
+    parts += [f"fallback {answer.fallback}"] * bool(answer.fallback) + [
+        "replayed"
+    ] * answer.replayed
+    yield indent + one_line(f"Call of {skill}: {', '.join(parts)}; {from_struct(answer.result)}")
+    for step in answer.steps:
+        yield from _execution(
+            f"{step.skill} {from_struct(step.arguments)}", step.response, indent + "  "
+        )

@@ -1,0 +1,79 @@
+"""`skillyard regress`"""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from skillyard import InvalidRequestError
+from skillyard.normalize import MAX_TEXT_LENGTH
+from skillyard_protos.v1 import registry_pb2 as pb
+from skillyard_protos.v1.comparison_pb2 import Comparison, LabelledRow
+from skillyard_server.cli.operate.checkout import Checkout
+from skillyard_server.cli.operate.operator import operating, show_message
+from skillyard_server.cli.source import Source
+from skillyard_server.cli.terminal import status
+from skillyard_server.evaluation.regression import compare
+from skillyard_server.evaluation.rehearsal import cases_of, rehearse, takes_with
+from skillyard_server.evaluation.verdicts import comparison_text
+from skillyard_server.labels import read_labels
+from skillyard_server.startup import builder_for
+from skillyard_skills.pack import load_pack
+
+
+async def regress(
+    source: Source,
+    draft: Path | None,
+    file: Path | None,
+    models: Mapping[str, str | None],
+    *,
+    as_json: bool,
+) -> int:
+    """`models` are the draft's, where they differ."""
+    models = {name: value for name, value in models.items() if value}
+    if not (draft or models):
+        raise InvalidRequestError("give --draft, --draft-model or --draft-encoder")
+    if source.target:
+        source.check_only_a_target()
+        if models or not draft:
+            raise InvalidRequestError("a server has only its own models; leave --target out")
+        comparison = await _on_the_server(source, draft, file)
+    else:
+        comparison = await _here(source, draft, file, models)
+    same = "The draft is what is served already."
+    text = comparison_text(comparison) if comparison.HasField("before") else same
+    show_message(comparison, text, as_json=as_json)
+    return int(bool(comparison.regressions))
+
+
+async def _here(
+    source: Source, draft: Path | None, file: Path | None, models: Mapping[str, str | None]
+) -> Comparison:
+    old, settings, progress = source.pack, source.settings, status.progress
+    new = load_pack(draft) if draft else old
+    rows = read_labels(file, {*old.entries, *new.entries}, settings.max_text_length) if file else []
+    if not (cases := cases_of([old, new], rows)):
+        return compare([], [])
+    if models:
+        before = await takes_with(old, settings, None, cases, progress)
+        after = await takes_with(new, settings.model_copy(update=models), None, cases, progress)
+        return compare(before, after)
+    async with source.engine(executing=False) as engine:
+        release = await builder_for(
+            new, engine.inference, settings, None, progress, engine.release
+        ).build()
+        return compare(*await rehearse(engine, [engine.release, release], cases, progress))
+
+
+async def _on_the_server(source: Source, draft: Path, file: Path | None) -> Comparison:
+    async with operating(source, as_json=False) as operator:
+        served = await operator.call(pb.GetPackRequest())
+        _, changes = Checkout(draft, served).changes(force=True)
+        request = pb.PublishRequest(changes=changes, terms=pb.Terms(validate_only=True))
+        if file:
+            cards = (await operator.pages(pb.ListCardsRequest())).cards
+            skills = {*load_pack(draft).entries, *(card.skill.id for card in cards)}
+            labels = read_labels(file, skills, MAX_TEXT_LENGTH)
+            request.rows.extend(
+                LabelledRow(text=each.text, skill=each.skill or "") for each in labels
+            )
+        comparison: Comparison = (await operator.call(request)).publication.comparison
+    return comparison

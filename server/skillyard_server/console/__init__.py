@@ -1,0 +1,1 @@
+"""The web console: static pages, and every RPC as JSON over HTTP."""

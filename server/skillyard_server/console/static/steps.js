@@ -1,0 +1,57 @@
+// One command's five steps, as the playground and a trace both show them.
+import { badge, bar, h, milliseconds, percent, skillLink, table, word } from "./dom.js";
+import { t } from "./words.js";
+
+const json = (value) => h("code", JSON.stringify(value));
+
+// `before` is the command that this one may have corrected.
+export function steps(command, before) {
+  const bodies = {
+    normalize: (stage) => h("p", stage?.outcome ?? command.text),
+    recall: (stage) => stage && h(".chips", stage.outcome.split(", ").filter(Boolean).map((each) => h("code", each))),
+    rerank: () => candidates(command),
+    gate: () => gate(command, before),
+    execute: () => (command.execution ? execution(command.skill, command.execution) : h("p.muted", t("nothingRan"))),
+  };
+  const item = ([name, body]) => {
+    const stage = command.stages.findLast((each) => each.name === name);
+    return h(`li${stage || name === "gate" ? "" : ".idle"}`, h(".row.spread", h("h3", t(`step.${name}`)), stage && h("small", milliseconds(stage.duration))), body(stage));
+  };
+  return h("ol.steps", Object.entries(bodies).map(item));
+}
+
+function candidates({ candidates }) {
+  const names = [...new Set(candidates.flatMap((each) => Object.keys(each.signals)))].sort();
+  const shown = names.filter((name) => !/^(rows_|no_skill)/.test(name) && candidates.some((each) => each.signals[name]));
+  const signal = (name, value) => (value && ["trigger", "exclusion"].includes(name) ? h("mark", value.toFixed(2)) : value.toFixed(2));
+  const row = (each) => [skillLink(each.skill), h(".row.tight", bar(each.score), each.score.toFixed(2)), ...shown.map((name) => signal(name, each.signals[name] ?? 0))];
+  return table([t("skill"), t("score"), ...shown.map((name) => t(`signal.${name}`, {}, name))], candidates.map(row));
+}
+
+function gate(command, before) {
+  const earlier = (command.reason === "REASON_AMENDED" && before?.arguments) || {};
+  const argument = ([name, value]) => {
+    const source = command.sources[name];
+    const was = name in earlier && JSON.stringify(earlier[name]) !== JSON.stringify(value);
+    const origin = source && [t(`origin.${word(source.origin, "ORIGIN")}`), source.spans.map((span) => ` “${span.text}”`)];
+    return [name, [was && [h("del", JSON.stringify(earlier[name])), " "], json(value)], origin];
+  };
+  const problem = (each) => [each.field, h("span.badge.warn", t(`problem.${word(each.code, "PROBLEM_CODE")}`)), each.expected];
+  const rows = [...Object.entries(command.arguments ?? {}).map(argument), ...command.problems.map(problem)];
+  return [
+    h(".row", badge(word(command.decision, "DECISION")), skillLink(command.skill), h("span.muted", t("confidence")), bar(command.confidence), percent(command.confidence)),
+    h("p.muted", t(`reason.${word(command.reason, "REASON")}`, {}, "")),
+    rows.length > 0 && table([t("argument"), t("value"), t("source")], rows),
+  ];
+}
+
+function execution(skill, answer, given) {
+  const facts = [answer.attempts > 1 && t("attempts", { count: answer.attempts }), answer.fallback && t("fallback", { skill: answer.fallback }), answer.replayed && t("replayed")];
+  return h(
+    ".call",
+    h(".row", badge(word(answer.outcome, "OUTCOME")), h("code", skill), given && json(given), facts.filter(Boolean).map((fact) => h("span.muted", fact))),
+    answer.failure && h("p.notice.bad", `${word(answer.fault, "FAULT")}: ${answer.failure}`),
+    answer.steps.map((step) => execution(step.skill, step.response, step.arguments)),
+    answer.result && h("pre", JSON.stringify(answer.result, null, 2)),
+  );
+}

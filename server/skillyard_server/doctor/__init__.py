@@ -1,0 +1,1 @@
+"""Looks for known faults, and gives the cause and remedy of each."""

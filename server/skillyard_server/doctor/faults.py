@@ -1,0 +1,36 @@
+"""A fault that a check has found, and its words in each language."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+import yaml
+
+from skillyard_protos.v1.doctor_pb2 import Diagnosis
+
+
+@dataclass(frozen=True)
+class Fault:
+    code: str
+    facts: Mapping[str, object]
+    """None stands for no skill."""
+    advice: bool = False
+
+    def diagnosis(self, language: str) -> Diagnosis:
+        own = words(language)
+        facts = {name: own["no_skill"] if v is None else v for name, v in self.facts.items()}
+        problem, cause, remedy = (line.format(**facts) for line in own["faults"][self.code])
+        return Diagnosis(
+            code=self.code, advice=self.advice, problem=problem, cause=cause, remedy=remedy
+        )
+
+
+def words(language: str) -> Any:
+    return _read("zh" if language.lower().startswith("zh") else "en")
+
+
+@cache
+def _read(language: str) -> Any:
+    return yaml.safe_load((files(__package__) / "languages" / f"{language}.yaml").read_bytes())

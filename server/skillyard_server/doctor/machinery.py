@@ -1,0 +1,93 @@
+"""Checks of the parts that routing rests on."""
+
+import asyncio
+import math
+import shutil
+import time
+from collections.abc import AsyncIterator
+
+from skillyard.errors import OverloadedError, SkillyardError
+from skillyard_protos.v1.executor_pb2 import BREAKER_STATE_OPEN
+from skillyard_server.doctor.faults import Fault
+from skillyard_server.registry.deployment import Deployment
+from skillyard_server.registry.edits import changes_since
+from skillyard_server.registry.store import CALIBRATION
+from skillyard_server.traces.recorder import Recorder
+
+_PROBE_SECONDS = 60.0
+_RECENT_SECONDS = 600
+_DEEP = 100
+_NAMED = 5
+
+
+async def models(deployment: Deployment) -> AsyncIterator[Fault]:
+    inference, release = deployment.engine.inference, deployment.engine.release
+    skill = release.pack.skills[0]
+    try:
+        values = [float((await inference.embed(skill.card.name, _PROBE_SECONDS)).sentence.sum())]
+        if release.prefixes:
+            signals: dict[str, float] = {}
+            await inference.judge_into({skill.id: signals}, "?", release.prefixes, _PROBE_SECONDS)
+            values += signals.values()
+        if not all(map(math.isfinite, values)):
+            yield Fault("model", dict(error=f"{inference.name} returns NaN or infinity"))
+    except OverloadedError:
+        pass  # It works, and the check of the queues has more to say.
+    except SkillyardError as error:
+        yield Fault("model", dict(error=f"{inference.name}: {error}"))
+    on_cpu = inference.encoder.device.type == "cpu"
+    if on_cpu and deployment.settings.profile is None and shutil.which("nvidia-smi"):
+        yield Fault("gpu", {}, advice=True)
+
+
+async def executor(deployment: Deployment) -> AsyncIterator[Fault]:
+    try:
+        breakers = await deployment.engine.breakers(_PROBE_SECONDS)
+    except SkillyardError as error:
+        yield Fault("executor", dict(error=error))
+        return
+    for skill in sorted(skill for skill, state in breakers.items() if state == BREAKER_STATE_OPEN):
+        yield Fault("breaker", dict(skill=skill))
+
+
+async def queues(deployment: Deployment) -> AsyncIterator[Fault]:
+    engine = deployment.engine
+    count = sum(at > time.monotonic() - _RECENT_SECONDS for at in engine.overloads)
+    stats = engine.inference.stats
+    if count or any(each.depth > _DEEP for each in stats.values()):
+        each = {name: 1000 * s.work_seconds / max(s.items, 1) for name, s in stats.items()}
+        slowest, depth = max(each, key=each.__getitem__), sum(s.depth for s in stats.values())
+        yield Fault(
+            "queue", dict(count=count, depth=depth, queue=slowest, milliseconds=each[slowest])
+        )
+
+
+async def freshness(deployment: Deployment) -> AsyncIterator[Fault]:
+    state, loaded, site = deployment.state, deployment.folder, deployment.site
+    try:
+        folder = await deployment.reloaded()
+    except SkillyardError as error:
+        yield Fault("broken_folder", dict(error=error))
+    else:
+        files = [c.path for c in changes_since(state.folder, folder.files) if c.path != CALIBRATION]
+        if loaded.groundwork and folder.groundwork:
+            old, new = loaded.groundwork.digests, folder.groundwork.digests
+            files += sorted(path for path in {*old, *new} if old.get(path) != new.get(path))
+        if files:
+            listed = ", ".join(files[:_NAMED]) + ", …" * (len(files) > _NAMED)
+            yield Fault("stale_index", dict(path=folder.path, files=listed))
+
+    pack = deployment.engine.release.pack
+    stored = (await asyncio.to_thread(site.registry.snapshot, state.stable)).calibration
+    if cause := stored and stored.staleness(deployment.engine.inference.name, pack):
+        yield Fault("stale_calibration", dict(cause=cause[0].upper() + cause[1:]))
+    lessons = await asyncio.to_thread(site.feedback.lessons, pack, None)
+    if unlearned := set(lessons).difference(stored.rows if stored and stored.learned else ()):
+        yield Fault("unlearned", dict(count=len(unlearned)), advice=True)
+
+
+async def storage(deployment: Deployment, recorder: Recorder | None) -> AsyncIterator[Fault]:
+    if deployment.trouble:
+        yield Fault("not_following", dict(error=deployment.trouble))
+    if recorder and recorder.trouble:
+        yield Fault("traces_lost", dict(count=recorder.lost, error=recorder.trouble))

@@ -1,0 +1,123 @@
+"""Checks of how well sentences are routed. `takes` are the stable release's on labelled ones."""
+
+import asyncio
+from collections import Counter, defaultdict
+from collections.abc import AsyncIterator, Sequence
+
+from skillyard.errors import InvalidRequestError
+from skillyard_protos.v1.router_pb2 import DECISION_CLARIFY
+from skillyard_protos.v1.trace_pb2 import SearchTracesRequest
+from skillyard_server.doctor.faults import Fault
+from skillyard_server.evaluation.outcomes import Case
+from skillyard_server.evaluation.regression import compare, skill_pairs
+from skillyard_server.evaluation.rehearsal import Take, rehearse
+from skillyard_server.feedback.store import PENDING
+from skillyard_server.registry.deployment import Deployment
+from skillyard_server.traces.store import is_routed
+from skillyard_skills.access import Situation
+
+_RELEASES_BACK = 3
+_TRACES, _ENOUGH_TRACES, _ENOUGH_FOR_UNUSED = 1000, 20, 500
+_MANY_CLARIFICATIONS, _ONE_PAIR = 0.25, 0.25
+_FEW_MISTAKES = 0.02
+_NAMED = 8
+
+
+async def accuracy(deployment: Deployment, takes: Sequence[Take]) -> AsyncIterator[Fault]:
+    """Goes back release by release, until one did better than the stable one does."""
+    about = deployment.site.registry.about
+    later = await asyncio.to_thread(about, deployment.state.stable)
+    for _ in range(_RELEASES_BACK):
+        if not later.parent or later.action == "rollback":
+            return
+        try:
+            earlier = await deployment.release(later.parent)
+        except InvalidRequestError:  # It no longer fits the folder.
+            return
+        (before,) = await rehearse(deployment.engine, [earlier], [take.case for take in takes])
+        comparison = compare(before, takes)
+        broken = [
+            change for change in comparison.changes if change.verdict in ("broken", "slipped")
+        ]
+        if comparison.regressions and broken:
+            facts = dict(release=later.number, action=later.action, author=later.author)
+            facts |= dict(before=later.parent, changed=", ".join(later.skills[:_NAMED]) or "-")
+            row = broken[0].row
+            wanted = None if broken[0].negative else row.skill or None
+            example = dict(text=row.text, wanted=wanted, got=broken[0].after.skill or None)
+            yield Fault("accuracy_fell", {**facts, **example, "broken": len(broken)})
+            return
+        later = await asyncio.to_thread(about, later.parent)
+
+
+async def reach(deployment: Deployment, takes: Sequence[Take]) -> AsyncIterator[Fault]:
+    release, holders = deployment.engine.release, deployment.keyring.holders
+    pack = release.pack
+    named = {role for skill in pack.restricted for role in skill.access.roles}
+    roles = named if holders is None else {role for each in holders.values() for role in each.roles}
+    anyone = Situation(roles, deployment.settings.environment, None)
+    for skill in sorted(barred := anyone.barred(pack)):
+        reason = next(filter(None, map(anyone.bars, pack.parts(skill))))
+        yield Fault("out_of_reach", dict(skill=skill, reason=reason), advice=True)
+
+    tested = {take.case.skill for take in takes if take.is_task}
+    untested = [Case(t, s.id) for s in pack.skills if s.id not in tested for t in s.card.examples]
+    chosen = defaultdict[str, Counter[str]](Counter)
+    for take in (*takes, *(await rehearse(deployment.engine, [release], untested))[0]):
+        if take.is_task and take.case.skill not in barred:
+            chosen[str(take.case.skill)][take.chosen] += 1
+    never = {skill: own for skill, own in chosen.items() if skill not in own}
+    for skill, own in sorted(never.items()):
+        rival = own.most_common(1)[0][0] or None
+        yield Fault("never_chosen", dict(skill=skill, count=own.total(), rival=rival))
+
+    rows = await asyncio.to_thread(deployment.site.traces.between, 0, float("inf"), 100 * _TRACES)
+    unused = sorted(pack.entries.keys() - {row.skill for row in rows} - barred - never.keys())
+    if unused and len(rows) >= _ENOUGH_FOR_UNUSED:
+        listed = ", ".join(unused[:_NAMED]) + ", …" * (len(unused) > _NAMED)
+        yield Fault(
+            "unused", dict(count=len(unused), sentences=len(rows), skills=listed), advice=True
+        )
+
+
+async def clarifications(deployment: Deployment, _: Sequence[Take]) -> AsyncIterator[Fault]:
+    search = SearchTracesRequest(release=deployment.state.stable, page_size=_TRACES)
+    traces = await asyncio.to_thread(deployment.site.traces.whole, search)
+    commands = [trace.response.commands[0] for trace in traces if is_routed(trace)]
+    asked = [c for c in commands if c.decision == DECISION_CLARIFY and c.offers]
+    if len(commands) < _ENOUGH_TRACES or len(asked) <= _MANY_CLARIFICATIONS * len(commands):
+        return
+    share, rivals = len(asked) / len(commands), [c for c in asked if len(c.offers) > 1]
+    pairs = skill_pairs((min(c.offers[:2]), max(c.offers[:2]), c.said) for c in rivals)
+    if pairs and (pair := pairs[0]).count >= _ONE_PAIR * len(asked):
+        facts = dict(first=pair.first, second=pair.second, count=pair.count, text=pair.sentences[0])
+        yield Fault("close_skills", {**facts, "share": share})
+    else:
+        yield Fault("low_confidence", dict(share=share))
+
+
+async def mistakes(deployment: Deployment, takes: Sequence[Take]) -> AsyncIterator[Fault]:
+    bound = deployment.engine.release.thresholds.execute
+    sure = [t for t in takes if t.command.confidence >= bound]
+    if wrong := [take for take in sure if take.chosen and not take.passes]:
+        wanted = (str(take.case.skill) if take.is_task else "" for take in wrong)
+        pair, *_ = skill_pairs(
+            (w, t.chosen, t.case.text) for w, t in zip(wanted, wrong, strict=True)
+        )
+        facts = dict(wanted=pair.first or None, got=pair.second, text=pair.sentences[0])
+        few = len(wrong) <= _FEW_MISTAKES * len(sure) and not any(t.wrong_write for t in wrong)
+        yield Fault(
+            "confident_mistakes", {**facts, "count": len(wrong), "bound": bound}, advice=few
+        )
+    rows = await asyncio.to_thread(deployment.site.feedback.complaints, deployment.state.stable)
+    reported = [
+        row
+        for row in rows
+        if row.state == PENDING and row.confidence >= bound and row.kind in ("rating", "correction")
+        if row.skill != row.predicted
+    ]
+    if reported:
+        latest = reported[0]
+        yield Fault(
+            "reported_mistakes", dict(count=len(reported), text=latest.text, got=latest.predicted)
+        )

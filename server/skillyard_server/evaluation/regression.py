@@ -1,0 +1,163 @@
+"""The regression gate: what got worse between two runs of the same sentences."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+from skillyard_protos.v1 import comparison_pb2 as pb
+from skillyard_server.evaluation.rehearsal import Take
+
+# Any edit moves a few borderline rows, so labelled rows are judged in sum. A card's own tests are
+# its author's word, and each of them counts, but for a single borderline one.
+_SLIP = 0.05
+_PACK_TOLERANCE = 0.005
+_SKILL_TOLERANCE, _SKILL_ROWS = 0.1, 2
+_TURNS_TOLERANCE, _EXTRA_TURNS = 0.1, 3
+_CHANGES, _SENTENCES = 500, 5
+_VERDICTS = ("broken", "slipped", "fixed", "changed")
+
+
+@dataclass(frozen=True)
+class Pair:
+    before: Take
+    after: Take
+
+    @property
+    def loss(self) -> int:
+        """1 if it broke, and -1 if it was mended."""
+        return self.before.passes - self.after.passes
+
+    @property
+    def is_borderline(self) -> bool:
+        """It sat on a bound and has slipped across, or two offers have changed places."""
+        old, new = self.before, self.after
+        moved = abs(old.command.confidence - new.command.confidence)
+        return (old.first == new.first and moved < _SLIP) or 0 < new.turns <= old.turns
+
+    @property
+    def spoils_arguments(self) -> bool:
+        old, new = self.before.arguments, self.after.arguments
+        both_hit = self.before.hit and self.after.hit and self.after.command.skill
+        return bool(both_hit) and any(new.get(name) != value for name, value in old.items())
+
+    @property
+    def verdict(self) -> str:
+        """Empty if nothing that a speaker would notice has changed."""
+        if (
+            self.loss > 0
+            or self.spoils_arguments
+            or self.after.wrong_write > self.before.wrong_write
+        ):
+            return "slipped" if self.loss > 0 and self.is_borderline else "broken"
+        old, new = ((t.chosen, t.command.decision, t.arguments) for t in (self.before, self.after))
+        return "fixed" if self.loss < 0 else "changed" if old != new else ""
+
+
+def compare(before: Sequence[Take], after: Sequence[Take]) -> pb.Comparison:
+    pairs = list(map(Pair, before, after))
+    changed = sorted((p for p in pairs if p.verdict), key=lambda p: _VERDICTS.index(p.verdict))
+    moved = (p for p in pairs if p.before.chosen != p.after.chosen)
+    return pb.Comparison(
+        before=figures_of(before),
+        after=figures_of(after),
+        regressions=[*_of_skills(pairs), *_of_the_pack(pairs)],
+        changes=map(_change, changed[:_CHANGES]),
+        changed=len(changed),
+        moves=skill_pairs((p.before.chosen, p.after.chosen, p.before.case.text) for p in moved),
+    )
+
+
+def summary_of(comparison: pb.Comparison) -> pb.Comparison:
+    """Without the sentences."""
+    return pb.Comparison(
+        before=comparison.before,
+        after=comparison.after,
+        regressions=comparison.regressions,
+        changed=comparison.changed,
+    )
+
+
+def figures_of(takes: Sequence[Take]) -> pb.Figures:
+    tasks = [take for take in takes if take.is_task]
+    hits, turns = [t for t in tasks if t.hit], [t.turns for t in tasks if t.turns]
+    found = sum(len(take.arguments) for take in hits)
+    return pb.Figures(
+        tasks=len(tasks),
+        hits=len(hits),
+        successes=len(turns),
+        turns=fmean(turns) if turns else 0.0,
+        arguments=found + sum(len(take.command.problems) for take in hits),
+        arguments_found=found,
+        negatives=len(takes) - len(tasks),
+        false_triggers=sum(not take.passes for take in takes if not take.is_task),
+        wrong_writes=sum(take.wrong_write for take in takes),
+    )
+
+
+def skill_pairs(rows: Iterable[tuple[str, str, str]]) -> list[pb.SkillPair]:
+    """From rows of two names and a sentence. The most frequent pair comes first."""
+    sentences = defaultdict(list)
+    for first, second, text in rows:
+        sentences[first, second].append(text)
+    return [
+        pb.SkillPair(
+            first=a, second=b, count=len(own), sentences=[*dict.fromkeys(own)][:_SENTENCES]
+        )
+        for (a, b), own in sorted(sentences.items(), key=lambda item: (-len(item[1]), item[0]))
+    ]
+
+
+def _of_skills(pairs: Sequence[Pair]) -> Iterable[pb.Regression]:
+    by_skill = defaultdict(list)
+    for pair in pairs:
+        by_skill[pair.before.case.skill or ""].append(pair)
+    for skill, own in sorted(by_skill.items()):
+        tests = [pair for pair in own if pair.before.case.card_test]
+        rows = [pair for pair in own if skill and not pair.before.case.card_test]
+        failed = [pair for pair in tests if pair.loss > 0]
+        if len(failed) > 1 or not all(pair.is_borderline for pair in failed):
+            yield _regression(pb.REGRESSION_KIND_CARD_TEST, len(failed), tests, skill)
+        if (lost := sum(p.loss for p in rows)) >= max(_SKILL_ROWS, _SKILL_TOLERANCE * len(rows)):
+            yield _regression(pb.REGRESSION_KIND_HITS, lost, rows, skill)
+        if lost := sum(pair.spoils_arguments for pair in own):
+            yield _regression(pb.REGRESSION_KIND_ARGUMENTS, lost, own, skill)
+
+
+def _of_the_pack(pairs: Sequence[Pair]) -> Iterable[pb.Regression]:
+    rows = [pair for pair in pairs if not pair.before.case.card_test]
+    for kind, own in (
+        (pb.REGRESSION_KIND_HITS, [pair for pair in rows if pair.before.is_task]),
+        (pb.REGRESSION_KIND_FALSE_TRIGGERS, [pair for pair in rows if not pair.before.is_task]),
+    ):
+        if (lost := sum(pair.loss for pair in own)) > _PACK_TOLERANCE * len(own):
+            yield _regression(kind, lost, own)
+    if (lost := sum(p.after.wrong_write - p.before.wrong_write for p in pairs)) > 0:
+        yield _regression(pb.REGRESSION_KIND_WRONG_WRITES, lost, pairs)
+    done = [pair for pair in pairs if pair.before.turns and pair.after.turns]
+    extra = sum(pair.after.turns - pair.before.turns for pair in done)
+    if extra >= max(_EXTRA_TURNS, _TURNS_TOLERANCE * sum(pair.before.turns for pair in done)):
+        yield _regression(pb.REGRESSION_KIND_TURNS, extra, done)
+
+
+def _regression(
+    kind: pb.RegressionKind.ValueType, lost: int, of: Sequence[Pair], skill: str = ""
+) -> pb.Regression:
+    return pb.Regression(kind=kind, skill=skill, lost=lost, total=len(of))
+
+
+def _change(pair: Pair) -> pb.SentenceChange:
+    case = pair.before.case
+    before, after = (
+        pb.Answer(
+            skill=take.first,
+            decision=take.command.decision,
+            confidence=take.command.confidence,
+            arguments=take.command.arguments,
+        )
+        for take in (pair.before, pair.after)
+    )
+    row = pb.LabelledRow(text=case.text, skill=case.skill or "")
+    return pb.SentenceChange(
+        row=row, negative=case.negative, verdict=pair.verdict, before=before, after=after
+    )

@@ -1,0 +1,160 @@
+"""Takes labelled sentences through a release with no executor, and judges each."""
+
+import asyncio
+import gc
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from skillyard import AsyncClient, InvalidRequestError
+from skillyard.gate import SETTLED
+from skillyard_protos.v1 import router_pb2 as pb
+from skillyard_protos.v1.skill_pb2 import EFFECT_READ, EFFECT_WRITE
+from skillyard_protos.values import from_struct
+from skillyard_server.calibration.stored import Calibration
+from skillyard_server.evaluation.outcomes import Case, card_tests
+from skillyard_server.labels import Label
+from skillyard_server.patience import ROW_TIMEOUT, route_patiently
+from skillyard_server.progress import Progress, in_order, silent
+from skillyard_server.settings import Settings
+from skillyard_server.startup import started
+from skillyard_skills.pack import Pack
+
+if TYPE_CHECKING:
+    from skillyard_server.engine import Engine
+    from skillyard_server.release import Release
+
+_AT_ONCE = 8  # Few, since callers wait in the same queues.
+# Both sides of a comparison must mean the same by "yesterday".
+_NOW = datetime.now(UTC).astimezone()
+
+
+@dataclass(frozen=True)
+class Take:
+    case: Case
+    commands: Sequence[pb.Command]
+    pack: Pack
+
+    @property
+    def command(self) -> pb.Command:
+        return self.commands[0]
+
+    @property
+    def first(self) -> str:
+        return next((candidate.skill for candidate in self.command.candidates), "")
+
+    @property
+    def chosen(self) -> str:
+        """Empty if it was declined."""
+        return self.command.skill
+
+    @cached_property
+    def arguments(self) -> dict[str, Any]:
+        return from_struct(self.command.arguments)
+
+    @property
+    def is_task(self) -> bool:
+        return bool(self.case.skill) and not self.case.negative
+
+    @property
+    def hit(self) -> bool:
+        return self.is_task and self.case.skill == self.first
+
+    @property
+    def passes(self) -> bool:
+        """A task's skill is the one taken or put first. Anything else triggers nothing wrong."""
+        if self.is_task:
+            return self.case.skill == self.chosen
+        return not any(c.decision in SETTLED and self._is_wrong(c.skill) for c in self.commands)
+
+    @property
+    def turns(self) -> int:
+        """For a speaker who answers every question. Zero if the task would not get done."""
+        command, skill = self.command, self.case.skill
+        taken = command.decision in SETTLED and command.skill == skill
+        if not (self.is_task and (taken or skill in command.offers)):
+            return 0
+        effect = self.pack.entries[str(skill)].skill.effect
+        unasked = command.decision == pb.DECISION_EXECUTE or (
+            command.decision == pb.DECISION_ASK_ARGUMENT and effect == EFFECT_WRITE
+        )
+        questions = len(command.problems) if command.skill == skill else 0
+        return 1 + (not taken) + questions + (effect != EFFECT_READ and not unasked)
+
+    @property
+    def wrong_write(self) -> bool:
+        judged = self.commands[:1] if self.is_task else self.commands
+        return any(
+            command.decision == pb.DECISION_EXECUTE
+            and self.pack.entries[command.skill].skill.effect == EFFECT_WRITE
+            and self._is_wrong(command.skill)
+            for command in judged
+        )
+
+    def _is_wrong(self, skill: str) -> bool:
+        return (skill == self.case.skill) == self.case.negative
+
+
+def cases_of(packs: Sequence[Pack], rows: Iterable[Label]) -> list[Case]:
+    """Deleting a test hides nothing. Where two packs label a sentence, the later one is right."""
+    labels = {row.text: Case(row.text, row.skill) for row in rows}
+    negatives: dict[Case, None] = {}
+    for pack in packs:
+        tests = [replace(case, card_test=True) for case in card_tests(pack)]
+        ruled_out = {(case.text, case.skill) for case in tests if case.negative}
+        labels = {t: c for t, c in labels.items() if (t, c.skill) not in ruled_out}
+        labels |= {case.text: case for case in tests if not case.negative}
+        negatives |= dict.fromkeys(case for case in tests if case.negative)
+    wanted = {(case.text, case.skill) for case in labels.values()}
+    return [*labels.values(), *(c for c in negatives if (c.text, c.skill) not in wanted)]
+
+
+async def rehearse(
+    engine: "Engine",
+    releases: Sequence["Release"],
+    cases: Sequence[Case],
+    progress: Progress = silent,
+) -> list[list[Take]]:
+    """For each release, what became of each case. A sentence is encoded once for all of them."""
+    clients = [AsyncClient(each, timeout=ROW_TIMEOUT) for each in engine.rehearsing(releases)]
+
+    async def takes(case: Case) -> list[Take]:
+        return [
+            Take(case, await _decided(client, case.text), release.pack)
+            for client, release in zip(clients, releases, strict=True)
+        ]
+
+    rows = []
+    async for row in in_order(takes, cases, _AT_ONCE):
+        rows.append(row)
+        progress("Trying sentences", len(rows), len(cases))
+    return [[row[at] for row in rows] for at in range(len(releases))]
+
+
+async def takes_with(
+    pack: Pack,
+    settings: Settings,
+    stored: Calibration | None,
+    cases: Sequence[Case],
+    progress: Progress,
+) -> list[Take]:
+    """Loads the models of `settings` for the purpose, and frees their memory again."""
+    if not cases:
+        return []
+    async with started(pack, settings, executing=False, stored=stored, progress=progress) as engine:
+        (takes,) = await rehearse(engine, [engine.release], cases, progress)
+    del engine
+    await asyncio.to_thread(gc.collect)
+    import torch  # Loaded by now.
+
+    torch.cuda.empty_cache()
+    return takes
+
+
+async def _decided(client: AsyncClient, text: str) -> Sequence[pb.Command]:
+    try:
+        return (await route_patiently(client, text, now=_NOW)).response.commands
+    except InvalidRequestError:
+        return [pb.Command(decision=pb.DECISION_REJECT)]

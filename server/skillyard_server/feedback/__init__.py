@@ -1,0 +1,1 @@
+"""What speakers did and said about answers, as labelled rows."""

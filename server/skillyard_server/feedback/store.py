@@ -1,0 +1,161 @@
+"""The feedback rows. They live in the registry's database, so that a backup holds them."""
+
+import time
+from collections.abc import Collection, Sequence
+from typing import Any
+
+import sqlalchemy as sql
+from google.protobuf.timestamp_pb2 import Timestamp
+
+from skillyard.errors import InvalidRequestError, NotFoundError, OverloadedError
+from skillyard_protos.status import Cause
+from skillyard_protos.v1 import feedback_pb2 as pb
+from skillyard_server.calibration.stored import Calibration
+from skillyard_server.labels import Label
+from skillyard_server.registry.store import Registry
+from skillyard_server.storage.paging import page
+from skillyard_skills.pack import Pack
+
+STATES = PENDING, ACCEPTED, REJECTED = "pending", "accepted", "rejected"
+MAX_PENDING = 10_000
+_HISTORY = 2000  # Each row costs the gate two requests.
+_COMPLAINTS = 1000
+_FIELDS = ("kind", "text", "predicted", "confidence", "caller", "trace_id", "release", "note")
+
+
+class FeedbackStore:
+    def __init__(self, registry: Registry) -> None:
+        self._registry, self._database = registry, registry.database
+        self._table = registry.database.tables["feedback"]
+
+    def note(self, rows: Sequence[pb.Feedback]) -> None:
+        """Rows that nobody waits for. A repeat of one that awaits review adds nothing."""
+        if not rows:
+            return
+        with self._database.writing() as db:
+            room = MAX_PENDING - self._counts(db)[PENDING]
+            for row in rows[: max(room, 0)]:
+                values = _values(row, PENDING)
+                same = {
+                    name: values[name] for name in ("state", "kind", "text", "skill", "release")
+                }
+                if not db.execute(self._table.select().filter_by(**same)).first():
+                    db.execute(self._table.insert().values(values))
+
+    def rate(self, row: pb.Feedback) -> pb.Feedback:
+        """It replaces an earlier rating of the same turn that has not been reviewed."""
+        with self._database.writing() as db:
+            earlier = dict(kind=row.kind, trace_id=row.trace_id, state=PENDING)
+            db.execute(self._table.delete().filter_by(**earlier))
+            if self._counts(db)[PENDING] >= MAX_PENDING:
+                raise OverloadedError(f"{MAX_PENDING} rows await review; no more are taken")
+            added = self._table.insert().values(_values(row, PENDING)).returning(self._table)
+            return _message(db.execute(added).one())
+
+    def add(self, author: str, labels: Sequence[Label]) -> int:
+        """Returns how many were new."""
+        with self._registry.changing(author) as change:
+            known = self._accepted(change.db)
+            latest = {label.text: label.skill or "" for label in labels}
+            rows = [
+                _values(pb.Feedback(kind="import", text=text, skill=skill, caller=author), ACCEPTED)
+                for text, skill in latest.items()
+                if known.get(text) != skill
+            ]
+            if rows:
+                change.db.execute(self._table.insert(), rows)
+                change.log("review", f"added {len(rows)}")
+        return len(rows)
+
+    def review(self, author: str, ids: Collection[int], accept: bool, skill: str | None) -> None:
+        table = self._table
+        state, chosen = ACCEPTED if accept else REJECTED, table.c.id.in_(list(ids))
+        with self._registry.changing(author) as change:
+            found = {row.id: row.skill for row in change.db.execute(table.select().where(chosen))}
+            if missing := set(ids) - found.keys():
+                raise NotFoundError(f"there is no feedback {min(missing)}", Cause.NOT_FOUND)
+            if accept and skill is None and (bare := [n for n, s in found.items() if s is None]):
+                raise InvalidRequestError(f"feedback {bare[0]} has no label yet; name its skill")
+            label = {} if skill is None else {"skill": skill}
+            change.db.execute(
+                table.update().where(chosen).values(state=state, reviewed=time.time(), **label)
+            )
+            change.log("review", f"{state} {', '.join(map(str, sorted(found)[:20]))}")
+
+    def listed(self, request: pb.ListFeedbackRequest) -> pb.ListFeedbackResponse:
+        if request.state not in ("", *STATES):
+            raise InvalidRequestError(f"state is one of: {', '.join(STATES)}")
+        query = self._table.select()
+        query = query.filter_by(state=request.state) if request.state else query
+        with self._database.reading() as db:
+            rows, token = page(db, query, self._table.c.id, request)
+            counts = self._counts(db)
+        return pb.ListFeedbackResponse(
+            feedback=map(_message, rows), next_page_token=token, counts=counts
+        )
+
+    def complaints(self, release: int) -> list[pb.Feedback]:
+        """The rows of a release, but for those that agree with it and those found to be noise."""
+        c = self._table.c
+        agrees = c.kind.in_(["choice", "rating"]) & c.skill.is_not(None) & (c.skill == c.predicted)
+        query = self._table.select().where(c.release == release, c.state != REJECTED, ~agrees)
+        with self._database.reading() as db:
+            return list(map(_message, db.execute(query.order_by(c.id.desc()).limit(_COMPLAINTS))))
+
+    def with_a_skill(self) -> set[str]:
+        """The sentences that someone has said belong to one."""
+        c = self._table.c
+        with self._database.reading() as db:
+            return set(db.scalars(sql.select(c.text).where(c.skill != "", c.state != REJECTED)))
+
+    def history(self, skills: Collection[str]) -> list[Label]:
+        """The latest accepted rows, for the gate."""
+        with self._database.reading() as db:
+            return _labels(self._accepted(db), skills)[-_HISTORY:]
+
+    def lessons(self, pack: Pack, earlier: Calibration | None) -> list[Label]:
+        """Every accepted row, and an earlier calibration's that feedback says nothing about.
+
+        A card's test sentences are never learned.
+        """
+        c = self._table.c
+        with self._database.reading() as db:
+            accepted = self._accepted(db)
+            judged = {*accepted, *db.scalars(sql.select(c.text).where(c.state == REJECTED))}
+        rows = (
+            {row.text: row.skill or "" for row in earlier.rows if row.text not in judged}
+            if earlier and accepted
+            else {}
+        )
+        tests = {text for e in pack.entries.values() for text in (*e.positives, *e.negatives)}
+        return [row for row in _labels(rows | accepted, pack.entries) if row.text not in tests]
+
+    def _accepted(self, db: sql.Connection) -> dict[str, str]:
+        """Of two labels for a sentence, the one reviewed last."""
+        c = self._table.c
+        query = sql.select(c.text, c.skill).where(c.state == ACCEPTED).order_by(c.reviewed, c.id)
+        return {row.text: row.skill for row in db.execute(query)}
+
+    def _counts(self, db: sql.Connection) -> dict[str, int]:
+        state = self._table.c.state
+        found = db.execute(sql.select(state, sql.func.count()).group_by(state))
+        return dict.fromkeys(STATES, 0) | {row[0]: row[1] for row in found}
+
+
+def _labels(rows: dict[str, str], skills: Collection[str]) -> list[Label]:
+    return [
+        Label(text, skill or None) for text, skill in rows.items() if not skill or skill in skills
+    ]
+
+
+def _values(row: pb.Feedback, state: str) -> dict[str, Any]:
+    now, skill = time.time(), row.skill if row.HasField("skill") else None
+    fields = {name: getattr(row, name) for name in _FIELDS}
+    return fields | dict(
+        time=now, state=state, skill=skill, reviewed=None if state == PENDING else now
+    )
+
+
+def _message(row: Any) -> pb.Feedback:
+    fields = {name: getattr(row, name) for name in (*_FIELDS, "id", "skill", "state")}
+    return pb.Feedback(create_time=Timestamp(seconds=int(row.time)), **fields)

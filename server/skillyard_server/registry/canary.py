@@ -1,0 +1,44 @@
+"""How a canary fares, from its traces and from what the stable release would have done."""
+
+import asyncio
+
+from skillyard_protos.v1 import registry_pb2 as pb
+from skillyard_protos.v1.trace_pb2 import SearchTracesRequest
+from skillyard_server.evaluation.outcomes import Case
+from skillyard_server.evaluation.regression import skill_pairs
+from skillyard_server.evaluation.rehearsal import rehearse
+from skillyard_server.registry.deployment import Deployment
+from skillyard_server.traces.store import is_routed
+
+_TRACES = 1000
+
+
+async def canary_report(deployment: Deployment) -> pb.GetCanaryResponse:
+    site, state, live = deployment.site, deployment.state, deployment.engine.live
+    if not (canary := live.canary):
+        return pb.GetCanaryResponse()
+    about = await asyncio.to_thread(site.registry.about, canary.number)
+    search = SearchTracesRequest(release=canary.number, page_size=_TRACES)
+    traces = await asyncio.to_thread(site.traces.whole, search)
+    feedback = await asyncio.to_thread(site.feedback.complaints, canary.number)
+    # What was learned may move any skill.
+    own = set(about.skills) or set(canary.pack.entries)
+    commands = [c for trace in traces if is_routed(trace) for c in trace.response.commands]
+    said = [c.said for t in traces if is_routed(t) and not t.redacted for c in t.response.commands]
+    cases = [Case(text, None) for text in dict.fromkeys(said)]
+    takes = await rehearse(deployment.engine, [live.stable, canary], cases)
+    chosen = {old.case.text: (old.chosen, new.chosen) for old, new in zip(*takes, strict=True)}
+    return pb.GetCanaryResponse(
+        release=about,
+        percent=state.percent,
+        requests=len(traces),
+        callers=len({trace.request.caller for trace in traces}),
+        uses=sum(command.skill in own and not command.offers for command in commands),
+        taken=skill_pairs((*chosen[text], text) for text in said if len({*chosen[text]}) > 1),
+        conflicts=skill_pairs(
+            (*sorted(command.offers[:2], key=lambda skill: skill not in own), command.said)  # type: ignore[misc]
+            for command in commands
+            if len(command.offers) > 1 and own.intersection(command.offers[:2])
+        ),
+        misuse=skill_pairs((f.predicted, f.kind, f.text) for f in feedback if f.predicted in own),
+    )

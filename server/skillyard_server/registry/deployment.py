@@ -1,0 +1,167 @@
+"""Makes this process, and its executor, serve what the registry says."""
+
+import asyncio
+import contextlib
+import logging
+import time
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from cachetools import LRUCache
+
+from skillyard.errors import InvalidRequestError, SkillyardError, UnavailableError
+from skillyard_server.executor_process import ExecutorProcess
+from skillyard_server.live import Live
+from skillyard_server.models.hub import ModelError
+from skillyard_server.progress import Progress, silent
+from skillyard_server.registry.servers import HEARTBEAT_SECONDS
+from skillyard_server.registry.store import Snapshot, State
+from skillyard_server.settings import Settings
+from skillyard_server.site import Site
+from skillyard_server.startup import builder_for
+from skillyard_skills.executor.orders import Orders, Wording
+from skillyard_skills.pack import Pack, PackError, load_pack, revised
+from skillyard_skills.pack.model import digest
+from skillyard_skills.tokens import Keyring
+
+if TYPE_CHECKING:
+    from skillyard_server.engine import Engine
+    from skillyard_server.release import Release
+
+log = logging.getLogger("skillyard")
+
+_LOOK_SECONDS = 0.5
+
+
+class Deployment:
+    """`engine` begins with the stable release of `state`, on the contracts of `folder`."""
+
+    def __init__(
+        self,
+        site: Site,
+        state: State,
+        folder: Pack,
+        engine: "Engine",
+        executor: ExecutorProcess | None,
+        settings: Settings,
+        progress: Progress = silent,
+    ) -> None:
+        self.site, self.engine, self.settings, self.progress = site, engine, settings, progress
+        self.state, self.folder = replace(state, revision=-1), folder
+        self.keyring = Keyring({})  # Shut until the first `sync`.
+        self.trouble = ""
+        """Why the registry is not being followed, if it is not."""
+        self._executor = executor
+        self._reported = (-1, 0.0)
+        self._syncing = asyncio.Lock()
+        self._built = LRUCache[tuple[int, int], "Release"](2)
+        engine.live = Live(_stamped(engine.release, state.code, state.stable))
+
+    async def release(self, number: int) -> "Release":
+        """Any stored release's files, on the present models and contracts."""
+        return await self._release(number, self.folder, self.state.code)
+
+    async def build(
+        self, snapshot: Snapshot, folder: Pack, code: int, like: "Release | None" = None
+    ) -> "Release":
+        """It encodes only what `like`, or else the stable release, has not."""
+        try:
+            pack = await asyncio.to_thread(revised, folder, snapshot.pack_files)
+        except PackError as error:
+            raise InvalidRequestError(str(error)) from error
+        inference, stored = self.engine.inference, snapshot.calibration
+        stored = stored and stored.checked(inference.name, pack)
+        builder = builder_for(
+            pack, inference, self.settings, stored, self.progress, like or self.engine.release
+        )
+        return _stamped(await (builder.restore(stored) if stored else builder.build()), code)
+
+    async def reloaded(self) -> Pack:
+        try:
+            folder = await asyncio.to_thread(load_pack, self.folder.path)
+        except PackError as error:
+            raise InvalidRequestError(str(error)) from error
+        if folder.name != self.folder.name:
+            raise InvalidRequestError("the pack has been renamed, which takes a restart")
+        return folder
+
+    async def stage(self, draft: "Release") -> None:
+        """Has the executor load a release that nobody is served yet. Raises if it cannot."""
+        async with self._syncing:
+            await self._tell(self.engine.live.in_force, draft)
+
+    def remember(self, draft: "Release", number: int) -> "Release":
+        release = self._built[number, draft.code] = replace(draft, number=number)
+        return release
+
+    async def sync(self, folder: Pack | None = None) -> None:
+        """`folder` is what a reload has just read."""
+        async with self._syncing:
+            state = await asyncio.to_thread(self.site.registry.state)
+            if state == self.state:
+                return
+            self.keyring = await asyncio.to_thread(self.site.tokens.keyring)
+            try:
+                folder = (
+                    (folder or await self.reloaded())
+                    if state.code != self.state.code
+                    else self.folder
+                )
+                numbers = filter(None, [state.stable, state.canary])
+                releases = [await self._release(n, folder, state.code) for n in numbers]
+            except (SkillyardError, ModelError):
+                await self._tell(self.engine.live.in_force)  # A revocation must not wait for it.
+                raise
+            with contextlib.suppress(UnavailableError):  # A dead one is told when it starts again.
+                await self._tell(releases)
+            self.engine.live.swap(releases[0], releases[1] if state.canary else None, state.percent)
+            self.state, self.folder = state, folder
+
+    async def settle(self, folder: Pack | None = None) -> None:
+        """Returns once a change that was just stored is in force everywhere."""
+        await self.sync(folder)
+        await self.site.servers.caught_up()
+
+    async def follow(self, address: str) -> None:
+        """It never returns."""
+        while True:
+            await asyncio.sleep(_LOOK_SECONDS * (10 if self.trouble else 1))
+            await self.look(address)
+
+    async def look(self, address: str) -> None:
+        """Takes up what other processes have stored, and says how far it has come."""
+        try:
+            await self.sync()
+            report = self.state.revision, time.monotonic() // HEARTBEAT_SECONDS
+            if report != self._reported:
+                path = str(self.folder.path.resolve())
+                await asyncio.to_thread(self.site.servers.report, address, path, report[0])
+                self._reported = report
+                await self.sync()  # Whoever stored something just now did not know to wait for us.
+            self.trouble = ""
+        except (SkillyardError, ModelError) as error:
+            if self.trouble != str(error):
+                log.warning("%s; routing goes on", error)
+            self.trouble = str(error)
+
+    async def _release(self, number: int, folder: Pack, code: int) -> "Release":
+        for release in (*self.engine.live.served, *self._built.values()):
+            if (release.number, release.code) == (number, code):
+                return release
+        snapshot = await asyncio.to_thread(self.site.registry.snapshot, number)
+        return self.remember(await self.build(snapshot, folder, code), number)
+
+    async def _tell(self, in_force: "list[Release]", *staged: "Release") -> None:
+        if self._executor:
+            wordings = {
+                release.id: Wording(files=dict(release.pack.files), code=release.code)
+                for release in (*self.engine.live.served, *in_force, *staged)
+            }
+            ids = [release.id for release in in_force]
+            await self._executor.obey(Orders(releases=wordings, in_force=ids, keyring=self.keyring))
+
+
+def _stamped(release: "Release", code: int, number: int = 0) -> "Release":
+    """The same words on other code are another release."""
+    own = digest(f"{release.id} {code}")[: len(release.id)] if code else release.id
+    return replace(release, id=own, code=code, number=number)

@@ -1,0 +1,94 @@
+"""Changes to a pack's files: merging them, showing them, and telling which need an admin."""
+
+import difflib
+import json
+import re
+from collections.abc import Iterable, Mapping
+
+from skillyard.errors import InvalidRequestError
+from skillyard_protos.v1.registry_pb2 import FileChange
+from skillyard_server.registry.store import CALIBRATION
+from skillyard_skills.pack import Entry, Files, Pack
+from skillyard_skills.pack.model import digest
+from skillyard_skills.pack.tools import tool_text
+
+_PART = r"[^./\\\x00-\x1f][^/\\\x00-\x1f]{0,200}"
+_FOLDER_PATH = re.compile(rf"pack\.yaml|cards(/{_PART}){{1,8}}(?i:\.ya?ml)")
+_TOOL_PATH = re.compile(r"tools/[^/\\\x00-\x1f]{1,1200}\.json")
+_STATUS = re.compile(r"^status\s*:.*\n?", re.MULTILINE)
+
+
+def changes_since(base: Mapping[str, str], files: Files) -> list[FileChange]:
+    """What an editor did who began with the digests `base`, and now has `files`."""
+    return [
+        FileChange(path=path, text=files.get(path), base_digest=base.get(path, ""))
+        for path in {**files, **base}
+        if digest(files.get(path)) != base.get(path, "")
+    ]
+
+
+def merged(files: Files, changes: Iterable[FileChange]) -> tuple[Files, list[str]]:
+    """`files` with the changes, and the paths left alone because someone else changed them too."""
+    result, conflicts = dict(files), []
+    for change in changes:
+        path, text = change.path, change.text if change.HasField("text") else None
+        overtaken = digest(files.get(path)) not in (change.base_digest, digest(text))
+        if overtaken and path == CALIBRATION and text is None:
+            continue  # What was learned since outlasts the file that it began from.
+        if overtaken and path != CALIBRATION:
+            conflicts.append(path)
+        elif text is None:
+            result.pop(path, None)
+        else:
+            result[path] = text
+    return result, conflicts
+
+
+def check_paths(changes: Iterable[FileChange], pack: Pack) -> None:
+    allowed = _FOLDER_PATH if pack.groundwork else _TOOL_PATH
+    for change in changes:
+        if not allowed.fullmatch(change.path):
+            kinds = "pack.yaml and cards/*.yaml" if pack.groundwork else "tools/*.json"
+            raise InvalidRequestError(f"{change.path!r} cannot be published; only {kinds} can")
+
+
+def with_status(pack: Pack, skill: str, *, disabled: bool) -> str:
+    """The skill's file, changed no more than it must be."""
+    text = pack.files[pack.entries[skill].file]
+    if pack.groundwork:
+        return _STATUS.sub("", text).rstrip("\n") + "\n" + "status: disabled\n" * disabled
+    tool = json.loads(text)
+    for part in (tool, tool.get("function", {})):
+        part.pop("status", None)
+    return tool_text(tool | {"status": "disabled"} if disabled else tool)
+
+
+def diff_of(before: Files, after: Files) -> str:
+    lines: list[str] = []
+    for path in sorted(p for p in {*before, *after} if before.get(p) != after.get(p)):
+        if path == CALIBRATION:
+            lines.append("The calibration or the learned rows differ.")
+            continue
+        old, new = (files.get(path, "").splitlines() for files in (before, after))
+        lines += difflib.unified_diff(old, new, f"a/{path}", f"b/{path}", lineterm="")
+    return "".join(f"{line}\n" for line in lines)
+
+
+def changed_skills(before: Pack, after: Pack) -> list[str]:
+    return [skill for skill in after.entries if before.text_of(skill) != after.text_of(skill)]
+
+
+def for_admins(before: Pack, after: Pack) -> list[str]:
+    """The skills that would run other code, or for other people, or with less asking."""
+    return [
+        skill
+        for skill, entry in after.entries.items()
+        if entry.skill.bound
+        and (skill not in before.entries or _powers(entry) != _powers(before.entries[skill]))
+    ]
+
+
+def _powers(entry: Entry) -> object:
+    skill, access = entry.skill, entry.skill.access
+    limits = list(access.roles), list(access.environments), list(access.hours)
+    return skill.method, skill.effect, limits, list(entry.steps), entry.policy.fallback

@@ -1,0 +1,39 @@
+"""A release as files that load again: its own, and the rest of the server's folder."""
+
+from pathlib import Path
+
+import yaml
+
+from skillyard.errors import InvalidRequestError
+from skillyard_server.evaluation.scripts import FILE as DIALOGUES
+from skillyard_skills.pack import Files, Pack
+from skillyard_skills.pack.document import fields_of
+from skillyard_skills.pack.folder import MANIFEST
+
+_MAX_BYTES = 64 << 20
+
+
+def exported(files: Files, folder: Pack) -> Files:
+    """With the bindings that are in force, should the folder's have changed since."""
+    if not folder.groundwork:
+        return files
+    own, present = fields_of(files[MANIFEST]), fields_of(folder.files[MANIFEST])
+    if own.get("bindings") == present.get("bindings"):
+        return files
+    manifest = own | {"bindings": present.get("bindings") or {}}
+    return {**files, MANIFEST: yaml.safe_dump(manifest, allow_unicode=True, sort_keys=False)}
+
+
+def other_files(folder: Pack, *, code: bool) -> dict[str, bytes]:
+    """Code, and whatever lies beside it, may hold secrets."""
+    root = folder.path
+    paths = root.rglob("*") if code else [*root.glob("*.proto"), root / DIALOGUES]
+    wanted = [path for path in paths if path.is_file() and _belongs(path.relative_to(root))]
+    if sum(path.stat().st_size for path in wanted) > _MAX_BYTES:
+        raise InvalidRequestError(f"the server's folder holds more than {_MAX_BYTES >> 20} MB")
+    return {path.relative_to(root).as_posix(): path.read_bytes() for path in wanted}
+
+
+def _belongs(path: Path) -> bool:
+    hidden = any(part.startswith(".") or part == "__pycache__" for part in path.parts)
+    return not hidden and path.parts[0] not in ("cards", MANIFEST)

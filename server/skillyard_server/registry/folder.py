@@ -1,0 +1,70 @@
+"""Joins the pack's folder, which people edit, with the registry, which people publish to."""
+
+import logging
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from skillyard_server.calibration.stored import Calibration
+from skillyard_server.registry.edits import changes_since, merged
+from skillyard_server.registry.store import CALIBRATION, Registry, Snapshot, State
+from skillyard_skills.pack import Files, Pack, PackError, revised
+from skillyard_skills.pack.model import digest
+
+log = logging.getLogger("skillyard")
+
+
+@dataclass(frozen=True)
+class Joined:
+    """The stable release, with what has changed in the folder since it was last read."""
+
+    state: State
+    stable: Snapshot | None
+    snapshot: Snapshot
+    pack: Pack
+    digests: Mapping[str, str]
+    """What the state's `folder` becomes."""
+
+
+def join(
+    registry: Registry, folder: Pack, calibration: Calibration | None, *, folder_wins: bool = False
+) -> Joined:
+    state, on_disk = registry.state(), dict(folder.files)
+    on_disk |= {CALIBRATION: calibration.model_dump_json()} if calibration else {}
+    digests = digests_of(on_disk)
+    if not state.stable:
+        return Joined(state, None, Snapshot(on_disk, {}), folder, digests)
+    stable = registry.snapshot(state.stable)
+    files, conflicts = merged(stable.files, changes_since(state.folder, on_disk))
+    if folder_wins and conflicts:
+        files, _ = merged(
+            files, (c for c in changes_since(digests_of(files), on_disk) if c.path in conflicts)
+        )
+    elif conflicts:
+        log.warning(
+            "%s changed both in the folder and in the registry, whose version is kept. "
+            "`skillyard publish FOLDER --force` takes the folder's.",
+            ", ".join(conflicts),
+        )
+        kept = {path: state.folder.get(path, "") for path in conflicts}
+        digests = {path: each for path, each in (digests | kept).items() if each}
+    snapshot = Snapshot(files, stable.models)
+    try:
+        return Joined(state, stable, snapshot, revised(folder, snapshot.pack_files), digests)
+    except PackError as error:
+        if not folder_wins:
+            raise PackError(
+                f"release {state.stable} no longer fits {folder.path}",
+                f"{error}. `skillyard up --override REASON` takes the folder as it is",
+            ) from error
+    return Joined(state, stable, Snapshot(on_disk, stable.models), folder, digests)
+
+
+def digests_of(files: Files) -> dict[str, str]:
+    return {path: digest(text) for path, text in files.items()}
+
+
+def agreed(taken: Mapping[str, str], on_disk: Files, published: Files) -> dict[str, str]:
+    """A file that has been published counts as taken, so no start undoes a later rollback."""
+    paths = {*taken, *on_disk} - {CALIBRATION}
+    same = {p: digest(on_disk.get(p)) for p in paths if on_disk.get(p) == published.get(p)}
+    return {path: each for path, each in {**taken, **same}.items() if each}

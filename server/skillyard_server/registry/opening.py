@@ -1,0 +1,168 @@
+"""Starts from a site: takes in the folder's changes, and puts new models through the gate."""
+
+import contextlib
+import logging
+from collections.abc import AsyncIterator, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from skillyard.errors import ConflictError, InvalidRequestError
+from skillyard_protos.v1 import registry_pb2 as pb
+from skillyard_server.calibration.stored import Calibration
+from skillyard_server.evaluation.regression import compare, summary_of
+from skillyard_server.evaluation.rehearsal import Take, cases_of, rehearse, takes_with
+from skillyard_server.evaluation.verdicts import regression_text
+from skillyard_server.executor_process import executor_process, first_orders
+from skillyard_server.labels import Label
+from skillyard_server.models.hub import ModelError
+from skillyard_server.progress import Progress
+from skillyard_server.registry.deployment import Deployment
+from skillyard_server.registry.folder import Joined, join
+from skillyard_server.registry.store import CALIBRATION, Snapshot
+from skillyard_server.settings import Settings
+from skillyard_server.site import Site
+from skillyard_server.startup import started
+from skillyard_skills.pack import Pack, revised
+from skillyard_skills.pack.model import digest
+
+if TYPE_CHECKING:
+    from skillyard_server.engine import Engine
+
+log = logging.getLogger("skillyard")
+
+
+@contextlib.asynccontextmanager
+async def serving(
+    site: Site,
+    folder: Pack,
+    settings: Settings,
+    progress: Progress,
+    *,
+    author: str,
+    calibration: Calibration | None = None,
+    labels: Sequence[Label] = (),
+    learn: bool = False,
+    override: str = "",
+) -> AsyncIterator[Deployment]:
+    """As `up` starts. `labels` stand in for a stored `calibration`."""
+    _check_alone(site, folder)
+    joined = join(site.registry, folder, calibration, folder_wins=bool(override))
+    pack, stored = joined.pack, None if labels else joined.snapshot.calibration
+    orders = first_orders(pack, joined.state.code, site.tokens.keyring())
+    async with executor_process(settings, orders, public=True) as executor:
+        before = await _with_the_old_models(site, joined, settings, progress)
+        async with started(
+            pack,
+            settings,
+            executing=False,
+            labels=labels,
+            learn=learn,
+            stored=stored,
+            progress=progress,
+        ) as engine:
+            about = pb.Release(action="import")
+            if _changes_models(joined, settings):
+                about = await _gated(engine, before, override, progress)
+            if labels:
+                fitted = Calibration.of(
+                    engine.release, engine.inference.name, labels, learned=learn
+                )
+                joined = _with_calibration(joined, fitted.model_dump_json())
+            _store(site, joined, Snapshot(joined.snapshot.files, settings.models), about, author)
+            state, engine = site.registry.state(), engine.with_executor(executor)
+            deployment = Deployment(site, state, folder, engine, executor, settings)
+            await deployment.sync()
+            yield deployment
+
+
+@contextlib.asynccontextmanager
+async def visiting(
+    site: Site, folder: Pack, settings: Settings, progress: Progress
+) -> AsyncIterator[Deployment]:
+    """For one command, when no server runs: the stable release, with the models that it records."""
+    state = site.registry.state()
+    stable = site.registry.snapshot(state.stable)
+    settings, pack = settings.model_copy(update=stable.models), revised(folder, stable.pack_files)
+    async with (
+        executor_process(settings, first_orders(pack, state.code)) as executor,
+        started(
+            pack, settings, executing=False, stored=stable.calibration, progress=progress
+        ) as engine,
+    ):
+        engine = engine.with_executor(executor)
+        deployment = Deployment(site, state, folder, engine, executor, settings, progress)
+        await deployment.sync()
+        yield deployment
+
+
+def _check_alone(site: Site, folder: Pack) -> None:
+    for other in site.servers.on_this_machine():
+        if other.path != str(folder.path.resolve()):
+            raise ConflictError(
+                f"the server at {other.address} runs another pack called {folder.name} from this "
+                f"data folder ({other.path}); stop it, or give this one its own --data-dir"
+            )
+
+
+def _changes_models(joined: Joined, settings: Settings) -> bool:
+    return joined.stable is not None and joined.stable.models not in ({}, settings.models)
+
+
+async def _with_the_old_models(
+    site: Site, joined: Joined, settings: Settings, progress: Progress
+) -> list[Take]:
+    """They are unloaded before the new ones load, since one GPU may not hold both."""
+    if not (joined.stable and _changes_models(joined, settings)):
+        return []
+    log.info("The models have changed, so the regression gate runs first.")
+    old, pack = settings.model_copy(update=joined.stable.models), joined.pack
+    cases = cases_of([pack], site.feedback.history(pack.entries))
+    try:
+        return await takes_with(pack, old, joined.stable.calibration, cases, progress)
+    except ModelError as error:
+        log.warning("The earlier models cannot be loaded, so there is no comparison: %s", error)
+        return []
+
+
+def take_first(site: Site, folder: Pack, author: str) -> None:
+    """For a command that comes before any `up`. The models stay open until then."""
+    joined = join(site.registry, folder, None)
+    _store(site, joined, joined.snapshot, pb.Release(action="import"), author)
+
+
+async def _gated(
+    engine: "Engine", before: list[Take], override: str, progress: Progress
+) -> pb.Release:
+    about = pb.Release(action="models", note=engine.inference.name)
+    if not before:
+        return about
+    (after,) = await rehearse(engine, [engine.release], [take.case for take in before], progress)
+    comparison = compare(before, after)
+    if comparison.regressions and not override:
+        worst = "; ".join(map(regression_text, comparison.regressions[:3]))
+        raise InvalidRequestError(
+            f"the new models fail the regression gate ({worst}). `skillyard regress` with "
+            "--draft-model or --draft-encoder lists the sentences; --override REASON starts anyway"
+        )
+    about.comparison.CopyFrom(summary_of(comparison))
+    about.override_reason = override if comparison.regressions else ""
+    return about
+
+
+def _with_calibration(joined: Joined, text: str) -> Joined:
+    snapshot = replace(joined.snapshot, files={**joined.snapshot.files, CALIBRATION: text})
+    return replace(joined, snapshot=snapshot, digests={**joined.digests, CALIBRATION: digest(text)})
+
+
+def _store(site: Site, joined: Joined, snapshot: Snapshot, about: pb.Release, author: str) -> None:
+    """It writes only if something has changed, so that a full disk stops no restart."""
+    state, path = joined.state, str(joined.pack.path.resolve())
+    if (snapshot, joined.digests, path) == (joined.stable, state.folder, state.path):
+        return
+    with site.registry.changing(author, state) as change:
+        if snapshot != joined.stable:
+            change.add_release(about, snapshot, joined.pack)
+            if joined.stable:
+                ended = ", and the canary is withdrawn" if state.canary else ""
+                log.info("What has changed is now release %d%s.", about.number, ended)
+        change.set(folder=joined.digests, pack=joined.pack.name, path=path)

@@ -1,0 +1,259 @@
+"""Builds a release beside the one being served, puts it through the gate, and swaps it in."""
+
+import asyncio
+import contextlib
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from skillyard.errors import AccessError, ConflictError, InvalidRequestError
+from skillyard_protos.v1 import registry_pb2 as pb
+from skillyard_server.calibration.stored import Calibration
+from skillyard_server.evaluation.regression import compare, summary_of
+from skillyard_server.evaluation.rehearsal import cases_of, rehearse
+from skillyard_server.evaluation.verdicts import regression_text
+from skillyard_server.labels import Label
+from skillyard_server.registry import edits
+from skillyard_server.registry.deployment import Deployment
+from skillyard_server.registry.folder import agreed
+from skillyard_server.registry.store import CALIBRATION, Snapshot, State
+from skillyard_server.startup import builder_for
+from skillyard_server.visitor import Visitor
+from skillyard_skills.pack import Files, Pack, PackError, read_files
+from skillyard_skills.pack.folder import MANIFEST
+from skillyard_skills.pack.schema import Manifest
+from skillyard_skills.tokens import ADMIN
+
+if TYPE_CHECKING:
+    from skillyard_server.release import Release
+
+
+class Publisher:
+    def __init__(self, deployment: Deployment) -> None:
+        self._deployment, self._site = deployment, deployment.site
+        self._engine = deployment.engine
+        # A rollback or a switch does not wait here. The draft then fails with a conflict.
+        self._drafting = asyncio.Lock()
+
+    async def publish(self, request: pb.PublishRequest, visitor: Visitor) -> pb.Publication:
+        if request.reload:
+            _check_admin(visitor, "a reload")
+        edits.check_paths(request.changes, self._deployment.folder)
+        async with self._drafting:
+            state, latest = await self._begin(request.terms, visitor)
+            folder = (
+                await self._deployment.reloaded() if request.reload else self._deployment.folder
+            )
+            files = _merged(latest.files, request.changes)
+            if request.reload:
+                taken = {path: each for path, each in state.folder.items() if path != CALIBRATION}
+                files = _merged(files, edits.changes_since(taken, folder.files))
+            if files.get(MANIFEST) != latest.files.get(MANIFEST):
+                _check_manifest(files, folder)
+            if files == latest.files and not request.reload:
+                return pb.Publication(state=pb.PUBLICATION_STATE_UNCHANGED)
+            rows = [Label(row.text, row.skill or None) for row in request.rows]
+            about = pb.Release(action="publish")
+            return await self._offer(about, state, files, folder, request.terms, visitor, rows)
+
+    async def learn(self, terms: pb.Terms, visitor: Visitor) -> pb.LearnResponse:
+        deployment, inference = self._deployment, self._engine.inference
+        async with self._drafting:
+            state, latest = await self._begin(terms, visitor)
+            served, earlier = await deployment.release(state.latest), latest.calibration
+            rows = await asyncio.to_thread(self._site.feedback.lessons, served.pack, earlier)
+            if not rows:
+                raise InvalidRequestError(
+                    "there is no accepted feedback to learn from; see `skillyard feedback`"
+                )
+            fresh = earlier and not earlier.staleness(inference.name, served.pack)
+            if earlier and fresh and earlier.learned and earlier.rows == rows:
+                unchanged = pb.Publication(state=pb.PUBLICATION_STATE_UNCHANGED)
+                return pb.LearnResponse(publication=unchanged, rows=len(rows))
+            settings, progress = deployment.settings, deployment.progress
+            builder = builder_for(served.pack, inference, settings, earlier, progress, served)
+            taught = await builder.build(rows, learn=True)
+            fitted = Calibration.of(taught, inference.name, rows, learned=True)
+            files = {**latest.files, CALIBRATION: fitted.model_dump_json()}
+            about, folder = pb.Release(action="learn"), deployment.folder
+            publication = await self._offer(
+                about, state, files, folder, terms, visitor, like=taught
+            )
+        held_out = [outcome.right for outcome in taught.outcomes if outcome.in_scope]
+        return pb.LearnResponse(
+            publication=publication,
+            rows=len(rows),
+            held_out_rows=len(held_out),
+            held_out_hits=sum(held_out),
+        )
+
+    async def roll_back(self, number: int, note: str, visitor: Visitor) -> pb.Release:
+        state, registry = await self._state(), self._site.registry
+        number = number or (await asyncio.to_thread(registry.about, state.stable)).parent
+        if number in (0, state.stable):
+            hint = "; `skillyard canary withdraw` ends the canary" if state.canary else ""
+            raise InvalidRequestError(f"there is nothing to roll back to{hint}")
+        earlier = await asyncio.to_thread(registry.snapshot, number)
+        if not await asyncio.to_thread(registry.was_stable, number):
+            raise InvalidRequestError(f"release {number} was only ever a canary; publish its files")
+        about = pb.Release(
+            action="rollback", note=f"to release {number}" + f": {note}" * bool(note)
+        )
+        return await self._at_once(about, state, earlier.files, visitor)
+
+    async def switch(
+        self, skill: str, note: str, visitor: Visitor, *, disabled: bool
+    ) -> pb.Release:
+        state, release = await self._state(), self._engine.release
+        canary = self._engine.live.canary
+        if canary and skill in canary.pack.entries.keys() - release.pack.entries.keys():
+            raise InvalidRequestError(f"only the canary has {skill}; withdraw the canary")
+        if release.skill(skill).access.disabled == disabled:
+            raise InvalidRequestError(f"{skill} is {'dis' if disabled else 'en'}abled already")
+        stable = await asyncio.to_thread(self._site.registry.snapshot, state.stable)
+        text = edits.with_status(release.pack, skill, disabled=disabled)
+        files = {**stable.files, release.pack.entries[skill].file: text}
+        about = pb.Release(action="disable" if disabled else "enable", note=note)
+        return await self._at_once(about, state, files, visitor)
+
+    async def _state(self) -> State:
+        await self._deployment.sync()
+        return self._deployment.state
+
+    async def _begin(self, terms: pb.Terms, visitor: Visitor) -> tuple[State, Snapshot]:
+        if not 0 <= terms.canary_percent < 100:
+            raise InvalidRequestError("a canary's share is from 1 to 99 percent")
+        if terms.override_reason:
+            _check_admin(visitor, "an override")
+        state = await self._state()
+        if state.canary and not (terms.canary_percent or terms.validate_only):
+            raise ConflictError(
+                f"release {state.canary} is a canary; promote or withdraw it, or publish this as a "
+                "canary too, which adds to it"
+            )
+        return state, await asyncio.to_thread(self._site.registry.snapshot, state.latest)
+
+    async def _offer(
+        self,
+        about: pb.Release,
+        state: State,
+        files: Files,
+        folder: Pack,
+        terms: pb.Terms,
+        visitor: Visitor,
+        rows: Sequence[Label] = (),
+        like: "Release | None" = None,
+    ) -> pb.Publication:
+        deployment, stable = self._deployment, self._engine.release
+        snapshot, reloads = (
+            Snapshot(files, deployment.settings.models),
+            folder is not deployment.folder,
+        )
+        draft = await deployment.build(snapshot, folder, state.code + reloads, like)
+        if not terms.validate_only:
+            _check_powers(stable.pack, draft.pack, visitor)
+        if reloads and terms.canary_percent:  # The stable release must fit the new folder too.
+            await deployment.build(Snapshot(stable.pack.files, {}), folder, draft.code)
+        known = {*stable.pack.entries, *draft.pack.entries}
+        history = await asyncio.to_thread(self._site.feedback.history, known)
+        cases = cases_of([stable.pack, draft.pack], [*history, *rows])
+        takes = await rehearse(self._engine, [stable, draft], cases, deployment.progress)
+        comparison = await asyncio.to_thread(compare, *takes)
+        diff = edits.diff_of(stable.pack.files, draft.pack.files)
+        result = pb.Publication(
+            comparison=comparison, diff=diff, state=pb.PUBLICATION_STATE_BLOCKED
+        )
+        failed = "; ".join(map(regression_text, comparison.regressions[:5]))
+        if terms.validate_only:
+            result.findings.extend(await self._lint(draft))
+            result.state = result.state if failed else pb.PUBLICATION_STATE_PASSED
+        elif failed and not terms.override_reason.strip():
+            await asyncio.to_thread(self._site.registry.log, visitor.name, "blocked", failed)
+        else:
+            about.note, about.override_reason = terms.note, terms.override_reason * bool(failed)
+            about.comparison.CopyFrom(summary_of(comparison))
+            await self._serve(about, state, snapshot, draft, folder, visitor, terms.canary_percent)
+            result.MergeFrom(pb.Publication(state=pb.PUBLICATION_STATE_PUBLISHED, release=about))
+        return result
+
+    async def _at_once(
+        self, about: pb.Release, state: State, files: Files, visitor: Visitor
+    ) -> pb.Release:
+        folder = self._deployment.folder
+        snapshot = Snapshot(files, self._deployment.settings.models)
+        draft = await self._deployment.build(snapshot, folder, state.code)
+        _check_powers(self._engine.release.pack, draft.pack, visitor)
+        await self._serve(about, state, snapshot, draft, folder, visitor)
+        return about
+
+    async def _serve(
+        self,
+        about: pb.Release,
+        state: State,
+        snapshot: Snapshot,
+        draft: "Release",
+        folder: Pack,
+        visitor: Visitor,
+        percent: int = 0,
+    ) -> None:
+        """All that can fail comes before the one transaction, or is that transaction."""
+
+        def store() -> None:
+            taken = state.folder
+            with contextlib.suppress(PackError):
+                taken = agreed(taken, read_files(folder.path), snapshot.files)
+            with self._site.registry.changing(visitor.name, state) as change:
+                change.add_release(about, snapshot, draft.pack, percent)
+                change.set(folder=taken, code=draft.code)
+
+        await self._deployment.stage(draft)
+        await asyncio.to_thread(store)
+        self._deployment.remember(draft, about.number)
+        await self._deployment.settle(folder)
+
+    async def _lint(self, draft: "Release") -> list[pb.LintFinding]:
+        from skillyard_server.evaluation.lint import lint_pack  # Slow to import.
+
+        changed = edits.changed_skills(self._engine.release.pack, draft.pack)
+        (engine,) = self._engine.rehearsing([draft])
+        settings, progress = self._deployment.settings, self._deployment.progress
+        findings = (
+            await lint_pack(draft.pack, engine, settings, progress, changed) if changed else []
+        )
+        return [pb.LintFinding(**asdict(finding)) for finding in findings]
+
+
+def _merged(files: Files, changes: Sequence[pb.FileChange]) -> Files:
+    files, conflicts = edits.merged(files, changes)
+    if conflicts:
+        raise ConflictError(
+            f"someone else has changed {', '.join(conflicts[:3])} since this edit began; "
+            "nothing was published"
+        )
+    return files
+
+
+def _check_manifest(files: Files, folder: Pack) -> None:
+    assert folder.groundwork
+    try:
+        manifest = Manifest.parse(files.get(MANIFEST, ""), Path(MANIFEST))
+    except PackError as error:
+        raise InvalidRequestError(str(error)) from error
+    if (manifest.name, manifest.bindings) != (folder.name, folder.groundwork.bindings):
+        raise InvalidRequestError(
+            "pack.yaml: the name and the bindings come from the server's own folder; change them "
+            "there, and publish with --reload"
+        )
+
+
+def _check_powers(before: Pack, after: Pack, visitor: Visitor) -> None:
+    if skills := edits.for_admins(before, after):
+        _check_admin(
+            visitor, f"adding {skills[0]}, or changing its RPC, effect, limits, steps or fallback,"
+        )
+
+
+def _check_admin(visitor: Visitor, what: str) -> None:
+    if not visitor.holder.may(ADMIN):
+        raise AccessError(f"{what} needs the role {ADMIN}")

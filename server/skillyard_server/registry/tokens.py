@@ -1,0 +1,67 @@
+"""The tokens, of which only hashes are kept."""
+
+import re
+import secrets
+import time
+from collections.abc import Sequence
+
+from google.protobuf.timestamp_pb2 import Timestamp
+
+from skillyard.errors import ConflictError, InvalidRequestError, NotFoundError
+from skillyard_protos.status import Cause
+from skillyard_protos.v1.access_pb2 import Token
+from skillyard_server.registry.store import Registry
+from skillyard_skills.tokens import Holder, Keyring, hashed
+
+_NAME = re.compile(r"\w[\w.@-]{0,127}")
+
+
+class Tokens:
+    def __init__(self, registry: Registry) -> None:
+        self._registry, self._table = registry, registry.database.tables["tokens"]
+        self._valid = self._table.c.revoked.is_(None)
+
+    def keyring(self) -> Keyring:
+        """Revoking the last token does not open the server again."""
+        with self._registry.database.reading() as db:
+            rows = db.execute(self._table.select()).all()
+        holders = {row.hash: Holder(row.name, tuple(row.roles)) for row in rows if not row.revoked}
+        return Keyring(holders if rows else None)
+
+    def listed(self) -> list[Token]:
+        with self._registry.database.reading() as db:
+            rows = db.execute(self._table.select().order_by(self._table.c.created)).all()
+        return [
+            Token(
+                name=row.name,
+                roles=row.roles,
+                create_time=Timestamp(seconds=int(row.created)),
+                revoke_time=Timestamp(seconds=int(row.revoked)) if row.revoked else None,
+            )
+            for row in rows
+        ]
+
+    def create(self, author: str, name: str, roles: Sequence[str]) -> str:
+        for word in (name, *roles):
+            if not _NAME.fullmatch(word):
+                raise InvalidRequestError(
+                    f"{word!r} is not a name: use up to 128 letters, digits and . _ - @"
+                )
+        secret, roles = f"sky_{secrets.token_urlsafe(32)}", sorted(set(roles))
+        with self._registry.changing(author) as change:
+            same = self._table.select().where(self._valid, self._table.c.name == name)
+            if change.db.execute(same).first():
+                raise ConflictError(f"{name} has a token already; revoke it first")
+            row = dict(hash=hashed(secret), name=name, roles=roles, created=time.time())
+            change.db.execute(self._table.insert().values(row))
+            change.log("grant", ": ".join(filter(None, [name, ", ".join(roles)])))
+            change.set()
+        return secret
+
+    def revoke(self, author: str, name: str) -> None:
+        with self._registry.changing(author) as change:
+            own = self._table.update().where(self._valid, self._table.c.name == name)
+            if not change.db.execute(own.values(revoked=time.time())).rowcount:
+                raise NotFoundError(f"{name!r} has no valid token", Cause.NOT_FOUND)
+            change.log("revoke", name)
+            change.set()

@@ -1,0 +1,1 @@
+"""The databases: opening them, their formats, and paging through them."""

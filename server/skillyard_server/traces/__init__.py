@@ -1,0 +1,1 @@
+"""What happened in each turn: keeping it, searching it, and summing it up."""

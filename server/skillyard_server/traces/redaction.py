@@ -1,0 +1,99 @@
+"""Takes out of a trace what must not be kept: confirmation tokens, marked values, and bulk."""
+
+from collections.abc import Iterator
+
+from google.protobuf.struct_pb2 import Struct
+
+from skillyard_protos.v1.executor_pb2 import ExecuteResponse
+from skillyard_protos.v1.router_pb2 import Command
+from skillyard_protos.v1.trace_pb2 import Trace
+from skillyard_skills.pack import Pack
+
+REDACTED = "[redacted]"
+
+_MAX_VALUE_BYTES = 4096
+_MAX_CHARACTERS = 4000
+
+
+def trim(trace: Trace) -> None:
+    """What is left of the request's conversation is enough to replay the turn."""
+    for conversation in (trace.request.conversation, trace.response.conversation):
+        if conversation.pending.confirmation_token:
+            conversation.pending.confirmation_token = ""
+    left = trace.response.conversation
+    question, language = left.pending.question, left.language
+    left.Clear()
+    left.language = language
+    if question:
+        left.pending.question = question
+    trace.request.text = trace.request.text[:_MAX_CHARACTERS]
+    trace.request.caller = trace.request.caller[:_MAX_CHARACTERS]
+    trace.response.reply = trace.response.reply[:_MAX_CHARACTERS]
+    for command in trace.response.commands:
+        for execution in _executions(command.execution):
+            for value in execution.result.fields.values():
+                if (size := value.ByteSize()) > _MAX_VALUE_BYTES:
+                    value.string_value = f"[{size} bytes]"
+
+
+def redact(trace: Trace, pack: Pack) -> None:
+    """A sentence goes whole, since a value that no parser found is a secret all the same."""
+    if not (marked := pack.sensitive):
+        return
+    names = {name for fields in marked.values() for name in fields}
+    earlier, response = trace.request.conversation, trace.response
+    now = [*response.commands, *response.dropped, *earlier.pending.remaining]
+    now += [earlier.pending.command] if earlier.pending.question else []
+    past = [getattr(earlier, name) for name in ("subject", "last") if earlier.HasField(name)]
+
+    def takes_a_secret(skill: str) -> bool:
+        parts = pack.parts(skill) if skill in pack.entries else []
+        return any(parameter.rules.sensitive for part in parts for parameter in part.inputs)
+
+    def may_hold_one(command: Command) -> bool:
+        first = [candidate.skill for candidate in command.candidates[:1]]
+        return any(map(takes_a_secret, [command.skill, *command.offers, *first]))
+
+    # After an error, nothing says which skill the sentence was meant for.
+    trace.redacted = bool(trace.error) or any(map(may_hold_one, now))
+    if trace.redacted:
+        trace.request.text, trace.error = REDACTED, trace.error.partition(":")[0]
+    for command in (*now, *past):
+        parts = pack.parts(command.skill) if command.skill in pack.entries else []
+        touched = any(part.id in marked for part in parts)
+        # A composite passes values on under other names.
+        _mask(command, None if touched and len(parts) > 1 else names, touched)
+        if trace.redacted or may_hold_one(command):
+            _unsay(command)
+        if response.reply and (trace.redacted or touched or may_hold_one(command)):
+            response.reply = REDACTED
+
+
+def _mask(command: Command, names: set[str] | None, failures: bool) -> None:
+    structs: list[Struct] = [command.arguments]
+    for execution in _executions(command.execution):
+        calls = (*execution.steps, *execution.suggestions)
+        structs += [execution.result, *(call.arguments for call in calls)]  # type: ignore[attr-defined]
+        if failures and execution.failure:
+            execution.failure = REDACTED
+    for struct in structs:
+        for name in [name for name in struct.fields if names is None or name in names]:
+            struct.fields[name].string_value = REDACTED
+
+
+def _unsay(command: Command) -> None:
+    command.text = command.said = REDACTED
+    for source in command.sources.values():
+        source.ClearField("spans")
+    for problem in command.problems:
+        problem.ClearField("actual")
+        problem.ClearField("hint")
+    for stage in command.stages:
+        if stage.name == "normalize":
+            stage.outcome = REDACTED
+
+
+def _executions(execution: ExecuteResponse) -> Iterator[ExecuteResponse]:
+    yield execution
+    for step in execution.steps:
+        yield from _executions(step.response)

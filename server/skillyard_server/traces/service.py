@@ -1,0 +1,75 @@
+"""TraceService."""
+
+import asyncio
+import time
+from datetime import UTC
+
+from skillyard.errors import InvalidRequestError
+from skillyard.pipeline import Pipeline
+from skillyard.tracing import trace_id
+from skillyard_protos.v1 import trace_pb2 as pb
+from skillyard_protos.v1.executor_pb2 import Outcome
+from skillyard_protos.v1.router_pb2 import Decision, HandleRequest, Reason
+from skillyard_server.patience import ROW_TIMEOUT
+from skillyard_server.rpc.service import Service
+from skillyard_server.traces.traffic import traffic
+from skillyard_server.visitor import Visitor
+
+_MAX_HOURS = 24 * 366
+_MAX_SECONDS = 86400
+
+
+class TraceService(Service):
+    async def record_trace(
+        self, request: pb.RecordTraceRequest, visitor: Visitor
+    ) -> pb.RecordTraceResponse:
+        trace = request.trace
+        if not (0 <= trace.duration.seconds < _MAX_SECONDS and _is_legible(trace)):
+            raise InvalidRequestError("the trace has a duration, a number or an enum out of range")
+        trace.id, trace.reported = trace_id(trace.id), True
+        # By our clock, which is the one that retention and drift go by.
+        trace.start_time.FromNanoseconds(time.time_ns() - trace.duration.ToNanoseconds())
+        if self.recorder:
+            await self.recorder.record(trace, visitor.holder)
+        return pb.RecordTraceResponse()
+
+    async def get_trace(self, request: pb.GetTraceRequest, _: Visitor) -> pb.GetTraceResponse:
+        return pb.GetTraceResponse(trace=await self.trace(request.id))
+
+    async def search_traces(
+        self, request: pb.SearchTracesRequest, _: Visitor
+    ) -> pb.SearchTracesResponse:
+        await self.flush_traces()
+        return await asyncio.to_thread(lambda: self.site.traces.search(request))
+
+    async def replay_trace(
+        self, request: pb.ReplayTraceRequest, _: Visitor
+    ) -> pb.ReplayTraceResponse:
+        trace = await self.trace(request.id)
+        if trace.redacted:
+            raise InvalidRequestError("its sentence was redacted, so it cannot be replayed")
+        deployment = self.deployment
+        release = await deployment.release(request.release or deployment.state.stable)
+        (engine,) = deployment.engine.rehearsing([release], everywhere=False)
+        then = trace.start_time.ToDatetime(UTC).astimezone(deployment.settings.time_zone)
+        again = HandleRequest(now=then.isoformat(), route_only=True)
+        again.MergeFrom(trace.request)
+        replay = await Pipeline(engine, then.timestamp).handle(again, ROW_TIMEOUT)
+        return pb.ReplayTraceResponse(trace=trace, replay=replay, release=release.number)
+
+    async def get_traffic(self, request: pb.GetTrafficRequest, _: Visitor) -> pb.GetTrafficResponse:
+        if not 0 <= request.hours <= _MAX_HOURS:
+            raise InvalidRequestError(f"hours is from 0 to {_MAX_HOURS}")
+        await self.flush_traces()
+        seconds = max((request.hours or 24) * 3600, 1)
+        return await asyncio.to_thread(lambda: traffic(self.site.traces, time.time(), seconds))
+
+
+def _is_legible(trace: pb.Trace) -> bool:
+    return all(
+        command.decision in Decision.values()
+        and command.reason in Reason.values()
+        and command.execution.outcome in Outcome.values()
+        and 0 <= command.confidence <= 1
+        for command in trace.response.commands
+    )

@@ -1,0 +1,152 @@
+"""The traces' database."""
+
+import re
+import zlib
+from collections.abc import Sequence
+from typing import Any
+
+import sqlalchemy as sql
+
+from skillyard.errors import InvalidRequestError, NotFoundError
+from skillyard.normalize import fold
+from skillyard.stages import word
+from skillyard_protos.status import Cause
+from skillyard_protos.v1 import trace_pb2 as pb
+from skillyard_protos.v1.executor_pb2 import Outcome
+from skillyard_protos.v1.router_pb2 import Command, Decision
+from skillyard_server.storage.database import Database
+from skillyard_server.storage.paging import page
+
+DECISIONS = [*(word(Decision, number) for number in Decision.values()[1:]), "error"]
+OUTCOMES = [word(Outcome, number) for number in Outcome.values()[1:]]
+
+_PRUNED_AT_ONCE = 2000  # So that no writer waits long.
+_MAX_SEARCH = 200
+
+
+def is_routed(trace: pb.Trace) -> bool:
+    """Whether the turn was a sentence that was ranked, and not the answer to a question."""
+    asked, commands = trace.request.conversation.pending, trace.response.commands
+    if (
+        not commands
+        or trace.request.skill
+        or (asked.question and commands[0].said == asked.command.said)
+    ):
+        return False
+    return any(stage.name == "rerank" for stage in commands[0].stages)
+
+
+class TraceStore:
+    def __init__(self, database: Database) -> None:
+        self.database = database
+        self._traces, self._bodies = database.tables["traces"], database.tables["trace_bodies"]
+
+    def add(self, traces: Sequence[pb.Trace]) -> None:
+        rows = list(map(_row, traces))
+        bodies = [zlib.compress(trace.SerializeToString(), 1) for trace in traces]
+        with self.database.writing() as db:
+            last = db.scalar(sql.select(sql.func.max(self._traces.c.serial))) or 0
+            db.execute(
+                self._traces.insert(), [r | {"serial": n} for n, r in enumerate(rows, last + 1)]
+            )
+            db.execute(
+                self._bodies.insert(),
+                [dict(serial=n, body=b) for n, b in enumerate(bodies, last + 1)],
+            )
+
+    def prune(self, limit: int, before: float) -> bool:
+        """Removes some of the oldest traces past either bound. Returns whether there were any."""
+        serial, time = self._traces.c.serial, self._traces.c.time
+        with self.database.reading() as db:
+            last = db.scalar(sql.select(sql.func.max(serial))) or 0
+            oldest = db.execute(sql.select(serial, time).order_by(serial).limit(_PRUNED_AT_ONCE))
+            due = [row.serial for row in oldest if row.serial <= last - limit or row.time < before]
+        if due:
+            with self.database.writing() as db:
+                for table in (self._traces, self._bodies):
+                    db.execute(table.delete().where(table.c.serial.in_(due)))
+        return bool(due)
+
+    def get(self, trace_id: str) -> pb.Trace:
+        start, column = trace_id.strip().lower(), self._traces.c.id
+        if not re.fullmatch("[0-9a-f]{6,32}", start):
+            raise InvalidRequestError("a trace's id is 32 hexadecimal digits; give at least six")
+        query = sql.select(column, self._traces.c.serial).where(column.between(start, f"{start}g"))
+        with self.database.reading() as db:
+            rows = db.execute(query.limit(100)).all()
+            if len({row.id for row in rows}) > 1:
+                raise InvalidRequestError(f"several traces begin with {start}; give more of the id")
+            if not rows:
+                raise NotFoundError(
+                    f"there is no trace {start}; it may have expired", Cause.NOT_FOUND
+                )
+            return self._read(db, [max(row.serial for row in rows)])[0]
+
+    def search(self, request: pb.SearchTracesRequest) -> pb.SearchTracesResponse:
+        with self.database.reading() as db:
+            rows, token = page(db, self._matching(request), self._traces.c.serial, request)
+        response = pb.SearchTracesResponse(next_page_token=token)
+        for row in rows:
+            fields = {f.name: getattr(row, f.name, None) for f in pb.TraceSummary.DESCRIPTOR.fields}
+            response.traces.add(**fields).start_time.FromMilliseconds(int(row.time * 1000))
+        return response
+
+    def whole(self, request: pb.SearchTracesRequest) -> list[pb.Trace]:
+        with self.database.reading() as db:
+            rows, _ = page(db, self._matching(request), self._traces.c.serial, request)
+            return self._read(db, [row.serial for row in rows])
+
+    def between(self, start: float, end: float, limit: int) -> Sequence[Any]:
+        """The newest rows, without their text."""
+        c = self._traces.c
+        query = sql.select(c.time, c.routed, c.skill, c.decision, c.confidence, c.milliseconds)
+        query = query.where(c.time >= start, c.time < end).order_by(c.serial.desc()).limit(limit)
+        with self.database.reading() as db:
+            return db.execute(query).all()
+
+    def _read(self, db: sql.Connection, serials: list[int]) -> list[pb.Trace]:
+        c = self._bodies.c
+        bodies = db.scalars(
+            sql.select(c.body).where(c.serial.in_(serials)).order_by(c.serial.desc())
+        )
+        return [pb.Trace.FromString(zlib.decompress(body)) for body in bodies]
+
+    def _matching(self, request: pb.SearchTracesRequest) -> sql.Select[Any]:
+        for name, known in (("decision", DECISIONS), ("outcome", OUTCOMES)):
+            if getattr(request, name) not in ("", *known):
+                raise InvalidRequestError(f"{name} is one of: {', '.join(known)}")
+        if len(request.text) > _MAX_SEARCH:
+            raise InvalidRequestError(f"search for at most {_MAX_SEARCH} characters")
+        c, names = self._traces.c, ("skill", "decision", "outcome", "caller", "release")
+        query = self._traces.select().filter_by(
+            **{n: v for n in names if (v := getattr(request, n))}
+        )
+        for part in request.text.split():
+            text = sql.func.coalesce(c.folded, c.text)
+            query = query.where(text.contains(fold(part), autoescape=True))
+        if request.HasField("start_time"):
+            query = query.where(
+                c.time >= request.start_time.seconds + request.start_time.nanos / 1e9
+            )
+        if request.HasField("end_time"):
+            query = query.where(c.time < request.end_time.seconds + request.end_time.nanos / 1e9)
+        return query
+
+
+def _row(trace: pb.Trace) -> dict[str, Any]:
+    command, text = next(iter(trace.response.commands), Command()), trace.request.text
+    outcome = command.execution.outcome
+    return dict(
+        id=trace.id,
+        time=trace.start_time.ToMilliseconds() / 1000,
+        caller=trace.request.caller,
+        release=trace.release,
+        text=text,
+        folded=None if (folded := fold(text)) == text else folded,
+        routed=is_routed(trace),
+        skill=command.skill,
+        decision="error" if trace.error else word(Decision, command.decision),
+        outcome=word(Outcome, outcome) if outcome else "",
+        confidence=command.confidence,
+        milliseconds=trace.duration.ToMicroseconds() / 1000,
+    )

@@ -1,0 +1,69 @@
+"""The releases of a pack that the executor can run, each with its handlers."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from skillyard_skills.executor.bindings import load_handlers, new_package
+from skillyard_skills.executor.orders import Orders, Wording
+from skillyard_skills.handler import Handler
+from skillyard_skills.pack import Pack, load_pack, revised
+
+
+@dataclass(frozen=True)
+class Edition:
+    pack: Pack
+    handlers: Mapping[str, Handler]
+
+
+@dataclass(frozen=True)
+class _Code:
+    """The folder as it was read once. Its modules are imported once, whatever the cards say."""
+
+    edition: Edition
+    package: str
+
+    @classmethod
+    def of(cls, pack: Pack) -> "_Code":
+        package = new_package(pack)
+        return cls(Edition(pack, load_handlers(pack, package)), package)
+
+    def worded(self, wording: Wording) -> Edition:
+        loaded = self.edition
+        pack = revised(loaded.pack, wording.files)
+        return loaded if pack is loaded.pack else Edition(pack, load_handlers(pack, self.package))
+
+
+class Editions:
+    def __init__(self, pack: Pack) -> None:
+        self._first = _Code.of(pack)
+        self._codes: dict[int, _Code] = {}
+        self._state = {"": self._first.edition}, [""]
+
+    @property
+    def stable(self) -> Edition:
+        return self.named("")[0]
+
+    @property
+    def in_force(self) -> list[Edition]:
+        editions, in_force = self._state
+        return [editions[release] for release in in_force]
+
+    def named(self, release: str) -> tuple[Edition, Pack]:
+        """That edition or else the stable one, and the pack whose limits are in force for it."""
+        editions, in_force = self._state
+        stable = editions[in_force[0]]
+        edition = editions.get(release, stable) if release else stable
+        return edition, (edition if release in in_force else stable).pack
+
+    def obey(self, orders: Orders) -> None:
+        """Raises PackError, and then nothing has changed. It may run on another thread."""
+        numbers = {wording.code for wording in orders.releases.values()}
+        known = self._codes or dict.fromkeys(numbers, self._first)
+        path = self._first.edition.pack.path
+        codes = {n: known.get(n) or _Code.of(load_pack(path)) for n in numbers}
+        held = self._state[0] if self._codes else {}
+        editions = {
+            release: held.get(release) or codes[wording.code].worded(wording)
+            for release, wording in orders.releases.items()
+        }
+        self._codes, self._state = codes, (editions, orders.in_force)

@@ -1,0 +1,19 @@
+"""What a server tells its executor, one line of JSON at a time on the executor's standard input."""
+
+from pydantic import BaseModel
+
+from skillyard_skills.tokens import Keyring
+
+
+class Wording(BaseModel):
+    files: dict[str, str]
+    code: int = 0
+    """Counts reloads. For a number that it has not seen, the executor reads its folder again."""
+
+
+class Orders(BaseModel):
+    releases: dict[str, Wording]
+    """By id: those in force, those just replaced, and one that is about to be published."""
+    in_force: list[str]
+    """The stable release, then any canary."""
+    keyring: Keyring = Keyring()

@@ -1,0 +1,52 @@
+"""Who a caller is. The server and the executor each ask, and get the same answer."""
+
+import hashlib
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+
+from skillyard_protos.status import Cause
+from skillyard_skills.executor.refusal import RefusedError
+
+ADMIN, EDITOR = "admin", "editor"
+
+
+@dataclass(frozen=True)
+class Holder:
+    """Without a name, nobody in particular: tokens are not in use, and callers are believed."""
+
+    name: str = ""
+    roles: tuple[str, ...] = ()
+
+    def caller(self, stated: str) -> str:
+        """A holder may speak for many people, and never for another holder's."""
+        return "/".join(filter(None, [self.name, stated]))
+
+    def roles_for(self, stated: Collection[str]) -> Collection[str]:
+        if not self.name:
+            return stated
+        return [role for role in self.roles if role in stated] if stated else self.roles
+
+    def may(self, role: str) -> bool:
+        """For operating the server. On a card, `admin` is a role like any other."""
+        return not self.name or role in self.roles or ADMIN in self.roles
+
+
+@dataclass(frozen=True)
+class Keyring:
+    holders: Mapping[str, Holder] | None = None
+    """By the hash of each valid token. None until a first one has been issued."""
+
+    def holder(self, authorization: str) -> Holder:
+        """Raises RefusedError."""
+        if self.holders is None:
+            return Holder()
+        scheme, _, token = authorization.partition(" ")
+        if scheme.lower() == "bearer" and (holder := self.holders.get(hashed(token.strip()))):
+            return holder
+        cause = "the token is unknown or revoked" if authorization else "a token is needed"
+        raise RefusedError(Cause.UNAUTHENTICATED, f"{cause}; nothing ran")
+
+
+def hashed(token: str) -> str:
+    """Tokens are long and random, so a quick hash is enough."""
+    return hashlib.sha256(token.encode(errors="replace")).hexdigest()

@@ -1,0 +1,158 @@
+import json
+import re
+import shutil
+from importlib.resources import files
+
+import httpx2
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from skillyard_protos.v1.feedback_pb2 import ListFeedbackRequest, ReviewFeedbackRequest
+from tests.kiln import THEFT
+
+STATIC = files("skillyard_server.console") / "static"
+MARKUP = "查一下1号烘箱的湿度<img src onerror=alert()>"
+PAGES = ["playground", "skills", "releases", "traces", "feedback", "insights", "doctor"]
+
+
+def post(kiln, method, **options):
+    return httpx2.post(f"{kiln.running.console}/v1/{method}", trust_env=False, **options)
+
+
+def test_every_rpc_is_json_over_http(kiln):
+    assert (
+        post(kiln, "Handle", json={"text": "1号烘箱目标温度是多少"}).json()["reply"]
+        == "目标温度 120"
+    )
+    for method, body, status in [
+        ("Handle", {"text": " "}, 400),
+        ("Handle", {"txet": "x"}, 400),
+        ("Handle", ["x"], 400),
+        ("Handle", {"text": "x" * 2**21}, 400),
+        ("GetSkill", {"skill": "x"}, 404),
+        ("Nothing", {}, 404),
+    ]:
+        answer = post(kiln, method, json=body)
+        assert (answer.status_code, answer.json().keys()) == (status, {"reason", "message"})
+
+
+@pytest.mark.parametrize(
+    ("headers", "status"),
+    [
+        ({"Host": "rebound.example"}, 403),
+        ({"Origin": "http://other.example"}, 403),
+        ({"Origin": "null"}, 403),
+        ({"Content-Type": "text/plain"}, 400),
+    ],
+)
+def test_another_site_cannot_use_it(kiln, headers, status):
+    writes, body = kiln.writes, json.dumps({"text": "把1号烘箱调到120度"})
+    answer = post(
+        kiln, "Handle", content=body, headers={"Content-Type": "application/json"} | headers
+    )
+    assert (answer.status_code, kiln.writes) == (status, writes)
+    assert "default-src 'self'" in answer.headers["Content-Security-Policy"]
+
+
+def test_both_languages_have_every_word():
+    zh, en = (
+        json.loads((STATIC / "languages" / name).read_bytes()) for name in ("zh.json", "en.json")
+    )
+    source = "".join(path.read_text("utf-8") for path in STATIC.rglob("*.js"))
+    assert zh.keys() == en.keys() >= set(re.findall(r'\bt\("([\w.]+)"', source))
+    assert "innerHTML" not in source
+
+
+@pytest.fixture
+def browse(kiln):
+    """Any script error, dialog from markup, or request to another host fails the test."""
+    faults = []
+    with sync_playwright() as playwright:
+        flags = ["--disable-background-networking", "--disable-component-update"]
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
+
+        def opened(locale, path):
+            page = browser.new_page(locale=locale)
+            page.on("pageerror", faults.append)
+            page.on("dialog", lambda d: d.accept() if d.type == "confirm" else faults.append(d))
+            page.on("request", lambda r: r.url.startswith(kiln.running.console) or faults.append(r))
+            page.goto(f"{kiln.running.console}/#/{path}")
+            return page
+
+        expect.set_options(timeout=60_000)
+        yield opened
+        browser.close()
+    assert not faults
+
+
+@pytest.mark.full
+def test_a_dialogue_its_trace_and_its_feedback(kiln, browse):
+    def say(text):
+        replies = page.locator(".turn").count()
+        page.fill("[name=say]", text)
+        page.keyboard.press("Enter")
+        expect(page.locator(".turn")).to_have_count(replies + 1)
+
+    page, writes = browse("zh-CN", "playground"), kiln.writes
+    say("把1号烘箱调到120度")
+    expect(page.locator(".steps h3")).to_have_text(["规整", "召回", "精排", "门控", "执行"])
+    assert kiln.writes == writes
+    page.select_option("[name=mode]", "run")
+    page.get_by_label("角色").fill("engineer")
+    say("打开1号烘箱的门")
+    page.get_by_role("button", name="确认").click()
+    expect(page.locator(".call")).to_contain_text("完成")
+
+    say(MARKUP)
+    page.get_by_role("button", name="选错了").click()
+    expect(page.locator(".toast")).to_be_visible()
+    page.get_by_role("link", name="反馈").click()
+    row = page.locator("tr", has_text=MARKUP)
+    row.locator("input").fill("-")
+    row.get_by_role("button", name="采纳").click()
+    expect(row).to_have_count(0)
+    (accepted,) = kiln.call(ListFeedbackRequest(state="accepted")).feedback
+    kiln.call(ReviewFeedbackRequest(ids=[accepted.id]))
+
+    page.goto(f"{kiln.running.console}/#/traces")
+    page.fill("[name=text]", "onerror")
+    page.keyboard.press("Enter")
+    expect(page.locator("tbody tr")).to_have_count(1)
+    page.get_by_role("link", name=MARKUP).click()
+    expect(page.locator("h1")).to_have_text(MARKUP)
+    page.get_by_role("button", name="重放").click()
+    expect(page.locator(".steps")).to_have_count(2)
+    assert page.locator("main img").count() == 0
+
+
+@pytest.mark.full
+def test_an_edit_is_previewed_blocked_tried_and_rolled_back(kiln, browse):
+    page = browse("en-US", "skills")
+    page.get_by_role("link", name="query_power").click()
+    editor = page.locator("textarea")
+    text = editor.input_value()
+    editor.fill(text.replace(*THEFT))
+    page.get_by_role("button", name="Check").click()
+    expect(page.locator(".notice.bad")).to_contain_text("query_humidity fails 2 of its 2")
+
+    editor.fill(text.replace("今天", "本日"))
+    kiln.publish(kiln.change("query_power", "查看", "读取"))
+    page.reload()
+    page.select_option("[name=share]", "25")
+    page.get_by_role("button", name="Publish").click()
+    expect(page.locator("pre")).to_contain_text("读取")
+    page.get_by_role("button", name="I have seen it").click()
+    page.get_by_role("button", name="Publish").click()
+    expect(page.locator(".notice.good")).to_contain_text("Published")
+    assert kiln.releases().canary_percent == 25
+
+    page.get_by_role("link", name="Releases").click()
+    page.get_by_role("button", name="Promote").click()
+    expect(page.locator(".canary")).to_have_count(0)
+    page.get_by_role("button", name="Roll back").last.click()
+    expect(page.locator("tbody tr").first).to_contain_text("to release 1")
+    for name in PAGES:
+        page.goto(f"{kiln.running.console}/#/{name}")
+        expect(page.locator("h1")).to_have_text(name.title())
+        expect(page.locator(".busy")).to_have_count(0)
+        expect(page.locator(".notice.bad")).to_have_count(0)
