@@ -39,6 +39,8 @@ class Dialogue:
         self._lapsed = now >= earlier.expire_time.seconds
         self._pending = earlier.pending
         self._waiting = [earlier.pending.command, *earlier.pending.remaining]
+        named = {skill for c in self._waiting for skill in (c.skill, *c.offers) if skill}
+        self._withdrawn = not named <= self._catalog.skills.keys()  # By a release since.
         self._earlier = pb.Conversation() if self._lapsed else earlier
 
     @property
@@ -53,6 +55,8 @@ class Dialogue:
         """None when the text is a sentence of its own, and has to be routed."""
         if not self._pending.question:
             return await self._leaning()
+        if self._withdrawn:
+            return await self._too_late_to_answer()
         if self._is_a_no():
             in_time = await revoke(self._turn, self._pending.confirmation_token)
             return self.ended(pb.REASON_CANCELLED if in_time else pb.REASON_TOO_LATE)
@@ -73,7 +77,7 @@ class Dialogue:
             return Move(commands)
         first, asked = commands[0], self._pending.command
         await revoke(self._turn, self._pending.confirmation_token)
-        if self._lapsed or self._pending.question == pb.QUESTION_SUGGESTION:
+        if self._lapsed or self._withdrawn or self._pending.question == pb.QUESTION_SUGGESTION:
             return Move(commands)
         if all(c.decision in SETTLED and is_meta(self._catalog.skill(c.skill)) for c in commands):
             return Move([*commands, *self._waiting])  # An aside: the question is asked again.
@@ -110,10 +114,17 @@ class Dialogue:
 
     def _as_it_stands(self, command: pb.Command) -> str:
         """After a correction, the first sentence would name the wrong thing."""
-        if command.reason != pb.REASON_AMENDED:
+        if command.reason != pb.REASON_AMENDED or self._withdrawn:
             return command.text
         words = Wording(self._turn.request.conversation.language)
         return words.call(self._catalog.skill(command.skill), from_struct(command.arguments))
+
+    async def _too_late_to_answer(self) -> Move | None:
+        kinds = ("affirmative", "negative", "cancellation")
+        if not (self._text.isdecimal() or any(matches(kind, self._text) for kind in kinds)):
+            return None
+        in_time = await revoke(self._turn, self._pending.confirmation_token)
+        return self.ended(pb.REASON_LAPSED if in_time else pb.REASON_TOO_LATE)
 
     def _is_a_no(self) -> bool:
         if matches("cancellation", self._text):

@@ -34,5 +34,5 @@ def verdict(command: Command) -> str:
 
 def word(enum: Any, number: int) -> str:
     """An enum value as people write it: DECISION_ASK_ARGUMENT is "ask_argument"."""
-    name: str = enum.Name(number)
+    name: str = enum.Name(number) if number in enum.values() else str(number)
     return name.removeprefix(enum.Name(0).removesuffix("UNSPECIFIED")).lower()

@@ -60,7 +60,7 @@ class _Acknowledged:
             mark in "".join(call(pb.GetPackRequest(release=number)).files.values())
             for number, mark in self.releases.items()
         )
-        behind = call(pb.ListReleasesRequest()).stable < max(self.releases, default=0)
+        behind: bool = call(pb.ListReleasesRequest()).stable < max(self.releases, default=0)
         return len(self.rows - rows) + sum(not found for found in kept) + behind
 
 

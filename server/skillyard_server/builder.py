@@ -68,7 +68,7 @@ class Builder:
     async def build(self, labels: Sequence[Label] = (), *, learn: bool = False) -> Release:
         """`labels` fit the confidence. With `learn`, the ranking learns from them too."""
         samples = await self._each("Reading labelled rows", self._sample, labels)
-        release = await self._uncalibrated(samples if learn else [], [labels, learn])
+        release = await self._uncalibrated(samples if learn else [], [list(labels), learn])
         if not labels:
             return release
         if learn:

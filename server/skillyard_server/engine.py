@@ -98,6 +98,7 @@ class Engine:
             max_text_length=self._settings.max_text_length,
             executor_address=self._executor.address if self._executor else "",
             roles=holder.roles,
+            authenticated=bool(holder.name),
             traced=self.record is not None,
         )
 

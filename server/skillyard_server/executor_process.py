@@ -16,7 +16,7 @@ from skillyard_server.settings import Settings
 from skillyard_skills.executor.orders import Orders, Wording
 from skillyard_skills.pack import Pack
 from skillyard_skills.serving import LOOPBACK
-from skillyard_skills.tokens import Holder, Keyring, hashed
+from skillyard_skills.tokens import EDITOR, Holder, Keyring, hashed
 
 log = logging.getLogger("skillyard")
 
@@ -54,7 +54,7 @@ class ExecutorProcess(GrpcBackend):
     def __init__(
         self, settings: Settings, orders: Orders | None, socket: Path, public: bool
     ) -> None:
-        self._secret = secrets.token_urlsafe(32)  # For the server's own questions. It has no role.
+        self._secret = secrets.token_urlsafe(32)  # For the server's own questions.
         super().__init__(f"unix:{socket}", token=self._secret)
         self._peer = "the executor"
         self.address = ""
@@ -89,7 +89,7 @@ class ExecutorProcess(GrpcBackend):
                     self.stop()
                     try:
                         await self.start()
-                    except UnavailableError as error:
+                    except (UnavailableError, OSError) as error:
                         log.warning("%s", error)
 
     def stop(self) -> None:
@@ -115,7 +115,10 @@ class ExecutorProcess(GrpcBackend):
         process = self._process
         assert process
         if orders and orders.keyring.holders is not None:
-            holders = {**orders.keyring.holders, hashed(self._secret): Holder("(server)")}
+            holders = {
+                **orders.keyring.holders,
+                hashed(self._secret): Holder("(server)", (EDITOR,)),
+            }
             orders = orders.model_copy(update={"keyring": Keyring(holders)})
 
         def talk() -> str:

@@ -281,6 +281,7 @@ class GetPackResponse(_message.Message):
     CODE_DIGESTS_FIELD_NUMBER: _builtins.int
     OTHER_FILES_FIELD_NUMBER: _builtins.int
     DIGESTS_FIELD_NUMBER: _builtins.int
+    KNOWN_DIGESTS_FIELD_NUMBER: _builtins.int
     release: _builtins.int
     """The release's number."""
     registry: _builtins.str
@@ -305,6 +306,10 @@ class GetPackResponse(_message.Message):
     def digests(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """The digests of the files as they are stored, for a FileChange's base_digest."""
 
+    @_builtins.property
+    def known_digests(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The digest of every version that any card has had."""
+
     def __init__(
         self,
         *,
@@ -315,10 +320,11 @@ class GetPackResponse(_message.Message):
         code_digests: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         other_files: _abc.Mapping[_builtins.str, _builtins.bytes] | None = ...,
         digests: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        known_digests: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["code_digests", b"code_digests", "digests", b"digests", "files", b"files", "folder_digests", b"folder_digests", "other_files", b"other_files", "registry", b"registry", "release", b"release"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["code_digests", b"code_digests", "digests", b"digests", "files", b"files", "folder_digests", b"folder_digests", "known_digests", b"known_digests", "other_files", b"other_files", "registry", b"registry", "release", b"release"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -815,7 +821,7 @@ class RollbackRequest(_message.Message):
     RELEASE_FIELD_NUMBER: _builtins.int
     NOTE_FIELD_NUMBER: _builtins.int
     release: _builtins.int
-    """The release's number; zero for the stable release's parent."""
+    """The release's number; zero for the one before the last edit. Disabled skills stay disabled."""
     note: _builtins.str
     """Why."""
     def __init__(

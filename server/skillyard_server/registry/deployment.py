@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import logging
 import time
+from collections.abc import AsyncIterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -61,14 +62,17 @@ class Deployment:
         """Any stored release's files, on the present models and contracts."""
         return await self._release(number, self.folder, self.state.code)
 
+    async def pack_of(self, snapshot: Snapshot, folder: Pack | None = None) -> Pack:
+        try:
+            return await asyncio.to_thread(revised, folder or self.folder, snapshot.pack_files)
+        except PackError as error:
+            raise InvalidRequestError(str(error)) from error
+
     async def build(
         self, snapshot: Snapshot, folder: Pack, code: int, like: "Release | None" = None
     ) -> "Release":
         """It encodes only what `like`, or else the stable release, has not."""
-        try:
-            pack = await asyncio.to_thread(revised, folder, snapshot.pack_files)
-        except PackError as error:
-            raise InvalidRequestError(str(error)) from error
+        pack = await self.pack_of(snapshot, folder)
         inference, stored = self.engine.inference, snapshot.calibration
         stored = stored and stored.checked(inference.name, pack)
         builder = builder_for(
@@ -85,10 +89,17 @@ class Deployment:
             raise InvalidRequestError("the pack has been renamed, which takes a restart")
         return folder
 
-    async def stage(self, draft: "Release") -> None:
-        """Has the executor load a release that nobody is served yet. Raises if it cannot."""
+    @contextlib.asynccontextmanager
+    async def staged(self, draft: "Release") -> AsyncIterator[None]:
+        """Has the executor load a release that nobody is served yet, and forget it on a failure."""
         async with self._syncing:
             await self._tell(self.engine.live.in_force, draft)
+        try:
+            yield
+        except SkillyardError:
+            async with self._syncing:
+                await self._tell(self.engine.live.in_force)
+            raise
 
     def remember(self, draft: "Release", number: int) -> "Release":
         release = self._built[number, draft.code] = replace(draft, number=number)
@@ -139,7 +150,7 @@ class Deployment:
                 self._reported = report
                 await self.sync()  # Whoever stored something just now did not know to wait for us.
             self.trouble = ""
-        except (SkillyardError, ModelError) as error:
+        except Exception as error:  # Whatever it is, revocations must still get through.
             if self.trouble != str(error):
                 log.warning("%s; routing goes on", error)
             self.trouble = str(error)

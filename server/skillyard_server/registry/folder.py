@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from skillyard_server.calibration.stored import Calibration
 from skillyard_server.registry.edits import changes_since, merged
-from skillyard_server.registry.store import CALIBRATION, Registry, Snapshot, State
+from skillyard_server.registry.store import CALIBRATION, Registry, Snapshot, State, mark
 from skillyard_skills.pack import Files, Pack, PackError, revised
 from skillyard_skills.pack.model import digest
 
@@ -34,18 +34,22 @@ def join(
     if not state.stable:
         return Joined(state, None, Snapshot(on_disk, {}), folder, digests)
     stable = registry.snapshot(state.stable)
-    files, conflicts = merged(stable.files, changes_since(state.folder, on_disk))
-    if folder_wins and conflicts:
+    changes = changes_since(state.folder, on_disk)
+    new = {c.path for c in changes if stable.files.get(c.path) != on_disk.get(c.path)}
+    held = {path for path in new if mark(path, on_disk.get(path)) in state.refused}
+    held |= set(merged(stable.files, changes)[1])
+    files, _ = merged(stable.files, (change for change in changes if change.path not in held))
+    if folder_wins:
         files, _ = merged(
-            files, (c for c in changes_since(digests_of(files), on_disk) if c.path in conflicts)
+            files, (c for c in changes_since(digests_of(files), on_disk) if c.path in held)
         )
-    elif conflicts:
+    elif held:
         log.warning(
-            "%s changed both in the folder and in the registry, whose version is kept. "
-            "`skillyard publish FOLDER --force` takes the folder's.",
-            ", ".join(conflicts),
+            "The folder's %s was blocked, rolled back or also changed by publishing, so the "
+            "published text is kept. `skillyard publish FOLDER --force` offers the folder's.",
+            ", ".join(sorted(held)),
         )
-        kept = {path: state.folder.get(path, "") for path in conflicts}
+        kept = {path: state.folder.get(path, "") for path in held}
         digests = {path: each for path, each in (digests | kept).items() if each}
     snapshot = Snapshot(files, stable.models)
     try:
@@ -64,7 +68,7 @@ def digests_of(files: Files) -> dict[str, str]:
 
 
 def agreed(taken: Mapping[str, str], on_disk: Files, published: Files) -> dict[str, str]:
-    """A file that has been published counts as taken, so no start undoes a later rollback."""
+    """A file that has been published counts as taken, so that its next edit is no conflict."""
     paths = {*taken, *on_disk} - {CALIBRATION}
     same = {p: digest(on_disk.get(p)) for p in paths if on_disk.get(p) == published.get(p)}
     return {path: each for path, each in {**taken, **same}.items() if each}

@@ -4,6 +4,7 @@ import contextlib
 import logging
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from skillyard.errors import ConflictError, InvalidRequestError
@@ -46,7 +47,12 @@ async def serving(
 ) -> AsyncIterator[Deployment]:
     """As `up` starts. `labels` stand in for a stored `calibration`."""
     _check_alone(site, folder)
-    joined = join(site.registry, folder, calibration, folder_wins=bool(override))
+    joining = partial(join, site.registry, folder, calibration, folder_wins=bool(override))
+    joined = joining()
+    # The same rows as at the last start must not replace what has been learned since.
+    rows = digest(repr([labels, learn, settings.models])) if labels else ""
+    if rows and rows == joined.state.folder.get(CALIBRATION) and joined.snapshot.calibration:
+        labels = ()
     pack, stored = joined.pack, None if labels else joined.snapshot.calibration
     orders = first_orders(pack, joined.state.code, site.tokens.keyring())
     async with executor_process(settings, orders, public=True) as executor:
@@ -63,13 +69,22 @@ async def serving(
             about = pb.Release(action="import")
             if _changes_models(joined, settings):
                 about = await _gated(engine, before, override, progress)
-            if labels:
-                fitted = Calibration.of(
-                    engine.release, engine.inference.name, labels, learned=learn
+            fitted = Calibration.of(engine.release, engine.inference.name, labels, learned=learn)
+            own = {CALIBRATION: fitted.model_dump_json()} if labels else {}
+
+            def store(joined: Joined) -> int:
+                snapshot = Snapshot({**joined.snapshot.files, **own}, settings.models)
+                digests = {**joined.digests, CALIBRATION: rows} if rows else joined.digests
+                return _store(
+                    site, replace(joined, snapshot=snapshot, digests=digests), about, author
                 )
-                joined = _with_calibration(joined, fitted.model_dump_json())
-            _store(site, joined, Snapshot(joined.snapshot.files, settings.models), about, author)
-            state, engine = site.registry.state(), engine.with_executor(executor)
+
+            try:
+                number = store(joined)
+            except ConflictError:  # Someone published while the models loaded. `sync` builds that.
+                store(joining())
+                number = 0
+            state, engine = replace(joined.state, stable=number), engine.with_executor(executor)
             deployment = Deployment(site, state, folder, engine, executor, settings)
             await deployment.sync()
             yield deployment
@@ -127,7 +142,7 @@ async def _with_the_old_models(
 def take_first(site: Site, folder: Pack, author: str) -> None:
     """For a command that comes before any `up`. The models stay open until then."""
     joined = join(site.registry, folder, None)
-    _store(site, joined, joined.snapshot, pb.Release(action="import"), author)
+    _store(site, joined, pb.Release(action="import"), author)
 
 
 async def _gated(
@@ -149,16 +164,11 @@ async def _gated(
     return about
 
 
-def _with_calibration(joined: Joined, text: str) -> Joined:
-    snapshot = replace(joined.snapshot, files={**joined.snapshot.files, CALIBRATION: text})
-    return replace(joined, snapshot=snapshot, digests={**joined.digests, CALIBRATION: digest(text)})
-
-
-def _store(site: Site, joined: Joined, snapshot: Snapshot, about: pb.Release, author: str) -> None:
-    """It writes only if something has changed, so that a full disk stops no restart."""
-    state, path = joined.state, str(joined.pack.path.resolve())
+def _store(site: Site, joined: Joined, about: pb.Release, author: str) -> int:
+    """Returns the release's number. A start with no change writes nothing, as on a full disk."""
+    state, snapshot, path = joined.state, joined.snapshot, str(joined.pack.path.resolve())
     if (snapshot, joined.digests, path) == (joined.stable, state.folder, state.path):
-        return
+        return state.stable
     with site.registry.changing(author, state) as change:
         if snapshot != joined.stable:
             change.add_release(about, snapshot, joined.pack)
@@ -166,3 +176,4 @@ def _store(site: Site, joined: Joined, snapshot: Snapshot, about: pb.Release, au
                 ended = ", and the canary is withdrawn" if state.canary else ""
                 log.info("What has changed is now release %d%s.", about.number, ended)
         change.set(folder=joined.digests, pack=joined.pack.name, path=path)
+    return change.state.stable

@@ -90,17 +90,22 @@ class Publisher:
 
     async def roll_back(self, number: int, note: str, visitor: Visitor) -> pb.Release:
         state, registry = await self._state(), self._site.registry
-        number = number or (await asyncio.to_thread(registry.about, state.stable)).parent
+        if state.canary and not number:
+            raise InvalidRequestError("a canary is running: withdraw it, or name a release")
+        number = number or await asyncio.to_thread(registry.before_the_last_edit, state.stable)
         if number in (0, state.stable):
-            hint = "; `skillyard canary withdraw` ends the canary" if state.canary else ""
-            raise InvalidRequestError(f"there is nothing to roll back to{hint}")
+            raise InvalidRequestError("name an earlier release; `skillyard releases` lists them")
         earlier = await asyncio.to_thread(registry.snapshot, number)
         if not await asyncio.to_thread(registry.was_stable, number):
             raise InvalidRequestError(f"release {number} was only ever a canary; publish its files")
-        about = pb.Release(
-            action="rollback", note=f"to release {number}" + f": {note}" * bool(note)
-        )
-        return await self._at_once(about, state, earlier.files, visitor)
+        # Whoever switched a skill off had a reason that going back does not answer.
+        pack, files = await self._deployment.pack_of(earlier), dict(earlier.files)
+        off = {skill.id for skill in self._engine.release.pack.skills if skill.access.disabled}
+        for skill in sorted(off.intersection(s.id for s in pack.skills if not s.access.disabled)):
+            files[pack.entries[skill].file] = edits.with_status(pack, skill, disabled=True)
+            note += f" ({skill} stays disabled)"
+        about = pb.Release(action="rollback", note=f"to release {number} {note.strip()}".strip())
+        return await self._at_once(about, state, files, visitor)
 
     async def switch(
         self, skill: str, note: str, visitor: Visitor, *, disabled: bool
@@ -169,7 +174,10 @@ class Publisher:
             result.findings.extend(await self._lint(draft))
             result.state = result.state if failed else pb.PUBLICATION_STATE_PASSED
         elif failed and not terms.override_reason.strip():
-            await asyncio.to_thread(self._site.registry.log, visitor.name, "blocked", failed)
+            block = self._site.registry.block
+            await asyncio.to_thread(
+                block, visitor.name, failed, draft.pack.files, stable.pack.files
+            )
         else:
             about.note, about.override_reason = terms.note, terms.override_reason * bool(failed)
             about.comparison.CopyFrom(summary_of(comparison))
@@ -199,6 +207,8 @@ class Publisher:
     ) -> None:
         """All that can fail comes before the one transaction, or is that transaction."""
 
+        leaving = self._engine.live.in_force[-1]
+
         def store() -> None:
             taken = state.folder
             with contextlib.suppress(PackError):
@@ -206,9 +216,11 @@ class Publisher:
             with self._site.registry.changing(visitor.name, state) as change:
                 change.add_release(about, snapshot, draft.pack, percent)
                 change.set(folder=taken, code=draft.code)
+                if about.action == "rollback" or (state.canary and not percent):
+                    change.refuse(leaving.pack.files, draft.pack.files)
 
-        await self._deployment.stage(draft)
-        await asyncio.to_thread(store)
+        async with self._deployment.staged(draft):
+            await asyncio.to_thread(store)
         self._deployment.remember(draft, about.number)
         await self._deployment.settle(folder)
 

@@ -34,6 +34,7 @@ class RegistryService(Service):
             registry=state.id,
             files=exported(files, folder),
             digests={path: digest(text) for path, text in files.items()},
+            known_digests={each for _, each in self.site.registry.versions()},
             folder_digests={p: each for p, each in state.folder.items() if p != CALIBRATION},
             code_digests=folder.groundwork.digests if folder.groundwork else {},
             other_files=other_files(folder, code=visitor.holder.may(ADMIN))
@@ -128,6 +129,9 @@ class RegistryService(Service):
                     raise InvalidRequestError("there is no canary")
                 if request.release not in (0, canary):
                     raise ConflictError(f"the canary is now release {canary}")
+                if not percent:
+                    snapshots = map(self.site.registry.snapshot, (canary, change.state.stable))
+                    change.refuse(*(snapshot.pack_files for snapshot in snapshots))
                 if percent in (0, 100):
                     change.log("promote" if percent else "withdraw", release=canary)
                     change.set(

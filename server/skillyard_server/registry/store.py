@@ -3,7 +3,7 @@
 import contextlib
 import time
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
@@ -21,6 +21,12 @@ from skillyard_skills.pack.model import digest
 # A release holds its calibration as one more file.
 CALIBRATION = "calibration.json"
 
+_REFUSED = 5000
+
+
+def mark(path: str, text: str | None) -> str:
+    return f"{digest(text)} {path}"
+
 
 @dataclass(frozen=True)
 class State:
@@ -35,6 +41,7 @@ class State:
     pack: str
     path: str
     folder: Mapping[str, str]
+    refused: Sequence[str]
 
     @property
     def latest(self) -> int:
@@ -109,15 +116,23 @@ class Registry:
             found.append(event)
         return found, token
 
+    def before_the_last_edit(self, stable: int) -> int:
+        """Zero after a rollback, or a second one would bring the bad release back."""
+        about = self.about(stable)
+        while about.action in ("enable", "disable"):
+            about = self.about(about.parent)
+        return 0 if about.action == "rollback" else about.parent
+
     def was_stable(self, number: int) -> bool:
         events = self._tables["events"].c
         with self.database.reading() as db:
             actions = set(db.scalars(sql.select(events.action).where(events.release == number)))
         return "canary" not in actions or "promote" in actions
 
-    def log(self, author: str, action: str, detail: str) -> None:
+    def block(self, author: str, reason: str, draft: Files, served: Files) -> None:
         with self.changing(author) as change:
-            change.log(action, detail)
+            change.log("blocked", reason)
+            change.refuse(draft, served)
 
     @contextlib.contextmanager
     def changing(self, author: str, seen: State | None = None) -> Iterator["Change"]:
@@ -125,7 +140,7 @@ class Registry:
         table = self._tables["state"]
         with self.database.writing() as db:
             state = State(**db.execute(table.select().with_for_update()).one()._asdict())
-            if seen and replace(seen, revision=state.revision) != state:
+            if seen and replace(seen, revision=state.revision, refused=state.refused) != state:
                 raise ConflictError("someone else has just published; look, and try again")
             yield (change := Change(self._tables, db, author, state))
             if change.state != state:
@@ -159,6 +174,15 @@ class Change:
     def set(self, **fields: Any) -> None:
         """Also has every server look at the registry again."""
         self.state = replace(self.state, revision=self.state.revision + 1, **fields)
+
+    def refuse(self, unwanted: Files, wanted: Files) -> None:
+        """Should the server's folder hold what is unwanted, a start must not bring it back."""
+        paths = (p for p in {**unwanted, **wanted} if unwanted.get(p) != wanted.get(p))
+        marks = [*self.state.refused, *(mark(path, unwanted.get(path)) for path in paths)]
+        kept = [
+            m for m in dict.fromkeys(marks) if m != mark(p := m.partition(" ")[2], wanted.get(p))
+        ]
+        self.set(refused=kept[-_REFUSED:])
 
     def log(self, action: str, detail: str = "", release: int = 0) -> None:
         event = dict(author=self.author, action=action, release=release, detail=detail)

@@ -74,7 +74,7 @@ class CardScorer:
 
     def job(self, sentence: str, prefixes: Sequence[CardPrefix]) -> RerankJob:
         """Tokenise a sentence, or raise ValueError if it does not fit after one of the cards."""
-        line = self._encode(request_line(sentence).rstrip())
+        line = self._encode(request_line(sentence).rstrip("\n"))
         suffix = line + self._ending
         longest = max((prefix.tokens for prefix in prefixes), default=0)
         self._model.check_fits("the sentence and a card", longest + len(suffix))

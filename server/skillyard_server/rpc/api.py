@@ -15,11 +15,13 @@ from skillyard.errors import (
     AccessError,
     DeadlineExceededError,
     InvalidRequestError,
+    NotFoundError,
     OverloadedError,
     UnavailableError,
     error_for,
 )
 from skillyard.pipeline import Pipeline
+from skillyard_protos.status import Cause
 from skillyard_protos.v1 import (
     access_pb2,
     catalog_pb2,
@@ -101,6 +103,13 @@ class Api:
         service, name, role = _ROUTES[request.DESCRIPTOR.name]
         if service in _ROUTING and self._engine:
             try:
+                return await self._routed(
+                    self._engine.facing(visitor), name, request, visitor, timeout
+                )
+            except NotFoundError as error:
+                if not (self._deployment and error.refusal.cause == Cause.UNKNOWN_RELEASE):
+                    raise
+                await self._deployment.sync()  # Another server may have been quicker to take it up.
                 return await self._routed(
                     self._engine.facing(visitor), name, request, visitor, timeout
                 )

@@ -99,17 +99,17 @@ class Recorder:
                 await asyncio.to_thread(self._write, batch)
 
     def _write(self, batch: list[tuple[Trace, Pack]]) -> None:
-        for trace, pack in batch:
-            trim(trace)
-            redact(trace, pack)
-            if self._exporter:
-                self._exporter.export(trace)
         traces = [trace for trace, _ in batch]
         try:
+            for trace, pack in batch:
+                trim(trace)
+                redact(trace, pack)
+                if self._exporter:
+                    self._exporter.export(trace)
             self._site.traces.add(traces)
             self._site.feedback.note([row for trace in traces for row in harvest(trace)])
             self.trouble = ""
-        except StorageError as error:
+        except Exception as error:  # Whatever it is, the next batch gets its turn.
             if not self.trouble:
                 log.warning("%s; routing goes on, and traces are lost", error)
             self.trouble, self.lost = str(error), self.lost + len(traces)

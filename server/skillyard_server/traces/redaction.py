@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from google.protobuf.struct_pb2 import Struct
 
+from skillyard.gate import SETTLED
 from skillyard_protos.v1.executor_pb2 import ExecuteResponse
 from skillyard_protos.v1.router_pb2 import Command
 from skillyard_protos.v1.trace_pb2 import Trace
@@ -52,7 +53,9 @@ def redact(trace: Trace, pack: Pack) -> None:
 
     def may_hold_one(command: Command) -> bool:
         first = [candidate.skill for candidate in command.candidates[:1]]
-        return any(map(takes_a_secret, [command.skill, *command.offers, *first]))
+        # A skill that the speaker may not use is never a candidate, and may be meant all the same.
+        barred = [skill.id for skill in pack.restricted if command.decision not in SETTLED]
+        return any(map(takes_a_secret, [command.skill, *command.offers, *first, *barred]))
 
     # After an error, nothing says which skill the sentence was meant for.
     trace.redacted = bool(trace.error) or any(map(may_hold_one, now))

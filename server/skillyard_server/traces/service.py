@@ -8,8 +8,7 @@ from skillyard.errors import InvalidRequestError
 from skillyard.pipeline import Pipeline
 from skillyard.tracing import trace_id
 from skillyard_protos.v1 import trace_pb2 as pb
-from skillyard_protos.v1.executor_pb2 import Outcome
-from skillyard_protos.v1.router_pb2 import Decision, HandleRequest, Reason
+from skillyard_protos.v1.router_pb2 import HandleRequest
 from skillyard_server.patience import ROW_TIMEOUT
 from skillyard_server.rpc.service import Service
 from skillyard_server.traces.traffic import traffic
@@ -24,8 +23,9 @@ class TraceService(Service):
         self, request: pb.RecordTraceRequest, visitor: Visitor
     ) -> pb.RecordTraceResponse:
         trace = request.trace
-        if not (0 <= trace.duration.seconds < _MAX_SECONDS and _is_legible(trace)):
-            raise InvalidRequestError("the trace has a duration, a number or an enum out of range")
+        sound = all(0 <= command.confidence <= 1 for command in trace.response.commands)
+        if not (sound and 0 <= trace.duration.seconds < _MAX_SECONDS):
+            raise InvalidRequestError("the trace's duration or a confidence is out of range")
         trace.id, trace.reported = trace_id(trace.id), True
         # By our clock, which is the one that retention and drift go by.
         trace.start_time.FromNanoseconds(time.time_ns() - trace.duration.ToNanoseconds())
@@ -63,13 +63,3 @@ class TraceService(Service):
         await self.flush_traces()
         seconds = max((request.hours or 24) * 3600, 1)
         return await asyncio.to_thread(lambda: traffic(self.site.traces, time.time(), seconds))
-
-
-def _is_legible(trace: pb.Trace) -> bool:
-    return all(
-        command.decision in Decision.values()
-        and command.reason in Reason.values()
-        and command.execution.outcome in Outcome.values()
-        and 0 <= command.confidence <= 1
-        for command in trace.response.commands
-    )

@@ -33,17 +33,21 @@ async def _run(options: argparse.Namespace, parent: TextIO) -> int:
         tls = ServerTls(*options.tls) if options.tls else None
         port = None if options.port < 0 else options.port
         listener = Listener(port, options.host, tls, options.socket)
+        orders = files = None
+        if options.await_orders:
+            if not (line := sys.stdin.buffer.readline()):
+                return 1
+            orders = Orders.model_validate_json(line)
+            files = orders.releases[orders.in_force[0]].files
         executor = Executor(
-            load_pack(options.pack),
+            load_pack(options.pack, files),
             options.data_dir,
             options.confirmation_seconds,
             environment=options.environment,
             time_zone=options.time_zone,
         )
-        if options.await_orders:
-            if not (line := sys.stdin.buffer.readline()):
-                return 1
-            executor.obey(Orders.model_validate_json(line))
+        if orders:
+            executor.obey(orders)
     except (PackError, JournalError, ListenError, OSError) as error:
         _report(error, parent)
         return 1

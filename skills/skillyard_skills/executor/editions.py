@@ -1,5 +1,7 @@
 """The releases of a pack that the executor can run, each with its handlers."""
 
+import math
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -7,6 +9,9 @@ from skillyard_skills.executor.bindings import load_handlers, new_package
 from skillyard_skills.executor.orders import Orders, Wording
 from skillyard_skills.handler import Handler
 from skillyard_skills.pack import Pack, load_pack, revised
+
+# For calls that were on their way when their release was replaced, whose skill may be gone by now.
+_GRACE_SECONDS = 60
 
 
 @dataclass(frozen=True)
@@ -37,6 +42,7 @@ class Editions:
     def __init__(self, pack: Pack) -> None:
         self._first = _Code.of(pack)
         self._codes: dict[int, _Code] = {}
+        self._replaced: dict[str, float] = {}
         self._state = {"": self._first.edition}, [""]
 
     @property
@@ -52,8 +58,10 @@ class Editions:
         """That edition or else the stable one, and the pack whose limits are in force for it."""
         editions, in_force = self._state
         stable = editions[in_force[0]]
-        edition = editions.get(release, stable) if release else stable
-        return edition, (edition if release in in_force else stable).pack
+        if release in in_force:
+            return editions[release], editions[release].pack
+        recent = time.monotonic() < self._replaced.get(release, -math.inf) + _GRACE_SECONDS
+        return editions.get(release, stable) if release and recent else stable, stable.pack
 
     def obey(self, orders: Orders) -> None:
         """Raises PackError, and then nothing has changed. It may run on another thread."""
@@ -66,4 +74,6 @@ class Editions:
             release: held.get(release) or codes[wording.code].worded(wording)
             for release, wording in orders.releases.items()
         }
+        left = dict.fromkeys(self._state[1], time.monotonic())
+        self._replaced = {r: at for r, at in (self._replaced | left).items() if r in editions}
         self._codes, self._state = codes, (editions, orders.in_force)

@@ -113,8 +113,13 @@ class Executor:
     async def revoke(self, token: str) -> pb.RevokeResponse:
         return pb.RevokeResponse(spent=await _journaled(self._journal.revoke, token))
 
-    def breakers(self) -> pb.GetBreakersResponse:
-        skills = {skill for edition in self.editions.in_force for skill in edition.handlers}
+    def breakers(self, roles: Collection[str] | None = None) -> pb.GetBreakersResponse:
+        """With `roles`, only those of the skills that they open."""
+        situation, skills = Situation(roles or (), self._environment, None), set[str]()
+        for edition in self.editions.in_force:
+            skills |= edition.handlers.keys() - (
+                () if roles is None else situation.barred(edition.pack)
+            )
         states = {skill: self._atomic[skill].breaker.state for skill in skills}
         return pb.GetBreakersResponse(states=states)
 

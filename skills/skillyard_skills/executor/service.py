@@ -27,6 +27,7 @@ from skillyard_skills.executor.messages import given_values, to_result
 from skillyard_skills.executor.refusal import RefusedError
 from skillyard_skills.pack.descriptors import include
 from skillyard_skills.serving import Context, Listener, metadata_of
+from skillyard_skills.tokens import EDITOR
 
 _CAUSES = {
     pb.OUTCOME_FAILED: Cause.SKILL_FAILED,
@@ -59,7 +60,7 @@ async def _call_by_id(
     try:
         holder = executor.keyring.holder(metadata_of(context).get(AUTHORIZATION_KEY, ""))
         if method.name == "GetBreakers":
-            return executor.breakers()
+            return executor.breakers(None if holder.may(EDITOR) else holder.roles)
         if method.name == "Revoke":
             return await executor.revoke(request.confirmation_token)
         call = (request.skill, from_struct(request.arguments), holder.caller(request.caller))

@@ -14,10 +14,10 @@ __all__ = ["PLANT", "Entry", "Files", "Pack", "PackError", "load_pack", "read_fi
 PLANT = Path(__file__).parents[1] / "packs" / "plant"
 
 
-def load_pack(path: Path) -> Pack:
-    """Loading runs none of the pack's code."""
+def load_pack(path: Path, files: Files | None = None) -> Pack:
+    """Loading runs none of the pack's code. With `files`, a folder's own cards are not read."""
     with _reading(path):
-        return load_folder(path) if path.is_dir() else load_tools(path)
+        return load_folder(path, files) if path.is_dir() else load_tools(path)
 
 
 def read_files(path: Path) -> Files:

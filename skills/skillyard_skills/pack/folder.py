@@ -22,12 +22,14 @@ from skillyard_skills.pack.schema import CardFile, Manifest, Policy, effect_of
 MANIFEST = "pack.yaml"
 
 
-def load_folder(folder: Path) -> Pack:
+def load_folder(folder: Path, files: Files | None = None) -> Pack:
     manifest = Manifest.read(folder / MANIFEST)
     pool = new_pool()
     methods = compile_protos(folder, pool)
     groundwork = Groundwork(methods, manifest.bindings, _code_digests(folder, manifest))
     bare = Pack(manifest.name, folder, {}, pool, groundwork=groundwork)
+    if files is not None:
+        return with_cards(bare, files, Path())
     pack = with_cards(bare, folder_files(folder), folder)
     if strays := sorted(manifest.bindings.keys() - pack.entries.keys()):
         raise PackError(folder / MANIFEST, f"bindings.{strays[0]}", "no card has this id")

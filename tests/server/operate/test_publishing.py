@@ -213,3 +213,23 @@ def test_unknown_things_are_named(kiln):
         kiln.call(pb.UpdateCanaryRequest(percent=100))
     with pytest.raises(InvalidRequestError, match="percent is needed"):
         kiln.call(pb.UpdateCanaryRequest())
+
+
+def test_a_rollback_undoes_the_edit_and_not_the_switch(kiln):
+    kiln.publish(kiln.change("open_door", "一台", "某台"))
+    kiln.call(pb.SetSkillStatusRequest(skill="set_target", status=pb.SKILL_STATUS_DISABLED))
+    assert "set_target stays disabled" in kiln.cli("rollback")
+    served = "".join(kiln.call(pb.GetPackRequest()).files.values())
+    assert ("某台" in served, "status: disabled" in served) == (False, True)
+    with pytest.raises(InvalidRequestError, match="name an earlier release"):
+        kiln.call(pb.RollbackRequest())
+    kiln.call(pb.SetSkillStatusRequest(skill="set_target", status=pb.SKILL_STATUS_ENABLED))
+
+
+def test_a_question_about_a_skill_that_has_gone_lapses(kiln):
+    with kiln.client(roles=["engineer"]) as client:
+        asked = client.ask("给1号烘箱通风")
+        card = kiln.call(pb.GetCardRequest(skill="air"))
+        kiln.publish(pb.FileChange(path=card.path, base_digest=card.digest), override_reason="gone")
+        assert client.answer(asked, "1号烘箱湿度多少").outcome == "done"
+        assert (client.confirm(asked).reason, asked.question) == ("lapsed", "confirmation")

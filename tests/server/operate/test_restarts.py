@@ -16,7 +16,7 @@ from skillyard_protos.v1 import registry_pb2 as pb
 from skillyard_protos.v1.comparison_pb2 import LabelledRow
 from skillyard_protos.v1.doctor_pb2 import DiagnoseRequest
 from skillyard_protos.v1.feedback_pb2 import AddFeedbackRequest
-from tests.kiln import edit, kiln_up
+from tests.kiln import THEFT, edit, kiln_up
 from tests.processes import skillyard
 
 DOOR_CARD = """\
@@ -60,8 +60,11 @@ def test_new_code_edits_and_a_backup_across_restarts(tmp_path):
         kiln.cli("publish", kiln.pack)
         kiln.call(pb.RollbackRequest())
         kiln.publish(
-            kiln.change("query_power", "今天", "本日"), kiln.change("open_door", "一台", "某台")
+            kiln.change("query_target", "查看", "本日"), kiln.change("open_door", "一台", "某台")
         )
+        # Nor must one that the gate has blocked.
+        edit(kiln.pack / "cards" / "query_power.yaml", *THEFT)
+        kiln.cli("publish", "--reload", status=1)
         kiln.cli("backup", tmp_path / "backup.db")
         saved = kiln.releases()
         assert "stop the server" in kiln.cli("restore", tmp_path / "backup.db", status=1)
@@ -73,7 +76,10 @@ def test_new_code_edits_and_a_backup_across_restarts(tmp_path):
         assert [word in served for word in ("本日", "改动", "某台", "那台", "透气")] == [
             True
         ] * 3 + [False] * 2
-        assert "cards/open_door.yaml changed both" in kiln.running.log.read_text()
+        assert (
+            "cards/open_door.yaml, cards/query_power.yaml was blocked"
+            in kiln.running.log.read_text()
+        )
 
     write_random_encoder(tmp_path / "encoder", "tiny")
     worse = ("--skills", kiln.pack, "--encoder", tmp_path / "encoder", "--port=0")

@@ -42,14 +42,14 @@ def assert_same(rows, expected):
 def plain_signals(reference, tokenizer, skill, sentence):
     """One whole prompt, tokenised in one piece, with no cache."""
     card = card_heading(skill) + "".join(map(request_line, skill.card.examples))
-    message = card + request_line(sentence)
+    message = card + request_line(sentence).rstrip("\n")
     chat = tokenizer.apply_chat_template(
         [{"role": "user", "content": message}], add_generation_prompt=True, tokenize=False
     )
     ids = torch.tensor(tokenizer.encode(chat, add_special_tokens=False))
     start, end = (
         len(tokenizer.encode(chat[: chat.index(card)] + text, add_special_tokens=False))
-        for text in (card + "-", card + request_line(sentence))
+        for text in (card + "-", message)
     )
     logits = reference(ids[None], use_cache=False).logits[0]
     yes, no = (tokenizer.encode(word, add_special_tokens=False)[0] for word in ("Yes", "No"))

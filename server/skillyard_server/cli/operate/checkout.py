@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
-from skillyard import InvalidRequestError
+from skillyard import ConflictError, InvalidRequestError
 from skillyard_protos.v1.registry_pb2 import FileChange, GetPackResponse
 from skillyard_server.registry.edits import changes_since
 from skillyard_server.registry.folder import digests_of
@@ -41,10 +41,22 @@ class Checkout:
             )
         known = self._bases().get(self.served.registry, self.served.folder_digests)
         changes = changes_since(digests_of(self.served.files) if force else known, pack.files)
+        if not (force or self.served.registry in self._bases()):
+            self._check_not_behind(changes)
         for change in changes:  # pack.yaml may have been exported with newer bindings.
             if change.base_digest == digest(self.served.files.get(change.path)):
                 change.base_digest = self.served.digests.get(change.path, "")
         return pack.files, changes
+
+    def _check_not_behind(self, changes: list[FileChange]) -> None:
+        """With no note, an old copy of a card would pass for an edit, and undo someone's work."""
+        known = set(self.served.known_digests)
+        for change in changes:
+            if digest(change.text) in known - {self.served.digests.get(change.path)}:
+                raise ConflictError(
+                    f"{change.path} is an earlier version of its card. `skillyard export` brings "
+                    "this copy up to date, and --force publishes it as it is"
+                )
 
     def note(self, files: Files) -> None:
         try:
@@ -62,8 +74,11 @@ class Checkout:
         present = path.is_file() or (path / "pack.yaml").exists()
         here = read_files(path) if present else {}
         base = self._bases().get(self.served.registry, self.served.folder_digests)
+        known = set(self.served.known_digests)  # An earlier version can be had again.
         edited = [
-            p for p, text in here.items() if text != files.get(p) and digest(text) != base.get(p)
+            p
+            for p, text in here.items()
+            if text != files.get(p) and digest(text) not in known | {base.get(p)}
         ]
         if not force and (
             edited or (not present and path.is_dir() and any(path.glob("[!.]*/*.yaml")))

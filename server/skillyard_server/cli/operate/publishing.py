@@ -45,7 +45,7 @@ async def publish(
         publication = (await operator.call(request)).publication
     except ConflictError as error:
         hint = ". See `skillyard history`; --force overwrites their change" * (
-            "someone" in str(error)
+            "has changed" in str(error)
         )
         raise ConflictError(f"{error}{hint}") from None
     text = _text(publication, canary)

@@ -20,9 +20,13 @@ def upgrade() -> None:
         Column("pack", Text),  # Its name.
         Column("path", Text),  # Of the folder.
         Column("folder", JSON),  # The digest of each file as it was last taken from there.
+        Column("refused", JSON),  # "DIGEST PATH" of files that were blocked or taken back.
     )
     zeros = dict.fromkeys(["revision", "stable", "canary", "percent", "code"], 0)
-    op.bulk_insert(state, [{"id": uuid.uuid4().hex, "pack": "", "path": "", "folder": {}, **zeros}])
+    op.bulk_insert(
+        state,
+        [{"id": uuid.uuid4().hex, "pack": "", "path": "", "folder": {}, "refused": [], **zeros}],
+    )
     op.create_table("texts", Column("digest", Text, primary_key=True), Column("text", Text))
     op.create_table(
         "releases",
