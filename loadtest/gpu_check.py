@@ -124,7 +124,9 @@ async def _measure(
     await server.start()
     release = await Builder(pack, inference, settings.thresholds).build()
     await server.serve(Engine(release, inference, settings, None))
-    tokens = sum(prefix.tokens for prefix in release.prefixes.values()) / CARDS
+    tokens = (
+        sum(inference.card(release.reader.for_model(skill)).tokens for skill in pack.skills) / CARDS
+    )
     _say(f"{mode}: {CARDS} cards of {tokens:.0f} tokens, five candidates, every request reranked")
     _say(f"{'offered':>8}{'QPS':>8}{'p50 ms':>9}{'p95 ms':>9}{'failed':>8}{'batch':>7}")
     loads = []

@@ -1,5 +1,7 @@
 import pytest
 
+from skillyard_protos.v1 import registry_pb2 as pb
+from tests.kiln import kiln_up
 from tests.processes import up
 
 
@@ -19,3 +21,20 @@ def plant_server(tmp_path_factory):
     """`skillyard up` with its defaults. Each test that writes keeps to a device of its own."""
     with up(tmp_path_factory.mktemp("plant")) as running:
         yield running
+
+
+@pytest.fixture(scope="session")
+def kiln_server(tmp_path_factory):
+    with kiln_up(tmp_path_factory.mktemp("kiln")) as kiln:
+        yield kiln
+
+
+@pytest.fixture
+def kiln(kiln_server):
+    """One server for many tests. Each leaves it serving what it began with."""
+    yield kiln_server
+    listed = kiln_server.releases()
+    if listed.canary:
+        kiln_server.call(pb.UpdateCanaryRequest(percent=0))
+    if kiln_server.call(pb.DiffReleasesRequest(before=1)).diff:
+        kiln_server.call(pb.RollbackRequest(release=1))

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
-from ray import serve  # type: ignore[import-not-found]
-from ray.serve._private.common import DeploymentID, ReplicaID  # type: ignore[import-not-found]
-from ray.serve._private.config import DeploymentConfig  # type: ignore[import-not-found]
+from ray import serve
+from ray.serve._private.common import DeploymentID, ReplicaID
+from ray.serve._private.config import DeploymentConfig
 
 
 def ray_batch(run: Callable[..., Any], items: int) -> Any:

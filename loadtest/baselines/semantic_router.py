@@ -15,7 +15,7 @@ from loadtest.baselines.exchange import Answers, Card, Job, Setting
 from loadtest.routing.figures import Figures, figures_of
 from loadtest.routing.sets import LabelledSet
 from skillyard_server.inference import Inference
-from skillyard_server.models.profile import CPU_ENCODER
+from skillyard_server.models.names import CPU_ENCODER
 from skillyard_server.progress import Progress, in_order
 from skillyard_server.reader import summary_of
 

@@ -18,7 +18,7 @@ from loadtest.reporting import parser_for, report
 from loadtest.sentences import distinct_sentences
 from skillyard_batching import BatchQueue, QueueFullError
 from skillyard_server.models.encoder import Encoder, Passage
-from skillyard_server.models.profile import CPU_ENCODER
+from skillyard_server.models.names import CPU_ENCODER
 from skillyard_server.settings import Settings
 
 Work = Callable[[Sequence[Passage]], Sequence[object]]

@@ -15,6 +15,7 @@ from loadtest.baselines.bare_model import SMALL_MODEL, BareModel
 from loadtest.reporting import parser_for, report
 from skillyard import AsyncClient
 from skillyard_protos.v1.skill_pb2 import Skill
+from skillyard_server.inference import Inference
 from skillyard_server.models.language_model import LanguageModel
 from skillyard_server.rerank.scorer import CardScorer
 from skillyard_server.settings import Settings
@@ -47,6 +48,7 @@ async def _ours(
 ) -> tuple[list[Answer], LanguageModel | None]:
     answers = []
     async with started(pack, settings, executing=False) as engine:
+        assert isinstance(engine.inference, Inference)
         client, model = AsyncClient(engine, timeout=600), engine.inference.language_model
         for row in rows:
             began = time.perf_counter()

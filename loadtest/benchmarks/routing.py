@@ -18,7 +18,7 @@ from loadtest.routing.ours import Ours
 from loadtest.routing.sets import FILES, LabelledSet, read_sets
 from skillyard_server.cli.terminal import status
 from skillyard_server.labels import RowsError
-from skillyard_server.models.profile import CPU_ENCODER
+from skillyard_server.models.names import CPU_ENCODER
 from skillyard_server.settings import Settings
 from skillyard_skills.pack import PackError
 

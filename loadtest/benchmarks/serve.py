@@ -18,7 +18,7 @@ from loadtest.reporting import parser_for, report
 from loadtest.sentences import distinct_sentences
 from loadtest.servers import Running, listening, skillyard_up
 from skillyard_server.models.hub import model_folder
-from skillyard_server.models.profile import CPU_ENCODER
+from skillyard_server.models.names import CPU_ENCODER
 from skillyard_skills.pack import PLANT, load_pack
 
 _ROOT = Path(__file__).resolve().parents[2]

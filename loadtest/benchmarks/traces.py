@@ -17,6 +17,7 @@ from loadtest.reporting import parser_for, report
 from loadtest.sentences import distinct_sentences
 from loadtest.servers import Caller, skillyard_up
 from skillyard_protos.v1 import trace_pb2 as pb
+from skillyard_server.settings import Settings
 from skillyard_server.site import Site
 
 _ROUNDS, _ROUND = 10, 500
@@ -64,7 +65,7 @@ def main() -> None:
         tempfile.TemporaryDirectory(prefix="skillyard-") as scratch,
         skillyard_up(data_dir=Path(scratch)) as server,
         Caller(server.address) as call,
-        contextlib.closing(Site(Path(scratch), "plant")) as site,
+        contextlib.closing(Site(Settings(data_dir=Path(scratch)), "plant")) as site,
     ):
         with skillyard_up(env=os.environ | {"SKILLYARD_TRACES": "false"}) as plain:
             traced, untraced = _throughput(server.address, plain.address)

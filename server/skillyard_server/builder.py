@@ -18,9 +18,9 @@ from skillyard_server.calibration.fit import fit, held_out
 from skillyard_server.calibration.stored import Calibration
 from skillyard_server.calibration.weights import Trial, fit_weights
 from skillyard_server.calibration.witness import Witness
-from skillyard_server.inference import CachedCard, Inference
 from skillyard_server.labels import Label
 from skillyard_server.models.encoder import Embedding
+from skillyard_server.models.interface import CardHandle, Models
 from skillyard_server.models.sketch import background
 from skillyard_server.progress import Progress, in_order, silent
 from skillyard_server.reader import Reader, exclusions_of, summary_of
@@ -50,7 +50,7 @@ class Builder:
     def __init__(
         self,
         pack: Pack,
-        inference: Inference,
+        inference: Models,
         thresholds: Thresholds,
         progress: Progress = silent,
         recipe: Recipe | None = None,
@@ -159,7 +159,7 @@ class Builder:
         self._cards += await self._each("Reading cards", written, summaries)
         self._exclusions = await self._each("Reading exclusions", written, ruled_out)
 
-    async def _trials(self, prefixes: Mapping[str, CachedCard]) -> list[Trial]:
+    async def _trials(self, prefixes: Mapping[str, CardHandle]) -> list[Trial]:
         """Every card loses its last example, and some of those examples are routed."""
         last = [Label(s.card.examples[-1], s.id) for s in self._skills if s.card.examples]
         samples = await self._each("Reading examples", self._sample, last)
@@ -185,12 +185,12 @@ class Builder:
             yield ranker, [sample for own, sample in folds if own == fold]
 
     async def _add_verdicts(
-        self, job: str, rows: list[Row], prefixes: Mapping[str, CachedCard]
+        self, job: str, rows: list[Row], prefixes: Mapping[str, CardHandle]
     ) -> None:
         judge = self._inference.judge_into
         await self._each(job, lambda row: judge(row[1], row[0].said, prefixes), rows)
 
-    async def _cached_card(self, skill: Skill) -> CachedCard:
+    async def _cached_card(self, skill: Skill) -> CardHandle:
         card = self._reader.for_model(skill)
         if (
             (old := self._previous)

@@ -17,9 +17,9 @@ from skillyard_protos.v1.skill_pb2 import Skill
 from skillyard_server.arguments.completion.gaps import Reading
 from skillyard_server.builder import CANDIDATES
 from skillyard_server.executor_process import ExecutorProcess
-from skillyard_server.inference import Inference
 from skillyard_server.live import Live
 from skillyard_server.models.encoder import Embedding
+from skillyard_server.models.interface import Models
 from skillyard_server.now import speakers_now
 from skillyard_server.recall.index import MAX_CANDIDATES
 from skillyard_server.recall.space import Sample
@@ -43,7 +43,7 @@ class Engine:
     def __init__(
         self,
         release: Release,
-        inference: Inference,
+        inference: Models,
         settings: Settings,
         executor: ExecutorProcess | None,
     ) -> None:

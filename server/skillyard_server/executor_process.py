@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import logging
+import os
 import secrets
 import subprocess
 import sys
@@ -150,7 +151,9 @@ class ExecutorProcess(GrpcBackend):
         command += ["--await-orders"] if self._orders else []
         if tls := settings.server_tls:
             command += ["--tls", *(str(path) for path in vars(tls).values() if path)]
+        env = os.environ | {"SKILLYARD_DATABASE": settings.database_url or ""}
+        env.pop("SKILLYARD_TOKEN", None)
         # In a session of its own, Ctrl-C does not reach it before our requests have drained.
         return subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True, env=env
         )

@@ -23,9 +23,10 @@ from skillyard_server.arguments.completion.completer import Completer
 from skillyard_server.generation.generator import Generator
 from skillyard_server.generation.step import Step, Stepped, run_steps
 from skillyard_server.models.encoder import Embedding, Encoder, Passage
-from skillyard_server.models.hub import ModelError
+from skillyard_server.models.hub import ModelError, located
 from skillyard_server.models.language_model import LanguageModel
-from skillyard_server.models.profile import CPU_ENCODER, choose_profile
+from skillyard_server.models.names import CPU_ENCODER
+from skillyard_server.models.profile import choose_profile
 from skillyard_server.models.selfcheck import accelerate
 from skillyard_server.rerank.listwise import ListedCard, ListJob, ListScorer
 from skillyard_server.rerank.ranker import Signals
@@ -47,7 +48,7 @@ _NICENESS = 5
 
 
 class Inference:
-    """A `timeout` of None marks start-up work, which waits its turn behind requests."""
+    """The models in this process."""
 
     def __init__(
         self,
@@ -58,7 +59,6 @@ class Inference:
         cache_bytes: float = math.inf,
     ) -> None:
         self.name = name
-        # How many items a long job may keep in flight.
         self.at_once = min(2 * settings.batch_items, settings.queue_length)
         self.encoder = encoder
         self.language_model = model
@@ -80,12 +80,16 @@ class Inference:
         profile = choose_profile(settings)
         if profile.plan:
             log.info("memory plan, %s", profile.plan)
-        model = profile.model and LanguageModel.load(profile.model, profile.device)
+        model = profile.model and LanguageModel.load(
+            located(profile.model, settings.models_dir), profile.device
+        )
         if model and profile.device.type == "cuda" and settings.kernels:
             accelerate(model)
         measured = profile.encoder == CPU_ENCODER and profile.device.type == "cpu"
         int8 = measured if settings.int8 is None else settings.int8
-        encoder = Encoder.load(profile.encoder, profile.device, int8=int8)
+        encoder = Encoder.load(
+            located(profile.encoder, settings.models_dir), profile.device, int8=int8
+        )
         name = f"{profile}, {settings.rerank}" if model else str(profile)
         return cls(
             encoder, model or None, name, settings, profile.plan.cards if profile.plan else 0
@@ -94,6 +98,10 @@ class Inference:
     @property
     def has_model(self) -> bool:
         return self._scorer is not None
+
+    @property
+    def on_gpu(self) -> bool:
+        return self.encoder.device.type == "cuda"
 
     @property
     def stats(self) -> dict[str, batching.QueueStats]:
@@ -105,7 +113,6 @@ class Inference:
         return self._scorer.cache.lookups if self._scorer else Counter()
 
     def check_room(self, timeout: float) -> None:
-        """Raises OverloadedError if a new sentence would be refused further on."""
         with _translated():
             self._encoder_queue.check_room(timeout)
             if not self.cascades:
@@ -120,6 +127,10 @@ class Inference:
         self, text: str, timeout: float | None = None, *, query: bool = True
     ) -> Embedding:
         return await _submit(self._encoder_queue, self.encoder.passage(text, query=query), timeout)
+
+    def card(self, skill: Skill) -> CachedCard:
+        """Only tokenised. Its keys and values are computed when it is first judged against."""
+        return self._lister.card(skill) if self._lister else self._model.prompt(skill)
 
     async def prefill(self, skill: Skill) -> CachedCard:
         if self._lister:
@@ -138,7 +149,6 @@ class Inference:
         prefixes: Mapping[str, CachedCard],
         timeout: float | None = None,
     ) -> int:
-        """Add the model's signals to each candidate's. Returns the requests in its batch."""
         judged, batch_size = await self._judge(text, [prefixes[s] for s in signals], timeout)
         for known, more in zip(signals.values(), judged, strict=True):
             known.update(more)

@@ -10,8 +10,8 @@ from skillyard_server.calibration.ceiling import Ceiling
 from skillyard_server.calibration.confidence import Confidence
 from skillyard_server.calibration.fit import Outcome
 from skillyard_server.calibration.witness import Witness
-from skillyard_server.inference import CachedCard
 from skillyard_server.models.encoder import Embedding
+from skillyard_server.models.interface import CardHandle
 from skillyard_server.reader import Reader
 from skillyard_server.rerank.fusion import Weights
 from skillyard_server.rerank.ranker import Ranker
@@ -24,7 +24,7 @@ class Release:
     pack: Pack
     reader: Reader
     ranker: Ranker
-    prefixes: Mapping[str, CachedCard]
+    prefixes: Mapping[str, CardHandle]
     """Empty without a language model."""
     weights: Weights
     encoder_confidence: Confidence

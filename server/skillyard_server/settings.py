@@ -1,11 +1,11 @@
-"""Every setting, with a working default. Flags win over SKILLYARD_* environment variables."""
+"""Every setting. Flags win over SKILLYARD_* variables, and those over a file."""
 
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo
 
 from platformdirs import user_data_path
-from pydantic import Field, SecretStr, model_validator
+from pydantic import ConfigDict, Field, SecretStr, model_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from skillyard.channels import Tls
@@ -14,27 +14,35 @@ from skillyard.gate import DEFAULT_THRESHOLDS
 from skillyard.normalize import MAX_TEXT_LENGTH
 from skillyard_protos.v1.catalog_pb2 import Thresholds
 from skillyard_skills.executor.executor import CONFIRMATION_SECONDS
-from skillyard_skills.pack import PLANT
-from skillyard_skills.serving import LOOPBACK, ServerTls
+from skillyard_skills.pack import PLANT, PackError
+from skillyard_skills.pack.document import Document
+from skillyard_skills.serving import LOOPBACK, ServerTls, address_of
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Count = Annotated[int, Field(gt=0)]
 Port = Annotated[int, Field(ge=0, le=65535)]
 
 
+class _File(Document):
+    model_config = ConfigDict(extra="allow")
+
+
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="SKILLYARD_", frozen=True, env_ignore_empty=True)
 
+    config: Path | None = None
     skills: Path = PLANT
     data_dir: Path = Field(default_factory=lambda: user_data_path("skillyard"))
     profile: Literal["cpu", "gpu"] | None = None
     model: str | None = None
     encoder: str | None = None
+    models_dir: Path | None = None
     int8: bool | None = None  # By default, only for the encoder whose accuracy with it is known.
     port: Port = DEFAULT_PORT
     executor_port: Port = 0
     metrics_port: Port | None = None
     console_port: Port | None = None
+    socket: Path | None = None
     host: str = LOOPBACK
     metrics_host: str = LOOPBACK
     console_names: str = ""  # Host names by which browsers reach it, joined by commas.
@@ -48,6 +56,10 @@ class Settings(BaseSettings):
     tls_ca: Path | None = None
     tls_client_cert: Path | None = None
     tls_client_key: Path | None = None
+
+    database: SecretStr | None = None  # A PostgreSQL URL.
+    ray: str | None = None  # A Ray cluster's address.
+    replicas: Count | None = None
 
     traces: bool = True
     trace_limit: Count = 1_000_000
@@ -77,13 +89,47 @@ class Settings(BaseSettings):
     sequence_tokens: Count = 1024
     generated_tokens: Count = 256
 
+    @model_validator(mode="before")
+    @classmethod
+    def _under_the_rest(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """The file's settings. Its paths are relative to it."""
+        if not given.get("config"):
+            return given
+        file = Path(given["config"])
+        try:
+            stated = _File.read(file).model_dump()
+        except OSError as error:
+            raise PackError(file, error.strerror) from error
+        for name, value in stated.items():
+            kind = (field := cls.model_fields.get(name)) and field.annotation
+            if isinstance(value, str) and kind in (Path, Path | None):
+                stated[name] = file.parent / Path(value).expanduser()
+        return stated | given
+
     @model_validator(mode="after")
     def _in_order(self) -> Self:
         if not self.clarify_at <= self.act_at <= self.execute_at:
             raise ValueError("the bounds must rise from clarify_at through act_at to execute_at")
         if bool(self.tls_cert) != bool(self.tls_key) or (self.tls_client_ca and not self.tls_cert):
             raise ValueError("tls_cert and tls_key go together, and tls_client_ca needs both")
+        if not (self.database_url or "postgresql://").startswith(("postgresql://", "postgres://")):
+            raise ValueError("database is a URL that begins with postgresql://")
         return self
+
+    @property
+    def database_url(self) -> str | None:
+        return self.database.get_secret_value() if self.database else None
+
+    @property
+    def tcp_port(self) -> int | None:
+        """With a socket there is none, unless it was asked for too."""
+        return None if self.socket and "port" not in self.model_fields_set else self.port
+
+    @property
+    def address(self) -> str:
+        """Where a server with these settings is reached from its own machine."""
+        host = "localhost" if self.host in ("0.0.0.0", "::") else self.host
+        return f"unix:{self.socket.absolute()}" if self.socket else address_of(host, self.port)
 
     @property
     def models(self) -> dict[str, Any]:

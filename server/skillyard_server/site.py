@@ -7,6 +7,7 @@ from skillyard_server.feedback.store import FeedbackStore
 from skillyard_server.registry.servers import Servers
 from skillyard_server.registry.store import Registry
 from skillyard_server.registry.tokens import Tokens
+from skillyard_server.settings import Settings
 from skillyard_server.storage.database import Database
 from skillyard_server.traces.store import TraceStore
 
@@ -19,18 +20,22 @@ def registry_path(data_dir: Path, pack: str) -> Path:
     return sites_in(data_dir) / pack / "registry.db"
 
 
+def is_stored(settings: Settings, pack: str) -> bool:
+    return bool(settings.database) or registry_path(settings.data_dir, pack).is_file()
+
+
 class Site:
-    def __init__(self, data_dir: Path, pack: str) -> None:
-        path = registry_path(data_dir, pack)
+    def __init__(self, settings: Settings, pack: str) -> None:
+        path, self._url = registry_path(settings.data_dir, pack), settings.database_url
         self.folder = path.parent
-        self.registry = Registry(Database(path, "registry"))
+        self.registry = Registry(Database(path, "registry", self._url))
         self.tokens, self.servers = Tokens(self.registry), Servers(self.registry)
         self.feedback = FeedbackStore(self.registry)
 
     @cached_property
     def traces(self) -> TraceStore:
         """Opened when first wanted, since routing goes on without it."""
-        return TraceStore(Database(self.folder / "traces.db", "traces"))
+        return TraceStore(Database(self.folder / "traces.db", "traces", self._url))
 
     def close(self) -> None:
         self.registry.database.close()

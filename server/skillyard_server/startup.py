@@ -18,7 +18,7 @@ from skillyard_skills.pack import Pack
 if TYPE_CHECKING:
     from skillyard_server.builder import Builder
     from skillyard_server.engine import Engine
-    from skillyard_server.inference import Inference
+    from skillyard_server.models.interface import Models
     from skillyard_server.release import Release
 
 log = logging.getLogger("skillyard")
@@ -43,9 +43,8 @@ async def started(
         # torch takes seconds to import. Until here, errors are quick; from here, health answers.
         await asyncio.to_thread(importlib.import_module, "skillyard_server.engine")
         from skillyard_server.engine import Engine
-        from skillyard_server.inference import Inference
 
-        inference = await asyncio.to_thread(Inference.load, settings)
+        inference = await asyncio.to_thread(_models, settings)
         stack.push_async_callback(inference.close)
         progress("Loading models", 1, 1)
         stored = stored and stored.checked(inference.name, pack)
@@ -62,7 +61,7 @@ async def started(
 
 def builder_for(
     pack: Pack,
-    inference: "Inference",
+    inference: "Models",
     settings: Settings,
     stored: Calibration | None,
     progress: Progress,
@@ -74,3 +73,13 @@ def builder_for(
     return Builder(
         pack, inference, bounds, progress, Recipe(hierarchy=settings.hierarchy), previous
     )
+
+
+def _models(settings: Settings) -> "Models":
+    if settings.ray:
+        from skillyard_server.cluster.remote import RemoteModels
+
+        return RemoteModels.deploy(settings)
+    from skillyard_server.inference import Inference
+
+    return Inference.load(settings)

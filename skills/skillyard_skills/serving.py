@@ -1,5 +1,6 @@
 """A gRPC server with health and reflection, as the executor and the inference server both run."""
 
+import contextlib
 import socket
 import ssl
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
@@ -24,6 +25,7 @@ Context = grpc.aio.ServicerContext[Any, Any]
 Answer = Callable[[MethodDescriptor, Any, Context], Awaitable[Message]]
 
 LOOPBACK = "127.0.0.1"
+LIVENESS = "liveness"  # A health service that is SERVING while the process answers at all.
 MAX_REQUEST_BYTES = 1 << 20
 
 
@@ -98,9 +100,10 @@ class Listener:
                 ("grpc.max_receive_message_length", MAX_REQUEST_BYTES),
             ],
         )
-        self.port, self.address = 0, f"unix:{unix_socket}"
+        self.port, self.address = 0, f"unix:{unix_socket and unix_socket.absolute()}"
         try:
             if unix_socket:
+                _check_free(unix_socket)
                 self._server.add_insecure_port(self.address)
             if port is not None:
                 # gRPC logs a page about a failed bind and does not give the reason; a socket does.
@@ -146,6 +149,7 @@ class Listener:
         )
         health_pb2_grpc.add_HealthServicer_to_server(self._health, self._server)
         await self.set_ready(False)
+        await self._health.set(LIVENESS, health_pb2.HealthCheckResponse.SERVING)
         await self._server.start()
 
     async def set_ready(self, ready: bool) -> None:
@@ -168,6 +172,15 @@ class Listener:
         servicer: Any = reflection.aio.ReflectionServicer(names, self._pool)
         async for response in servicer.ServerReflectionInfo(requests, context):
             yield response
+
+
+def _check_free(path: Path) -> None:
+    """gRPC would take a running server's socket from it, and say nothing."""
+    if path.exists() and not path.is_socket():
+        raise ListenError(f"cannot listen on {path}: it is not a socket")
+    with socket.socket(socket.AF_UNIX) as probe, contextlib.suppress(OSError):
+        probe.connect(str(path))
+        raise ListenError(f"cannot listen on {path}: another server does")
 
 
 class _Methods(grpc.GenericRpcHandler):

@@ -33,3 +33,4 @@ Explain = Annotated[bool, Option("--explain", help="Show each step's outcome and
 AsJson = Annotated[bool, Option("--json", help="Print JSON in place of text.")]
 Note = Annotated[str, Option(help="Why, for the record.")]
 Limit = Annotated[int, Option(min=1, help="List at most this many.")]
+Config = Annotated[Path | None, Option(help="A YAML file of settings.")]

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from skillyard_server.cli import agents, sidecar
 from skillyard_server.cli import ask as asking
 from skillyard_server.cli import calibrate as calibrating
 from skillyard_server.cli import chat as chatting
@@ -20,12 +21,14 @@ from skillyard_server.cli.flags import (
     AsJson,
     Calibrate,
     Chosen,
+    Config,
     DataDir,
     Encoder,
     Explain,
     Learn,
     Model,
     Now,
+    Profile,
     ProfileName,
     Roles,
     Skills,
@@ -35,7 +38,7 @@ from skillyard_server.cli.operate import access, catalogue, doctor, feedback, pu
 from skillyard_server.cli.process import run
 from skillyard_server.cli.source import Source
 
-_OPERATING = "Operating a server"
+_OPERATING, _INTEGRATING = "Operating a server", "Fitting into other systems"
 
 app = typer.Typer(
     help="Turns a sentence into one typed RPC, or asks, or declines.",
@@ -51,6 +54,12 @@ def up(
     executor_port: Annotated[int | None, Option(help="Default: any free port.")] = None,
     metrics_port: Annotated[int | None, Option(help="Serve Prometheus metrics there.")] = None,
     console_port: Annotated[int | None, Option(help="Default: the port plus 1000.")] = None,
+    socket: Annotated[Path | None, Option(help="A Unix socket, in place of the port.")] = None,
+    ray: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Run the models on that Ray cluster.")
+    ] = None,
+    replicas: Annotated[int | None, Option(help="How many copies of them.")] = None,
+    config: Config = None,
     host: Annotated[
         str | None, Option(help="The address to listen on. Default: 127.0.0.1.")
     ] = None,
@@ -76,7 +85,8 @@ def up(
     ports = dict(port=port, executor_port=executor_port, metrics_port=metrics_port)
     network = dict(console_port=console_port, host=host, allow_anonymous=allow_anonymous or None)
     tls = dict(tls_cert=tls_cert, tls_key=tls_key, tls_client_ca=tls_client_ca)
-    source = Source({**flags, **ports, **network, **tls}, None, calibrate, learn)
+    more = dict(socket=socket, ray=ray, replicas=replicas, config=config)
+    source = Source({**flags, **ports, **network, **tls, **more}, None, calibrate, learn)
     run(serving.up(source, override.strip()), stopping_is_normal=True)
 
 
@@ -244,6 +254,70 @@ def regress(
     run(regressing.regress(source, draft, file, models, as_json=as_json), error_status=2)
 
 
+@app.command(rich_help_panel=_INTEGRATING)
+def mcp(
+    caller: Annotated[str, Option(help="The agent's name in traces and handlers.")] = "agent",
+    role: Roles = None,
+    target: Target = None,
+    skills: Skills = None,
+    profile: ProfileName = None,
+    model: Model = None,
+    encoder: Encoder = None,
+    data_dir: DataDir = None,
+) -> None:
+    """Be an MCP server on standard input and output, with the tools find, run and confirm."""
+    flags = dict(skills=skills, profile=profile, model=model, encoder=encoder, data_dir=data_dir)
+    run(agents.mcp(Source(flags, target), caller, role or []), stopping_is_normal=True)
+
+
+@app.command(rich_help_panel=_INTEGRATING)
+def mount(
+    file: Annotated[Path, Argument(help="The tools file to write or bring up to date.")],
+    command: Annotated[
+        list[str] | None, Argument(help="After --, what starts an MCP server.")
+    ] = None,
+    url: Annotated[str | None, Option(help="Or a running one's address.")] = None,
+    header: Annotated[list[str] | None, Option(metavar="'NAME: VALUE'")] = None,
+    name: Annotated[str, Option(help="The server's name in the file.")] = "",
+) -> None:
+    """Turn MCP servers' tools into skills. Exits with 1 if one had to be left out."""
+    run(agents.mount(file, name, command or [], url, header or []))
+
+
+@app.command(rich_help_panel=_INTEGRATING)
+def tools(
+    openai: Annotated[bool, Option("--openai/--mcp", help="Which form.")] = False,
+    target: Target = None,
+    skills: Skills = None,
+    data_dir: DataDir = None,
+) -> None:
+    """Print the skills as tool definitions."""
+    source = Source(dict(skills=skills, data_dir=data_dir), target, remembers=skills is None)
+    run(agents.tools(source, openai=openai))
+
+
+@app.command(rich_help_panel=_INTEGRATING)
+def fetch(
+    folder: Annotated[Path, Argument(help="Where to put them.")],
+    profile: Annotated[Profile, Option(case_sensitive=False)] = Profile.cpu,
+    model: Model = None,
+    encoder: Encoder = None,
+) -> None:
+    """Gather the models into a folder, for a machine with no network."""
+    run(sidecar.fetch(Source(dict(profile=profile, model=model, encoder=encoder)), folder))
+
+
+@app.command(rich_help_panel=_INTEGRATING)
+def health(
+    live: Annotated[bool, Option("--live", help="Ask only whether it answers at all.")] = False,
+    wait: Annotated[float, Option(metavar="SECONDS", min=0, help="Keep asking that long.")] = 0,
+    target: Target = None,
+    config: Config = None,
+) -> None:
+    """Exit with 0 if the server is ready."""
+    run(sidecar.health(Source(dict(config=config), target), wait, live=live))
+
+
 for _command in (
     publishing.publish,
     publishing.rollback,
@@ -266,7 +340,3 @@ for _name, _group in {
     "token": access.token,
 }.items():
     app.add_typer(_group, name=_name, rich_help_panel=_OPERATING)
-
-
-def main() -> None:
-    app(prog_name="skillyard")

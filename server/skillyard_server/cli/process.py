@@ -11,6 +11,7 @@ from typing import Any, NoReturn
 import uvloop
 
 from skillyard.errors import SkillyardError
+from skillyard_server.cli.entry import missing_extra
 from skillyard_server.cli.terminal import StatusLine, status
 from skillyard_server.labels import RowsError
 from skillyard_server.models.hub import ModelError
@@ -47,6 +48,9 @@ async def _run(
         code = 128 + signal.SIGPIPE
     except _EXPECTED as error:
         status.say(f"skillyard: {' '.join(str(error).split())}")
+        code = error_status
+    except ModuleNotFoundError as error:
+        status.say(missing_extra(error))
         code = error_status
     except UnicodeEncodeError:
         status.say("skillyard: an argument is not valid Unicode")

@@ -11,13 +11,14 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import ValidationError
 
-from skillyard import AsyncClient, InvalidRequestError, NotFoundError
+from skillyard import AsyncClient, Backend, InvalidRequestError, NotFoundError
+from skillyard.grpc_backend import GrpcBackend
 from skillyard_server.calibration.stored import Calibration
 from skillyard_server.cli.terminal import status
 from skillyard_server.labels import Label, read_labels
 from skillyard_server.registry.folder import Joined, join
 from skillyard_server.settings import Settings
-from skillyard_server.site import Site, registry_path
+from skillyard_server.site import Site, is_stored
 from skillyard_server.startup import started
 from skillyard_server.storage.database import StorageError
 from skillyard_server.traces.recorder import recording
@@ -43,8 +44,10 @@ class Source:
             return Settings(**{name: v for name, v in self.flags.items() if v is not None})
         except ValidationError as error:
             fault = error.errors()[0]
+            unknown = fault["type"] == "extra_forbidden"
             raise InvalidRequestError(
-                " ".join(["setting", *map(str, fault["loc"])]) + f": {fault['msg']}"
+                " ".join(["setting", *map(str, fault["loc"])])
+                + f": {'there is none of that name' if unknown else fault['msg']}"
             ) from None
 
     @cached_property
@@ -85,6 +88,21 @@ class Source:
         )
 
     @contextlib.asynccontextmanager
+    async def backend(self, *, executing: bool) -> AsyncIterator[Backend]:
+        async with contextlib.AsyncExitStack() as stack:
+            if self.target:
+                self.check_only_a_target()
+                remote = GrpcBackend(self.target, **self.settings.credentials)
+                stack.push_async_callback(remote.close)
+                yield remote
+                return
+            bound = any(each.bound for each in self.pack.skills)
+            engine = await stack.enter_async_context(self.engine(executing=executing and bound))
+            if executing:
+                await self._record(engine, stack)
+            yield engine
+
+    @contextlib.asynccontextmanager
     async def client(
         self, *, executing: bool, skill: str | None, timeout: float, roles: Sequence[str] = ()
     ) -> AsyncIterator[AsyncClient]:
@@ -92,35 +110,32 @@ class Source:
 
         Only a client that is `executing` leaves traces.
         """
-        if self.target is None:
+        if not self.target:
             _check_skill(skill, self.pack.entries)
-            bound = any(each.bound for each in self.pack.skills)
-            async with contextlib.AsyncExitStack() as stack:
-                engine = await stack.enter_async_context(self.engine(executing=executing and bound))
-                if executing:
-                    await self._record(engine, stack)
-                yield AsyncClient(engine, timeout=timeout, roles=roles)
-            return
-        self.check_only_a_target()
-        access = self.settings.credentials
-        async with AsyncClient(
-            self.target, timeout=timeout, roles=roles, trace=executing, **access
-        ) as client:
-            _check_skill(skill, [each.id for each in await client.skills()])
+        async with self.backend(executing=executing) as backend:
+            client = AsyncClient(backend, timeout=timeout, roles=roles, trace=executing)
+            if self.target:
+                _check_skill(skill, [each.id for each in await client.skills()])
             yield client
 
     def check_only_a_target(self) -> None:
-        local = {**self.flags, "calibrate": self.calibrate, "learn": self.learn, "data_dir": None}
+        local = {
+            **self.flags,
+            "calibrate": self.calibrate,
+            "learn": self.learn,
+            "data_dir": None,
+            "config": None,
+        }
         if given := [name for name, value in local.items() if value is not None]:
             raise InvalidRequestError(f"--{given[0]} has no effect with --target; give it to `up`")
 
     @cached_property
     def _joined(self) -> Joined | None:
         """What `up` would serve, if anything has been stored."""
-        data_dir, stored = self.settings.data_dir, self.calibration_file
-        if not (self.remembers and registry_path(data_dir, self.folder.name).is_file()):
+        settings, stored = self.settings, self.calibration_file
+        if not (self.remembers and is_stored(settings, self.folder.name)):
             return None
-        with contextlib.closing(Site(data_dir, self.folder.name)) as site:
+        with contextlib.closing(Site(settings, self.folder.name)) as site:
             return join(site.registry, self.folder, stored)
 
     async def _record(self, engine: "Engine", stack: contextlib.AsyncExitStack) -> None:
@@ -128,9 +143,7 @@ class Source:
         if joined and joined.snapshot == joined.stable:
             engine.live.swap(replace(engine.release, number=joined.state.stable))
         try:
-            site = stack.enter_context(
-                contextlib.closing(Site(self.settings.data_dir, self.folder.name))
-            )
+            site = stack.enter_context(contextlib.closing(Site(self.settings, self.folder.name)))
             await stack.enter_async_context(recording(site, engine, self.settings))
         except StorageError as error:
             status.say(f"No trace is kept: {error}")

@@ -28,9 +28,9 @@ async def up(source: Source, override: str) -> int:
     log.setLevel(logging.INFO)
     settings, folder, labels = source.settings, source.folder, source.labels
     async with contextlib.AsyncExitStack() as stack:
-        site = stack.enter_context(contextlib.closing(Site(settings.data_dir, folder.name)))
+        site = stack.enter_context(contextlib.closing(Site(settings, folder.name)))
         _check_exposure(settings, site)
-        server = Server(settings.port, settings.host, settings.server_tls)
+        server = Server(settings.tcp_port, settings.host, settings.server_tls, settings.socket)
         port = settings.metrics_port
         metrics = (
             ""

@@ -35,8 +35,8 @@ async def models(deployment: Deployment) -> AsyncIterator[Fault]:
         pass  # It works, and the check of the queues has more to say.
     except SkillyardError as error:
         yield Fault("model", dict(error=f"{inference.name}: {error}"))
-    on_cpu = inference.encoder.device.type == "cpu"
-    if on_cpu and deployment.settings.profile is None and shutil.which("nvidia-smi"):
+    unmeant = not (inference.on_gpu or deployment.settings.profile or deployment.settings.ray)
+    if unmeant and shutil.which("nvidia-smi"):
         yield Fault("gpu", {}, advice=True)
 
 
@@ -56,9 +56,13 @@ async def queues(deployment: Deployment) -> AsyncIterator[Fault]:
     stats = engine.inference.stats
     if count or any(each.depth > _DEEP for each in stats.values()):
         each = {name: 1000 * s.work_seconds / max(s.items, 1) for name, s in stats.items()}
-        slowest, depth = max(each, key=each.__getitem__), sum(s.depth for s in stats.values())
+        slowest, depth = (
+            max(each, key=each.__getitem__, default="replicas"),
+            sum(s.depth for s in stats.values()),
+        )
         yield Fault(
-            "queue", dict(count=count, depth=depth, queue=slowest, milliseconds=each[slowest])
+            "queue",
+            dict(count=count, depth=depth, queue=slowest, milliseconds=each.get(slowest, math.nan)),
         )
 
 

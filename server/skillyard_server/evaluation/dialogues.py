@@ -87,7 +87,7 @@ async def play(
     speakers = [Speaker(task) for task in script.tasks]
     with tempfile.TemporaryDirectory(prefix="skillyard-") as scratch:
         state = Path(scratch, "packs", pack.name)
-        apart = settings.model_copy(update={"data_dir": Path(scratch)})
+        apart = settings.model_copy(update={"data_dir": Path(scratch), "database": None})
         async with executor_process(apart, first_orders(pack)) as run:
             client = AsyncClient(engine.with_executor(run), roles=roles, timeout=ROW_TIMEOUT)
             for done, speaker in enumerate(speakers, 1):

@@ -12,8 +12,8 @@ from skillyard_server.reader import Reader, summary_of
 from skillyard_skills.pack import Pack
 
 if TYPE_CHECKING:
-    from skillyard_server.inference import Inference
     from skillyard_server.models.encoder import Embedding
+    from skillyard_server.models.interface import Models
 
 _TEXTS_AT_ONCE, _CARDS_AT_ONCE = 8, 4
 
@@ -38,7 +38,7 @@ class Likeness:
     async def of(
         cls,
         pack: Pack,
-        inference: "Inference",
+        inference: "Models",
         progress: Progress,
         known: "Mapping[tuple[str, bool], Embedding] | None" = None,
     ) -> Self:

@@ -28,6 +28,17 @@ def model_folder(name: str) -> Path:
         ) from error
 
 
+def located(name: str, models_dir: Path | None) -> str:
+    """With a folder from `skillyard fetch`, a hub name means the copy there, and never the hub."""
+    if models_dir is None or Path(name).expanduser().is_dir():
+        return name
+    if not (models_dir / name).is_dir():
+        raise ModelError(
+            f"model {name}: it is not in {models_dir}; `skillyard fetch` puts it there"
+        )
+    return str((models_dir / name).absolute())
+
+
 def _cached(name: str) -> Path | None:
     """Look on disk first, so that a machine with no network does not wait for the hub."""
     try:

@@ -6,15 +6,13 @@ from dataclasses import dataclass
 
 import torch
 
-from skillyard_server.models.hub import ModelError, model_folder
+from skillyard_server.models.hub import ModelError, located, model_folder
 from skillyard_server.models.memory import GB, MemoryPlan, plan_memory
+from skillyard_server.models.names import CPU_ENCODER, GPU_ENCODER, GPU_MODEL
 from skillyard_server.settings import Settings
 
 log = logging.getLogger("skillyard")
 
-CPU_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-GPU_ENCODER = "Qwen/Qwen3-Embedding-0.6B"
-GPU_MODEL = "Qwen/Qwen2.5-14B-Instruct-GPTQ-Int4"
 # Known beforehand, so that a small card costs no download.
 _GPU_MODEL_NEEDS = 19.2 * GB
 
@@ -67,8 +65,8 @@ def _capped(free: float, settings: Settings) -> float:
 def _plan(
     model: str, encoder: str, settings: Settings, budget: float, dtype: torch.dtype
 ) -> MemoryPlan:
-    folders = model_folder(model), model_folder(encoder)
+    large, small = (model_folder(located(name, settings.models_dir)) for name in (model, encoder))
     try:
-        return plan_memory(*folders, settings, budget, dtype.itemsize)
+        return plan_memory(large, small, settings, budget, dtype.itemsize)
     except ModelError as error:
         raise ModelError(f"model {model}: {error}") from error

@@ -23,16 +23,24 @@ def backup_of(database: Database) -> bytes:
         raise StorageError(f"the backup cannot be made: {error.strerror}") from error
 
 
-def restore(backup: Path, registry: Path, pack: str, author: str) -> Path | None:
-    """Returns where the registry that it replaces is kept. That one need not be readable."""
-    draft = registry.with_suffix(".restoring")
+def restore(backup: Path, registry: Path, url: str | None, author: str) -> Path | None:
+    """Returns where the registry that it replaces is kept. A file need not be readable."""
+    draft, kept = registry.with_suffix(".restoring"), None
     try:
         registry.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         shutil.copyfile(backup, draft)
-        _check(draft, backup, pack, author)
-        kept = None
-        if registry.exists():
+        _check(draft, backup, registry.parent.name, author)
+        if url or registry.exists():
             kept = Path(tempfile.mkdtemp(prefix="replaced-", dir=registry.parent), registry.name)
+        if url and kept:
+            with (
+                contextlib.closing(Database(draft, "registry")) as restored,
+                contextlib.closing(Database(registry, "registry", url)) as shared,
+            ):
+                kept.write_bytes(backup_of(shared))
+                _copy(restored, shared)
+            return kept
+        if kept:
             shutil.copyfile(registry, kept)
             with contextlib.suppress(FileNotFoundError):  # What a crash left belongs to that one.
                 Path(f"{registry}-journal").rename(f"{kept}-journal")
@@ -71,3 +79,6 @@ def _copy(source: Database, target: Database) -> None:
             new.execute(table.delete())
             if rows and name != "servers":
                 new.execute(table.insert(), list(map(dict, rows)))
+            if rows and name in ("events", "feedback") and new.dialect.name == "postgresql":
+                counter = sql.func.pg_get_serial_sequence(name, "id")
+                new.execute(sql.select(sql.func.setval(counter, max(row["id"] for row in rows))))

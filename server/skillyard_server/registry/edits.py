@@ -91,4 +91,6 @@ def for_admins(before: Pack, after: Pack) -> list[str]:
 def _powers(entry: Entry) -> object:
     skill, access = entry.skill, entry.skill.access
     limits = list(access.roles), list(access.environments), list(access.hours)
-    return skill.method, skill.effect, limits, list(entry.steps), entry.policy.fallback
+    # A tool's file holds its contract too.
+    contract = list(skill.inputs) if entry.file.startswith("tools/") else skill.method
+    return contract, skill.effect, limits, list(entry.steps), entry.policy.fallback

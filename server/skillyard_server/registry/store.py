@@ -139,7 +139,7 @@ class Registry:
         """Raises ConflictError if what is served is no longer what the author has `seen`."""
         table = self._tables["state"]
         with self.database.writing() as db:
-            state = State(**db.execute(table.select().with_for_update()).one()._asdict())
+            state = State(**db.execute(table.select()).one()._asdict())
             if seen and replace(seen, revision=state.revision, refused=state.refused) != state:
                 raise ConflictError("someone else has just published; look, and try again")
             yield (change := Change(self._tables, db, author, state))

@@ -2,6 +2,7 @@
 
 import logging
 import time
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from google.protobuf.descriptor import MethodDescriptor
@@ -29,8 +30,14 @@ _REPLY_SECONDS = 0.02
 class Server:
     """Listens from `start` on, and refuses every request until `serve` gives it an engine."""
 
-    def __init__(self, port: int, host: str = LOOPBACK, tls: ServerTls | None = None) -> None:
-        self._listener = Listener(port, host, tls)
+    def __init__(
+        self,
+        port: int | None,
+        host: str = LOOPBACK,
+        tls: ServerTls | None = None,
+        socket: Path | None = None,
+    ) -> None:
+        self._listener = Listener(port, host, tls, socket)
         self._api: Api | None = None
         self.metrics = Metrics()
 

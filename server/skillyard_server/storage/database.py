@@ -9,6 +9,7 @@ import sqlalchemy as sql
 
 from skillyard.errors import UnavailableError
 from skillyard_protos.status import Cause
+from skillyard_skills.databases import Store
 
 Kind = Literal["registry", "traces"]
 
@@ -20,7 +21,6 @@ _PRAGMAS = {
     "registry": ["synchronous = EXTRA"],
     "traces": ["journal_mode = WAL", "synchronous = NORMAL"],
 }
-_LOCK_SECONDS = 30
 
 
 class StorageError(UnavailableError):
@@ -29,21 +29,30 @@ class StorageError(UnavailableError):
     default_cause = Cause.STORAGE_FAILED
 
 
-class Database:
-    """Threads may share one."""
+class _Text(sql.TypeDecorator[str]):
+    """PostgreSQL cannot hold a NUL, which a speaker's text may."""
 
-    def __init__(self, path: Path, kind: Kind) -> None:
-        self._path, self._kind = path, kind
-        url = sql.URL.create("sqlite", database=str(path))
-        self._engine = sql.create_engine(url, connect_args={"timeout": _LOCK_SECONDS})
-        sql.event.listen(self._engine, "connect", self._set_up)
+    impl, cache_ok = sql.Text, True
+
+    def process_bind_param(self, value: str | None, dialect: sql.Dialect) -> str | None:
+        return value and value.replace("\0", "\ufffd")
+
+
+class Database:
+    """In the file `path`, or with a `url` in a schema named after the file and its folder."""
+
+    def __init__(self, path: Path, kind: Kind, url: str | None = None) -> None:
+        self._kind = kind
+        self._store = Store(path, url, f"{kind}_{path.parent.name}", _PRAGMAS[kind])
         try:
-            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            if not url:
+                path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         except OSError as error:
             raise StorageError(f"{path.parent}: {error.strerror}") from error
+        metadata = sql.MetaData()
+        sql.event.listen(metadata, "column_reflect", _guard_text)
         try:
             self._migrate()
-            metadata = sql.MetaData()
             with self.reading() as db:
                 metadata.reflect(db)
         except StorageError:
@@ -52,48 +61,46 @@ class Database:
         self.tables = metadata.tables
 
     def close(self) -> None:
-        self._engine.dispose()
-
-    def reading(self) -> contextlib.AbstractContextManager[sql.Connection]:
-        """All reads in it see one moment."""
-        return self._transaction("BEGIN", "read")
-
-    def writing(self) -> contextlib.AbstractContextManager[sql.Connection]:
-        """One writer at a time. When it ends, all of it is on disk or none."""
-        return self._transaction("BEGIN IMMEDIATE", "written")
+        self._store.close()
 
     @contextlib.contextmanager
-    def _transaction(self, begin: str, verb: str) -> Iterator[sql.Connection]:
+    def reading(self) -> Iterator[sql.Connection]:
+        with self._reporting("read"), self._store.reading() as db:
+            yield db
+
+    @contextlib.contextmanager
+    def writing(self) -> Iterator[sql.Connection]:
+        with self._reporting("written"), self._store.writing() as db:
+            yield db
+
+    @contextlib.contextmanager
+    def _reporting(self, verb: str) -> Iterator[None]:
         try:
-            with self._engine.begin() as db:
-                db.exec_driver_sql(begin)
-                yield db
-        except sql.exc.DBAPIError as error:
+            yield
+        except (sql.exc.DBAPIError, sql.exc.TimeoutError) as error:
+            cause = str(getattr(error, "orig", error)).partition("\n")[0]
             raise StorageError(
-                f"the {self._kind} cannot be {verb}: {error.orig} ({self._path})"
+                f"the {self._kind} cannot be {verb}: {cause} ({self._store.place})"
             ) from error
 
-    def _set_up(self, connection: Any, _: object) -> None:
-        connection.isolation_level = None  # Or sqlite3 would begin transactions by its own rules.
-        for pragma in _PRAGMAS[self._kind]:
-            connection.execute(f"PRAGMA {pragma}")
-
     def _migrate(self) -> None:
-        table, current = f"{self._kind}_format", FORMATS[self._kind]
+        table, current, place = f"{self._kind}_format", FORMATS[self._kind], self._store.place
         with self.reading() as db:
             tables = sql.inspect(db).get_table_names()
             version = sql.select(sql.column("version_num", sql.Text)).select_from(sql.table(table))
             found = int(db.scalar(version) or 0) if table in tables else 0
         if found > current:
             raise StorageError(
-                f"{self._path} was written by a newer Skillyard, in format {found}; this one reads "
+                f"{place} was written by a newer Skillyard, in format {found}; this one reads "
                 f"up to {current}. Upgrade Skillyard, or restore a backup."
             )
         if tables and not found:
-            raise StorageError(f"{self._path} is not a Skillyard {self._kind}")
+            raise StorageError(f"{place} is not a Skillyard {self._kind}")
         if found < current:
             from alembic import command, config  # Slow to import, and seldom needed.
 
+            with self._reporting("created"):
+                self._store.create()
             with self.writing() as db:
                 alembic = config.Config(attributes={"connection": db, "version_table": table})
                 for option, value in {
@@ -103,3 +110,8 @@ class Database:
                 }.items():
                     alembic.set_main_option(option, str(value).replace("%", "%%"))
                 command.upgrade(alembic, "head")
+
+
+def _guard_text(inspector: object, table: object, column: dict[str, Any]) -> None:
+    if isinstance(column["type"], sql.Text):
+        column["type"] = _Text()

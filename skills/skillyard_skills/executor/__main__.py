@@ -45,6 +45,7 @@ async def _run(options: argparse.Namespace, parent: TextIO) -> int:
             options.confirmation_seconds,
             environment=options.environment,
             time_zone=options.time_zone,
+            database=os.environ.pop("SKILLYARD_DATABASE", None),  # It may hold a password.
         )
         if orders:
             executor.obey(orders)

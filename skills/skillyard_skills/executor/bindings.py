@@ -1,8 +1,9 @@
-"""Makes a handler of each binding: a Python function, an HTTP endpoint or a gRPC method."""
+"""Makes a handler of each binding: a Python function, HTTP, gRPC or an MCP tool."""
 
 import asyncio
 import copy
 import importlib
+import importlib.util
 import inspect
 import sys
 import uuid
@@ -44,6 +45,12 @@ def _load(package: str, binding: Binding, entry: Entry) -> Handler:
         return HttpHandler(binding.http, entry)
     if binding.grpc:
         return GrpcHandler(binding.grpc, entry)
+    if binding.mcp:
+        if not importlib.util.find_spec("mcp"):
+            raise ImportError("install Skillyard again with the `mcp` extra")
+        from skillyard_skills.executor.mcp_binding import McpHandler
+
+        return McpHandler(binding.mcp, entry)
     assert binding.python
     return _function(package, binding.python, entry)
 

@@ -47,7 +47,10 @@ class Origin:
         request = to_message(entry.method.input_type, inputs, arguments)
         if not entry.skill.bound:
             raise RefusedError(Cause.SKILL_NOT_BOUND, f"no code is bound to {skill}; nothing ran")
-        call = CheckedCall(entry, defaults(inputs) | given_values(request, inputs), self)
+        emptied = {
+            name: value for name, value in arguments.items() if value == []
+        }  # Protobuf drops them.
+        call = CheckedCall(entry, defaults(inputs) | emptied | given_values(request, inputs), self)
         self._check_ahead(entry, call.scope)
         return call
 

@@ -44,6 +44,7 @@ class Executor:
         clock: Callable[[], float] = time.time,
         environment: str = "",
         time_zone: tzinfo | None = None,
+        database: str | None = None,
     ) -> None:
         self.editions = Editions(pack)
         self.keyring = Keyring()
@@ -54,7 +55,7 @@ class Executor:
         self._run = Flows(self._atomic).run
         self._pack_dir = data_dir / "packs" / pack.name
         self._pack_dir.mkdir(parents=True, exist_ok=True)
-        self._journal = Journal(data_dir / "journal.db", clock)
+        self._journal = Journal(data_dir / "journal.db", clock, database)
         self._confirmation_seconds = confirmation_seconds
         self._clock = clock
         self._environment = environment

@@ -8,11 +8,13 @@ import sqlalchemy as sql
 
 from skillyard_protos.status import Cause
 from skillyard_protos.v1.executor_pb2 import FAULT_ANSWER_LOST, OUTCOME_UNKNOWN, ExecuteResponse
+from skillyard_skills.databases import Store
 from skillyard_skills.executor.refusal import RefusedError
 from skillyard_skills.tokens import hashed
 
 FORMAT = 1
 
+_UNSPENT = sql.text("outcome IS NULL")
 _confirmations = sql.Table(
     "confirmations",
     sql.MetaData(),
@@ -23,7 +25,7 @@ _confirmations = sql.Table(
     sql.Column("expires", sql.Double, nullable=False),
     # A serialized ExecuteResponse; null until the token is spent.
     sql.Column("outcome", sql.LargeBinary),
-    sql.Index("unspent", "expires", sqlite_where=sql.text("outcome IS NULL")),
+    sql.Index("unspent", "expires", sqlite_where=_UNSPENT, postgresql_where=_UNSPENT),
 )
 _INTERRUPTED = ExecuteResponse(
     outcome=OUTCOME_UNKNOWN,
@@ -38,27 +40,32 @@ class JournalError(Exception):
 
 
 class Journal:
-    def __init__(self, path: Path, clock: Callable[[], float]) -> None:
-        self._clock = clock
-        self._engine = sql.create_engine(sql.URL.create("sqlite", database=str(path)))
+    def __init__(self, path: Path, clock: Callable[[], float], url: str | None = None) -> None:
+        """With the `url` of a PostgreSQL database, several executors share one."""
+        self._clock, self._store = clock, Store(path, url, "journal")
         try:
-            with self._engine.begin() as db:
-                db.exec_driver_sql("BEGIN IMMEDIATE")  # Two executors may start on one folder.
-                if (found := db.exec_driver_sql("PRAGMA user_version").scalar_one()) > FORMAT:
-                    raise JournalError(f"{path} was written by a newer Skillyard")
+            self._store.create()
+            with self._store.writing() as db:
+                if (found := _format(db)) > FORMAT:
+                    raise JournalError(f"{self._store.place} was written by a newer Skillyard")
                 if found < FORMAT:
                     _confirmations.metadata.create_all(db)
-                    db.exec_driver_sql(f"PRAGMA user_version = {FORMAT}")
+                    mark = (
+                        "COMMENT ON TABLE confirmations IS '{}'"
+                        if url
+                        else "PRAGMA user_version = {}"
+                    )
+                    db.exec_driver_sql(mark.format(FORMAT))
         except sql.exc.DBAPIError as error:
-            raise JournalError(f"{path}: {error.orig}") from error
+            raise JournalError(f"{self._store.place}: {error.orig}") from error
 
     def close(self) -> None:
-        self._engine.dispose()
+        self._store.close()
 
     def issue(self, call: str, lifetime: float) -> tuple[str, float]:
         """Return a new token for `call`, and the time at which it lapses."""
         token, now, row = secrets.token_urlsafe(24), self._clock(), _confirmations.c
-        with self._engine.begin() as db:
+        with self._store.writing() as db:
             db.execute(_confirmations.delete().where(row.outcome.is_(None), row.expires <= now))
             db.execute(
                 _confirmations.insert().values(
@@ -75,7 +82,7 @@ class Journal:
         row = _confirmations.c
         this = (row.token_hash == hashed(token), row.call == call)
         claim = _confirmations.update().values(outcome=_INTERRUPTED.SerializeToString())
-        with self._engine.begin() as db:
+        with self._store.writing() as db:
             unspent = (row.outcome.is_(None), row.expires > self._clock())
             if db.execute(claim.where(*this, *unspent)).rowcount:
                 return None
@@ -91,13 +98,21 @@ class Journal:
         """Forget an unspent token. Returns whether it had been spent, and so was kept."""
         row = _confirmations.c
         this = row.token_hash == hashed(token)
-        with self._engine.begin() as db:
+        with self._store.writing() as db:
             db.execute(_confirmations.delete().where(this, row.outcome.is_(None)))
             return db.scalar(sql.select(row.token_hash).where(this)) is not None
 
     def record(self, token: str, outcome: ExecuteResponse) -> None:
         this = _confirmations.c.token_hash == hashed(token)
-        with self._engine.begin() as db:
+        with self._store.writing() as db:
             db.execute(
                 _confirmations.update().where(this).values(outcome=outcome.SerializeToString())
             )
+
+
+def _format(db: sql.Connection) -> int:
+    if db.dialect.name == "sqlite":
+        return int(db.exec_driver_sql("PRAGMA user_version").scalar_one())
+    return int(
+        db.exec_driver_sql("SELECT obj_description(to_regclass('confirmations'))").scalar() or 0
+    )

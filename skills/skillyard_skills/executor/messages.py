@@ -8,6 +8,7 @@ from google.protobuf import json_format
 from google.protobuf.descriptor import Descriptor, FieldDescriptor
 from google.protobuf.message import Message
 from google.protobuf.message_factory import GetMessageClass
+from google.protobuf.struct_pb2 import Value
 
 from skillyard_protos.status import Cause
 from skillyard_protos.v1.skill_pb2 import (
@@ -16,10 +17,12 @@ from skillyard_protos.v1.skill_pb2 import (
     ArgumentProblem,
     Parameter,
 )
-from skillyard_protos.values import EXACT_INTEGERS
+from skillyard_protos.values import EXACT_INTEGERS, from_value
 from skillyard_skills.executor.refusal import RefusedError
 from skillyard_skills.pack.contract import is_map, is_well_known, needs_presence
 from skillyard_skills.validation import defaults, problem, problems_with, summary
+
+_JSON = ("google.protobuf.Value", "google.protobuf.Struct", "google.protobuf.ListValue")
 
 
 def to_message(
@@ -127,6 +130,9 @@ def _scalar(field: Any, value: Any) -> Any:
     if field.enum_type:
         known = field.enum_type.values_by_number.get(value)
         return known.name if known else value
+    if field.message_type and field.message_type.full_name in _JSON:
+        # A whole number stays one. The pack's pool has classes of its own, hence the copy.
+        return from_value(json_format.ParseDict(json_format.MessageToDict(value), Value()))
     if field.message_type:
         well_known = is_well_known(field.message_type)
         return json_format.MessageToDict(value) if well_known else _all_values(value)

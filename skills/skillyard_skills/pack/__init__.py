@@ -33,7 +33,7 @@ def revised(pack: Pack, files: Files) -> Pack:
     new = (
         with_cards(pack, files, Path())
         if pack.groundwork
-        else with_tools(pack.path, files, Path(pack.path.name))
+        else with_tools(pack.path, files, pack.path.name, pack.mounts)
     )
     if not new.entries:
         raise PackError("the pack would have no skill")

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, StringConstraints, model_validator
+from pydantic import BaseModel, BeforeValidator, StringConstraints, model_validator
 
 from skillyard_skills.pack.document import Document, Text
 
@@ -34,13 +34,36 @@ class GrpcBinding(Document):
     tls: bool = False
 
 
+class McpServer(BaseModel):
+    """As MCP clients' configuration files have it. Text may hold `${VARIABLE}`."""
+
+    command: str | None = None
+    args: list[str] = []
+    env: dict[str, str] = {}
+    cwd: str | None = None
+    url: str | None = None
+    headers: dict[HeaderName, str] = {}
+
+    @model_validator(mode="after")
+    def _is_one(self) -> Self:
+        if bool(self.command) == bool(self.url):
+            raise ValueError("give either a command or a URL")
+        return self
+
+
+class McpBinding(Document):
+    server: McpServer
+    tool: Text
+
+
 class Binding(Document):
     python: Annotated[str, StringConstraints(pattern=r"^\w+(\.\w+)*:\w+$")] | None = None
     http: HttpBinding | None = None
     grpc: GrpcBinding | None = None
+    mcp: McpBinding | None = None
 
     @model_validator(mode="after")
     def _is_one(self) -> Self:
-        if sum(map(bool, (self.python, self.http, self.grpc))) != 1:
-            raise ValueError("give exactly one of `python`, `http` and `grpc`")
+        if sum(map(bool, (self.python, self.http, self.grpc, self.mcp))) != 1:
+            raise ValueError("give exactly one of `python`, `http`, `grpc` and `mcp`")
         return self

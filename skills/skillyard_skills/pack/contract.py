@@ -1,5 +1,6 @@
 """Reads a skill's parameters from the descriptors of its RPC."""
 
+import json
 from collections.abc import Iterator, Mapping, Sequence
 
 from google.protobuf.descriptor import Descriptor, FieldDescriptor
@@ -26,6 +27,7 @@ _TYPES = {
     FieldDescriptor.CPPTYPE_MESSAGE: pb.VALUE_TYPE_UNSPECIFIED,
 }
 _NO_VALUE = "UNSPECIFIED"
+_SHAPE_DEPTH = 3
 
 
 class ContractError(Exception):
@@ -90,6 +92,8 @@ def _parameter(field: FieldDescriptor, entities: Entities) -> pb.Parameter:
             rules.choices.add(
                 value=to_value(value.name), aliases=options.Extensions[options_pb2.alias]
             )
+    if field.message_type and not rules.json_schema:
+        rules.json_schema = json.dumps(_shape(field, within=()))
     parameter = pb.Parameter(
         name=rules.name or field.name,
         type=type_of(field),
@@ -102,6 +106,21 @@ def _parameter(field: FieldDescriptor, entities: Entities) -> pb.Parameter:
     if default not in (None, "", []) and (faults := list(check(parameter, default))):
         raise ContractError(f"{summary(faults)} as the default")
     return parameter
+
+
+def _shape(field: FieldDescriptor, within: Sequence[str]) -> dict[str, object]:
+    """As JSON Schema. A message inside itself is left open."""
+    inner, shape = field.message_type, dict[str, object]()
+    if inner and is_map(field):
+        return {"type": "object", "additionalProperties": _shape(inner.fields[1], within)}
+    if field.enum_type:
+        shape = {"enum": [v.name for v in field.enum_type.values if not v.name.endswith(_NO_VALUE)]}
+    elif not inner:
+        shape = {"type": pb.ValueType.Name(type_of(field)).removeprefix("VALUE_TYPE_").lower()}
+    elif not (is_well_known(inner) or inner.full_name in within or len(within) == _SHAPE_DEPTH):
+        fields = {each.name: _shape(each, (*within, inner.full_name)) for each in inner.fields}
+        shape = {"type": "object", "properties": fields}
+    return {"type": "array", "items": shape} if field.is_repeated else shape
 
 
 def _rules(field: FieldDescriptor) -> FieldRules:

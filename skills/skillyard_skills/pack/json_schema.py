@@ -1,5 +1,6 @@
 """Converts a tool's JSON Schema into a protobuf message."""
 
+import json
 import re
 from typing import Any
 
@@ -61,6 +62,8 @@ class Property(BaseModel):
 class ObjectSchema(BaseModel):
     properties: dict[str, Property] = {}
     required: list[str] = []
+    written: dict[str, str] = {}
+    """Each property's own schema, with the definitions that it may refer to."""
 
     @model_validator(mode="before")
     @classmethod
@@ -75,7 +78,16 @@ class ObjectSchema(BaseModel):
             for name, target in schema[section].items()
             if isinstance(target, dict)
         }
-        return _stated(_inlined(schema, targets))
+        definitions = {key: schema[key] for key in ("$defs", "definitions") if key in schema}
+        properties = schema.get("properties")
+        written = {
+            name: json.dumps(
+                own | definitions if "$ref" in json.dumps(own) else own, ensure_ascii=False
+            )
+            for name, own in (properties.items() if isinstance(properties, dict) else ())
+            if isinstance(own, dict)
+        }
+        return _stated(_inlined(schema, targets)) | {"written": written}
 
 
 def _inlined(node: Any, targets: dict[str, dict[str, Any]]) -> Any:
@@ -122,6 +134,7 @@ def message_for(name: str, schema: ObjectSchema) -> DescriptorProto:
             field.type_name = ".google.protobuf.Value"
         rules = _rules(item, item.aliases or spec.aliases)
         rules.unit, rules.sensitive = item.unit or spec.unit, item.sensitive or spec.sensitive
+        rules.json_schema = schema.written.get(key, "")
         rules.name, rules.required = key, key in schema.required
         if 0 < len(spec.description) <= _MAX_LABEL:
             rules.label["en" if spec.description.isascii() else "zh"] = spec.description

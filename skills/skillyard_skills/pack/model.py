@@ -75,6 +75,8 @@ class Pack:
     files: Files = field(default_factory=dict)
     groundwork: Groundwork | None = None
     """None for a tools file."""
+    mounts: Mapping[str, Binding] = field(default_factory=dict)
+    """A tools file's bindings, by tool. Like a folder's, no edit can change them."""
 
     @property
     def skills(self) -> list[Skill]:

@@ -66,6 +66,17 @@ class Pattern:
         return self.literals[0] + "".join(map(str.__add__, filled, self.literals[1:]))
 
 
+def with_variables(value: Any, variables: Mapping[str, str]) -> Any:
+    """Fills `${NAME}` in every text of a JSON value. Raises ValueError."""
+    if isinstance(value, dict):
+        return {key: with_variables(item, variables) for key, item in value.items()}
+    if isinstance(value, list):
+        return [with_variables(item, variables) for item in value]
+    if isinstance(value, str):
+        return re.sub(r"\$\{\w+\}", lambda found: Pattern.read(found[0], variables).fill({}), value)
+    return value
+
+
 def as_text(value: Any) -> str:
     if isinstance(value, float) and value.is_integer():
         value = int(value)

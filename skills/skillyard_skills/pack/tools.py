@@ -1,21 +1,25 @@
 """Loads a tools file: a JSON list, an OpenAI `tools` array or an MCP `tools/list` result."""
 
 import json
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Annotated, Any
 from urllib.parse import quote
 
-from google.protobuf.descriptor_pb2 import FileDescriptorProto
-from pydantic import AliasChoices, BaseModel, Field, StringConstraints, ValidationError
+from google.protobuf.descriptor_pb2 import FieldDescriptorProto, FileDescriptorProto
+from pydantic import AliasChoices, BaseModel, Field, StringConstraints, TypeAdapter, ValidationError
 
-from skillyard_protos.v1.skill_pb2 import Card, Skill
+from skillyard_protos.v1.skill_pb2 import Access, Card, Skill
 from skillyard_skills.pack import contract
+from skillyard_skills.pack.bindings import Binding, McpBinding, McpServer
 from skillyard_skills.pack.descriptors import method_path, new_pool
-from skillyard_skills.pack.document import Text
+from skillyard_skills.pack.document import Name, Text
 from skillyard_skills.pack.error import PackError
 from skillyard_skills.pack.json_schema import ObjectSchema, identifier, message_for
 from skillyard_skills.pack.model import Entry, Files, Pack
-from skillyard_skills.pack.schema import EffectName, Sentences, StatusName, effect_of
+from skillyard_skills.pack.schema import EffectName, Policy, Sentences, StatusName, effect_of
+
+SERVERS, MOUNT = "mcpServers", "x-mcp"
 
 
 class _Annotations(BaseModel):
@@ -28,6 +32,11 @@ class _Annotations(BaseModel):
         if self.read_only:
             return "read"
         return "write" if self.idempotent and self.destructive is False else "irreversible"
+
+
+class _Mount(BaseModel):
+    server: str
+    tool: str
 
 
 class _Tool(BaseModel):
@@ -43,17 +52,45 @@ class _Tool(BaseModel):
     annotations: _Annotations | None = None
     status: StatusName = "enabled"
     tests: Sentences = Sentences()
+    roles: list[Name] = []
+    timeout: Annotated[float, Field(gt=0, le=3600)] = 30.0
+    mount: _Mount | None = Field(None, alias="x-mcp")
 
 
 def load_tools(path: Path) -> Pack:
-    return with_tools(path, tool_files(path), path)
+    files, servers, mounts = tool_files(path), servers_in(read_json(path), path), {}
+    for tool in (_tool(path, file, json.loads(text)) for file, text in files.items()):
+        if (mount := tool.mount) and servers:  # An exported copy has no servers.
+            if mount.server not in servers:
+                raise PackError(path, tool.name, f"`{SERVERS}` has no {mount.server!r}")
+            binding = McpBinding(server=servers[mount.server], tool=mount.tool)
+            mounts[tool.name] = Binding(mcp=binding)
+    return with_tools(path, files, path, mounts)
 
 
-def with_tools(home: Path, files: Files, path: Path) -> Pack:
+def servers_in(document: Any, path: Path) -> dict[str, McpServer]:
+    try:
+        stated = document.get(SERVERS, {}) if isinstance(document, dict) else {}
+        return TypeAdapter(dict[str, McpServer]).validate_python(stated)
+    except ValidationError as error:
+        raise PackError.from_validation(error, path, SERVERS) from error
+
+
+def read_json(path: Path) -> Any:
+    try:
+        return _parsed(path.read_bytes(), path, "not a pack folder")
+    except OSError as error:
+        raise PackError(path, error.strerror) from error
+
+
+def with_tools(
+    home: Path, files: Files, path: object, mounts: Mapping[str, Binding] | None = None
+) -> Pack:
     """The pack of the tools file `home`, were it to hold `files`. Errors name `path`."""
     tools = [_tool(path, file, _parsed(text, path, file)) for file, text in files.items()]
+    mounts = mounts or {}
     pool = new_pool()
-    pool.Add(_contracts(tools))
+    pool.Add(_contracts(tools, mounts))
     entries: dict[str, Entry] = {}
     methods = pool.FindServiceByName("tools.v1.ToolService").methods
     for file, tool, method in zip(files, tools, methods, strict=True):
@@ -73,18 +110,23 @@ def with_tools(home: Path, files: Files, path: Path) -> Pack:
         skill = Skill(
             id=tool.name, card=card, effect=effect, inputs=inputs, method=method_path(method)
         )
-        if tool.status == "disabled":
-            skill.access.disabled = True
-        tests = tool.tests
+        if tool.status == "disabled" or tool.roles:
+            skill.access.MergeFrom(Access(disabled=tool.status == "disabled", roles=tool.roles))
+        if binding := mounts.get(tool.name):
+            skill.bound = True
+            skill.outputs.extend(contract.outputs(method.output_type, entities={}))
+            for language in ("zh", "en"):
+                skill.replies[language].done = "{{ text }}"
+        tests, policy = tool.tests, Policy(timeout=tool.timeout)
         entries[tool.name] = Entry(
-            skill, method, positives=tests.positive, negatives=tests.negative, file=file
+            skill, method, policy, binding, tests.positive, tests.negative, file=file
         )
-    return Pack(identifier(home.stem, set()), home, entries, pool, files=dict(files))
+    return Pack(identifier(home.stem, set()), home, entries, pool, files=dict(files), mounts=mounts)
 
 
 def tool_files(path: Path) -> dict[str, str]:
     """Each tool as a text of its own, so that it has versions of its own."""
-    listed = _parsed(path.read_bytes(), path, "not a pack folder")
+    listed = read_json(path)
     for wrapper in ("result", "tools"):
         listed = listed.get(wrapper, listed) if isinstance(listed, dict) else listed
     if not isinstance(listed, list) or not listed:
@@ -102,7 +144,7 @@ def tool_text(tool: object) -> str:
     return json.dumps(tool, ensure_ascii=False, indent=2) + "\n"
 
 
-def _parsed(text: str | bytes, path: Path, place: str) -> Any:
+def _parsed(text: str | bytes, path: object, place: str) -> Any:
     try:
         value = json.loads(text)
         json.dumps(value, ensure_ascii=False).encode()  # JSON can escape half a character.
@@ -113,7 +155,7 @@ def _parsed(text: str | bytes, path: Path, place: str) -> Any:
     return value
 
 
-def _tool(path: Path, place: str, item: Any) -> _Tool:
+def _tool(path: object, place: str, item: Any) -> _Tool:
     if not isinstance(item, dict):
         raise PackError(path, place, "expected an object")
     if isinstance(item.get("function"), dict):
@@ -124,7 +166,7 @@ def _tool(path: Path, place: str, item: Any) -> _Tool:
         raise PackError.from_validation(error, path, item.get("name") or place) from error
 
 
-def _contracts(tools: list[_Tool]) -> FileDescriptorProto:
+def _contracts(tools: list[_Tool], mounted: Collection[str]) -> FileDescriptorProto:
     file = FileDescriptorProto(
         name="tools.proto",
         package="tools.v1",
@@ -135,7 +177,13 @@ def _contracts(tools: list[_Tool]) -> FileDescriptorProto:
     for tool in tools:
         name = "".join(w[:1].upper() + w[1:] for w in identifier(tool.name, taken).split("_"))
         file.message_type.append(message_for(f"{name}Request", tool.parameters))
-        file.message_type.add(name=f"{name}Response")
+        response = file.message_type.add(name=f"{name}Response")
+        if tool.name in mounted:
+            optional, value = FieldDescriptorProto.LABEL_OPTIONAL, ".google.protobuf.Value"
+            response.field.add(name="text", number=1, label=optional, type="TYPE_STRING")
+            response.field.add(
+                name="structured", number=2, label=optional, type="TYPE_MESSAGE", type_name=value
+            )
         stem = f".{file.package}.{name}"
         service.method.add(name=name, input_type=f"{stem}Request", output_type=f"{stem}Response")
     return file

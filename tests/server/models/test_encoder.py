@@ -8,7 +8,7 @@ from transformers import AutoModel, AutoTokenizer
 from loadtest.random_encoder import QUERY_PROMPT, write_random_encoder
 from skillyard_server.models.encoder import Encoder
 from skillyard_server.models.hub import ModelError, model_folder
-from skillyard_server.models.profile import CPU_ENCODER
+from skillyard_server.models.names import CPU_ENCODER
 from skillyard_server.models.sketch import background
 
 CPU = torch.device("cpu")

@@ -6,7 +6,8 @@ import torch
 from loadtest.random_model import SHAPES, write_random_checkpoint
 from skillyard_server.models.hub import ModelError
 from skillyard_server.models.language_model import LanguageModel
-from skillyard_server.models.profile import CPU_ENCODER, choose_profile
+from skillyard_server.models.names import CPU_ENCODER
+from skillyard_server.models.profile import choose_profile
 from skillyard_server.settings import Settings
 from tests.checkpoints import edit_json
 

@@ -12,6 +12,7 @@ from skillyard_protos.v1 import router_pb2
 from skillyard_protos.v1.trace_pb2 import SearchTracesRequest, Trace
 from skillyard_server.registry.edits import changes_since, merged, with_status
 from skillyard_server.registry.folder import digests_of
+from skillyard_server.settings import Settings
 from skillyard_server.site import Site
 from skillyard_server.traces.traffic import traffic
 from skillyard_skills.pack import load_pack, revised
@@ -40,7 +41,7 @@ def test_a_tool_is_switched_like_a_card(tmp_path):
 
 @pytest.fixture
 def store(tmp_path):
-    with contextlib.closing(Site(tmp_path, "any")) as site:
+    with contextlib.closing(Site(Settings(data_dir=tmp_path), "any")) as site:
         yield site.traces
 
 

@@ -16,7 +16,7 @@ from skillyard_server.cli.operate.operator import Operator, operation, table, wh
 from skillyard_server.cli.source import local_user
 from skillyard_server.cli.terminal import status
 from skillyard_server.registry import backup as backups
-from skillyard_server.site import Site
+from skillyard_server.site import Site, is_stored
 from skillyard_server.storage.database import StorageError
 
 token = typer.Typer(help="Issue and revoke tokens.", no_args_is_help=True)
@@ -74,12 +74,12 @@ async def restore(operator: Operator, file: Annotated[Path, Argument(help="A bac
     """Put a backup in the registry's place. The server must be stopped."""
     if operator.source.target:
         raise InvalidRequestError("restore works on the data folder, with the server stopped")
-    data_dir, name = operator.source.settings.data_dir, operator.site_name
-    if operator.registry_path.exists():
-        with contextlib.suppress(StorageError), contextlib.closing(Site(data_dir, name)) as site:
+    settings, name = operator.source.settings, operator.site_name
+    if is_stored(settings, name):
+        with contextlib.suppress(StorageError), contextlib.closing(Site(settings, name)) as site:
             for server in site.servers.others():
                 raise InvalidRequestError(f"stop the server at {server.address} first")
-    kept = backups.restore(file, operator.registry_path, name, local_user())
+    kept = backups.restore(file, operator.registry_path, settings.database_url, local_user())
     replaced = f" What it replaces is kept in {kept}." if kept else ""
     operator.show(
         Empty(), f"Restored {name}. Tokens revoked since the backup are valid again.{replaced}"

@@ -13,7 +13,7 @@ from skillyard_server.registry.edits import changes_since
 from skillyard_server.registry.folder import digests_of
 from skillyard_skills.pack import Files, load_pack, read_files
 from skillyard_skills.pack.model import digest
-from skillyard_skills.pack.tools import tool_text
+from skillyard_skills.pack.tools import SERVERS, read_json, tool_text
 
 log = logging.getLogger("skillyard")
 
@@ -91,7 +91,9 @@ class Checkout:
             if is_folder:
                 self._write_folder(files, here)
             else:
-                path.write_text(tool_text([json.loads(text) for text in files.values()]), "utf-8")
+                tools, around = [*map(json.loads, files.values())], read_json(path) if here else {}
+                kept = around | {"tools": tools} if SERVERS in around else tools
+                path.write_text(tool_text(kept), "utf-8")
         except OSError as error:
             raise InvalidRequestError(f"{error.filename}: {error.strerror}") from error
         self.note(read_files(path))

@@ -83,7 +83,7 @@ class Operator:
         names = sorted(
             path.parent.name for path in sites_in(settings.data_dir).glob("*/registry.db")
         )
-        if "skills" in settings.model_fields_set or not names:
+        if "skills" in settings.model_fields_set or settings.database or not names:
             return self.source.folder.name
         if len(names) > 1:
             running = [name for name in names if self._open(name).servers.on_this_machine()]
@@ -105,7 +105,7 @@ class Operator:
 
         site, settings = self._open(self.site_name), self.source.settings
         state = site.registry.state()
-        if state.path and "skills" not in settings.model_fields_set:
+        if state.path and not settings.database and "skills" not in settings.model_fields_set:
             self.source = Source({**self.source.flags, "skills": state.path}, remembers=False)
         if not state.stable:
             if self.source.folder.name != self.site_name:
@@ -140,9 +140,7 @@ class Operator:
         show_message(message, text, as_json=self._as_json)
 
     def _open(self, name: str) -> Site:
-        return self._stack.enter_context(
-            contextlib.closing(Site(self.source.settings.data_dir, name))
-        )
+        return self._stack.enter_context(contextlib.closing(Site(self.source.settings, name)))
 
     def _remote(self, target: str) -> Any:
         backend = GrpcBackend(target, **self.source.settings.credentials)

@@ -10,7 +10,7 @@ revision, down_revision = "1", None
 
 def upgrade() -> None:
     state = op.create_table(
-        "state",  # One row. Every writer locks it.
+        "state",  # One row.
         Column("id", Text, primary_key=True),
         Column("revision", Integer),  # Counts the changes that servers must take up.
         Column("stable", Integer),

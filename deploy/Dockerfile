@@ -1,0 +1,16 @@
+# docker build -f deploy/Dockerfile -t skillyard .
+FROM python:3.12-slim
+ENV PIP_NO_CACHE_DIR=1 SKILLYARD_PROFILE=cpu SKILLYARD_DATA_DIR=/data
+# PyPI's torch would bring gigabytes of CUDA libraries.
+RUN pip install --index-url https://download.pytorch.org/whl/cpu "torch>=2.11"
+COPY . /src
+RUN pip install "/src[server,mcp,postgres]" \
+    && HF_HOME=/tmp/hub skillyard fetch /models && rm -rf /tmp/hub \
+    && useradd --uid 10001 --create-home skillyard && install -d -o skillyard /data
+ENV SKILLYARD_MODELS_DIR=/models
+USER 10001
+VOLUME /data
+EXPOSE 50051 51051
+HEALTHCHECK --start-period=2m --timeout=10s CMD ["skillyard", "health"]
+ENTRYPOINT ["skillyard"]
+CMD ["up"]

@@ -1,0 +1,90 @@
+"""Skills as the tool definitions that agents read."""
+
+import json
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from skillyard.meta import is_meta
+from skillyard_protos.v1 import skill_pb2 as pb
+from skillyard_protos.values import from_value
+
+Json = dict[str, Any]
+
+_TYPES = {
+    pb.VALUE_TYPE_STRING: "string",
+    pb.VALUE_TYPE_INTEGER: "integer",
+    pb.VALUE_TYPE_NUMBER: "number",
+    pb.VALUE_TYPE_BOOLEAN: "boolean",
+}
+_MAX_OPENAI_NAME = 64
+
+
+def callable_skills(skills: Iterable[pb.Skill]) -> list[pb.Skill]:
+    return [skill for skill in skills if not (is_meta(skill) or skill.access.disabled)]
+
+
+def mcp_tool(skill: pb.Skill) -> Json:
+    hints = {
+        "readOnlyHint": skill.effect == pb.EFFECT_READ,
+        "idempotentHint": skill.effect in (pb.EFFECT_READ, pb.EFFECT_WRITE),
+        "destructiveHint": skill.effect not in (pb.EFFECT_READ, pb.EFFECT_WRITE),
+    }
+    about = {"name": skill.id, "title": skill.card.name, "description": _description(skill)}
+    return about | {"inputSchema": input_schema(skill), "annotations": hints}
+
+
+def openai_tools(skills: Sequence[pb.Skill]) -> list[Json]:
+    """A name that OpenAI would refuse is changed, and the description then gives the skill's id."""
+    tools, taken = [], {skill.id for skill in skills}
+    for number, skill in enumerate(skills, 1):
+        name, description = skill.id, _description(skill)
+        if (legal := re.sub(r"[^A-Za-z0-9_-]", "_", name)[:_MAX_OPENAI_NAME]) != name:
+            while (name := legal) in taken:
+                legal = f"{number}_{legal}"[:_MAX_OPENAI_NAME]
+            taken.add(name)
+            description += f"\nSkill: {skill.id}"
+        function = {"name": name, "description": description, "parameters": input_schema(skill)}
+        tools.append({"type": "function", "function": function})
+    return tools
+
+
+def input_schema(skill: pb.Skill) -> Json:
+    properties = {parameter.name: _property(parameter) for parameter in skill.inputs}
+    required = [p.name for p in skill.inputs if p.rules.required]
+    schema: Json = {"type": "object", "properties": properties, "required": required}
+    for each in properties.values():  # References are relative to the root.
+        schema |= {key: each.pop(key) for key in ("$defs", "definitions") if key in each}
+    return schema
+
+
+def _description(skill: pb.Skill) -> str:
+    card = skill.card
+    return "\n".join(filter(None, [card.description or card.name, *card.exclusions]))
+
+
+def _property(parameter: pb.Parameter) -> Json:
+    rules = parameter.rules
+    if rules.json_schema:
+        return dict(json.loads(rules.json_schema))
+    item: Json = {"type": _TYPES[parameter.type]} if parameter.type else {}
+    for name, exclusive in (
+        ("minimum", rules.exclusive_minimum),
+        ("maximum", rules.exclusive_maximum),
+    ):
+        if rules.HasField(name):  # type: ignore[arg-type]
+            item[f"exclusive{name.title()}" if exclusive else name] = getattr(rules, name)
+    aliases = {str(from_value(c.value)): list(c.aliases) for c in rules.choices if c.aliases}
+    enum = [from_value(choice.value) for choice in rules.choices]
+    item |= {
+        key: v for key, v in (("enum", enum), ("format", rules.format), ("x-aliases", aliases)) if v
+    }
+    schema = {"type": "array", "items": item} if parameter.repeated else item
+    label = " / ".join(label for _, label in sorted(rules.label.items(), reverse=True))
+    default = from_value(rules.default_value)
+    more = {
+        "description": label + f" ({rules.unit})" * bool(rules.unit),
+        "x-unit": rules.unit,
+        "default": default,
+    }
+    return schema | {key: value for key, value in more.items() if value not in (None, "")}

@@ -1,0 +1,161 @@
+"""Skillyard as three MCP tools, behind which an agent reaches every skill that it may use."""
+
+import contextlib
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from cachetools import LRUCache
+from mcp.server import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import ToolAnnotations
+
+from skillyard import AnswerLostError, Backend, SkillyardError
+from skillyard.deadline import Deadline
+from skillyard.language import language_of
+from skillyard.outcomes import outcome_of
+from skillyard.pipeline import Pipeline
+from skillyard.stages import word
+from skillyard.tracing import trace_id, traced
+from skillyard.wording import Wording
+from skillyard_protos.v1 import executor_pb2, router_pb2
+from skillyard_protos.v1.skill_pb2 import EFFECT_READ, EFFECT_WRITE, Effect
+from skillyard_protos.values import from_struct, to_struct
+from skillyard_server.agents.definitions import Json, callable_skills, input_schema
+
+_TIMEOUT = 60.0
+_WAITING = 1000
+_INSTRUCTIONS = (
+    "Call find with the user's own words, then run with one of the skills that it returns. Never "
+    "guess an argument: ask the user. Call confirm only after the user has agreed to that call."
+)
+
+
+def mcp_server(backend: Backend, caller: str, roles: Sequence[str]) -> MCPServer:
+    tools, server = (
+        _Tools(backend, caller, roles),
+        MCPServer("skillyard", instructions=_INSTRUCTIONS, log_level="WARNING"),
+    )
+    server.add_tool(tools.find, annotations=ToolAnnotations(read_only_hint=True))
+    server.add_tool(tools.run, annotations=ToolAnnotations(destructive_hint=False))
+    server.add_tool(
+        tools.confirm, annotations=ToolAnnotations(destructive_hint=True, idempotent_hint=True)
+    )
+    return server
+
+
+class _Tools:
+    """An agent reads each public method's docstring."""
+
+    def __init__(self, backend: Backend, caller: str, roles: Sequence[str]) -> None:
+        self._backend, self._caller, self._roles = backend, caller, roles
+        self._record = getattr(backend, "record", None)
+        self._pipeline = Pipeline(backend, record=self._record)
+        self._waiting = LRUCache[str, executor_pb2.ExecuteRequest](_WAITING)
+
+    async def find(self, text: str) -> Json:
+        """Find the skills for a request, best first, with their input schemas. Runs nothing.
+
+        `decision` is "reject" if none fits, and "clarify" if the user should choose. `arguments`
+        were read from the text for `skill`.
+        """
+        with _as_tool_errors():
+            request = router_pb2.HandleRequest(
+                text=text, caller=self._caller, roles=self._roles, route_only=True
+            )
+            commands = (await self._pipeline.handle(request, _TIMEOUT)).commands
+            known = (await self._pipeline.catalog(Deadline(_TIMEOUT), self._caller)).skills
+        ranked = dict.fromkeys(each.skill for command in commands for each in command.candidates)
+        return {
+            "commands": [
+                {
+                    "text": command.said,
+                    "decision": word(router_pb2.Decision, command.decision),
+                    "reason": word(router_pb2.Reason, command.reason),
+                    "skill": command.skill or None,
+                    "confidence": round(command.confidence, 2),
+                    "arguments": from_struct(command.arguments),
+                }
+                for command in commands
+            ],
+            "skills": [
+                {
+                    "skill": skill.id,
+                    "description": skill.card.description,
+                    "effect": word(Effect, skill.effect),
+                    "input_schema": input_schema(skill),
+                }
+                for skill in callable_skills(known[each] for each in ranked if each in known)
+            ],
+        }
+
+    async def run(self, skill: str, arguments: Json | None = None) -> Json:
+        """Call a skill. One that cannot be undone does not run yet: show the user the `call` that
+        comes back, and pass its `confirmation` to confirm if they agree."""
+        with _as_tool_errors():
+            catalog = await self._pipeline.catalog(Deadline(_TIMEOUT), self._caller)
+            chosen, release = catalog.skill(skill), catalog.about.release
+            call: dict[str, Any] = dict(
+                skill=skill, caller=self._caller, roles=self._roles, release=release
+            )
+            call["arguments"] = to_struct(arguments or {})
+            if chosen.effect in (EFFECT_READ, EFFECT_WRITE):
+                return await self._execute(executor_pb2.ExecuteRequest(**call))
+            issued = await self._backend.prepare(executor_pb2.PrepareRequest(**call), _TIMEOUT)
+        token = issued.confirmation_token
+        self._waiting[token] = executor_pb2.ExecuteRequest(**call, confirmation_token=token)
+        shown = Wording(language_of(chosen.card.name)).call(chosen, arguments or {})
+        return {"outcome": "needs_confirmation", "call": shown, "confirmation": token}
+
+    async def confirm(self, confirmation: str) -> Json:
+        """Run the call that the user has agreed to. A second time, it returns the first outcome."""
+        if confirmation not in self._waiting:
+            raise ToolError("there is no such confirmation; nothing ran")
+        with _as_tool_errors():
+            return await self._execute(self._waiting[confirmation])
+
+    async def _execute(self, call: executor_pb2.ExecuteRequest) -> Json:
+        catalog = await self._pipeline.catalog(Deadline(_TIMEOUT), self._caller)
+        words = Wording(language_of(catalog.skill(call.skill).card.name))
+        call.trace_id, arguments = trace_id(""), from_struct(call.arguments)
+
+        async def answer() -> router_pb2.HandleResponse:
+            done = await self._backend.execute(call, _TIMEOUT)
+            reply = "\n".join(outcome_of(call.skill, arguments, done, catalog, words))
+            command = router_pb2.Command(
+                skill=call.skill, arguments=call.arguments, execution=done, confidence=1
+            )
+            command.decision, command.reason = router_pb2.DECISION_EXECUTE, router_pb2.REASON_CHOSEN
+            return router_pb2.HandleResponse(commands=[command], reply=reply, release=call.release)
+
+        asked = router_pb2.HandleRequest(
+            text=call.skill,
+            skill=call.skill,
+            caller=call.caller,
+            roles=call.roles,
+            trace_id=call.trace_id,
+        )
+        record = self._record if catalog.about.traced else None
+        response = await (traced(asked, call.release, answer(), record) if record else answer())
+        done = response.commands[0].execution
+        outcome = word(executor_pb2.Outcome, done.outcome)
+        if done.outcome != executor_pb2.OUTCOME_DONE:
+            raise ToolError(f"outcome {outcome}: {response.reply}")
+        return {
+            "outcome": outcome,
+            "reply": response.reply,
+            "result": from_struct(done.result),
+            "replayed": done.replayed,
+        }
+
+
+@contextlib.contextmanager
+def _as_tool_errors() -> Iterator[None]:
+    try:
+        yield
+    except AnswerLostError as error:
+        raise ToolError(
+            f"outcome unknown: {error}. Do not repeat it before someone checks"
+        ) from error
+    except SkillyardError as error:
+        hints = (problem.hint for problem in error.refusal.problems)
+        raise ToolError(" ".join([f"{error}.", *hints])) from error

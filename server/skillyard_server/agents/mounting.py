@@ -1,0 +1,109 @@
+"""Lists the tools of MCP servers into a tools file, whose skills then call them."""
+
+import asyncio
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from skillyard import UnavailableError
+from skillyard_server.agents.definitions import Json
+from skillyard_skills.executor.mcp_binding import cause_of, connected
+from skillyard_skills.pack import PackError
+from skillyard_skills.pack.bindings import McpServer
+from skillyard_skills.pack.tools import MOUNT, SERVERS, read_json, servers_in, tool_text, with_tools
+
+_TIMEOUT = 120.0
+_MAX_TOOLS = 10_000
+# What a tools file's owner adds to a tool. It outlasts a new listing.
+_OWN = ("examples", "exclusions", "effect", "tests", "status", "roles", "timeout")
+
+
+@dataclass(frozen=True)
+class Mounted:
+    tools: list[Json]
+    left_out: list[str]
+    """Each tool that is not in the file, with the reason."""
+
+
+async def mount(path: Path, added: Mapping[str, McpServer]) -> Mounted:
+    """Lists every server of the file again. If one cannot be listed, the file is left as it is."""
+    document = _read(path)
+    stated = {name: server.model_dump(exclude_defaults=True) for name, server in added.items()}
+    document[SERVERS] = {**document.get(SERVERS, {}), **stated}
+    if not (servers := servers_in(document, path)):
+        raise PackError(path, f"names no server under `{SERVERS}`; give a command or --url")
+    earlier = {_origin(tool): tool for tool in document.get("tools", []) if MOUNT in tool}
+    tools = [tool for tool in document.get("tools", []) if MOUNT not in tool]
+    left_out = []
+    for name, server in servers.items():
+        for listed in await _listed(name, server):
+            old = earlier.pop((name, listed["name"]), {})
+            tool = {**listed, **{key: old[key] for key in _OWN if key in old}}
+            tool[MOUNT] = {"server": name, "tool": listed["name"]}
+            taken = {each.get("name") for each in (*tools, *earlier.values())}
+            tool["name"] = (
+                old.get("name") or f"{name}." * (listed["name"] in taken) + listed["name"]
+            )
+            if fault := "it is listed twice" if tool["name"] in taken else _fault(tool):
+                left_out.append(f"{listed['name']} of {name}: {fault}")
+            else:
+                tools.append(tool)
+    left_out += [f"{tool} of {name}: it is no longer listed" for name, tool in earlier]
+    _write(path, document | {"tools": tools})
+    return Mounted(tools, left_out)
+
+
+async def _listed(name: str, server: McpServer) -> list[Json]:
+    tools: list[Json] = []
+    try:
+        async with asyncio.timeout(_TIMEOUT), connected(server) as client:
+            cursor = None
+            while len(tools) <= _MAX_TOOLS:
+                page = await client.list_tools(cursor=cursor)
+                unused = {"icons", "meta", "output_schema", "execution"}
+                tools += [
+                    t.model_dump(by_alias=True, exclude_unset=True, exclude=unused)
+                    for t in page.tools
+                ]
+                if not (cursor := page.next_cursor):
+                    return tools
+    except Exception as error:  # Each transport has errors of its own.
+        raise UnavailableError(
+            f"the MCP server {name} cannot be listed: {cause_of(error)}"
+        ) from error
+    raise UnavailableError(f"the MCP server {name} lists more than {_MAX_TOOLS} tools")
+
+
+def _origin(tool: Json) -> tuple[Any, Any]:
+    return tool[MOUNT].get("server"), tool[MOUNT].get("tool")
+
+
+def _fault(tool: Json) -> str | None:
+    try:
+        with_tools(Path("tools"), {"tool": tool_text(tool)}, "")
+    except PackError as error:
+        return str(error)
+    return None
+
+
+def _read(path: Path) -> Json:
+    document = read_json(path) if path.exists() else {}
+    document = {"tools": document} if isinstance(document, list) else document
+    tools = document.get("tools", []) if isinstance(document, dict) else None
+    if not (isinstance(tools, list) and isinstance(document.get(SERVERS, {}), dict)):
+        raise PackError(path, f"expected an object with `{SERVERS}` and `tools`")
+    if not all(isinstance(tool, dict) and isinstance(tool.get(MOUNT, {}), dict) for tool in tools):
+        raise PackError(path, f"each tool, and its `{MOUNT}`, is an object")
+    return dict(document)
+
+
+def _write(path: Path, document: Json) -> None:
+    draft = path.with_name(f".{path.name}.draft")
+    try:
+        draft.touch(path.stat().st_mode if path.exists() else 0o666)
+        draft.write_text(json.dumps(document, ensure_ascii=False, indent=2) + "\n", "utf-8")
+        draft.replace(path)
+    except OSError as error:
+        raise PackError(path, error.strerror) from error

@@ -1,0 +1,1 @@
+"""Model replicas on Ray Serve."""
