@@ -39,8 +39,8 @@ async def call_tool(_: Any, params: types.CallToolRequestParams) -> types.CallTo
 
 async def main() -> None:
     server = Server("peer", on_list_tools=list_tools, on_call_tool=call_tool)
-    async with stdio_server() as streams:
-        await server.run(*streams, server.create_initialization_options())
+    async with stdio_server() as (read, write):
+        await server.run(read, write, server.create_initialization_options())
 
 
 asyncio.run(main())

@@ -73,10 +73,9 @@ async def main() -> None:
             row = {
                 "Mounted": len(tools),
                 "Left out": len(mounted.left_out),
-                "Its name finds it first": sum(
+                "First for its own name": sum(
                     t["name"] == r[0] for t, r in zip(tools, ranks, strict=True)
                 ),
-                "Among five": sum(t["name"] in r for t, r in zip(tools, ranks, strict=True)),
                 "Arguments arrive whole": sum(
                     [await _arrives_whole(engine, tool) for tool in tools]
                 ),

@@ -23,7 +23,7 @@ from skillyard_server.models.encoder import Embedding
 from skillyard_server.models.interface import CardHandle, Models
 from skillyard_server.models.sketch import background
 from skillyard_server.progress import Progress, in_order, silent
-from skillyard_server.reader import Reader, exclusions_of, summary_of
+from skillyard_server.reader import Reader, exclusions_of, in_words, summary_of
 from skillyard_server.recall.space import Sample
 from skillyard_server.recall.triggers import Triggers
 from skillyard_server.release import Release
@@ -148,6 +148,8 @@ class Builder:
 
     async def _read_cards(self) -> None:
         said = [Label(text, skill.id) for skill in self._skills for text in skill.card.examples]
+        # With no example, a tool's name is the nearest thing to how it is asked for.
+        said += [Label(in_words(s.id), s.id) for s in self._skills if not s.card.examples]
         said += [Label(text, None) for text in background()]
         described = [s for s in self._skills if self._recipe.descriptions or not s.card.examples]
         summaries = [Label(summary_of(skill), skill.id) for skill in described]

@@ -49,10 +49,15 @@ def _kinds(pack: Pack) -> dict[tuple[str, str], str]:
     return {(language, value): label for label, language, value in longest_first}
 
 
+def in_words(name: str) -> str:
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|[_.-]", " ", name)
+
+
 def summary_of(skill: Skill) -> str:
     """The card's description without what it rules out; failing that, its name in words."""
-    name = re.sub(r"(?<=[a-z])(?=[A-Z])|[_.-]", " ", skill.card.name)
-    return cue("exclusion").sub("", skill.card.description).strip(" \n,，;；.。") or name
+    return cue("exclusion").sub("", skill.card.description).strip(" \n,，;；.。") or in_words(
+        skill.card.name
+    )
 
 
 def exclusions_of(skill: Skill) -> list[str]:

@@ -13,6 +13,7 @@ from mcp import Client, MCPError, StdioServerParameters, types
 from mcp.client.streamable_http import streamable_http_client
 
 from skillyard_protos.v1 import executor_pb2 as pb
+from skillyard_protos.values import from_struct, to_struct
 from skillyard_skills.executor.http_binding import MAX_ANSWER_BYTES
 from skillyard_skills.executor.messages import known_fields
 from skillyard_skills.executor.outcomes import FaultError
@@ -59,6 +60,9 @@ class McpHandler:
         self._connection = _connection(binding.server.model_dump_json())
 
     def __call__(self, call: Call, arguments: dict[str, Any]) -> Any:
+        arguments = from_struct(
+            to_struct(arguments)
+        )  # Many servers want 7 for a `number`, not 7.0.
         calling = self._connection.call(self._tool, arguments, self._entry.policy.timeout)
         result = asyncio.run_coroutine_threadsafe(calling, self._loop).result()
         blocks = (

@@ -1,0 +1,33 @@
+"""The guides' examples are run by the tests of what they show. These check the rest."""
+
+import re
+from pathlib import Path
+
+import pytest
+from typer.main import get_command
+
+from skillyard_server.cli.main import app
+
+ROOT = Path(__file__).parents[1]
+PAGES = [*ROOT.glob("README*.md"), *sorted(ROOT.glob("docs/*.md"))]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_commands_flags_and_links_exist(page):
+    text = page.read_text("utf-8")
+    for line in re.findall(
+        r"(?:^|[`( ])(?:skillyard|scripts/run) ([a-z][^`\n#&)]*)", text, re.MULTILINE
+    ):
+        command, words = get_command(app), line.partition(" -- ")[0].split()
+        while words and hasattr(command, "commands"):
+            command = command.commands[words.pop(0)]
+        known = {name for each in command.params for name in (*each.opts, *each.secondary_opts)}
+        assert set(re.findall(r"(?<![\w-])--[a-z-]+", " ".join(words))) <= known, line
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
+            assert anchor in [
+                re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings
+            ]
