@@ -18,8 +18,8 @@ from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection, reflection_pb2
 
 from skillyard_protos.status import AUTHORIZATION_KEY
-from skillyard_skills.executor.refusal import RefusedError
 from skillyard_skills.pack.descriptors import include, method_path
+from skillyard_skills.refusal import RefusedError
 
 Context = grpc.aio.ServicerContext[Any, Any]
 Answer = Callable[[MethodDescriptor, Any, Context], Awaitable[Message]]

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from skillyard_protos.status import Cause
-from skillyard_skills.executor.refusal import RefusedError
+from skillyard_skills.refusal import RefusedError
 
 ADMIN, EDITOR = "admin", "editor"
 

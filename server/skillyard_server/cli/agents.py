@@ -1,11 +1,15 @@
 """`skillyard mcp`, `mount` and `tools`"""
 
 from pathlib import Path
+from typing import Annotated
 
 from pydantic import ValidationError
+from typer import Argument, Option
 
 from skillyard import InvalidRequestError
 from skillyard_server.agents.definitions import callable_skills, mcp_tool, openai_tools
+from skillyard_server.cli.command import MODELS, PACK, command
+from skillyard_server.cli.flags import Roles
 from skillyard_server.cli.output import show, show_json
 from skillyard_server.cli.source import Source
 from skillyard_server.cli.terminal import status
@@ -15,27 +19,40 @@ from skillyard_skills.pack.bindings import McpServer
 _TIMEOUT = 60.0
 
 
-async def mcp(source: Source, caller: str, roles: list[str]) -> int:
+@command("target", *PACK, *MODELS, stopping_is_normal=True)
+async def mcp(
+    source: Source,
+    caller: Annotated[str, Option(help="The agent's name in traces and handlers.")] = "agent",
+    role: Roles = None,
+) -> int:
+    """Be an MCP server on standard input and output, with the tools find, run and confirm."""
     from skillyard_server.agents.mcp_server import mcp_server  # Needs the extra.
 
     async with source.backend(executing=True) as backend:
-        await mcp_server(backend, caller, roles).run_stdio_async()
+        await mcp_server(backend, caller, role or []).run_stdio_async()
     return 0
 
 
+@command()
 async def mount(
-    file: Path, name: str, command: list[str], url: str | None, headers: list[str]
+    _: Source,
+    file: Annotated[Path, Argument(help="The tools file to write or bring up to date.")],
+    program: Annotated[list[str] | None, Argument(help="After --, what starts a server.")] = None,
+    url: Annotated[str | None, Option(help="Or a running one's address.")] = None,
+    header: Annotated[list[str] | None, Option(metavar="'NAME: VALUE'")] = None,
+    name: Annotated[str, Option(help="The server's name in the file.")] = "",
 ) -> int:
-    """The status is 1 if a tool had to be left out."""
+    """Turn MCP servers' tools into skills. Exits with 1 if one had to be left out."""
     from skillyard_server.agents.mounting import mount as mount_servers  # Needs the extra.
 
     added = {}
-    if command or url:
-        pairs = (header.partition(":") for header in headers)
-        fields = dict(url=url, headers={key.strip(): value.strip() for key, _, value in pairs})
-        program = dict(command=command[0], args=command[1:], cwd=str(Path.cwd())) if command else {}
+    if program or url:
+        pairs = (each.split(":", 1) if ":" in each else (each, "") for each in header or [])
+        fields: dict[str, object] = dict(url=url, headers={k.strip(): v.strip() for k, v in pairs})
+        if program:
+            fields |= dict(command=program[0], args=program[1:], cwd=str(Path.cwd()))
         try:
-            added[name or file.stem] = McpServer.model_validate({**fields, **program})
+            added[name or file.stem] = McpServer.model_validate(fields)
         except ValidationError as error:
             raise InvalidRequestError(error.errors()[0]["msg"]) from None
     mounted = await mount_servers(file, added)
@@ -45,11 +62,15 @@ async def mount(
     return int(bool(mounted.left_out))
 
 
-async def tools(source: Source, *, openai: bool) -> int:
+@command("target", *PACK)
+async def tools(
+    source: Source, openai: Annotated[bool, Option("--openai/--mcp", help="Which form.")] = False
+) -> int:
+    """Print the skills as tool definitions."""
     if source.target:
         async with source.client(executing=False, skill=None, timeout=_TIMEOUT) as client:
             skills = callable_skills(await client.skills())
     else:
-        skills = callable_skills(source.pack.skills)
+        skills = callable_skills(source.by_flags_alone_with_skills().pack.skills)
     show_json(openai_tools(skills) if openai else {"tools": list(map(mcp_tool, skills))})
     return 0

@@ -1,9 +1,14 @@
 """`skillyard ask`"""
 
 import sys
+from typing import Annotated
+
+from typer import Argument, Option
 
 from skillyard.language import matches
 from skillyard.normalize import check_text, fold
+from skillyard_server.cli.command import MODELS, PACK, command
+from skillyard_server.cli.flags import Chosen, Explain, Roles
 from skillyard_server.cli.output import show_result
 from skillyard_server.cli.source import Source
 from skillyard_server.cli.terminal import read_line, status
@@ -11,12 +16,20 @@ from skillyard_server.cli.terminal import read_line, status
 _TIMEOUT = 60.0
 
 
+@command("target", *PACK, *MODELS)
 async def ask(
-    source: Source, text: str, skill: str | None, roles: list[str], *, yes: bool, explain: bool
+    source: Source,
+    text: Annotated[str, Argument(help="The sentence.")],
+    yes: Annotated[bool, Option("--yes", "-y", help="Confirm without being asked.")] = False,
+    explain: Explain = False,
+    skill: Chosen = None,
+    role: Roles = None,
 ) -> int:
-    """The status is 1 when a skill was called and did not get done."""
+    """Run the whole pipeline once. Exits with 1 if a skill was called and did not get done."""
     check_text(text, sys.maxsize if source.target else source.settings.max_text_length)
-    async with source.client(executing=True, skill=skill, timeout=_TIMEOUT, roles=roles) as client:
+    async with source.client(
+        executing=True, skill=skill, timeout=_TIMEOUT, roles=role or []
+    ) as client:
         result = await client.ask(text, skill=skill)
         show_result(result, explain=explain)
         while result.needs_confirmation:

@@ -1,6 +1,13 @@
 """`skillyard calibrate`"""
 
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
 from skillyard_server.calibration.stored import Calibration
+from skillyard_server.cli.command import MODELS, PACK, command
 from skillyard_server.cli.source import Source
 from skillyard_server.cli.terminal import status
 from skillyard_server.evaluation.metrics import calibration_error, reliability, reliability_table
@@ -8,8 +15,18 @@ from skillyard_server.evaluation.metrics import calibration_error, reliability, 
 _ENOUGH_ROWS = 500
 
 
-async def calibrate(source: Source, budget: float | None) -> int:
-    """The status is 1, and nothing is stored, when the rows cannot support the budget."""
+@command(*PACK, *MODELS)
+async def calibrate(
+    source: Source,
+    file: Annotated[Path, Argument(help="Labelled rows, best taken from real traffic.")],
+    budget: Annotated[
+        float | None,
+        Option("--error-budget", min=0, max=1, help="The share of calls that may be wrong."),
+    ] = None,
+    learn: Annotated[bool, Option("--learn", help="Let the rows improve the ranking too.")] = False,
+) -> int:
+    """Fit the confidence to labelled rows, and store it for `up` and `ask`."""
+    source = replace(source, learn=file) if learn else replace(source, calibrate=file)
     async with source.engine(executing=False) as engine:
         release, models = engine.release, engine.inference.name
     from skillyard_server.calibration.bounds import CERTAINTY, choose_margin, error_bounds

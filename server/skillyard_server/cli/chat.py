@@ -3,6 +3,8 @@
 import sys
 
 from skillyard import Result, SkillyardError
+from skillyard_server.cli.command import MODELS, PACK, command
+from skillyard_server.cli.flags import Explain, Roles
 from skillyard_server.cli.output import show_result
 from skillyard_server.cli.source import Source
 from skillyard_server.cli.terminal import read_line, status
@@ -11,8 +13,12 @@ _TIMEOUT = 60.0
 _FAREWELLS = ("/quit", "/exit", "quit", "exit", "退出")
 
 
-async def chat(source: Source, roles: list[str], *, explain: bool) -> int:
-    async with source.client(executing=True, skill=None, timeout=_TIMEOUT, roles=roles) as client:
+@command("target", *PACK, *MODELS, stopping_is_normal=True)
+async def chat(source: Source, explain: Explain = False, role: Roles = None) -> int:
+    """Hold a dialogue, one line a turn: choose, supply, confirm, correct or cancel."""
+    async with source.client(
+        executing=True, skill=None, timeout=_TIMEOUT, roles=role or []
+    ) as client:
         prompt = "> " if sys.stdin and sys.stdin.isatty() else ""
         if prompt:
             status.say("Say something. /quit or Ctrl-D ends the chat.")

@@ -4,8 +4,13 @@ import sys
 from collections.abc import Collection
 from dataclasses import asdict, replace
 from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
 
 from skillyard import AsyncClient, InvalidRequestError
+from skillyard_server.cli.command import MODELS, PACK, ROWS, command
+from skillyard_server.cli.flags import AsJson, Roles
 from skillyard_server.cli.output import show, show_json
 from skillyard_server.cli.source import Source
 from skillyard_server.cli.terminal import status
@@ -18,9 +23,18 @@ from skillyard_server.labels import read_labels
 from skillyard_server.patience import ROW_TIMEOUT
 
 
+@command("target", *PACK, *MODELS, *ROWS)
 async def evaluate(
-    source: Source, file: Path | None, roles: list[str], html: Path | None, *, as_json: bool
+    source: Source,
+    file: Annotated[Path | None, Argument(help="Labelled rows. Default: the cards' tests.")] = None,
+    html: Annotated[
+        Path | None, Option(metavar="FILE", help="Also write a page with plots.")
+    ] = None,
+    role: Roles = None,
+    as_json: AsJson = False,
 ) -> int:
+    """Measure routing on labelled sentences. Executes only a simulated pack's dialogues."""
+    source, roles = source.by_flags_alone_with_skills(), role or []
     if html:
         _check_page(html)
     # Without a server the rows are read first, so that a slip costs no start-up.

@@ -1,14 +1,18 @@
 """`skillyard lint`"""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
+from skillyard_server.cli.command import MODELS, PACK, command
+from skillyard_server.cli.flags import AsJson
 from skillyard_server.cli.output import show, show_json
 from skillyard_server.cli.source import Source
 from skillyard_server.cli.terminal import status
 
 
-async def lint(source: Source, *, as_json: bool) -> int:
-    """The status is 1 for an error, and 0 for advice."""
+@command(*PACK, *MODELS)
+async def lint(source: Source, as_json: AsJson = False) -> int:
+    """Check the cards, and say what to change. Exits with 1 on an error, not on advice."""
+    source = replace(source, remembers=False)
     async with source.engine(executing=False) as engine:
         from skillyard_server.evaluation.findings import findings_text
         from skillyard_server.evaluation.lint import lint_pack  # Slow to import.

@@ -1,9 +1,17 @@
 """Results on standard output."""
 
 import json
+from collections.abc import Iterable, Sequence
+from datetime import UTC
+
+from google.protobuf import json_format
+from google.protobuf.message import Message
+from google.protobuf.timestamp_pb2 import Timestamp
+from rich.cells import cell_len
 
 from skillyard import Result
 from skillyard_server.cli.terminal import status
+from skillyard_server.evaluation.rendering import one_line
 
 
 def show(text: str) -> None:
@@ -23,3 +31,29 @@ def show_result(result: Result, *, explain: bool) -> None:
             status.say(f"{stage.name:<10}{milliseconds:8.1f} ms  {stage.outcome}")
         status.say(f"confidence {command.confidence:.2f}, arguments {command.arguments}")
     show(result.reply)
+
+
+def show_message(message: Message, text: str, *, as_json: bool) -> None:
+    if as_json:
+        show_json(
+            json_format.MessageToDict(
+                message, preserving_proto_field_name=True, always_print_fields_with_no_presence=True
+            )
+        )
+    elif text:
+        show(text)
+
+
+def table(heads: Sequence[str], rows: Iterable[Sequence[object]], empty: str = "") -> str:
+    cells = [[one_line(str(cell)) for cell in row] for row in (heads, *rows)]
+    if len(cells) == 1:
+        return empty
+    widths = [max(map(cell_len, column)) + 2 for column in zip(*cells, strict=True)]
+    padded = (
+        (c + " " * (w - cell_len(c)) for c, w in zip(row, widths, strict=True)) for row in cells
+    )
+    return "\n".join("".join(row).rstrip() for row in padded)
+
+
+def when(time: Timestamp) -> str:
+    return f"{time.ToDatetime(UTC).astimezone():%Y-%m-%d %H:%M:%S}"

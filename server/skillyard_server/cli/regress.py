@@ -1,14 +1,21 @@
 """`skillyard regress`"""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
+from typing import Annotated
+
+from typer import Option
 
 from skillyard import InvalidRequestError
 from skillyard.normalize import MAX_TEXT_LENGTH
 from skillyard_protos.v1 import registry_pb2 as pb
 from skillyard_protos.v1.comparison_pb2 import Comparison, LabelledRow
+from skillyard_server.cli.command import MODELS, PACK, command
+from skillyard_server.cli.flags import AsJson, MoreRows
 from skillyard_server.cli.operate.checkout import Checkout
-from skillyard_server.cli.operate.operator import operating, show_message
+from skillyard_server.cli.operate.operator import operating
+from skillyard_server.cli.output import show_message
 from skillyard_server.cli.source import Source
 from skillyard_server.cli.terminal import status
 from skillyard_server.evaluation.regression import compare
@@ -19,16 +26,18 @@ from skillyard_server.startup import builder_for
 from skillyard_skills.pack import load_pack
 
 
+@command("target", *PACK, *MODELS, error_status=2)
 async def regress(
     source: Source,
-    draft: Path | None,
-    file: Path | None,
-    models: Mapping[str, str | None],
-    *,
-    as_json: bool,
+    file: MoreRows = None,
+    draft: Annotated[Path | None, Option(help="The edited pack folder or tools file.")] = None,
+    draft_model: Annotated[str | None, Option(help="Try this language model.")] = None,
+    draft_encoder: Annotated[str | None, Option(help="Try this encoder.")] = None,
+    as_json: AsJson = False,
 ) -> int:
-    """`models` are the draft's, where they differ."""
-    models = {name: value for name, value in models.items() if value}
+    """Say what a draft would break. Exits with 1 on a regression, and 2 on an error."""
+    source, tried = replace(source, remembers=False), dict(model=draft_model, encoder=draft_encoder)
+    models = {name: value for name, value in tried.items() if value}
     if not (draft or models):
         raise InvalidRequestError("give --draft, --draft-model or --draft-encoder")
     if source.target:

@@ -4,9 +4,13 @@ import json
 from datetime import datetime
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
+
+from typer import Argument, Option
 
 from skillyard import AsyncClient, Command, InvalidRequestError
+from skillyard_server.cli.command import MODELS, PACK, ROWS, command
+from skillyard_server.cli.flags import Chosen, Roles
 from skillyard_server.cli.source import Source
 from skillyard_server.cli.terminal import status
 from skillyard_server.labels import lines_of, parse_row
@@ -15,13 +19,22 @@ from skillyard_server.patience import ROW_TIMEOUT, ROWS_AT_ONCE, route_patiently
 from skillyard_server.progress import in_order
 
 
+@command("target", *PACK, *MODELS, *ROWS)
 async def route(
-    source: Source, file: Path, skill: str | None, roles: list[str], now: str | None
+    source: Source,
+    file: Annotated[Path, Argument(help="JSON Lines with `text`, and optionally `now`.")],
+    skill: Chosen = None,
+    role: Roles = None,
+    now: Annotated[
+        str | None, Option(metavar="ISO8601", help="The speaker's present time.")
+    ] = None,
 ) -> int:
+    """Print one JSON line of decisions for each row. Never executes."""
+    source = source.by_flags_alone_with_skills()
     moment = None if now is None else parse_now(now)
     lines = [line for _, line in lines_of(file)]
     async with source.client(
-        executing=False, skill=skill, timeout=ROW_TIMEOUT, roles=roles
+        executing=False, skill=skill, timeout=ROW_TIMEOUT, roles=role or []
     ) as client:
         done = 0
         async for row in in_order(partial(_routed, client, skill, moment), lines, ROWS_AT_ONCE):

@@ -1,16 +1,19 @@
 """`skillyard screen`"""
 
-from dataclasses import asdict
-from pathlib import Path
+from dataclasses import asdict, replace
 
+from skillyard_server.cli.command import MODELS, PACK, command
+from skillyard_server.cli.flags import AsJson, MoreRows
 from skillyard_server.cli.output import show, show_json
 from skillyard_server.cli.source import Source
 from skillyard_server.cli.terminal import status
 from skillyard_server.labels import read_labels
 
 
-async def screen(source: Source, file: Path | None, *, as_json: bool) -> int:
-    """The status is 1 below the bar."""
+@command(*PACK, *MODELS)
+async def screen(source: Source, file: MoreRows = None, as_json: AsJson = False) -> int:
+    """Test whether the model tells the 50 most confusable pairs apart. Exits with 1 if not."""
+    source = replace(source, flags={**source.flags, "rerank": "pointwise"}, remembers=False)
     pack, settings = source.pack, source.settings
     labels = read_labels(file, pack.entries, settings.max_text_length) if file else []
     from skillyard_server.evaluation.duels import screening_text  # Slow to import.

@@ -4,14 +4,16 @@ import asyncio
 import contextlib
 import shutil
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import grpc
 from grpc_health.v1.health_pb2 import HealthCheckRequest, HealthCheckResponse
 from grpc_health.v1.health_pb2_grpc import HealthStub
+from typer import Argument, Option
 
 from skillyard import UnavailableError
 from skillyard.channels import open_channel
+from skillyard_server.cli.command import MODELS, command
 from skillyard_server.cli.output import show
 from skillyard_server.cli.source import Source
 from skillyard_server.models.hub import ModelError, model_folder
@@ -21,7 +23,11 @@ from skillyard_skills.serving import LIVENESS
 _PROBE_SECONDS = 3.0
 
 
-async def fetch(source: Source, folder: Path) -> int:
+@command(*MODELS, "config")
+async def fetch(
+    source: Source, folder: Annotated[Path, Argument(help="Where to put them.")]
+) -> int:
+    """Gather the models into a folder, for use with no network. By default, the cpu profile's."""
     settings = source.settings
     encoder, model = (GPU_ENCODER, GPU_MODEL) if settings.profile == "gpu" else (CPU_ENCODER, None)
     for name in filter(None, [settings.encoder or encoder, settings.model or model]):
@@ -45,7 +51,13 @@ def _copy(name: str, folder: Path) -> None:
     show(f"{name} is in {target}")
 
 
-async def health(source: Source, wait: float, *, live: bool) -> int:
+@command("target", "config")
+async def health(
+    source: Source,
+    live: Annotated[bool, Option("--live", help="Ask only whether it answers at all.")] = False,
+    wait: Annotated[float, Option(metavar="SECONDS", min=0, help="Keep asking that long.")] = 0,
+) -> int:
+    """Exit with 0 if the server is ready."""
     settings = source.settings
     target, request = source.target or settings.address, HealthCheckRequest(service=LIVENESS * live)
     tls = None if target.startswith("unix:") else settings.credentials["tls"]

@@ -75,6 +75,10 @@ class Source:
         heeded = self.remembers and not (self.calibrate or self.learn)
         return Calibration.load(self.stored_at) if heeded else None
 
+    def by_flags_alone_with_skills(self) -> "Source":
+        """With `--skills`, a command that measures depends on its arguments alone."""
+        return replace(self, remembers=self.flags.get("skills") is None)
+
     def engine(self, *, executing: bool) -> contextlib.AbstractAsyncContextManager["Engine"]:
         stored = self._joined.snapshot.calibration if self._joined else self.calibration_file
         return started(

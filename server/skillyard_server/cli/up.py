@@ -5,13 +5,16 @@ import contextlib
 import ipaddress
 import logging
 from collections.abc import AsyncIterator, Mapping
+from typing import Annotated
+
+from typer import Option
 
 from skillyard import InvalidRequestError
 from skillyard_batching import QueueStats
 from skillyard_protos.v1.catalog_pb2 import GetReleaseRequest
+from skillyard_server.cli.command import SERVER, command
 from skillyard_server.cli.source import Source, local_user
 from skillyard_server.cli.terminal import status
-from skillyard_server.console.server import console
 from skillyard_server.registry.deployment import Deployment
 from skillyard_server.registry.opening import serving
 from skillyard_server.rpc.api import Api
@@ -24,7 +27,16 @@ from skillyard_server.traces.recorder import recording
 log = logging.getLogger("skillyard")
 
 
-async def up(source: Source, override: str) -> int:
+@command(*SERVER, stopping_is_normal=True)
+async def up(
+    source: Source,
+    override: Annotated[
+        str, Option(metavar="REASON", help="Start even if new models fail the gate.")
+    ] = "",
+) -> int:
+    """Run the server, the executor and the console until stopped."""
+    from skillyard_server.console.server import console  # Slow to import.
+
     log.setLevel(logging.INFO)
     settings, folder, labels = source.settings, source.folder, source.labels
     async with contextlib.AsyncExitStack() as stack:
@@ -48,7 +60,7 @@ async def up(source: Source, override: str) -> int:
             calibration=source.calibration_file,
             labels=labels,
             learn=bool(source.learn),
-            override=override,
+            override=override.strip(),
         )
         # Bound before the models load, and closed before they go.
         front = await stack.enter_async_context(contextlib.AsyncExitStack())

@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -29,6 +29,14 @@ if TYPE_CHECKING:
     from skillyard_server.release import Release
 
 
+@dataclass(frozen=True)
+class _Draft:
+    seen: State
+    snapshot: Snapshot
+    folder: Pack
+    release: "Release"
+
+
 class Publisher:
     def __init__(self, deployment: Deployment) -> None:
         self._deployment, self._site = deployment, deployment.site
@@ -42,20 +50,22 @@ class Publisher:
         edits.check_paths(request.changes, self._deployment.folder)
         async with self._drafting:
             state, latest = await self._begin(request.terms, visitor)
-            folder = (
-                await self._deployment.reloaded() if request.reload else self._deployment.folder
-            )
-            files = _merged(latest.files, request.changes)
+            files, folder = _merged(latest.files, request.changes), None
             if request.reload:
+                folder = await self._deployment.reloaded()
                 taken = {path: each for path, each in state.folder.items() if path != CALIBRATION}
                 files = _merged(files, edits.changes_since(taken, folder.files))
-            if files.get(MANIFEST) != latest.files.get(MANIFEST):
-                _check_manifest(files, folder)
-            if files == latest.files and not request.reload:
+                if request.terms.canary_percent:  # The stable release must fit the folder too.
+                    await self._deployment.pack_of(
+                        Snapshot(self._engine.release.pack.files, {}), folder
+                    )
+            elif files == latest.files:
                 return pb.Publication(state=pb.PUBLICATION_STATE_UNCHANGED)
+            if files.get(MANIFEST) != latest.files.get(MANIFEST):
+                _check_manifest(files, folder or self._deployment.folder)
             rows = [Label(row.text, row.skill or None) for row in request.rows]
-            about = pb.Release(action="publish")
-            return await self._offer(about, state, files, folder, request.terms, visitor, rows)
+            draft = await self._draft(state, files, folder)
+            return await self._offer("publish", draft, request.terms, visitor, rows)
 
     async def learn(self, terms: pb.Terms, visitor: Visitor) -> pb.LearnResponse:
         deployment, inference = self._deployment, self._engine.inference
@@ -76,10 +86,8 @@ class Publisher:
             taught = await builder.build(rows, learn=True)
             fitted = Calibration.of(taught, inference.name, rows, learned=True)
             files = {**latest.files, CALIBRATION: fitted.model_dump_json()}
-            about, folder = pb.Release(action="learn"), deployment.folder
-            publication = await self._offer(
-                about, state, files, folder, terms, visitor, like=taught
-            )
+            draft = await self._draft(state, files, like=taught)
+            publication = await self._offer("learn", draft, terms, visitor)
         held_out = [outcome.right for outcome in taught.outcomes if outcome.in_scope]
         return pb.LearnResponse(
             publication=publication,
@@ -105,7 +113,7 @@ class Publisher:
             files[pack.entries[skill].file] = edits.with_status(pack, skill, disabled=True)
             note += f" ({skill} stays disabled)"
         about = pb.Release(action="rollback", note=f"to release {number} {note.strip()}".strip())
-        return await self._at_once(about, state, files, visitor)
+        return await self._at_once(about, await self._draft(state, files), visitor)
 
     async def switch(
         self, skill: str, note: str, visitor: Visitor, *, disabled: bool
@@ -120,7 +128,7 @@ class Publisher:
         text = edits.with_status(release.pack, skill, disabled=disabled)
         files = {**stable.files, release.pack.entries[skill].file: text}
         about = pb.Release(action="disable" if disabled else "enable", note=note)
-        return await self._at_once(about, state, files, visitor)
+        return await self._at_once(about, await self._draft(state, files), visitor)
 
     async def _state(self) -> State:
         await self._deployment.sync()
@@ -139,90 +147,74 @@ class Publisher:
             )
         return state, await asyncio.to_thread(self._site.registry.snapshot, state.latest)
 
+    async def _draft(
+        self, state: State, files: Files, folder: Pack | None = None, like: "Release | None" = None
+    ) -> _Draft:
+        """`folder` is what a reload has read."""
+        deployment = self._deployment
+        snapshot, code = Snapshot(files, deployment.settings.models), state.code + bool(folder)
+        folder = folder or deployment.folder
+        return _Draft(state, snapshot, folder, await deployment.build(snapshot, folder, code, like))
+
     async def _offer(
         self,
-        about: pb.Release,
-        state: State,
-        files: Files,
-        folder: Pack,
+        action: str,
+        draft: _Draft,
         terms: pb.Terms,
         visitor: Visitor,
         rows: Sequence[Label] = (),
-        like: "Release | None" = None,
     ) -> pb.Publication:
-        deployment, stable = self._deployment, self._engine.release
-        snapshot, reloads = (
-            Snapshot(files, deployment.settings.models),
-            folder is not deployment.folder,
-        )
-        draft = await deployment.build(snapshot, folder, state.code + reloads, like)
+        stable, new = self._engine.release, draft.release
         if not terms.validate_only:
-            _check_powers(stable.pack, draft.pack, visitor)
-        if reloads and terms.canary_percent:  # The stable release must fit the new folder too.
-            await deployment.build(Snapshot(stable.pack.files, {}), folder, draft.code)
-        known = {*stable.pack.entries, *draft.pack.entries}
+            _check_powers(stable.pack, new.pack, visitor)
+        known = {*stable.pack.entries, *new.pack.entries}
         history = await asyncio.to_thread(self._site.feedback.history, known)
-        cases = cases_of([stable.pack, draft.pack], [*history, *rows])
-        takes = await rehearse(self._engine, [stable, draft], cases, deployment.progress)
+        cases = cases_of([stable.pack, new.pack], [*history, *rows])
+        takes = await rehearse(self._engine, [stable, new], cases, self._deployment.progress)
         comparison = await asyncio.to_thread(compare, *takes)
-        diff = edits.diff_of(stable.pack.files, draft.pack.files)
-        result = pb.Publication(
-            comparison=comparison, diff=diff, state=pb.PUBLICATION_STATE_BLOCKED
-        )
         failed = "; ".join(map(regression_text, comparison.regressions[:5]))
+        result = pb.Publication(
+            state=pb.PUBLICATION_STATE_BLOCKED if failed else pb.PUBLICATION_STATE_PASSED,
+            comparison=comparison,
+            diff=edits.diff_of(stable.pack.files, new.pack.files),
+        )
         if terms.validate_only:
-            result.findings.extend(await self._lint(draft))
-            result.state = result.state if failed else pb.PUBLICATION_STATE_PASSED
+            result.findings.extend(await self._lint(new))
         elif failed and not terms.override_reason.strip():
             block = self._site.registry.block
-            await asyncio.to_thread(
-                block, visitor.name, failed, draft.pack.files, stable.pack.files
-            )
+            await asyncio.to_thread(block, visitor.name, failed, new.pack.files, stable.pack.files)
         else:
-            about.note, about.override_reason = terms.note, terms.override_reason * bool(failed)
-            about.comparison.CopyFrom(summary_of(comparison))
-            await self._serve(about, state, snapshot, draft, folder, visitor, terms.canary_percent)
+            about = pb.Release(action=action, note=terms.note, comparison=summary_of(comparison))
+            about.override_reason = terms.override_reason if failed else ""
+            await self._serve(about, draft, visitor, terms.canary_percent)
             result.MergeFrom(pb.Publication(state=pb.PUBLICATION_STATE_PUBLISHED, release=about))
         return result
 
-    async def _at_once(
-        self, about: pb.Release, state: State, files: Files, visitor: Visitor
-    ) -> pb.Release:
-        folder = self._deployment.folder
-        snapshot = Snapshot(files, self._deployment.settings.models)
-        draft = await self._deployment.build(snapshot, folder, state.code)
-        _check_powers(self._engine.release.pack, draft.pack, visitor)
-        await self._serve(about, state, snapshot, draft, folder, visitor)
+    async def _at_once(self, about: pb.Release, draft: _Draft, visitor: Visitor) -> pb.Release:
+        _check_powers(self._engine.release.pack, draft.release.pack, visitor)
+        await self._serve(about, draft, visitor)
         return about
 
     async def _serve(
-        self,
-        about: pb.Release,
-        state: State,
-        snapshot: Snapshot,
-        draft: "Release",
-        folder: Pack,
-        visitor: Visitor,
-        percent: int = 0,
+        self, about: pb.Release, draft: _Draft, visitor: Visitor, percent: int = 0
     ) -> None:
         """All that can fail comes before the one transaction, or is that transaction."""
-
-        leaving = self._engine.live.in_force[-1]
+        state, new, leaving = draft.seen, draft.release, self._engine.live.in_force[-1]
 
         def store() -> None:
             taken = state.folder
             with contextlib.suppress(PackError):
-                taken = agreed(taken, read_files(folder.path), snapshot.files)
+                taken = agreed(taken, read_files(draft.folder.path), draft.snapshot.files)
             with self._site.registry.changing(visitor.name, state) as change:
-                change.add_release(about, snapshot, draft.pack, percent)
-                change.set(folder=taken, code=draft.code)
+                change.add_release(about, draft.snapshot, new.pack, percent)
+                change.set(folder=taken, code=new.code)
                 if about.action == "rollback" or (state.canary and not percent):
-                    change.refuse(leaving.pack.files, draft.pack.files)
+                    change.refuse(leaving.pack.files, new.pack.files)
 
-        async with self._deployment.staged(draft):
+        async with self._deployment.staged(new):
             await asyncio.to_thread(store)
-        self._deployment.remember(draft, about.number)
-        await self._deployment.settle(folder)
+        self._deployment.remember(new, about.number)
+        await self._deployment.settle(draft.folder)
 
     async def _lint(self, draft: "Release") -> list[pb.LintFinding]:
         from skillyard_server.evaluation.lint import lint_pack  # Slow to import.

@@ -41,8 +41,8 @@ from skillyard_server.site import Site
 from skillyard_server.traces.recorder import Recorder
 from skillyard_server.traces.service import TraceService
 from skillyard_server.visitor import Visitor
-from skillyard_skills.executor.refusal import RefusedError
 from skillyard_skills.pack import Pack
+from skillyard_skills.refusal import RefusedError
 from skillyard_skills.tokens import ADMIN, EDITOR, Keyring
 
 if TYPE_CHECKING:

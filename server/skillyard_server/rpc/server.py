@@ -13,8 +13,8 @@ from skillyard.errors import SkillyardError, UnavailableError
 from skillyard_protos.status import AUTHORIZATION_KEY, Cause
 from skillyard_server.metrics import Metrics
 from skillyard_server.rpc.api import FILES, METHODS, Api
-from skillyard_skills.executor.refusal import RefusedError
 from skillyard_skills.pack.descriptors import include, new_pool
+from skillyard_skills.refusal import RefusedError
 from skillyard_skills.serving import LOOPBACK, Context, Listener, ServerTls, metadata_of
 
 if TYPE_CHECKING:

@@ -11,11 +11,11 @@ from skillyard_protos.v1.skill_pb2 import EFFECT_READ, EFFECT_WRITE, ArgumentPro
 from skillyard_skills.access import Situation
 from skillyard_skills.executor.editions import Edition
 from skillyard_skills.executor.messages import given_values, to_message
-from skillyard_skills.executor.refusal import RefusedError
 from skillyard_skills.pack import Entry, Pack
 from skillyard_skills.pack.expressions import ExpressionError, evaluate, names_in
 from skillyard_skills.pack.schema import CallRule
 from skillyard_skills.pack.wiring import by_name
+from skillyard_skills.refusal import RefusedError
 from skillyard_skills.validation import check, defaults, summary
 
 

@@ -23,10 +23,10 @@ from skillyard_skills.executor.flows import Flows
 from skillyard_skills.executor.journal import Journal
 from skillyard_skills.executor.orders import Orders
 from skillyard_skills.executor.policies import Guarded
-from skillyard_skills.executor.refusal import RefusedError
 from skillyard_skills.executor.workers import Workers
 from skillyard_skills.handler import Call
 from skillyard_skills.pack import Pack
+from skillyard_skills.refusal import RefusedError
 from skillyard_skills.tokens import Keyring
 
 log = logging.getLogger("skillyard.executor")

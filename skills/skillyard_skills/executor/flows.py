@@ -12,8 +12,8 @@ from skillyard_protos.values import from_struct, to_struct
 from skillyard_skills.executor.calls import CheckedCall
 from skillyard_skills.executor.messages import to_result
 from skillyard_skills.executor.policies import Guarded
-from skillyard_skills.executor.refusal import RefusedError
 from skillyard_skills.pack.expressions import ExpressionError, evaluate
+from skillyard_skills.refusal import RefusedError
 
 log = logging.getLogger("skillyard.executor")
 

@@ -9,7 +9,7 @@ import sqlalchemy as sql
 from skillyard_protos.status import Cause
 from skillyard_protos.v1.executor_pb2 import FAULT_ANSWER_LOST, OUTCOME_UNKNOWN, ExecuteResponse
 from skillyard_skills.databases import Store
-from skillyard_skills.executor.refusal import RefusedError
+from skillyard_skills.refusal import RefusedError
 from skillyard_skills.tokens import hashed
 
 FORMAT = 1

@@ -18,8 +18,8 @@ from skillyard_protos.v1.skill_pb2 import (
     Parameter,
 )
 from skillyard_protos.values import EXACT_INTEGERS, from_value
-from skillyard_skills.executor.refusal import RefusedError
 from skillyard_skills.pack.contract import is_map, is_well_known, needs_presence
+from skillyard_skills.refusal import RefusedError
 from skillyard_skills.validation import defaults, problem, problems_with, summary
 
 _JSON = ("google.protobuf.Value", "google.protobuf.Struct", "google.protobuf.ListValue")

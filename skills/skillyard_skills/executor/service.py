@@ -24,8 +24,8 @@ from skillyard_protos.v1.skill_pb2 import EFFECT_READ, Skill
 from skillyard_protos.values import from_struct
 from skillyard_skills.executor.executor import Executor
 from skillyard_skills.executor.messages import given_values, to_result
-from skillyard_skills.executor.refusal import RefusedError
 from skillyard_skills.pack.descriptors import include
+from skillyard_skills.refusal import RefusedError
 from skillyard_skills.serving import Context, Listener, metadata_of
 from skillyard_skills.tokens import EDITOR
 

@@ -12,14 +12,15 @@ from typer import Argument, Option
 from skillyard import InvalidRequestError
 from skillyard_protos.v1 import access_pb2 as pb
 from skillyard_protos.v1.registry_pb2 import BackupRequest
-from skillyard_server.cli.operate.operator import Operator, operation, table, when
+from skillyard_server.cli.operate.operator import Operator, operation
+from skillyard_server.cli.output import table, when
 from skillyard_server.cli.source import local_user
 from skillyard_server.cli.terminal import status
 from skillyard_server.registry import backup as backups
 from skillyard_server.site import Site, is_stored
 from skillyard_server.storage.database import StorageError
 
-token = typer.Typer(help="Issue and revoke tokens.", no_args_is_help=True)
+token = typer.Typer(name="token", help="Issue and revoke tokens.", no_args_is_help=True)
 
 Name = Annotated[str, Argument(help="Who holds it.")]
 

@@ -11,11 +11,16 @@ from skillyard_protos.v1 import registry_pb2 as pb
 from skillyard_protos.v1.comparison_pb2 import SkillPair
 from skillyard_protos.v1.skill_pb2 import Effect
 from skillyard_server.cli.flags import Note
-from skillyard_server.cli.operate.operator import Operator, operation, table, when
+from skillyard_server.cli.operate.operator import Operator, operation
+from skillyard_server.cli.output import table, when
 from skillyard_server.evaluation.verdicts import NO_SKILL
 
-skills = typer.Typer(help="List skills and their versions, and switch them.", no_args_is_help=True)
-canary = typer.Typer(help="Watch the canary, then promote or withdraw it.", no_args_is_help=True)
+skills = typer.Typer(
+    name="skills", help="List skills and their versions, and switch them.", no_args_is_help=True
+)
+canary = typer.Typer(
+    name="canary", help="Watch the canary, then promote or withdraw it.", no_args_is_help=True
+)
 
 Id = Annotated[str, Argument(help="The skill's id.")]
 

@@ -11,13 +11,16 @@ from skillyard_protos.v1 import feedback_pb2 as pb
 from skillyard_protos.v1.comparison_pb2 import LabelledRow
 from skillyard_protos.v1.registry_pb2 import ListCardsRequest
 from skillyard_server.cli.flags import Limit, Note
-from skillyard_server.cli.operate.operator import Operator, operation, table, when
+from skillyard_server.cli.operate.operator import Operator, operation
+from skillyard_server.cli.output import table, when
 from skillyard_server.evaluation.rendering import one_line
 from skillyard_server.evaluation.verdicts import NO_SKILL
 from skillyard_server.labels import Label, read_labels, write_labels
 from skillyard_skills.serving import MAX_REQUEST_BYTES
 
-feedback = typer.Typer(help="Review what speakers said about answers.", no_args_is_help=True)
+feedback = typer.Typer(
+    name="feedback", help="Review what speakers said about answers.", no_args_is_help=True
+)
 
 Ids = Annotated[list[int], Argument(min=1, max=2**62, help="The rows' numbers.")]
 Right = Annotated[str | None, Option("--skill", metavar="ID", help="The right skill; '' for none.")]

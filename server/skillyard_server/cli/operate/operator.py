@@ -1,66 +1,40 @@
-"""Where an operating command's RPCs go, and the flags that all such commands share."""
+"""Where an operating command's RPCs go."""
 
 import contextlib
 import functools
-import inspect
-from collections.abc import AsyncIterator, Callable, Coroutine, Iterable, Sequence
-from datetime import UTC
+from collections.abc import AsyncIterator, Callable, Coroutine
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-from google.protobuf import json_format
 from google.protobuf.message import Message
-from google.protobuf.timestamp_pb2 import Timestamp
-from rich.cells import cell_len
-from typer import Option
 
 from skillyard import InvalidRequestError
 from skillyard.grpc_backend import GrpcBackend
-from skillyard_server.cli.flags import AsJson, DataDir, Target
-from skillyard_server.cli.output import show, show_json
-from skillyard_server.cli.process import run
+from skillyard_server.cli.command import PACK, command, with_flags
+from skillyard_server.cli.flags import AsJson
+from skillyard_server.cli.output import show_message
 from skillyard_server.cli.source import Source, local_user
 from skillyard_server.cli.terminal import status
-from skillyard_server.evaluation.rendering import one_line
 from skillyard_server.site import Site, registry_path, sites_in
 from skillyard_server.visitor import Visitor
 
 Command = Callable[..., Coroutine[Any, Any, int | None]]
 
 _TIMEOUT = 3600.0  # The gate may take long with a language model on a CPU.
-_Skills = Annotated[
-    Path | None,
-    Option(help="The pack whose registry is meant. Default: the only one, or the one running."),
-]
-_SHARED = [
-    inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=kind)
-    for name, kind, default in [
-        ("target", Target, None),
-        ("skills", _Skills, None),
-        ("data_dir", DataDir, None),
-        ("as_json", AsJson, False),
-    ]
-]
 
 
-def operation(command: Command) -> Callable[..., None]:
-    """Makes a typer command of a coroutine whose first argument is an `Operator`."""
+def operation(work: Command) -> Callable[..., None]:
+    """Like `command`, for a coroutine whose first argument is an `Operator`."""
 
-    @functools.wraps(command)
-    def invoked(
-        target: str | None, skills: Path | None, data_dir: Path | None, as_json: bool, **own: Any
-    ) -> None:
-        async def operated() -> int:
-            source = Source(dict(skills=skills, data_dir=data_dir), target, remembers=False)
-            async with operating(source, as_json=as_json) as operator:
-                return await command(operator, **own) or 0
+    @functools.wraps(work)
+    async def operated(source: Source, as_json: bool, **own: Any) -> int:
+        async with operating(replace(source, remembers=False), as_json=as_json) as operator:
+            return await work(operator, **own) or 0
 
-        run(operated())
-
-    parameters = [*list(inspect.signature(command).parameters.values())[1:], *_SHARED]
-    vars(invoked)["__signature__"] = inspect.Signature(parameters)
-    invoked.__annotations__ = {each.name: each.annotation for each in parameters}
-    return invoked
+    return command("target", *PACK)(
+        with_flags(operated, work, {"as_json": (AsJson, False)}, skipped=0)
+    )
 
 
 @contextlib.asynccontextmanager
@@ -164,29 +138,3 @@ class Operator:
             return self._remote(f"localhost:{port}" if everywhere else server.address)
         starting = visiting(self.site, self.source.folder, self.source.settings, status.progress)
         return self._local(await self._stack.enter_async_context(starting))
-
-
-def show_message(message: Message, text: str, *, as_json: bool) -> None:
-    if as_json:
-        show_json(
-            json_format.MessageToDict(
-                message, preserving_proto_field_name=True, always_print_fields_with_no_presence=True
-            )
-        )
-    elif text:
-        show(text)
-
-
-def table(heads: Sequence[str], rows: Iterable[Sequence[object]], empty: str = "") -> str:
-    cells = [[one_line(str(cell)) for cell in row] for row in (heads, *rows)]
-    if len(cells) == 1:
-        return empty
-    widths = [max(map(cell_len, column)) + 2 for column in zip(*cells, strict=True)]
-    padded = (
-        (c + " " * (w - cell_len(c)) for c, w in zip(row, widths, strict=True)) for row in cells
-    )
-    return "\n".join("".join(row).rstrip() for row in padded)
-
-
-def when(time: Timestamp) -> str:
-    return f"{time.ToDatetime(UTC).astimezone():%Y-%m-%d %H:%M:%S}"

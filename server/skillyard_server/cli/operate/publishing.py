@@ -9,7 +9,8 @@ from skillyard import ConflictError, InvalidRequestError
 from skillyard_protos.v1 import registry_pb2 as pb
 from skillyard_server.cli.flags import Limit, Note
 from skillyard_server.cli.operate.checkout import Checkout
-from skillyard_server.cli.operate.operator import Operator, operation, table, when
+from skillyard_server.cli.operate.operator import Operator, operation
+from skillyard_server.cli.output import table, when
 from skillyard_server.evaluation.findings import Finding, findings_text
 from skillyard_server.evaluation.verdicts import comparison_text
 

@@ -12,11 +12,14 @@ from skillyard_protos.v1 import trace_pb2 as pb
 from skillyard_protos.v1.skill_pb2 import ProblemCode
 from skillyard_protos.values import from_struct
 from skillyard_server.cli.flags import Limit
-from skillyard_server.cli.operate.operator import Operator, operation, table, when
+from skillyard_server.cli.operate.operator import Operator, operation
+from skillyard_server.cli.output import table, when
 from skillyard_server.evaluation.rendering import one_line
 from skillyard_server.now import parse_now
 
-traces = typer.Typer(help="Find out why a sentence was answered as it was.", no_args_is_help=True)
+traces = typer.Typer(
+    name="traces", help="Find out why a sentence was answered as it was.", no_args_is_help=True
+)
 
 Id = Annotated[str, Argument(help="The trace's id, or its first six characters or more.")]
 Release = Annotated[

@@ -9,7 +9,7 @@ from typing import Any
 
 from skillyard.errors import InvalidRequestError
 from skillyard.normalize import check_text, fold
-from skillyard_server.evaluation.tables import TableError, read_separated
+from skillyard_server.labels.tables import TableError, read_separated
 
 _WORKBOOKS = (".xlsx", ".xlsm")
 _OTHER_SPREADSHEETS = (".xls", ".xlsb", ".ods", ".numbers", ".et")
@@ -74,7 +74,7 @@ def write_labels(path: Path, labels: Sequence[Label]) -> None:
     try:
         with path.open("xb") as file:
             if suffix == ".xlsx":
-                from skillyard_server.evaluation.workbooks import write_workbook  # Slow to import.
+                from skillyard_server.labels.workbooks import write_workbook  # Slow to import.
 
                 write_workbook(
                     file, [("text", "skill"), *((e.text, e.skill or "") for e in labels)]
@@ -91,7 +91,7 @@ def _rows_of(path: Path) -> Iterator[tuple[int, str, str]]:
     if suffix in _OTHER_SPREADSHEETS:
         raise RowsError(f"{path}: {suffix} files are not read; save it as xlsx")
     if suffix in _WORKBOOKS:
-        from skillyard_server.evaluation.workbooks import read_workbook  # Slow to import.
+        from skillyard_server.labels.workbooks import read_workbook  # Slow to import.
 
         try:
             return read_workbook(path.read_bytes())

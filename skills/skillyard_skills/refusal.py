@@ -1,4 +1,4 @@
-"""How the executor turns a call away before anything runs."""
+"""How a call is turned away before anything runs."""
 
 from collections.abc import Sequence
 

@@ -5,12 +5,11 @@ import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from typing import BinaryIO
 
-import openpyxl
 from openpyxl import Workbook, load_workbook
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 from openpyxl.worksheet.worksheet import Worksheet
 
-from skillyard_server.evaluation.tables import NO_HEADER, Row, TableError, header_of, is_filler
+from skillyard_server.labels.tables import NO_HEADER, Row, TableError, header_of, is_filler
 
 
 def read_workbook(content: bytes) -> Iterator[tuple[int, str, str]]:
@@ -61,7 +60,7 @@ def _rows(sheet: Worksheet) -> list[Row]:
 
 def write_workbook(file: BinaryIO, rows: Iterable[Sequence[str]]) -> None:
     """Every cell is text, whatever it begins with."""
-    workbook = openpyxl.Workbook()
+    workbook = Workbook()
     sheet = workbook.worksheets[0]
     for number, row in enumerate(rows, 1):
         for column, text in enumerate(row, 1):

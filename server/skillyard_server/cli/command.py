@@ -1,0 +1,86 @@
+"""Makes a command of a coroutine. The flags that say where answers come from are defined once."""
+
+import functools
+import inspect
+from collections.abc import Callable, Coroutine
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any, cast
+
+from typer import Option
+
+from skillyard_server.cli.process import run
+from skillyard_server.cli.source import Source
+
+Work = Callable[..., Coroutine[Any, Any, int]]
+
+
+class _Profile(StrEnum):
+    cpu = "cpu"
+    gpu = "gpu"
+
+
+def _flag(kind: Any, meaning: str, *names: str, **more: Any) -> Any:
+    return Annotated[kind | None, Option(*names, help=meaning, **more)]
+
+
+# The first three are fields of `Source`, and the rest are settings.
+_FLAGS = {
+    "target": _flag(str, "Use a running server.", metavar="HOST:PORT"),
+    "calibrate": _flag(Path, "Labelled rows (JSON Lines, CSV or xlsx) that fit the confidence."),
+    "learn": _flag(Path, "Labelled rows that also improve the ranking."),
+    "skills": _flag(Path, "A pack folder or a tools file."),
+    "data_dir": _flag(Path, "Where state is kept. Default: your data folder."),
+    "config": _flag(Path, "A YAML file of settings."),
+    "profile": _flag(_Profile, "Default: gpu if one fits the model.", case_sensitive=False),
+    "model": _flag(str, "The language model: a hub name or a folder."),
+    "encoder": _flag(str, "The encoder: a hub name or a folder."),
+    "port": _flag(int, "Default: 50051. 0 takes any free port."),
+    "executor_port": _flag(int, "Default: any free port."),
+    "console_port": _flag(int, "Default: the port plus 1000."),
+    "metrics_port": _flag(int, "Serve Prometheus metrics there."),
+    "socket": _flag(Path, "A Unix socket, in place of the port."),
+    "host": _flag(str, "The address to listen on. Default: 127.0.0.1."),
+    "allow_anonymous": _flag(bool, "Listen beyond loopback with no tokens.", "--allow-anonymous"),
+    "tls_cert": _flag(Path, "The server's certificate, in PEM."),
+    "tls_key": _flag(Path, "Its key."),
+    "tls_client_ca": _flag(Path, "Admit only clients whose certificates it signed."),
+    "ray": _flag(str, "Run the models on that Ray cluster.", metavar="ADDRESS"),
+    "replicas": _flag(int, "How many copies of them."),
+}
+PACK = ("skills", "data_dir", "config")
+MODELS = ("profile", "model", "encoder")
+ROWS = ("calibrate", "learn")
+SERVER = tuple(name for name in _FLAGS if name != "target")
+
+
+def command(
+    *flags: str, stopping_is_normal: bool = False, error_status: int = 1
+) -> Callable[[Work], Callable[..., None]]:
+    """The coroutine's first argument is the `Source` that `flags` make. typer reads the others."""
+
+    def decorate(work: Work) -> Callable[..., None]:
+        @functools.wraps(work)
+        def invoked(**own: Any) -> None:
+            given = {name: own.pop(name) for name in flags}
+            fields = {name: given.pop(name, None) for name in ("target", *ROWS)}
+            working = work(Source(given, **fields), **own)
+            run(working, stopping_is_normal=stopping_is_normal, error_status=error_status)
+
+        return with_flags(invoked, work, {name: (_FLAGS[name], None) for name in flags}, skipped=1)
+
+    return decorate
+
+
+def with_flags(
+    wrapper: Any, wrapped: Any, flags: dict[str, tuple[Any, Any]], skipped: int
+) -> Callable[..., Any]:
+    """Gives `wrapper` the parameters of `wrapped` after the `skipped` ones, and then `flags`."""
+    kind = inspect.Parameter.KEYWORD_ONLY
+    parameters = list(inspect.signature(wrapped).parameters.values())[skipped:]
+    parameters += [
+        inspect.Parameter(n, kind, annotation=a, default=d) for n, (a, d) in flags.items()
+    ]
+    wrapper.__signature__ = inspect.Signature(parameters)
+    wrapper.__annotations__ = {each.name: each.annotation for each in parameters}
+    return cast("Callable[..., Any]", wrapper)
