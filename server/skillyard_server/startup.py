@@ -44,7 +44,7 @@ async def started(
         await asyncio.to_thread(importlib.import_module, "skillyard_server.engine")
         from skillyard_server.engine import Engine
 
-        inference = await asyncio.to_thread(_models, settings)
+        inference = await _models(settings)
         stack.push_async_callback(inference.close)
         progress("Loading models", 1, 1)
         stored = stored and stored.checked(inference.name, pack)
@@ -75,11 +75,11 @@ def builder_for(
     )
 
 
-def _models(settings: Settings) -> "Models":
+async def _models(settings: Settings) -> "Models":
     if settings.ray:
         from skillyard_server.cluster.remote import RemoteModels
 
-        return RemoteModels.deploy(settings)
+        return await RemoteModels.deploy(settings)
     from skillyard_server.inference import Inference
 
-    return Inference.load(settings)
+    return await asyncio.to_thread(Inference.load, settings)

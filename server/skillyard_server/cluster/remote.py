@@ -35,35 +35,36 @@ _UNHURRIED_SECONDS = 3600.0
 _RETRY_SECONDS = 0.05
 
 
+def _application(settings: Settings) -> Any:
+    """Servers with the same models share one application, which outlives them."""
+    own = settings.model_dump(mode="json", include=_FOR_REPLICAS)
+    name = f"skillyard-{digest(json.dumps(own, sort_keys=True))[:8]}"
+    if not ray.is_initialized():
+        ray.init(settings.ray, logging_level=logging.ERROR, log_to_driver=False)
+    serve.start(proxy_location="Disabled")  # Callers come through our server alone.
+    running = serve.status().applications.get(name)
+    deployments = running.deployments.values() if running else ()
+    count = sum(sum(each.replica_states.values()) for each in deployments)
+    if not count or settings.replicas not in (None, count):
+        deployment = serve.deployment(
+            Replica,
+            num_replicas=settings.replicas or 1,
+            # So that our queue, which knows the deadlines, is the one that refuses.
+            max_ongoing_requests=2 * settings.queue_length,
+            ray_actor_options={"num_gpus": int(settings.profile == "gpu")},
+            logging_config={"enable_access_log": False},
+            health_check_period_s=2,
+        )
+        serve.run(deployment.bind(own), name=name, route_prefix=None)
+    return serve.get_app_handle(name)
+
+
 class RemoteModels:
     @classmethod
-    def deploy(cls, settings: Settings) -> Self:
-        """Servers with the same models share one application, which outlives them."""
-        own = settings.model_dump(mode="json", include=_FOR_REPLICAS)
-        name = f"skillyard-{digest(json.dumps(own, sort_keys=True))[:8]}"
+    async def deploy(cls, settings: Settings) -> Self:
         try:
-            if not ray.is_initialized():
-                ray.init(settings.ray, logging_level=logging.ERROR, log_to_driver=False)
-            serve.start(proxy_location="Disabled")  # Callers come through our server alone.
-            running = serve.status().applications.get(name)
-            count = (
-                running
-                and len(running.deployments)
-                and sum(running.deployments["Replica"].replica_states.values())
-            )
-            if not count or settings.replicas not in (None, count):
-                deployment = serve.deployment(
-                    Replica,
-                    num_replicas=settings.replicas or 1,
-                    # So that our queue, which knows the deadlines, is the one that refuses.
-                    max_ongoing_requests=2 * settings.queue_length,
-                    ray_actor_options={"num_gpus": int(settings.profile == "gpu")},
-                    logging_config={"enable_access_log": False},
-                    health_check_period_s=2,
-                )
-                serve.run(deployment.bind(own), name=name, route_prefix=None)
-            handle = serve.get_app_handle(name)
-            models, has_model, on_gpu = handle.remote("about").result()
+            handle = await asyncio.to_thread(_application, settings)
+            models, has_model, on_gpu = await handle.remote("about")
             return cls(handle, models, has_model, on_gpu, settings)
         except (ConnectionError, RuntimeError, ValueError, RayError, RayServeException) as error:
             cause = str(error).strip().rpartition("\n")[2]

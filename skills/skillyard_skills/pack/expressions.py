@@ -28,12 +28,15 @@ _SANDBOX.globals.clear()
 
 def parse(source: str) -> nodes.Expr:
     try:
+        tree = Parser(_SANDBOX, source, state="variable").parse_expression()
+        if nodes.Output([tree]).find(nodes.Pow):  # Compiling would work it out, perhaps for good.
+            raise ExpressionError("`**` is not allowed")
         _compiled(source)
     except TemplateSyntaxError as error:
         raise ExpressionError(f"not an expression: {error.message}") from error
     except (RecursionError, SyntaxError):
         raise ExpressionError("nested too deeply") from None
-    return Parser(_SANDBOX, source, state="variable").parse_expression()
+    return tree
 
 
 @cache
