@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo
 
 from platformdirs import user_data_path
-from pydantic import ConfigDict, Field, SecretStr, model_validator
+from pydantic import ConfigDict, Field, SecretStr, field_validator, model_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from skillyard.channels import Tls
@@ -105,6 +105,11 @@ class Settings(BaseSettings):
             if isinstance(value, str) and kind in (Path, Path | None):
                 stated[name] = file.parent / Path(value).expanduser()
         return stated | given
+
+    @field_validator("profile", "rerank", "fill_arguments", mode="before")
+    @classmethod
+    def _in_any_case(cls, choice: object) -> object:
+        return choice.lower() if isinstance(choice, str) else choice
 
     @model_validator(mode="after")
     def _in_order(self) -> Self:
