@@ -9,6 +9,7 @@ from skillyard_protos.v1.router_pb2 import ORIGIN_MODEL, ExtractArgumentsRespons
 from skillyard_server.arguments.completion.asking import Answers, Generate, ask
 from skillyard_server.arguments.completion.exam import failure
 from skillyard_server.arguments.completion.gaps import Reading, gaps_in
+from skillyard_server.arguments.vocabulary import TAKEN
 
 log = logging.getLogger("skillyard")
 
@@ -55,7 +56,7 @@ def _merged(found: ExtractArgumentsResponse, answers: Answers) -> ExtractArgumen
     for name, spans in answers.spans.items():
         merged.sources[name].CopyFrom(Source(origin=ORIGIN_MODEL, spans=spans))
         for span in spans:
-            rest[span.start : span.end] = "\ufffc" * len(span.text)
+            rest[span.start : span.end] = TAKEN * len(span.text)
     merged.rest = "".join(rest)
     # The argument is still missing. The refused value stays out of the question to the speaker.
     for problem in merged.problems:

@@ -11,9 +11,8 @@ from skillyard_protos.v1 import skill_pb2 as pb
 from skillyard_protos.v1.options_pb2 import Choice
 from skillyard_protos.v1.router_pb2 import ORIGIN_SAID, ExtractArgumentsResponse, Span
 from skillyard_protos.values import from_struct, from_value
-from skillyard_server.arguments.vocabulary import cue
+from skillyard_server.arguments.vocabulary import TAKEN, cue
 
-_TAKEN = "\ufffc"
 _MAX_CHOICES = 40
 # A Latin word, or two Chinese characters in a row. Figures are the parsers' alone.
 _TERM = re.compile(r"(?=((?<![a-z])[a-z]{3,}|[\u3400-\u9fff]{2}))")
@@ -123,7 +122,7 @@ class TextGap(Gap):
         reading = self.reading
         span, rest = reading.locate(words, reading.sentence), reading.found.rest
         edges = (rest[max(at - 1, 0) : at + 1] for at in (span.start, span.end))
-        if words not in reading.said or 2 * _TAKEN in edges:
+        if words not in reading.said or 2 * TAKEN in edges:
             raise UnsupportedError("The words must be copied whole, exactly as they are written.")
         if not reading.says_something(rest[span.start : span.end]):
             raise UnsupportedError("The words only ask for the skill, and are no value.")
@@ -183,7 +182,7 @@ def _parsed_gap(reading: Reading, parameter: pb.Parameter) -> Gap | None:
 def _has_loose_values(found: ExtractArgumentsResponse) -> bool:
     """Whether the parsers took words that went into no argument."""
     used = sum(span.end - span.start for source in found.sources.values() for span in source.spans)
-    return found.rest.count(_TAKEN) > used
+    return found.rest.count(TAKEN) > used
 
 
 def _names(choice: Choice, normalize: Normalizer) -> list[str]:
