@@ -16,6 +16,13 @@ def pytest_collection_modifyitems(config, items):
                 item.add_marker(pytest.mark.skip(reason="needs --full"))
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _away_from_the_users_data(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("home")))
+        yield
+
+
 @pytest.fixture(scope="session")
 def plant_server(tmp_path_factory):
     """`skillyard up` with its defaults. Each test that writes keeps to a device of its own."""

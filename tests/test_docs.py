@@ -16,7 +16,7 @@ PAGES = [*ROOT.glob("README*.md"), *sorted(ROOT.glob("docs/*.md"))]
 def test_commands_flags_and_links_exist(page):
     text = page.read_text("utf-8")
     for line in re.findall(
-        r"(?:^|[`( ])(?:skillyard|scripts/run) ([a-z][^`\n#&)]*)", text, re.MULTILINE
+        r"(?:^|[`( ])(?<!from )(?:skillyard|scripts/run) ([a-z][^`\n#&)]*)", text, re.MULTILINE
     ):
         command, words = get_command(app), line.partition(" -- ")[0].split()
         while words and hasattr(command, "commands"):

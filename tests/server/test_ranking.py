@@ -119,7 +119,8 @@ async def test_filters_apply_before_the_cut_and_again_in_the_executor(plain, edi
     async with executor_process(settings) as executor:
         engine = await rebuilt(plain, pack, settings=settings, executor=executor)
         five = await order(engine, text, now=NOON)
-        assert (len(five), len(barred), barred & set(five)) == (5, 4, set())
+        assert "check_device" in barred  # One of its steps is.
+        assert (len(five), len(barred), barred & set(five)) == (5, 5, set())
         assert "query_humidity" in await order(engine, text, now=NOON.replace(hour=23))
         assert (
             await AsyncClient(engine, roles=["operator"]).ask("3号机温度多少")

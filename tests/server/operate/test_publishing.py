@@ -194,10 +194,10 @@ def test_a_pack_goes_out_to_files_and_comes_back(kiln, tmp_path):
     assert "served already" in kiln.cli("publish", mine)
 
     kiln.publish(kiln.change("open_door", "一台", "某台"))
-    edit(card, "今天", "本日")
+    edit(card, "今天", "今天一共")  # A text that was never published, so export would lose it.
     assert "would overwrite cards/query_power.yaml" in kiln.cli("export", mine, status=1)
     assert "is now served" in kiln.cli("publish", mine, "--note", "wording")
-    assert "+description: 查看一台烘箱本日" in kiln.cli("diff")
+    assert "+description: 查看一台烘箱今天一共" in kiln.cli("diff")
     assert "某台" in kiln.call(pb.GetCardRequest(skill="open_door")).text
     edit(mine / "cards" / "open_door.yaml", "一台", "那台")
     assert "someone else has changed cards/open_door.yaml" in kiln.cli("publish", mine, status=1)
