@@ -18,7 +18,8 @@ _SECONDS = {"steady": 60, "ramp": 150, "spike": 90, "soak": 1800}
 def _plot(history: Path, title: str, path: Path) -> None:
     """Locust's figures for each second cover about the last ten."""
     with history.open() as file:
-        rows = [row for row in csv.DictReader(file) if row["95%"] != "N/A"]
+        totals = (row for row in csv.DictReader(file) if row["Name"] == "Aggregated")
+        rows = [row for row in totals if row["95%"] not in ("N/A", "0")]
     answered = [float(row["Requests/s"]) - float(row["Failures/s"]) for row in rows]
     figure = Figure(figsize=(7, 4), layout="constrained")
     axes = figure.subplots()
@@ -48,6 +49,7 @@ def main() -> None:
         command = [sys.executable, "-m", "locust", "-f", files, "--headless", "--only-summary"]
         command += [f"--host={target}", f"--shape={options.shape}", f"--users={options.users}"]
         command += [f"--run-time={seconds}", "--stop-timeout=5", f"--csv={stem}"]
+        command += ["--csv-full-history"]  # Or its percentiles would be those of the whole run.
         # Refusals are what a server past its capacity should give, and they are in the summary.
         subprocess.run([*command, "--exit-code-on-error=0", "--loglevel=WARNING"], check=True)
     _plot(
