@@ -2,7 +2,7 @@
 
 import copy
 from collections import Counter, deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import time
 from functools import partial
 
@@ -123,9 +123,8 @@ class Engine:
     async def get_skill(
         self, request: catalog_pb2.GetSkillRequest, timeout: float
     ) -> catalog_pb2.GetSkillResponse:
-        return catalog_pb2.GetSkillResponse(
-            skill=self._skill(self.live.named(request.release), request.skill)
-        )
+        (skill,) = self._skills(self.live.named(request.release), request.skill)
+        return catalog_pb2.GetSkillResponse(skill=skill)
 
     async def recall(
         self, request: router_pb2.RecallRequest, timeout: float
@@ -148,7 +147,7 @@ class Engine:
         self, request: router_pb2.RerankRequest, timeout: float
     ) -> router_pb2.RerankResponse:
         release = self.live.named(request.release)
-        skills = _candidates([self._skill(release, skill).id for skill in request.skills])
+        skills = _candidates([skill.id for skill in self._skills(release, *request.skills)])
         query = await self._query(release, request.text, timeout)
         signals = release.ranker.signals(query, skills)
         if release.witness:
@@ -177,10 +176,8 @@ class Engine:
         release = self.live.named(request.release)
         check_text(request.text, self._settings.max_text_length)
         now = speakers_now(request.now, self._settings.time_zone)
-        skill, sentence = (
-            self._skill(release, request.skill),
-            release.reader.normalize(request.text),
-        )
+        (skill,) = self._skills(release, request.skill)
+        sentence = release.reader.normalize(request.text)
         if request.answering not in ("", *(parameter.name for parameter in skill.inputs)):
             raise InvalidRequestError(f"answering: {skill.id} has no {request.answering!r}")
         read = partial(
@@ -228,10 +225,12 @@ class Engine:
         """Without tokens anyone may claim any role, so there is nothing to hide."""
         return self._barred(release, (), None) if self._visitor.holder.name else set()
 
-    def _skill(self, release: Release, skill: str) -> Skill:
-        if skill in self._hidden(release):
-            raise NotFoundError(f"there is no skill {skill!r}")
-        return release.skill(skill)
+    def _skills(self, release: Release, *ids: str) -> Iterator[Skill]:
+        hidden = self._hidden(release)
+        for skill in ids:
+            if skill in hidden:
+                raise NotFoundError(f"there is no skill {skill!r}")
+            yield release.skill(skill)
 
     def _running_executor(self, *, own: bool = False) -> GrpcBackend:
         if self._executor is None:
