@@ -52,6 +52,7 @@ def take_arguments(command: pb.Command, found: pb.ExtractArgumentsResponse) -> N
     command.MergeFrom(
         pb.Command(arguments=found.arguments, problems=found.problems, sources=found.sources)
     )
+    command.call_confidence = command.confidence * (1 - found.doubt)
     command.inferred |= any(source.origin == pb.ORIGIN_MODEL for source in found.sources.values())
 
 

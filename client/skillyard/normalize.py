@@ -4,12 +4,12 @@ import re
 import unicodedata
 from collections.abc import Mapping
 from functools import cache, lru_cache
-from itertools import groupby
 
 import opencc
 
 from skillyard.errors import InvalidRequestError
 from skillyard.language import languages
+from skillyard.text.alignment import Aligned
 
 MAX_TEXT_LENGTH = 2000
 
@@ -18,6 +18,8 @@ _PUNCTUATION = str.maketrans("。‘’ʼ`“”−–—‐", ".''''\"\"----")
 _LONG_DASH = re.compile(r"[—–]{2,}")
 _CHINESE_STOP = re.compile(r"。(?=\s*\S)")
 _LINE_BREAKS = re.compile(r"\s*[\r\n]\s*")
+_SPACES = re.compile(r"\s+")
+_OUTER_SPACE = re.compile(r"\A\s+|(?<!\s)\s+\Z")
 _SPACE_BY_HAN = re.compile(r"(?<=[\u3400-\u9fff]) | (?=[\u3400-\u9fff])")
 _VARIATION = re.compile(r"[\ufe00-\ufe0f]")
 _NUMERALS = "0123456789零〇一二两三四五六七八九十百千万"
@@ -26,7 +28,7 @@ _NUMERALS = "0123456789零〇一二两三四五六七八九十百千万"
 def check_text(text: str, limit: int = MAX_TEXT_LENGTH) -> None:
     if len(text) > limit:
         raise InvalidRequestError(f"the text has {len(text)} characters; the limit is {limit}")
-    if not _visible(text).strip():
+    if not _visible(text).text.strip():
         raise InvalidRequestError("the text is blank")
 
 
@@ -46,17 +48,27 @@ class Normalizer:
         self._words = re.compile("|".join(map(whole_word, words)))
 
     def __call__(self, text: str) -> str:
-        return self._words.sub(lambda match: self._wording[match[0]], fold(text))
+        return self.aligned(text).text
+
+    def aligned(self, text: str) -> Aligned:
+        """Normalized, with the way back to what was written."""
+        return _folded(text).sub(self._words, lambda match: self._wording[match[0]])
+
+
+def fold(text: str) -> str:
+    """Width, case, invisible characters, traditional characters, punctuation and spaces."""
+    return _folded(text).text
 
 
 @lru_cache(maxsize=256)  # Each step of a request asks again.
-def fold(text: str) -> str:
-    """Width, case, invisible characters, traditional characters, punctuation and spaces."""
-    text = _narrow(_LINE_BREAKS.sub("。", _visible(text).strip().replace("´", "'")))
+def _folded(original: str) -> Aligned:
+    said = _visible(original).sub(_OUTER_SPACE, "")
+    said = _narrow(said.respelled(said.text.replace("´", "'")).sub(_LINE_BREAKS, "。"))
     # A full stop inside the text becomes a semicolon, which cannot pass for a decimal point.
-    text = _LONG_DASH.sub(" ", _CHINESE_STOP.sub(";", text)).translate(_PUNCTUATION).lower()
-    text = " ".join(_simplifier().convert(text).split())
-    return _SPACE_BY_HAN.sub(_keep_between_numbers, text)
+    said = said.sub(_CHINESE_STOP, ";").sub(_LONG_DASH, " ")
+    said = said.respelled(said.text.translate(_PUNCTUATION).lower())
+    said = said.respelled(_simplifier().convert(said.text))
+    return said.sub(_SPACES, " ").sub(_OUTER_SPACE, "").sub(_SPACE_BY_HAN, _keep_between_numbers)
 
 
 def whole_word(word: str) -> str:
@@ -66,12 +78,16 @@ def whole_word(word: str) -> str:
     return before + re.escape(word) + after
 
 
-def _narrow(text: str) -> str:
+def _narrow(said: Aligned) -> Aligned:
     """NFKC, except for the numbers that are no digits: it would read 10² as 102 and 1① as 11."""
-    runs = groupby(text, lambda c: unicodedata.category(c) == "No")
-    return "".join(
-        "".join(run) if keep else unicodedata.normalize("NFKC", "".join(run)) for keep, run in runs
+    if unicodedata.is_normalized("NFKC", said.text):
+        return said
+    said = said.edited(
+        (at, at + 1, unicodedata.normalize("NFKC", c))
+        for at, c in enumerate(said.text)
+        if unicodedata.category(c) != "No"
     )
+    return said.respelled(unicodedata.normalize("NFC", said.text))
 
 
 def _keep_between_numbers(space: re.Match[str]) -> str:
@@ -79,12 +95,15 @@ def _keep_between_numbers(space: re.Match[str]) -> str:
     return " " if text[at - 1] in _NUMERALS and text[at + 1] in _NUMERALS else ""
 
 
-def _visible(text: str) -> str:
-    text = _VARIATION.sub("", text)
-    if text.isprintable():
-        return text
-    hidden = ("Cc", "Cf", "Cs")
-    return "".join(c for c in text if c.isspace() or unicodedata.category(c) not in hidden)
+def _visible(text: str) -> Aligned:
+    said = Aligned.of(text).sub(_VARIATION, "")
+    if said.text.isprintable():
+        return said
+    return said.edited(
+        (at, at + 1, "")
+        for at, c in enumerate(said.text)
+        if not c.isspace() and unicodedata.category(c) in ("Cc", "Cf", "Cs")
+    )
 
 
 @cache

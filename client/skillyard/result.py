@@ -40,6 +40,11 @@ class Command:
         return self.message.confidence
 
     @property
+    def call_confidence(self) -> float:
+        """The probability that the skill and all of its arguments are right."""
+        return self.message.call_confidence
+
+    @property
     def candidates(self) -> Sequence[router_pb2.Candidate]:
         return self.message.candidates
 

@@ -1,11 +1,11 @@
 """Reads a normalized sentence's shape: its commands, and whether each really is a command."""
 
-from bisect import bisect_left
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from skillyard.errors import InvalidRequestError
 from skillyard.language import matches, patterns
+from skillyard.normalize import Normalizer
 
 MAX_COMMANDS = 8
 _EDGES = " ,;"
@@ -81,17 +81,14 @@ def between(kind: str, text: str) -> list[tuple[int, int]]:
     return [(start, end) for start, end in spans if text[start:end].strip(_EDGES + ".!?")]
 
 
-def as_said(part: str, original: str, normalize: Callable[[str], str]) -> str:
+def as_said(part: str, original: str, normalize: Normalizer) -> str:
     """The stretch of `original` that normalizes to `part`, or `part` itself if there is none."""
-    if (whole := normalize(original)) == part:
+    whole = normalize.aligned(original)
+    if whole.text == part:
         return original
-    at = whole.find(part)
-
-    def reaching(length: int) -> int:
-        return bisect_left(range(len(original)), length, key=lambda n: len(normalize(original[:n])))
-
-    stretch = original[max(reaching(at + 1) - 1, 0) : reaching(at + len(part))]
-    return stretch if at >= 0 and normalize(stretch) == part else part
+    at = whole.text.find(part)
+    stretch = whole.said(at, at + len(part)) if at >= 0 else part
+    return stretch if normalize(stretch) == part else part
 
 
 def _without_note(text: str) -> str:

@@ -177,12 +177,9 @@ class Engine:
         check_text(request.text, self._settings.max_text_length)
         now = speakers_now(request.now, self._settings.time_zone)
         (skill,) = self._skills(release, request.skill)
-        sentence = release.reader.normalize(request.text)
         if request.answering not in ("", *(parameter.name for parameter in skill.inputs)):
             raise InvalidRequestError(f"answering: {skill.id} has no {request.answering!r}")
-        read = partial(
-            release.reader.extractor.extract, skill, sentence, now, original=request.text
-        )
+        read = partial(release.reader.extractor.extract, skill, request.text, now)
         found = read(request.answering)
         if request.parsers_only or not self.inference.complete:
             return found

@@ -38,8 +38,8 @@ def read(pack):
     reader = Reader(pack)
 
     def read(skill, text, now=NOW):
-        skill, sentence = pack.entries[skill].skill, reader.normalize(text)
-        return reader.extractor.extract(skill, sentence, now, original=text)
+        skill = pack.entries[skill].skill
+        return reader.extractor.extract(skill, text, now)
 
     return read
 

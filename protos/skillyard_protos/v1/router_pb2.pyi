@@ -37,7 +37,7 @@ class _OriginEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Origin.ValueTy
     ORIGIN_DEFAULT: _Origin.ValueType  # 2
     """The contract's default."""
     ORIGIN_MODEL: _Origin.ValueType  # 3
-    """The language model read it from what the speaker said."""
+    """A model, or a guess from the contract, found it in what the speaker said."""
     ORIGIN_CONTEXT: _Origin.ValueType  # 4
     """It was carried over from an earlier command."""
     ORIGIN_SUGGESTED: _Origin.ValueType  # 5
@@ -53,7 +53,7 @@ ORIGIN_SAID: Origin.ValueType  # 1
 ORIGIN_DEFAULT: Origin.ValueType  # 2
 """The contract's default."""
 ORIGIN_MODEL: Origin.ValueType  # 3
-"""The language model read it from what the speaker said."""
+"""A model, or a guess from the contract, found it in what the speaker said."""
 ORIGIN_CONTEXT: Origin.ValueType  # 4
 """It was carried over from an earlier command."""
 ORIGIN_SUGGESTED: Origin.ValueType  # 5
@@ -453,12 +453,36 @@ class ExtractArgumentsResponse(_message.Message):
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
+    @_typing.final
+    class DoubtsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.float
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.float = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     ARGUMENTS_FIELD_NUMBER: _builtins.int
     PROBLEMS_FIELD_NUMBER: _builtins.int
     SOURCES_FIELD_NUMBER: _builtins.int
     REST_FIELD_NUMBER: _builtins.int
+    DOUBT_FIELD_NUMBER: _builtins.int
+    DOUBTS_FIELD_NUMBER: _builtins.int
     rest: _builtins.str
     """The normalized sentence, with U+FFFC for each character of a value, valid or not."""
+    doubt: _builtins.float
+    """The probability that some argument is misread, left out or made up, if the skill is right."""
     @_builtins.property
     def arguments(self) -> _struct_pb2.Struct:
         """The valid arguments, defaults included."""
@@ -471,6 +495,10 @@ class ExtractArgumentsResponse(_message.Message):
     def sources(self) -> _containers.MessageMap[_builtins.str, Global___Source]:
         """Where each of the arguments came from."""
 
+    @_builtins.property
+    def doubts(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]:
+        """The same for each argument that has any, whether or not it has a value."""
+
     def __init__(
         self,
         *,
@@ -478,10 +506,12 @@ class ExtractArgumentsResponse(_message.Message):
         problems: _abc.Iterable[_skill_pb2.ArgumentProblem] | None = ...,
         sources: _abc.Mapping[_builtins.str, Global___Source] | None = ...,
         rest: _builtins.str = ...,
+        doubt: _builtins.float = ...,
+        doubts: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["arguments", b"arguments"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["arguments", b"arguments", "problems", b"problems", "rest", b"rest", "sources", b"sources"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["arguments", b"arguments", "doubt", b"doubt", "doubts", b"doubts", "problems", b"problems", "rest", b"rest", "sources", b"sources"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -691,6 +721,7 @@ class Command(_message.Message):
     SOURCES_FIELD_NUMBER: _builtins.int
     INFERRED_FIELD_NUMBER: _builtins.int
     DEPTH_FIELD_NUMBER: _builtins.int
+    CALL_CONFIDENCE_FIELD_NUMBER: _builtins.int
     text: _builtins.str
     """The command, normalized."""
     decision: Global___Decision.ValueType
@@ -707,6 +738,8 @@ class Command(_message.Message):
     """Whether the call was chosen, corrected or completed from context. Such a write is confirmed."""
     depth: _builtins.int
     """How many suggestions in a row led to the command; zero for one of the speaker's own."""
+    call_confidence: _builtins.float
+    """The probability that the skill and all of its arguments are right."""
     @_builtins.property
     def candidates(self) -> _containers.RepeatedCompositeFieldContainer[Global___Candidate]:
         """Best first."""
@@ -753,10 +786,11 @@ class Command(_message.Message):
         sources: _abc.Mapping[_builtins.str, Global___Source] | None = ...,
         inferred: _builtins.bool = ...,
         depth: _builtins.int = ...,
+        call_confidence: _builtins.float = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["arguments", b"arguments", "execution", b"execution"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["arguments", b"arguments", "candidates", b"candidates", "confidence", b"confidence", "decision", b"decision", "depth", b"depth", "execution", b"execution", "inferred", b"inferred", "offers", b"offers", "problems", b"problems", "reason", b"reason", "said", b"said", "skill", b"skill", "sources", b"sources", "stages", b"stages", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["arguments", b"arguments", "call_confidence", b"call_confidence", "candidates", b"candidates", "confidence", b"confidence", "decision", b"decision", "depth", b"depth", "execution", b"execution", "inferred", b"inferred", "offers", b"offers", "problems", b"problems", "reason", b"reason", "said", b"said", "skill", b"skill", "sources", b"sources", "stages", b"stages", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

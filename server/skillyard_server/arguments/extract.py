@@ -1,21 +1,23 @@
 """Fills a skill's parameters from a sentence."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from functools import lru_cache
 
 from skillyard.normalize import Normalizer
+from skillyard.text.alignment import Aligned
 from skillyard_protos.v1 import skill_pb2 as pb
 from skillyard_protos.v1.router_pb2 import ExtractArgumentsResponse
 from skillyard_server.arguments.choices import Choices, Mention, longest
+from skillyard_server.arguments.codes import code_offers
 from skillyard_server.arguments.fields import Field, Form, Kind
 from skillyard_server.arguments.mentions import answer_offers, choice_offers, mentions_in
 from skillyard_server.arguments.numbers import number_offers
 from skillyard_server.arguments.offers import Offer, settle
-from skillyard_server.arguments.original import Original
+from skillyard_server.arguments.reading import Reading, blanked
 from skillyard_server.arguments.response import response
 from skillyard_server.arguments.switches import switch_offers
-from skillyard_server.arguments.texts import code_offers, text_offers
+from skillyard_server.arguments.texts import text_offers
 from skillyard_server.arguments.times.offers import time_offers
 from skillyard_server.arguments.vocabulary import TAKEN, cue
 
@@ -49,31 +51,28 @@ class Extractor:
         return longest(mention for choices in self._entities for mention in choices.find(sentence))
 
     def without_values(self, skill: pb.Skill, sentence: str) -> str:
-        original = Original(sentence, sentence, str)
-        offers = self._offers(self._form(skill), original, _ANY_TIME, "")
+        original = Aligned.of(sentence)
+        offers = self._offers(self.form(skill), original, _ANY_TIME, "")
         # On and off are what such a command is about.
-        return _blanked(sentence, (o for o in offers if not _is_switch(o)))
+        return blanked(sentence, (o for o in offers if not _is_switch(o)))
 
     def extract(
-        self, skill: pb.Skill, sentence: str, now: datetime, answering: str = "", original: str = ""
+        self, skill: pb.Skill, text: str, now: datetime, answering: str = ""
     ) -> ExtractArgumentsResponse:
-        """`sentence` is `original`, normalized. `answering` names the field that was asked for.
+        return response(self.read(skill, text, now, answering))
 
-        A naive `now` is in the machine's time zone.
-        """
-        form = self._form(skill)
-        said = Original(original or sentence, sentence, self._normalize if original else str)
+    def read(self, skill: pb.Skill, text: str, now: datetime, answering: str = "") -> Reading:
+        """`answering` names the field that was asked for. A naive `now` is local time."""
+        form, said = self.form(skill), self._normalize.aligned(text)
         offers = self._offers(form, said, now, answering)
-        settled = settle(sentence, offers, form, answering)
-        rest = _blanked(sentence, [*(offer for offer in offers if not offer.faint), *settled])
-        return response(sentence, rest, settled, form)
+        return Reading(form, said, offers, settle(said.text, offers, form, answering))
 
-    def _offers(self, form: Form, original: Original, now: datetime, answering: str) -> list[Offer]:
+    def _offers(self, form: Form, original: Aligned, now: datetime, answering: str) -> list[Offer]:
         """Each reader sees what those before it left, so the 3 of 3号机 is never a number."""
-        sentence = original.sentence
+        sentence = original.text
         mentions = mentions_in(sentence, form, self.entities(sentence))
         offers = text_offers(original, form, mentions, answering)
-        text = _blanked(sentence, offers)
+        text = blanked(sentence, offers)
         inside = [mention for mention in mentions if TAKEN in text[mention.start : mention.end]]
         # 描述:3号机漏油 names the device, if nothing else does.
         offers += [
@@ -85,22 +84,22 @@ class Extractor:
         # A short name may be part of a time, as the 周 of a report's period is of 上周.
         long = [o for o in named if o.end - o.start > 1 and not sentence[o.start : o.end].isalpha()]
         long += [o for o in named if not o.values or any(f.is_target for f in o.values)]
-        text = _blanked(text, long)
+        text = blanked(text, long)
         for field in (field for field in form.fields if field.name == answering):
             offers += answer_offers(text, field)
-        offers += code_offers(_blanked(text, [*offers, *named]), original, form, answering)
+        offers += code_offers(blanked(text, [*offers, *named]), original, form, answering)
         spans = {(offer.start, offer.end) for offer in named}
         times = [
             offer
-            for offer in time_offers(_blanked(text, offers), form, now)
+            for offer in time_offers(blanked(text, offers), form, now)
             if not any(start <= offer.start and offer.end <= end for start, end in spans)
         ]
-        text = _blanked(sentence, times)
+        text = blanked(sentence, times)
         offers += times + [offer for offer in named if TAKEN not in text[offer.start : offer.end]]
-        offers += number_offers(_blanked(sentence, offers), form)
-        return [*offers, *switch_offers(_blanked(sentence, offers), form, answering)]
+        offers += number_offers(blanked(sentence, offers), form)
+        return [*offers, *switch_offers(blanked(sentence, offers), form, answering)]
 
-    def _form(self, skill: pb.Skill) -> Form:
+    def form(self, skill: pb.Skill) -> Form:
         if skill.id not in self._forms:
             fields = (
                 Field.of(p, self._list_of.get((skill.id, p.name)), self._normalize)
@@ -112,13 +111,6 @@ class Extractor:
             sweeps = bool(cue("all").search(card))
             self._forms[skill.id] = Form(tuple(fields), writes, wording.replace("_", " "), sweeps)
         return self._forms[skill.id]
-
-
-def _blanked(sentence: str, offers: Iterable[Offer]) -> str:
-    characters = list(sentence)
-    for offer in offers:
-        characters[offer.start : offer.end] = TAKEN * (offer.end - offer.start)
-    return "".join(characters)
 
 
 def _is_switch(offer: Offer) -> bool:

@@ -36,6 +36,8 @@ class Offer:
     """What they would mean to each field that can take them. Empty when none can."""
     faint: bool = False
     """The words may be no value at all, as the 一个 of 建一个工单 is none."""
+    guessed: bool = False
+    """No label, quotation or grammar marks the value, so a write that has it is confirmed."""
 
     def only(self, fields: Sequence[Field]) -> "Offer":
         kept = {field: value for field, value in self.values.items() if field in fields}

@@ -1,5 +1,6 @@
 """Turns settled offers into checked arguments and problems."""
 
+import math
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 from skillyard_protos.v1 import skill_pb2 as pb
 from skillyard_protos.v1.router_pb2 import (
     ORIGIN_DEFAULT,
+    ORIGIN_MODEL,
     ORIGIN_SAID,
     ExtractArgumentsResponse,
     Source,
@@ -15,13 +17,13 @@ from skillyard_protos.v1.router_pb2 import (
 from skillyard_protos.values import to_struct
 from skillyard_server.arguments.fields import Field, Form, Kind
 from skillyard_server.arguments.offers import Fault, Offer
+from skillyard_server.arguments.reading import Reading
 from skillyard_server.arguments.vocabulary import TAKEN, after, cue
 from skillyard_skills.validation import check, defaults, problem
 
 
-def response(
-    sentence: str, rest: str, offers: Sequence[Offer], form: Form
-) -> ExtractArgumentsResponse:
+def response(reading: Reading) -> ExtractArgumentsResponse:
+    sentence, rest, offers, form = reading.said.text, reading.rest, reading.settled, reading.form
     arguments: dict[str, Any] = {}
     sources, problems = {}, []
     fallback = defaults([field.parameter for field in form.fields])
@@ -38,14 +40,20 @@ def response(
         elif value is not None:
             arguments[field.name] = value
             spans = [Span(text=sentence[o.start : o.end], start=o.start, end=o.end) for o in own]
-            sources[field.name] = Source(origin=ORIGIN_SAID if own else ORIGIN_DEFAULT, spans=spans)
+            said = ORIGIN_MODEL if any(offer.guessed for offer in own) else ORIGIN_SAID
+            sources[field.name] = Source(origin=said if own else ORIGIN_DEFAULT, spans=spans)
     settled = arguments.keys() | {fault.field for fault in problems}
     if target := _missing_target(form, settled):
         problems.append(problem(pb.PROBLEM_CODE_MISSING, target.parameter))
     if ignored := next(_ignored(sentence, rest, offers, form), None):
         problems.append(problem(pb.PROBLEM_CODE_UNUSED, pb.Parameter(), ignored))
     return ExtractArgumentsResponse(
-        arguments=to_struct(arguments), problems=problems, sources=sources, rest=rest
+        arguments=to_struct(arguments),
+        problems=problems,
+        sources=sources,
+        rest=rest,
+        doubts={field.name: doubt for field, doubt in reading.doubts.items() if doubt},
+        doubt=1 - math.prod(1 - doubt for doubt in reading.doubts.values()),
     )
 
 

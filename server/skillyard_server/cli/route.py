@@ -62,6 +62,7 @@ async def _routed(
         nothing: dict[str, Any] = {
             "skill": None,
             "confidence": 0.0,
+            "call_confidence": 0.0,
             "candidates": [],
             "arguments": {},
         }
@@ -76,6 +77,7 @@ def _described(command: Command) -> dict[str, Any]:
         "decision": command.decision,
         "skill": command.skill,
         "confidence": round(command.confidence, 4),
+        "call_confidence": round(command.call_confidence, 4),
         "candidates": [{"skill": c.skill, "score": round(c.score, 4)} for c in command.candidates],
         "arguments": command.arguments,
     }

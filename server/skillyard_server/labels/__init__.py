@@ -2,8 +2,8 @@
 
 import difflib
 import json
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +26,8 @@ class Label:
     text: str
     skill: str | None
     """None for a sentence that no skill should take."""
+    arguments: Mapping[str, Any] | None = field(default=None, hash=False)
+    """The true ones. None if the row does not say, which is not the same as having none."""
 
 
 def lines_of(path: Path) -> Iterator[tuple[int, str]]:
@@ -80,10 +82,14 @@ def write_labels(path: Path, labels: Sequence[Label]) -> None:
                     file, [("text", "skill"), *((e.text, e.skill or "") for e in labels)]
                 )
             else:
-                lines = (json.dumps(asdict(label), ensure_ascii=False) + "\n" for label in labels)
+                lines = (json.dumps(_stated(label), ensure_ascii=False) + "\n" for label in labels)
                 file.write("".join(lines).encode())
     except OSError as error:
         raise RowsError(f"{path}: {error.strerror}") from error
+
+
+def _stated(label: Label) -> dict[str, Any]:
+    return {k: v for k, v in asdict(label).items() if v is not None or k == "skill"}
 
 
 def _rows_of(path: Path) -> Iterator[tuple[int, str, str]]:

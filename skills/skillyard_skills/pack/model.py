@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from google.protobuf.descriptor import MethodDescriptor
 from google.protobuf.descriptor_pool import DescriptorPool
@@ -47,6 +48,8 @@ class Entry:
     """The method that a gRPC binding calls."""
     file: str = ""
     """The key of its card in the pack's `files`."""
+    example_arguments: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    """The true arguments of each example that states them, by its text."""
 
     @property
     def rpc(self) -> MethodDescriptor:

@@ -76,8 +76,8 @@ def reading(pack):
     reader = Reader(pack)
 
     def read(name, said):
-        skill, sentence = pack.entries[name].skill, reader.normalize(said)
-        parse = partial(reader.extractor.extract, skill, sentence, NOW, original=said)
+        skill = pack.entries[name].skill
+        parse = partial(reader.extractor.extract, skill, said, NOW)
         return Reading(skill, said, reader.normalize, parse(""), parse)
 
     return read

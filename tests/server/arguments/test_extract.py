@@ -17,7 +17,7 @@ def reading_with(pack):
     reader = Reader(pack)
 
     def read(skill, text):
-        found = reader.extractor.extract(pack.entries[skill].skill, reader.normalize(text), NOW)
+        found = reader.extractor.extract(pack.entries[skill].skill, text, NOW)
         codes = [ProblemCode.Name(p.code).removeprefix("PROBLEM_CODE_") for p in found.problems]
         return from_struct(found.arguments), codes
 

@@ -1,0 +1,1 @@
+"""Text as it was said, and as it is read."""
