@@ -53,10 +53,10 @@ def read_labels(path: Path, skills: Collection[str], max_text_length: int) -> li
     labels: list[Label] = []
     faults: list[str] = []
     try:
-        for number, text, label in _rows_of(path):
+        for number, text, label, *stated in _rows_of(path):
             try:
                 check_text(text, max_text_length)
-                labels.append(Label(text, _skill_of(label, skills, suggest=not faults)))
+                labels.append(Label(text, _skill_of(label, skills, suggest=not faults), *stated))
             except InvalidRequestError as error:
                 faults.append(f"{unit} {number}: {error}")
     except TableError as error:
@@ -92,7 +92,7 @@ def _stated(label: Label) -> dict[str, Any]:
     return {k: v for k, v in asdict(label).items() if v is not None or k == "skill"}
 
 
-def _rows_of(path: Path) -> Iterator[tuple[int, str, str]]:
+def _rows_of(path: Path) -> Iterator[tuple[int, str, str] | tuple[int, str, str, Any]]:
     suffix = path.suffix.lower()
     if suffix in _OTHER_SPREADSHEETS:
         raise RowsError(f"{path}: {suffix} files are not read; save it as xlsx")
@@ -109,7 +109,7 @@ def _rows_of(path: Path) -> Iterator[tuple[int, str, str]]:
     return read_separated(content)
 
 
-def _json_rows(content: str) -> Iterator[tuple[int, str, str]]:
+def _json_rows(content: str) -> Iterator[tuple[int, str, str, Any]]:
     for number, line in _lines(content):
         try:
             row = parse_row(line)
@@ -119,7 +119,9 @@ def _json_rows(content: str) -> Iterator[tuple[int, str, str]]:
             raise TableError(
                 f'line {number}: no "skill"; give a skill\'s id, or null for out of scope'
             )
-        yield number, row["text"], "" if row["skill"] is None else str(row["skill"])
+        skill = "" if row["skill"] is None else str(row["skill"])
+        arguments = row.get("arguments")
+        yield number, row["text"], skill, arguments if isinstance(arguments, dict) else None
 
 
 def _skill_of(label: str, skills: Collection[str], *, suggest: bool) -> str | None:
