@@ -10,6 +10,7 @@ from skillyard_protos.v1 import skill_pb2 as pb
 from skillyard_protos.v1.options_pb2 import FieldRules
 from skillyard_protos.values import EXACT_INTEGERS, from_value, to_value
 from skillyard_skills.formats import FORMATS
+from skillyard_skills.patterns import matches
 
 _TYPE_NAMES = {
     pb.VALUE_TYPE_UNSPECIFIED: "a value",
@@ -28,6 +29,8 @@ _HINTS = {
     pb.PROBLEM_CODE_UNUSED: "The skill has no place for this. Say the command again without it.",
 }
 _MAX_LISTED_CHOICES = 20
+# The levels of a contract that are read and checked. An argument is on the first.
+MAX_DEPTH = 4
 
 
 def defaults(parameters: Sequence[pb.Parameter]) -> dict[str, Any]:
@@ -45,41 +48,64 @@ def is_always_given(parameter: pb.Parameter) -> bool:
 def problems_with(
     parameters: Sequence[pb.Parameter], values: Mapping[str, Any]
 ) -> list[pb.ArgumentProblem]:
-    names = [parameter.name for parameter in parameters]
-    strangers = [
-        pb.ArgumentProblem(
-            code=pb.PROBLEM_CODE_UNKNOWN_FIELD,
-            field=name,
-            expected="no such field",
-            actual=_shown(value),
-            hint=f"Leave it out. The fields are: {', '.join(names) or 'none'}.",
-        )
-        for name, value in values.items()
-        if name not in names
-    ]
-    return strangers + [fault for p in parameters for fault in check(p, values.get(p.name))]
+    faults = [fault for p in parameters for fault in check(p, values.get(p.name))]
+    return [*_strangers(parameters, values), *faults]
 
 
 def check(parameter: pb.Parameter, value: Any) -> Iterator[pb.ArgumentProblem]:
-    """`value` is None when the argument is absent."""
-    if value is None or value in ("", []):
+    """`value` is None when the argument is absent. A nested value's problem names its path."""
+    if parameter.rules.required and value in ("", []):
+        value = None
+    return _problems(parameter, value)
+
+
+def _problems(parameter: pb.Parameter, value: Any) -> Iterator[pb.ArgumentProblem]:
+    if value is None:
         if parameter.rules.required:
             yield problem(pb.PROBLEM_CODE_MISSING, parameter)
-        if value is None or parameter.rules.required:
-            return
+        return
     if parameter.repeated and not isinstance(value, list):
         yield problem(pb.PROBLEM_CODE_WRONG_TYPE, parameter, value)
         return
     choices = [from_value(choice.value) for choice in parameter.rules.choices]
-    for item in value if parameter.repeated else [value]:
-        if not _has_type(item, parameter.type):
+    for index, item in enumerate(value if parameter.repeated else [value]):
+        if not _has_type(item, parameter):
             yield problem(pb.PROBLEM_CODE_WRONG_TYPE, parameter, item)
         elif choices and item not in choices:
             yield problem(pb.PROBLEM_CODE_UNKNOWN_CHOICE, parameter, item)
         elif isinstance(item, int | float) and not _in_range(item, parameter.rules):
             yield problem(pb.PROBLEM_CODE_OUT_OF_RANGE, parameter, item)
-        elif value and isinstance(item, str) and (hint := _format_fault(item, parameter.rules)):
+        elif value and isinstance(item, str) and (hint := _text_fault(item, parameter.rules)):
             yield problem(pb.PROBLEM_CODE_WRONG_TYPE, parameter, item, hint)
+        elif parameter.fields:
+            place = parameter.name + f"[{index}]" * parameter.repeated
+            for fault in _problems_inside(parameter, item):
+                fault.field = f"{place}.{fault.field}"
+                yield fault
+
+
+def _problems_inside(
+    parameter: pb.Parameter, values: Mapping[str, Any]
+) -> Iterator[pb.ArgumentProblem]:
+    if parameter.closed:
+        yield from _strangers(parameter.fields, values)
+    for field in parameter.fields:
+        yield from _problems(field, values.get(field.name))
+
+
+def _strangers(
+    parameters: Sequence[pb.Parameter], values: Mapping[str, Any]
+) -> Iterator[pb.ArgumentProblem]:
+    names = [parameter.name for parameter in parameters]
+    for name, value in values.items():
+        if name not in names:
+            yield pb.ArgumentProblem(
+                code=pb.PROBLEM_CODE_UNKNOWN_FIELD,
+                field=str(name),
+                expected="no such field",
+                actual=_shown(value),
+                hint=f"Leave it out. The fields are: {', '.join(names) or 'none'}.",
+            )
 
 
 def problem(
@@ -109,9 +135,9 @@ def _shown(value: Any) -> Value:
         return to_value(repr(value))
 
 
-def _has_type(value: Any, kind: pb.ValueType.ValueType) -> bool:
+def _has_type(value: Any, parameter: pb.Parameter) -> bool:
     number = isinstance(value, int | float) and not isinstance(value, bool) and math.isfinite(value)
-    match kind:
+    match parameter.type:
         case pb.VALUE_TYPE_STRING:
             return isinstance(value, str)
         case pb.VALUE_TYPE_INTEGER:
@@ -121,7 +147,7 @@ def _has_type(value: Any, kind: pb.ValueType.ValueType) -> bool:
         case pb.VALUE_TYPE_BOOLEAN:
             return isinstance(value, bool)
         case _:
-            return True
+            return isinstance(value, Mapping) or not parameter.fields
 
 
 def _in_range(value: float, rules: FieldRules) -> bool:
@@ -130,7 +156,9 @@ def _in_range(value: float, rules: FieldRules) -> bool:
     return not ((rules.HasField("minimum") and low) or (rules.HasField("maximum") and high))
 
 
-def _format_fault(text: str, rules: FieldRules) -> str | None:
+def _text_fault(text: str, rules: FieldRules) -> str | None:
+    if rules.pattern and not matches(rules.pattern, text):
+        return "Check the spelling, or ask for it again. Never change it to make it fit."
     return FORMATS[rules.format].fault(text) if rules.format in FORMATS else None
 
 
@@ -139,6 +167,8 @@ def _expected(parameter: pb.Parameter) -> str:
     words = [_TYPE_NAMES[parameter.type]]
     if rules.format in FORMATS and parameter.type == pb.VALUE_TYPE_STRING:
         words = [FORMATS[rules.format].expected]
+    if parameter.fields:
+        words = ["an object with " + ", ".join(field.name for field in parameter.fields)]
     if rules.choices:
         shown = [str(from_value(c.value)) for c in rules.choices[:_MAX_LISTED_CHOICES]]
         words = ["one of " + ", ".join(shown + ["…"] * (len(rules.choices) > len(shown)))]
@@ -146,6 +176,8 @@ def _expected(parameter: pb.Parameter) -> str:
         words.append(f"{'>' if rules.exclusive_minimum else '>='} {rules.minimum:.15g}")
     if rules.HasField("maximum"):
         words.append(f"{'<' if rules.exclusive_maximum else '<='} {rules.maximum:.15g}")
+    if rules.pattern:
+        words.append(f"matching {rules.pattern}")
     if rules.unit:
         words.append(f"in {rules.unit}")
     return ("a list, each item " if parameter.repeated else "") + ", ".join(words)

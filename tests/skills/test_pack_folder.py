@@ -56,8 +56,8 @@ async def test_a_pack_of_one_skill_runs(tmp_path):
         (
             PROTO,
             "message SetTargetRequest {",
-            NESTED.replace("RULE", "optional int32 n = 1 [(skillyard.v1.field).maximum = 9];"),
-            "Ramp.n: rules are checked on top-level fields only",
+            NESTED.replace("RULE", "Ramp next = 1 [(skillyard.v1.field).required = true];"),
+            "Ramp.next: rules cannot be checked in a map, in a message inside itself",
         ),
     ],
 )

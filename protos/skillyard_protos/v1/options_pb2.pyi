@@ -61,6 +61,8 @@ class FieldRules(_message.Message):
     NAME_FIELD_NUMBER: _builtins.int
     SENSITIVE_FIELD_NUMBER: _builtins.int
     JSON_SCHEMA_FIELD_NUMBER: _builtins.int
+    DESCRIPTION_FIELD_NUMBER: _builtins.int
+    PATTERN_FIELD_NUMBER: _builtins.int
     required: _builtins.bool
     """Whether a call without this field is refused."""
     minimum: _builtins.float
@@ -83,6 +85,10 @@ class FieldRules(_message.Message):
     """Keeps the value, and any sentence that may hold it, out of traces, feedback and logs."""
     json_schema: _builtins.str
     """For agents: the field's JSON Schema, where it has one that says more than these rules."""
+    description: _builtins.str
+    """What the field is for. In a .proto file, by default the field's comment."""
+    pattern: _builtins.str
+    """A regular expression that must be found in a string. Anchor it with ^ and $ to match it whole."""
     @_builtins.property
     def label(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """What speakers call the field, by language code ("zh", "en")."""
@@ -112,10 +118,12 @@ class FieldRules(_message.Message):
         name: _builtins.str = ...,
         sensitive: _builtins.bool = ...,
         json_schema: _builtins.str = ...,
+        description: _builtins.str = ...,
+        pattern: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_maximum", b"_maximum", "_minimum", b"_minimum", "default_value", b"default_value", "maximum", b"maximum", "minimum", b"minimum"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_maximum", b"_maximum", "_minimum", b"_minimum", "choices", b"choices", "default_value", b"default_value", "entity", b"entity", "exclusive_maximum", b"exclusive_maximum", "exclusive_minimum", b"exclusive_minimum", "format", b"format", "json_schema", b"json_schema", "label", b"label", "maximum", b"maximum", "minimum", b"minimum", "name", b"name", "required", b"required", "sensitive", b"sensitive", "unit", b"unit"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_maximum", b"_maximum", "_minimum", b"_minimum", "choices", b"choices", "default_value", b"default_value", "description", b"description", "entity", b"entity", "exclusive_maximum", b"exclusive_maximum", "exclusive_minimum", b"exclusive_minimum", "format", b"format", "json_schema", b"json_schema", "label", b"label", "maximum", b"maximum", "minimum", b"minimum", "name", b"name", "pattern", b"pattern", "required", b"required", "sensitive", b"sensitive", "unit", b"unit"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__maximum: _TypeAlias = _typing.Literal["maximum"]  # noqa: Y015
     _WhichOneofArgType__maximum: _TypeAlias = _typing.Literal["_maximum", b"_maximum"]  # noqa: Y015

@@ -410,15 +410,25 @@ class Parameter(_message.Message):
     TYPE_FIELD_NUMBER: _builtins.int
     REPEATED_FIELD_NUMBER: _builtins.int
     RULES_FIELD_NUMBER: _builtins.int
+    FIELDS_FIELD_NUMBER: _builtins.int
+    CLOSED_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """The key under which the value travels."""
     type: Global___ValueType.ValueType
     """The type of the value, or of each item of a list."""
     repeated: _builtins.bool
     """Whether the value is a list."""
+    closed: _builtins.bool
+    """Whether the object may have no other fields."""
     @_builtins.property
     def rules(self) -> _options_pb2.FieldRules:
         """The field's rules, with entity lists and enums spelled out as choices."""
+
+    @_builtins.property
+    def fields(self) -> _containers.RepeatedCompositeFieldContainer[Global___Parameter]:
+        """The fields of an object, or of each object in a list. Empty for an object that is not looked
+        into: a map, one inside itself, or one on the fourth level.
+        """
 
     def __init__(
         self,
@@ -427,10 +437,12 @@ class Parameter(_message.Message):
         type: Global___ValueType.ValueType = ...,
         repeated: _builtins.bool = ...,
         rules: _options_pb2.FieldRules | None = ...,
+        fields: _abc.Iterable[Global___Parameter] | None = ...,
+        closed: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["rules", b"rules"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "repeated", b"repeated", "rules", b"rules", "type", b"type"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["closed", b"closed", "fields", b"fields", "name", b"name", "repeated", b"repeated", "rules", b"rules", "type", b"type"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -450,7 +462,9 @@ class ArgumentProblem(_message.Message):
     code: Global___ProblemCode.ValueType
     """The kind of problem."""
     field: _builtins.str
-    """The argument's name; empty when the problem belongs to none."""
+    """The argument's name; empty when the problem belongs to none. A nested value is named by
+    its path, as in "items[0].quantity".
+    """
     expected: _builtins.str
     """What the contract allows."""
     hint: _builtins.str

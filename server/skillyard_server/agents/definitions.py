@@ -50,12 +50,16 @@ def openai_tools(skills: Sequence[pb.Skill]) -> list[Json]:
 
 
 def input_schema(skill: pb.Skill) -> Json:
-    properties = {parameter.name: _property(parameter) for parameter in skill.inputs}
-    required = [p.name for p in skill.inputs if p.rules.required]
-    schema: Json = {"type": "object", "properties": properties, "required": required}
-    for each in properties.values():  # References are relative to the root.
+    schema = _object(skill.inputs)
+    for each in schema["properties"].values():  # References are relative to the root.
         schema |= {key: each.pop(key) for key in ("$defs", "definitions") if key in each}
     return schema
+
+
+def _object(parameters: Sequence[pb.Parameter]) -> Json:
+    properties = {parameter.name: _property(parameter) for parameter in parameters}
+    required = [p.name for p in parameters if p.rules.required]
+    return {"type": "object", "properties": properties, "required": required}
 
 
 def _description(skill: pb.Skill) -> str:
@@ -68,6 +72,8 @@ def _property(parameter: pb.Parameter) -> Json:
     if rules.json_schema:
         return dict(json.loads(rules.json_schema))
     item: Json = {"type": _TYPES[parameter.type]} if parameter.type else {}
+    if parameter.fields:
+        item = _object(parameter.fields)
     for name, exclusive in (
         ("minimum", rules.exclusive_minimum),
         ("maximum", rules.exclusive_maximum),
@@ -76,14 +82,14 @@ def _property(parameter: pb.Parameter) -> Json:
             item[f"exclusive{name.title()}" if exclusive else name] = getattr(rules, name)
     aliases = {str(from_value(c.value)): list(c.aliases) for c in rules.choices if c.aliases}
     enum = [from_value(choice.value) for choice in rules.choices]
-    item |= {
-        key: v for key, v in (("enum", enum), ("format", rules.format), ("x-aliases", aliases)) if v
-    }
+    stated = {"enum": enum, "format": rules.format, "pattern": rules.pattern, "x-aliases": aliases}
+    item |= {key: value for key, value in stated.items() if value}
     schema = {"type": "array", "items": item} if parameter.repeated else item
     label = " / ".join(label for _, label in sorted(rules.label.items(), reverse=True))
+    label += f" ({rules.unit})" * bool(rules.unit)
     default = from_value(rules.default_value)
     more = {
-        "description": label + f" ({rules.unit})" * bool(rules.unit),
+        "description": ": ".join(filter(None, [label, rules.description])),
         "x-unit": rules.unit,
         "default": default,
     }

@@ -31,6 +31,9 @@ def to_message(
     blank = {p.name for p in parameters if p.rules.format and values.get(p.name) == ""}
     given = {name: v for name, v in values.items() if v is not None and name not in blank}
     values = defaults(parameters) | given
+    for field, parameter in zip(descriptor.fields, parameters, strict=True):
+        if parameter.name in values and parameter.fields and _is_own(field):
+            values[parameter.name] = _respelled(field, values[parameter.name])
     _refuse(problems_with(parameters, values))
     message = GetMessageClass(descriptor)()
     for field, parameter in zip(descriptor.fields, parameters, strict=True):
@@ -73,7 +76,11 @@ def stated_values(message: Message) -> dict[str, Any]:
     fields: Sequence[Any] = message.DESCRIPTOR.fields
     kept = {field.name for field, _ in message.ListFields()}
     kept |= {field.name for field in fields if field.is_repeated or needs_presence(field)}
-    return {name: value for name, value in _all_values(message).items() if name in kept}
+    return {
+        field.name: _stated(field, getattr(message, field.name))
+        for field in fields
+        if field.name in kept
+    }
 
 
 def known_fields(descriptor: Descriptor, values: Any) -> Any:
@@ -88,6 +95,27 @@ def known_fields(descriptor: Descriptor, values: Any) -> Any:
             inner = None if is_map(field) else field.message_type
             known[field.name] = known_fields(inner, values[key]) if inner else values[key]
     return known
+
+
+def _is_own(field: FieldDescriptor) -> bool:
+    """Whether it holds messages that the pack defines."""
+    return bool(field.message_type and not (is_map(field) or is_well_known(field.message_type)))
+
+
+def _stated(field: Any, value: Any) -> Any:
+    if not _is_own(field):
+        return _plain(field, value)
+    return [*map(stated_values, value)] if field.is_repeated else stated_values(value)
+
+
+def _respelled(field: Any, value: Any) -> Any:
+    """Nested values in the one spelling that the checks know. Protobuf reads several."""
+    holder = GetMessageClass(field.containing_type)()
+    try:
+        json_format.ParseDict({field.name: value}, holder)
+    except json_format.ParseError:
+        return value
+    return _stated(field, getattr(holder, field.name))
 
 
 def _all_values(message: Message) -> dict[str, Any]:

@@ -10,7 +10,8 @@ from skillyard_protos.v1 import options_pb2
 from skillyard_protos.v1 import skill_pb2 as pb
 from skillyard_protos.v1.options_pb2 import Choice, FieldRules
 from skillyard_protos.values import from_value, to_value
-from skillyard_skills.validation import check, summary
+from skillyard_skills.patterns import pattern_fault
+from skillyard_skills.validation import MAX_DEPTH, check, summary
 
 Entities = Mapping[str, Mapping[str, Sequence[str]]]
 
@@ -28,6 +29,7 @@ _TYPES = {
 }
 _NO_VALUE = "UNSPECIFIED"
 _SHAPE_DEPTH = 3
+_WORDS = ("label", "description", "unit")
 
 
 class ContractError(Exception):
@@ -74,12 +76,31 @@ def needs_presence(field: FieldDescriptor) -> bool:
 
 def _parameters(message: Descriptor, entities: Entities) -> list[pb.Parameter]:
     for nested in _nested_fields(message, seen=set()):
-        if any(rule.name not in ("label", "unit") for rule, _ in _rules(nested).ListFields()):
-            raise ContractError(f"{nested.full_name}: rules are checked on top-level fields only")
-    return [_parameter(field, entities) for field in message.fields]
+        if _rules(nested).name or _rules(nested).HasField("default_value"):
+            cause = "only a top-level field can have a `name` or a `default_value`"
+            raise ContractError(f"{nested.full_name}: {cause}")
+    return [_parameter(field, entities, [message]) for field in message.fields]
 
 
-def _parameter(field: FieldDescriptor, entities: Entities) -> pb.Parameter:
+def _fields(
+    field: FieldDescriptor, entities: Entities, within: Sequence[Descriptor]
+) -> list[pb.Parameter]:
+    if not (inner := field.message_type) or is_well_known(inner):
+        return []
+    if not (is_map(field) or inner in within or len(within) == MAX_DEPTH):
+        return [_parameter(each, entities, [*within, inner]) for each in inner.fields]
+    for unread in (*inner.fields, *_nested_fields(inner, seen=set())):
+        if any(rule.name not in _WORDS for rule, _ in _rules(unread).ListFields()):
+            raise ContractError(
+                f"{unread.full_name}: rules cannot be checked in a map, in a message inside itself,"
+                f" or more than {MAX_DEPTH} levels deep"
+            )
+    return []
+
+
+def _parameter(
+    field: FieldDescriptor, entities: Entities, within: Sequence[Descriptor]
+) -> pb.Parameter:
     rules = _rules(field)
     if rules.entity:
         if rules.entity not in entities:
@@ -92,13 +113,19 @@ def _parameter(field: FieldDescriptor, entities: Entities) -> pb.Parameter:
             rules.choices.add(
                 value=to_value(value.name), aliases=options.Extensions[options_pb2.alias]
             )
-    if field.message_type and not rules.json_schema:
+    if rules.pattern and (cause := pattern_fault(rules.pattern)):
+        raise ContractError(f"{field.full_name}: pattern: {cause}")
+    fields = _fields(field, entities, within)
+    if is_map(field) and not rules.json_schema:
         rules.json_schema = json.dumps(_shape(field, within=()))
+    rules.sensitive |= any(each.rules.sensitive for each in fields)
     parameter = pb.Parameter(
         name=rules.name or field.name,
         type=type_of(field),
         repeated=field.is_repeated and not is_map(field),
         rules=rules,
+        fields=fields,
+        closed=bool(fields),
     )
     if rules.HasField("minimum") and rules.HasField("maximum") and rules.minimum > rules.maximum:
         raise ContractError(f"{parameter.name}: the minimum is above the maximum")

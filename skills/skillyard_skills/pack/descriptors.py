@@ -8,7 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from google.protobuf.descriptor import MethodDescriptor
-from google.protobuf.descriptor_pb2 import FileDescriptorProto, FileDescriptorSet
+from google.protobuf.descriptor_pb2 import (
+    FieldDescriptorProto,
+    FileDescriptorProto,
+    FileDescriptorSet,
+)
 from google.protobuf.descriptor_pool import DescriptorPool
 
 import skillyard_protos
@@ -41,7 +45,8 @@ def compile_protos(folder: Path, pool: DescriptorPool) -> list[MethodDescriptor]
         output = Path(scratch, "descriptors")
         # protoc reports on the process's standard error, so it gets a process of its own.
         command = [sys.executable, "-P", "-m", "grpc_tools.protoc", "-I.", f"-I{ours}"]
-        command += ["--include_imports", f"-o{output}", *(f"./{name}" for name in names)]
+        command += ["--include_imports", "--include_source_info", f"-o{output}"]
+        command += [f"./{name}" for name in names]
         run = subprocess.run(
             command, cwd=folder, capture_output=True, errors="replace", check=False
         )
@@ -49,6 +54,9 @@ def compile_protos(folder: Path, pool: DescriptorPool) -> list[MethodDescriptor]
             errors = (line for line in run.stderr.splitlines() if not _CHATTER.search(line))
             raise PackError(folder, next(errors, "protoc failed"))
         for file in FileDescriptorSet.FromString(output.read_bytes()).file:
+            if file.name in names:
+                _keep_comments(file)
+            file.ClearField("source_code_info")
             _add(pool, file)
     services = [s for name in names for s in pool.FindFileByName(name).services_by_name.values()]
     return [method for service in services for method in service.methods]
@@ -56,6 +64,22 @@ def compile_protos(folder: Path, pool: DescriptorPool) -> list[MethodDescriptor]
 
 def method_path(method: MethodDescriptor) -> str:
     return f"/{method.containing_service.full_name}/{method.name}"
+
+
+def _keep_comments(file: FileDescriptorProto) -> None:
+    """A pool drops comments, so each field's becomes the `description` among its rules."""
+    for location in file.source_code_info.location:
+        if comment := (location.leading_comments or location.trailing_comments).split():
+            part: Any = file
+            for number, index in zip(location.path[::2], location.path[1::2], strict=False):
+                if not (declared := part.DESCRIPTOR.fields_by_number.get(number)):
+                    break
+                if declared.name not in ("message_type", "nested_type", "field"):
+                    break
+                part = getattr(part, declared.name)[index]
+            if isinstance(part, FieldDescriptorProto):
+                rules = part.options.Extensions[options_pb2.field]
+                rules.description = rules.description or " ".join(comment)
 
 
 def _add(pool: DescriptorPool, file: FileDescriptorProto) -> None:

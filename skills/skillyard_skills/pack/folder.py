@@ -15,6 +15,7 @@ from skillyard_skills.pack.descriptors import compile_protos, method_path, new_p
 from skillyard_skills.pack.document import text_of
 from skillyard_skills.pack.endpoints import check_grpc, check_http
 from skillyard_skills.pack.error import PackError
+from skillyard_skills.pack.examples import true_arguments
 from skillyard_skills.pack.links import Links
 from skillyard_skills.pack.model import Entry, Files, Groundwork, Pack, Trigger, digest
 from skillyard_skills.pack.schema import CardFile, Manifest, Policy, effect_of
@@ -62,6 +63,8 @@ def with_cards(pack: Pack, files: Files, folder: Path) -> Pack:
         if method:
             _add_contract(folder, entries[card.id].skill, method, manifest)
             entries[card.id] = _with_endpoint(folder, entries[card.id], methods)
+        if stated := true_arguments(card.examples, entries[card.id].skill.inputs, path):
+            entries[card.id] = replace(entries[card.id], example_arguments=stated)
         _check_templates(path, entries[card.id].skill)
     Links(entries, {skill: folder / entry.file for skill, entry in entries.items()}).resolve()
     return replace(pack, entries=entries, synonyms=manifest.synonyms, files=dict(files))
@@ -101,13 +104,13 @@ def _method(rpc: str, methods: Sequence[MethodDescriptor], *place: object) -> Me
 
 
 def _entry(card: CardFile, method: MethodDescriptor | None, binding: Binding | None) -> Entry:
-    words = card.model_dump(include={"name", "description", "examples", "exclusions", "mistakes"})
+    words = card.model_dump(include={"name", "description", "exclusions", "mistakes"})
     limits = card.model_dump(include={"roles", "environments", "hours"})
     access = Access(**limits, disabled=card.status == "disabled")
     skill = Skill(
         access=access if access.ByteSize() else None,
         id=card.id,
-        card=Card(**words),
+        card=Card(**words, examples=[example.text for example in card.examples]),
         group=card.group,
         kind=card.kind,
         steps=[step.skill for step in (*card.steps, *card.plan)],

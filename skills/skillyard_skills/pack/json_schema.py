@@ -1,158 +1,181 @@
-"""Converts a tool's JSON Schema into a protobuf message."""
+"""Reads a tool's parameters from its JSON Schema."""
 
 import json
 import re
+from collections.abc import Sequence
 from typing import Any
 
-from google.protobuf.descriptor_pb2 import DescriptorProto, FieldDescriptorProto
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import ValidationError
 
-from skillyard_protos.v1 import options_pb2
+from skillyard_protos.v1 import skill_pb2 as pb
 from skillyard_protos.v1.options_pb2 import FieldRules
 from skillyard_protos.values import to_value
+from skillyard_skills.pack.error import PackError
+from skillyard_skills.pack.examples import from_text
+from skillyard_skills.pack.keywords import Keywords, Schema, alternatives, keywords
+from skillyard_skills.patterns import pattern_fault
+from skillyard_skills.validation import MAX_DEPTH, check
 
-_SCALARS = {
-    "string": FieldDescriptorProto.TYPE_STRING,
-    "integer": FieldDescriptorProto.TYPE_INT64,
-    "number": FieldDescriptorProto.TYPE_DOUBLE,
-    "boolean": FieldDescriptorProto.TYPE_BOOL,
+_TYPES = {
+    "string": pb.VALUE_TYPE_STRING,
+    "integer": pb.VALUE_TYPE_INTEGER,
+    "number": pb.VALUE_TYPE_NUMBER,
+    "boolean": pb.VALUE_TYPE_BOOLEAN,
 }
 _MAX_LABEL = 24
+# References can multiply a few lines into millions of fields.
+_MAX_FIELDS = 1000
 
 
-class Property(BaseModel):
-    """The keywords that we act on. A value of any other shape travels as plain JSON."""
-
-    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
-
-    type: str | list[str] = ""
-    description: str = ""
-    enum: list[Any] = []
-    minimum: float | None = None
-    maximum: float | None = None
-    above: float | bool | None = Field(None, alias="exclusiveMinimum")
-    below: float | bool | None = Field(None, alias="exclusiveMaximum")
-    default: Any = None
-    format: str = ""
-    items: "Property | list[Any] | None" = None
-    aliases: dict[str, list[str]] = Field({}, alias="x-aliases")
-    unit: str = Field("", alias="x-unit")
-    sensitive: bool = Field(False, alias="x-sensitive")
-
-    @model_validator(mode="before")
-    @classmethod
-    def _simplify(cls, schema: Any) -> Any:
-        """`true` allows anything, "X or null" is an optional X, and a constant is one choice."""
-        if not isinstance(schema, dict):
-            return {} if schema is True else schema
-        parts = schema.get("anyOf") or schema.get("oneOf") or schema.get("allOf")
-        options = [o for o in parts if o != {"type": "null"}] if isinstance(parts, list) else []
-        if len(options) == 1 and isinstance(options[0], dict):
-            schema = options[0] | schema
-        return _stated({"enum": [schema["const"]]} | schema if "const" in schema else schema)
-
-    @property
-    def kind(self) -> str:
-        kinds = set([self.type] if isinstance(self.type, str) else self.type) - {"null", ""}
-        if not kinds and self.enum and all(isinstance(value, str) for value in self.enum):
-            return "string"
-        return kinds.pop() if len(kinds) == 1 else ""
+def parameters_of(schema: Schema) -> tuple[list[pb.Parameter], list[str]]:
+    """With a warning for each keyword that was not taken as it stands. Raises PackError."""
+    reader = _Reader(schema)
+    try:
+        return reader.parameters(), reader.warnings
+    except RecursionError:
+        raise PackError("parameters", "nested too deeply") from None
 
 
-class ObjectSchema(BaseModel):
-    properties: dict[str, Property] = {}
-    required: list[str] = []
-    written: dict[str, str] = {}
-    """Each property's own schema, with the definitions that it may refer to."""
+class _Reader:
+    def __init__(self, root: Schema) -> None:
+        self._root, self._count = root, 0
+        self.warnings: list[str] = []
 
-    @model_validator(mode="before")
-    @classmethod
-    def _follow_references(cls, schema: Any) -> Any:
-        """Generated schemas keep their enums under `$defs`."""
-        if not isinstance(schema, dict):
-            return schema
-        targets = {
-            f"#/{section}/{name}": target
-            for section in ("$defs", "definitions")
-            if isinstance(schema.get(section), dict)
-            for name, target in schema[section].items()
-            if isinstance(target, dict)
-        }
-        definitions = {key: schema[key] for key in ("$defs", "definitions") if key in schema}
-        properties = schema.get("properties")
-        written = {
-            name: json.dumps(
-                own | definitions if "$ref" in json.dumps(own) else own, ensure_ascii=False
-            )
-            for name, own in (properties.items() if isinstance(properties, dict) else ())
-            if isinstance(own, dict)
-        }
-        return _stated(_inlined(schema, targets)) | {"written": written}
+    def parameters(self) -> list[pb.Parameter]:
+        spec = self._keywords(self._root, ["#"], ["parameters"])
+        try:
+            options = alternatives(self._root, self._root)
+        except ValueError as error:
+            raise PackError("parameters", "a member of its union is no schema") from error
+        properties = dict(spec.properties)
+        for key in dict.fromkeys(key for option in options for key in option.properties):
+            shapes = [option.properties[key] for option in options if key in option.properties]
+            same = all(shape == shapes[0] for shape in shapes)
+            properties.setdefault(key, shapes[0] if same else {"anyOf": shapes})
+        parameters = self._fields(spec.model_copy(update={"properties": properties}), [])
+        definitions = {k: self._root[k] for k in ("$defs", "definitions") if k in self._root}
+        for parameter in parameters:
+            parameter.rules.name = parameter.name
+            if isinstance(own := properties.get(parameter.name), dict):
+                whole = own | definitions if "$ref" in json.dumps(own) else own
+                parameter.rules.json_schema = json.dumps(whole, ensure_ascii=False)
+        return parameters
+
+    def _keywords(self, schema: Any, followed: Sequence[str], path: Sequence[str]) -> Keywords:
+        try:
+            return keywords(schema, self._root, followed)
+        except ValidationError as error:
+            raise PackError(f"{'.'.join(path)}.{PackError.from_validation(error)}") from error
+        except ValueError as error:
+            raise PackError(".".join(path), error) from error
+
+    def _fields(self, spec: Keywords, path: Sequence[str]) -> list[pb.Parameter]:
+        required = spec.required if isinstance(spec.required, list) else []
+        properties = spec.properties | {key: {} for key in required if key not in spec.properties}
+        self._count += len(properties)
+        return [
+            self._parameter(schema, spec.references, [*path, key], key in required)
+            for key, schema in properties.items()
+            if schema is not False
+        ]
+
+    def _parameter(
+        self, schema: Any, followed: Sequence[str], path: Sequence[str], required: bool
+    ) -> pb.Parameter:
+        spec = item = self._keywords(schema, followed, path)
+        if listed := spec.kind == "array":
+            uniform = isinstance(spec.items, dict) and not spec.first_items
+            item = self._keywords(spec.items if uniform else {}, spec.references, path)
+        rules = _rules(spec, item, path[-1])
+        rules.required = (required or spec.required is True) and not spec.nullable
+        parameter = pb.Parameter(name=path[-1], repeated=listed, rules=rules)
+        # A list that may hold a null is a list of any values.
+        if listed and item.nullable:
+            return parameter
+        parameter.type = _TYPES.get(item.kind, pb.VALUE_TYPE_UNSPECIFIED)
+        if item.kind in ("object", "") and item.properties:
+            self._add_fields(parameter, item, path)
+        if cause := item.pattern and pattern_fault(item.pattern):
+            self._warn(path, f"the pattern is not checked: {cause}")
+        else:
+            parameter.rules.pattern = item.pattern
+        if (
+            rules.HasField("minimum")
+            and rules.HasField("maximum")
+            and rules.minimum > rules.maximum
+        ):
+            raise PackError(".".join(path), "the minimum is above the maximum")
+        self._add_choices(parameter, item.enum or spec.enum, item.aliases or spec.aliases, path)
+        self._add_default(parameter, spec.default, path)
+        return parameter
+
+    def _add_fields(self, parameter: pb.Parameter, spec: Keywords, path: Sequence[str]) -> None:
+        if len(path) == MAX_DEPTH or self._count > _MAX_FIELDS or len(spec.type) > 1:
+            return
+        try:
+            parameter.fields.extend(self._fields(spec, path))
+        except PackError as error:
+            self._warn(path, f"its fields are not checked: {error}")
+        parameter.closed = spec.others is False and not spec.patterned
+        parameter.rules.sensitive |= any(field.rules.sensitive for field in parameter.fields)
+
+    def _add_choices(
+        self,
+        parameter: pb.Parameter,
+        enum: Sequence[Any],
+        aliases: dict[str, list[str]],
+        path: Sequence[str],
+    ) -> None:
+        members = [member for member in enum or aliases if member is not None]
+        if parameter.repeated and any(isinstance(member, list) for member in members):
+            return
+        plain = pb.Parameter(type=parameter.type)
+        values = [_retyped(plain, member) for member in members]
+        if any(next(check(plain, value), None) for value in values):
+            self._warn(path, "the enum is not checked: its members are not of the property's type")
+            return
+        for member, value in zip(members, values, strict=True):
+            parameter.rules.choices.add(value=to_value(value), aliases=aliases.get(str(member), []))
+
+    def _add_default(self, parameter: pb.Parameter, stated: Any, path: Sequence[str]) -> None:
+        if stated is None:
+            return
+        default, shown = _retyped(parameter, stated), json.dumps(stated, ensure_ascii=False)
+        blank = parameter.rules.required and default in ("", [])
+        if not blank and (fault := next(check(parameter, default), None)):
+            self._warn(path, f"the default {shown} is not used: expected {fault.expected}")
+            return
+        if type(default) is not type(stated):
+            read = json.dumps(default, ensure_ascii=False)
+            self._warn(path, f"the default {shown} is read as {read}")
+        parameter.rules.default_value.CopyFrom(to_value(default))
+
+    def _warn(self, path: Sequence[str], text: str) -> None:
+        self.warnings.append(f"{'.'.join(path)}: {text}")
 
 
-def _inlined(node: Any, targets: dict[str, dict[str, Any]]) -> Any:
-    """One level deep, which is all that we act on, and ends where a schema refers to itself."""
-    if isinstance(node, list):
-        return [_inlined(item, targets) for item in node]
-    if not isinstance(node, dict):
-        return node
-    inlined = {key: _inlined(value, targets) for key, value in node.items()}
-    return targets.get(str(node.get("$ref")), {}) | inlined
+def _retyped(parameter: pb.Parameter, value: Any) -> Any:
+    """`"false"` for a boolean, `"5"` for a number, and `5` for a string."""
+    if parameter.type == pb.VALUE_TYPE_STRING and type(value) is int:
+        return str(value)
+    return from_text(parameter, value)
 
 
-def _stated(schema: dict[str, Any]) -> dict[str, Any]:
-    """Serializers write `null` for a keyword that was left out."""
-    return {keyword: value for keyword, value in schema.items() if value is not None}
-
-
-def identifier(name: str, taken: set[str]) -> str:
-    """A legal protobuf name that differs from those in `taken` in more than case or underscores."""
-    base = re.sub(r"[^A-Za-z0-9]+", "_", name).strip("_")
-    base = candidate = base if base[:1].isalpha() else f"x{base}"
-    number = 1
-    while (key := candidate.replace("_", "").lower()) in taken:
-        number += 1
-        candidate = f"{base}{number}"
-    taken.add(key)
-    return candidate
-
-
-def message_for(name: str, schema: ObjectSchema) -> DescriptorProto:
-    """For a proto2 file, in which every field knows whether it was set."""
-    message = DescriptorProto(name=name)
-    taken: set[str] = set()
-    properties = schema.properties | {
-        key: Property.model_validate({}) for key in schema.required if key not in schema.properties
-    }
-    for number, (key, spec) in enumerate(properties.items(), 1):
-        field = message.field.add(name=identifier(key, taken), number=number)
-        listed = spec.kind == "array"
-        item = spec.items if listed and isinstance(spec.items, Property) else spec
-        field.label = field.LABEL_REPEATED if listed else field.LABEL_OPTIONAL
-        field.type = _SCALARS.get(item.kind, field.TYPE_MESSAGE)
-        if field.type == field.TYPE_MESSAGE:
-            field.type_name = ".google.protobuf.Value"
-        rules = _rules(item, item.aliases or spec.aliases)
-        rules.unit, rules.sensitive = item.unit or spec.unit, item.sensitive or spec.sensitive
-        rules.json_schema = schema.written.get(key, "")
-        rules.name, rules.required = key, key in schema.required
-        if 0 < len(spec.description) <= _MAX_LABEL:
-            rules.label["en" if spec.description.isascii() else "zh"] = spec.description
-        if spec.default is not None:
-            rules.default_value.CopyFrom(to_value(spec.default))
-        field.options.Extensions[options_pb2.field].CopyFrom(rules)
-    return message
-
-
-def _rules(spec: Property, aliases: dict[str, list[str]]) -> FieldRules:
+def _rules(spec: Keywords, item: Keywords, name: str) -> FieldRules:
+    """`item` is `spec` itself, or what each item of a list must be."""
     rules = FieldRules(
-        format=spec.format,
-        minimum=spec.above if isinstance(spec.above, float) else spec.minimum,
-        maximum=spec.below if isinstance(spec.below, float) else spec.maximum,
-        exclusive_minimum=spec.above is True or isinstance(spec.above, float),
-        exclusive_maximum=spec.below is True or isinstance(spec.below, float),
+        description=spec.description or item.description,
+        format=item.format,
+        unit=item.unit or spec.unit,
+        sensitive=item.sensitive or spec.sensitive,
+        minimum=item.above if isinstance(item.above, float) else item.minimum,
+        maximum=item.below if isinstance(item.below, float) else item.maximum,
+        exclusive_minimum=item.above is True or isinstance(item.above, float),
+        exclusive_maximum=item.below is True or isinstance(item.below, float),
     )
-    for value in spec.enum or aliases:
-        if value is not None:
-            rules.choices.add(value=to_value(value), aliases=aliases.get(str(value), []))
+    short = spec.description if len(spec.description) <= _MAX_LABEL else ""
+    # pydantic makes a title of every name, which then says less than a short description.
+    made_up = re.sub(r"[\W_]", "", spec.title).lower() == re.sub(r"[\W_]", "", name).lower()
+    for label in filter(None, (spec.title, short) if made_up else (short, spec.title)):
+        rules.label["en" if label.isascii() else "zh"] = label
     return rules

@@ -80,6 +80,8 @@ class Pack:
     """None for a tools file."""
     mounts: Mapping[str, Binding] = field(default_factory=dict)
     """A tools file's bindings, by tool. Like a folder's, no edit can change them."""
+    warnings: Sequence[str] = ()
+    """What a tools file says that was not taken as it stands, and each tool that was left out."""
 
     @property
     def skills(self) -> list[Skill]:

@@ -14,6 +14,7 @@ from pydantic import (
 from skillyard_protos.v1.skill_pb2 import Effect, Kind
 from skillyard_skills.pack.bindings import Binding
 from skillyard_skills.pack.document import Document, Name, Text
+from skillyard_skills.pack.examples import Example
 
 FORMAT = 1
 MAX_STEPS = 20
@@ -114,7 +115,7 @@ class CardFile(Policy):
     rpc: Text | None = None
     group: str = ""
     effect: EffectName | None = None
-    examples: list[Text] = []
+    examples: list[Example] = []
     exclusions: list[Text] = []
     mistakes: list[Text] = []
     replies: dict[Name, ReplyTemplates] = {}

@@ -1,23 +1,24 @@
 """Loads a tools file: a JSON list, an OpenAI `tools` array or an MCP `tools/list` result."""
 
 import json
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
 from urllib.parse import quote
 
-from google.protobuf.descriptor_pb2 import FieldDescriptorProto, FileDescriptorProto
 from pydantic import AliasChoices, BaseModel, Field, StringConstraints, TypeAdapter, ValidationError
 
-from skillyard_protos.v1.skill_pb2 import Access, Card, Skill
+from skillyard_protos.v1.skill_pb2 import Access, Card, Parameter, Skill
 from skillyard_skills.pack import contract
 from skillyard_skills.pack.bindings import Binding, McpBinding, McpServer
 from skillyard_skills.pack.descriptors import method_path, new_pool
 from skillyard_skills.pack.document import Name, Text
 from skillyard_skills.pack.error import PackError
-from skillyard_skills.pack.json_schema import ObjectSchema, identifier, message_for
+from skillyard_skills.pack.examples import Example, true_arguments
+from skillyard_skills.pack.json_schema import parameters_of
 from skillyard_skills.pack.model import Entry, Files, Pack
 from skillyard_skills.pack.schema import EffectName, Policy, Sentences, StatusName, effect_of
+from skillyard_skills.pack.tool_protos import SERVICE, contracts, identifier
 
 SERVERS, MOUNT = "mcpServers", "x-mcp"
 
@@ -43,10 +44,10 @@ class _Tool(BaseModel):
     name: Annotated[Text, StringConstraints(max_length=128)]
     title: str = ""
     description: str = ""
-    parameters: ObjectSchema = Field(
-        ObjectSchema(), validation_alias=AliasChoices("parameters", "inputSchema", "input_schema")
+    parameters: dict[str, Any] = Field(
+        {}, validation_alias=AliasChoices("parameters", "inputSchema", "input_schema")
     )
-    examples: list[Text] = []
+    examples: list[Example] = []
     exclusions: list[Text] = []
     effect: EffectName | None = None
     annotations: _Annotations | None = None
@@ -89,26 +90,35 @@ def with_tools(
     """The pack of the tools file `home`, were it to hold `files`. Errors name `path`."""
     tools = [_tool(path, file, _parsed(text, path, file)) for file, text in files.items()]
     mounts = mounts or {}
-    pool = new_pool()
-    pool.Add(_contracts(tools, mounts))
-    entries: dict[str, Entry] = {}
-    methods = pool.FindServiceByName("tools.v1.ToolService").methods
-    for file, tool, method in zip(files, tools, methods, strict=True):
-        if tool.name in entries:
+    inputs: dict[str, list[Parameter]] = {}
+    warnings: list[str] = []
+    for tool in tools:
+        if tool.name in inputs:
             raise PackError(path, tool.name, "name", "another tool has this name")
         try:
-            inputs = contract.inputs(method.input_type, entities={})
-        except contract.ContractError as error:
+            inputs[tool.name], doubts = parameters_of(tool.parameters)
+        except PackError as error:
             raise PackError(path, tool.name, error) from error
+        warnings += [f"{tool.name}: {doubt}" for doubt in doubts]
+    pool = new_pool()
+    pool.Add(contracts(inputs, mounts))
+    entries: dict[str, Entry] = {}
+    for file, tool, method in zip(
+        files, tools, pool.FindServiceByName(SERVICE).methods, strict=True
+    ):
         card = Card(
             name=tool.title or tool.name,
             description=tool.description,
-            examples=tool.examples,
+            examples=[example.text for example in tool.examples],
             exclusions=tool.exclusions,
         )
         effect = effect_of(tool.effect or (tool.annotations.effect if tool.annotations else None))
         skill = Skill(
-            id=tool.name, card=card, effect=effect, inputs=inputs, method=method_path(method)
+            id=tool.name,
+            card=card,
+            effect=effect,
+            inputs=inputs[tool.name],
+            method=method_path(method),
         )
         if tool.status == "disabled" or tool.roles:
             skill.access.MergeFrom(Access(disabled=tool.status == "disabled", roles=tool.roles))
@@ -119,9 +129,24 @@ def with_tools(
                 skill.replies[language].done = "{{ text }}"
         tests, policy = tool.tests, Policy(timeout=tool.timeout)
         entries[tool.name] = Entry(
-            skill, method, policy, binding, tests.positive, tests.negative, file=file
+            skill,
+            method,
+            policy,
+            binding,
+            tests.positive,
+            tests.negative,
+            file=file,
+            example_arguments=true_arguments(tool.examples, skill.inputs, path, tool.name),
         )
-    return Pack(identifier(home.stem, set()), home, entries, pool, files=dict(files), mounts=mounts)
+    return Pack(
+        identifier(home.stem, set()),
+        home,
+        entries,
+        pool,
+        files=dict(files),
+        mounts=mounts,
+        warnings=warnings,
+    )
 
 
 def tool_files(path: Path) -> dict[str, str]:
@@ -164,26 +189,3 @@ def _tool(path: object, place: str, item: Any) -> _Tool:
         return _Tool.model_validate({key: v for key, v in item.items() if v is not None})
     except ValidationError as error:
         raise PackError.from_validation(error, path, item.get("name") or place) from error
-
-
-def _contracts(tools: list[_Tool], mounted: Collection[str]) -> FileDescriptorProto:
-    file = FileDescriptorProto(
-        name="tools.proto",
-        package="tools.v1",
-        dependency=["google/protobuf/struct.proto", "skillyard_protos/v1/options.proto"],
-    )
-    service = file.service.add(name="ToolService")
-    taken: set[str] = set()
-    for tool in tools:
-        name = "".join(w[:1].upper() + w[1:] for w in identifier(tool.name, taken).split("_"))
-        file.message_type.append(message_for(f"{name}Request", tool.parameters))
-        response = file.message_type.add(name=f"{name}Response")
-        if tool.name in mounted:
-            optional, value = FieldDescriptorProto.LABEL_OPTIONAL, ".google.protobuf.Value"
-            response.field.add(name="text", number=1, label=optional, type="TYPE_STRING")
-            response.field.add(
-                name="structured", number=2, label=optional, type="TYPE_MESSAGE", type_name=value
-            )
-        stem = f".{file.package}.{name}"
-        service.method.add(name=name, input_type=f"{stem}Request", output_type=f"{stem}Response")
-    return file

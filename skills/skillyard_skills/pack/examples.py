@@ -1,0 +1,61 @@
+"""A card's examples: each a sentence, perhaps with its true arguments."""
+
+import contextlib
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from pydantic import model_validator
+
+from skillyard_protos.v1 import skill_pb2 as pb
+from skillyard_skills.pack.document import Document, Text
+from skillyard_skills.pack.error import PackError
+from skillyard_skills.validation import problems_with, summary
+
+
+class Example(Document):
+    text: Text
+    arguments: dict[str, Any] | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_sentence(cls, example: Any) -> Any:
+        return example if isinstance(example, dict) else {"text": example}
+
+
+def true_arguments(
+    examples: Sequence[Example], inputs: Sequence[pb.Parameter], *place: object
+) -> dict[str, dict[str, Any]]:
+    """By text. A sentence need not say every required argument. Errors start with `place`."""
+    found: dict[str, dict[str, Any]] = {}
+    for example in examples:
+        if example.arguments is None:
+            continue
+        arguments, where = _typed(inputs, example.arguments), f"examples: {example.text}"
+        faults = [f for f in problems_with(inputs, arguments) if f.code != pb.PROBLEM_CODE_MISSING]
+        if faults:
+            raise PackError(*place, where, summary(faults))
+        if found.setdefault(example.text, arguments) != arguments:
+            raise PackError(*place, where, "it is given twice, with different arguments")
+    return found
+
+
+def from_text(parameter: pb.Parameter, value: Any) -> Any:
+    """Numbers and booleans that were written as text, as every scalar of a YAML card is."""
+    if isinstance(value, list):
+        return [from_text(parameter, item) for item in value]
+    if isinstance(value, Mapping):
+        return _typed(parameter.fields, value)
+    if isinstance(value, str) and parameter.type and parameter.type != pb.VALUE_TYPE_STRING:
+        with contextlib.suppress(ValueError, RecursionError):
+            return json.loads(value.lower())
+    return value
+
+
+def _typed(parameters: Sequence[pb.Parameter], values: Mapping[str, Any]) -> dict[str, Any]:
+    known = {parameter.name: parameter for parameter in parameters}
+    return {
+        name: from_text(known[name], value) if name in known else value
+        for name, value in values.items()
+        if value is not None
+    }
