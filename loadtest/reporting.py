@@ -4,7 +4,7 @@ import argparse
 import json
 from collections.abc import Mapping
 
-Table = Mapping[str, Mapping[str, float]]
+Table = Mapping[str, Mapping[str, float | None]]
 
 
 def parser_for(name: str, description: str | None) -> argparse.ArgumentParser:
