@@ -15,7 +15,7 @@ async def screen(source: Source, file: MoreRows = None, as_json: AsJson = False)
     """Test whether the model tells the 50 most confusable pairs apart. Exits with 1 if not."""
     source = replace(source, flags={**source.flags, "rerank": "pointwise"}, remembers=False)
     pack, settings = source.pack, source.settings
-    labels = read_labels(file, pack.entries, settings.max_text_length) if file else []
+    labels = read_labels(file, pack.skills, settings.max_text_length) if file else []
     from skillyard_server.evaluation.duels import screening_text  # Slow to import.
     from skillyard_server.evaluation.screen import screen_pack
 

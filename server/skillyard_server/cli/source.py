@@ -64,7 +64,7 @@ class Source:
         if self.calibrate and self.learn:
             raise InvalidRequestError("give --calibrate or --learn; --learn calibrates too")
         path = self.calibrate or self.learn
-        return read_labels(path, self.pack.entries, self.settings.max_text_length) if path else []
+        return read_labels(path, self.pack.skills, self.settings.max_text_length) if path else []
 
     @property
     def stored_at(self) -> Path:

@@ -8,9 +8,13 @@ import yaml
 
 from skillyard.normalize import fold
 
+Kind = Literal[
+    "text_headers", "skill_headers", "argument_headers", "yes", "no", "technical", "vague"
+]
+
 
 @cache
-def words(kind: Literal["text_headers", "skill_headers", "technical", "vague"]) -> frozenset[str]:
+def words(kind: Kind) -> frozenset[str]:
     """Every language's words of one kind, folded, since authors mix languages."""
     folder = files("skillyard_server.evaluation") / "languages"
     lists = (yaml.load(file.read_bytes(), yaml.BaseLoader)[kind] for file in folder.iterdir())

@@ -2,14 +2,16 @@
 
 import difflib
 import json
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
 from skillyard.errors import InvalidRequestError
 from skillyard.normalize import check_text, fold
-from skillyard_server.labels.tables import TableError, read_separated
+from skillyard_protos.v1.skill_pb2 import Skill
+from skillyard_server.labels.arguments import ArgumentColumns
+from skillyard_server.labels.tables import Record, TableError, read_separated
 
 _WORKBOOKS = (".xlsx", ".xlsm")
 _OTHER_SPREADSHEETS = (".xls", ".xlsb", ".ods", ".numbers", ".et")
@@ -47,20 +49,31 @@ def parse_row(line: str) -> dict[str, Any]:
     return fields
 
 
-def read_labels(path: Path, skills: Collection[str], max_text_length: int) -> list[Label]:
-    """From JSON Lines, CSV or xlsx. An empty label is out of scope."""
+def read_labels(path: Path, skills: Iterable[Skill | str], max_text_length: int) -> list[Label]:
+    """From JSON Lines, CSV or xlsx. An empty label is out of scope.
+
+    A skill that is given by its id alone has no contract by which to find its columns.
+    """
     unit = "row" if path.suffix.lower() in _WORKBOOKS else "line"
-    labels: list[Label] = []
+    known = {s.id: s for s in (Skill(id=s) if isinstance(s, str) else s for s in skills)}
+    rows: list[tuple[Record, Skill | None]] = []
     faults: list[str] = []
     try:
-        for number, text, label, *stated in _rows_of(path):
+        for row in _rows_of(path):
             try:
-                check_text(text, max_text_length)
-                labels.append(Label(text, _skill_of(label, skills, suggest=not faults), *stated))
+                check_text(row.text, max_text_length)
+                skill = _skill_of(row.label, known, suggest=not faults)
+                rows.append((row, known[skill] if skill else None))
             except InvalidRequestError as error:
-                faults.append(f"{unit} {number}: {error}")
+                faults.append(f"{unit} {row.number}: {error}")
     except TableError as error:
         faults.append(str(error))
+    columns, labels = ArgumentColumns(str(path), rows), []
+    for row, own in rows:
+        try:
+            labels.append(Label(row.text, own.id if own else None, columns.arguments(row, own)))
+        except InvalidRequestError as error:
+            faults.append(f"{unit} {row.number}: {error}")
     if len(faults) > _FAULTS_SHOWN:
         faults[_FAULTS_SHOWN:] = [f"and {len(faults) - _FAULTS_SHOWN} more"]
     if faults or not labels:
@@ -78,9 +91,7 @@ def write_labels(path: Path, labels: Sequence[Label]) -> None:
             if suffix == ".xlsx":
                 from skillyard_server.labels.workbooks import write_workbook  # Slow to import.
 
-                write_workbook(
-                    file, [("text", "skill"), *((e.text, e.skill or "") for e in labels)]
-                )
+                write_workbook(file, [("text", "skill", "arguments"), *map(_cells, labels)])
             else:
                 lines = (json.dumps(_stated(label), ensure_ascii=False) + "\n" for label in labels)
                 file.write("".join(lines).encode())
@@ -88,11 +99,16 @@ def write_labels(path: Path, labels: Sequence[Label]) -> None:
         raise RowsError(f"{path}: {error.strerror}") from error
 
 
+def _cells(label: Label) -> tuple[str, str, str]:
+    stated = "" if label.arguments is None else json.dumps(label.arguments, ensure_ascii=False)
+    return label.text, label.skill or "", stated
+
+
 def _stated(label: Label) -> dict[str, Any]:
     return {k: v for k, v in asdict(label).items() if v is not None or k == "skill"}
 
 
-def _rows_of(path: Path) -> Iterator[tuple[int, str, str] | tuple[int, str, str, Any]]:
+def _rows_of(path: Path) -> Iterator[Record]:
     suffix = path.suffix.lower()
     if suffix in _OTHER_SPREADSHEETS:
         raise RowsError(f"{path}: {suffix} files are not read; save it as xlsx")
@@ -109,7 +125,7 @@ def _rows_of(path: Path) -> Iterator[tuple[int, str, str] | tuple[int, str, str,
     return read_separated(content)
 
 
-def _json_rows(content: str) -> Iterator[tuple[int, str, str, Any]]:
+def _json_rows(content: str) -> Iterator[Record]:
     for number, line in _lines(content):
         try:
             row = parse_row(line)
@@ -120,8 +136,7 @@ def _json_rows(content: str) -> Iterator[tuple[int, str, str, Any]]:
                 f'line {number}: no "skill"; give a skill\'s id, or null for out of scope'
             )
         skill = "" if row["skill"] is None else str(row["skill"])
-        arguments = row.get("arguments")
-        yield number, row["text"], skill, arguments if isinstance(arguments, dict) else None
+        yield Record(number, row["text"], skill, arguments=row.get("arguments"))
 
 
 def _skill_of(label: str, skills: Collection[str], *, suggest: bool) -> str | None:

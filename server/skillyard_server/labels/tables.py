@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from skillyard.normalize import fold
 from skillyard_server.evaluation.words import words
@@ -27,14 +28,32 @@ class Columns:
     text: int
     skill: int
 
+    def others(self, cells: Sequence[str], width: int) -> list[str]:
+        padded = [*cells, *[""] * width][:width]
+        return [cell.strip() for at, cell in enumerate(padded) if at not in (self.text, self.skill)]
+
+
+@dataclass(frozen=True)
+class Record:
+    """A row as its file has it."""
+
+    number: int
+    text: str
+    label: str
+    header: Sequence[str] = ()
+    cells: Sequence[str] = ()
+    """Of a table's other columns, one for each of `header`."""
+    arguments: Any = None
+    """Of a JSON row."""
+
 
 def columns_of(cells: Sequence[str]) -> Columns | None:
     """Where the two columns are, if this row is a header."""
-    names = [_plain(cell) for cell in cells]
+    names = [plain(cell) for cell in cells]
     found = {}
     for column, known in (("text", words("text_headers")), ("skill", words("skill_headers"))):
         # Beside a column of the very name, one called "question" or "label" is something else.
-        wanted = {column} if column in names else set(map(_plain, known))
+        wanted = {column} if column in names else set(map(plain, known))
         found[column] = [at for at, name in enumerate(names) if name in wanted]
     if not all(found.values()):
         return None
@@ -61,8 +80,8 @@ def is_filler(cells: Sequence[str], header: Sequence[str]) -> bool:
     return not any(bare) or bare == [cell.strip() for cell in header]
 
 
-def read_separated(content: str) -> Iterator[tuple[int, str, str]]:
-    """Each row's line, text and label. The separator is the one that makes a line a header."""
+def read_separated(content: str) -> Iterator[Record]:
+    """The separator is the one that makes a line a header."""
     lines = io.StringIO(content).readlines()
     for separator in _SEPARATORS:
         # Line by line, so that a stray quote in a title cannot swallow the header.
@@ -72,6 +91,7 @@ def read_separated(content: str) -> Iterator[tuple[int, str, str]]:
     else:
         raise TableError(NO_HEADER)
     (start, header), columns = found
+    names = columns.others(header, len(header))
     for number, cells in _rows(lines[start:], separator, start, strict=True):
         if is_filler(cells, header):
             continue
@@ -85,7 +105,8 @@ def read_separated(content: str) -> Iterator[tuple[int, str, str]]:
                 f"line {number}: more cells than the header has; "
                 f"put a sentence that holds {separator!r} in double quotes"
             )
-        yield number, cells[columns.text].strip(), cells[columns.skill]
+        others = columns.others(cells, len(header))
+        yield Record(number, cells[columns.text].strip(), cells[columns.skill], names, others)
 
 
 def _rows(lines: Sequence[str], separator: str, above: int, *, strict: bool) -> Iterator[Row]:
@@ -102,6 +123,6 @@ def _rows(lines: Sequence[str], separator: str, above: int, *, strict: bool) -> 
         ) from None
 
 
-def _plain(header: str) -> str:
+def plain(header: str) -> str:
     """Without a remark in brackets, spaces or punctuation: `Skill_ID (required)` is `skillid`."""
     return re.sub(r"(?<=.)\(.*\)|[\W_]", "", fold(header))
