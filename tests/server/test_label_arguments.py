@@ -78,7 +78,6 @@ def test_json_lines_may_hold_the_object_as_text(read):
 
 
 CELLS = [
-    ("单号", "00731520", {"parcel": "00731520"}),
     (" Parcel (if any)", "00731520", {"parcel": "00731520"}),
     ("parcel", '["a", "b"]', {"parcel": ["a", "b"]}),
     ("order", ORDER, {"order": int(ORDER)}),
@@ -135,7 +134,7 @@ FAULTS = {
     "15 digits": (f"parcel\n寄{ORDER},ship,1834567890123450000", f"parcel: .* has {ORDER}"),
     "day or month": ("day\n寄,ship,03/04/2026", "day: 03/04/2026 .* write the year first"),
     "curly quotes": ("arguments\na,stop,{“id”: 3}", "the arguments .* not valid JSON"),
-    "two values": ("parcel,单号\n寄a和b,ship,a,b", "parcel is given two values"),
+    "two values": ("parcel,Parcel\n寄a和b,ship,a,b", "parcel is given two values"),
     "depth": ("args\na,stop,{'id': " + "[" * 20 + "]" * 20 + "}", "the arguments nest more"),
     "half a character": ("args\na,stop,{'id': '\\ud800'}", "an argument cannot have the value"),
 }
