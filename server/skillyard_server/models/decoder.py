@@ -53,13 +53,16 @@ class Decoder:
         ids, positions = tokens
         angles = positions[:, None, None] * self._frequencies
         rotation = (angles.cos() * self._rope_gain, angles.sin() * self._rope_gain)
-        states = self.embedding[ids].float()
+        # What a block adds to the residual stream is added by the next block's norm.
+        update = self.embedding[ids].to(self._dtype)
+        states = torch.zeros_like(update, dtype=torch.float32)
         for index, layer in enumerate(self._layers):
-            queries, keys_values = layer.project(states, rotation, self.paths)
+            queries, keys_values = layer.project(states, update, rotation, self.paths)
             if kept is not None:
                 kept[index] = keys_values
-            states += self.paths.multiply(layer.output, attention(index, queries, keys_values))
-            states += layer.feed_forward(states, self.paths)
+            update = self.paths.multiply(layer.output, attention(index, queries, keys_values))
+            update = layer.feed_forward(states, update, self.paths)
+        states += update
         return functional.rms_norm(states, self._norm.shape, self._norm, self._eps)
 
 
@@ -70,7 +73,6 @@ def ids_and_positions(segments: Sequence[Segment]) -> Tensor:
 
 class _Layer:
     def __init__(self, config: PreTrainedConfig, weights: WeightLoader, index: int) -> None:
-        self._dtype = weights.dtype
         self._eps: float = config.rms_norm_eps
         self._head_size = head_size(config)
         hidden, inner = config.hidden_size, config.intermediate_size
@@ -101,28 +103,25 @@ class _Layer:
         self._down = weights.linear(f"{name}.down_proj", hidden, inner, biased=mlp_bias)
 
     def project(
-        self, states: Tensor, rotation: tuple[Tensor, Tensor], paths: Paths
+        self, states: Tensor, update: Tensor, rotation: tuple[Tensor, Tensor], paths: Paths
     ) -> tuple[Tensor, Tensor]:
         """Queries [tokens, heads, size], then keys and values [tokens, 2, key heads, size]."""
-        x = self._normed(states, self._attention_norm).to(self._dtype)
-        queries = self._rotated(paths.multiply(self._query, x), self._query_norm, *rotation)
-        keys = self._rotated(paths.multiply(self._key, x), self._key_norm, *rotation)
-        return queries, torch.stack([keys, paths.multiply(self._value, x).view_as(keys)], dim=1)
+        x = paths.elementwise.add_and_norm(states, update, self._attention_norm, self._eps)
+        queries = self._heads(paths.multiply(self._query, x), self._query_norm)
+        keys = self._heads(paths.multiply(self._key, x), self._key_norm)
+        values = self._heads(paths.multiply(self._value, x), None)
+        return paths.elementwise.rotate(queries, keys, values, *rotation)
 
-    def feed_forward(self, states: Tensor, paths: Paths) -> Tensor:
-        x = self._normed(states, self._mlp_norm).to(self._dtype)
-        gate = functional.silu(paths.multiply(self._gate, x), inplace=True)
-        return paths.multiply(self._down, gate.mul_(paths.multiply(self._up, x)))
+    def feed_forward(self, states: Tensor, update: Tensor, paths: Paths) -> Tensor:
+        x = paths.elementwise.add_and_norm(states, update, self._mlp_norm, self._eps)
+        inner = paths.elementwise.gated(paths.multiply(self._gate, x), paths.multiply(self._up, x))
+        return paths.multiply(self._down, inner)
 
-    def _rotated(self, x: Tensor, norm: Tensor | None, cos: Tensor, sin: Tensor) -> Tensor:
-        heads = x.unflatten(1, (-1, self._head_size)).float()
-        if norm is not None:
-            heads = self._normed(heads, norm)
-        a, b = heads.chunk(2, dim=2)
-        return torch.cat([a * cos - b * sin, b * cos + a * sin], dim=2).to(self._dtype)
-
-    def _normed(self, x: Tensor, weight: Tensor) -> Tensor:
-        return functional.rms_norm(x, weight.shape, weight, self._eps)
+    def _heads(self, x: Tensor, norm: Tensor | None) -> Tensor:
+        heads = x.unflatten(1, (-1, self._head_size))
+        if norm is None:
+            return heads
+        return functional.rms_norm(heads.float(), norm.shape, norm, self._eps)
 
 
 def _rope(config: PreTrainedConfig) -> tuple[Tensor, float]:

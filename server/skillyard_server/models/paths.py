@@ -1,12 +1,13 @@
 """Which code multiplies and attends: plain PyTorch, or a kernel that has passed its check."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import torch
 from torch import Tensor
 
 from skillyard_server.models.attention import PackedAttention, Segment
+from skillyard_server.models.elementwise import Elementwise
 from skillyard_server.models.gptq import GptqLinear
 from skillyard_server.models.weights import Linear
 
@@ -16,7 +17,7 @@ Attention = Callable[[int, Tensor, Tensor], Tensor]
 # Up to here a product is bound by reading its weights. `scripts/gpu-check` times both sides.
 FEW_TOKENS = 128
 # The sizes of pass that are recorded. A larger one takes the GPU longer than Python to launch.
-GRAPH_TOKENS = (16, 32, 64, 96, 128, 160, *range(192, 1025, 64))
+GRAPH_TOKENS = (16, 32, 64, 96, 128, 160, *range(192, 1024, 64), *range(1024, 2049, 128))
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,7 @@ class Paths:
     few_tokens: Product = GptqLinear.__call__
     many_tokens: Product = GptqLinear.__call__
     attention: Callable[[Sequence[Segment], int, torch.device], Attention] = PackedAttention
+    elementwise: Elementwise = field(default_factory=Elementwise)
 
     def multiply(self, layer: Linear, x: Tensor) -> Tensor:
         if isinstance(layer, GptqLinear):

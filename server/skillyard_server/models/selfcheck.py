@@ -41,6 +41,7 @@ def accelerate(
         "dense int4 product": _dense,
         "fused int4 product": _fused,
         "in-place attention": _attention,
+        "fused elementwise steps": _elementwise,
         "graph replay": partial(_graphs, record=record, sizes=sizes),
     }
     failures: dict[str, str | None] = dict.fromkeys(checks)
@@ -85,6 +86,19 @@ def _attention(model: LanguageModel) -> None:
     )
     _compare(model, fast, plain, _KERNEL_TOLERANCE)
     decoder.paths = replace(decoder.paths, attention=InPlaceAttention.of)
+
+
+def _elementwise(model: LanguageModel) -> None:
+    from skillyard_server.models.kernels.elementwise import FusedElementwise
+
+    decoder, segments = model.decoder, [Segment(range(19))]
+    plain, plain_paths = decoder(segments, False)[0], decoder.paths
+    decoder.paths = replace(plain_paths, elementwise=FusedElementwise())
+    try:
+        _compare(model, decoder(segments, False)[0], plain, _PASS_TOLERANCE)
+    except Exception:
+        decoder.paths = plain_paths
+        raise
 
 
 def _graphs(model: LanguageModel, record: "Recorder | None", sizes: Sequence[int]) -> None:

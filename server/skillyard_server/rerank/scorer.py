@@ -97,11 +97,15 @@ class CardScorer:
 
         model, cards = self._model, self.cache.get(prefix.ids for _, prefix in pairs)
         pasts = {prefix: cards[prefix.ids][:, : prefix.tokens] for _, prefix in pairs}
-        states = model.states([Segment(job.suffix, pasts[prefix]) for job, prefix in pairs])
-        yes, no = model.logits(states[last_rows], self._answers).T
-        per_token = model.log_probabilities(
-            states[rows], torch.tensor(targets, device=model.device)
+        # A copy to a GPU waits for the work before it. Made first, these let Python queue up the
+        # output layer while the pass runs.
+        scored, following, last = (
+            torch.tensor(indices, dtype=torch.long, device=model.device)
+            for indices in (rows, targets, last_rows)
         )
+        states = model.states([Segment(job.suffix, pasts[prefix]) for job, prefix in pairs])
+        yes, no = model.logits(states[last], self._answers).T
+        per_token = model.log_probabilities(states[scored], following)
         verdicts, likelihoods = iter((yes - no).tolist()), iter(per_token.tolist())
         return [
             [Signals(next(verdicts), fmean(islice(likelihoods, job.scored))) for _ in job.prefixes]

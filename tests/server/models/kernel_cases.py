@@ -8,9 +8,11 @@ import torch
 
 from skillyard_server.models import selfcheck
 from skillyard_server.models.attention import PackedAttention, Segment
+from skillyard_server.models.elementwise import Elementwise
 from skillyard_server.models.gptq import GptqLinear
 from skillyard_server.models.kernels import int4
 from skillyard_server.models.kernels.attention import InPlaceAttention
+from skillyard_server.models.kernels.elementwise import FusedElementwise
 from skillyard_server.models.language_model import LanguageModel
 from tests.checkpoints import write_tiny_gptq_model
 
@@ -58,6 +60,21 @@ def test_attention_equals_the_plain_one(sharing, size):
         k(segments, sharing, CPU)(*inputs) for k in (InPlaceAttention.of, PackedAttention)
     )
     torch.testing.assert_close(fast, plain, atol=1e-4, rtol=0)
+
+
+@pytest.mark.parametrize(("sharing", "size"), [(1, 16), (4, 32), (5, 24)])
+@pytest.mark.parametrize("dtype", [torch.float32, torch.float16])
+def test_the_elementwise_steps_equal_the_plain_ones(sharing, size, dtype):
+    def run(steps):
+        torch.manual_seed(0)
+        states, (update, gate, up) = torch.randn(3, 2100), torch.randn(3, 3, 2100).to(dtype)
+        queries, keys, values = (torch.randn(3, n, size).to(dtype) for n in (2 * sharing, 2, 2))
+        normed = steps.add_and_norm(states, update, torch.rand(2100), 0.1)
+        rotated = steps.rotate(queries, keys, values, *torch.randn(2, 3, 1, size // 2))
+        return states, normed, rotated, steps.gated(gate, up)
+
+    bound = 1e-5 if dtype == torch.float32 else 2e-3
+    torch.testing.assert_close(run(FusedElementwise()), run(Elementwise()), atol=bound, rtol=bound)
 
 
 def test_a_whole_model_on_every_fast_path(tmp_path):

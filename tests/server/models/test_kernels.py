@@ -33,5 +33,5 @@ def test_kernels_that_cannot_run_leave_the_plain_path(tmp_path, caplog):
     model = LanguageModel.load(str(tmp_path), torch.device("cpu"))
     before = model.keys_values([[1, 2, 3]])
     assert all(accelerate(model).values())
-    assert caplog.text.count("the plain path is used") == 4
+    assert caplog.text.count("the plain path is used") == 5
     torch.testing.assert_close(model.keys_values([[1, 2, 3]]), before)

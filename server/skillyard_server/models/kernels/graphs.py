@@ -1,4 +1,4 @@
-"""Replays a recorded pass, in place of the two thousand launches that Python would make.
+"""Replays a recorded pass, in place of the thousand launches that Python would make.
 
 A pass differs from another of its size only in three small tensors, because attention finds the
 cached keys through a table of addresses. So one recording serves every batch that fits it.
@@ -24,7 +24,7 @@ from skillyard_server.models.paths import GRAPH_TOKENS
 # From a function of fixed tensors to one that does the same again.
 Recorder = Callable[[Callable[[], None]], Callable[[], None]]
 
-_MAX_SEGMENTS = 128
+_MAX_SEGMENTS = 160  # A full batch: 32 requests of five candidates.
 
 
 def cuda_recorder() -> Recorder:
