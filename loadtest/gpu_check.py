@@ -13,11 +13,13 @@ import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import torch
 import transformers
 import uvloop
+from llguidance import LLMatcher
 
 from loadtest.open_load import drive
 from loadtest.random_encoder import write_random_encoder
@@ -26,6 +28,7 @@ from skillyard_server.builder import Builder
 from skillyard_server.engine import Engine
 from skillyard_server.inference import Inference
 from skillyard_server.models.language_model import LanguageModel
+from skillyard_server.models.paths import Product
 from skillyard_server.rpc.server import Server
 from skillyard_server.settings import Settings
 from skillyard_skills.pack import Pack, load_pack
@@ -34,7 +37,7 @@ CARDS = 80
 CAP_GB = 22
 SENTENCE_LENGTH = 12
 P95_BOUND_MS = 300
-_HOPELESS_MS = 1000
+_GENERATED_TOKENS = 32
 # None of these characters splits a sentence or trips the guard, so each request is one rerank.
 _CHARACTERS = "温度压力转速电流振动湿气液位阀门泵炉线班产量工单告警记录库存物料质检批次模具刀轴承油"
 
@@ -53,8 +56,8 @@ FULL = Plan(
     "gpu",
     ("mistral-nemo-12b", "qwen2.5-14b"),
     "qwen3-embedding-0.6b",
-    (15, 35, 60, 90, 120, 160),
-    5,
+    (35, 60, 120, 160, 200, 240, 280, 320),
+    10,
 )
 TINY = Plan("cpu", ("tiny", "tiny-qwen"), "tiny", (10,), 1)
 
@@ -102,8 +105,10 @@ async def _check(plan: Plan, shape: str) -> bool:
     _say(f"largest difference from the float32 reference: {error:.2g} (allowed: {TOLERANCE})")
     if not error <= TOLERANCE:
         return False
-    _time_products(served)
+    if plan.profile == "gpu":
+        _time_products(served)
     _start_afresh(plan, CAP_GB)
+    await _time_generation(batched, settings.sequences, chance)
     answered = await _measure("batching on", plan, pack, batched, settings, chance)
     alone = settings.model_copy(update={"batch_items": 1})
     unbatched = Inference(batched.encoder, served, batched.name, alone)
@@ -133,7 +138,7 @@ async def _measure(
     # The callers get a process of their own, so that they do not share the server's interpreter.
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as callers:
         for rate in (None, *plan.rates):
-            count = int((rate or 5) * plan.seconds)
+            count = int((rate or 10) * plan.seconds)
             sentences = [_text(SENTENCE_LENGTH, chance) for _ in range(count)]
             before = inference.stats["model"]
             load = await asyncio.wrap_future(callers.submit(drive, server.address, sentences, rate))
@@ -141,10 +146,10 @@ async def _measure(
             batch = (after.items - before.items) / max(after.batches - before.batches, 1)
             p50, p95 = load.milliseconds(0.5), load.milliseconds(0.95)
             _say(
-                f"{rate or 'lone':>8}{load.qps:8.1f}{p50:9.0f}{p95:9.0f}{load.failed:8}{batch:7.1f}"
+                f"{rate or 'lone':>8}{load.qps:8.1f}{p50:9.1f}{p95:9.1f}{load.failed:8}{batch:7.1f}"
             )
             loads.append(load)
-            if load.failed or p95 > _HOPELESS_MS:
+            if load.failed or p95 > P95_BOUND_MS:
                 break
     await server.stop()
     await inference.close()
@@ -153,19 +158,38 @@ async def _measure(
     return not loads[0].failed
 
 
+async def _time_generation(inference: Inference, most: int, chance: random.Random) -> None:
+    """Each of the grammar's characters is one token, which the model must choose."""
+    assert inference.generate
+    grammar = LLMatcher.grammar_from_regex(f"[{_CHARACTERS}]{{{_GENERATED_TOKENS}}}")
+    generate = partial(inference.generate, grammar=grammar, timeout=60)
+    await generate(_text(100, chance))  # A first call loads the device's code.
+    for sequences in (1, most):
+        start = time.perf_counter()
+        texts = await asyncio.gather(*(generate(_text(100, chance)) for _ in range(sequences)))
+        speed = sum(map(len, texts)) / (time.perf_counter() - start)
+        _say(f"generation, {sequences} at a time: {speed:.0f} tokens a second")
+
+
 @torch.inference_mode()
 def _time_products(model: LanguageModel) -> None:
     """Where the two columns cross is the right `FEW_TOKENS` for this card."""
+    from triton.testing import do_bench_cudagraph  # Replayed, or it would time Python's launches.
+
     paths, layers = model.decoder.paths, model.decoder.packed_layers
-    for tokens in (8, 64, 128, 256, 512):
+
+    def multiply(product: Product, inputs: dict[int, torch.Tensor]) -> None:
+        for layer in layers:
+            product(layer, inputs[layer.inputs])
+
+    for tokens in (8, 64, 128, 256, 384, 512):
         widths = {layer.inputs for layer in layers}
-        inputs = {n: torch.ones(tokens, n, dtype=model.dtype, device=model.device) for n in widths}
-        took = []
-        for product in (paths.few_tokens, paths.many_tokens):
-            start = time.perf_counter()
-            float(sum(product(layer, inputs[layer.inputs])[0, 0] for layer in layers))
-            took.append(1000 * (time.perf_counter() - start))
-        _say(f"all products, {tokens:>3} tokens: few {took[0]:6.1f} ms, many {took[1]:6.1f} ms")
+        inputs = {n: torch.randn(tokens, n, dtype=model.dtype, device=model.device) for n in widths}
+        few, many = (
+            do_bench_cudagraph(partial(multiply, product, inputs))
+            for product in (paths.few_tokens, paths.many_tokens)
+        )
+        _say(f"all products, {tokens:>3} tokens: few {few:6.1f} ms, many {many:6.1f} ms")
 
 
 def _start_afresh(plan: Plan, cap: float | None) -> None:
