@@ -2,6 +2,7 @@
 
 import asyncio
 import hashlib
+import logging
 import sys
 import zlib
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
@@ -9,6 +10,8 @@ from dataclasses import replace
 from functools import partial
 from itertools import compress
 from typing import TypeVar
+
+from pydantic_core import to_json
 
 from skillyard_protos.v1.catalog_pb2 import Thresholds
 from skillyard_protos.v1.skill_pb2 import Skill
@@ -27,10 +30,13 @@ from skillyard_server.reader import Reader, exclusions_of, in_words, summary_of
 from skillyard_server.recall.space import Sample
 from skillyard_server.recall.triggers import Triggers
 from skillyard_server.release import Release
+from skillyard_server.release.fitted import Fitted
 from skillyard_server.rerank.fusion import ENCODER_WEIGHTS, fuse
 from skillyard_server.rerank.ranker import Ranker, Signals
 from skillyard_server.rerank.recipe import Recipe
 from skillyard_skills.pack import Pack
+
+log = logging.getLogger("skillyard")
 
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
@@ -45,7 +51,7 @@ _ENOUGH_CROSS_FITTED = 2000  # More rows would not move the confidence's few coe
 
 
 class Builder:
-    """What `previous`, a release on the same models, has encoded or cached is not done again."""
+    """What `previous`, a release on the same models, has encoded, cached or fitted is kept."""
 
     def __init__(
         self,
@@ -65,26 +71,60 @@ class Builder:
         self._cards: list[Sample] = []
         self._exclusions: list[Sample] = []
 
-    async def build(self, labels: Sequence[Label] = (), *, learn: bool = False) -> Release:
-        """`labels` fit the confidence. With `learn`, the ranking learns from them too."""
-        samples = await self._each("Reading labelled rows", self._sample, labels)
-        release = await self._uncalibrated(samples if learn else [], [list(labels), learn])
-        if not labels:
-            return release
-        if learn:
-            return await self._calibrated(release, await self._unlearned_rows(samples))
-        rows = await self._witnessed_rows(release.ranker, samples)
-        return await self._calibrated(replace(release, witness=await self._witness(samples)), rows)
+    async def build(
+        self, labels: Sequence[Label] = (), *, learn: bool = False, fitted: Fitted | None = None
+    ) -> Release:
+        """`labels` fit the confidence. With `learn`, the ranking learns from them too.
 
-    async def restore(self, stored: Calibration) -> Release:
-        heeded = stored.learned or stored.encoder_confidence != DEFAULT_CONFIDENCE
-        samples = await self._each("Reading labelled rows", self._sample, stored.rows * heeded)
-        return replace(
-            await self._uncalibrated(samples if stored.learned else [], stored),
-            witness=await self._witness(samples) if heeded and not stored.learned else None,
-            encoder_confidence=stored.encoder_confidence,
-            confidence=stored.confidence,
+        Of an earlier `fitted`, what does not depend on the rows is kept.
+        """
+        return await self._release(labels, learn, fitted, calibrated=False)
+
+    async def restore(self, stored: Calibration | None, fitted: Fitted | None = None) -> Release:
+        """`fitted` was stored with these rows, and is by default their own. Unless it is stale,
+        nothing is fitted."""
+        if not stored:
+            return await self.build(fitted=fitted)
+        rows, fitted = stored.rows_of(self._pack), fitted or stored.fitted
+        if cause := fitted.staleness(self._inference.name, self._pack):
+            log.warning("The calibration is fitted again from its %d rows: %s.", len(rows), cause)
+        return await self._release(rows, stored.learned, fitted, calibrated=not cause)
+
+    async def _release(
+        self, labels: Sequence[Label], learn: bool, fitted: Fitted | None, *, calibrated: bool
+    ) -> Release:
+        """With `calibrated`, the confidences of `fitted` hold for these `labels`."""
+        samples = await self._each("Reading labelled rows", self._sample, labels)
+        await self._read_cards()
+        prefixes = await self._prefixes()
+        known = self._on_these_models(fitted)
+        if not (fitted and calibrated and labels):
+            fitted = await self._uncalibrated(known, prefixes, for_rows=bool(labels))
+        fitted = fitted.but(tagger=known.tagger if known else "")
+        release = Release(
+            id="",
+            pack=self._pack,
+            reader=self._reader,
+            ranker=await self._ranker([*self._cards, *samples] if learn else self._cards),
+            prefixes=prefixes,
+            fitted=fitted,
+            ceiling=Ceiling(self._reader, self._thresholds),
+            thresholds=self._thresholds,
+            embeddings=self._embeddings,
+            witness=await self._witness(samples) if labels and not learn else None,
         )
+        if labels and not calibrated:
+            rows = await (
+                self._unlearned_rows(samples)
+                if learn
+                else self._witnessed_rows(release.ranker, samples)
+            )
+            release = await self._calibrated(release, rows)
+        return replace(release, id=self._identity(labels, learn, release.fitted))
+
+    def _on_these_models(self, fitted: Fitted | None) -> Fitted | None:
+        offered = fitted, self._previous.fitted if self._previous else None
+        return next((f for f in offered if f and f.models == self._inference.name), None)
 
     async def _unlearned_rows(self, samples: list[Sample]) -> list[Row]:
         rows: list[Row] = []
@@ -107,36 +147,29 @@ class Builder:
     async def _witness(self, samples: list[Sample]) -> Witness:
         return Witness(await self._ranker([*self._cards, *samples]))
 
-    async def _uncalibrated(self, learned: list[Sample], source: object) -> Release:
-        await self._read_cards()
-        prefixes, weights = {}, ENCODER_WEIGHTS
-        if self._inference.has_model:
-            cached = await self._each("Caching cards", self._cached_card, self._skills)
-            prefixes = {skill.id: card for skill, card in zip(self._skills, cached, strict=True)}
-            weights = (
-                self._previous.weights
-                if self._previous
-                else fit_weights(await self._trials(prefixes))
-            )
-        return Release(
-            id=self._identity(source),
-            pack=self._pack,
-            reader=self._reader,
-            ranker=await self._ranker([*self._cards, *learned]),
-            prefixes=prefixes,
-            weights=weights,
-            encoder_confidence=DEFAULT_CONFIDENCE,
-            confidence=DEFAULT_CONFIDENCE,
-            ceiling=Ceiling(self._reader, self._thresholds),
-            thresholds=self._thresholds,
-            embeddings=self._embeddings,
-        )
+    async def _prefixes(self) -> dict[str, CardHandle]:
+        if not self._inference.has_model:
+            return {}
+        cached = await self._each("Caching cards", self._cached_card, self._skills)
+        return {skill.id: card for skill, card in zip(self._skills, cached, strict=True)}
+
+    async def _uncalibrated(
+        self, known: Fitted | None, prefixes: Mapping[str, CardHandle], *, for_rows: bool
+    ) -> Fitted:
+        """A confidence that is about to be fitted to rows gets weights for these very cards."""
+        models, pack = self._inference.name, self._pack
+        if known and not (
+            known.staleness(models, pack) or (for_rows and known.changed_cards(pack))
+        ):
+            return known.but(encoder_confidence=DEFAULT_CONFIDENCE, confidence=DEFAULT_CONFIDENCE)
+        weights = fit_weights(await self._trials(prefixes)) if prefixes else ENCODER_WEIGHTS
+        return Fitted.uncalibrated(models, pack, weights)
 
     async def _calibrated(self, release: Release, rows: list[Row]) -> Release:
         ranked = [(fuse(signals, ENCODER_WEIGHTS), sample.skill) for sample, signals in rows]
-        release, outcomes = replace(release, encoder_confidence=fit(ranked)), held_out(ranked)
+        fitted, outcomes = release.fitted.but(encoder_confidence=fit(ranked)), held_out(ranked)
         if not release.prefixes:
-            return replace(release, outcomes=outcomes)
+            return replace(release, fitted=fitted, outcomes=outcomes)
         sure = [
             self._inference.cascades and o.confidence >= self._thresholds.execute for o in outcomes
         ]
@@ -144,7 +177,7 @@ class Builder:
         await self._add_verdicts("Calibrating", doubtful, release.prefixes)
         ranked = [(fuse(signals, release.weights), sample.skill) for sample, signals in doubtful]
         outcomes = [*compress(outcomes, sure), *held_out(ranked)]
-        return replace(release, confidence=fit(ranked), outcomes=outcomes)
+        return replace(release, fitted=fitted.but(confidence=fit(ranked)), outcomes=outcomes)
 
     async def _read_cards(self) -> None:
         said = [Label(text, skill.id) for skill in self._skills for text in skill.card.examples]
@@ -223,7 +256,13 @@ class Builder:
             self._progress(job, len(answers), len(items))
         return answers
 
-    def _identity(self, source: object) -> str:
+    def _identity(self, labels: Sequence[Label], learn: bool, fitted: Fitted) -> str:
+        """Of all that decides an answer. What was left at its default does not count."""
+        source: list[object] = [[], False]
+        if labels:
+            source = [to_json([labels, fitted.encoder_confidence, fitted.confidence]), learn]
+        if fitted.weights != ENCODER_WEIGHTS or fitted.tagger:
+            source += [dict(fitted.weights), fitted.tagger]
         files = sorted(self._pack.files.items())
         made_of = [self._inference.name, files, self._recipe, self._thresholds]
         digest = hashlib.sha256(repr([made_of, source]).encode())

@@ -1,6 +1,7 @@
 """Long jobs: many items through the queues, in order, with word of how far they are."""
 
 import asyncio
+import threading
 from collections import deque
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from typing import TypeVar
@@ -14,6 +15,24 @@ Progress = Callable[[str, int, int], None]
 
 def silent(job: str, done: int, total: int) -> None:
     """The `Progress` that shows nothing."""
+
+
+async def in_thread(
+    job: str, work: Callable[[Callable[[int, int], None]], Answer], progress: Progress
+) -> Answer:
+    """For a long fit. `work` calls its argument with the steps done and the steps in all, and is
+    ended there if the caller has been cancelled, as by Ctrl-C."""
+    loop, abandoned = asyncio.get_running_loop(), threading.Event()
+
+    def step(done: int, total: int) -> None:
+        if abandoned.is_set():
+            raise asyncio.CancelledError
+        loop.call_soon_threadsafe(progress, job, done, total)
+
+    try:
+        return await asyncio.to_thread(work, step)
+    finally:
+        abandoned.set()
 
 
 async def in_order(

@@ -11,6 +11,7 @@ from skillyard_server.calibration.stored import Calibration
 from skillyard_server.executor_process import executor_process, first_orders
 from skillyard_server.labels import Label
 from skillyard_server.progress import Progress, silent
+from skillyard_server.release.fitted import Fitted
 from skillyard_server.rerank.recipe import Recipe
 from skillyard_server.settings import Settings
 from skillyard_skills.pack import Pack
@@ -33,9 +34,13 @@ async def started(
     labels: Sequence[Label] = (),
     learn: bool = False,
     stored: Calibration | None = None,
+    fitted: Fitted | None = None,
     progress: Progress = silent,
 ) -> AsyncIterator["Engine"]:
-    """Building the release runs every model, so the engine is warm when it is handed over."""
+    """Building the release runs every model, so the engine is warm when it is handed over.
+
+    `labels` stand in for a `stored` calibration. `fitted` is what the registry holds beside it.
+    """
     async with contextlib.AsyncExitStack() as stack:
         starting = executor_process(settings, first_orders(pack))
         executor = await stack.enter_async_context(starting) if executing else None
@@ -47,9 +52,12 @@ async def started(
         inference = await _models(settings)
         stack.push_async_callback(inference.close)
         progress("Loading models", 1, 1)
-        stored = stored and stored.checked(inference.name, pack)
         builder = builder_for(pack, inference, settings, stored, progress)
-        release = await (builder.restore(stored) if stored else builder.build(labels, learn=learn))
+        release = await (
+            builder.build(labels, learn=learn, fitted=fitted)
+            if labels
+            else builder.restore(stored, fitted)
+        )
         if inference.complete:
             progress("Examining the model", 0, 1)
             await inference.complete.examine()

@@ -1,37 +1,26 @@
 """A calibration as it is kept in the data folder."""
 
-import logging
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Self
+from typing import TYPE_CHECKING, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import ValidationError
 
 from skillyard.gate import DEFAULT_THRESHOLDS
 from skillyard_protos.v1.catalog_pb2 import Thresholds
-from skillyard_server.calibration.confidence import DEFAULT_CONFIDENCE, Confidence
 from skillyard_server.labels import Label, RowsError
+from skillyard_server.release.fitted import Fitted
 from skillyard_server.settings import Share
 from skillyard_skills.pack import Pack
 
 if TYPE_CHECKING:
     from skillyard_server.release import Release
 
-log = logging.getLogger("skillyard")
 
-FORMAT = 1
-STALE_AFTER = 20  # Skills added.
+class Calibration(Fitted):
+    """Labelled rows, what was fitted to them, and the bounds that were chosen."""
 
-
-class Calibration(BaseModel):
-    model_config = ConfigDict(frozen=True)
-
-    format: Annotated[int, Field(ge=1, le=FORMAT)] = FORMAT
-    models: str
-    skills: list[str]
-    encoder_confidence: Confidence
-    confidence: Confidence
     execute: Share
     act: Share
     margin: Share
@@ -40,14 +29,11 @@ class Calibration(BaseModel):
     """Whether the rows rank too, or only bear witness."""
 
     @classmethod
-    def of(cls, release: "Release", models: str, rows: Sequence[Label], *, learned: bool) -> Self:
+    def of(cls, release: "Release", rows: Sequence[Label], *, learned: bool) -> Self:
         """Of a release that has just been fitted to `rows`."""
         bounds = release.thresholds
         return cls(
-            models=models,
-            skills=sorted(release.pack.entries),
-            encoder_confidence=release.encoder_confidence,
-            confidence=release.confidence,
+            **dict(release.fitted),
             execute=bounds.execute,
             act=bounds.act,
             margin=bounds.margin,
@@ -70,7 +56,7 @@ class Calibration(BaseModel):
         draft = path.with_suffix(f".{os.getpid()}.draft")
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
-            draft.write_text(self.model_dump_json(indent=1), "utf-8")
+            draft.write_text(self.text(indent=1), "utf-8")
             draft.replace(path)
         except OSError as error:
             raise RowsError(f"{path}: {error.strerror}") from error
@@ -80,20 +66,10 @@ class Calibration(BaseModel):
         clarify = min(DEFAULT_THRESHOLDS.clarify, self.act)
         return Thresholds(execute=self.execute, act=self.act, clarify=clarify, margin=self.margin)
 
-    def staleness(self, models: str, pack: Pack) -> str | None:
-        added = len(pack.entries.keys() - set(self.skills))
-        if models != self.models:
-            return f"it was fitted for {self.models}"
-        if added >= STALE_AFTER or added > len(pack.entries) / 2:
-            return f"{added} skills have been added since"
-        return None
+    @property
+    def fitted(self) -> Fitted:
+        return Fitted(**{name: getattr(self, name) for name in Fitted.model_fields})
 
-    def checked(self, models: str, pack: Pack) -> Self:
-        """What still holds for these models and this pack. A stale calibration says so."""
-        rows = [row for row in self.rows if row.skill is None or row.skill in pack.entries]
-        still: dict[str, object] = {"rows": rows}
-        if not (cause := self.staleness(models, pack)):
-            return self.model_copy(update=still)
-        log.warning("The calibration is stale: %s. Run `skillyard calibrate` again.", cause)
-        still |= {"confidence": DEFAULT_CONFIDENCE, "encoder_confidence": DEFAULT_CONFIDENCE}
-        return self.model_copy(update=still | {"act": max(self.act, DEFAULT_THRESHOLDS.act)})
+    def rows_of(self, pack: Pack) -> list[Label]:
+        """Without those of skills that have been removed."""
+        return [row for row in self.rows if row.skill is None or row.skill in pack.entries]

@@ -28,7 +28,7 @@ async def calibrate(
     """Fit the confidence to labelled rows, and store it for `up` and `ask`."""
     source = replace(source, learn=file) if learn else replace(source, calibrate=file)
     async with source.engine(executing=False) as engine:
-        release, models = engine.release, engine.inference.name
+        release = engine.release
     from skillyard_server.calibration.bounds import CERTAINTY, choose_margin, error_bounds
 
     outcomes, bounds = release.outcomes, release.thresholds
@@ -66,7 +66,7 @@ async def calibrate(
             f"{bound.wrong} of them wrongly. With {CERTAINTY:.0%} confidence, the error among "
             f"calls stays under {bound.worst_error:.1%}. Writes run unasked from {execute:g}."
         )
-    fitted = Calibration.of(release, models, source.labels, learned=bool(source.learn))
-    fitted.model_copy(update=dict(execute=execute, act=act, margin=margin)).save(source.stored_at)
+    fitted = Calibration.of(release, source.labels, learned=bool(source.learn))
+    fitted.but(execute=execute, act=act, margin=margin).save(source.stored_at)
     print(f"Stored in {source.stored_at}. `up` and `ask` use it from their next start.", flush=True)
     return 0

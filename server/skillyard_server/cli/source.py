@@ -88,6 +88,7 @@ class Source:
             labels=self.labels,
             learn=bool(self.learn),
             stored=None if self.labels else stored,
+            fitted=self._joined.snapshot.fitted if self._joined else None,
             progress=status.progress,
         )
 

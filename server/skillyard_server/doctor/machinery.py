@@ -83,8 +83,6 @@ async def freshness(deployment: Deployment) -> AsyncIterator[Fault]:
 
     pack = deployment.engine.release.pack
     stored = (await asyncio.to_thread(site.registry.snapshot, state.stable)).calibration
-    if cause := stored and stored.staleness(deployment.engine.inference.name, pack):
-        yield Fault("stale_calibration", dict(cause=cause[0].upper() + cause[1:]))
     lessons = await asyncio.to_thread(site.feedback.lessons, pack, None)
     if unlearned := set(lessons).difference(stored.rows if stored and stored.learned else ()):
         yield Fault("unlearned", dict(count=len(unlearned)), advice=True)

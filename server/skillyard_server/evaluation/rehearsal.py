@@ -18,6 +18,7 @@ from skillyard_server.evaluation.outcomes import Case, card_tests
 from skillyard_server.labels import Label
 from skillyard_server.patience import ROW_TIMEOUT, route_patiently
 from skillyard_server.progress import Progress, in_order, silent
+from skillyard_server.release.fitted import Fitted
 from skillyard_server.settings import Settings
 from skillyard_server.startup import started
 from skillyard_skills.pack import Pack
@@ -139,11 +140,14 @@ async def takes_with(
     stored: Calibration | None,
     cases: Sequence[Case],
     progress: Progress,
+    fitted: Fitted | None = None,
 ) -> list[Take]:
     """Loads the models of `settings` for the purpose, and frees their memory again."""
     if not cases:
         return []
-    async with started(pack, settings, executing=False, stored=stored, progress=progress) as engine:
+    async with started(
+        pack, settings, executing=False, stored=stored, fitted=fitted, progress=progress
+    ) as engine:
         (takes,) = await rehearse(engine, [engine.release], cases, progress)
     del engine
     await asyncio.to_thread(gc.collect)

@@ -17,9 +17,11 @@ from skillyard_server.models.hub import ModelError
 from skillyard_server.progress import Progress, silent
 from skillyard_server.registry.servers import HEARTBEAT_SECONDS
 from skillyard_server.registry.store import Snapshot, State
+from skillyard_server.release.fitted import Fitted
 from skillyard_server.settings import Settings
 from skillyard_server.site import Site
 from skillyard_server.startup import builder_for
+from skillyard_server.storage.database import StorageError
 from skillyard_skills.executor.orders import Orders, Wording
 from skillyard_skills.pack import Pack, PackError, load_pack, revised
 from skillyard_skills.pack.model import digest
@@ -74,11 +76,10 @@ class Deployment:
         """It encodes only what `like`, or else the stable release, has not."""
         pack = await self.pack_of(snapshot, folder)
         inference, stored = self.engine.inference, snapshot.calibration
-        stored = stored and stored.checked(inference.name, pack)
         builder = builder_for(
             pack, inference, self.settings, stored, self.progress, like or self.engine.release
         )
-        return _stamped(await (builder.restore(stored) if stored else builder.build()), code)
+        return _stamped(await builder.restore(stored, snapshot.fitted), code)
 
     async def reloaded(self) -> Pack:
         try:
@@ -160,7 +161,10 @@ class Deployment:
             if (release.number, release.code) == (number, code):
                 return release
         snapshot = await asyncio.to_thread(self.site.registry.snapshot, number)
-        return self.remember(await self.build(snapshot, folder, code), number)
+        release = await self.build(snapshot, folder, code)
+        if not await asyncio.to_thread(completed, self.site, number, snapshot, release.fitted):
+            return await self._release(number, folder, code)
+        return self.remember(release, number)
 
     async def _tell(self, in_force: "list[Release]", *staged: "Release") -> None:
         if self._executor:
@@ -170,6 +174,16 @@ class Deployment:
             }
             ids = [release.id for release in in_force]
             await self._executor.obey(Orders(releases=wordings, in_force=ids, keyring=self.keyring))
+
+
+def completed(site: Site, number: int, snapshot: Snapshot, fitted: Fitted) -> bool:
+    """A release that was stored without what is fitted for it takes its first build's.
+
+    False if that was another server's, so that this one must build it again.
+    """
+    with contextlib.suppress(StorageError):  # On a full disk, routing goes on.
+        return bool(snapshot.fitted) or site.registry.complete(number, fitted)
+    return True
 
 
 def _stamped(release: "Release", code: int, number: int = 0) -> "Release":

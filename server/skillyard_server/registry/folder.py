@@ -29,7 +29,7 @@ def join(
     registry: Registry, folder: Pack, calibration: Calibration | None, *, folder_wins: bool = False
 ) -> Joined:
     state, on_disk = registry.state(), dict(folder.files)
-    on_disk |= {CALIBRATION: calibration.model_dump_json()} if calibration else {}
+    on_disk |= {CALIBRATION: calibration.text()} if calibration else {}
     digests = digests_of(on_disk)
     if not state.stable:
         return Joined(state, None, Snapshot(on_disk, {}), folder, digests)
@@ -51,7 +51,8 @@ def join(
         )
         kept = {path: state.folder.get(path, "") for path in held}
         digests = {path: each for path, each in (digests | kept).items() if each}
-    snapshot = Snapshot(files, stable.models)
+    recalibrated = files.get(CALIBRATION) not in (None, stable.files.get(CALIBRATION))
+    snapshot = Snapshot(files, stable.models, None if recalibrated else stable.fitted)
     try:
         return Joined(state, stable, snapshot, revised(folder, snapshot.pack_files), digests)
     except PackError as error:

@@ -17,9 +17,10 @@ from skillyard_server.executor_process import executor_process, first_orders
 from skillyard_server.labels import Label
 from skillyard_server.models.hub import ModelError
 from skillyard_server.progress import Progress
-from skillyard_server.registry.deployment import Deployment
+from skillyard_server.registry.deployment import Deployment, completed
 from skillyard_server.registry.folder import Joined, join
 from skillyard_server.registry.store import CALIBRATION, Snapshot
+from skillyard_server.release.fitted import Fitted
 from skillyard_server.settings import Settings
 from skillyard_server.site import Site
 from skillyard_server.startup import started
@@ -50,7 +51,7 @@ async def serving(
     joining = partial(join, site.registry, folder, calibration, folder_wins=bool(override))
     joined = joining()
     # The same rows as at the last start must not replace what has been learned since.
-    rows = digest(repr([labels, learn, settings.models])) if labels else ""
+    rows = _digest_of(labels, learn, settings) if labels else ""
     if rows and rows == joined.state.folder.get(CALIBRATION) and joined.snapshot.calibration:
         labels = ()
     pack, stored = joined.pack, None if labels else joined.snapshot.calibration
@@ -64,25 +65,30 @@ async def serving(
             labels=labels,
             learn=learn,
             stored=stored,
+            fitted=joined.snapshot.fitted,
             progress=progress,
         ) as engine:
             about = pb.Release(action="import")
             if _changes_models(joined, settings):
                 about = await _gated(engine, before, override, progress)
-            fitted = Calibration.of(engine.release, engine.inference.name, labels, learned=learn)
-            own = {CALIBRATION: fitted.model_dump_json()} if labels else {}
+            release = engine.release
+            own = (
+                {CALIBRATION: Calibration.of(release, labels, learned=learn).text()}
+                if labels
+                else {}
+            )
 
-            def store(joined: Joined) -> int:
-                snapshot = Snapshot({**joined.snapshot.files, **own}, settings.models)
+            def store(joined: Joined, fitted: Fitted | None) -> int:
+                snapshot = Snapshot({**joined.snapshot.files, **own}, settings.models, fitted)
                 digests = {**joined.digests, CALIBRATION: rows} if rows else joined.digests
                 return _store(
                     site, replace(joined, snapshot=snapshot, digests=digests), about, author
                 )
 
             try:
-                number = store(joined)
+                number = store(joined, release.fitted)
             except ConflictError:  # Someone published while the models loaded. `sync` builds that.
-                store(joining())
+                store(joining(), None)
                 number = 0
             state, engine = replace(joined.state, stable=number), engine.with_executor(executor)
             deployment = Deployment(site, state, folder, engine, executor, settings)
@@ -101,13 +107,27 @@ async def visiting(
     async with (
         executor_process(settings, first_orders(pack, state.code)) as executor,
         started(
-            pack, settings, executing=False, stored=stable.calibration, progress=progress
+            pack,
+            settings,
+            executing=False,
+            stored=stable.calibration,
+            fitted=stable.fitted,
+            progress=progress,
         ) as engine,
     ):
+        if not completed(site, state.stable, stable, engine.release.fitted):
+            state = replace(state, stable=0)
         engine = engine.with_executor(executor)
         deployment = Deployment(site, state, folder, engine, executor, settings, progress)
         await deployment.sync()
         yield deployment
+
+
+def _digest_of(labels: Sequence[Label], learn: bool, settings: Settings) -> str:
+    """The registry keeps it from one start to the next, so its spelling is fixed."""
+    rows = ", ".join(f"Label(text={row.text!r}, skill={row.skill!r})" for row in labels)
+    arguments = {at: row.arguments for at, row in enumerate(labels) if row.arguments is not None}
+    return digest(f"[[{rows}], {learn}, {settings.models}]{arguments or ''}")
 
 
 def _check_alone(site: Site, folder: Pack) -> None:
@@ -133,7 +153,9 @@ async def _with_the_old_models(
     old, pack = settings.model_copy(update=joined.stable.models), joined.pack
     cases = cases_of([pack], site.feedback.history(pack.entries))
     try:
-        return await takes_with(pack, old, joined.stable.calibration, cases, progress)
+        return await takes_with(
+            pack, old, joined.stable.calibration, cases, progress, joined.stable.fitted
+        )
     except ModelError as error:
         log.warning("The earlier models cannot be loaded, so there is no comparison: %s", error)
         return []
@@ -165,15 +187,21 @@ async def _gated(
 
 
 def _store(site: Site, joined: Joined, about: pb.Release, author: str) -> int:
-    """Returns the release's number. A start with no change writes nothing, as on a full disk."""
+    """Returns the release's number, or zero if another server has just fitted it otherwise.
+
+    A start with no change writes nothing, as on a full disk.
+    """
     state, snapshot, path = joined.state, joined.snapshot, str(joined.pack.path.resolve())
-    if (snapshot, joined.digests, path) == (joined.stable, state.folder, state.path):
-        return state.stable
+    stable, fitted = joined.stable, snapshot.fitted
+    new = snapshot != stable or bool(fitted and stable and stable.fitted not in (None, fitted))
+    first = new or not (stable and fitted) or completed(site, state.stable, stable, fitted)
+    if not new and (joined.digests, path) == (state.folder, state.path):
+        return state.stable if first else 0
     with site.registry.changing(author, state) as change:
-        if snapshot != joined.stable:
+        if new:
             change.add_release(about, snapshot, joined.pack)
             if joined.stable:
                 ended = ", and the canary is withdrawn" if state.canary else ""
                 log.info("What has changed is now release %d%s.", about.number, ended)
         change.set(folder=joined.digests, pack=joined.pack.name, path=path)
-    return change.state.stable
+    return change.state.stable if first else 0

@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -18,6 +18,7 @@ from skillyard_server.registry import edits
 from skillyard_server.registry.deployment import Deployment
 from skillyard_server.registry.folder import agreed
 from skillyard_server.registry.store import CALIBRATION, Snapshot, State
+from skillyard_server.release.fitted import Fitted
 from skillyard_server.startup import builder_for
 from skillyard_server.visitor import Visitor
 from skillyard_skills.pack import Files, Pack, PackError, read_files
@@ -64,7 +65,7 @@ class Publisher:
             if files.get(MANIFEST) != latest.files.get(MANIFEST):
                 _check_manifest(files, folder or self._deployment.folder)
             rows = [Label(row.text, row.skill or None) for row in request.rows]
-            draft = await self._draft(state, files, folder)
+            draft = await self._draft(state, files, latest.fitted, folder)
             return await self._offer("publish", draft, request.terms, visitor, rows)
 
     async def learn(self, terms: pb.Terms, visitor: Visitor) -> pb.LearnResponse:
@@ -77,16 +78,16 @@ class Publisher:
                 raise InvalidRequestError(
                     "there is no accepted feedback to learn from; see `skillyard feedback`"
                 )
-            fresh = earlier and not earlier.staleness(inference.name, served.pack)
-            if earlier and fresh and earlier.learned and earlier.rows == rows:
+            if earlier and earlier.learned and earlier.rows == rows:
                 unchanged = pb.Publication(state=pb.PUBLICATION_STATE_UNCHANGED)
                 return pb.LearnResponse(publication=unchanged, rows=len(rows))
             settings, progress = deployment.settings, deployment.progress
             builder = builder_for(served.pack, inference, settings, earlier, progress, served)
             taught = await builder.build(rows, learn=True)
-            fitted = Calibration.of(taught, inference.name, rows, learned=True)
-            files = {**latest.files, CALIBRATION: fitted.model_dump_json()}
-            draft = await self._draft(state, files, like=taught)
+            # The tagger is large, and is stored once, with the rest of what was fitted.
+            stored = Calibration.of(taught, rows, learned=True).but(tagger="")
+            files = {**latest.files, CALIBRATION: stored.text()}
+            draft = await self._draft(state, files, taught.fitted, like=taught)
             publication = await self._offer("learn", draft, terms, visitor)
         held_out = [outcome.right for outcome in taught.outcomes if outcome.in_scope]
         return pb.LearnResponse(
@@ -113,7 +114,7 @@ class Publisher:
             files[pack.entries[skill].file] = edits.with_status(pack, skill, disabled=True)
             note += f" ({skill} stays disabled)"
         about = pb.Release(action="rollback", note=f"to release {number} {note.strip()}".strip())
-        return await self._at_once(about, await self._draft(state, files), visitor)
+        return await self._at_once(about, await self._draft(state, files, earlier.fitted), visitor)
 
     async def switch(
         self, skill: str, note: str, visitor: Visitor, *, disabled: bool
@@ -128,7 +129,7 @@ class Publisher:
         text = edits.with_status(release.pack, skill, disabled=disabled)
         files = {**stable.files, release.pack.entries[skill].file: text}
         about = pb.Release(action="disable" if disabled else "enable", note=note)
-        return await self._at_once(about, await self._draft(state, files), visitor)
+        return await self._at_once(about, await self._draft(state, files, stable.fitted), visitor)
 
     async def _state(self) -> State:
         await self._deployment.sync()
@@ -148,13 +149,19 @@ class Publisher:
         return state, await asyncio.to_thread(self._site.registry.snapshot, state.latest)
 
     async def _draft(
-        self, state: State, files: Files, folder: Pack | None = None, like: "Release | None" = None
+        self,
+        state: State,
+        files: Files,
+        fitted: Fitted | None,
+        folder: Pack | None = None,
+        like: "Release | None" = None,
     ) -> _Draft:
-        """`folder` is what a reload has read."""
+        """`fitted` is that of the release that `files` began as. `folder` is what a reload read."""
         deployment = self._deployment
-        snapshot, code = Snapshot(files, deployment.settings.models), state.code + bool(folder)
-        folder = folder or deployment.folder
-        return _Draft(state, snapshot, folder, await deployment.build(snapshot, folder, code, like))
+        snapshot = Snapshot(files, deployment.settings.models, fitted)
+        code, folder = state.code + bool(folder), folder or deployment.folder
+        release = await deployment.build(snapshot, folder, code, like)
+        return _Draft(state, replace(snapshot, fitted=release.fitted), folder, release)
 
     async def _offer(
         self,

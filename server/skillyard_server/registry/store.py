@@ -4,7 +4,7 @@ import contextlib
 import time
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import sqlalchemy as sql
@@ -13,6 +13,7 @@ from skillyard.errors import ConflictError, NotFoundError
 from skillyard_protos.status import Cause
 from skillyard_protos.v1 import registry_pb2 as pb
 from skillyard_server.calibration.stored import Calibration
+from skillyard_server.release.fitted import Fitted
 from skillyard_server.storage.database import Database
 from skillyard_server.storage.paging import Paged, page
 from skillyard_skills.pack import Files, Pack
@@ -20,6 +21,8 @@ from skillyard_skills.pack.model import digest
 
 # A release holds its calibration as one more file.
 CALIBRATION = "calibration.json"
+# What was fitted is stored in the same way, but is no file of a `Snapshot`.
+_FITTED = "fitted.json"
 
 _REFUSED = 5000
 
@@ -55,6 +58,8 @@ class Snapshot:
     files: Files
     models: Mapping[str, Any]
     """The settings that chose them."""
+    fitted: Fitted | None = field(default=None, compare=False)
+    """None until it has been built. In a draft, what it may take over from an earlier release."""
 
     @property
     def pack_files(self) -> Files:
@@ -80,7 +85,14 @@ class Registry:
     def snapshot(self, number: int) -> Snapshot:
         row = self._release(number)
         texts = self._texts([each for _, each in row.files])
-        return Snapshot({path: texts[each] for path, each in row.files}, row.models)
+        files = {path: texts[each] for path, each in row.files}
+        fitted = files.pop(_FITTED, None)
+        return Snapshot(files, row.models, Fitted.model_validate_json(fitted) if fitted else None)
+
+    def complete(self, number: int, fitted: Fitted) -> bool:
+        """Stores what a release's first build fitted. False if another build came first."""
+        with self.changing("") as change:
+            return change.complete(number, fitted)
 
     def releases(self, request: Paged) -> tuple[list[pb.Release], str]:
         releases = self._tables["releases"].c
@@ -204,6 +216,8 @@ class Change:
         about.skills[:] = sorted(s for s in {*old, *cards} if old.get(s) != cards.get(s))
         row = dict(number=about.number, files=list(digests.items()), models=dict(snapshot.models))
         self._insert("releases", [row | dict(about=about.SerializeToString(), cards=cards)])
+        if snapshot.fitted:
+            self.complete(about.number, snapshot.fitted)
 
         if self.state.canary:
             self.log("withdraw", f"replaced by release {about.number}", self.state.canary)
@@ -216,6 +230,17 @@ class Change:
             self.set(canary=about.number, percent=percent)
         else:
             self.set(stable=about.number, canary=0, percent=0)
+
+    def complete(self, number: int, fitted: Fitted) -> bool:
+        releases, text = self.tables["releases"], fitted.text()
+        files = dict(self.db.scalar(sql.select(releases.c.files).filter_by(number=number)) or ())
+        if _FITTED not in files:
+            files[_FITTED] = digest(text)
+            self._add_texts({files[_FITTED]: text})
+            self.db.execute(
+                releases.update().filter_by(number=number).values(files=[*files.items()])
+            )
+        return bool(files[_FITTED] == digest(text))
 
     def _add_texts(self, by_digest: Mapping[str, str]) -> None:
         column = self.tables["texts"].c.digest

@@ -2,9 +2,10 @@ import json
 
 import pytest
 
-from skillyard_server.calibration.confidence import DEFAULT_CONFIDENCE, Confidence
+from skillyard_server.calibration.confidence import Confidence
 from skillyard_server.calibration.stored import Calibration
 from skillyard_server.labels import Label, RowsError
+from skillyard_server.release.fitted import Fitted
 from skillyard_server.settings import Settings
 from skillyard_skills.pack import load_pack
 
@@ -42,20 +43,24 @@ def test_a_broken_or_newer_file_is_refused(tmp_path, content):
         Calibration.load(tmp_path / "c.json")
 
 
-def test_nineteen_more_skills_are_tolerated_and_a_removed_one_is_unlearned(tmp_path, caplog):
-    checked = STORED.checked("m", pack_of(tmp_path, range(1, 69)))
-    assert (checked.confidence, checked.act, caplog.text) == (FITTED, 0.5, "")
-    assert [row.skill for row in checked.rows] == ["s1", None]
+def test_a_removed_skill_is_unlearned(tmp_path):
+    assert [row.skill for row in STORED.rows_of(pack_of(tmp_path, range(1, 50)))] == ["s1", None]
 
 
 @pytest.mark.parametrize(
-    ("models", "skills", "cause"), [("m", 70, "20 skills"), ("n", 50, "for m")]
+    ("models", "then", "now", "cause"),
+    [
+        ("m", 3, 4, None),
+        ("m", 3, 5, "2 cards have changed since it was fitted"),
+        ("m", 50, 46, None),
+        ("m", 50, 45, "5 cards have changed since it was fitted"),
+        ("m", 300, 320, "20 cards have changed since it was fitted"),
+        ("n", 3, 3, "it was fitted for m"),
+    ],
 )
-def test_a_stale_one_says_so_and_loosens_nothing(tmp_path, caplog, models, skills, cause):
-    checked = STORED.checked(models, pack_of(tmp_path, range(skills)))
-    assert "stale" in caplog.text
-    assert cause in caplog.text
-    assert (checked.confidence, checked.act, checked.margin) == (DEFAULT_CONFIDENCE, 0.7, 0.2)
+def test_when_it_is_stale(tmp_path, models, then, now, cause):
+    fitted = Fitted.uncalibrated("m", pack_of(tmp_path, range(then)), {"head": 1.0})
+    assert fitted.staleness(models, pack_of(tmp_path, range(now))) == cause
 
 
 def test_a_bound_set_by_hand_wins():

@@ -44,10 +44,6 @@ faults:
     - "The pack's folder no longer loads, so the server could not start again."
     - "{error}"
     - "Mend that file. `skillyard export` writes the cards that are being served."
-  stale_calibration:
-    - "The calibration is stale, and the default confidence is in use."
-    - "{cause}."
-    - "Run `skillyard learn`, or `skillyard calibrate` and restart."
   unlearned:
     - "{count} accepted rows have not been learned."
     - "They were accepted after the last `learn`."

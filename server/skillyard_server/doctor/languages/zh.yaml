@@ -43,10 +43,6 @@ faults:
     - "技能包目录已无法加载，服务将无法再次启动。"
     - "{error}"
     - "请修正该文件。`skillyard export` 可以导出正在服务的卡片。"
-  stale_calibration:
-    - "校准已过期，现在用的是默认置信度。"
-    - "{cause}。"
-    - "执行 `skillyard learn`；或者执行 `skillyard calibrate` 后重启。"
   unlearned:
     - "有 {count} 条已采纳的反馈还没有学习。"
     - "它们是在上一次学习之后采纳的。"

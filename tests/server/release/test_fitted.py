@@ -1,0 +1,146 @@
+"""What was fitted is stored with the release. The files in format1/ were written by 9701a56."""
+
+import asyncio
+import contextlib
+import json
+import shutil
+import time
+from pathlib import Path
+
+import pytest
+import pytest_asyncio
+
+from skillyard import AsyncClient
+from skillyard_protos.v1 import registry_pb2 as pb
+from skillyard_server import builder
+from skillyard_server.builder import Builder
+from skillyard_server.calibration.stored import Calibration
+from skillyard_server.inference import Inference
+from skillyard_server.labels import Label
+from skillyard_server.progress import in_thread, silent
+from skillyard_server.registry.edits import diff_of
+from skillyard_server.registry.opening import serving
+from skillyard_server.registry.publisher import Publisher
+from skillyard_server.settings import Settings
+from skillyard_server.site import Site
+from skillyard_server.visitor import Visitor
+from skillyard_skills.pack import load_pack
+from skillyard_skills.pack.model import digest
+from tests.kiln import KILN, copy_of_kiln
+
+pytestmark = pytest.mark.asyncio(loop_scope="module")
+FORMAT1 = Path(__file__).with_name("format1")
+SETTINGS = Settings(profile="cpu")
+ROWS = [Label("1号烘箱潮不潮", "query_humidity", {"oven": "O-1"}), Label("今天谁值班", None)]
+
+
+@pytest_asyncio.fixture(scope="module", loop_scope="module")
+async def inference():
+    inference = Inference.load(SETTINGS)
+    yield inference
+    await inference.close()
+
+
+@pytest.fixture
+def fits(monkeypatch):
+    """The number of rows in each fit of a confidence."""
+    counts, fit = [], builder.fit
+    monkeypatch.setattr(
+        builder, "fit", lambda rows, *more: counts.append(len(rows)) or fit(rows, *more)
+    )
+    return counts
+
+
+def building(inference, folder=KILN):
+    return Builder(load_pack(folder), inference, SETTINGS.thresholds)
+
+
+@pytest.mark.parametrize("learn", [False, True])
+async def test_a_stored_calibration_gives_the_same_release_and_fits_nothing(
+    inference, tmp_path, fits, learn
+):
+    first = await building(inference).build(ROWS, learn=learn)
+    Calibration.of(first, ROWS, learned=learn).save(tmp_path / "c.json")
+    stored = Calibration.load(tmp_path / "c.json")
+    again = await building(inference).restore(stored)
+    assert (again.id, again.fitted, stored.rows, fits) == (first.id, first.fitted, ROWS, [2])
+
+
+async def test_arguments_and_weights_count_in_the_id(inference):
+    release = await building(inference).build(ROWS, learn=True)
+    stored = Calibration.of(release, ROWS, learned=True)
+    others = [
+        stored.but(rows=[Label(row.text, row.skill) for row in ROWS]),
+        stored.but(weights={"head": 3.0}),
+    ]
+    ids = [(await building(inference).restore(other)).id for other in others]
+    assert len({release.id, *ids}) == 3
+
+
+async def test_a_stale_calibration_is_fitted_again_from_its_rows(inference, tmp_path, fits, caplog):
+    stored = Calibration.of(await building(inference).build(ROWS), ROWS, learned=False)
+    one = copy_of_kiln(tmp_path / "one", air=("换气", "透气"))
+    assert (await building(inference, one).restore(stored)).fitted == stored.fitted
+    two = copy_of_kiln(tmp_path / "two", air=("换气", "透气"), query_power=("今天", "本日"))
+    refitted = (await building(inference, two).restore(stored)).fitted
+    assert "fitted again from its 2 rows: 2 cards have changed" in caplog.text
+    assert "rows" in refitted.encoder_confidence.weights
+    await building(inference, two).restore(stored, refitted)
+    assert fits == [2, 2]
+
+
+async def test_a_format_1_site_opens_whole_and_each_fit_happens_once(tmp_path, fits):
+    """Release 2 edits a card. Release 3 has learned two rows on top of the calibration's six."""
+    settings = Settings(data_dir=tmp_path, skills=copy_of_kiln(tmp_path / "pack"))
+    (tmp_path / "sites/kiln").mkdir(parents=True)
+    shutil.copy(FORMAT1 / "registry.db", tmp_path / "sites/kiln")
+    on_disk = Calibration.load(FORMAT1 / "kiln.json")
+    assert json.loads(on_disk.text()) == json.loads((FORMAT1 / "kiln.json").read_bytes())
+
+    def start(site):
+        pack = load_pack(settings.skills)
+        return serving(site, pack, settings, silent, author="li", calibration=on_disk)
+
+    with contextlib.closing(Site(settings, "kiln")) as site:
+        before = site.registry.snapshot(3)
+        async with start(site) as deployment:
+            engine, publisher = deployment.engine, Publisher(deployment)
+            assert (engine.release.number, fits) == (3, [8])
+            assert (await AsyncClient(engine).route("1号烘箱走了几个字了")).skill == "query_power"
+            after = site.registry.snapshot(3)
+            assert (after.files, after.fitted) == (before.files, engine.release.fitted)
+
+            site.feedback.add("li", [Label("2号烘箱潮气大吗", "query_humidity")])
+            await publisher.learn(pb.Terms(), Visitor())
+            card = before.files["cards/air.yaml"]
+            change = pb.FileChange(
+                path="cards/air.yaml",
+                text=card.replace("换气", "透气", 1),
+                base_digest=digest(card),
+            )
+            await publisher.publish(pb.PublishRequest(changes=[change]), Visitor())
+            learned, edited = map(site.registry.snapshot, (4, 5))
+            assert learned.fitted == edited.fitted != after.fitted
+            assert diff_of(learned.files, edited.files).startswith("--- a/cards/air.yaml")
+            served = engine.release.id
+        async with start(site) as deployment:
+            release = deployment.engine.release
+            assert (release.number, release.id, fits) == (5, served, [8, 9])
+
+
+async def test_a_long_fit_reports_its_steps_and_ends_when_cancelled():
+    seen, steps = asyncio.Queue(), []
+
+    def work(step):
+        for done in range(3000):
+            step(done, 3000)
+            steps.append(done)
+            time.sleep(0.01)
+
+    fitting = asyncio.create_task(in_thread("Fitting", work, lambda *said: seen.put_nowait(said)))
+    assert await seen.get() == ("Fitting", 0, 3000)
+    fitting.cancel()
+    await asyncio.wait([fitting])
+    taken = len(steps)
+    await asyncio.sleep(0.1)
+    assert len(steps) <= taken + 1
