@@ -1,4 +1,4 @@
-"""What was fitted is stored with the release. The files in format1/ were written by 9701a56."""
+"""What was fitted is stored with the release. The files in format1/ were written by 0.1.0."""
 
 import asyncio
 import contextlib
