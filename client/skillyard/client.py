@@ -119,8 +119,9 @@ class AsyncClient:
             request = HandleRequest(caller=self._caller, roles=self._roles, **fields)
         except UnicodeError:
             raise InvalidRequestError("the text is not valid Unicode") from None
-        response = await self._open().handle(request, self._timeout if timeout is None else timeout)
-        return Result(response.commands[0], response)
+        pipeline = self._open()
+        response = await pipeline.handle(request, self._timeout if timeout is None else timeout)
+        return Result(response.commands[0], response, _skills=pipeline.skills_of(response.release))
 
     def _open(self) -> Pipeline:
         """A channel belongs to the event loop that makes it, so it waits for the first call."""

@@ -1,7 +1,7 @@
 """The five steps. The SDK runs them over gRPC, and the server runs them behind `Handle`."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from skillyard import context, execution, gate
@@ -20,6 +20,7 @@ from skillyard.tracing import Record, trace_id, traced
 from skillyard.turn import Turn
 from skillyard_protos.v1 import router_pb2 as pb
 from skillyard_protos.v1.catalog_pb2 import GetReleaseRequest
+from skillyard_protos.v1.skill_pb2 import Skill
 
 _CATALOGS = 32  # One for each release and set of roles in use.
 
@@ -45,6 +46,10 @@ class Pipeline:
         catalog = await Catalog.fetch(self._backend, about, deadline)
         self._catalogs[:] = [catalog, *self._catalogs[: _CATALOGS - 1]]
         return catalog
+
+    def skills_of(self, release: str) -> Mapping[str, Skill]:
+        """Those of a release that it has just answered from."""
+        return next((each.skills for each in self._catalogs if each.about.release == release), {})
 
     async def handle(self, request: pb.HandleRequest, timeout: float) -> pb.HandleResponse:
         deadline, identified = Deadline(timeout), pb.HandleRequest()

@@ -1,13 +1,13 @@
 """What the clients return: plain-Python views of the pipeline's messages."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from skillyard.stages import word
 from skillyard_protos.v1 import executor_pb2, router_pb2
-from skillyard_protos.v1.skill_pb2 import ArgumentProblem
-from skillyard_protos.values import from_struct
+from skillyard_protos.v1.skill_pb2 import ArgumentProblem, Skill
+from skillyard_protos.values import from_struct, with_integers
 
 
 @dataclass(frozen=True, repr=False)
@@ -15,6 +15,7 @@ class Command:
     """One command of a sentence, and what became of it."""
 
     message: router_pb2.Command
+    _skills: Mapping[str, Skill] = field(default_factory=dict, kw_only=True, compare=False)
 
     @property
     def text(self) -> str:
@@ -55,7 +56,8 @@ class Command:
 
     @property
     def arguments(self) -> dict[str, Any]:
-        return from_struct(self.message.arguments)
+        inputs = self._skills.get(self.message.skill, Skill()).inputs
+        return with_integers(inputs, from_struct(self.message.arguments))
 
     @property
     def sources(self) -> Mapping[str, router_pb2.Source]:
@@ -75,7 +77,9 @@ class Command:
     @property
     def output(self) -> dict[str, Any] | None:
         """What the executor returned, when the outcome is done."""
-        return from_struct(self.message.execution.result) if self.outcome == "done" else None
+        done = self.message.execution
+        outputs = self._skills.get(done.fallback or self.message.skill, Skill()).outputs
+        return with_integers(outputs, from_struct(done.result)) if self.outcome == "done" else None
 
     @property
     def stages(self) -> Sequence[router_pb2.Stage]:
@@ -107,7 +111,7 @@ class Result(Command):
 
     @property
     def commands(self) -> list[Command]:
-        return [Command(command) for command in self.response.commands]
+        return [Command(command, _skills=self._skills) for command in self.response.commands]
 
     @property
     def question(self) -> str | None:

@@ -1,17 +1,25 @@
-"""Converts between protobuf's JSON messages and plain Python values."""
+"""Converts between protobuf's JSON messages and plain Python values.
 
-from collections.abc import Mapping
+A Struct holds every number as a double. A whole number too long for one travels as a string of
+its digits, as in protobuf's own JSON, and `with_integers` turns it back.
+"""
+
+import re
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from google.protobuf.struct_pb2 import Struct, Value
 
-# A Struct holds every number as a double, which is exact for whole numbers below this.
+from skillyard_protos.v1.skill_pb2 import VALUE_TYPE_INTEGER, VALUE_TYPE_NUMBER, Parameter
+
+# A double is exact for whole numbers below this.
 EXACT_INTEGERS = 2**53
+_LONG = re.compile(r"-?[1-9][0-9]{15,63}")
 
 
 def to_struct(fields: Mapping[str, Any]) -> Struct:
     struct = Struct()
-    struct.update(fields)
+    struct.update(with_digits(dict(fields)))
     return struct
 
 
@@ -40,3 +48,33 @@ def from_value(value: Value) -> Any:
             return [from_value(item) for item in value.list_value.values]
         case _:
             return None
+
+
+def with_digits(value: Any) -> Any:
+    """A JSON value, with each whole number that a double would round as a string."""
+    if isinstance(value, dict):
+        return {key: with_digits(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [with_digits(item) for item in value]
+    return str(value) if isinstance(value, int) and abs(value) >= EXACT_INTEGERS else value
+
+
+def with_integers(parameters: Sequence[Parameter], values: Mapping[str, Any]) -> dict[str, Any]:
+    """Undoes `with_digits`, in the fields that take a number."""
+    known = {parameter.name: parameter for parameter in parameters}
+    return {
+        name: as_integer(known[name], value) if name in known else value
+        for name, value in values.items()
+    }
+
+
+def as_integer(parameter: Parameter, value: Any) -> Any:
+    """`with_integers`, for the value of one field."""
+    if isinstance(value, list):
+        return [as_integer(parameter, item) for item in value]
+    if isinstance(value, dict):
+        return with_integers(parameter.fields, value)
+    numeric = parameter.type in (VALUE_TYPE_INTEGER, VALUE_TYPE_NUMBER)
+    if numeric and isinstance(value, str) and _LONG.fullmatch(value):
+        return int(value) if abs(int(value)) >= EXACT_INTEGERS else value
+    return value

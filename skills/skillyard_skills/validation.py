@@ -1,14 +1,14 @@
 """Checks values against a contract. The server and the executor use the same checks."""
 
-import math
 from collections.abc import Iterator, Mapping, Sequence
+from sys import float_info
 from typing import Any
 
 from google.protobuf.struct_pb2 import Value
 
 from skillyard_protos.v1 import skill_pb2 as pb
 from skillyard_protos.v1.options_pb2 import FieldRules
-from skillyard_protos.values import EXACT_INTEGERS, from_value, to_value
+from skillyard_protos.values import EXACT_INTEGERS, as_integer, from_value, to_value
 from skillyard_skills.formats import FORMATS
 from skillyard_skills.patterns import matches
 
@@ -35,9 +35,9 @@ MAX_DEPTH = 4
 
 def defaults(parameters: Sequence[pb.Parameter]) -> dict[str, Any]:
     return {
-        p.name: from_value(p.rules.default_value)
+        p.name: as_integer(p, from_value(p.rules.default_value))
         for p in parameters
-        if p.rules.HasField("default_value")
+        if p.rules.default_value.WhichOneof("kind") not in (None, "null_value")
     }
 
 
@@ -56,7 +56,7 @@ def check(parameter: pb.Parameter, value: Any) -> Iterator[pb.ArgumentProblem]:
     """`value` is None when the argument is absent. A nested value's problem names its path."""
     if parameter.rules.required and value in ("", []):
         value = None
-    return _problems(parameter, value)
+    return _problems(parameter, as_integer(parameter, value))
 
 
 def _problems(parameter: pb.Parameter, value: Any) -> Iterator[pb.ArgumentProblem]:
@@ -67,10 +67,13 @@ def _problems(parameter: pb.Parameter, value: Any) -> Iterator[pb.ArgumentProble
     if parameter.repeated and not isinstance(value, list):
         yield problem(pb.PROBLEM_CODE_WRONG_TYPE, parameter, value)
         return
-    choices = [from_value(choice.value) for choice in parameter.rules.choices]
+    choices = [as_integer(parameter, from_value(c.value)) for c in parameter.rules.choices]
     for index, item in enumerate(value if parameter.repeated else [value]):
         if not _has_type(item, parameter):
             yield problem(pb.PROBLEM_CODE_WRONG_TYPE, parameter, item)
+        elif parameter.type == pb.VALUE_TYPE_INTEGER and _is_rounded(item):
+            hint = "A number this long loses digits in transit. Send its digits as a string."
+            yield problem(pb.PROBLEM_CODE_WRONG_TYPE, parameter, item, hint)
         elif choices and item not in choices:
             yield problem(pb.PROBLEM_CODE_UNKNOWN_CHOICE, parameter, item)
         elif isinstance(item, int | float) and not _in_range(item, parameter.rules):
@@ -136,18 +139,23 @@ def _shown(value: Any) -> Value:
 
 
 def _has_type(value: Any, parameter: pb.Parameter) -> bool:
-    number = isinstance(value, int | float) and not isinstance(value, bool) and math.isfinite(value)
+    number = isinstance(value, int | float) and not isinstance(value, bool)
+    number = number and abs(value) <= float_info.max
     match parameter.type:
         case pb.VALUE_TYPE_STRING:
             return isinstance(value, str)
         case pb.VALUE_TYPE_INTEGER:
-            return number and value == int(value) and abs(value) < EXACT_INTEGERS
+            return number and value == int(value)
         case pb.VALUE_TYPE_NUMBER:
             return number
         case pb.VALUE_TYPE_BOOLEAN:
             return isinstance(value, bool)
         case _:
             return isinstance(value, Mapping) or not parameter.fields
+
+
+def _is_rounded(number: float) -> bool:
+    return isinstance(number, float) and abs(number) >= EXACT_INTEGERS
 
 
 def _in_range(value: float, rules: FieldRules) -> bool:

@@ -90,7 +90,10 @@ class _Tools:
 
     async def run(self, skill: str, arguments: Json | None = None) -> Json:
         """Call a skill. One that cannot be undone does not run yet: show the user the `call` that
-        comes back, and pass its `confirmation` to confirm if they agree."""
+        comes back, and pass its `confirmation` to confirm if they agree.
+
+        Give a whole number of more than 15 digits as a string, or it may be rounded on its way.
+        """
         with _as_tool_errors():
             catalog = await self._pipeline.catalog(Deadline(_TIMEOUT), self._caller)
             chosen, release = catalog.skill(skill), catalog.about.release

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import logging
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +13,10 @@ from skillyard_server.agents.definitions import Json
 from skillyard_skills.executor.mcp_binding import cause_of, connected
 from skillyard_skills.pack import PackError
 from skillyard_skills.pack.bindings import McpServer
-from skillyard_skills.pack.tools import MOUNT, SERVERS, read_json, servers_in, tool_text, with_tools
+from skillyard_skills.pack.tool_lists import definition, read_json, tool_text
+from skillyard_skills.pack.tools import MOUNT, SERVERS, servers_in, with_tools
+
+log = logging.getLogger("skillyard")
 
 _TIMEOUT = 120.0
 _MAX_TOOLS = 10_000
@@ -51,6 +55,10 @@ async def mount(path: Path, added: Mapping[str, McpServer]) -> Mounted:
             else:
                 tools.append(tool)
     left_out += [f"{tool} of {name}: it is no longer listed" for name, tool in earlier]
+    # An example that a tool's new schema refuses is for its owner to mend, and is never dropped.
+    files = {tool["name"]: tool_text(tool) for tool in tools if MOUNT in tool}
+    for warning in with_tools(path, files, path).warnings:
+        log.warning("%s: %s", path.name, " ".join(warning.split()))
     _write(path, document | {"tools": tools})
     return Mounted(tools, left_out)
 
@@ -82,7 +90,7 @@ def _origin(tool: Json) -> tuple[Any, Any]:
 
 def _fault(tool: Json) -> str | None:
     try:
-        with_tools(Path("tools"), {"tool": tool_text(tool)}, "")
+        definition(tool_text(tool))
     except PackError as error:
         return str(error)
     return None

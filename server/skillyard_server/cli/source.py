@@ -22,7 +22,7 @@ from skillyard_server.site import Site, is_stored
 from skillyard_server.startup import started
 from skillyard_server.storage.database import StorageError
 from skillyard_server.traces.recorder import recording
-from skillyard_skills.pack import Pack, load_pack
+from skillyard_skills.pack import Pack, load_and_warn
 
 if TYPE_CHECKING:
     from skillyard_server.engine import Engine
@@ -53,7 +53,7 @@ class Source:
     @cached_property
     def folder(self) -> Pack:
         """The pack as it is on disk."""
-        return load_pack(self.settings.skills)
+        return load_and_warn(self.settings.skills)
 
     @property
     def pack(self) -> Pack:

@@ -2,6 +2,7 @@
 
 import contextlib
 import ipaddress
+import json
 import math
 import socket
 from collections.abc import Awaitable, Callable, Collection
@@ -23,6 +24,7 @@ from starlette.staticfiles import StaticFiles
 from skillyard.deadline import DEFAULT_TIMEOUT
 from skillyard.errors import AccessError, InvalidRequestError, NotFoundError, SkillyardError
 from skillyard_protos.status import AUTHORIZATION_KEY, Cause
+from skillyard_protos.values import with_digits
 from skillyard_server.rpc.api import METHODS
 from skillyard_skills.serving import MAX_REQUEST_BYTES
 
@@ -106,7 +108,8 @@ async def _message(request: Request, name: str) -> Message:
         if len(body := body + chunk) > MAX_REQUEST_BYTES:
             raise InvalidRequestError(f"a request has at most {MAX_REQUEST_BYTES} bytes")
     try:
-        message: Message = json_format.Parse(body.decode("utf-8-sig") or "{}", _REQUESTS[name]())
+        text = json.dumps(with_digits(json.loads(body.decode("utf-8-sig") or "{}")))
+        message: Message = json_format.Parse(text, _REQUESTS[name]())
     except (json_format.ParseError, ValueError, RecursionError) as error:
         raise InvalidRequestError(
             f"not a {name}Request in JSON: {ascii(str(error))[1:300]}"

@@ -23,7 +23,7 @@ from skillyard_server.site import Site
 from skillyard_server.startup import builder_for
 from skillyard_server.storage.database import StorageError
 from skillyard_skills.executor.orders import Orders, Wording
-from skillyard_skills.pack import Pack, PackError, load_pack, revised
+from skillyard_skills.pack import Pack, PackError, load_and_warn, revised
 from skillyard_skills.pack.model import digest
 from skillyard_skills.tokens import Keyring
 
@@ -83,7 +83,7 @@ class Deployment:
 
     async def reloaded(self) -> Pack:
         try:
-            folder = await asyncio.to_thread(load_pack, self.folder.path)
+            folder = await asyncio.to_thread(load_and_warn, self.folder.path)
         except PackError as error:
             raise InvalidRequestError(str(error)) from error
         if folder.name != self.folder.name:

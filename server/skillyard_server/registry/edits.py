@@ -10,7 +10,7 @@ from skillyard_protos.v1.registry_pb2 import FileChange
 from skillyard_server.registry.store import CALIBRATION
 from skillyard_skills.pack import Entry, Files, Pack
 from skillyard_skills.pack.model import digest
-from skillyard_skills.pack.tools import tool_text
+from skillyard_skills.pack.tool_lists import tool_text
 
 _PART = r"[^./\\\x00-\x1f][^/\\\x00-\x1f]{0,200}"
 _FOLDER_PATH = re.compile(rf"pack\.yaml|cards(/{_PART}){{1,8}}(?i:\.ya?ml)")

@@ -10,7 +10,7 @@ from skillyard_protos.status import Cause
 from skillyard_protos.v1.skill_pb2 import EFFECT_READ, EFFECT_WRITE, ArgumentProblem, Skill
 from skillyard_skills.access import Situation
 from skillyard_skills.executor.editions import Edition
-from skillyard_skills.executor.messages import given_values, to_message
+from skillyard_skills.executor.messages import to_arguments, to_tool_arguments
 from skillyard_skills.pack import Entry, Pack
 from skillyard_skills.pack.expressions import ExpressionError, evaluate, names_in
 from skillyard_skills.pack.schema import CallRule
@@ -43,14 +43,11 @@ class Origin:
         self._check_access(entry)
         if entry.method is None:
             raise RefusedError(Cause.INVALID_REQUEST, f"the pipeline answers {skill}; nothing ran")
-        inputs = entry.skill.inputs
-        request = to_message(entry.method.input_type, inputs, arguments)
+        convert = to_arguments if self.pack.groundwork else to_tool_arguments
+        checked = convert(entry.method.input_type, entry.skill.inputs, arguments)
         if not entry.skill.bound:
             raise RefusedError(Cause.SKILL_NOT_BOUND, f"no code is bound to {skill}; nothing ran")
-        emptied = {
-            name: value for name, value in arguments.items() if value == []
-        }  # Protobuf drops them.
-        call = CheckedCall(entry, defaults(inputs) | emptied | given_values(request, inputs), self)
+        call = CheckedCall(entry, checked, self)
         self._check_ahead(entry, call.scope)
         return call
 

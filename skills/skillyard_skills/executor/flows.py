@@ -8,7 +8,7 @@ from typing import Any
 from skillyard_protos.status import Cause
 from skillyard_protos.v1 import executor_pb2 as pb
 from skillyard_protos.v1.skill_pb2 import EFFECT_READ
-from skillyard_protos.values import from_struct, to_struct
+from skillyard_protos.values import from_struct, to_struct, with_integers
 from skillyard_skills.executor.calls import CheckedCall
 from skillyard_skills.executor.messages import to_result
 from skillyard_skills.executor.policies import Guarded
@@ -33,7 +33,7 @@ class Flows:
             )
         answer = await self._run_as_declared(call)
         if answer.outcome == pb.OUTCOME_DONE:
-            answer.suggestions.extend(_chained(call, from_struct(answer.result)))
+            answer.suggestions.extend(_chained(call, _returned(call, answer)))
         elif spare := self._fallback(call, answer):
             return _in_place_of(answer, spare, await self.run(spare))
         return answer
@@ -62,7 +62,7 @@ class Flows:
                 return flow
             if step.entry.skill.effect != EFFECT_READ:
                 flow.outcome = pb.OUTCOME_PARTIAL
-            scope[rule.name] = from_struct(answer.result)
+            scope[rule.name] = _returned(step, answer)
         try:
             flow.result.CopyFrom(to_struct(_result(call, scope)))
             flow.outcome = pb.OUTCOME_DONE
@@ -83,6 +83,10 @@ class Flows:
         except RefusedError as error:
             log.warning("the fallback of %s was not used: %s", skill, error)
             return None
+
+
+def _returned(call: CheckedCall, answer: pb.ExecuteResponse) -> dict[str, Any]:
+    return with_integers(call.entry.skill.outputs, from_struct(answer.result))
 
 
 def _result(call: CheckedCall, scope: Mapping[str, Any]) -> dict[str, Any]:

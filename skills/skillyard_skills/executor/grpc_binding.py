@@ -11,7 +11,8 @@ from google.protobuf.message_factory import GetMessageClass
 from grpc import ChannelConnectivity, StatusCode
 
 from skillyard_protos.v1 import executor_pb2 as pb
-from skillyard_skills.executor.messages import known_fields, stated_values
+from skillyard_protos.values import with_digits
+from skillyard_skills.executor.messages import as_sent, known_fields, stated_values
 from skillyard_skills.executor.outcomes import FaultError, refused
 from skillyard_skills.handler import Call, SkillError, UnreachableError
 from skillyard_skills.pack import Entry
@@ -80,9 +81,15 @@ class GrpcHandler:
         pairs = zip(self._entry.rpc.input_type.fields, self._entry.skill.inputs, strict=True)
         fields = {field.name: arguments[p.name] for field, p in pairs if p.name in arguments}
         try:
-            request = json_format.ParseDict(fields, GetMessageClass(self._method.input_type)())
+            request = json_format.ParseDict(
+                with_digits(fields), GetMessageClass(self._method.input_type)()
+            )
         except json_format.ParseError as error:
             raise SkillError(f"the arguments do not fit {self._method.name}: {error}") from error
+        held = stated_values(request)
+        for name, exact in as_sent(held, fields).items():
+            if exact != held[name]:
+                raise SkillError(f"{name}: {self._method.name} would round {exact} to {held[name]}")
         return request.SerializeToString()
 
     def _connect(self, deadline: float) -> None:

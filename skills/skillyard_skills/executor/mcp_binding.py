@@ -4,16 +4,18 @@ import asyncio
 import contextlib
 import os
 import threading
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from functools import cache
 from typing import Any
 
 import httpx2
 from mcp import Client, MCPError, StdioServerParameters, types
+from mcp.client import MCPMessage, SendNext
 from mcp.client.streamable_http import streamable_http_client
 
 from skillyard_protos.v1 import executor_pb2 as pb
-from skillyard_protos.values import from_struct, to_struct
+from skillyard_protos.v1.skill_pb2 import Parameter
+from skillyard_protos.values import from_struct, to_struct, with_integers
 from skillyard_skills.executor.http_binding import MAX_ANSWER_BYTES
 from skillyard_skills.executor.messages import known_fields
 from skillyard_skills.executor.outcomes import FaultError
@@ -42,8 +44,18 @@ async def connected(server: McpServer) -> AsyncIterator[Client]:
                 command=str(server.command), args=server.args, env=server.env, cwd=server.cwd
             )
         yield await stack.enter_async_context(
-            Client(transport, cache=None, validate_tool_results=False)
+            Client(transport, cache=None, validate_tool_results=False, middleware=[_typed_schemas])
         )
+
+
+async def _typed_schemas(message: MCPMessage[Any], send: SendNext) -> dict[str, Any]:
+    """A root `allOf` or `{}` states no type, and for that the SDK would refuse the whole list."""
+    result = await send(message)
+    for tool in result.get("tools", ()) if message.method == "tools/list" else ():
+        if isinstance(tool, dict) and isinstance(schema := tool.get("inputSchema") or {}, dict):
+            stated = {keyword: value for keyword, value in schema.items() if value is not None}
+            tool["inputSchema"] = stated | {"type": "object"}
+    return result
 
 
 def cause_of(error: BaseException) -> str:
@@ -60,9 +72,9 @@ class McpHandler:
         self._connection = _connection(binding.server.model_dump_json())
 
     def __call__(self, call: Call, arguments: dict[str, Any]) -> Any:
-        arguments = from_struct(
-            to_struct(arguments)
-        )  # Many servers want 7 for a `number`, not 7.0.
+        inputs = self._entry.skill.inputs
+        # Many servers want 7 for a `number`, not 7.0.
+        arguments = _with_nulls(inputs, with_integers(inputs, from_struct(to_struct(arguments))))
         calling = self._connection.call(self._tool, arguments, self._entry.policy.timeout)
         result = asyncio.run_coroutine_threadsafe(calling, self._loop).result()
         blocks = (
@@ -78,6 +90,17 @@ class McpHandler:
         return known_fields(output, fields) | known_fields(
             output, dict(text=text, structured=structured)
         )
+
+
+def _with_nulls(parameters: Sequence[Parameter], value: Any) -> Any:
+    """A tool whose schema requires a field that may be null is sent the null."""
+    if isinstance(value, list):
+        return [_with_nulls(parameters, item) for item in value]
+    if not isinstance(value, dict):
+        return value
+    nulls = {p.name: None for p in parameters if p.rules.default_value.HasField("null_value")}
+    inner = {p.name: _with_nulls(p.fields, value[p.name]) for p in parameters if p.name in value}
+    return nulls | value | inner
 
 
 class _Connection:

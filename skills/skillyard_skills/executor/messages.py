@@ -2,6 +2,7 @@
 
 import base64
 from collections.abc import Iterator, Mapping, Sequence
+from ctypes import c_float
 from typing import Any
 
 from google.protobuf import json_format
@@ -17,7 +18,14 @@ from skillyard_protos.v1.skill_pb2 import (
     ArgumentProblem,
     Parameter,
 )
-from skillyard_protos.values import EXACT_INTEGERS, from_value
+from skillyard_protos.values import (
+    EXACT_INTEGERS,
+    from_struct,
+    from_value,
+    to_struct,
+    with_digits,
+    with_integers,
+)
 from skillyard_skills.pack.contract import is_map, is_well_known, needs_presence
 from skillyard_skills.refusal import RefusedError
 from skillyard_skills.validation import defaults, problem, problems_with, summary
@@ -25,31 +33,22 @@ from skillyard_skills.validation import defaults, problem, problems_with, summar
 _JSON = ("google.protobuf.Value", "google.protobuf.Struct", "google.protobuf.ListValue")
 
 
-def to_message(
-    descriptor: Descriptor, parameters: Sequence[Parameter], values: Mapping[str, Any]
-) -> Message:
-    blank = {p.name for p in parameters if p.rules.format and values.get(p.name) == ""}
-    given = {name: v for name, v in values.items() if v is not None and name not in blank}
-    values = defaults(parameters) | given
-    for field, parameter in zip(descriptor.fields, parameters, strict=True):
-        if parameter.name in values and parameter.fields and _is_own(field):
-            values[parameter.name] = _respelled(field, values[parameter.name])
-    _refuse(problems_with(parameters, values))
-    message = GetMessageClass(descriptor)()
-    for field, parameter in zip(descriptor.fields, parameters, strict=True):
-        if parameter.name in values:
-            # Protobuf would keep the last member of a oneof, and drop the others silently.
-            if (oneof := field.containing_oneof) and message.WhichOneof(oneof.name):
-                fault = problem(PROBLEM_CODE_AMBIGUOUS, parameter, values[parameter.name])
-                fault.expected = f"only one field of {oneof.name}"
-                _refuse([fault])
-            try:
-                json_format.ParseDict({field.name: values[parameter.name]}, message)
-            except json_format.ParseError as error:
-                fault = problem(PROBLEM_CODE_WRONG_TYPE, parameter, str(values[parameter.name]))
-                fault.expected = f"a value that fits the field ({error})"
-                _refuse([fault])
-    return message
+def to_arguments(
+    descriptor: Descriptor, inputs: Sequence[Parameter], sent: Mapping[str, Any]
+) -> dict[str, Any]:
+    """What a handler gets. Raises RefusedError."""
+    values = _checked(descriptor, inputs, sent)
+    # Protobuf drops an empty list.
+    emptied = {name: value for name, value in sent.items() if value == []}
+    held = given_values(_message(descriptor, inputs, values), inputs)
+    return defaults(inputs) | emptied | dict(as_sent(held, values))
+
+
+def to_tool_arguments(
+    descriptor: Descriptor, inputs: Sequence[Parameter], sent: Mapping[str, Any]
+) -> dict[str, Any]:
+    """JSON Schema's numbers have no width to fit into. 7.0 becomes 7, so a call has one form."""
+    return with_integers(inputs, from_struct(to_struct(_checked(descriptor, inputs, sent))))
 
 
 def to_result(
@@ -59,10 +58,26 @@ def to_result(
     fields = {} if returned is None else returned
     if not isinstance(fields, Mapping):
         raise TypeError(f"expected a dict, got {type(fields).__name__}")
-    message = to_message(descriptor, outputs, fields)
+    values = _checked(descriptor, outputs, fields)
+    message = _message(descriptor, outputs, values)
     if gaps := sorted(set(_left_out(descriptor, {**defaults(outputs), **fields}))):
         raise ValueError(f"no value for {', '.join(gaps)}")
-    return _all_values(message)
+    return dict(as_sent(_all_values(message), values))
+
+
+def as_sent(held: Any, sent: Any) -> Any:
+    """`held` came out of a message that `sent` went into. Undoes what a float field has rounded."""
+    if isinstance(held, dict) and isinstance(sent, Mapping):
+        spelled = {_fold(key): value for key, value in sent.items()}
+        return {k: as_sent(v, sent.get(k, spelled.get(_fold(k)))) for k, v in held.items()}
+    if isinstance(held, list) and isinstance(sent, list) and len(held) == len(sent):
+        return [*map(as_sent, held, sent)]
+    if isinstance(held, float) and isinstance(sent, int | float):
+        if abs(sent) >= EXACT_INTEGERS:
+            return sent
+        # A fraction of more digits is the result of a division, and nobody's exact value.
+        return float(sent) if sent in (float(f"{sent:.15g}"), sent // 1) else held
+    return held
 
 
 def given_values(message: Message, parameters: Sequence[Parameter]) -> dict[str, Any]:
@@ -97,6 +112,43 @@ def known_fields(descriptor: Descriptor, values: Any) -> Any:
     return known
 
 
+def _checked(
+    descriptor: Descriptor, parameters: Sequence[Parameter], sent: Mapping[str, Any]
+) -> dict[str, Any]:
+    blank = {p.name for p in parameters if p.rules.format and sent.get(p.name) == ""}
+    given = {name: v for name, v in sent.items() if v is not None and name not in blank}
+    values = defaults(parameters) | with_integers(parameters, given)
+    for field, parameter in zip(descriptor.fields, parameters, strict=True):
+        if parameter.name in values and parameter.fields and _is_own(field):
+            values[parameter.name] = _respelled(field, values[parameter.name])
+    _refuse(problems_with(parameters, values))
+    return values
+
+
+def _message(
+    descriptor: Descriptor, parameters: Sequence[Parameter], values: Mapping[str, Any]
+) -> Message:
+    message = GetMessageClass(descriptor)()
+    for field, parameter in zip(descriptor.fields, parameters, strict=True):
+        if parameter.name in values:
+            # Protobuf would keep the last member of a oneof, and drop the others silently.
+            if (oneof := field.containing_oneof) and message.WhichOneof(oneof.name):
+                fault = problem(PROBLEM_CODE_AMBIGUOUS, parameter, values[parameter.name])
+                fault.expected = f"only one field of {oneof.name}"
+                _refuse([fault])
+            try:
+                json_format.ParseDict({field.name: with_digits(values[parameter.name])}, message)
+            except json_format.ParseError as error:
+                fault = problem(PROBLEM_CODE_WRONG_TYPE, parameter, str(values[parameter.name]))
+                fault.expected = f"a value that fits the field ({error})"
+                _refuse([fault])
+    return message
+
+
+def _fold(name: object) -> str:
+    return str(name).replace("_", "").lower()
+
+
 def _is_own(field: FieldDescriptor) -> bool:
     """Whether it holds messages that the pack defines."""
     return bool(field.message_type and not (is_map(field) or is_well_known(field.message_type)))
@@ -112,10 +164,10 @@ def _respelled(field: Any, value: Any) -> Any:
     """Nested values in the one spelling that the checks know. Protobuf reads several."""
     holder = GetMessageClass(field.containing_type)()
     try:
-        json_format.ParseDict({field.name: value}, holder)
+        json_format.ParseDict({field.name: with_digits(value)}, holder)
     except json_format.ParseError:
         return value
-    return _stated(field, getattr(holder, field.name))
+    return as_sent(_stated(field, getattr(holder, field.name)), value)
 
 
 def _all_values(message: Message) -> dict[str, Any]:
@@ -154,7 +206,7 @@ def _plain(field: Any, value: Any) -> Any:
 
 
 def _scalar(field: Any, value: Any) -> Any:
-    """Protobuf's JSON form, except that 64-bit integers stay numbers while a double holds them."""
+    """Protobuf's JSON form, except that 64-bit integers stay numbers."""
     if field.enum_type:
         known = field.enum_type.values_by_number.get(value)
         return known.name if known else value
@@ -165,7 +217,13 @@ def _scalar(field: Any, value: Any) -> Any:
         well_known = is_well_known(field.message_type)
         return json_format.MessageToDict(value) if well_known else _all_values(value)
     if field.type == FieldDescriptor.TYPE_FLOAT:
-        return float(f"{value:.7g}")
-    if isinstance(value, bytes):
-        return base64.b64encode(value).decode()
-    return str(value) if isinstance(value, int) and abs(value) >= EXACT_INTEGERS else value
+        return _shortest(value)
+    return base64.b64encode(value).decode() if isinstance(value, bytes) else value
+
+
+def _shortest(single: float) -> float:
+    """The 32-bit number in the fewest digits that still tell it from its neighbours."""
+    if single.is_integer():
+        return single
+    shorter = (float(f"{single:.{digits}g}") for digits in range(6, 10))
+    return next((number for number in shorter if c_float(number).value == single), single)

@@ -1,15 +1,29 @@
 """Reads a pack folder or a tools file."""
 
 import contextlib
+import logging
 from collections.abc import Iterator
 from pathlib import Path
 
 from skillyard_skills.pack.error import PackError
 from skillyard_skills.pack.folder import folder_files, load_folder, with_cards
 from skillyard_skills.pack.model import Entry, Files, Pack
-from skillyard_skills.pack.tools import load_tools, tool_files, with_tools
+from skillyard_skills.pack.tool_lists import listing
+from skillyard_skills.pack.tools import load_tools, with_tools
 
-__all__ = ["PLANT", "Entry", "Files", "Pack", "PackError", "load_pack", "read_files", "revised"]
+__all__ = [
+    "PLANT",
+    "Entry",
+    "Files",
+    "Pack",
+    "PackError",
+    "load_and_warn",
+    "load_pack",
+    "read_files",
+    "revised",
+]
+
+log = logging.getLogger("skillyard")
 
 PLANT = Path(__file__).parents[1] / "packs" / "plant"
 
@@ -20,10 +34,18 @@ def load_pack(path: Path, files: Files | None = None) -> Pack:
         return load_folder(path, files) if path.is_dir() else load_tools(path)
 
 
+def load_and_warn(path: Path) -> Pack:
+    """For the one place in a process where a person can hear of the pack's warnings."""
+    pack = load_pack(path)
+    for warning in pack.warnings:
+        log.warning("%s: %s", path.name, " ".join(warning.split()))
+    return pack
+
+
 def read_files(path: Path) -> Files:
     """What would be the pack's `files`, unchecked."""
     with _reading(path):
-        return folder_files(path) if path.is_dir() else tool_files(path)
+        return folder_files(path) if path.is_dir() else listing(path).files
 
 
 def revised(pack: Pack, files: Files) -> Pack:

@@ -56,7 +56,7 @@ class _Reader:
         definitions = {k: self._root[k] for k in ("$defs", "definitions") if k in self._root}
         for parameter in parameters:
             parameter.rules.name = parameter.name
-            if isinstance(own := properties.get(parameter.name), dict):
+            if isinstance(own := properties.get(parameter.name), dict) and _is_standard(own):
                 whole = own | definitions if "$ref" in json.dumps(own) else own
                 parameter.rules.json_schema = json.dumps(whole, ensure_ascii=False)
         return parameters
@@ -88,10 +88,11 @@ class _Reader:
             item = self._keywords(spec.items if uniform else {}, spec.references, path)
         rules = _rules(spec, item, path[-1])
         rules.required = (required or spec.required is True) and not spec.nullable
+        if required and spec.nullable:  # It may go unsaid, and the tool then wants a null.
+            rules.default_value.CopyFrom(to_value(None))
         parameter = pb.Parameter(name=path[-1], repeated=listed, rules=rules)
-        # A list that may hold a null is a list of any values.
-        if listed and item.nullable:
-            return parameter
+        if listed and item.nullable and (path[1:] or item.kind not in _TYPES):
+            return parameter  # A list that may hold a null is left to the tool.
         parameter.type = _TYPES.get(item.kind, pb.VALUE_TYPE_UNSPECIFIED)
         if item.kind in ("object", "") and item.properties:
             self._add_fields(parameter, item, path)
@@ -152,6 +153,12 @@ class _Reader:
 
     def _warn(self, path: Sequence[str], text: str) -> None:
         self.warnings.append(f"{'.'.join(path)}: {text}")
+
+
+def _is_standard(schema: Schema) -> bool:
+    """One with a type such as `STRING` or `dict` is written afresh for agents, from its rules."""
+    kind = schema.get("type")
+    return not isinstance(kind, str) or kind in (*_TYPES, "array", "object", "null")
 
 
 def _retyped(parameter: pb.Parameter, value: Any) -> Any:

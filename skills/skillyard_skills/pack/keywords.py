@@ -21,7 +21,7 @@ class Keywords(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
     type: list[str] = []
-    nullable: bool = False
+    nullable: Annotated[bool, BeforeValidator(lambda stated: stated is True)] = False
     title: _Words = ""
     description: _Words = ""
     enum: list[Any] = []

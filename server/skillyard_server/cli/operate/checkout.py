@@ -11,9 +11,10 @@ from skillyard import ConflictError, InvalidRequestError
 from skillyard_protos.v1.registry_pb2 import FileChange, GetPackResponse
 from skillyard_server.registry.edits import changes_since
 from skillyard_server.registry.folder import digests_of
-from skillyard_skills.pack import Files, load_pack, read_files
+from skillyard_skills.pack import Files, load_and_warn, read_files
 from skillyard_skills.pack.model import digest
-from skillyard_skills.pack.tools import SERVERS, read_json, tool_text
+from skillyard_skills.pack.tool_lists import listing, read_json, tool_text
+from skillyard_skills.pack.tools import SERVERS
 
 log = logging.getLogger("skillyard")
 
@@ -29,7 +30,7 @@ class Checkout:
 
     def changes(self, *, force: bool, reload: bool = False) -> tuple[Files, list[FileChange]]:
         """Its files, and what its editor did. With `force`, all that differs from the server's."""
-        pack = load_pack(self.path)
+        pack = load_and_warn(self.path)
         if bool(pack.groundwork) != bool(self.served.code_digests):
             kind = "a pack folder" if self.served.code_digests else "a tools file"
             raise InvalidRequestError(f"the server runs {kind}, and {self.path} is not one")
@@ -92,6 +93,7 @@ class Checkout:
                 self._write_folder(files, here)
             else:
                 tools, around = [*map(json.loads, files.values())], read_json(path) if here else {}
+                tools += [tool for tool, _ in listing(path).left_out] if here else []
                 kept = around | {"tools": tools} if SERVERS in around else tools
                 path.write_text(tool_text(kept), "utf-8")
         except OSError as error:
