@@ -1,12 +1,11 @@
 """Gives a pack's cards and its speakers' sentences the same treatment on the way to the models."""
 
-import re
-
 from skillyard.language import language_of
 from skillyard.normalize import Normalizer
 from skillyard_protos.v1.skill_pb2 import Skill
 from skillyard_protos.values import from_value
 from skillyard_server.arguments.extract import Extractor
+from skillyard_server.arguments.fields import in_words
 from skillyard_server.arguments.vocabulary import cue
 from skillyard_skills.pack import Pack
 
@@ -47,10 +46,6 @@ def _kinds(pack: Pack) -> dict[tuple[str, str], str]:
     }
     longest_first = sorted(labelled, key=lambda each: (-len(each[0]), each))
     return {(language, value): label for label, language, value in longest_first}
-
-
-def in_words(name: str) -> str:
-    return re.sub(r"(?<=[a-z])(?=[A-Z])|[_.-]", " ", name)
 
 
 def summary_of(skill: Skill) -> str:

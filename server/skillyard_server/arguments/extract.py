@@ -12,6 +12,7 @@ from skillyard_server.arguments.choices import Choices, Mention, longest
 from skillyard_server.arguments.codes import code_offers
 from skillyard_server.arguments.fields import Field, Form, Kind
 from skillyard_server.arguments.mentions import answer_offers, choice_offers, mentions_in
+from skillyard_server.arguments.nesting import Path, leaves
 from skillyard_server.arguments.numbers import number_offers
 from skillyard_server.arguments.offers import Offer, settle
 from skillyard_server.arguments.reading import Reading, blanked
@@ -34,7 +35,7 @@ class Extractor:
         users: dict[Choices, set[str]] = {}
         entities = []
         for skill in skills:
-            for parameter in (p for p in skill.inputs if p.rules.choices):
+            for parameter in (p for _, p in _leaves(skill) if p.rules.choices):
                 key = b"".join(choice.SerializeToString() for choice in parameter.rules.choices)
                 if key not in lists:
                     lists[key] = Choices(parameter.rules.choices, normalize)
@@ -102,15 +103,19 @@ class Extractor:
     def form(self, skill: pb.Skill) -> Form:
         if skill.id not in self._forms:
             fields = (
-                Field.of(p, self._list_of.get((skill.id, p.name)), self._normalize)
-                for p in skill.inputs
+                Field.of(path, p, self._list_of.get((skill.id, p.name)), self._normalize)
+                for path, p in _leaves(skill)
             )
             wording = self._normalize(f"{skill.card.name} {skill.card.description}")
             writes = skill.effect != pb.EFFECT_READ
             card = self._normalize(" ".join([wording, *skill.card.examples]))
             sweeps = bool(cue("all").search(card))
-            self._forms[skill.id] = Form(tuple(fields), writes, wording.replace("_", " "), sweeps)
+            self._forms[skill.id] = Form(skill.inputs, tuple(fields), writes, wording.replace("_", " "), sweeps)
         return self._forms[skill.id]
+
+
+def _leaves(skill: pb.Skill) -> list[tuple[Path, pb.Parameter]]:
+    return [leaf for parameter in skill.inputs for leaf in leaves(parameter)]
 
 
 def _is_switch(offer: Offer) -> bool:

@@ -1,7 +1,7 @@
 """What a contract's field is to a speaker: what it is called, and what kind of thing fills it."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
@@ -9,6 +9,7 @@ from functools import cached_property
 from skillyard.normalize import Normalizer, whole_word
 from skillyard_protos.v1 import skill_pb2 as pb
 from skillyard_server.arguments.choices import Choices
+from skillyard_server.arguments.nesting import Path
 from skillyard_server.arguments.units import Unit, spellings, unit_named
 from skillyard_server.arguments.vocabulary import cue
 
@@ -29,16 +30,21 @@ class Kind(Enum):
 
 @dataclass(frozen=True, eq=False)
 class Field:
+    """A parameter, or a leaf of a nested one."""
+
     parameter: pb.Parameter
+    path: Path
     labels: tuple[str, ...]
     """Its name in words, then the contract's labels, normalized."""
     choices: Choices | None
 
     @classmethod
-    def of(cls, parameter: pb.Parameter, choices: Choices | None, normalize: Normalizer) -> "Field":
-        name = re.sub(r"(?<=[a-z])(?=[A-Z])|[_.-]+", " ", parameter.name)
+    def of(
+        cls, path: Path, parameter: pb.Parameter, choices: Choices | None, normalize: Normalizer
+    ) -> "Field":
+        name = in_words(path[-1])
         labels = [name, *(text for _, text in sorted(parameter.rules.label.items()))]
-        return cls(parameter, tuple(normalize(label) for label in labels), choices)
+        return cls(parameter, path, tuple(normalize(label) for label in labels), choices)
 
     @property
     def name(self) -> str:
@@ -114,6 +120,10 @@ class Field:
         return next((unit for unit in units if not unit.plain), None)
 
 
+def in_words(name: str) -> str:
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|[_.-]+", " ", name)
+
+
 def pattern_for(words: Iterable[str]) -> re.Pattern[str]:
     longest_first = sorted(filter(None, words), key=len, reverse=True)
     return re.compile("|".join(map(whole_word, longest_first))) if longest_first else _NOTHING
@@ -123,7 +133,9 @@ def pattern_for(words: Iterable[str]) -> re.Pattern[str]:
 class Form:
     """A skill's fields."""
 
+    parameters: Sequence[pb.Parameter]
     fields: tuple[Field, ...]
+    """The parameters' leaves."""
     writes: bool
     wording: str
     """The card's name and description, normalized."""

@@ -39,6 +39,10 @@ class Offer:
     guessed: bool = False
     """No label, quotation or grammar marks the value, so a write that has it is confirmed."""
 
+    @property
+    def span(self) -> tuple[int, int]:
+        return self.start, self.end
+
     def only(self, fields: Sequence[Field]) -> "Offer":
         kept = {field: value for field, value in self.values.items() if field in fields}
         return replace(self, values=kept) if kept else self

@@ -22,8 +22,12 @@ class Reading:
 
     @property
     def rest(self) -> str:
-        """The sentence without its values."""
-        return blanked(self.said.text, [*(o for o in self.found if not o.faint), *self.settled])
+        """The sentence without its values. A guess explains no words away, so they stay."""
+        text = self.said.text
+        rest = blanked(text, [*(o for o in self.found if not o.faint), *self.settled])
+        for start, end in (offer.span for offer in self.settled if offer.guessed):
+            rest = rest[:start] + text[start:end] + rest[end:]
+        return rest
 
 
 def blanked(sentence: str, offers: Iterable[Offer]) -> str:

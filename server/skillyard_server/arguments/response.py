@@ -16,6 +16,7 @@ from skillyard_protos.v1.router_pb2 import (
 )
 from skillyard_protos.values import to_struct
 from skillyard_server.arguments.fields import Field, Form, Kind
+from skillyard_server.arguments.nesting import Part, assembled
 from skillyard_server.arguments.offers import Fault, Offer
 from skillyard_server.arguments.reading import Reading
 from skillyard_server.arguments.vocabulary import TAKEN, after, cue
@@ -23,41 +24,62 @@ from skillyard_skills.validation import check, defaults, problem
 
 
 def response(reading: Reading) -> ExtractArgumentsResponse:
+    """Sources, problems and doubts name the whole argument, since that is what is asked for."""
     sentence, rest, offers, form = reading.said.text, reading.rest, reading.settled, reading.form
     arguments: dict[str, Any] = {}
     sources, problems = {}, []
-    fallback = defaults([field.parameter for field in form.fields])
-    for field in form.fields:
-        own = sorted((offer for offer in offers if field in offer.values), key=lambda o: o.start)
-        if fault := _fault(sentence, field, own) if own else _unread(rest, field, form):
-            problems.append(fault)
-            continue
-        values = list(dict.fromkeys(offer.values[field] for offer in own))
-        value = (values if field.parameter.repeated else values[0]) if own else None
-        value = fallback.get(field.name) if value is None else value
-        if fault := next(check(field.parameter, value), None):
+    fallback = defaults(form.parameters)
+    for parameter in form.parameters:
+        fields = [field for field in form.fields if field.path[0] == parameter.name]
+        own = sorted((o for o in offers if o.values.keys() & fields), key=lambda o: o.start)
+        faults = (_fault(sentence, field, own) or _unread(rest, field, own, form) for field in fields)
+        fault = next(filter(None, faults), None)
+        if not fault:
+            value = assembled(parameter, _parts(own, fields)) if own else fallback.get(parameter.name)
+            fault = next(check(parameter, value), None)
+        if fault:
+            fault.field = parameter.name
             problems.append(fault)
         elif value is not None:
-            arguments[field.name] = value
+            arguments[parameter.name] = value
             spans = [Span(text=sentence[o.start : o.end], start=o.start, end=o.end) for o in own]
-            said = ORIGIN_MODEL if any(offer.guessed for offer in own) else ORIGIN_SAID
-            sources[field.name] = Source(origin=said if own else ORIGIN_DEFAULT, spans=spans)
+            # Which object a value belongs in is always a guess.
+            guessed = parameter.fields or any(offer.guessed for offer in own)
+            said = ORIGIN_MODEL if guessed else ORIGIN_SAID
+            sources[parameter.name] = Source(origin=said if own else ORIGIN_DEFAULT, spans=spans)
     settled = arguments.keys() | {fault.field for fault in problems}
     if target := _missing_target(form, settled):
         problems.append(problem(pb.PROBLEM_CODE_MISSING, target.parameter))
+        problems[-1].field = target.path[0]
     if ignored := next(_ignored(sentence, rest, offers, form), None):
         problems.append(problem(pb.PROBLEM_CODE_UNUSED, pb.Parameter(), ignored))
+    trust: dict[str, float] = {}
+    for field, doubt in reading.doubts.items():
+        trust[field.path[0]] = trust.get(field.path[0], 1.0) * (1 - doubt)
     return ExtractArgumentsResponse(
         arguments=to_struct(arguments),
         problems=problems,
         sources=sources,
         rest=rest,
-        doubts={field.name: doubt for field, doubt in reading.doubts.items() if doubt},
-        doubt=1 - math.prod(1 - doubt for doubt in reading.doubts.values()),
+        doubts={name: 1 - share for name, share in trust.items() if share < 1},
+        doubt=1 - math.prod(trust.values()),
     )
 
 
+def _parts(offers: Sequence[Offer], fields: Sequence[Field]) -> list[Part]:
+    """A name that is said twice counts once. An amount, or a line's field, may well come again."""
+    parts: list[Part] = []
+    for offer in offers:
+        for field, value in offer.values.items():
+            amount = field.kind == Kind.NUMBER and not (field.is_id or field.choices)
+            again = field.parameter.repeated and (amount or len(field.path) > 1)
+            if field in fields and (again or Part(field.path, value) not in parts):
+                parts.append(Part(field.path, value))
+    return parts
+
+
 def _fault(sentence: str, field: Field, offers: Sequence[Offer]) -> pb.ArgumentProblem | None:
+    offers = [offer for offer in offers if field in offer.values]
     words = [sentence[offer.start : offer.end] for offer in offers]
     for offer, said in zip(offers, words, strict=True):
         if isinstance(value := offer.values[field], Fault):
@@ -75,9 +97,11 @@ def _fault(sentence: str, field: Field, offers: Sequence[Offer]) -> pb.ArgumentP
     return None
 
 
-def _unread(rest: str, field: Field, form: Form) -> pb.ArgumentProblem | None:
+def _unread(rest: str, field: Field, offers: Sequence[Offer], form: Form) -> pb.ArgumentProblem | None:
     """优先级设为特急 gives an optional field a value, so its default must not stand in."""
     if field.required or field.kind not in (Kind.CHOICE, Kind.NUMBER, Kind.TIME, Kind.DURATION):
+        return None
+    if any(field in offer.values for offer in offers):
         return None
     for label in field.label.finditer(rest):
         link = after("label_link", rest, label.end())
@@ -95,7 +119,7 @@ def _missing_target(form: Form, settled: set[str]) -> Field | None:
     targets = [field for field in form.fields if field.is_target and field.kind != Kind.SWITCH]
     if not settled:
         targets = targets or form.of(Kind.CHOICE)
-    if not form.writes or any(field.name in settled for field in targets):
+    if not form.writes or any(field.path[0] in settled for field in targets):
         return None
     return next(iter(targets), None)
 

@@ -1,0 +1,54 @@
+"""Flattens nested parameters into leaves, and puts the leaves' values back together."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from skillyard_protos.v1 import skill_pb2 as pb
+
+Path = tuple[str, ...]
+
+
+class Part(NamedTuple):
+    """One value of a leaf."""
+
+    path: Path
+    value: Any
+
+
+def leaves(parameter: pb.Parameter) -> Iterator[tuple[Path, pb.Parameter]]:
+    """Each has a dotted name. It is required if all above it are, and repeated if any is."""
+    if not parameter.fields:
+        yield (parameter.name,), parameter
+    for path, inner in (leaf for field in parameter.fields for leaf in leaves(field)):
+        leaf = pb.Parameter()
+        leaf.CopyFrom(inner)
+        leaf.name = f"{parameter.name}.{inner.name}"
+        leaf.repeated |= parameter.repeated
+        leaf.rules.required &= parameter.rules.required
+        yield (parameter.name, *path), leaf
+
+
+def assembled(parameter: pb.Parameter, parts: Sequence[Part]) -> Any:
+    """`parts` come in the sentence's order, and their paths start with the parameter's name."""
+    if not parameter.fields:
+        return [part.value for part in parts] if parameter.repeated else parts[0].value
+    inner = [Part(part.path[1:], part.value) for part in parts]
+    if parameter.repeated:
+        return [_object(parameter, line) for line in _lines(parameter, inner)]
+    return _object(parameter, inner)
+
+
+def _object(parameter: pb.Parameter, parts: Sequence[Part]) -> dict[str, Any]:
+    own = ((field, [p for p in parts if p.path[0] == field.name]) for field in parameter.fields)
+    return {field.name: assembled(field, found) for field, found in own if found}
+
+
+def _lines(parameter: pb.Parameter, parts: Iterable[Part]) -> list[list[Part]]:
+    """A line ends where a field that it has already comes again, as in 2 bolts and 3 nuts."""
+    lists = {path for f in parameter.fields for path, leaf in leaves(f) if leaf.repeated}
+    lines: list[list[Part]] = [[]]
+    for part in parts:
+        if part.path not in lists and any(part.path == earlier.path for earlier in lines[-1]):
+            lines.append([])
+        lines[-1].append(part)
+    return lines
