@@ -15,6 +15,7 @@ from pydantic_core import to_json
 
 from skillyard_protos.v1.catalog_pb2 import Thresholds
 from skillyard_protos.v1.skill_pb2 import Skill
+from skillyard_server.arguments.fields import in_words
 from skillyard_server.calibration.ceiling import Ceiling
 from skillyard_server.calibration.confidence import DEFAULT_CONFIDENCE
 from skillyard_server.calibration.fit import fit, held_out
@@ -26,7 +27,7 @@ from skillyard_server.models.encoder import Embedding
 from skillyard_server.models.interface import CardHandle, Models
 from skillyard_server.models.sketch import background
 from skillyard_server.progress import Progress, in_order, silent
-from skillyard_server.reader import Reader, exclusions_of, in_words, summary_of
+from skillyard_server.reader import Reader, exclusions_of, summary_of
 from skillyard_server.recall.space import Sample
 from skillyard_server.recall.triggers import Triggers
 from skillyard_server.release import Release

@@ -14,7 +14,7 @@ from skillyard.normalize import check_text
 from skillyard.tracing import Record
 from skillyard_protos.v1 import catalog_pb2, executor_pb2, router_pb2
 from skillyard_protos.v1.skill_pb2 import Skill
-from skillyard_server.arguments.completion.gaps import Reading
+from skillyard_server.arguments.completion.gaps import Parsed
 from skillyard_server.builder import CANDIDATES
 from skillyard_server.executor_process import ExecutorProcess
 from skillyard_server.live import Live
@@ -183,7 +183,7 @@ class Engine:
         found = read(request.answering)
         if request.parsers_only or not self.inference.complete:
             return found
-        reading = Reading(skill, request.text, release.reader.normalize, found, read)
+        reading = Parsed(skill, request.text, release.reader.normalize, found, read)
         return await self.inference.complete(reading, timeout)
 
     async def prepare(

@@ -110,7 +110,9 @@ class Extractor:
             writes = skill.effect != pb.EFFECT_READ
             card = self._normalize(" ".join([wording, *skill.card.examples]))
             sweeps = bool(cue("all").search(card))
-            self._forms[skill.id] = Form(skill.inputs, tuple(fields), writes, wording.replace("_", " "), sweeps)
+            self._forms[skill.id] = Form(
+                skill.inputs, tuple(fields), writes, wording.replace("_", " "), sweeps
+            )
         return self._forms[skill.id]
 
 

@@ -32,10 +32,14 @@ def response(reading: Reading) -> ExtractArgumentsResponse:
     for parameter in form.parameters:
         fields = [field for field in form.fields if field.path[0] == parameter.name]
         own = sorted((o for o in offers if o.values.keys() & fields), key=lambda o: o.start)
-        faults = (_fault(sentence, field, own) or _unread(rest, field, own, form) for field in fields)
+        faults = (
+            _fault(sentence, field, own) or _unread(rest, field, own, form) for field in fields
+        )
         fault = next(filter(None, faults), None)
         if not fault:
-            value = assembled(parameter, _parts(own, fields)) if own else fallback.get(parameter.name)
+            value = (
+                assembled(parameter, _parts(own, fields)) if own else fallback.get(parameter.name)
+            )
             fault = next(check(parameter, value), None)
         if fault:
             fault.field = parameter.name
@@ -97,7 +101,9 @@ def _fault(sentence: str, field: Field, offers: Sequence[Offer]) -> pb.ArgumentP
     return None
 
 
-def _unread(rest: str, field: Field, offers: Sequence[Offer], form: Form) -> pb.ArgumentProblem | None:
+def _unread(
+    rest: str, field: Field, offers: Sequence[Offer], form: Form
+) -> pb.ArgumentProblem | None:
     """优先级设为特急 gives an optional field a value, so its default must not stand in."""
     if field.required or field.kind not in (Kind.CHOICE, Kind.NUMBER, Kind.TIME, Kind.DURATION):
         return None

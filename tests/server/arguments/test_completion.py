@@ -15,7 +15,7 @@ from skillyard_protos.v1.skill_pb2 import PROBLEM_CODE_MISSING
 from skillyard_protos.values import from_struct
 from skillyard_server.arguments.completion.completer import Completer
 from skillyard_server.arguments.completion.exam import failure, questions
-from skillyard_server.arguments.completion.gaps import Reading, gaps_in
+from skillyard_server.arguments.completion.gaps import Parsed, gaps_in
 from skillyard_server.arguments.completion.prompt import grammar
 from skillyard_server.generation.grammar import Vocabulary
 from skillyard_server.models.language_model import LanguageModel
@@ -78,7 +78,7 @@ def reading(pack):
     def read(name, said):
         skill = pack.entries[name].skill
         parse = partial(reader.extractor.extract, skill, said, NOW)
-        return Reading(skill, said, reader.normalize, parse(""), parse)
+        return Parsed(skill, said, reader.normalize, parse(""), parse)
 
     return read
 
@@ -222,7 +222,7 @@ async def test_a_number_is_the_parsers_own_and_is_never_clamped(reading):
     """Here the parsers take the number only when they are told which field it is for."""
     answered = reading("speed", "3号机转速调到两千五")
     unsure = reading("speed", "3号机转速调到").found
-    read = Reading(answered.skill, answered.said, answered.normalize, unsure, answered.as_answer)
+    read = Parsed(answered.skill, answered.said, answered.normalize, unsure, answered.as_answer)
     model = Scripted({"speed": says("两千五", 25000)}, {"speed": says("两千五", 6000)})
     assert "speed" not in (await complete(model, read)).arguments
     assert line(model.messages[1], "Refused")[0]["code"] == "OUT_OF_RANGE"

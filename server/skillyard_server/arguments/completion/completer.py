@@ -2,14 +2,16 @@
 
 import asyncio
 import logging
+import math
 
 from skillyard.errors import SkillyardError
 from skillyard.language import language_of, languages
 from skillyard_protos.v1.router_pb2 import ORIGIN_MODEL, ExtractArgumentsResponse, Source
 from skillyard_server.arguments.completion.asking import Answers, Generate, ask
 from skillyard_server.arguments.completion.exam import failure
-from skillyard_server.arguments.completion.gaps import Reading, gaps_in
+from skillyard_server.arguments.completion.gaps import Parsed, gaps_in
 from skillyard_server.arguments.vocabulary import TAKEN
+from skillyard_skills.validation import check
 
 log = logging.getLogger("skillyard")
 
@@ -32,7 +34,7 @@ class Completer:
                 log.info("the model will fill arguments in %s", language)
                 self.languages.add(language)
 
-    async def __call__(self, reading: Reading, timeout: float) -> ExtractArgumentsResponse:
+    async def __call__(self, reading: Parsed, timeout: float) -> ExtractArgumentsResponse:
         """If the model fails, is busy or is late, the parsers' answer stands."""
         if language_of(reading.said) not in self.languages:
             return reading.found
@@ -42,15 +44,23 @@ class Completer:
         except SkillyardError as error:
             log.warning("the model filled no argument of %s: %s", reading.skill.id, error)
             return reading.found
-        return _merged(reading.found, answers)
+        return _merged(reading, answers)
 
 
-def _merged(found: ExtractArgumentsResponse, answers: Answers) -> ExtractArgumentsResponse:
+def _merged(reading: Parsed, answers: Answers) -> ExtractArgumentsResponse:
+    found = reading.found
     merged = ExtractArgumentsResponse(
         arguments=found.arguments,
         problems=[problem for problem in found.problems if problem.field not in answers.values],
         sources=found.sources,
+        doubts={name: doubt for name, doubt in found.doubts.items() if name not in answers.values},
     )
+    for parameter in reading.skill.inputs:
+        if _is_outbid(parameter.name, found, answers):
+            del merged.arguments[parameter.name], merged.sources[parameter.name]
+            merged.doubts.pop(parameter.name, None)
+            merged.problems.extend(check(parameter, None))
+    merged.doubt = 1 - math.prod(1 - doubt for doubt in merged.doubts.values())
     merged.arguments.update(answers.values)
     rest = list(found.rest)
     for name, spans in answers.spans.items():
@@ -64,3 +74,12 @@ def _merged(found: ExtractArgumentsResponse, answers: Answers) -> ExtractArgumen
             why = refused.hint or f"It must be {refused.expected}."
             problem.hint = f"{problem.hint} The language model's value was refused. {why}".strip()
     return merged
+
+
+def _is_outbid(name: str, found: ExtractArgumentsResponse, answers: Answers) -> bool:
+    """Whether the model has given the words of a guess to another argument."""
+    source = found.sources.get(name)
+    if name in answers.values or source is None or source.origin != ORIGIN_MODEL:
+        return False
+    taken = [span for spans in answers.spans.values() for span in spans]
+    return any(own.start < t.end and t.start < own.end for own in source.spans for t in taken)

@@ -18,7 +18,7 @@ from skillyard.normalize import Normalizer
 from skillyard_protos.v1.router_pb2 import ExtractArgumentsResponse
 from skillyard_protos.v1.skill_pb2 import Skill
 from skillyard_server.arguments.completion.asking import Generate, ask
-from skillyard_server.arguments.completion.gaps import Reading, gaps_in
+from skillyard_server.arguments.completion.gaps import Parsed, gaps_in
 from skillyard_server.arguments.completion.prompt import grammar, message
 
 _SECONDS = 300.0  # For one question. Start-up has no deadline, but a generation needs one.
@@ -27,7 +27,7 @@ _MAX_MISSED = 1 / 2  # Of the values. A miss costs a question, where a wrong val
 
 @dataclass(frozen=True)
 class Question:
-    reading: Reading
+    reading: Parsed
     right: dict[str, list[Any]]
     """For each argument that the sentence gives, the values that count as right."""
 
@@ -37,7 +37,7 @@ def questions(language: str) -> Iterator[Question]:
     skill, normalize = ParseDict(exam["skill"], Skill()), Normalizer()
     for said, right in exam["sentences"].items():
         nothing = ExtractArgumentsResponse(rest=normalize(said))
-        reading = Reading(skill, said, normalize, nothing, lambda _: ExtractArgumentsResponse())
+        reading = Parsed(skill, said, normalize, nothing, lambda _: ExtractArgumentsResponse())
         yield Question(reading, right)
 
 

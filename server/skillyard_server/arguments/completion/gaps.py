@@ -9,7 +9,7 @@ from typing import Any
 from skillyard.normalize import Normalizer, whole_word
 from skillyard_protos.v1 import skill_pb2 as pb
 from skillyard_protos.v1.options_pb2 import Choice
-from skillyard_protos.v1.router_pb2 import ORIGIN_SAID, ExtractArgumentsResponse, Span
+from skillyard_protos.v1.router_pb2 import ORIGIN_MODEL, ORIGIN_SAID, ExtractArgumentsResponse, Span
 from skillyard_protos.values import from_struct, from_value
 from skillyard_server.arguments.vocabulary import TAKEN, cue
 
@@ -25,7 +25,7 @@ class UnsupportedError(Exception):
 
 
 @dataclass(frozen=True)
-class Reading:
+class Parsed:
     """A sentence, and what the parsers made of it."""
 
     skill: pb.Skill
@@ -65,7 +65,7 @@ class Reading:
 class Gap:
     """A choice among meanings, or a boolean: any words that nothing else has taken may say it."""
 
-    reading: Reading
+    reading: Parsed
     parameter: pb.Parameter
     choices: tuple[Choice, ...] = ()
     """Those that the model is offered."""
@@ -129,10 +129,11 @@ class TextGap(Gap):
         return words.strip(), span
 
 
-def gaps_in(reading: Reading, *, optional: bool) -> Iterator[Gap]:
-    """The arguments that no parser read or objected to, and that the sentence might still hold."""
+def gaps_in(reading: Parsed, *, optional: bool) -> Iterator[Gap]:
+    """The arguments that were only guessed, and those that no parser read or objected to."""
     found = reading.found
     missing = {p.field for p in found.problems if p.code == pb.PROBLEM_CODE_MISSING}
+    missing |= {name for name, source in found.sources.items() if source.origin == ORIGIN_MODEL}
     closed = {p.field for p in found.problems if p.code != pb.PROBLEM_CODE_MISSING}
     closed |= {name for name, source in found.sources.items() if source.origin == ORIGIN_SAID}
     for parameter in reading.skill.inputs:
@@ -141,7 +142,7 @@ def gaps_in(reading: Reading, *, optional: bool) -> Iterator[Gap]:
             yield gap
 
 
-def _gap(reading: Reading, parameter: pb.Parameter) -> Gap | None:
+def _gap(reading: Parsed, parameter: pb.Parameter) -> Gap | None:
     rules = parameter.rules
     if parameter.type in (pb.VALUE_TYPE_INTEGER, pb.VALUE_TYPE_NUMBER) or rules.format:
         return _parsed_gap(reading, parameter)
@@ -164,7 +165,7 @@ def _gap(reading: Reading, parameter: pb.Parameter) -> Gap | None:
     return NameGap(reading, parameter, tuple(alike)) if 0 < len(alike) <= _MAX_CHOICES else None
 
 
-def _parsed_gap(reading: Reading, parameter: pb.Parameter) -> Gap | None:
+def _parsed_gap(reading: Parsed, parameter: pb.Parameter) -> Gap | None:
     found, again = reading.found, reading.as_answer(parameter.name)
     source = again.sources.get(parameter.name)
     if source is None or source.origin != ORIGIN_SAID:
@@ -172,8 +173,13 @@ def _parsed_gap(reading: Reading, parameter: pb.Parameter) -> Gap | None:
     # The value must not come at the cost of another's, or bring an objection with it.
     before, after = from_struct(found.arguments), from_struct(again.arguments)
     value = after.pop(parameter.name)
-    before.pop(parameter.name, None)
-    if before != after or any(problem not in found.problems for problem in again.problems):
+    # An answer is read with no guesses.
+    guessed = {name for name, source in found.sources.items() if source.origin == ORIGIN_MODEL}
+    for name in (parameter.name, *guessed):
+        before.pop(name, None)
+        after.pop(name, None)
+    objections = [p for p in again.problems if p not in found.problems and p.field not in guessed]
+    if before != after or objections:
         return None
     values = value if parameter.repeated else [value]
     return ParsedGap(reading, parameter, parsed=tuple(zip(values, source.spans, strict=False)))
@@ -181,7 +187,8 @@ def _parsed_gap(reading: Reading, parameter: pb.Parameter) -> Gap | None:
 
 def _has_loose_values(found: ExtractArgumentsResponse) -> bool:
     """Whether the parsers took words that went into no argument."""
-    used = sum(span.end - span.start for source in found.sources.values() for span in source.spans)
+    firm = (source for source in found.sources.values() if source.origin == ORIGIN_SAID)
+    used = sum(span.end - span.start for source in firm for span in source.spans)
     return found.rest.count(TAKEN) > used
 
 
