@@ -10,7 +10,7 @@ from skillyard_protos.v1 import skill_pb2 as pb
 from skillyard_protos.v1.options_pb2 import FieldRules
 from skillyard_protos.values import EXACT_INTEGERS, as_integer, from_value, to_value
 from skillyard_skills.formats import FORMATS
-from skillyard_skills.patterns import matches
+from skillyard_skills.patterns import matches, size_of
 
 _TYPE_NAMES = {
     pb.VALUE_TYPE_UNSPECIFIED: "a value",
@@ -29,6 +29,7 @@ _HINTS = {
     pb.PROBLEM_CODE_UNUSED: "The skill has no place for this. Say the command again without it.",
 }
 _MAX_LISTED_CHOICES = 20
+_MAX_MATCHING_STEPS = 25_000_000
 # The levels of a contract that are read and checked. An argument is on the first.
 MAX_DEPTH = 4
 
@@ -56,7 +57,14 @@ def check(parameter: pb.Parameter, value: Any) -> Iterator[pb.ArgumentProblem]:
     """`value` is None when the argument is absent. A nested value's problem names its path."""
     if parameter.rules.required and value in ("", []):
         value = None
+    if (size := _pattern_size(parameter)) and size * len(str(value)) > _MAX_MATCHING_STEPS:
+        hint = f"Its pattern can be checked on {_MAX_MATCHING_STEPS // size} characters at most."
+        return iter([problem(pb.PROBLEM_CODE_WRONG_TYPE, parameter, "a longer value", hint)])
     return _problems(parameter, as_integer(parameter, value))
+
+
+def _pattern_size(parameter: pb.Parameter) -> int:
+    return max([size_of(parameter.rules.pattern), *map(_pattern_size, parameter.fields)])
 
 
 def _problems(parameter: pb.Parameter, value: Any) -> Iterator[pb.ArgumentProblem]:

@@ -7,11 +7,13 @@ import grpc
 import pytest
 
 from skillyard_protos.v1 import executor_pb2 as pb
+from skillyard_protos.v1.skill_pb2 import Parameter
 from skillyard_protos.values import from_struct, to_struct, with_integers
 from skillyard_skills.executor.executor import Executor
 from skillyard_skills.pack import PackError, load_pack, revised
-from skillyard_skills.patterns import matches
+from skillyard_skills.patterns import matches, pattern_fault
 from skillyard_skills.refusal import RefusedError
+from skillyard_skills.validation import check
 from tests.skills import packs
 from tests.skills.depot import web_server
 
@@ -157,6 +159,13 @@ def test_comments_describe_fields_and_a_nested_secret_marks_its_argument(pack):
 
 def test_a_pattern_never_backtracks():
     assert not matches(r"^(\w+\s?)+$", "a" * 10_000 + "!")
+
+
+def test_a_pattern_and_a_text_cannot_multiply_into_a_long_wait():
+    assert "more than 5000 parts" in pattern_fault("([ab]?){1000}{50}c")
+    costly = Parameter(type="VALUE_TYPE_STRING", repeated=True, rules={"pattern": "(a?b?){2000}c"})
+    (problem,) = check(costly, ["ab" * 1000] * 100)
+    assert "characters at most" in problem.hint
 
 
 def with_examples(pack, examples):
