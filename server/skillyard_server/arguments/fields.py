@@ -9,6 +9,7 @@ from functools import cached_property
 from skillyard.normalize import Normalizer, whole_word
 from skillyard_protos.v1 import skill_pb2 as pb
 from skillyard_server.arguments.choices import Choices
+from skillyard_server.arguments.money import money_unit
 from skillyard_server.arguments.nesting import Path
 from skillyard_server.arguments.units import Unit, spellings, unit_named
 from skillyard_server.arguments.vocabulary import cue
@@ -113,8 +114,11 @@ class Field:
     @cached_property
     def unit(self) -> Unit | None:
         """The contract's unit, or the one in a name such as timeout_seconds or 时长(分钟)."""
-        if self.parameter.rules.unit:
-            return unit_named(self.parameter.rules.unit)
+        rules = self.parameter.rules
+        if money := money_unit(rules.unit, self.labels, rules.description):
+            return money
+        if rules.unit:
+            return unit_named(rules.unit)
         words = (match[0] for label in self.labels for match in cue("named_unit").finditer(label))
         units = (unit_named(word) for word in words if word in spellings())
         return next((unit for unit in units if not unit.plain), None)

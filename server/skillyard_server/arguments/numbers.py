@@ -1,23 +1,54 @@
 """Offers a sentence's quantities to the fields that take a number or a duration."""
 
+import re
 from collections.abc import Iterator
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
-from skillyard_protos.values import EXACT_INTEGERS
+from skillyard_server.arguments.currency_fields import (
+    currency_offers,
+    is_foreign,
+    speaks_of_foreign,
+)
 from skillyard_server.arguments.fields import Field, Form, Kind
+from skillyard_server.arguments.measures import Noun, names_another, noun_beside
 from skillyard_server.arguments.numerals import NUMERALS
 from skillyard_server.arguments.offers import INEXACT, Offer
 from skillyard_server.arguments.quantities import Quantity, quantities
-from skillyard_server.arguments.units import unit_named
+from skillyard_server.arguments.units import Unit, unit_named
 from skillyard_server.arguments.vocabulary import TAKEN, after, before, cue, taken, without
+
+# Its zeros say that it is an id, and counts nothing.
+_PADDED = re.compile(r"0[0-9]{3,}")
 
 
 def number_offers(text: str, form: Form) -> Iterator[Offer]:
     """`text` is the sentence, less the values that have been read already."""
+    offers, misnamed = [], []
+    for offer, quantity in _offers(text, form):
+        noun = noun_beside(text, quantity.start, quantity.end, quantity.units)
+        own = {f: v for f, v in offer.values.items() if not (noun and _is_not(noun, f, form))}
+        if noun and offer.values and not own and not offer.faint:
+            start, end = min(noun.start - len(noun.sort), offer.start), max(noun.end, offer.end)
+            misnamed.append(Offer(start, end, offer.values))
+        else:
+            offers.append(replace(offer, values=own))
+            offers += currency_offers(text, quantity, form) if own else ()
+    # With no other number for the field, it is asked for. With one, these words are left over.
+    given = {field for offer in offers if not offer.faint for field in offer.values}
+    offers += [
+        replace(offer, values={field: INEXACT for field in offer.values if field not in given})
+        for offer in misnamed
+    ]
+    return iter(sorted(offers, key=lambda offer: offer.start))
+
+
+def _offers(text: str, form: Form) -> Iterator[tuple[Offer, Quantity]]:
     fields = form.of(Kind.NUMBER, Kind.DURATION)
     context, labels = _context(text, form)
     found = quantities(text, (field.parameter.rules.unit for field in fields))
+    abroad = [field for field in fields if found and speaks_of_foreign(text, field, form)]
     for quantity in found:
         start, end = quantity.start, quantity.end
         named = bool(before("before_value", text, start)) or start in labels
@@ -36,13 +67,20 @@ def number_offers(text: str, form: Form) -> Iterator[Offer]:
             bounded = side and side != field.side and not field.is_named("threshold_field")
             scaled = not field.unit and cue("maybe_scale").search(text, start, end)
             doubtful = (lead and not side) or trail or unknown_unit or bounded or scaled
-            values[field] = INEXACT if doubtful else value
+            padded = _PADDED.fullmatch(text, start, end) and not field.is_id
+            foreign = field in abroad and not quantity.units
+            values[field] = INEXACT if doubtful or padded or foreign else value
+        if quantity.is_money:
+            # Of an amount in dollars and one in yuan, $5 can only be the first.
+            priced = [field for field in values if field.unit]
+            others = [field for field in priced if is_foreign(quantity.units, field, form)]
+            values = {f: v for f, v in values.items() if f not in others or others == priced}
         faint = bool(cue("article").fullmatch(text, start, end)) and not (
             trail or (lead and values)
         )
         asked = cue("asked_amount").match(text, start) or before("before_asked_amount", text, start)
         faint |= bool(asked) and not (values or form.writes)
-        yield Offer(start, trail.end() if trail else bound_end, values, faint)
+        yield Offer(start, trail.end() if trail else bound_end, values, faint), quantity
 
 
 def value_for(quantity: Quantity, field: Field, form: Form, named: bool = False) -> Any:
@@ -51,7 +89,8 @@ def value_for(quantity: Quantity, field: Field, form: Form, named: bool = False)
         if not quantity.is_duration:
             return None if quantity.units else INEXACT
         return _iso_duration(quantity) if quantity.exact else INEXACT
-    value: Fraction | None = quantity.terms[0].value
+    said = quantity.terms[0].value
+    value: Fraction | None = said
     if quantity.units and field.unit:
         dimensions = {unit.dimension for unit in quantity.units}
         if field.unit.dimension == "time" and "calendar" in dimensions:
@@ -61,18 +100,33 @@ def value_for(quantity: Quantity, field: Field, form: Form, named: bool = False)
         elif field.unit.dimension in dimensions:
             value = quantity.measured_in(field.unit)
         else:
-            return None
+            return INEXACT if field.unit.is_money and quantity.is_money else None
     elif quantity.units:
         if field.is_id:
             return None  # 关闭3个工单 names no order.
-        if not any(unit.plain for unit in quantity.units):
+        if quantity.is_money:
+            main = Unit(quantity.terms[-1].units[0].dimension)
+            value = None if is_foreign(quantity.units, field, form) else quantity.measured_in(main)
+        elif not any(unit.plain for unit in quantity.units) or quantity.terms[1:]:
             # The contract does not say whether it wants the 2 of 2小时, or 120.
             if not (field.required or named or len(form.fields) == 1):
                 return None
             value = None if form.writes or quantity.terms[1:] else value
+    elif field.unit and (field.unit.power > 1 or (field.unit.is_money and not field.unit.plain)):
+        # Who says 500 may not know that the contract counts in 分 or in 万元. 5万 is plain enough.
+        value = said / field.unit.power if quantity.scaled and field.unit.power > 1 else None
     if value is None or not quantity.exact:
         return INEXACT
-    return int(value) if value.denominator == 1 and abs(value) < EXACT_INTEGERS else float(value)
+    if value.denominator == 1:
+        return int(value)
+    # A conversion may have no end, as a third of an hour has not. What was said must fit whole.
+    whole = value == said or quantity.is_money
+    return INEXACT if whole and Fraction(repr(float(value))) != value else float(value)
+
+
+def _is_not(noun: Noun, field: Field, form: Form) -> bool:
+    labels, description = ";".join(field.labels), field.parameter.rules.description
+    return names_another(noun, labels, description, field.unit, form.wording)
 
 
 def _context(text: str, form: Form) -> tuple[str, set[int]]:

@@ -7,8 +7,9 @@ from fractions import Fraction
 from functools import lru_cache
 
 from skillyard.normalize import fold
+from skillyard_server.arguments.money import currency_names
 from skillyard_server.arguments.numerals import DIGITS, NUMERALS, POWERS, value_of
-from skillyard_server.arguments.units import Unit, spellings, unit_named
+from skillyard_server.arguments.units import Unit, currencies, spellings, unit_named
 from skillyard_server.arguments.vocabulary import after, any_of, before, cue, table, without
 
 _ODD_DIGITS = "²³¹\u2070-\u2089¼-¾\u2150-\u215f\u2460-\u249b廿卅几"
@@ -23,6 +24,8 @@ _WORDS = (
 )
 _WHOLE = cue("before_unit").pattern
 _PARTED = re.compile(rf"[{POWERS}] {_FIGURE}| 十")
+# A sign of money that we know no currency for.
+_OTHER_MONEY = r"(?<![a-z])[a-z]{1,3}\$|[¤\u20a0-\u20c0]"
 _HALF_VALUE = Fraction(1, 2)
 _SECONDS_IN = {"month": 30 * 86400, "year": 365 * 86400}
 
@@ -46,6 +49,8 @@ class Quantity:
     """1小时20分 has two."""
     exact: bool
     """False for what is no single number, such as 七八十 or 1.2.3."""
+    scaled: bool = False
+    """Whether its number ends in a power, as 1.1万 does."""
 
     @property
     def units(self) -> tuple[Unit, ...]:
@@ -54,6 +59,11 @@ class Quantity:
     @property
     def is_duration(self) -> bool:
         return any(unit.dimension in ("time", "calendar") for unit in self.units)
+
+    @property
+    def is_money(self) -> bool:
+        """Whether it can be nothing else. 3块 may be three pieces, and 3块5毛 may not."""
+        return bool(self.units) and all(unit.is_money for unit in self.terms[-1].units)
 
     def measured_in(self, wanted: Unit) -> Fraction | None:
         total = Fraction(0)
@@ -113,6 +123,7 @@ class _Scanner:
         )
         self._number = re.compile(
             rf"(?P<share>百分之)?(?P<sign>(?:{cue('minus').pattern}){{0,3}})"
+            rf"(?:(?P<currency>{_OTHER_MONEY}|{currency_names().pattern}) ?(?P<debit>-)?)?"
             rf"(?P<body>(?:{figures}(?:(?=[ -]?{_SCALE}|{_HALF}){_WORDS})?|{words}{_WORDS})|半)"
         )
 
@@ -134,18 +145,43 @@ class _Scanner:
                 if half := after("half_after_unit", text, position):
                     halves, position = halves + 1, half.end()
             start, signs = number.start(), len(cue("minus").findall(number["sign"]))
+            units, position, agreed = _in_currency(text, number, units, position)
             if signs and before("before_dash", text, start) and number["sign"][0] == "-":
                 start, signs = start + 1, signs - 1  # The dash of 800-900.
+            signs += bool(number["debit"])
             amount = ((value or 0) + halves * _HALF_VALUE) * (-1) ** signs
             # 两千 五分钟 is more likely two values than one that a transcript has spaced.
             parted = bool(units) and bool(_PARTED.search(number["body"]))
-            exact = value is not None and signs < 2 and halves < 2 and not parted
-            yield Quantity(start, position, (Term(amount, units),), exact)
+            exact = value is not None and signs < 2 and halves < 2 and not parted and agreed
+            scaled = number["body"][-1] in POWERS
+            yield Quantity(start, position, (Term(amount, units),), exact, scaled)
+
+
+def _in_currency(
+    text: str, number: re.Match[str], units: tuple[Unit, ...], end: int
+) -> tuple[tuple[Unit, ...], int, bool]:
+    """The units and the end of $5 or 5块美金, and whether all that is said of its unit agrees."""
+    named = any(u.is_money and u.plain for u in units) and currency_names().match(text, end)
+    if named and not text[named.end() : named.end() + 1].isdigit():
+        units, end = currencies()[named[0]], named.end()
+    if not (sign := number["currency"]):
+        return units, end, True
+    marked = currencies().get(sign, (Unit(f"MONEY {sign.upper()}"),))
+    if both := tuple(u for u in units if any(u.dimension == m.dimension for m in marked)):
+        return both, end, True
+    if sign.isalpha() and units and not any(unit.is_money for unit in units):
+        return units, end, True  # 美元3天后到账
+    if units and text[number.end()] == " " and not any(unit.is_money for unit in units):
+        return marked, number.end(), True  # $5 a day
+    # 港币500元 is in Hong Kong dollars. $500元 and $5m are in doubt.
+    named = currency_names().search(text, number.end(), end)
+    return marked, end, not units or (sign.isalpha() and not named)
 
 
 @lru_cache(maxsize=256)
 def _scanner(unit_names: frozenset[str]) -> _Scanner:
-    own = {fold(name): unit_named(name) for name in unit_names}
+    # The 万 of 5万元 belongs to the number, whatever the contract counts in.
+    own = {fold(name): unit for name in unit_names if (unit := unit_named(name)).power == 1}
     unknown = {word: unit for word, unit in own.items() if unit not in spellings().get(word, ())}
     if unit_names and not unknown:
         return _scanner(frozenset())
@@ -157,18 +193,23 @@ def _joined(first: Quantity, second: Quantity, text: str) -> Quantity | None:
     last = first.terms[-1]
     if not last.units or not cue("between_terms").fullmatch(text, first.end, second.start):
         return None
+    figure = first.end + 1 == second.end and second.terms[0].value in range(10)
+    if figure and not second.units and cue("sentence_end").match(text, second.end):
+        # The 5 of 3块5 is in the next coin down.
+        coins = (Unit(u.dimension, u.factor / 10) for u in last.units if u.dimension == "CNY")
+        second = replace(second, terms=(Term(second.terms[0].value, tuple(coins)),))
     if not second.units:
         return replace(first, end=second.end, exact=False) if first.end == second.start else None
-    falling = [
-        small
-        for large in last.units
-        for small in second.units
-        if (large.dimension == small.dimension and large.factor > small.factor and not large.plain)
-        or (large.dimension, small.dimension) == ("calendar", "time")
-    ]
+    falling = [small for large in last.units for small in second.units if _is_part_of(small, large)]
     if not falling:
         return None
     # The 零 of 一小时零五分 reads as a leading zero.
     terms = (*first.terms, Term(second.terms[0].value, tuple(falling)))
     exact = first.exact and second.exact and min(term.value for term in terms) >= 0
     return Quantity(first.start, second.end, terms, exact)
+
+
+def _is_part_of(small: Unit, large: Unit) -> bool:
+    if large.dimension != small.dimension:
+        return (large.dimension, small.dimension) == ("calendar", "time")
+    return large.factor > small.factor and (large.is_money or not large.plain)

@@ -9,7 +9,7 @@ from importlib.resources import files
 import yaml
 
 from skillyard.normalize import fold
-from skillyard_server.arguments.vocabulary import languages
+from skillyard_server.arguments.vocabulary import languages, table
 
 
 @dataclass(frozen=True)
@@ -18,6 +18,13 @@ class Unit:
     factor: Fraction = Fraction(1)
     offset: Fraction = Fraction(0)
     plain: bool = False
+    power: int = 1
+    """10,000 for a contract that counts in 万元."""
+
+    @property
+    def is_money(self) -> bool:
+        """A currency's dimension is its ISO code."""
+        return self.dimension.isupper()
 
     def to(self, other: "Unit", value: Fraction) -> Fraction:
         return (value * self.factor + self.offset - other.offset) / other.factor
@@ -28,9 +35,19 @@ def unit_named(name: str) -> Unit:
     name = fold(name)
     if unit := _units().get(name.replace(" ", "_")):
         return unit
+    if name[:1] in table("powers") and name not in spellings() and name[1:] in spellings():
+        power, base = table("powers")[name[0]], unit_named(name[1:])
+        return Unit(base.dimension, base.factor * power, power=power)
     first, *others = spellings().get(name.replace("_", " ")) or [Unit(name)]
     # Without its capitals, mw is either of two powers.
     return Unit(name) if any(unit.dimension == first.dimension for unit in others) else first
+
+
+@cache
+def currencies() -> dict[str, tuple[Unit, ...]]:
+    """The spellings of money, each with the currencies that it may be of."""
+    found = {word: [u for u in units if u.is_money] for word, units in spellings().items()}
+    return {word: tuple(units) for word, units in found.items() if units}
 
 
 @cache

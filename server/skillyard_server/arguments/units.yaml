@@ -96,10 +96,32 @@ angle:
   degree: {plain: true}
 sound:
   decibel: {plain: true}
-yuan:
+# Each currency is a dimension of its own, named by its ISO code, so none converts to another.
+CNY:
   yuan: {plain: true}
-dollar:
+  jiao: {factor: 1/10}
+  fen: {factor: 1/100}
+USD:
   dollar: {plain: true}
+  cent: {factor: 1/100}
+EUR:
+  euro: {plain: true}
+  euro_cent: {factor: 1/100}
+GBP:
+  pound_sterling: {plain: true}
+  penny: {factor: 1/100}
+JPY: {yen: {plain: true}}
+HKD: {hong_kong_dollar: {plain: true}}
+TWD: {taiwan_dollar: {plain: true}}
+SGD: {singapore_dollar: {plain: true}}
+AUD: {australian_dollar: {plain: true}}
+CAD: {canadian_dollar: {plain: true}}
+CHF: {swiss_franc: {plain: true}}
+KRW: {korean_won: {plain: true}}
+INR: {rupee: {plain: true}}
+RUB: {rouble: {plain: true}}
+THB: {baht: {plain: true}}
+VND: {dong: {plain: true}}
 level:
   level: {plain: true}
 count:
@@ -113,5 +135,15 @@ pallet:
   pallet: {plain: true}
 batch:
   batch: {plain: true}
-container:
-  container: {plain: true}
+case: {case: {plain: true}}
+drum: {drum: {plain: true}}
+bottle: {bottle: {plain: true}}
+can: {can: {plain: true}}
+roll: {roll: {plain: true}}
+set: {set: {plain: true}}
+group: {group: {plain: true}}
+cup: {cup: {plain: true}}
+bowl: {bowl: {plain: true}}
+bundle: {bundle: {plain: true}}
+basket: {basket: {plain: true}}
+pair: {pair: {plain: true}}

@@ -85,12 +85,53 @@ units:
   degree: [°, degree, degrees, deg]
   decibel: [db, decibel, decibels]
   yuan: [yuan, rmb, cny]
-  dollar: [dollar, dollars, usd]
+  fen: [fen]
+  dollar: [dollar, dollars, usd, us dollars, bucks, $, us$]
+  cent: [cent, cents, ¢]
+  euro: [euro, euros, eur, €]
+  euro_cent: [cent, cents]
+  pound_sterling: [gbp, £, pound, pounds, british pounds, pounds sterling]
+  penny: [pence]
+  yen: [yen, jpy, japanese yen, ¥]
+  hong_kong_dollar: [hkd, hk$, hong kong dollars, $]
+  taiwan_dollar: [twd, nt$, $]
+  singapore_dollar: [sgd, s$, singapore dollars, $]
+  australian_dollar: [aud, a$, au$, australian dollars, $]
+  canadian_dollar: [cad, c$, ca$, canadian dollars, $]
+  swiss_franc: [chf, swiss francs]
+  korean_won: [krw, ₩]
+  rupee: [inr, ₹, rupee, rupees]
+  rouble: [₽, rouble, roubles, ruble, rubles]
+  baht: [thb, ฿, baht]
+  dong: [vnd, ₫]
   piece: [pc, pcs, piece, pieces, unit, units, item, items, row, rows, count, people, copies]
   box: [box, boxes, carton, cartons]
   bag: [bag, bags]
   pallet: [pallet, pallets]
   batch: [batches]
+  case: [cases]
+  drum: [drum, drums]
+  bottle: [bottle, bottles]
+  can: [cans]
+  roll: [roll, rolls]
+  set: [sets]
+  bundle: [bundle, bundles]
+
+measures:
+  money:
+    price: '\b(?:price|unit cost)\b|(?<=[\ds] )(?:each|apiece)(?=$|[,;.])'
+    amount: '\b(?:amount|total|cost|fee)\b'
+    discount: '\bdiscount\b'
+    balance: '\bbalance\b'
+    tax: '\btax\b'
+  count: {count: '\b(?:quantity|qty|amount|total)\b'}
+  temperature: {temperature: '\btemp(?:erature)?\b'}
+  share: {humidity: '\bhumidity\b', brightness: '\bbrightness\b'}
+  pressure: {pressure: '\bpressure\b'}
+  voltage: {voltage: '\bvoltage\b'}
+  frequency: {frequency: '\bfrequency\b'}
+  mass: {weight: '\bweight\b'}
+  length: {length: '\blength\b', width: '\bwidth\b', height: '\bheight\b', thickness: '\bthickness\b', depth: '\bdepth\b', diameter: '\bdiameter\b', radius: '\bradius\b'}
 
 patterns:
   minus: ['(?<![a-z])(?:minus|negative) ']
@@ -99,6 +140,11 @@ patterns:
   maybe_scale: ['(?<![a-z])[mgt]$']
   before_unit: ['(?: (?:whole|full|entire))?']
   between_terms: [',? (?:and )?']
+  before_measured: ['(?: (?:is|of|to|at)|[:=])? ']
+  after_measured: [' (?:as the )?(?:unit )?']
+  currency_field: ['currency']
+  no_money_prefix: ['[a-z ]{4,}|yen']
+  stated_unit: ['(?<= in )(?:us dollars|[a-z]+)\b|(?<= )(?:usd|cny|rmb|eur|gbp|jpy|cents|fen|yuan|dollars)$']
   idiom: ['\b(?:the|this|that|which|no|any|each|every|another|last|next|other|new) one\b(?![ -](?:hundred|thousand|million|hour|minute|day|week|month|year))', '\bone of\b|(?<!\d )\bdozens of\b|\ba second (?=[a-z])(?!later|ago)']
   before_value: ['\b(?:to|at|of|is) ']
   after_bare: [' (?:please|now|on|for|thanks|and|at|in|with|as|then|instead)\b']

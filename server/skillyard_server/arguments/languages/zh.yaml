@@ -78,16 +78,65 @@ units:
   newton_metre: [牛米, 牛·米]
   degree: [度]
   decibel: [分贝]
-  yuan: [元, 块, 块钱]
-  dollar: [美元, 美金]
+  yuan: [元, 块, 块钱, 人民币, ¥]
+  jiao: [角, 毛, 角钱, 毛钱]
+  fen: [分, 分钱]
+  dollar: [美元, 美金, 美刀]
+  cent: [美分]
+  euro: [欧元]
+  pound_sterling: [英镑]
+  yen: [日元, 日币]
+  hong_kong_dollar: [港元, 港币]
+  taiwan_dollar: [台币, 新台币]
+  singapore_dollar: [新加坡元, 新币]
+  australian_dollar: [澳元, 澳币]
+  canadian_dollar: [加元, 加币]
+  swiss_franc: [瑞士法郎]
+  korean_won: [韩元, 韩币]
+  rupee: [卢比]
+  rouble: [卢布]
+  baht: [泰铢]
+  dong: [越南盾]
   level: [档, 挡, 级, 层, 楼]
   piece: [个, 件, 只, 台, 条, 行, 张, 份, 项, 名, 位, 人, 部, 辆, 根, 支, 片, 颗, 粒, 块, 本, 枚, 页, 笔, 次, 遍,
           间, 座, 架, 盏, 扇, 头, 匹, 棵, 封, 篇, 首, 家, 款, 种, 道, 轮, 趟, 岁]
-  box: [箱, 盒]
+  box: [箱]
   bag: [袋, 包]
   pallet: [托, 托盘]
   batch: [批, 批次]
-  container: [桶, 瓶, 罐, 卷, 套, 组, 杯, 碗, 捆, 筐, 对, 双]
+  case: [盒]
+  drum: [桶]
+  bottle: [瓶]
+  can: [罐]
+  roll: [卷]
+  set: [套]
+  group: [组]
+  cup: [杯]
+  bowl: [碗]
+  bundle: [捆]
+  basket: [筐]
+  pair: [对, 双]
+
+# The nouns for what a number measures, by dimension. One of a single character takes the character
+# before it as its sort, as the 温 of 水温 and 模温 does.
+measures:
+  money:
+    price: '(?<!总)价(?![值差])格?|价钱|(?:每|(?<=[元块])一)[个件只台箱套斤吨米]'
+    amount: '金额|总[价额]|合计|总计|(?<![余差名])额(?![定外度])|费用?'
+    discount: '折扣|优惠'
+    balance: '余额'
+    tax: '税[额金费]?'
+  count: {count: '数量|[件个台]数'}
+  temperature: {temperature: '温度?'}
+  share: {humidity: '湿度', brightness: '亮度', loudness: '音量'}
+  pressure: {pressure: '压[力强]|(?<![电变])压(?![力强])'}
+  voltage: {voltage: '电压'}
+  current: {current: '电流'}
+  power: {power: '功率'}
+  frequency: {frequency: '频率'}
+  flow: {flow: '流量'}
+  mass: {weight: '重量|(?<=[毛净皮总单自载])重'}
+  length: {length: '长度', width: '宽度?', height: '高度', thickness: '厚度?', depth: '深度', diameter: '(?<=[直内外孔])径', radius: '半径'}
 
 # Regular expressions. A `before` cue ends where a value starts, and an `after` cue starts where
 # it ends. U+FFFC stands for a character of a value that has been read already.
@@ -104,11 +153,21 @@ patterns:
   before_asked_amount: ['多少']
   dozen: ['打(?![开印包扫折])']
   between_terms: ['又?']
+  # What may stand between a measure's noun and its number, before it and after it.
+  before_measured: ['(?:[上下]限|阈值|值)?(?:[改调设升降提定][置整定高低]?)?[到至为成是:=]? ?']
+  after_measured: ['的|(?=一)']
+  # A character before such a noun that names no sort of it: 升温, 目标温度, 单价.
+  no_sort: ['[^\u3400-\u9fff]|[把将的给和与按以用再请下我升降加减增调控恒保涨提定标设置改高低前新单金总]']
+  currency_field: ['币种|货币']
+  # Spellings of money that only follow their number.
+  no_money_prefix: ['[元块]|块钱']
+  # A unit as a label or a description states it: 金额(元), 单位:分.
+  stated_unit: ['(?:(?<=\()|(?<=单位)|(?<=单位[:为是]))[^\s():为是,;.]{1,8}(?=[),;.]|$)']
   # Words with a numeral that counts nothing.
   idiom:
     - '(?<![零〇一二两三四五六七八九十百千万\d])一(?:下|些|点(?![零一二三四五六七八九\d])|起|直|切|定|共|般|样|会|眼|律|并|键|旦|致|览)'
     - '[统唯]一|万一(?![千百十])|千万(?=[别不要记])|(?<![二三四五六七八九])十分(?=[感重紧危严抱必])|百分比|多半|半(?:成品|径|自动)'
-    - '(?<![\d一二三四五六七八九十百千万])零[件部售食]|[登大着]陆|陆续|队伍|收拾|千斤顶|[征预前]兆|几乎|[二三]维|[三四]相|第三方'
+    - '(?<![\d一二三四五六七八九十百千万])零[件部售食]|[登大着]陆|陆续|队伍|收拾|千斤顶|[征预前]兆|几乎|[三四五六八]角(?=[形带铁阀板尺洲架钢]|螺)|[二三]维|[三四]相|第三方'
   # What may be no more than "a", as in 建一个工单.
   article: ['一[个件只台条张份次遍项笔批]']
   before_value: ['[到至为成是:=第共] ?']
