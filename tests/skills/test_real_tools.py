@@ -175,6 +175,7 @@ def test_required_and_nullable_is_optional(inputs, schema):
         ({"type": "INTEGER", "format": "enum", "enum": ["1", "2"]}, 2, 3),
         ({"oneOf": [{"const": "a"}, {"const": "b"}]}, "b", "c"),
         ({"type": ["integer", "number"]}, 1.5, "a"),
+        ({"type": "object", "properties": {"a": {}}, "required": "a"}, {}, 1),
         ({"type": "string", "required": True}, "a", None),
         ({"$ref": "#/properties/other"}, 1, "a"),
         ({"allOf": [{"minimum": 5}, {"type": "integer", "minimum": 1}]}, 5, 4),

@@ -44,12 +44,12 @@ class _Reader:
     def parameters(self) -> list[pb.Parameter]:
         spec = self._keywords(self._root, ["#"], ["parameters"])
         try:
-            options = alternatives(self._root, self._root)
+            options = [*map(_properties, alternatives(self._root, self._root))]
         except ValueError as error:
             raise PackError("parameters", "a member of its union is no schema") from error
-        properties = dict(spec.properties)
-        for key in dict.fromkeys(key for option in options for key in option.properties):
-            shapes = [option.properties[key] for option in options if key in option.properties]
+        properties = _properties(spec)
+        for key in dict.fromkeys(key for option in options for key in option):
+            shapes = [option[key] for option in options if key in option]
             same = all(shape == shapes[0] for shape in shapes)
             properties.setdefault(key, shapes[0] if same else {"anyOf": shapes})
         parameters = self._fields(spec.model_copy(update={"properties": properties}), [])
@@ -70,8 +70,9 @@ class _Reader:
             raise PackError(".".join(path), error) from error
 
     def _fields(self, spec: Keywords, path: Sequence[str]) -> list[pb.Parameter]:
-        required = spec.required if isinstance(spec.required, list) else []
-        properties = spec.properties | {key: {} for key in required if key not in spec.properties}
+        required = [*map(str, spec.required)] if isinstance(spec.required, list) else []
+        properties = _properties(spec)
+        properties |= {key: {} for key in required if key not in properties}
         self._count += len(properties)
         return [
             self._parameter(schema, spec.references, [*path, key], key in required)
@@ -153,6 +154,13 @@ class _Reader:
 
     def _warn(self, path: Sequence[str], text: str) -> None:
         self.warnings.append(f"{'.'.join(path)}: {text}")
+
+
+def _properties(spec: Keywords) -> Schema:
+    """PHP writes an empty object as `[]`."""
+    if spec.properties and not isinstance(spec.properties, dict):
+        raise PackError("properties", "expected an object")
+    return dict(spec.properties or {})
 
 
 def _is_standard(schema: Schema) -> bool:

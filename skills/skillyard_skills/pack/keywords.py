@@ -34,8 +34,8 @@ class Keywords(BaseModel):
     pattern: _Words = ""
     items: Any = None
     first_items: Any = Field(None, alias="prefixItems")
-    properties: Annotated[Schema, BeforeValidator(lambda stated: stated or {})] = {}
-    required: list[str] | bool = []
+    properties: Any = None
+    required: Any = None
     others: Any = Field(True, alias="additionalProperties")
     patterned: Any = Field(None, alias="patternProperties")
     aliases: dict[str, list[str]] = Field({}, alias="x-aliases")
