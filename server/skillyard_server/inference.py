@@ -22,12 +22,13 @@ from skillyard_protos.v1.skill_pb2 import Skill
 from skillyard_server.arguments.completion.completer import Completer
 from skillyard_server.generation.generator import Generator
 from skillyard_server.generation.step import Step, Stepped, run_steps
+from skillyard_server.models.backbone import PlainBackbone
 from skillyard_server.models.encoder import Embedding, Encoder, Passage
 from skillyard_server.models.hub import ModelError, located
 from skillyard_server.models.language_model import LanguageModel
 from skillyard_server.models.names import CPU_ENCODER
 from skillyard_server.models.profile import choose_profile
-from skillyard_server.models.selfcheck import accelerate
+from skillyard_server.models.selfcheck import accelerate, accelerate_encoder
 from skillyard_server.rerank.listwise import ListedCard, ListJob, ListScorer
 from skillyard_server.rerank.ranker import Signals
 from skillyard_server.rerank.scorer import CardPrefix, CardScorer, RerankJob
@@ -83,13 +84,16 @@ class Inference:
         model = profile.model and LanguageModel.load(
             located(profile.model, settings.models_dir), profile.device
         )
-        if model and profile.device.type == "cuda" and settings.kernels:
+        fast = profile.device.type == "cuda" and settings.kernels
+        if model and fast:
             accelerate(model)
         measured = profile.encoder == CPU_ENCODER and profile.device.type == "cpu"
         int8 = measured if settings.int8 is None else settings.int8
         encoder = Encoder.load(
             located(profile.encoder, settings.models_dir), profile.device, int8=int8
         )
+        if fast and isinstance(encoder.backbone, PlainBackbone):
+            accelerate_encoder(encoder.backbone)
         name = f"{profile}, {settings.rerank}" if model else str(profile)
         return cls(
             encoder, model or None, name, settings, profile.plan.cards if profile.plan else 0

@@ -25,7 +25,7 @@ class PlainBackbone:
         from transformers import AutoModel  # Seconds to import, and the default needs none of it.
 
         dtype = torch.float32 if device.type == "cpu" else torch.bfloat16
-        self._model = AutoModel.from_pretrained(folder, dtype=dtype).to(device).eval()
+        self.network = AutoModel.from_pretrained(folder, dtype=dtype).to(device).eval()
         self._device = device
 
     def __call__(self, rows: Rows) -> tuple[Vectors, Vectors]:
@@ -42,7 +42,7 @@ class PlainBackbone:
         width = max(map(len, rows))
         ids = torch.tensor([[*row, *[0] * (width - len(row))] for row in rows])
         real = torch.arange(width) < torch.tensor([[len(row)] for row in rows])
-        output = self._model(
+        output = self.network(
             input_ids=ids.to(self._device),
             attention_mask=real.long().to(self._device),
             output_hidden_states=True,

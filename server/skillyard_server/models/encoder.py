@@ -66,7 +66,7 @@ class Encoder:
         self._pools_prompt |= not any(self._prompts.values())
         # Past this a CPU gains little, and the event loop would sit idle until the batch ends.
         self.useful_batch = 8 if device.type == "cpu" else sys.maxsize
-        self._backbone: Backbone = _int8(folder) if int8 else PlainBackbone(folder, device)
+        self.backbone: Backbone = _int8(folder) if int8 else PlainBackbone(folder, device)
 
         self._tokenizer = _tokenizer(folder)
         stated = _config(folder / "sentence_bert_config.json").get("max_seq_length")
@@ -120,7 +120,7 @@ class Encoder:
     def _run(self, windows: Sequence[Window]) -> tuple[list[Vectors], list[Vectors]]:
         """For each window, its pooled vector, and its text's own states for the sketch."""
         ends = np.cumsum([len(window.ids) for window in windows])[:-1]
-        final, middle = (np.split(s, ends) for s in self._backbone([w.ids for w in windows]))
+        final, middle = (np.split(s, ends) for s in self.backbone([w.ids for w in windows]))
         pool, pooled, states = _POOLINGS[self._pooling], [], []
         for window, last, inner in zip(windows, final, middle, strict=True):
             whole = self._pools_prompt or self._pooling == "cls"

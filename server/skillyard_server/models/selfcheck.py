@@ -14,8 +14,9 @@ import torch
 from torch import Tensor
 
 from skillyard_server.models.attention import PackedAttention, Segment
+from skillyard_server.models.backbone import PlainBackbone
 from skillyard_server.models.language_model import LanguageModel
-from skillyard_server.models.paths import FEW_TOKENS, GRAPH_TOKENS, Product
+from skillyard_server.models.paths import ENCODER_SHAPES, FEW_TOKENS, GRAPH_TOKENS, Product
 
 if TYPE_CHECKING:
     from skillyard_server.models.kernels.graphs import Recorder
@@ -37,17 +38,32 @@ def accelerate(
     model: LanguageModel, record: "Recorder | None" = None, sizes: Sequence[int] = GRAPH_TOKENS
 ) -> dict[str, str | None]:
     """Returns, for each fast path, why it is off, or None. `record` is CUDA's unless given."""
-    checks: dict[str, Callable[[LanguageModel], None]] = {
-        "dense int4 product": _dense,
-        "fused int4 product": _fused,
-        "in-place attention": _attention,
-        "fused elementwise steps": _elementwise,
-        "graph replay": partial(_graphs, record=record, sizes=sizes),
-    }
+    return _try(
+        {
+            "dense int4 product": partial(_dense, model),
+            "fused int4 product": partial(_fused, model),
+            "in-place attention": partial(_attention, model),
+            "fused elementwise steps": partial(_elementwise, model),
+            "graph replay": partial(_graphs, model, record, sizes),
+        }
+    )
+
+
+@torch.inference_mode()
+def accelerate_encoder(
+    backbone: PlainBackbone,
+    record: "Recorder | None" = None,
+    shapes: Sequence[tuple[int, int]] = ENCODER_SHAPES,
+) -> dict[str, str | None]:
+    """As `accelerate`."""
+    return _try({"encoder replay": partial(_encoder_graphs, backbone, record, shapes)})
+
+
+def _try(checks: dict[str, Callable[[], None]]) -> dict[str, str | None]:
     failures: dict[str, str | None] = dict.fromkeys(checks)
     for name, check in checks.items():
         try:
-            check(model)
+            check()
         except Exception as error:  # Importing, compiling and launching have no common base.
             failures[name] = str(error).strip().rpartition("\n")[2] or repr(error)
             log.warning("%s is off, and the plain path is used: %s", name, failures[name])
@@ -84,7 +100,7 @@ def _attention(model: LanguageModel) -> None:
         kind(segments, decoder.heads_per_key, model.device)(*inputs)
         for kind in (InPlaceAttention.of, PackedAttention)
     )
-    _compare(model, fast, plain, _KERNEL_TOLERANCE)
+    _compare(model.dtype, fast, plain, _KERNEL_TOLERANCE)
     decoder.paths = replace(decoder.paths, attention=InPlaceAttention.of)
 
 
@@ -95,7 +111,7 @@ def _elementwise(model: LanguageModel) -> None:
     plain, plain_paths = decoder(segments, False)[0], decoder.paths
     decoder.paths = replace(plain_paths, elementwise=FusedElementwise())
     try:
-        _compare(model, decoder(segments, False)[0], plain, _PASS_TOLERANCE)
+        _compare(model.dtype, decoder(segments, False)[0], plain, _PASS_TOLERANCE)
     except Exception:
         decoder.paths = plain_paths
         raise
@@ -114,9 +130,29 @@ def _graphs(model: LanguageModel, record: "Recorder | None", sizes: Sequence[int
         states, kept = graphs(segments, True)
         plain_states, plain_kept = model.decoder(segments, True)
         assert kept is not None and plain_kept is not None
-        _compare(model, states, plain_states, _PASS_TOLERANCE)
-        _compare(model, kept.flatten(1), plain_kept.flatten(1), _PASS_TOLERANCE)
+        _compare(model.dtype, states, plain_states, _PASS_TOLERANCE)
+        _compare(model.dtype, kept.flatten(1), plain_kept.flatten(1), _PASS_TOLERANCE)
     model.forward = graphs
+
+
+def _encoder_graphs(
+    backbone: PlainBackbone, record: "Recorder | None", shapes: Sequence[tuple[int, int]]
+) -> None:
+    from skillyard_server.models.kernels.encoder_graphs import EncoderGraphs
+    from skillyard_server.models.kernels.graphs import cuda_recorder
+
+    network, chance = backbone.network, torch.Generator().manual_seed(0)
+    graphs = EncoderGraphs(network, record or cuda_recorder(), shapes)
+    for rows, width in shapes:
+        ids = torch.randint(network.config.vocab_size, (rows, width - 1), generator=chance)
+        real = torch.arange(width - 1) < torch.randint(1, width, (rows, 1), generator=chance)
+        ids, real = ids.to(network.device), real.to(network.device)
+        fast, plain = (
+            run(input_ids=ids, attention_mask=real.long()).last_hidden_state[real]
+            for run in (graphs, network)
+        )
+        _compare(network.dtype, fast, plain, _PASS_TOLERANCE)
+    backbone.network = graphs
 
 
 def _check_product(model: LanguageModel, product: Product, counts: Sequence[int]) -> None:
@@ -124,7 +160,7 @@ def _check_product(model: LanguageModel, product: Product, counts: Sequence[int]
     for layer in {layer.packed.shape: layer for layer in model.decoder.packed_layers}.values():
         for tokens in counts:
             x = _noise(model, tokens, layer.inputs)
-            _compare(model, product(layer, x), layer(x), _KERNEL_TOLERANCE)
+            _compare(model.dtype, product(layer, x), layer(x), _KERNEL_TOLERANCE)
 
 
 def _noise(model: LanguageModel, *shape: int) -> Tensor:
@@ -132,8 +168,8 @@ def _noise(model: LanguageModel, *shape: int) -> Tensor:
     return noise.to(model.device, model.dtype)
 
 
-def _compare(model: LanguageModel, fast: Tensor, plain: Tensor, epsilons: int) -> None:
+def _compare(dtype: torch.dtype, fast: Tensor, plain: Tensor, epsilons: int) -> None:
     errors = (fast.float() - plain.float()).norm(dim=1) / plain.float().norm(dim=1)
-    error, allowed = errors.max(), epsilons * max(torch.finfo(model.dtype).eps, _FINEST_EPSILON)
+    error, allowed = errors.max(), epsilons * max(torch.finfo(dtype).eps, _FINEST_EPSILON)
     if not error <= allowed:
         raise MismatchError(f"its result is off by {error:.2g}, where {allowed:.2g} is allowed")
