@@ -28,6 +28,7 @@ _HINTS = {
     pb.PROBLEM_CODE_INEXACT: "Ask for the exact value, in the field's unit.",
     pb.PROBLEM_CODE_UNUSED: "The skill has no place for this. Say the command again without it.",
 }
+_ROUNDED = "A number this long loses digits in transit. Send its digits as a string."
 _MAX_LISTED_CHOICES = 20
 _MAX_MATCHING_STEPS = 25_000_000
 # The levels of a contract that are read and checked. An argument is on the first.
@@ -80,8 +81,7 @@ def _problems(parameter: pb.Parameter, value: Any) -> Iterator[pb.ArgumentProble
         if not _has_type(item, parameter):
             yield problem(pb.PROBLEM_CODE_WRONG_TYPE, parameter, item)
         elif parameter.type == pb.VALUE_TYPE_INTEGER and _is_rounded(item):
-            hint = "A number this long loses digits in transit. Send its digits as a string."
-            yield problem(pb.PROBLEM_CODE_WRONG_TYPE, parameter, item, hint)
+            yield problem(pb.PROBLEM_CODE_WRONG_TYPE, parameter, item, _ROUNDED)
         elif choices and item not in choices:
             yield problem(pb.PROBLEM_CODE_UNKNOWN_CHOICE, parameter, item)
         elif isinstance(item, int | float) and not _in_range(item, parameter.rules):

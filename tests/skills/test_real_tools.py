@@ -238,6 +238,18 @@ def test_references_that_multiply_are_cut_short(inputs):
         inputs({"$ref": "#/$defs/0", "$defs": doubled})
 
 
+async def test_a_new_listing_never_drops_an_example_that_no_longer_fits(tmp_path):
+    listed = [{"name": "weather", "inputSchema": CITY}]
+    server = {"command": sys.executable, "args": ["-c", RAW_SERVER, json.dumps(listed)]}
+    old = {"name": "weather", "x-mcp": {"server": "raw", "tool": "weather"}}
+    old["examples"] = [{"text": "rain in Oslo", "arguments": {"town": "Oslo"}}]
+    before = json.dumps({"mcpServers": {"raw": server}, "tools": [old]})
+    (path := tmp_path / "raw.json").write_text(before)
+    with pytest.raises(PackError, match="weather: examples: rain in Oslo: town"):
+        await mount(path, {})
+    assert path.read_text() == before
+
+
 async def test_a_mounted_server_gets_its_nulls_and_every_digit(tmp_path, caplog):
     line = {"properties": {"id": {"type": "number"}, "lot": {"type": ["string", "null"]}}}
     own = {"id": {"type": "integer"}, "rush": {"type": "boolean", "default": "false"}}

@@ -56,8 +56,10 @@ def _numbered(text: str, form: Form, fields: Sequence[Field], answering: str) ->
         if owners:
             vague = after("after_inexact", text, end) or before("before_no_id", text, start)
             # 1834 5678 may be one id or two.
-            vague = vague or (_GROUP.match(text, end) and not any(end + 1 in s for s in counted))
-            values = {field: INEXACT if vague else _id(number[0], field) for field in owners}
+            grouped = _GROUP.match(text, end) and not any(end + 1 in span for span in counted)
+            values = {
+                field: INEXACT if vague or grouped else _id(number[0], field) for field in owners
+            }
             listed = Offer(start, end, values, guessed=guessed)
             yield listed
 
