@@ -73,15 +73,22 @@ def test_a_column_of_objects(read):
 
 
 def test_json_lines_may_hold_the_object_as_text(read):
-    row = dict(text="a", skill="stop", arguments='{"id": 3}')
+    row = dict(text="a", skill="stop", arguments='{"id": "3"}')
     assert read(json.dumps(row), "rows.jsonl") == [{"id": 3}]
 
 
 CELLS = [
+    ("单号", "00731520", {"parcel": "00731520"}),
     (" Parcel (if any)", "00731520", {"parcel": "00731520"}),
     ("parcel", '["a", "b"]', {"parcel": ["a", "b"]}),
     ("order", ORDER, {"order": int(ORDER)}),
     ("order", "１，５００", {"order": 1500}),
+    ("order", "1.500", {"order": 1500}),
+    ("weight", "1.500", {"weight": 1.5}),
+    ("weight", "(1.234,5)", {"weight": -1234.5}),
+    ("weight", "1\xa0234,75", {"weight": 1234.75}),
+    ("day", "3/18/2026", {"day": "2026-03-18"}),
+    ("day", "18.03.2026", {"day": "2026-03-18"}),
     ("order", "many", {"order": "many"}),
     ("weight", "2,5", {"weight": 2.5}),
     ("weight", "-1,234.50", {"weight": -1234.5}),

@@ -26,27 +26,27 @@ from google.protobuf import struct_pb2 as google_dot_protobuf_dot_struct__pb2
 from skillyard_protos.v1 import router_pb2 as skillyard__protos_dot_v1_dot_router__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n$skillyard_protos/v1/comparison.proto\x12\x0cskillyard.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a skillyard_protos/v1/router.proto\"*\n\x0bLabelledRow\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\r\n\x05skill\x18\x02 \x01(\t\"\xf0\x01\n\nComparison\x12%\n\x06\x62\x65\x66ore\x18\x01 \x01(\x0b\x32\x15.skillyard.v1.Figures\x12$\n\x05\x61\x66ter\x18\x02 \x01(\x0b\x32\x15.skillyard.v1.Figures\x12-\n\x0bregressions\x18\x03 \x03(\x0b\x32\x18.skillyard.v1.Regression\x12-\n\x07\x63hanges\x18\x04 \x03(\x0b\x32\x1c.skillyard.v1.SentenceChange\x12\x0f\n\x07\x63hanged\x18\x05 \x01(\x05\x12&\n\x05moves\x18\x06 \x03(\x0b\x32\x17.skillyard.v1.SkillPair\"\xb5\x01\n\x07\x46igures\x12\r\n\x05tasks\x18\x01 \x01(\x05\x12\x0c\n\x04hits\x18\x02 \x01(\x05\x12\x11\n\tsuccesses\x18\x03 \x01(\x05\x12\r\n\x05turns\x18\x04 \x01(\x01\x12\x11\n\targuments\x18\x05 \x01(\x05\x12\x17\n\x0f\x61rguments_found\x18\x06 \x01(\x05\x12\x11\n\tnegatives\x18\x07 \x01(\x05\x12\x16\n\x0e\x66\x61lse_triggers\x18\x08 \x01(\x05\x12\x14\n\x0cwrong_writes\x18\t \x01(\x05\"d\n\nRegression\x12*\n\x04kind\x18\x01 \x01(\x0e\x32\x1c.skillyard.v1.RegressionKind\x12\r\n\x05skill\x18\x02 \x01(\t\x12\x0c\n\x04lost\x18\x03 \x01(\x05\x12\r\n\x05total\x18\x04 \x01(\x05\"\xa6\x01\n\x0eSentenceChange\x12&\n\x03row\x18\x01 \x01(\x0b\x32\x19.skillyard.v1.LabelledRow\x12\x10\n\x08negative\x18\x02 \x01(\x08\x12\x0f\n\x07verdict\x18\x03 \x01(\t\x12$\n\x06\x62\x65\x66ore\x18\x04 \x01(\x0b\x32\x14.skillyard.v1.Answer\x12#\n\x05\x61\x66ter\x18\x05 \x01(\x0b\x32\x14.skillyard.v1.Answer\"\x81\x01\n\x06\x41nswer\x12\r\n\x05skill\x18\x01 \x01(\t\x12(\n\x08\x64\x65\x63ision\x18\x02 \x01(\x0e\x32\x16.skillyard.v1.Decision\x12\x12\n\nconfidence\x18\x03 \x01(\x01\x12*\n\targuments\x18\x04 \x01(\x0b\x32\x17.google.protobuf.Struct\"L\n\tSkillPair\x12\r\n\x05\x66irst\x18\x01 \x01(\t\x12\x0e\n\x06second\x18\x02 \x01(\t\x12\r\n\x05\x63ount\x18\x03 \x01(\x05\x12\x11\n\tsentences\x18\x04 \x03(\t*\xea\x01\n\x0eRegressionKind\x12\x1f\n\x1bREGRESSION_KIND_UNSPECIFIED\x10\x00\x12\x1d\n\x19REGRESSION_KIND_CARD_TEST\x10\x01\x12\x18\n\x14REGRESSION_KIND_HITS\x10\x02\x12\"\n\x1eREGRESSION_KIND_FALSE_TRIGGERS\x10\x03\x12\x1d\n\x19REGRESSION_KIND_ARGUMENTS\x10\x04\x12 \n\x1cREGRESSION_KIND_WRONG_WRITES\x10\x05\x12\x19\n\x15REGRESSION_KIND_TURNS\x10\x06\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n$skillyard_protos/v1/comparison.proto\x12\x0cskillyard.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a skillyard_protos/v1/router.proto\"c\n\x0bLabelledRow\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\r\n\x05skill\x18\x02 \x01(\t\x12*\n\targuments\x18\x03 \x01(\x0b\x32\x17.google.protobuf.Struct\x12\x0b\n\x03now\x18\x04 \x01(\t\"\xf0\x01\n\nComparison\x12%\n\x06\x62\x65\x66ore\x18\x01 \x01(\x0b\x32\x15.skillyard.v1.Figures\x12$\n\x05\x61\x66ter\x18\x02 \x01(\x0b\x32\x15.skillyard.v1.Figures\x12-\n\x0bregressions\x18\x03 \x03(\x0b\x32\x18.skillyard.v1.Regression\x12-\n\x07\x63hanges\x18\x04 \x03(\x0b\x32\x1c.skillyard.v1.SentenceChange\x12\x0f\n\x07\x63hanged\x18\x05 \x01(\x05\x12&\n\x05moves\x18\x06 \x03(\x0b\x32\x17.skillyard.v1.SkillPair\"\x82\x02\n\x07\x46igures\x12\r\n\x05tasks\x18\x01 \x01(\x05\x12\x0c\n\x04hits\x18\x02 \x01(\x05\x12\x11\n\tsuccesses\x18\x03 \x01(\x05\x12\r\n\x05turns\x18\x04 \x01(\x01\x12\x11\n\targuments\x18\x05 \x01(\x05\x12\x17\n\x0f\x61rguments_found\x18\x06 \x01(\x05\x12\x11\n\tnegatives\x18\x07 \x01(\x05\x12\x16\n\x0e\x66\x61lse_triggers\x18\x08 \x01(\x05\x12\x14\n\x0cwrong_writes\x18\t \x01(\x05\x12\r\n\x05\x63\x61lls\x18\n \x01(\x05\x12\x13\n\x0b\x65xact_calls\x18\x0b \x01(\x05\x12\x12\n\ndone_calls\x18\x0c \x01(\x05\x12\x13\n\x0b\x61\x63ted_calls\x18\r \x01(\x05\"d\n\nRegression\x12*\n\x04kind\x18\x01 \x01(\x0e\x32\x1c.skillyard.v1.RegressionKind\x12\r\n\x05skill\x18\x02 \x01(\t\x12\x0c\n\x04lost\x18\x03 \x01(\x05\x12\r\n\x05total\x18\x04 \x01(\x05\"\xa6\x01\n\x0eSentenceChange\x12&\n\x03row\x18\x01 \x01(\x0b\x32\x19.skillyard.v1.LabelledRow\x12\x10\n\x08negative\x18\x02 \x01(\x08\x12\x0f\n\x07verdict\x18\x03 \x01(\t\x12$\n\x06\x62\x65\x66ore\x18\x04 \x01(\x0b\x32\x14.skillyard.v1.Answer\x12#\n\x05\x61\x66ter\x18\x05 \x01(\x0b\x32\x14.skillyard.v1.Answer\"\x9a\x01\n\x06\x41nswer\x12\r\n\x05skill\x18\x01 \x01(\t\x12(\n\x08\x64\x65\x63ision\x18\x02 \x01(\x0e\x32\x16.skillyard.v1.Decision\x12\x12\n\nconfidence\x18\x03 \x01(\x01\x12*\n\targuments\x18\x04 \x01(\x0b\x32\x17.google.protobuf.Struct\x12\x17\n\x0f\x63\x61ll_confidence\x18\x05 \x01(\x01\"L\n\tSkillPair\x12\r\n\x05\x66irst\x18\x01 \x01(\t\x12\x0e\n\x06second\x18\x02 \x01(\t\x12\r\n\x05\x63ount\x18\x03 \x01(\x05\x12\x11\n\tsentences\x18\x04 \x03(\t*\x85\x02\n\x0eRegressionKind\x12\x1f\n\x1bREGRESSION_KIND_UNSPECIFIED\x10\x00\x12\x1d\n\x19REGRESSION_KIND_CARD_TEST\x10\x01\x12\x18\n\x14REGRESSION_KIND_HITS\x10\x02\x12\"\n\x1eREGRESSION_KIND_FALSE_TRIGGERS\x10\x03\x12\x1d\n\x19REGRESSION_KIND_ARGUMENTS\x10\x04\x12 \n\x1cREGRESSION_KIND_WRONG_WRITES\x10\x05\x12\x19\n\x15REGRESSION_KIND_TURNS\x10\x06\x12\x19\n\x15REGRESSION_KIND_CALLS\x10\x07\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'skillyard_protos.v1.comparison_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_REGRESSIONKIND']._serialized_start=1071
-  _globals['_REGRESSIONKIND']._serialized_end=1305
+  _globals['_REGRESSIONKIND']._serialized_start=1230
+  _globals['_REGRESSIONKIND']._serialized_end=1491
   _globals['_LABELLEDROW']._serialized_start=118
-  _globals['_LABELLEDROW']._serialized_end=160
-  _globals['_COMPARISON']._serialized_start=163
-  _globals['_COMPARISON']._serialized_end=403
-  _globals['_FIGURES']._serialized_start=406
-  _globals['_FIGURES']._serialized_end=587
-  _globals['_REGRESSION']._serialized_start=589
-  _globals['_REGRESSION']._serialized_end=689
-  _globals['_SENTENCECHANGE']._serialized_start=692
-  _globals['_SENTENCECHANGE']._serialized_end=858
-  _globals['_ANSWER']._serialized_start=861
-  _globals['_ANSWER']._serialized_end=990
-  _globals['_SKILLPAIR']._serialized_start=992
-  _globals['_SKILLPAIR']._serialized_end=1068
+  _globals['_LABELLEDROW']._serialized_end=217
+  _globals['_COMPARISON']._serialized_start=220
+  _globals['_COMPARISON']._serialized_end=460
+  _globals['_FIGURES']._serialized_start=463
+  _globals['_FIGURES']._serialized_end=721
+  _globals['_REGRESSION']._serialized_start=723
+  _globals['_REGRESSION']._serialized_end=823
+  _globals['_SENTENCECHANGE']._serialized_start=826
+  _globals['_SENTENCECHANGE']._serialized_end=992
+  _globals['_ANSWER']._serialized_start=995
+  _globals['_ANSWER']._serialized_end=1149
+  _globals['_SKILLPAIR']._serialized_start=1151
+  _globals['_SKILLPAIR']._serialized_end=1227
 # @@protoc_insertion_point(module_scope)

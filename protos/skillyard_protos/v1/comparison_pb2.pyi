@@ -41,6 +41,8 @@ class _RegressionKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Regres
     """More sentences would run a wrong write unasked."""
     REGRESSION_KIND_TURNS: _RegressionKind.ValueType  # 6
     """Tasks take clearly more turns."""
+    REGRESSION_KIND_CALLS: _RegressionKind.ValueType  # 7
+    """Calls that had their stated arguments no longer have them."""
 
 class RegressionKind(_RegressionKind, metaclass=_RegressionKindEnumTypeWrapper):
     """What got worse."""
@@ -59,6 +61,8 @@ REGRESSION_KIND_WRONG_WRITES: RegressionKind.ValueType  # 5
 """More sentences would run a wrong write unasked."""
 REGRESSION_KIND_TURNS: RegressionKind.ValueType  # 6
 """Tasks take clearly more turns."""
+REGRESSION_KIND_CALLS: RegressionKind.ValueType  # 7
+"""Calls that had their stated arguments no longer have them."""
 Global___RegressionKind: _TypeAlias = RegressionKind  # noqa: Y015
 
 @_typing.final
@@ -69,19 +73,29 @@ class LabelledRow(_message.Message):
 
     TEXT_FIELD_NUMBER: _builtins.int
     SKILL_FIELD_NUMBER: _builtins.int
+    ARGUMENTS_FIELD_NUMBER: _builtins.int
+    NOW_FIELD_NUMBER: _builtins.int
     text: _builtins.str
     """The sentence."""
     skill: _builtins.str
     """The skill's id; empty when no skill should take it."""
+    now: _builtins.str
+    """When it was said, in ISO 8601, for arguments such as "yesterday"; empty for the present."""
+    @_builtins.property
+    def arguments(self) -> _struct_pb2.Struct:
+        """The true arguments. Absent when the row does not say, and empty when the sentence gives none."""
+
     def __init__(
         self,
         *,
         text: _builtins.str = ...,
         skill: _builtins.str = ...,
+        arguments: _struct_pb2.Struct | None = ...,
+        now: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["arguments", b"arguments"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["skill", b"skill", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["arguments", b"arguments", "now", b"now", "skill", b"skill", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -154,6 +168,10 @@ class Figures(_message.Message):
     NEGATIVES_FIELD_NUMBER: _builtins.int
     FALSE_TRIGGERS_FIELD_NUMBER: _builtins.int
     WRONG_WRITES_FIELD_NUMBER: _builtins.int
+    CALLS_FIELD_NUMBER: _builtins.int
+    EXACT_CALLS_FIELD_NUMBER: _builtins.int
+    DONE_CALLS_FIELD_NUMBER: _builtins.int
+    ACTED_CALLS_FIELD_NUMBER: _builtins.int
     tasks: _builtins.int
     """The sentences that ask for a skill."""
     hits: _builtins.int
@@ -172,6 +190,14 @@ class Figures(_message.Message):
     """Those that did."""
     wrong_writes: _builtins.int
     """Sentences of either kind that would run a wrong write unasked."""
+    calls: _builtins.int
+    """The tasks that state their true arguments, and the cards' examples that do."""
+    exact_calls: _builtins.int
+    """Those with the right skill and all the right arguments."""
+    done_calls: _builtins.int
+    """The exact ones that are run, or put up for a yes, with no other question."""
+    acted_calls: _builtins.int
+    """The calls and the out-of-scope rows that are acted on so. Any that is not done is wrong."""
     def __init__(
         self,
         *,
@@ -184,10 +210,14 @@ class Figures(_message.Message):
         negatives: _builtins.int = ...,
         false_triggers: _builtins.int = ...,
         wrong_writes: _builtins.int = ...,
+        calls: _builtins.int = ...,
+        exact_calls: _builtins.int = ...,
+        done_calls: _builtins.int = ...,
+        acted_calls: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["arguments", b"arguments", "arguments_found", b"arguments_found", "false_triggers", b"false_triggers", "hits", b"hits", "negatives", b"negatives", "successes", b"successes", "tasks", b"tasks", "turns", b"turns", "wrong_writes", b"wrong_writes"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["acted_calls", b"acted_calls", "arguments", b"arguments", "arguments_found", b"arguments_found", "calls", b"calls", "done_calls", b"done_calls", "exact_calls", b"exact_calls", "false_triggers", b"false_triggers", "hits", b"hits", "negatives", b"negatives", "successes", b"successes", "tasks", b"tasks", "turns", b"turns", "wrong_writes", b"wrong_writes"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -281,12 +311,15 @@ class Answer(_message.Message):
     DECISION_FIELD_NUMBER: _builtins.int
     CONFIDENCE_FIELD_NUMBER: _builtins.int
     ARGUMENTS_FIELD_NUMBER: _builtins.int
+    CALL_CONFIDENCE_FIELD_NUMBER: _builtins.int
     skill: _builtins.str
     """The first candidate."""
     decision: _router_pb2.Decision.ValueType
     """What the gate decided."""
     confidence: _builtins.float
     """The probability that the first candidate is right."""
+    call_confidence: _builtins.float
+    """The probability that the skill and all of its arguments are right."""
     @_builtins.property
     def arguments(self) -> _struct_pb2.Struct:
         """The arguments found."""
@@ -298,10 +331,11 @@ class Answer(_message.Message):
         decision: _router_pb2.Decision.ValueType = ...,
         confidence: _builtins.float = ...,
         arguments: _struct_pb2.Struct | None = ...,
+        call_confidence: _builtins.float = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["arguments", b"arguments"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["arguments", b"arguments", "confidence", b"confidence", "decision", b"decision", "skill", b"skill"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["arguments", b"arguments", "call_confidence", b"call_confidence", "confidence", b"confidence", "decision", b"decision", "skill", b"skill"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

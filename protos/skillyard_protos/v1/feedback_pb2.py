@@ -22,11 +22,12 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from google.protobuf import struct_pb2 as google_dot_protobuf_dot_struct__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 from skillyard_protos.v1 import comparison_pb2 as skillyard__protos_dot_v1_dot_comparison__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\"skillyard_protos/v1/feedback.proto\x12\x0cskillyard.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a$skillyard_protos/v1/comparison.proto\"\xf8\x01\n\x08\x46\x65\x65\x64\x62\x61\x63k\x12\n\n\x02id\x18\x01 \x01(\x03\x12/\n\x0b\x63reate_time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0c\n\x04kind\x18\x03 \x01(\t\x12\x0c\n\x04text\x18\x04 \x01(\t\x12\x12\n\x05skill\x18\x05 \x01(\tH\x00\x88\x01\x01\x12\x11\n\tpredicted\x18\x06 \x01(\t\x12\x12\n\nconfidence\x18\x07 \x01(\x01\x12\r\n\x05state\x18\x08 \x01(\t\x12\x0e\n\x06\x63\x61ller\x18\t \x01(\t\x12\x10\n\x08trace_id\x18\n \x01(\t\x12\x0f\n\x07release\x18\x0b \x01(\x05\x12\x0c\n\x04note\x18\x0c \x01(\tB\x08\n\x06_skill\"j\n\x0bRateRequest\x12\x10\n\x08trace_id\x18\x01 \x01(\t\x12\r\n\x05right\x18\x02 \x01(\x08\x12\x12\n\x05skill\x18\x03 \x01(\tH\x00\x88\x01\x01\x12\x0c\n\x04note\x18\x04 \x01(\t\x12\x0e\n\x06\x63\x61ller\x18\x05 \x01(\tB\x08\n\x06_skill\"8\n\x0cRateResponse\x12(\n\x08\x66\x65\x65\x64\x62\x61\x63k\x18\x01 \x01(\x0b\x32\x16.skillyard.v1.Feedback\"=\n\x12\x41\x64\x64\x46\x65\x65\x64\x62\x61\x63kRequest\x12\'\n\x04rows\x18\x01 \x03(\x0b\x32\x19.skillyard.v1.LabelledRow\"$\n\x13\x41\x64\x64\x46\x65\x65\x64\x62\x61\x63kResponse\x12\r\n\x05\x61\x64\x64\x65\x64\x18\x01 \x01(\x05\"K\n\x13ListFeedbackRequest\x12\r\n\x05state\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"\xc8\x01\n\x14ListFeedbackResponse\x12(\n\x08\x66\x65\x65\x64\x62\x61\x63k\x18\x01 \x03(\x0b\x32\x16.skillyard.v1.Feedback\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12>\n\x06\x63ounts\x18\x03 \x03(\x0b\x32..skillyard.v1.ListFeedbackResponse.CountsEntry\x1a-\n\x0b\x43ountsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x05:\x02\x38\x01\"R\n\x15ReviewFeedbackRequest\x12\x0b\n\x03ids\x18\x01 \x03(\x03\x12\x0e\n\x06\x61\x63\x63\x65pt\x18\x02 \x01(\x08\x12\x12\n\x05skill\x18\x03 \x01(\tH\x00\x88\x01\x01\x42\x08\n\x06_skill\"\x18\n\x16ReviewFeedbackResponse\"\x16\n\x14SuggestSkillsRequest\"K\n\x15SuggestSkillsResponse\x12\x32\n\x0bsuggestions\x18\x01 \x03(\x0b\x32\x1d.skillyard.v1.SkillSuggestion\"3\n\x0fSkillSuggestion\x12\r\n\x05\x63ount\x18\x01 \x01(\x05\x12\x11\n\tsentences\x18\x02 \x03(\t2\xb2\x03\n\x0f\x46\x65\x65\x64\x62\x61\x63kService\x12=\n\x04Rate\x12\x19.skillyard.v1.RateRequest\x1a\x1a.skillyard.v1.RateResponse\x12R\n\x0b\x41\x64\x64\x46\x65\x65\x64\x62\x61\x63k\x12 .skillyard.v1.AddFeedbackRequest\x1a!.skillyard.v1.AddFeedbackResponse\x12U\n\x0cListFeedback\x12!.skillyard.v1.ListFeedbackRequest\x1a\".skillyard.v1.ListFeedbackResponse\x12[\n\x0eReviewFeedback\x12#.skillyard.v1.ReviewFeedbackRequest\x1a$.skillyard.v1.ReviewFeedbackResponse\x12X\n\rSuggestSkills\x12\".skillyard.v1.SuggestSkillsRequest\x1a#.skillyard.v1.SuggestSkillsResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\"skillyard_protos/v1/feedback.proto\x12\x0cskillyard.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a$skillyard_protos/v1/comparison.proto\"\xb1\x02\n\x08\x46\x65\x65\x64\x62\x61\x63k\x12\n\n\x02id\x18\x01 \x01(\x03\x12/\n\x0b\x63reate_time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0c\n\x04kind\x18\x03 \x01(\t\x12\x0c\n\x04text\x18\x04 \x01(\t\x12\x12\n\x05skill\x18\x05 \x01(\tH\x00\x88\x01\x01\x12\x11\n\tpredicted\x18\x06 \x01(\t\x12\x12\n\nconfidence\x18\x07 \x01(\x01\x12\r\n\x05state\x18\x08 \x01(\t\x12\x0e\n\x06\x63\x61ller\x18\t \x01(\t\x12\x10\n\x08trace_id\x18\n \x01(\t\x12\x0f\n\x07release\x18\x0b \x01(\x05\x12\x0c\n\x04note\x18\x0c \x01(\t\x12*\n\targuments\x18\r \x01(\x0b\x32\x17.google.protobuf.Struct\x12\x0b\n\x03now\x18\x0e \x01(\tB\x08\n\x06_skill\"j\n\x0bRateRequest\x12\x10\n\x08trace_id\x18\x01 \x01(\t\x12\r\n\x05right\x18\x02 \x01(\x08\x12\x12\n\x05skill\x18\x03 \x01(\tH\x00\x88\x01\x01\x12\x0c\n\x04note\x18\x04 \x01(\t\x12\x0e\n\x06\x63\x61ller\x18\x05 \x01(\tB\x08\n\x06_skill\"8\n\x0cRateResponse\x12(\n\x08\x66\x65\x65\x64\x62\x61\x63k\x18\x01 \x01(\x0b\x32\x16.skillyard.v1.Feedback\"=\n\x12\x41\x64\x64\x46\x65\x65\x64\x62\x61\x63kRequest\x12\'\n\x04rows\x18\x01 \x03(\x0b\x32\x19.skillyard.v1.LabelledRow\"$\n\x13\x41\x64\x64\x46\x65\x65\x64\x62\x61\x63kResponse\x12\r\n\x05\x61\x64\x64\x65\x64\x18\x01 \x01(\x05\"K\n\x13ListFeedbackRequest\x12\r\n\x05state\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"\xc8\x01\n\x14ListFeedbackResponse\x12(\n\x08\x66\x65\x65\x64\x62\x61\x63k\x18\x01 \x03(\x0b\x32\x16.skillyard.v1.Feedback\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12>\n\x06\x63ounts\x18\x03 \x03(\x0b\x32..skillyard.v1.ListFeedbackResponse.CountsEntry\x1a-\n\x0b\x43ountsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x05:\x02\x38\x01\"\x98\x01\n\x15ReviewFeedbackRequest\x12\x0b\n\x03ids\x18\x01 \x03(\x03\x12\x0e\n\x06\x61\x63\x63\x65pt\x18\x02 \x01(\x08\x12\x12\n\x05skill\x18\x03 \x01(\tH\x00\x88\x01\x01\x12*\n\targuments\x18\x04 \x01(\x0b\x32\x17.google.protobuf.Struct\x12\x18\n\x10\x66orget_arguments\x18\x05 \x01(\x08\x42\x08\n\x06_skill\"\x18\n\x16ReviewFeedbackResponse\"\x16\n\x14SuggestSkillsRequest\"K\n\x15SuggestSkillsResponse\x12\x32\n\x0bsuggestions\x18\x01 \x03(\x0b\x32\x1d.skillyard.v1.SkillSuggestion\"3\n\x0fSkillSuggestion\x12\r\n\x05\x63ount\x18\x01 \x01(\x05\x12\x11\n\tsentences\x18\x02 \x03(\t2\xb2\x03\n\x0f\x46\x65\x65\x64\x62\x61\x63kService\x12=\n\x04Rate\x12\x19.skillyard.v1.RateRequest\x1a\x1a.skillyard.v1.RateResponse\x12R\n\x0b\x41\x64\x64\x46\x65\x65\x64\x62\x61\x63k\x12 .skillyard.v1.AddFeedbackRequest\x1a!.skillyard.v1.AddFeedbackResponse\x12U\n\x0cListFeedback\x12!.skillyard.v1.ListFeedbackRequest\x1a\".skillyard.v1.ListFeedbackResponse\x12[\n\x0eReviewFeedback\x12#.skillyard.v1.ReviewFeedbackRequest\x1a$.skillyard.v1.ReviewFeedbackResponse\x12X\n\rSuggestSkills\x12\".skillyard.v1.SuggestSkillsRequest\x1a#.skillyard.v1.SuggestSkillsResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,32 +36,32 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_LISTFEEDBACKRESPONSE_COUNTSENTRY']._loaded_options = None
   _globals['_LISTFEEDBACKRESPONSE_COUNTSENTRY']._serialized_options = b'8\001'
-  _globals['_FEEDBACK']._serialized_start=124
-  _globals['_FEEDBACK']._serialized_end=372
-  _globals['_RATEREQUEST']._serialized_start=374
-  _globals['_RATEREQUEST']._serialized_end=480
-  _globals['_RATERESPONSE']._serialized_start=482
-  _globals['_RATERESPONSE']._serialized_end=538
-  _globals['_ADDFEEDBACKREQUEST']._serialized_start=540
-  _globals['_ADDFEEDBACKREQUEST']._serialized_end=601
-  _globals['_ADDFEEDBACKRESPONSE']._serialized_start=603
-  _globals['_ADDFEEDBACKRESPONSE']._serialized_end=639
-  _globals['_LISTFEEDBACKREQUEST']._serialized_start=641
-  _globals['_LISTFEEDBACKREQUEST']._serialized_end=716
-  _globals['_LISTFEEDBACKRESPONSE']._serialized_start=719
-  _globals['_LISTFEEDBACKRESPONSE']._serialized_end=919
-  _globals['_LISTFEEDBACKRESPONSE_COUNTSENTRY']._serialized_start=874
-  _globals['_LISTFEEDBACKRESPONSE_COUNTSENTRY']._serialized_end=919
-  _globals['_REVIEWFEEDBACKREQUEST']._serialized_start=921
-  _globals['_REVIEWFEEDBACKREQUEST']._serialized_end=1003
-  _globals['_REVIEWFEEDBACKRESPONSE']._serialized_start=1005
-  _globals['_REVIEWFEEDBACKRESPONSE']._serialized_end=1029
-  _globals['_SUGGESTSKILLSREQUEST']._serialized_start=1031
-  _globals['_SUGGESTSKILLSREQUEST']._serialized_end=1053
-  _globals['_SUGGESTSKILLSRESPONSE']._serialized_start=1055
-  _globals['_SUGGESTSKILLSRESPONSE']._serialized_end=1130
-  _globals['_SKILLSUGGESTION']._serialized_start=1132
-  _globals['_SKILLSUGGESTION']._serialized_end=1183
-  _globals['_FEEDBACKSERVICE']._serialized_start=1186
-  _globals['_FEEDBACKSERVICE']._serialized_end=1620
+  _globals['_FEEDBACK']._serialized_start=154
+  _globals['_FEEDBACK']._serialized_end=459
+  _globals['_RATEREQUEST']._serialized_start=461
+  _globals['_RATEREQUEST']._serialized_end=567
+  _globals['_RATERESPONSE']._serialized_start=569
+  _globals['_RATERESPONSE']._serialized_end=625
+  _globals['_ADDFEEDBACKREQUEST']._serialized_start=627
+  _globals['_ADDFEEDBACKREQUEST']._serialized_end=688
+  _globals['_ADDFEEDBACKRESPONSE']._serialized_start=690
+  _globals['_ADDFEEDBACKRESPONSE']._serialized_end=726
+  _globals['_LISTFEEDBACKREQUEST']._serialized_start=728
+  _globals['_LISTFEEDBACKREQUEST']._serialized_end=803
+  _globals['_LISTFEEDBACKRESPONSE']._serialized_start=806
+  _globals['_LISTFEEDBACKRESPONSE']._serialized_end=1006
+  _globals['_LISTFEEDBACKRESPONSE_COUNTSENTRY']._serialized_start=961
+  _globals['_LISTFEEDBACKRESPONSE_COUNTSENTRY']._serialized_end=1006
+  _globals['_REVIEWFEEDBACKREQUEST']._serialized_start=1009
+  _globals['_REVIEWFEEDBACKREQUEST']._serialized_end=1161
+  _globals['_REVIEWFEEDBACKRESPONSE']._serialized_start=1163
+  _globals['_REVIEWFEEDBACKRESPONSE']._serialized_end=1187
+  _globals['_SUGGESTSKILLSREQUEST']._serialized_start=1189
+  _globals['_SUGGESTSKILLSREQUEST']._serialized_end=1211
+  _globals['_SUGGESTSKILLSRESPONSE']._serialized_start=1213
+  _globals['_SUGGESTSKILLSRESPONSE']._serialized_end=1288
+  _globals['_SKILLSUGGESTION']._serialized_start=1290
+  _globals['_SKILLSUGGESTION']._serialized_end=1341
+  _globals['_FEEDBACKSERVICE']._serialized_start=1344
+  _globals['_FEEDBACKSERVICE']._serialized_end=1778
 # @@protoc_insertion_point(module_scope)

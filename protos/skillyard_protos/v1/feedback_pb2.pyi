@@ -6,6 +6,7 @@ isort:skip_file
 from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
+from google.protobuf import struct_pb2 as _struct_pb2
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
 from skillyard_protos.v1 import comparison_pb2 as _comparison_pb2
@@ -38,10 +39,12 @@ class Feedback(_message.Message):
     TRACE_ID_FIELD_NUMBER: _builtins.int
     RELEASE_FIELD_NUMBER: _builtins.int
     NOTE_FIELD_NUMBER: _builtins.int
+    ARGUMENTS_FIELD_NUMBER: _builtins.int
+    NOW_FIELD_NUMBER: _builtins.int
     id: _builtins.int
     """Counts up from 1."""
     kind: _builtins.str
-    """"choice", "correction", "cancellation", "failure", "rating" or "import"."""
+    """"choice", "answer", "correction", "cancellation", "failure", "rating" or "import"."""
     text: _builtins.str
     """The sentence."""
     skill: _builtins.str
@@ -60,9 +63,15 @@ class Feedback(_message.Message):
     """The number of the release that answered."""
     note: _builtins.str
     """The speaker's comment, the corrected arguments or the failure."""
+    now: _builtins.str
+    """When it was said, in ISO 8601, for arguments such as "yesterday"; empty if not known."""
     @_builtins.property
     def create_time(self) -> _timestamp_pb2.Timestamp:
         """When it was stored."""
+
+    @_builtins.property
+    def arguments(self) -> _struct_pb2.Struct:
+        """The arguments that the sentence itself gives; absent while they are not known."""
 
     def __init__(
         self,
@@ -79,10 +88,12 @@ class Feedback(_message.Message):
         trace_id: _builtins.str = ...,
         release: _builtins.int = ...,
         note: _builtins.str = ...,
+        arguments: _struct_pb2.Struct | None = ...,
+        now: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_skill", b"_skill", "create_time", b"create_time", "skill", b"skill"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_skill", b"_skill", "arguments", b"arguments", "create_time", b"create_time", "skill", b"skill"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_skill", b"_skill", "caller", b"caller", "confidence", b"confidence", "create_time", b"create_time", "id", b"id", "kind", b"kind", "note", b"note", "predicted", b"predicted", "release", b"release", "skill", b"skill", "state", b"state", "text", b"text", "trace_id", b"trace_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_skill", b"_skill", "arguments", b"arguments", "caller", b"caller", "confidence", b"confidence", "create_time", b"create_time", "id", b"id", "kind", b"kind", "note", b"note", "now", b"now", "predicted", b"predicted", "release", b"release", "skill", b"skill", "state", b"state", "text", b"text", "trace_id", b"trace_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__skill: _TypeAlias = _typing.Literal["skill"]  # noqa: Y015
     _WhichOneofArgType__skill: _TypeAlias = _typing.Literal["_skill", b"_skill"]  # noqa: Y015
@@ -293,13 +304,23 @@ class ReviewFeedbackRequest(_message.Message):
     IDS_FIELD_NUMBER: _builtins.int
     ACCEPT_FIELD_NUMBER: _builtins.int
     SKILL_FIELD_NUMBER: _builtins.int
+    ARGUMENTS_FIELD_NUMBER: _builtins.int
+    FORGET_ARGUMENTS_FIELD_NUMBER: _builtins.int
     accept: _builtins.bool
     """Whether they are accepted."""
     skill: _builtins.str
-    """Replaces their label; empty for no skill. A row without a label needs it to be accepted."""
+    """Replaces their label; empty for no skill. A row without a label needs it to be accepted.
+    Another skill drops a row's arguments.
+    """
+    forget_arguments: _builtins.bool
+    """Makes the rows say nothing about their arguments."""
     @_builtins.property
     def ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """The rows. All of them are changed, or none."""
+
+    @_builtins.property
+    def arguments(self) -> _struct_pb2.Struct:
+        """Replaces the true arguments of a single row. Text is typed by the contract, as a table's is."""
 
     def __init__(
         self,
@@ -307,10 +328,12 @@ class ReviewFeedbackRequest(_message.Message):
         ids: _abc.Iterable[_builtins.int] | None = ...,
         accept: _builtins.bool = ...,
         skill: _builtins.str | None = ...,
+        arguments: _struct_pb2.Struct | None = ...,
+        forget_arguments: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_skill", b"_skill", "skill", b"skill"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_skill", b"_skill", "arguments", b"arguments", "skill", b"skill"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_skill", b"_skill", "accept", b"accept", "ids", b"ids", "skill", b"skill"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_skill", b"_skill", "accept", b"accept", "arguments", b"arguments", "forget_arguments", b"forget_arguments", "ids", b"ids", "skill", b"skill"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__skill: _TypeAlias = _typing.Literal["skill"]  # noqa: Y015
     _WhichOneofArgType__skill: _TypeAlias = _typing.Literal["_skill", b"_skill"]  # noqa: Y015

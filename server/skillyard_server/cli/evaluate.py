@@ -1,7 +1,7 @@
 """`skillyard eval`"""
 
 import sys
-from collections.abc import Collection
+from collections.abc import Iterable
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Annotated
@@ -9,13 +9,14 @@ from typing import Annotated
 from typer import Argument, Option
 
 from skillyard import AsyncClient, InvalidRequestError
+from skillyard_protos.v1.skill_pb2 import Skill
 from skillyard_server.cli.command import MODELS, PACK, ROWS, command
 from skillyard_server.cli.flags import AsJson, Roles
 from skillyard_server.cli.output import show, show_json
 from skillyard_server.cli.source import Source
 from skillyard_server.cli.terminal import status
 from skillyard_server.evaluation.dialogues import play
-from skillyard_server.evaluation.outcomes import Case, card_tests, outcomes_of
+from skillyard_server.evaluation.outcomes import Case, card_tests, outcomes_of, stated_examples
 from skillyard_server.evaluation.rendering import as_html, as_text
 from skillyard_server.evaluation.report import Report, report_of
 from skillyard_server.evaluation.scripts import script_of
@@ -33,7 +34,7 @@ async def evaluate(
     role: Roles = None,
     as_json: AsJson = False,
 ) -> int:
-    """Measure routing on labelled sentences. Executes only a simulated pack's dialogues."""
+    """Measure routing and whole calls. Executes only a simulated pack's dialogues."""
     source, roles = source.by_flags_alone_with_skills(), role or []
     if html:
         _check_page(html)
@@ -63,7 +64,7 @@ async def _report(
 ) -> Report:
     skills = await client.skills()
     if file and not cases:
-        cases = _cases(file, {skill.id for skill in skills}, sys.maxsize)
+        cases = _cases(file, skills, sys.maxsize)
     seen = [text for skill in skills for text in skill.card.examples]
     seen += [label.text for label in source.labels]
     return report_of(await outcomes_of(client, cases, status.progress), seen)
@@ -71,18 +72,18 @@ async def _report(
 
 def _local_cases(source: Source, file: Path | None) -> list[Case]:
     if file:
-        return _cases(file, source.pack.entries, source.settings.max_text_length)
+        return _cases(file, source.pack.skills, source.settings.max_text_length)
     if source.target:
         raise InvalidRequestError(
             "a server does not share its test sentences; give a labelled FILE"
         )
-    if cases := card_tests(source.pack):
+    if cases := [*card_tests(source.pack), *stated_examples(source.pack)]:
         return cases
     raise InvalidRequestError(f"{source.pack.path} has no test sentences; give a labelled FILE")
 
 
-def _cases(file: Path, skills: Collection[str], limit: int) -> list[Case]:
-    return [Case(label.text, label.skill) for label in read_labels(file, skills, limit)]
+def _cases(file: Path, skills: Iterable[Skill], limit: int) -> list[Case]:
+    return list(map(Case.of, read_labels(file, skills, limit)))
 
 
 def _check_page(page: Path) -> None:

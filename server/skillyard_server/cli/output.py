@@ -10,6 +10,7 @@ from google.protobuf.timestamp_pb2 import Timestamp
 from rich.cells import cell_len
 
 from skillyard import Result
+from skillyard_protos.v1.router_pb2 import Command
 from skillyard_server.cli.terminal import status
 from skillyard_server.evaluation.rendering import one_line
 
@@ -29,8 +30,14 @@ def show_result(result: Result, *, explain: bool) -> None:
         for stage in command.stages:
             milliseconds = stage.duration.ToMicroseconds() / 1000
             status.say(f"{stage.name:<10}{milliseconds:8.1f} ms  {stage.outcome}")
-        status.say(f"confidence {command.confidence:.2f}, arguments {command.arguments}")
+        status.say(f"{confidences(command.message)}, arguments {command.arguments}")
     show(result.reply)
+
+
+def confidences(command: Command) -> str:
+    """A command with no skill has no call, and an older SDK reports none."""
+    call = f", call confidence {command.call_confidence:.2f}" * bool(command.call_confidence)
+    return f"confidence {command.confidence:.2f}{call}"
 
 
 def show_message(message: Message, text: str, *, as_json: bool) -> None:

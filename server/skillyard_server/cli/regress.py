@@ -10,7 +10,7 @@ from typer import Option
 from skillyard import InvalidRequestError
 from skillyard.normalize import MAX_TEXT_LENGTH
 from skillyard_protos.v1 import registry_pb2 as pb
-from skillyard_protos.v1.comparison_pb2 import Comparison, LabelledRow
+from skillyard_protos.v1.comparison_pb2 import Comparison
 from skillyard_server.cli.command import MODELS, PACK, command
 from skillyard_server.cli.flags import AsJson, MoreRows
 from skillyard_server.cli.operate.checkout import Checkout
@@ -22,6 +22,7 @@ from skillyard_server.evaluation.regression import compare
 from skillyard_server.evaluation.rehearsal import cases_of, rehearse, takes_with
 from skillyard_server.evaluation.verdicts import comparison_text
 from skillyard_server.labels import read_labels
+from skillyard_server.labels.messages import row_of
 from skillyard_server.startup import builder_for
 from skillyard_skills.pack import load_pack
 
@@ -58,7 +59,7 @@ async def _here(
 ) -> Comparison:
     old, settings, progress = source.pack, source.settings, status.progress
     new = load_pack(draft) if draft else old
-    rows = read_labels(file, {*old.entries, *new.entries}, settings.max_text_length) if file else []
+    rows = read_labels(file, [*old.skills, *new.skills], settings.max_text_length) if file else []
     if not (cases := cases_of([old, new], rows)):
         return compare([], [])
     if models:
@@ -79,10 +80,8 @@ async def _on_the_server(source: Source, draft: Path, file: Path | None) -> Comp
         request = pb.PublishRequest(changes=changes, terms=pb.Terms(validate_only=True))
         if file:
             cards = (await operator.pages(pb.ListCardsRequest())).cards
-            skills = {*load_pack(draft).entries, *(card.skill.id for card in cards)}
+            skills = [*(card.skill for card in cards), *load_pack(draft).skills]
             labels = read_labels(file, skills, MAX_TEXT_LENGTH)
-            request.rows.extend(
-                LabelledRow(text=each.text, skill=each.skill or "") for each in labels
-            )
+            request.rows.extend(map(row_of, labels))
         comparison: Comparison = (await operator.call(request)).publication.comparison
     return comparison

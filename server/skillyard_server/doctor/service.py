@@ -25,7 +25,7 @@ class DoctorService(Service):
             "freshness": [fault async for fault in machinery.freshness(deployment)],
         }
         if all(fault.advice for fault in found["models"]):
-            takes = await self._takes()
+            takes = [take for take in await self._takes() if not take.case.example]
             for check in (
                 routing.accuracy,
                 routing.reach,
@@ -45,9 +45,9 @@ class DoctorService(Service):
 
     async def evaluate(self, request: pb.EvaluateRequest, _: Visitor) -> pb.EvaluateResponse:
         takes = await self._takes()
-        labelled = [take for take in takes if not take.case.negative]
+        labelled = [take for take in takes if not (take.case.negative or take.case.example)]
         confidences, right = [t.command.confidence for t in labelled], [t.hit for t in labelled]
-        missed = (take for take in takes if take.is_task and not take.hit)
+        missed = (take for take in labelled if take.is_task and not take.hit)
         return pb.EvaluateResponse(
             figures=figures_of(takes),
             confusions=skill_pairs((str(t.case.skill), t.first, t.case.text) for t in missed),

@@ -5,6 +5,7 @@ from typing import Any
 
 from skillyard_protos.v1.skill_pb2 import Skill
 from skillyard_protos.values import from_value
+from skillyard_server.labels.messages import long_integers_as_text
 
 # The call runs, or is put up for a yes, with no other question.
 ACTING = ("execute", "execute_logged", "confirm")
@@ -36,6 +37,7 @@ def are_accepted(
 
 def are_true(stated: Mapping[str, Any], given: Mapping[str, Any], skill: Skill) -> bool:
     """Whether `given` are the arguments that a row states, each id to the digit."""
+    stated, given = long_integers_as_text(stated), long_integers_as_text(given)
     accepted = {name: [value] for name, value in stated.items()}
     return are_accepted(accepted, given, defaults_of(skill)) and all(
         sorted(_ids(value)) == sorted(_ids(given.get(name))) for name, value in stated.items()

@@ -7,6 +7,8 @@ from statistics import fmean
 
 from skillyard_protos.v1 import comparison_pb2 as pb
 from skillyard_server.evaluation.rehearsal import Take
+from skillyard_server.labels import Label
+from skillyard_server.labels.messages import row_of
 
 # Any edit moves a few borderline rows, so labelled rows are judged in sum. A card's own tests are
 # its author's word, and each of them counts, but for a single borderline one.
@@ -29,6 +31,10 @@ class Pair:
         return self.before.passes - self.after.passes
 
     @property
+    def is_a_cards_own(self) -> bool:
+        return self.before.case.card_test or self.before.case.example
+
+    @property
     def is_borderline(self) -> bool:
         """It sat on a bound and has slipped across, or two offers have changed places."""
         old, new = self.before, self.after
@@ -36,7 +42,16 @@ class Pair:
         return (old.first == new.first and moved < _SLIP) or 0 < new.turns <= old.turns
 
     @property
+    def call_loss(self) -> int:
+        """1 if it lost its stated arguments, and -1 if it gained them. Its skill is `loss`."""
+        judged = self.before.case.example or (self.before.passes and self.after.passes)
+        return self.before.exact - self.after.exact if judged else 0
+
+    @property
     def spoils_arguments(self) -> bool:
+        """Where the true ones are not stated, what was read before stands in for them."""
+        if self.before.case.is_a_call:
+            return False
         old, new = self.before.arguments, self.after.arguments
         both_hit = self.before.hit and self.after.hit and self.after.command.skill
         return bool(both_hit) and any(new.get(name) != value for name, value in old.items())
@@ -46,22 +61,24 @@ class Pair:
         """Empty if nothing that a speaker would notice has changed."""
         if (
             self.loss > 0
+            or self.call_loss > 0
             or self.spoils_arguments
             or self.after.wrong_write > self.before.wrong_write
         ):
             return "slipped" if self.loss > 0 and self.is_borderline else "broken"
         old, new = ((t.chosen, t.command.decision, t.arguments) for t in (self.before, self.after))
-        return "fixed" if self.loss < 0 else "changed" if old != new else ""
+        return "fixed" if self.loss < 0 or self.call_loss < 0 else "changed" if old != new else ""
 
 
 def compare(before: Sequence[Take], after: Sequence[Take]) -> pb.Comparison:
     pairs = list(map(Pair, before, after))
+    unseen = [pair for pair in pairs if not pair.before.case.example]
     changed = sorted((p for p in pairs if p.verdict), key=lambda p: _VERDICTS.index(p.verdict))
     moved = (p for p in pairs if p.before.chosen != p.after.chosen)
     return pb.Comparison(
         before=figures_of(before),
         after=figures_of(after),
-        regressions=[*_of_skills(pairs), *_of_the_pack(pairs)],
+        regressions=[*_of_skills(unseen), *_of_calls(pairs), *_of_the_pack(unseen)],
         changes=map(_change, changed[:_CHANGES]),
         changed=len(changed),
         moves=skill_pairs((p.before.chosen, p.after.chosen, p.before.case.text) for p in moved),
@@ -79,6 +96,8 @@ def summary_of(comparison: pb.Comparison) -> pb.Comparison:
 
 
 def figures_of(takes: Sequence[Take]) -> pb.Figures:
+    calls = [take for take in takes if take.case.is_a_call]
+    takes = [take for take in takes if not take.case.example]
     tasks = [take for take in takes if take.is_task]
     hits, turns = [t for t in tasks if t.hit], [t.turns for t in tasks if t.turns]
     found = sum(len(take.arguments) for take in hits)
@@ -92,6 +111,10 @@ def figures_of(takes: Sequence[Take]) -> pb.Figures:
         negatives=len(takes) - len(tasks),
         false_triggers=sum(not take.passes for take in takes if not take.is_task),
         wrong_writes=sum(take.wrong_write for take in takes),
+        calls=len(calls),
+        exact_calls=sum(take.exact for take in calls),
+        done_calls=sum(take.exact and take.acts for take in calls),
+        acted_calls=sum(take.acts for take in (*calls, *(t for t in takes if not t.case.skill))),
     )
 
 
@@ -124,6 +147,22 @@ def _of_skills(pairs: Sequence[Pair]) -> Iterable[pb.Regression]:
             yield _regression(pb.REGRESSION_KIND_ARGUMENTS, lost, own, skill)
 
 
+def _of_calls(pairs: Sequence[Pair]) -> Iterable[pb.Regression]:
+    """Each of a card's own counts. A row counts unless another row's gain makes up for it."""
+    calls = [pair for pair in pairs if pair.before.case.is_a_call]
+    by_skill = defaultdict(list)
+    for pair in calls:
+        by_skill[str(pair.before.case.skill)].append(pair)
+    balance = sum(pair.call_loss for pair in calls if not pair.is_a_cards_own)
+    for skill, own in sorted(by_skill.items()):
+        rows = [pair for pair in own if not pair.is_a_cards_own]
+        lost = sum(pair.call_loss for pair in rows)
+        if lost < (1 if balance > 0 else max(_SKILL_ROWS, _SKILL_TOLERANCE * len(rows))):
+            lost = 0
+        if lost := lost + sum(pair.call_loss > 0 for pair in own if pair.is_a_cards_own):
+            yield _regression(pb.REGRESSION_KIND_CALLS, lost, own, skill)
+
+
 def _of_the_pack(pairs: Sequence[Pair]) -> Iterable[pb.Regression]:
     rows = [pair for pair in pairs if not pair.before.case.card_test]
     for kind, own in (
@@ -154,10 +193,11 @@ def _change(pair: Pair) -> pb.SentenceChange:
             decision=take.command.decision,
             confidence=take.command.confidence,
             arguments=take.command.arguments,
+            call_confidence=take.command.call_confidence,
         )
         for take in (pair.before, pair.after)
     )
-    row = pb.LabelledRow(text=case.text, skill=case.skill or "")
+    row = row_of(Label(case.text, case.skill, case.arguments, case.now))
     return pb.SentenceChange(
         row=row, negative=case.negative, verdict=pair.verdict, before=before, after=after
     )

@@ -9,12 +9,12 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from skillyard import AsyncClient, InvalidRequestError
-from skillyard.gate import SETTLED
+from skillyard.gate import ACTING, SETTLED
 from skillyard_protos.v1 import router_pb2 as pb
 from skillyard_protos.v1.skill_pb2 import EFFECT_READ, EFFECT_WRITE
 from skillyard_protos.values import from_struct
 from skillyard_server.calibration.stored import Calibration
-from skillyard_server.evaluation.outcomes import Case, card_tests
+from skillyard_server.evaluation.outcomes import Case, card_tests, stated_examples
 from skillyard_server.labels import Label
 from skillyard_server.patience import ROW_TIMEOUT, route_patiently
 from skillyard_server.progress import Progress, in_order, silent
@@ -63,6 +63,15 @@ class Take:
     def hit(self) -> bool:
         return self.is_task and self.case.skill == self.first
 
+    @cached_property
+    def exact(self) -> bool:
+        entry = self.pack.entries.get(self.case.skill or "")
+        return self.case.is_exact(self.commands, entry.skill if entry else None)
+
+    @property
+    def acts(self) -> bool:
+        return self.command.decision in ACTING
+
     @property
     def passes(self) -> bool:
         """A task's skill is the one taken or put first. Anything else triggers nothing wrong."""
@@ -90,7 +99,7 @@ class Take:
         return any(
             command.decision == pb.DECISION_EXECUTE
             and self.pack.entries[command.skill].skill.effect == EFFECT_WRITE
-            and self._is_wrong(command.skill)
+            and (self._is_wrong(command.skill) or (self.case.is_a_call and not self.exact))
             for command in judged
         )
 
@@ -100,16 +109,21 @@ class Take:
 
 def cases_of(packs: Sequence[Pack], rows: Iterable[Label]) -> list[Case]:
     """Deleting a test hides nothing. Where two packs label a sentence, the later one is right."""
-    labels = {row.text: Case(row.text, row.skill) for row in rows}
+    labels = {row.text: Case.of(row) for row in rows}
     negatives: dict[Case, None] = {}
     for pack in packs:
         tests = [replace(case, card_test=True) for case in card_tests(pack)]
         ruled_out = {(case.text, case.skill) for case in tests if case.negative}
         labels = {t: c for t, c in labels.items() if (t, c.skill) not in ruled_out}
-        labels |= {case.text: case for case in tests if not case.negative}
+        for case in (case for case in tests if not case.negative):
+            row = labels.get(case.text)
+            says_more = row and row.skill == case.skill and not case.is_a_call
+            labels[case.text] = replace(row, card_test=True) if row and says_more else case
         negatives |= dict.fromkeys(case for case in tests if case.negative)
     wanted = {(case.text, case.skill) for case in labels.values()}
-    return [*labels.values(), *(c for c in negatives if (c.text, c.skill) not in wanted)]
+    # An example is not a test, so one that the last pack has dropped is not missed.
+    examples = [case for case in stated_examples(packs[-1]) if case.text not in labels]
+    return [*labels.values(), *(c for c in negatives if (c.text, c.skill) not in wanted), *examples]
 
 
 async def rehearse(
@@ -123,7 +137,7 @@ async def rehearse(
 
     async def takes(case: Case) -> list[Take]:
         return [
-            Take(case, await _decided(client, case.text), release.pack)
+            Take(case, await _decided(client, case), release.pack)
             for client, release in zip(clients, releases, strict=True)
         ]
 
@@ -157,8 +171,8 @@ async def takes_with(
     return takes
 
 
-async def _decided(client: AsyncClient, text: str) -> Sequence[pb.Command]:
+async def _decided(client: AsyncClient, case: Case) -> Sequence[pb.Command]:
     try:
-        return (await route_patiently(client, text, now=_NOW)).response.commands
+        return (await route_patiently(client, case.text, now=case.now or _NOW)).response.commands
     except InvalidRequestError:
         return [pb.Command(decision=pb.DECISION_REJECT)]

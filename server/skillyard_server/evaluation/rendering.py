@@ -14,10 +14,15 @@ def as_text(report: Report) -> str:
     for pair in report.confusions[:_LISTED]:
         confusions.append(f"{pair.expected} -> {pair.got}: {len(pair.sentences)}")
         confusions += [f"    {one_line(text)}" for text in pair.sentences[:_SENTENCES_A_PAIR]]
+    misread = []
+    for call in report.calls.misread[:_LISTED] if report.calls else ():
+        misread.append(f"{call.skill}, {call.decision}: {one_line(call.text)}")
+        misread.append(f"    {one_line(f'{dict(call.expected)} -> {dict(call.got)}')}")
     sections = {
         f"{report.rows} sentences": [f"{name:<23}{v}" for name, v in report.figures.items()],
         "Reliability": reliability_table(report.reliability).splitlines(),
         "Most confused pairs (expected -> ranked first)": confusions,
+        "The right skill with other arguments (expected -> read)": misread,
         "Most confident false triggers": [
             f"{each.confidence:.2f} {each.skill}: {one_line(each.text)}"
             for each in report.falsely_triggered[:_LISTED]

@@ -1,10 +1,12 @@
 """Sums outcomes up into the figures of `skillyard eval`."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from skillyard.normalize import fold
+from skillyard_server.evaluation.calls import ACTING
 from skillyard_server.evaluation.length import length_of
 from skillyard_server.evaluation.metrics import Bin, calibration_error, coverage, reliability
 from skillyard_server.evaluation.outcomes import Outcome
@@ -50,6 +52,34 @@ class Band:
 
 
 @dataclass(frozen=True)
+class Misreading:
+    """A sentence that reached its skill, and not its arguments."""
+
+    text: str
+    skill: str
+    decision: str
+    expected: Mapping[str, Any]
+    got: Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Calls:
+    """Of the sentences that state their arguments."""
+
+    exact: Rate
+    done: Rate
+    wrong: Rate
+    """Of those that are acted on, and of the out-of-scope ones that are."""
+    misread: list[Misreading]
+    """Those that are acted on come first."""
+
+    @property
+    def figures(self) -> dict[str, str]:
+        rates = {"Exact calls": self.exact, "Done at once": self.done, "Wrong calls": self.wrong}
+        return {name: str(rate) for name, rate in rates.items()}
+
+
+@dataclass(frozen=True)
 class Dialogues:
     success: Rate
     argument_completeness: Rate
@@ -91,12 +121,14 @@ class Report:
     by_length: list[Band]
     decisions: dict[str, int]
     notes: list[str]
+    calls: Calls | None = None
+    """None if no sentence states its arguments."""
     dialogues: Dialogues | None = None
 
     @property
     def figures(self) -> dict[str, str]:
         error = self.calibration_error
-        return {
+        routing = {
             "Top-1": str(self.top1),
             "Top-3": str(self.top3),
             "Coverage at 5% error": str(self.coverage),
@@ -105,12 +137,14 @@ class Report:
             "Wrong skill triggered": str(self.wrong_triggers),
             "Clarification rate": str(self.clarifications),
             "Rejected in scope": str(self.rejections),
-        } | (self.dialogues.figures if self.dialogues else {})
+        }
+        calls = self.calls.figures if self.calls else {}
+        return calls | routing | (self.dialogues.figures if self.dialogues else {})
 
 
 def report_of(outcomes: Sequence[Outcome], seen: Iterable[str] = ()) -> Report:
     """`seen` are the sentences that the router was built or fitted from."""
-    labelled = [each for each in outcomes if not each.case.negative]
+    labelled = [each for each in outcomes if not (each.case.negative or each.case.example)]
     in_scope = [each for each in labelled if each.case.skill]
     unwanted = [each for each in outcomes if each.case.negative or not each.case.skill]
     confidences, right = [o.confidence for o in labelled], [o.right for o in labelled]
@@ -131,8 +165,31 @@ def report_of(outcomes: Sequence[Outcome], seen: Iterable[str] = ()) -> Report:
         falsely_triggered=sorted(triggers, key=lambda trigger: -trigger.confidence),
         by_length=[_band(in_scope, low, high) for low, high in _BANDS],
         decisions=dict(Counter(each.decision for each in outcomes).most_common()),
-        notes=_notes(labelled, set(map(fold, seen))),
+        notes=_notes(labelled, set(map(fold, seen))) + _notes_on_calls(outcomes),
+        calls=_calls(outcomes),
     )
+
+
+def _calls(outcomes: Sequence[Outcome]) -> Calls | None:
+    if not (calls := [each for each in outcomes if each.case.is_a_call]):
+        return None
+    judged = [*calls, *(each for each in outcomes if not each.case.skill)]
+    misread = [
+        Misreading(o.case.text, str(o.case.skill), o.decision, o.case.arguments or {}, o.arguments)
+        for o in calls
+        if o.right and not o.exact and o.decision != "reject"
+    ]
+    return Calls(
+        exact=_rate(calls, lambda o: o.exact),
+        done=_rate(calls, lambda o: o.exact and o.decision in ACTING),
+        wrong=_rate([o for o in judged if o.decision in ACTING], lambda o: not o.exact),
+        misread=sorted(misread, key=lambda each: each.decision not in ACTING),
+    )
+
+
+def _notes_on_calls(outcomes: Sequence[Outcome]) -> list[str]:
+    examples = sum(each.case.example for each in outcomes)
+    return [f"{examples} of the whole calls are the cards' own examples."] * bool(examples)
 
 
 def _rate(outcomes: Sequence[Outcome], holds: Callable[[Outcome], object]) -> Rate:

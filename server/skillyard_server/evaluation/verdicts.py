@@ -14,6 +14,7 @@ _REGRESSIONS = {
     pb.REGRESSION_KIND_ARGUMENTS: "{lost} of {total} sentences lose or change an argument",
     pb.REGRESSION_KIND_WRONG_WRITES: "{lost} more of {total} sentences run a wrong write unasked",
     pb.REGRESSION_KIND_TURNS: "{total} tasks take {lost} more turns",
+    pb.REGRESSION_KIND_CALLS: "{lost} of its {total} whole calls were exact before and are not now",
 }
 NO_SKILL = "(no skill)"
 
@@ -33,7 +34,7 @@ def comparison_text(comparison: pb.Comparison) -> str:
         "Regressions": list(map(regression_text, comparison.regressions)),
     }
     parts = ["\n  ".join([title, *lines]) for title, lines in sections.items() if lines]
-    if not comparison.before.tasks + comparison.before.negatives:
+    if not comparison.before.tasks + comparison.before.negatives + comparison.before.calls:
         parts = ["There are no test sentences and no labelled rows, so nothing was checked."]
     elif not comparison.regressions:
         parts.append("No regression.")
@@ -49,7 +50,13 @@ def _figures(figures: pb.Figures) -> dict[str, str]:
     def rate(count: int, of: int) -> str:
         return f"{count / of:.1%} ({count}/{of})" if of else "-"
 
-    return {
+    wrong = figures.acted_calls - figures.done_calls
+    calls = {
+        "Exact calls": rate(figures.exact_calls, figures.calls),
+        "Done at once": rate(figures.done_calls, figures.calls),
+        "Wrong calls": rate(wrong, figures.acted_calls),
+    }
+    return (calls if figures.calls else {}) | {
         "Hit rate": rate(figures.hits, figures.tasks),
         "Argument completeness": rate(figures.arguments_found, figures.arguments),
         "Task success": rate(figures.successes, figures.tasks),
@@ -61,6 +68,8 @@ def _figures(figures: pb.Figures) -> dict[str, str]:
 
 def _change(change: pb.SentenceChange) -> list[str]:
     wanted = f"{'not ' * change.negative}{change.row.skill or NO_SKILL}"
+    if change.row.HasField("arguments"):
+        wanted = one_line(f"{wanted} {from_struct(change.row.arguments)}")
     differs = change.before.arguments != change.after.arguments
     shown = differs and change.before.skill == change.after.skill
     answers = (

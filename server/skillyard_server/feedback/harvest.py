@@ -1,9 +1,12 @@
-"""Reads feedback out of a turn: a choice, a correction, a cancellation or a failure."""
+"""Reads feedback out of a turn: a choice, an answer, a correction, a cancellation or a failure."""
 
+import contextlib
 import json
 from collections.abc import Iterator
+from datetime import UTC, tzinfo
 
-from skillyard.gate import SETTLED
+from skillyard.errors import InvalidRequestError
+from skillyard.gate import ACTING, SETTLED
 from skillyard.normalize import fold
 from skillyard.sentence import corrected
 from skillyard_protos.v1 import router_pb2 as pb
@@ -11,7 +14,11 @@ from skillyard_protos.v1.executor_pb2 import OUTCOME_DONE
 from skillyard_protos.v1.feedback_pb2 import Feedback
 from skillyard_protos.v1.trace_pb2 import Trace
 from skillyard_protos.values import from_struct
+from skillyard_server.feedback.arguments import settled
+from skillyard_server.labels.messages import struct_of
+from skillyard_server.now import speakers_now
 from skillyard_server.traces.redaction import REDACTED
+from skillyard_skills.pack import Pack
 
 
 def row_for(
@@ -31,10 +38,20 @@ def row_for(
     )
 
 
-def harvest(trace: Trace) -> Iterator[Feedback]:
+def harvest(trace: Trace, pack: Pack, zone: tzinfo | None) -> Iterator[Feedback]:
+    for row in _rows(trace, pack):
+        row.now = said_at(trace, zone)
+        yield row
+
+
+def _rows(trace: Trace, pack: Pack) -> Iterator[Feedback]:
     if trace.redacted or not trace.response.commands:
         return
     if (reaction := _reaction(trace)) and reaction.text not in ("", REDACTED):
+        if reaction.kind in ("answer", "correction") and reaction.skill in pack.entries:
+            skill = pack.entries[reaction.skill].skill
+            arguments = settled(_before(trace), trace.response.commands[0], skill)
+            reaction.MergeFrom(Feedback(arguments=struct_of(arguments)))
         yield reaction
     for command in trace.response.commands:
         execution = command.execution
@@ -45,8 +62,7 @@ def harvest(trace: Trace) -> Iterator[Feedback]:
 def _reaction(trace: Trace) -> Feedback | None:
     """What the speaker made of the turn before."""
     earlier, now = trace.request.conversation, trace.response.commands[0]
-    question = earlier.pending.question
-    before = earlier.pending.command if question else earlier.subject
+    question, before = earlier.pending.question, _before(trace)
     if before.depth:  # A suggestion is nobody's sentence.
         return None
     if question == pb.QUESTION_CHOICE and now.said == before.said and now.decision in SETTLED:
@@ -58,7 +74,25 @@ def _reaction(trace: Trace) -> Feedback | None:
         return row_for(trace, "cancellation", before, None)
     said = fold(trace.request.text)
     amends = question == pb.QUESTION_CONFIRMATION and now.reason == pb.REASON_AMENDED
-    if now.decision in SETTLED and (amends or corrected(said) != said):
-        calls = (json.dumps(from_struct(c.arguments), ensure_ascii=False) for c in (before, now))
-        return row_for(trace, "correction", before, now.skill, " -> ".join(calls))
-    return None
+    answers = question == pb.QUESTION_ARGUMENT and now.said == before.said
+    if answers and now.decision in ACTING:
+        kind = "answer"
+    elif now.decision in SETTLED and (amends or corrected(said) != said):
+        kind = "correction"
+    else:
+        return None
+    calls = (json.dumps(from_struct(c.arguments), ensure_ascii=False) for c in (before, now))
+    return row_for(trace, kind, before, now.skill, " -> ".join(calls))
+
+
+def _before(trace: Trace) -> pb.Command:
+    earlier = trace.request.conversation
+    return earlier.pending.command if earlier.pending.question else earlier.subject
+
+
+def said_at(trace: Trace, zone: tzinfo | None) -> str:
+    """As the speaker's clock had it, which is what "yesterday" was counted from."""
+    then = trace.start_time.ToDatetime(UTC).astimezone(zone)
+    with contextlib.suppress(InvalidRequestError):  # The SDK reports whatever it was given.
+        then = speakers_now(trace.request.now or then.isoformat(), zone)
+    return then.isoformat(timespec="seconds")

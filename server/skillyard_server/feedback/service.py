@@ -1,15 +1,21 @@
 """FeedbackService."""
 
 import asyncio
+from typing import Any
 
 from skillyard.errors import InvalidRequestError, NotFoundError
 from skillyard.normalize import check_text
 from skillyard_protos.status import Cause
 from skillyard_protos.v1 import feedback_pb2 as pb
 from skillyard_protos.v1.router_pb2 import REASON_CONFIDENCE, REASON_TIE
+from skillyard_protos.v1.skill_pb2 import Skill
 from skillyard_protos.v1.trace_pb2 import SearchTracesRequest
-from skillyard_server.feedback.harvest import row_for
+from skillyard_protos.values import from_struct
+from skillyard_server.feedback.arguments import gives_a_secret, reviewed
+from skillyard_server.feedback.harvest import row_for, said_at
 from skillyard_server.labels import Label
+from skillyard_server.labels.arguments import arguments_in
+from skillyard_server.labels.messages import label_of
 from skillyard_server.rpc.service import Service
 from skillyard_server.traces.store import is_routed
 from skillyard_server.visitor import Visitor
@@ -40,6 +46,7 @@ class FeedbackService(Service):
         skill = command.skill if request.right else request.skill if named else None
         self._check_skills([skill])
         row = row_for(trace, "rating", command, skill, request.note)
+        row.now = said_at(trace, self._deployment.settings.time_zone if self._deployment else None)
         return pb.RateResponse(feedback=await asyncio.to_thread(self.site.feedback.rate, row))
 
     def add_feedback(
@@ -48,7 +55,13 @@ class FeedbackService(Service):
         self._check_skills([row.skill for row in request.rows])
         for row in request.rows:
             check_text(row.text)
-        labels = [Label(row.text, row.skill or None) for row in request.rows]
+        skills = self._skills()
+        labels = [
+            Label(label.text, label.skill)
+            if not label.skill or gives_a_secret(label.arguments, skills[label.skill])
+            else label
+            for label in map(label_of, request.rows)
+        ]
         return pb.AddFeedbackResponse(added=self.site.feedback.add(visitor.name, labels))
 
     async def list_feedback(
@@ -62,9 +75,9 @@ class FeedbackService(Service):
     ) -> pb.ReviewFeedbackResponse:
         if not 0 < len(request.ids) <= _MAX_REVIEWED:
             raise InvalidRequestError(f"review 1 to {_MAX_REVIEWED} rows at a time")
-        skill = request.skill if request.HasField("skill") else None
-        self._check_skills([skill])
-        self.site.feedback.review(visitor.name, request.ids, request.accept, skill)
+        self._check_skills([request.skill])
+        arguments = self._arguments(request) if request.HasField("arguments") else None
+        self.site.feedback.review(visitor.name, request, arguments)
         return pb.ReviewFeedbackResponse()
 
     async def suggest_skills(
@@ -92,7 +105,20 @@ class FeedbackService(Service):
             if command.confidence < _A_GUESS and command.said not in taken
         ]
 
+    def _arguments(self, request: pb.ReviewFeedbackRequest) -> dict[str, Any]:
+        if len(set(request.ids)) > 1 or request.forget_arguments:
+            raise InvalidRequestError("give arguments to one row at a time, or forget them")
+        row = self.site.feedback.row(request.ids[0])
+        if not (skill := request.skill if request.HasField("skill") else row.skill):
+            raise InvalidRequestError("arguments belong to a skill; name the row's")
+        self._check_skills([skill])
+        typed = arguments_in(from_struct(request.arguments)) or {}
+        return reviewed(typed, self._skills()[skill], row.text)
+
+    def _skills(self) -> dict[str, Skill]:
+        return {skill.id: skill for pack in self.packs() for skill in pack.skills}
+
     def _check_skills(self, skills: list[str | None]) -> None:
         named = set(filter(None, skills))
-        if named and (unknown := named.difference(*(pack.entries for pack in self.packs()))):
+        if named and (unknown := named.difference(self._skills())):
             raise NotFoundError(f"there is no skill {min(unknown)!r}")

@@ -1,7 +1,8 @@
 """The feedback rows. They live in the registry's database, so that a backup holds them."""
 
+import json
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 import sqlalchemy as sql
@@ -10,8 +11,11 @@ from google.protobuf.timestamp_pb2 import Timestamp
 from skillyard.errors import InvalidRequestError, NotFoundError, OverloadedError
 from skillyard_protos.status import Cause
 from skillyard_protos.v1 import feedback_pb2 as pb
+from skillyard_protos.values import from_struct
 from skillyard_server.calibration.stored import Calibration
 from skillyard_server.labels import Label
+from skillyard_server.labels.messages import struct_of
+from skillyard_server.now import parse_now
 from skillyard_server.registry.store import Registry
 from skillyard_server.storage.paging import page
 from skillyard_skills.pack import Pack
@@ -21,6 +25,7 @@ MAX_PENDING = 10_000
 _HISTORY = 2000  # Each row costs the gate two requests.
 _COMPLAINTS = 1000
 _FIELDS = ("kind", "text", "predicted", "confidence", "caller", "trace_id", "release", "note")
+_IDENTITY = ("state", "kind", "text", "skill", "arguments", "release")
 
 
 class FeedbackStore:
@@ -36,9 +41,7 @@ class FeedbackStore:
             room = MAX_PENDING - self._counts(db)[PENDING]
             for row in rows[: max(room, 0)]:
                 values = _values(row, PENDING)
-                same = {
-                    name: values[name] for name in ("state", "kind", "text", "skill", "release")
-                }
+                same = {name: values[name] for name in _IDENTITY}
                 if not db.execute(self._table.select().filter_by(**same)).first():
                     db.execute(self._table.insert().values(values))
 
@@ -56,30 +59,44 @@ class FeedbackStore:
         """Returns how many were new."""
         with self._registry.changing(author) as change:
             known = self._accepted(change.db)
-            latest = {label.text: label.skill or "" for label in labels}
             rows = [
-                _values(pb.Feedback(kind="import", text=text, skill=skill, caller=author), ACCEPTED)
-                for text, skill in latest.items()
-                if known.get(text) != skill
+                _values(pb.Feedback(kind="import", caller=author), ACCEPTED) | _columns(label)
+                for text, label in _latest([*known.values(), *labels]).items()
+                if known.get(text) != label
             ]
             if rows:
                 change.db.execute(self._table.insert(), rows)
                 change.log("review", f"added {len(rows)}")
         return len(rows)
 
-    def review(self, author: str, ids: Collection[int], accept: bool, skill: str | None) -> None:
-        table = self._table
-        state, chosen = ACCEPTED if accept else REJECTED, table.c.id.in_(list(ids))
+    def row(self, number: int) -> pb.Feedback:
+        with self._database.reading() as db:
+            if not (found := db.execute(self._table.select().filter_by(id=number)).first()):
+                raise NotFoundError(f"there is no feedback {number}", Cause.NOT_FOUND)
+        return _message(found)
+
+    def review(
+        self,
+        author: str,
+        request: pb.ReviewFeedbackRequest,
+        arguments: Mapping[str, Any] | None = None,
+    ) -> None:
+        """`arguments` are the request's, typed and checked."""
+        table, ids = self._table, list(request.ids)
+        state, chosen = ACCEPTED if request.accept else REJECTED, table.c.id.in_(ids)
         with self._registry.changing(author) as change:
             found = {row.id: row.skill for row in change.db.execute(table.select().where(chosen))}
             if missing := set(ids) - found.keys():
                 raise NotFoundError(f"there is no feedback {min(missing)}", Cause.NOT_FOUND)
-            if accept and skill is None and (bare := [n for n, s in found.items() if s is None]):
+            if request.HasField("skill"):
+                others = table.update().where(chosen, table.c.skill.is_distinct_from(request.skill))
+                change.db.execute(others.values(skill=request.skill, arguments=None))
+            elif request.accept and (bare := [n for n, s in found.items() if s is None]):
                 raise InvalidRequestError(f"feedback {bare[0]} has no label yet; name its skill")
-            label = {} if skill is None else {"skill": skill}
-            change.db.execute(
-                table.update().where(chosen).values(state=state, reviewed=time.time(), **label)
-            )
+            values: dict[str, Any] = dict(state=state, reviewed=time.time())
+            if arguments is not None or request.forget_arguments:
+                values["arguments"] = _json(arguments)
+            change.db.execute(table.update().where(chosen).values(values))
             change.log("review", f"{state} {', '.join(map(str, sorted(found)[:20]))}")
 
     def listed(self, request: pb.ListFeedbackRequest) -> pb.ListFeedbackResponse:
@@ -97,7 +114,8 @@ class FeedbackStore:
     def complaints(self, release: int) -> list[pb.Feedback]:
         """The rows of a release, but for those that agree with it and those found to be noise."""
         c = self._table.c
-        agrees = c.kind.in_(["choice", "rating"]) & c.skill.is_not(None) & (c.skill == c.predicted)
+        kinds = ["choice", "answer", "rating"]
+        agrees = c.kind.in_(kinds) & c.skill.is_not(None) & (c.skill == c.predicted)
         query = self._table.select().where(c.release == release, c.state != REJECTED, ~agrees)
         with self._database.reading() as db:
             return list(map(_message, db.execute(query.order_by(c.id.desc()).limit(_COMPLAINTS))))
@@ -111,7 +129,7 @@ class FeedbackStore:
     def history(self, skills: Collection[str]) -> list[Label]:
         """The latest accepted rows, for the gate."""
         with self._database.reading() as db:
-            return _labels(self._accepted(db), skills)[-_HISTORY:]
+            return _of_skills(self._accepted(db), skills)[-_HISTORY:]
 
     def lessons(self, pack: Pack, earlier: Calibration | None) -> list[Label]:
         """Every accepted row, and an earlier calibration's that feedback says nothing about.
@@ -121,20 +139,16 @@ class FeedbackStore:
         c = self._table.c
         with self._database.reading() as db:
             accepted = self._accepted(db)
-            judged = {*accepted, *db.scalars(sql.select(c.text).where(c.state == REJECTED))}
-        rows = (
-            {row.text: row.skill or "" for row in earlier.rows if row.text not in judged}
-            if earlier and accepted
-            else {}
-        )
+            rejected = set(db.scalars(sql.select(c.text).where(c.state == REJECTED)))
+        kept = [r for r in earlier.rows if r.text not in rejected] if earlier and accepted else []
+        rows = {row.text: row for row in kept if row.text not in accepted} | accepted
         tests = {text for e in pack.entries.values() for text in (*e.positives, *e.negatives)}
-        return [row for row in _labels(rows | accepted, pack.entries) if row.text not in tests]
+        return [row for row in _of_skills(rows, pack.entries) if row.text not in tests]
 
-    def _accepted(self, db: sql.Connection) -> dict[str, str]:
-        """Of two labels for a sentence, the one reviewed last."""
+    def _accepted(self, db: sql.Connection) -> dict[str, Label]:
         c = self._table.c
-        query = sql.select(c.text, c.skill).where(c.state == ACCEPTED).order_by(c.reviewed, c.id)
-        return {row.text: row.skill for row in db.execute(query)}
+        query = sql.select(c.text, c.skill, c.arguments, c.now).where(c.state == ACCEPTED)
+        return _latest(map(_label, db.execute(query.order_by(c.reviewed, c.id))))
 
     def _counts(self, db: sql.Connection) -> dict[str, int]:
         state = self._table.c.state
@@ -142,20 +156,44 @@ class FeedbackStore:
         return dict.fromkeys(STATES, 0) | {row[0]: row[1] for row in found}
 
 
-def _labels(rows: dict[str, str], skills: Collection[str]) -> list[Label]:
-    return [
-        Label(text, skill or None) for text, skill in rows.items() if not skill or skill in skills
-    ]
+def _latest(labels: Iterable[Label]) -> dict[str, Label]:
+    """By text. The later of two labels holds, unless it only says less of the same skill."""
+    found: dict[str, Label] = {}
+    for label in labels:
+        known = found.get(label.text)
+        if not (known and label == Label(known.text, known.skill)):
+            found[label.text] = label
+    return found
+
+
+def _of_skills(rows: Mapping[str, Label], skills: Collection[str]) -> list[Label]:
+    return [row for row in rows.values() if not row.skill or row.skill in skills]
+
+
+def _label(row: Any) -> Label:
+    arguments = None if row.arguments is None else json.loads(row.arguments)
+    now = parse_now(row.now) if row.now and arguments else None
+    return Label(row.text, row.skill or None, arguments, now)
+
+
+def _json(arguments: Mapping[str, Any] | None) -> str | None:
+    return None if arguments is None else json.dumps(arguments, ensure_ascii=False, sort_keys=True)
+
+
+def _columns(label: Label) -> dict[str, Any]:
+    now = label.now.isoformat() if label.now else ""
+    return dict(text=label.text, skill=label.skill or "", arguments=_json(label.arguments), now=now)
 
 
 def _values(row: pb.Feedback, state: str) -> dict[str, Any]:
     now, skill = time.time(), row.skill if row.HasField("skill") else None
-    fields = {name: getattr(row, name) for name in _FIELDS}
-    return fields | dict(
-        time=now, state=state, skill=skill, reviewed=None if state == PENDING else now
-    )
+    arguments = _json(from_struct(row.arguments) if row.HasField("arguments") else None)
+    fields = {name: getattr(row, name) for name in (*_FIELDS, "now")}
+    reviewed = None if state == PENDING else now
+    return fields | dict(time=now, state=state, skill=skill, arguments=arguments, reviewed=reviewed)
 
 
 def _message(row: Any) -> pb.Feedback:
-    fields = {name: getattr(row, name) for name in (*_FIELDS, "id", "skill", "state")}
-    return pb.Feedback(create_time=Timestamp(seconds=int(row.time)), **fields)
+    fields = {name: getattr(row, name) for name in (*_FIELDS, "id", "skill", "state", "now")}
+    arguments = struct_of(_label(row).arguments)
+    return pb.Feedback(create_time=Timestamp(seconds=int(row.time)), arguments=arguments, **fields)

@@ -4,6 +4,7 @@ import difflib
 import json
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +31,8 @@ class Label:
     """None for a sentence that no skill should take."""
     arguments: Mapping[str, Any] | None = field(default=None, hash=False)
     """The true ones. None if the row does not say, which is not the same as having none."""
+    now: datetime | None = None
+    """When it was said, for arguments such as "yesterday". None for the present."""
 
 
 def lines_of(path: Path) -> Iterator[tuple[int, str]]:
@@ -71,7 +74,9 @@ def read_labels(path: Path, skills: Iterable[Skill | str], max_text_length: int)
     columns, labels = ArgumentColumns(str(path), rows), []
     for row, own in rows:
         try:
-            labels.append(Label(row.text, own.id if own else None, columns.arguments(row, own)))
+            arguments = columns.arguments(row, own)
+            now = columns.now(row) if arguments else None
+            labels.append(Label(row.text, own.id if own else None, arguments, now))
         except InvalidRequestError as error:
             faults.append(f"{unit} {row.number}: {error}")
     if len(faults) > _FAULTS_SHOWN:
@@ -91,7 +96,7 @@ def write_labels(path: Path, labels: Sequence[Label]) -> None:
             if suffix == ".xlsx":
                 from skillyard_server.labels.workbooks import write_workbook  # Slow to import.
 
-                write_workbook(file, [("text", "skill", "arguments"), *map(_cells, labels)])
+                write_workbook(file, [("text", "skill", "arguments", "now"), *map(_cells, labels)])
             else:
                 lines = (json.dumps(_stated(label), ensure_ascii=False) + "\n" for label in labels)
                 file.write("".join(lines).encode())
@@ -99,13 +104,14 @@ def write_labels(path: Path, labels: Sequence[Label]) -> None:
         raise RowsError(f"{path}: {error.strerror}") from error
 
 
-def _cells(label: Label) -> tuple[str, str, str]:
+def _cells(label: Label) -> tuple[str, ...]:
     stated = "" if label.arguments is None else json.dumps(label.arguments, ensure_ascii=False)
-    return label.text, label.skill or "", stated
+    return label.text, label.skill or "", stated, label.now.isoformat() if label.now else ""
 
 
 def _stated(label: Label) -> dict[str, Any]:
-    return {k: v for k, v in asdict(label).items() if v is not None or k == "skill"}
+    fields = asdict(label) | {"now": label.now and label.now.isoformat()}
+    return {k: v for k, v in fields.items() if v is not None or k == "skill"}
 
 
 def _rows_of(path: Path) -> Iterator[Record]:
@@ -136,7 +142,7 @@ def _json_rows(content: str) -> Iterator[Record]:
                 f'line {number}: no "skill"; give a skill\'s id, or null for out of scope'
             )
         skill = "" if row["skill"] is None else str(row["skill"])
-        yield Record(number, row["text"], skill, arguments=row.get("arguments"))
+        yield Record(number, row["text"], skill, arguments=row.get("arguments"), now=row.get("now"))
 
 
 def _skill_of(label: str, skills: Collection[str], *, suggest: bool) -> str | None:

@@ -4,6 +4,7 @@ import logging
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from datetime import datetime
 from itertools import pairwise
 from typing import Any
 
@@ -11,8 +12,9 @@ from skillyard.errors import InvalidRequestError
 from skillyard.normalize import fold
 from skillyard_protos.v1.skill_pb2 import VALUE_TYPE_STRING, Parameter, Skill
 from skillyard_server.evaluation.words import words
-from skillyard_server.labels.cells import check_arguments, literal_in, value_in
+from skillyard_server.labels.cells import as_number, check_arguments, literal_in, value_in
 from skillyard_server.labels.tables import Record, plain
+from skillyard_server.now import parse_now
 
 log = logging.getLogger("skillyard")
 
@@ -43,12 +45,10 @@ class ArgumentColumns:
         skills = {skill.id: skill for _, skill in rows if skill}
         # For each skill, the argument that each column would be.
         self._named = {name: self._named_by(skill) for name, skill in skills.items()}
-        self._whole = [
-            at
-            for at, name in enumerate(self._header)
-            if plain(name) in words("argument_headers")
-            if not any(at in named for named in self._named.values())
-        ]
+        taken = {at for named in self._named.values() for at in named}
+        spare = {at: plain(name) for at, name in enumerate(self._header) if at not in taken}
+        self._whole = [at for at, name in spare.items() if name in words("argument_headers")]
+        self._now = [at for at, name in spare.items() if name == "now"]
         self._columns = self._chosen(rows)
 
     def arguments(self, row: Record, skill: Skill | None) -> dict[str, Any] | None:
@@ -56,6 +56,8 @@ class ArgumentColumns:
         whole = arguments_in(stated)
         if whole is None and stated:
             self._warn("arguments that are not a JSON object are ignored")
+        if skill and whole:
+            whole |= {p.name: as_number(whole[p.name], p) for p in skill.inputs if p.name in whole}
         if not (skill and self._columns):
             return whole
         named, found = self._named[skill.id], dict(whole or {})
@@ -74,6 +76,10 @@ class ArgumentColumns:
             self._warn(f"no column holds {lacking[0]}, so rows that require it state no arguments")
             return None
         return found
+
+    def now(self, row: Record) -> datetime | None:
+        stated = next((row.cells[at] for at in self._now), row.now)
+        return parse_now(stated) if stated else None
 
     def _named_by(self, skill: Skill) -> dict[int, Parameter]:
         """By the very name, else by the name in any spelling, else by a label."""

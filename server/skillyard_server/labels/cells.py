@@ -16,15 +16,19 @@ from skillyard_protos.v1 import skill_pb2 as pb
 from skillyard_protos.values import from_value
 from skillyard_server.evaluation.words import words
 
+_NUMERIC = (pb.VALUE_TYPE_INTEGER, pb.VALUE_TYPE_NUMBER)
 _ITEM_SEPARATORS = "|\n;；、，,"
 _SPREADSHEET_DIGITS = 15
 _ID_DIGITS = 3  # 05 is a minute or a month more often than an id.
 _MAX_DEPTH = 16
 _NUMBER = re.compile(r"[-+]?(\d{1,40}\.?\d{0,40}|\.\d{1,40})(e[-+]?\d{1,2})?", re.ASCII)
-_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([, ']\d{3})+(\.\d+)?")
+_GROUPED = re.compile(
+    r"[-+]?[1-9]\d{0,2}(?P<mark>[., '])\d{3}(?P<rest>((?P=mark)\d{3})*((?!(?P=mark))[.,]\d+)?)"
+)
+_ACCOUNTANTS_MINUS = re.compile(r"^\((.+)\)$|^(.+)-$")
 _ROUNDED = re.compile(r"\d([.,]\d+)?e\+\d+")
 _YEAR_FIRST = re.compile(r"(\d{4})\D(\d\d?)\D(\d\d?)\D*(?:(\d\d?):(\d\d)(?::(\d\d))?)?")
-_YEAR_LAST = re.compile(r"\d\d?[-/.]\d\d?[-/.]\d{2,4}\b.*")
+_YEAR_LAST = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})\b(.*)")
 
 
 def value_in(cell: str, parameter: pb.Parameter, sentence: str) -> Any:
@@ -35,6 +39,12 @@ def value_in(cell: str, parameter: pb.Parameter, sentence: str) -> Any:
     separator = next((each for each in _ITEM_SEPARATORS if each in cell), "|")
     items = filter(None, map(str.strip, cell.split(separator)))
     return [_one(item, parameter, sentence) for item in items]
+
+
+def as_number(value: Any, parameter: pb.Parameter) -> Any:
+    """Text as a number, where the contract has one and the text is one."""
+    is_text = isinstance(value, str) and parameter.type in _NUMERIC
+    return value if not is_text or (number := _number(fold(value), parameter)) is None else number
 
 
 def literal_in(text: str) -> Any:
@@ -71,10 +81,8 @@ def _one(cell: str, parameter: pb.Parameter, sentence: str) -> Any:
         return alike[0]
     if parameter.type != pb.VALUE_TYPE_NUMBER:
         _check_id(text, fold(sentence), zeros=parameter.type == pb.VALUE_TYPE_STRING)
-    if parameter.type in (pb.VALUE_TYPE_INTEGER, pb.VALUE_TYPE_NUMBER):
-        is_a_share = rules.HasField("maximum") and rules.maximum <= 1
-        number = _number(text, percent=Decimal("0.01") if is_a_share else Decimal(1))
-        return cell if number is None else number
+    if parameter.type in _NUMERIC:
+        return as_number(cell, parameter)
     if parameter.type == pb.VALUE_TYPE_BOOLEAN:
         return True if text in words("yes") else False if text in words("no") else cell
     if rules.format in ("date", "date-time"):
@@ -105,21 +113,30 @@ def _is_cut(text: str, run: str) -> bool:
     return text.isdecimal() and abs(int(text) - int(run)) < 10 ** (len(run) - _SPREADSHEET_DIGITS)
 
 
-def _number(text: str, percent: Decimal) -> int | float | None:
-    digits = text.removesuffix("%").strip().replace("\u2212", "-")
-    grouped = _GROUPED.fullmatch(digits)
-    digits = re.sub("[, ']", "", digits) if grouped else digits.replace(",", ".")
-    if not _NUMBER.fullmatch(digits):
+def _number(text: str, parameter: pb.Parameter) -> int | float | None:
+    digits = re.sub(r"\s", " ", text.removesuffix("%").strip().replace("\u2212", "-"))
+    digits = _ACCOUNTANTS_MINUS.sub(r"-\1\2", digits)
+    if (grouped := _GROUPED.fullmatch(digits)) and (
+        grouped["mark"] != "." or grouped["rest"] or parameter.type == pb.VALUE_TYPE_INTEGER
+    ):
+        digits = digits.replace(grouped["mark"], "")
+    if not _NUMBER.fullmatch(digits := digits.replace(",", ".")):
         return None
-    number = Decimal(digits) * percent if text.endswith("%") else Decimal(digits)
+    number, rules = Decimal(digits), parameter.rules
+    if text.endswith("%") and rules.HasField("maximum") and rules.maximum <= 1:
+        number /= 100
     return int(number) if number == int(number) else float(number)
 
 
 def _moment(text: str, *, whole_day: bool) -> str | None:
-    if _YEAR_LAST.fullmatch(text):
-        raise InvalidRequestError(
-            f"{text} may have the day or the month first; write the year first, as in 2026-03-18"
-        )
+    if match := _YEAR_LAST.fullmatch(text):
+        month, day = sorted(map(int, match.group(1, 2)))
+        if month != day and day <= 12:
+            raise InvalidRequestError(
+                f"{text} may have the day or the month first; "
+                "write the year first, as in 2026-03-18"
+            )
+        text = f"{match[3]}-{month}-{day}{match[4]}"
     if not (match := _YEAR_FIRST.fullmatch(text)):
         return None
     try:

@@ -44,7 +44,8 @@ class Record:
     cells: Sequence[str] = ()
     """Of a table's other columns, one for each of `header`."""
     arguments: Any = None
-    """Of a JSON row."""
+    now: Any = None
+    """These two are a JSON row's."""
 
 
 def columns_of(cells: Sequence[str]) -> Columns | None:

@@ -14,6 +14,7 @@ from skillyard_server.evaluation.regression import compare, summary_of
 from skillyard_server.evaluation.rehearsal import cases_of, rehearse
 from skillyard_server.evaluation.verdicts import regression_text
 from skillyard_server.labels import Label
+from skillyard_server.labels.messages import label_of
 from skillyard_server.registry import edits
 from skillyard_server.registry.deployment import Deployment
 from skillyard_server.registry.folder import agreed
@@ -64,7 +65,7 @@ class Publisher:
                 return pb.Publication(state=pb.PUBLICATION_STATE_UNCHANGED)
             if files.get(MANIFEST) != latest.files.get(MANIFEST):
                 _check_manifest(files, folder or self._deployment.folder)
-            rows = [Label(row.text, row.skill or None) for row in request.rows]
+            rows = list(map(label_of, request.rows))
             draft = await self._draft(state, files, latest.fitted, folder)
             return await self._offer("publish", draft, request.terms, visitor, rows)
 

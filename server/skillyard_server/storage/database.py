@@ -13,7 +13,7 @@ from skillyard_skills.databases import Store
 
 Kind = Literal["registry", "traces"]
 
-FORMATS = {"registry": 1, "traces": 1}
+FORMATS = {"registry": 2, "traces": 1}
 
 _MIGRATIONS = Path(__file__).with_name("migrations")
 # Traces are many, and a power cut may cost the last few. Nothing else may ever be lost.

@@ -45,7 +45,12 @@ class Exporter:
             call = {"skill": command.skill, "arguments": _json(from_struct(command.arguments))}
             execution = command.execution
             details: dict[str, Mapping[str, Any]] = {
-                "gate": call | {"decision": verdict(command), "confidence": command.confidence},
+                "gate": call
+                | {
+                    "decision": verdict(command),
+                    "confidence": command.confidence,
+                    "call_confidence": command.call_confidence,
+                },
                 "execute": call
                 | {"result": _json(from_struct(execution.result))}
                 | {"attempts": execution.attempts, "fallback": execution.fallback},

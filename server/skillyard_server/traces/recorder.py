@@ -107,7 +107,9 @@ class Recorder:
                 if self._exporter:
                     self._exporter.export(trace)
             self._site.traces.add(traces)
-            self._site.feedback.note([row for trace in traces for row in harvest(trace)])
+            self._site.feedback.note(
+                [r for t, p in batch for r in harvest(t, p, self._settings.time_zone)]
+            )
             self.trouble = ""
         except Exception as error:  # Whatever it is, the next batch gets its turn.
             if not self.trouble:

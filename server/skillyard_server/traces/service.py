@@ -23,7 +23,11 @@ class TraceService(Service):
         self, request: pb.RecordTraceRequest, visitor: Visitor
     ) -> pb.RecordTraceResponse:
         trace = request.trace
-        sound = all(0 <= command.confidence <= 1 for command in trace.response.commands)
+        sound = all(
+            0 <= each <= 1
+            for c in trace.response.commands
+            for each in (c.confidence, c.call_confidence)
+        )
         if not (sound and 0 <= trace.duration.seconds < _MAX_SECONDS):
             raise InvalidRequestError("the trace's duration or a confidence is out of range")
         trace.id, trace.reported = trace_id(trace.id), True

@@ -108,7 +108,7 @@ def test_a_dialogue_its_trace_and_its_feedback(kiln, browse):
     expect(page.locator(".toast")).to_be_visible()
     page.get_by_role("link", name="反馈").click()
     row = page.locator("tr", has_text=MARKUP)
-    row.locator("input").fill("-")
+    row.get_by_label("正确技能").fill("-")
     row.get_by_role("button", name="采纳").click()
     expect(row).to_have_count(0)
     (accepted,) = kiln.call(ListFeedbackRequest(state="accepted")).feedback
@@ -123,6 +123,28 @@ def test_a_dialogue_its_trace_and_its_feedback(kiln, browse):
     page.get_by_role("button", name="重放").click()
     expect(page.locator(".steps")).to_have_count(2)
     assert page.locator("main img").count() == 0
+
+
+@pytest.mark.full
+def test_a_reviewer_corrects_an_argument_and_sees_whole_calls(kiln, browse):
+    text = "劳驾把1号烘箱调到130度"
+    with kiln.client() as client:
+        client.rate(client.route(text, skill="set_target"), True)
+    page = browse("en-US", "feedback")
+    row = page.locator("tr", has_text=text)
+    row.get_by_role("checkbox").check()
+    row.locator("[name=oven]").fill("1号烘箱")
+    row.locator("[name=target]").fill("hot")
+    row.get_by_role("button", name="Accept").click()
+    expect(page.locator(".toast.bad")).to_contain_text("target")
+    row.locator("[name=target]").fill("130")
+    row.get_by_role("button", name="Accept").click()
+    expect(row).to_have_count(0)
+    (accepted,) = kiln.call(ListFeedbackRequest(state="accepted")).feedback
+    assert dict(accepted.arguments) == {"oven": "O-1", "target": 130}
+    page.get_by_role("link", name="Insights").click()
+    expect(page.locator(".tile", has_text="Exact calls")).to_contain_text("1 / 1")
+    kiln.call(ReviewFeedbackRequest(ids=[accepted.id]))
 
 
 @pytest.mark.full

@@ -1,21 +1,25 @@
 """`skillyard feedback`"""
 
+import json
 from pathlib import Path
 from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
+from skillyard import InvalidRequestError
 from skillyard.normalize import MAX_TEXT_LENGTH
 from skillyard_protos.v1 import feedback_pb2 as pb
-from skillyard_protos.v1.comparison_pb2 import LabelledRow
 from skillyard_protos.v1.registry_pb2 import ListCardsRequest
 from skillyard_server.cli.flags import Limit, Note
 from skillyard_server.cli.operate.operator import Operator, operation
 from skillyard_server.cli.output import table, when
 from skillyard_server.evaluation.rendering import one_line
 from skillyard_server.evaluation.verdicts import NO_SKILL
-from skillyard_server.labels import Label, read_labels, write_labels
+from skillyard_server.feedback.arguments import gives_a_secret
+from skillyard_server.labels import read_labels, write_labels
+from skillyard_server.labels.arguments import arguments_in
+from skillyard_server.labels.messages import label_of, row_of, struct_of
 from skillyard_skills.serving import MAX_REQUEST_BYTES
 
 feedback = typer.Typer(
@@ -24,6 +28,10 @@ feedback = typer.Typer(
 
 Ids = Annotated[list[int], Argument(min=1, max=2**62, help="The rows' numbers.")]
 Right = Annotated[str | None, Option("--skill", metavar="ID", help="The right skill; '' for none.")]
+Arguments = Annotated[
+    str | None,
+    Option(metavar="JSON", help="All that the sentence gives: '{}' for none, '' for not known."),
+]
 
 
 @feedback.command("list")
@@ -37,19 +45,32 @@ async def list_rows(
     wanted = "" if state.lower() == "all" else state.lower()
     found = await operator.pages(pb.ListFeedbackRequest(state=wanted), limit)
     rows = (
-        (f.id, when(f.create_time), f.kind, f.predicted, _label(f), f.text[:60], f.note[:60])
+        (f.id, when(f.create_time), f.kind, f.predicted, _label(f), f.text[:60], *_details(f))
         for f in found.feedback
     )
-    text = table(["Row", "Time", "Kind", "Went to", "Label", "Sentence", "Note"], rows)
+    heads = ["Row", "Time", "Kind", "Went to", "Label", "Sentence", "Arguments", "Note"]
+    text = table(heads, rows)
     counts = ", ".join(f"{count} {name}" for name, count in sorted(found.counts.items()))
     operator.show(found, f"{text}\n\n{counts}".strip())
 
 
 @feedback.command()
 @operation
-async def accept(operator: Operator, rows: Ids, label: Right = None) -> None:
+async def accept(
+    operator: Operator, rows: Ids, label: Right = None, arguments: Arguments = None
+) -> None:
     """Accept rows, so that `learn` and the gate use them."""
-    done = await operator.call(pb.ReviewFeedbackRequest(ids=rows, accept=True, skill=label))
+    if (stated := arguments_in(arguments)) is None and arguments:
+        raise InvalidRequestError('--arguments takes a JSON object, such as {"device": "M-03"}')
+    done = await operator.call(
+        pb.ReviewFeedbackRequest(
+            ids=rows,
+            accept=True,
+            skill=label,
+            arguments=struct_of(stated),
+            forget_arguments=arguments == "",
+        )
+    )
     operator.show(done, f"Accepted: {len(set(rows))}.")
 
 
@@ -68,17 +89,18 @@ async def add(
     operator: Operator, file: Annotated[Path, Argument(help="JSON Lines, CSV or xlsx.")]
 ) -> None:
     """Store a file of labelled rows as accepted feedback."""
-    skills = {card.skill.id for card in (await operator.pages(ListCardsRequest())).cards}
-    labels, added = read_labels(file, skills, MAX_TEXT_LENGTH), 0
+    skills = {
+        card.skill.id: card.skill for card in (await operator.pages(ListCardsRequest())).cards
+    }
+    labels, added = read_labels(file, skills.values(), MAX_TEXT_LENGTH), 0
+    rows = list(map(row_of, labels))
     # As many as always fit in a request. Adding a row twice adds nothing, so a retry is safe.
-    size = MAX_REQUEST_BYTES // (4 * max(len(label.text) for label in labels) + 600)
-    for first in range(0, len(labels), size):
-        rows = [
-            LabelledRow(text=each.text, skill=each.skill or "")
-            for each in labels[first : first + size]
-        ]
-        added += (await operator.call(pb.AddFeedbackRequest(rows=rows))).added
+    size = max(MAX_REQUEST_BYTES // (max(row.ByteSize() for row in rows) + 16), 1)
+    for first in range(0, len(rows), size):
+        added += (await operator.call(pb.AddFeedbackRequest(rows=rows[first : first + size]))).added
     text = f"Added {added} of {len(labels)} rows. `skillyard learn` puts them to use."
+    if secret := sum(gives_a_secret(r.arguments, skills[r.skill]) for r in labels if r.skill):
+        text += f"\nThe arguments of {secret} are not kept, since one of them is sensitive."
     operator.show(pb.AddFeedbackResponse(added=added), text)
 
 
@@ -103,7 +125,7 @@ async def export(
 ) -> None:
     """Write the accepted rows as a labelled file."""
     found = await operator.pages(pb.ListFeedbackRequest(state="accepted"))
-    write_labels(file, [Label(f.text, f.skill or None) for f in reversed(found.feedback)])
+    write_labels(file, list(map(label_of, reversed(found.feedback))))
     operator.show(found, f"Wrote {len(found.feedback)} rows to {file}.")
 
 
@@ -117,6 +139,12 @@ async def suggest(operator: Operator) -> None:
         for group in found.suggestions
     )
     operator.show(found, "\n\n".join(groups) or "No three declined sentences are alike.")
+
+
+def _details(row: pb.Feedback) -> tuple[str, str]:
+    """The arguments are never cut short, since they are what is accepted."""
+    arguments = label_of(row).arguments
+    return "?" if arguments is None else json.dumps(arguments, ensure_ascii=False), row.note[:60]
 
 
 def _label(row: pb.Feedback) -> str:

@@ -13,7 +13,7 @@ from skillyard_protos.v1.skill_pb2 import ProblemCode
 from skillyard_protos.values import from_struct
 from skillyard_server.cli.flags import Limit
 from skillyard_server.cli.operate.operator import Operator, operation
-from skillyard_server.cli.output import table, when
+from skillyard_server.cli.output import confidences, table, when
 from skillyard_server.evaluation.rendering import one_line
 from skillyard_server.now import parse_now
 
@@ -112,13 +112,14 @@ async def replay(operator: Operator, trace: Id, release: Release = 0) -> None:
             verdict(c),
             c.skill,
             f"{c.confidence:.2f}",
+            f"{c.call_confidence:.2f}" if c.call_confidence else "-",
             from_struct(c.arguments),
             listed(c.candidates[:3]),
         )
         for side, response in sides
         for c in response.commands
     )
-    heads = ["Release", "Decision", "Skill", "Conf.", "Arguments", "Candidates"]
+    heads = ["Release", "Decision", "Skill", "Conf.", "Call conf.", "Arguments", "Candidates"]
     operator.show(found, f"{one_line(found.trace.request.text)}\n\n{table(heads, rows)}")
 
 
@@ -154,7 +155,7 @@ def _command(command: router_pb2.Command, before: router_pb2.Command) -> Iterato
     )
     yield "\n" + table(["Candidate", "score", *signals], scores) + "\n"
     chosen = command.skill or "no skill"
-    yield f"Gate: {verdict(command)}, {chosen}, confidence {command.confidence:.2f}"
+    yield f"Gate: {verdict(command)}, {chosen}, {confidences(command)}"
     old, new = from_struct(before.arguments), from_struct(command.arguments)
     for name, value in new.items():
         source = command.sources[name]

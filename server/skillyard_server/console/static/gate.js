@@ -11,6 +11,11 @@ const FIGURES = {
   falseTriggers: [(f) => f.falseTriggers / f.negatives, -1],
   wrongWrites: [(f) => f.wrongWrites, -1],
 };
+const CALLS = {
+  exactCalls: [(f) => f.exactCalls / f.calls, 1],
+  doneCalls: [(f) => f.doneCalls / f.calls, 1],
+  wrongCalls: [(f) => (f.actedCalls - f.doneCalls) / f.actedCalls, -1],
+};
 
 export function figures({ before, after }) {
   const one = ([name, [of, better]]) => {
@@ -19,7 +24,7 @@ export function figures({ before, after }) {
     const same = text(old) === text(now);
     return h(".tile", h("span.muted", t(name)), h(`strong${same ? "" : (now - old) * better > 0 ? ".up" : ".down"}`, text(now)), h("small", same ? t("unchanged") : t("was", { value: text(old) })));
   };
-  return h(".tiles.small", Object.entries(FIGURES).map(one));
+  return h(".tiles.small", Object.entries({ ...(after.calls > 0 && CALLS), ...FIGURES }).map(one));
 }
 
 export const regressions = (comparison) =>
@@ -38,15 +43,15 @@ export function publication({ state, comparison, findings, release }) {
   const notice = h(`.notice.${name === "blocked" ? "bad" : "good"}`, h("strong", t(`gate.${name}`, { number: release?.number })), comparison?.regressions.length > 0 && regressions(comparison));
   if (!comparison) return notice;
   const answer = (own, other) => [
-    h(".row.tight", badge(word(own.decision, "DECISION")), percent(own.confidence)),
+    h(".row.tight", badge(word(own.decision, "DECISION")), percent(own.confidence), own.callConfidence > 0 && h("small", t("callConfidence"), " ", percent(own.callConfidence))),
     skillLink(own.skill),
     own.skill === other.skill && JSON.stringify(own.arguments) !== JSON.stringify(other.arguments) && h("div", h("code", JSON.stringify(own.arguments ?? {}))),
   ];
-  const wanted = (change) => h("small", change.negative ? t("mustNot") : t("asksFor"), " ", change.row.skill || t("noSkill"));
+  const wanted = (change) => h("small", change.negative ? t("mustNot") : t("asksFor"), " ", change.row.skill || t("noSkill"), change.row.arguments && [" ", h("code", JSON.stringify(change.row.arguments))]);
   const change = (each) => [badge(each.verdict), [h("div", each.row.text), wanted(each)], answer(each.before, each.after), answer(each.after, each.before)];
   return [
     notice,
-    comparison.before.tasks + comparison.before.negatives ? figures(comparison) : h("p.notice.warn", t("noTests")),
+    comparison.before.tasks + comparison.before.negatives + comparison.before.calls ? figures(comparison) : h("p.notice.warn", t("noTests")),
     comparison.moves.length > 0 && [h("h3", t("moves")), pairs([t("takenFrom"), t("takenBy")], comparison.moves)],
     comparison.changed > 0 && [h("h3", t("changedSentences", { count: comparison.changed })), table(["", t("sentence"), t("before"), t("after")], comparison.changes.map(change))],
     findings.length > 0 && [h("h3", t("lint")), table(["", t("problem"), t("remedy")], findings.map((each) => [badge(each.severity), each.problem, each.fix]))],

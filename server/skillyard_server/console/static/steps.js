@@ -39,7 +39,7 @@ function gate(command, before) {
   const problem = (each) => [each.field, h("span.badge.warn", t(`problem.${word(each.code, "PROBLEM_CODE")}`)), each.expected];
   const rows = [...Object.entries(command.arguments ?? {}).map(argument), ...command.problems.map(problem)];
   return [
-    h(".row", badge(word(command.decision, "DECISION")), skillLink(command.skill), h("span.muted", t("confidence")), bar(command.confidence), percent(command.confidence)),
+    h(".row", badge(word(command.decision, "DECISION")), skillLink(command.skill), h("span.muted", t("confidence")), bar(command.confidence), percent(command.confidence), command.callConfidence > 0 && [h("span.muted", t("callConfidence")), bar(command.callConfidence), percent(command.callConfidence)]),
     h("p.muted", t(`reason.${word(command.reason, "REASON")}`, {}, "")),
     rows.length > 0 && table([t("argument"), t("value"), t("source")], rows),
   ];

@@ -23,7 +23,9 @@ export function insights() {
   const accuracy = loading(async () => {
     const { figures, confusions, reliability, calibrationError } = await rpc("Evaluate");
     const of = (count, total) => [rate(count, total), `${count} / ${total}`];
+    const { calls, exactCalls, doneCalls, actedCalls } = figures;
     return [
+      calls > 0 && h(".tiles", tile(t("exactCalls"), ...of(exactCalls, calls)), tile(t("doneCalls"), ...of(doneCalls, calls)), tile(t("wrongCalls"), ...of(actedCalls - doneCalls, actedCalls))),
       h(".tiles", tile(t("hitRate"), ...of(figures.hits, figures.tasks)), tile(t("success"), ...of(figures.successes, figures.tasks)), tile(t("falseTriggers"), ...of(figures.falseTriggers, figures.negatives)), tile(t("calibrationError"), calibrationError.toFixed(3))),
       h(
         ".columns",
