@@ -125,7 +125,7 @@ BOOKKEEPING = {
     "serial numbers": "id,text,skill\n1,停1号,stop\n2,停7号,stop\n3,停9号,stop",
     "remarks": "text,skill,note\n停1号,stop,checked\n停7号,stop,from the log\n停9号,stop,",
     "dates": "text,skill,day\n寄,ship,3/4/2026\n停,stop,3/4/2026\n嗯,,3/4/2026",
-    "prose under the very name": "text,skill,arguments\na,stop,none\nb,stop,id=3\nc,stop,",
+    "prose under the very name": "text,skill,arguments\na,stop,none\nb,stop,id=3\nc,stop,{id}",
 }
 
 

@@ -4,8 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from skillyard_protos.v1.skill_pb2 import Skill
-from skillyard_protos.values import from_value
-from skillyard_server.labels.messages import long_integers_as_text
+from skillyard_protos.values import from_value, with_digits
 
 # The call runs, or is put up for a yes, with no other question.
 ACTING = ("execute", "execute_logged", "confirm")
@@ -37,7 +36,7 @@ def are_accepted(
 
 def are_true(stated: Mapping[str, Any], given: Mapping[str, Any], skill: Skill) -> bool:
     """Whether `given` are the arguments that a row states, each id to the digit."""
-    stated, given = long_integers_as_text(stated), long_integers_as_text(given)
+    stated, given = with_digits(dict(stated)), with_digits(dict(given))
     accepted = {name: [value] for name, value in stated.items()}
     return are_accepted(accepted, given, defaults_of(skill)) and all(
         sorted(_ids(value)) == sorted(_ids(given.get(name))) for name, value in stated.items()

@@ -14,7 +14,7 @@ from skillyard_protos.v1 import feedback_pb2 as pb
 from skillyard_protos.values import from_struct
 from skillyard_server.calibration.stored import Calibration
 from skillyard_server.labels import Label
-from skillyard_server.labels.messages import struct_of
+from skillyard_server.labels.messages import struct_of, with_long_integers
 from skillyard_server.now import parse_now
 from skillyard_server.registry.store import Registry
 from skillyard_server.storage.paging import page
@@ -143,7 +143,12 @@ class FeedbackStore:
         kept = [r for r in earlier.rows if r.text not in rejected] if earlier and accepted else []
         rows = {row.text: row for row in kept if row.text not in accepted} | accepted
         tests = {text for e in pack.entries.values() for text in (*e.positives, *e.negatives)}
-        return [row for row in _of_skills(rows, pack.entries) if row.text not in tests]
+        skills = {skill.id: skill for skill in pack.skills}
+        return [
+            with_long_integers(row, skills)
+            for row in _of_skills(rows, skills)
+            if row.text not in tests
+        ]
 
     def _accepted(self, db: sql.Connection) -> dict[str, Label]:
         c = self._table.c

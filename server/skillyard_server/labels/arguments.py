@@ -19,11 +19,12 @@ from skillyard_server.now import parse_now
 log = logging.getLogger("skillyard")
 
 _PREFIX = re.compile(r"arguments\.", re.IGNORECASE)
+_OBJECT = re.compile(r"\{(\s*\}|[^:]*:)")
 
 
 def arguments_in(stated: Any) -> dict[str, Any] | None:
     """An object, or the JSON of one. Anything else says nothing. A null is a value not given."""
-    if isinstance(stated, str) and fold(stated).startswith("{"):
+    if isinstance(stated, str) and _OBJECT.match(fold(stated)):
         text, stated = stated, literal_in(stated.strip())
         if not isinstance(stated, dict):
             raise InvalidRequestError(

@@ -1,13 +1,15 @@
 """Labelled rows as they travel in requests and responses."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from google.protobuf.struct_pb2 import Struct
 
 from skillyard_protos.v1.comparison_pb2 import LabelledRow
 from skillyard_protos.v1.feedback_pb2 import Feedback
-from skillyard_protos.values import EXACT_INTEGERS, from_struct, to_struct
+from skillyard_protos.v1.skill_pb2 import Skill
+from skillyard_protos.values import from_struct, to_struct, with_integers
 from skillyard_server.labels import Label
 from skillyard_server.labels.arguments import arguments_in
 from skillyard_server.now import parse_now
@@ -28,14 +30,12 @@ def label_of(row: LabelledRow | Feedback) -> Label:
     return Label(row.text, row.skill or None, arguments, now)
 
 
+def with_long_integers(label: Label, skills: Mapping[str, Skill]) -> Label:
+    """As numbers again, after a message has carried them as text."""
+    if not (label.arguments and label.skill and label.skill in skills):
+        return label
+    return replace(label, arguments=with_integers(skills[label.skill].inputs, label.arguments))
+
+
 def struct_of(arguments: Mapping[str, Any] | None) -> Struct | None:
-    return None if arguments is None else to_struct(long_integers_as_text(arguments))
-
-
-def long_integers_as_text(value: Any) -> Any:
-    """A Struct would round them."""
-    if isinstance(value, Mapping):
-        return {name: long_integers_as_text(each) for name, each in value.items()}
-    if isinstance(value, list):
-        return list(map(long_integers_as_text, value))
-    return str(value) if isinstance(value, int) and abs(value) >= EXACT_INTEGERS else value
+    return None if arguments is None else to_struct(arguments)

@@ -1,6 +1,7 @@
 """True arguments on their way from a dialogue, a file or a reviewer to `learn` and the gate."""
 
 import contextlib
+import json
 from datetime import datetime
 
 import pytest
@@ -12,7 +13,7 @@ from skillyard_protos.v1.skill_pb2 import Skill
 from skillyard_protos.values import to_struct, to_value
 from skillyard_server.feedback.arguments import settled
 from skillyard_server.labels import Label, read_labels
-from skillyard_server.labels.messages import label_of
+from skillyard_server.labels.messages import label_of, row_of
 from skillyard_server.settings import Settings
 from skillyard_server.site import Site
 from skillyard_skills.pack import load_pack
@@ -129,6 +130,15 @@ def test_the_latest_row_that_states_arguments_is_learned(tmp_path):
         assert store.lessons(pack, None) == [stated]
         store.review("li", pb.ReviewFeedbackRequest(ids=[2], accept=True, skill="air"))
         assert store.lessons(pack, None) == [Label(stated.text, "air")]
+
+
+def test_a_long_integer_reaches_learn_as_the_number_that_it_was(tmp_path):
+    order = dict(type="object", properties=dict(order=dict(type="integer")))
+    (tools := tmp_path / "tools.json").write_text(json.dumps([dict(name="a", parameters=order)]))
+    label = Label("关闭1834567890123456789", "a", {"order": 1834567890123456789})
+    with contextlib.closing(Site(Settings(data_dir=tmp_path), "tools")) as site:
+        site.feedback.add("li", [label_of(row_of(label))])
+        assert site.feedback.lessons(load_pack(tools), None) == [label]
 
 
 @pytest.fixture

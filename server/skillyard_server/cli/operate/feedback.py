@@ -11,6 +11,7 @@ from skillyard import InvalidRequestError
 from skillyard.normalize import MAX_TEXT_LENGTH
 from skillyard_protos.v1 import feedback_pb2 as pb
 from skillyard_protos.v1.registry_pb2 import ListCardsRequest
+from skillyard_protos.v1.skill_pb2 import Skill
 from skillyard_server.cli.flags import Limit, Note
 from skillyard_server.cli.operate.operator import Operator, operation
 from skillyard_server.cli.output import table, when
@@ -19,7 +20,7 @@ from skillyard_server.evaluation.verdicts import NO_SKILL
 from skillyard_server.feedback.arguments import gives_a_secret
 from skillyard_server.labels import read_labels, write_labels
 from skillyard_server.labels.arguments import arguments_in
-from skillyard_server.labels.messages import label_of, row_of, struct_of
+from skillyard_server.labels.messages import label_of, row_of, struct_of, with_long_integers
 from skillyard_skills.serving import MAX_REQUEST_BYTES
 
 feedback = typer.Typer(
@@ -89,9 +90,7 @@ async def add(
     operator: Operator, file: Annotated[Path, Argument(help="JSON Lines, CSV or xlsx.")]
 ) -> None:
     """Store a file of labelled rows as accepted feedback."""
-    skills = {
-        card.skill.id: card.skill for card in (await operator.pages(ListCardsRequest())).cards
-    }
+    skills = await _skills(operator)
     labels, added = read_labels(file, skills.values(), MAX_TEXT_LENGTH), 0
     rows = list(map(row_of, labels))
     # As many as always fit in a request. Adding a row twice adds nothing, so a retry is safe.
@@ -125,7 +124,8 @@ async def export(
 ) -> None:
     """Write the accepted rows as a labelled file."""
     found = await operator.pages(pb.ListFeedbackRequest(state="accepted"))
-    write_labels(file, list(map(label_of, reversed(found.feedback))))
+    skills = await _skills(operator)
+    write_labels(file, [with_long_integers(label_of(f), skills) for f in reversed(found.feedback)])
     operator.show(found, f"Wrote {len(found.feedback)} rows to {file}.")
 
 
@@ -139,6 +139,11 @@ async def suggest(operator: Operator) -> None:
         for group in found.suggestions
     )
     operator.show(found, "\n\n".join(groups) or "No three declined sentences are alike.")
+
+
+async def _skills(operator: Operator) -> dict[str, Skill]:
+    cards = (await operator.pages(ListCardsRequest())).cards
+    return {card.skill.id: card.skill for card in cards}
 
 
 def _details(row: pb.Feedback) -> tuple[str, str]:
