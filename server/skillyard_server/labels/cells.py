@@ -26,6 +26,7 @@ _GROUPED = re.compile(
     r"[-+]?[1-9]\d{0,2}(?P<mark>[., '])\d{3}(?P<rest>((?P=mark)\d{3})*((?!(?P=mark))[.,]\d+)?)"
 )
 _ACCOUNTANTS_MINUS = re.compile(r"^\((.+)\)$|^(.+)-$")
+_JSON_SCALAR = re.compile(r"true|false|-?(0|[1-9]\d{0,40})(\.\d{1,40})?", re.ASCII)
 _ROUNDED = re.compile(r"\d([.,]\d+)?e\+\d+")
 _YEAR_FIRST = re.compile(r"(\d{4})\D(\d\d?)\D(\d\d?)\D*(?:(\d\d?):(\d\d)(?::(\d\d))?)?")
 _YEAR_LAST = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})\b(.*)")
@@ -83,6 +84,8 @@ def _one(cell: str, parameter: pb.Parameter, sentence: str) -> Any:
         _check_id(text, fold(sentence), zeros=parameter.type == pb.VALUE_TYPE_STRING)
     if parameter.type in _NUMERIC:
         return as_number(cell, parameter)
+    if not parameter.type and _JSON_SCALAR.fullmatch(text):  # Such as "a number or a word".
+        return json.loads(text)
     if parameter.type == pb.VALUE_TYPE_BOOLEAN:
         return True if text in words("yes") else False if text in words("no") else cell
     if rules.format in ("date", "date-time"):
