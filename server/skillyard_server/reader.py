@@ -10,12 +10,15 @@ from skillyard_server.arguments.vocabulary import cue
 from skillyard_skills.pack import Pack
 
 _ANY_ENTITY = {"zh": "设备", "en": "it"}
+_MEMBERS = 8
+_OUTLINE = 600  # Characters.
 
 
 class Reader:
     def __init__(self, pack: Pack) -> None:
         self.normalize = Normalizer(pack.synonyms)
-        self.extractor = Extractor(pack.skills, self.normalize)
+        examples = {skill: entry.example_arguments for skill, entry in pack.entries.items()}
+        self.extractor = Extractor(pack.skills, self.normalize, examples)
         self._kinds = _kinds(pack)
 
     def for_encoder(self, text: str) -> str:
@@ -53,6 +56,15 @@ def summary_of(skill: Skill) -> str:
     return cue("exclusion").sub("", skill.card.description).strip(" \n,，;；.。") or in_words(
         skill.card.name
     )
+
+
+def outline_of(skill: Skill) -> list[str]:
+    """What a tool's parameters say about it: their names and members, and their descriptions."""
+    words = [parameter.name for parameter in skill.inputs]
+    words += (str(from_value(c.value)) for p in skill.inputs for c in p.rules.choices[:_MEMBERS])
+    heads = (cue("description_aside").split(p.rules.description)[0] for p in skill.inputs)
+    named = f"{in_words(skill.id)}: {', '.join(map(in_words, words))}" if words else ""
+    return [text[:_OUTLINE] for text in (named, ". ".join(filter(None, heads))) if text]
 
 
 def exclusions_of(skill: Skill) -> list[str]:

@@ -1,6 +1,6 @@
 """Fills a skill's parameters from a sentence."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from functools import lru_cache
 
@@ -11,6 +11,8 @@ from skillyard_protos.v1.router_pb2 import ExtractArgumentsResponse
 from skillyard_server.arguments.choices import Choices, Mention, longest
 from skillyard_server.arguments.codes import code_offers
 from skillyard_server.arguments.fields import Field, Form, Kind
+from skillyard_server.arguments.guesses.guesser import Guesser
+from skillyard_server.arguments.guesses.wording import Examples
 from skillyard_server.arguments.mentions import answer_offers, choice_offers, mentions_in
 from skillyard_server.arguments.nesting import Path, leaves
 from skillyard_server.arguments.numbers import number_offers
@@ -27,8 +29,12 @@ _ANY_TIME = datetime(2001, 1, 1, tzinfo=UTC)
 
 
 class Extractor:
-    def __init__(self, skills: Sequence[pb.Skill], normalize: Normalizer) -> None:
-        self._normalize = normalize
+    def __init__(
+        self, skills: Sequence[pb.Skill], normalize: Normalizer, examples: Mapping[str, Examples]
+    ) -> None:
+        """`examples` are by skill."""
+        self._normalize, self._examples = normalize, examples
+        self._guessers: dict[str, Guesser] = {}
         self._forms: dict[str, Form] = {}
         lists: dict[bytes, Choices] = {}
         self._list_of: dict[tuple[str, str], Choices] = {}
@@ -64,6 +70,16 @@ class Extractor:
 
     def read(self, skill: pb.Skill, text: str, now: datetime, answering: str = "") -> Reading:
         """`answering` names the field that was asked for. A naive `now` is local time."""
+        if skill.id not in self._guessers:
+            examples = self._examples.get(skill.id, {})
+            self._guessers[skill.id] = Guesser(
+                skill.card, self.form(skill), examples, self._normalize
+            )
+        guess, parsed = self._guessers[skill.id], self.parse(skill, text, now, answering)
+        return guess.answer(parsed, now, answering) if answering else guess(parsed, now)
+
+    def parse(self, skill: pb.Skill, text: str, now: datetime, answering: str = "") -> Reading:
+        """What the parsers read, before any guess."""
         form, said = self.form(skill), self._normalize.aligned(text)
         offers = self._offers(form, said, now, answering)
         return Reading(form, said, offers, settle(said.text, offers, form, answering))

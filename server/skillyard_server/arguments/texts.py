@@ -9,14 +9,14 @@ from skillyard_server.arguments.fields import Field, Form, Kind
 from skillyard_server.arguments.offers import Offer, labelled
 from skillyard_server.arguments.vocabulary import TAKEN, after, before, cue, taken
 
-_QUOTED = re.compile(
+QUOTED = re.compile(
     r'"[^"]+"|「[^「」]+」|『[^『』]+』|《[^《》]+》'
     r"|(?<![a-z0-9])'(?:[^']|(?<=[a-z])'(?=[a-z]))+'(?![a-z0-9])"
 )
 _COLON = re.compile(r"(?<!\d):(?!//)|:(?![\d/])")
 _CLAUSE = re.compile(r"(?:[^,;!?]|(?<=\d),(?=\d))+")
 _EDGES = " ,;.:"
-_SHAPES = {
+SHAPES = {
     "email": re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,8}", re.ASCII),
     "uri": re.compile(r"https?://[!#-+\--:=?-~]*[\w/]", re.ASCII),
     "ipv4": re.compile(r"(?<![\d.])\d{1,3}(?:\.\d{1,3}){3}(?!\.?\d)", re.ASCII),
@@ -31,13 +31,13 @@ def text_offers(
     if not fields:
         return []
     names = {mention.span for mention in mentions}
-    spans = [(*m.span(), [f]) for f in fields if f.format in _SHAPES for m in _shaped(f, sentence)]
-    fields = [field for field in fields if field.format not in _SHAPES]
+    spans = [(*m.span(), [f]) for f in fields if f.format in SHAPES for m in _shaped(f, sentence)]
+    fields = [field for field in fields if field.format not in SHAPES]
     asked = [field for field in fields if field.name == answering]
     rest = sentence
     for start, end, _ in spans:
         rest = taken(rest, start, end)
-    for quote in _QUOTED.finditer(rest) if fields else ():
+    for quote in QUOTED.finditer(rest) if fields else ():
         start, end = quote.start() + 1, quote.end() - 1
         alone = not (rest[: quote.start()] + rest[quote.end() :]).strip(_EDGES)
         if (start, end) not in names and (alone or not asked) and not _is_inside(rest, start, form):
@@ -63,7 +63,7 @@ def text_offers(
 
 
 def _shaped(field: Field, sentence: str) -> Iterator[re.Match[str]]:
-    return _SHAPES[field.format].finditer(sentence)
+    return SHAPES[field.format].finditer(sentence)
 
 
 def _likeliest(fields: Sequence[Field]) -> list[Field]:
@@ -145,7 +145,7 @@ def _extent(text: str, start: int, field: Field, form: Form, prose: bool) -> tup
 
 
 def _items(text: str, start: int, end: int, owners: Sequence[Field]) -> Iterator[tuple[int, int]]:
-    if all(field.parameter.repeated for field in owners) and not _QUOTED.match(text, start - 1):
+    if all(field.parameter.repeated for field in owners) and not QUOTED.match(text, start - 1):
         for joint in cue("list").finditer(text, start, end):
             if joint.start() > start:
                 yield start, joint.start()

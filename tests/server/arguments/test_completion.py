@@ -46,6 +46,7 @@ TOOLS = {
     "temperature": ("read", "查询温度 Read the temperature of a device", {"device": DEVICE}, {}),
     "stop": ("irreversible", "停止设备", {"devices": {"type": "array", "items": DEVICE}}, {}),
     "speed": ("write", "设定转速", {"device": DEVICE, "speed": SPEED}, {}),
+    "search": ("read", "搜索", {"keyword": {"type": "string"}}, {"tag": {"type": "string"}}),
     "repair": (
         "write",
         "报修 Request a repair",
@@ -140,6 +141,21 @@ async def test_it_fills_what_the_parsers_left(reading, skill, said, name, answer
     (span,) = found.sources[name].spans
     assert read.sentence[span.start : span.end] == span.text
     assert found.rest[span.start : span.end] == "\ufffc" * len(span.text)
+
+
+async def test_it_improves_a_guess_and_leaves_one_that_it_has_no_answer_for(reading):
+    read = reading("search", "搜一下液压泵手册")
+    assert from_struct(read.found.arguments) == {"keyword": "液压泵手册"}
+    better = await complete(Scripted({"keyword": says("液压泵")}), read, optional=False)
+    assert (from_struct(better.arguments), better.doubt) == ({"keyword": "液压泵"}, 0)
+    kept = await complete(Scripted({}), read)
+    assert (kept.arguments, kept.doubts) == (read.found.arguments, read.found.doubts)
+
+
+async def test_a_guess_gives_way_when_its_words_are_another_arguments(reading):
+    found = await complete(Scripted({"tag": says("液压泵")}), reading("search", "搜一下液压泵"))
+    assert from_struct(found.arguments) == {"tag": "液压泵"}
+    assert [problem.field for problem in found.problems] == ["keyword"]
 
 
 @pytest.mark.parametrize(

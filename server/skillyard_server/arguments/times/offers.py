@@ -21,7 +21,7 @@ def time_offers(text: str, form: Form, now: datetime) -> Iterator[Offer]:
     found = _phrases(text, form)
     listed: tuple[Phrase, Period] | None = None
     for phrase in found:
-        lean, pivot = _lean(form), now
+        lean, pivot = lean_of(form), now
         if listed and cue("list").fullmatch(text, listed[0].end, phrase.start):
             lean, pivot = Lean.AFTER, listed[1].start  # 下周一和周三
         period = period_of(phrase, now, lean, pivot) if fields else INEXACT
@@ -49,7 +49,7 @@ def _phrases(text: str, form: Form) -> list[Phrase]:
     return list(phrases(text, allowed if fields else Needs.NOTHING, unwanted, ranges=not moving))
 
 
-def _lean(form: Form) -> Lean:
+def lean_of(form: Form) -> Lean:
     if cue("looks_ahead").search(form.wording):
         back = not form.writes and cue("looks_back").search(form.wording)
         return Lean.NONE if back else Lean.FUTURE

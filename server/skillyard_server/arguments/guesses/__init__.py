@@ -1,0 +1,1 @@
+"""Guesses what the parsers left unread, from the schema and the card alone."""

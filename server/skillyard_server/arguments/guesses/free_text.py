@@ -1,0 +1,215 @@
+"""Matches the spans of a sentence to the fields that take free text or an id."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from skillyard_server.arguments.fields import Field
+from skillyard_server.arguments.guesses.candidates import candidates
+from skillyard_server.arguments.guesses.draft import Draft, is_clear
+from skillyard_server.arguments.guesses.hints import PROSE, SHAPED, TIMES, Role
+from skillyard_server.arguments.guesses.spans import Look, Span, look_of
+from skillyard_server.arguments.guesses.terms import WORD, is_han, keys
+from skillyard_server.arguments.guesses.wording import Wording, neighbours
+from skillyard_server.arguments.texts import SHAPES
+from skillyard_server.arguments.units import spellings
+from skillyard_server.arguments.vocabulary import TAKEN, after, before, cue
+from skillyard_skills.patterns import matches
+
+_NEVER = -9.0
+_NO_WORDS = dict.fromkeys([*SHAPED, *TIMES], _NEVER)
+_PLAIN = (Look.WORDS, Look.FAMILIAR, Look.PHRASE)
+# Points for a span's look: for any field, and then for the roles that differ.
+_FITS: dict[Look, tuple[float, dict[Role, float]]] = {
+    Look.QUOTED: (
+        3,
+        dict.fromkeys([*_NO_WORDS, Role.VERSION], 0.5) | {Role.PLACE: 2, Role.CODE: 2},
+    ),
+    Look.EMAIL: (0, {Role.EMAIL: 6, Role.PERSON: 4, Role.CODE: 2}),
+    Look.URL: (1, {Role.URL: 6, Role.PATH: 5}),
+    Look.PATH: (1.5, {Role.PATH: 5, Role.URL: 4.5, Role.PLACE: 0, Role.PERSON: 0}),
+    Look.CODE: (
+        1.5,
+        dict.fromkeys(TIMES, _NEVER) | {Role.CODE: 3.5, Role.PLACE: -1, Role.PERSON: 0},
+    ),
+    Look.DIGITS: (-0.5, dict.fromkeys([Role.CODE, Role.PHONE, Role.VERSION, Role.COUNT], 3)),
+    Look.NAME: (2, _NO_WORDS | {Role.PLACE: 2.2, Role.PERSON: 2.2, Role.CODE: 1}),
+    Look.ADDRESS: (-1, {Role.PLACE: 4}),
+    Look.CLAUSE: (1.5, _NO_WORDS | {Role.CODE: -1, Role.MESSAGE: 2.5}),
+    Look.WORDS: (0.5, _NO_WORDS | {Role.CODE: -0.5, Role.QUERY: 1.5, Role.MESSAGE: 1.5}),
+    Look.FAMILIAR: (0, _NO_WORDS | {Role.CODE: -0.5, Role.QUERY: 1, Role.MESSAGE: 1}),
+    Look.PHRASE: (_NEVER, dict.fromkeys(PROSE, 2.2)),
+}
+# Points for the other evidence.
+_NAMED = 3.0  # The field's name beside the span.
+_LED = 1.5  # A word that goes with the role, as "in" does with a place.
+_SIDED = 2.0  # From or to.
+_KNOWN = 4.0  # A value that the card shows.
+_BESIDE = 1.0  # Each neighbour that such a value has.
+_PARSED = 3.0
+_NEEDED = 1.5
+_ORDER = 0.2
+# What a guess takes: where names have capitals, where they have none, and for a required field.
+_ENOUGH, _ENOUGH_UNCASED, _ENOUGH_IF_NEEDED = 2.8, 2.0, 1.2
+# The share of wrong values among guesses with at least these points, on the tuning rows.
+_DOUBTS = ((6.8, 0.05), (4.8, 0.1), (3.8, 0.18), (2.8, 0.5), (0, 0.65))
+_UNRIVALLED_DOUBT = 0.18
+_CLOSE, _CLOSE_DOUBT = 0.5, 0.5
+_PARTIAL_DOUBT = 0.9
+
+
+@dataclass(frozen=True)
+class _Match:
+    points: float
+    span: Span
+    field: Field
+
+
+def guess_texts(draft: Draft, wording: Wording, fields: Sequence[Field]) -> None:
+    """The best match first, then the best of those that are left."""
+    spans, main = candidates(draft, wording, fields), _main_field(draft, fields)
+    ranked = [m for span in spans for m in _matches(draft, wording, span, fields, main)]
+    ranked.sort(key=lambda match: -match.points)
+    while ranked:
+        best, *others = ranked
+        field, chosen = best.field, _listed(draft, best, spans)
+        spans = [span for span in spans if not any(span.overlaps(*c.place) for c in chosen)]
+        ranked = [match for match in others if match.field != field and match.span in spans]
+        # Two ids for one field are asked about, unless another field wants one of them.
+        own = (offer for offer in draft.offers_for(field) if is_clear(offer))
+        ids = [o for o in own if not any(match.span.overlaps(*o.span) for match in ranked)]
+        if len(ids) < 2 or not field.is_id or field.parameter.repeated:
+            doubt = _doubt(draft, best, others, spans)
+            parsed = {offer.span for offer in draft.offers_for(field) if draft.is_read(field)}
+            for span in (span for span in chosen if span.place not in parsed):
+                draft.put(*span.place, field, draft.said.said(*span.place), doubt)
+
+
+def _main_field(draft: Draft, fields: Sequence[Field]) -> Field | None:
+    """Where nothing is required, the field that a request is about, if one stands out."""
+    if any(field.required for field in draft.form.fields):
+        return None
+    roles = {field: draft.hints[field].role for field in fields}
+    plain = [f for f in fields if roles[f] not in {*_NO_WORDS, Role.CODE, Role.REMARK}]
+    named = [f for f in plain if roles[f] == Role.QUERY or cue("main_field").fullmatch(f.labels[0])]
+    return plain[0] if len(plain) == 1 else next(iter(named), None)
+
+
+def _matches(
+    draft: Draft, wording: Wording, span: Span, fields: Sequence[Field], main: Field | None
+) -> Iterator[_Match]:
+    text, quoted = draft.text, span.look == Look.QUOTED
+    words, start, end = text[span.start : span.end], span.start - quoted, span.end + quoted
+    labels, beside = draft.labels(*span.place), set(neighbours(text, start, end))
+    looks = [span.look, *filter(None, [look_of(words) if quoted else None])]
+    side = draft.side(start) or ("start" if after("after_start_value", text, end) else "")
+    # The parser ends a value at a comma, and an address goes on.
+    parsed = [
+        field
+        for offer in draft.offers
+        if offer.start == span.start and (offer.end == span.end or span.look == Look.ADDRESS)
+        for field in (offer.values if is_clear(offer) else ())
+    ]
+    for place, field in enumerate(fields):
+        hint, named = draft.hints[field], draft.naming(labels, field)
+        known = words in hint.samples or words in wording.values.get(field, ())
+        known |= words in spellings() and field.is_named("unit_field")
+        if pattern := field.parameter.rules.pattern:
+            known = matches(pattern, draft.said.said(*span.place))
+        points = max(_FITS[look][1].get(hint.role, _FITS[look][0]) for look in looks)
+        points += _NAMED * named * (0.6 if span.look in _PLAIN else 1)
+        points += _LED * _is_led(draft, start, end, field) + _KNOWN * known
+        points += _BESIDE * len(beside & wording.neighbours.get(field, set()))
+        points += (_SIDED if hint.side == side else -_SIDED) if hint.side and side else 0
+        # Other things being equal, values are said in the order of their fields.
+        points -= _ORDER * abs(place / len(fields) - start / len(text))
+        needed = field.required or field == main
+        points += _NEEDED * needed
+        if field in parsed:
+            yield _Match(max(points, 0) + (1 if quoted else _PARSED), span, field)
+        elif pattern and not known:
+            continue
+        elif _may_take(field, hint.role, span, words) and (named > 0.5 or set(parsed) <= {*fields}):
+            points += 0 if known else _own_merit(wording, hint.role, span, words)
+            enough = _ENOUGH if draft.is_cased else _ENOUGH_UNCASED
+            if points >= (_ENOUGH_IF_NEEDED if needed else enough):
+                yield _Match(points, span, field)
+
+
+def _may_take(field: Field, role: Role, span: Span, words: str) -> bool:
+    if field.format in SHAPES:
+        return bool(SHAPES[field.format].fullmatch(words))
+    if span.look in (Look.QUOTED, Look.CLAUSE):
+        return True
+    # What else a speaker says is not meant to be written down, unless a note is what is asked for.
+    if role == Role.REMARK:
+        return field.required and len(words) > 1 and span.look != Look.FAMILIAR
+    return not (role == Role.CODE and is_han(words))
+
+
+def _own_merit(wording: Wording, role: Role, span: Span, words: str) -> float:
+    if span.look == Look.PHRASE:
+        return -1 if is_han(words) and role == Role.QUERY else 0  # It has function words in it.
+    if span.look in _PLAIN:
+        return min(len(WORD.findall(words)), 4) / 10
+    if span.look == Look.DIGITS:
+        return -1.5 if len(words) < 3 else 0
+    own = keys(words)
+    return -2 if span.look != Look.QUOTED and own and own <= wording.sure else 0
+
+
+def _is_led(draft: Draft, start: int, end: int, field: Field) -> bool:
+    text, role = draft.text, draft.hints[field].role
+    if role in (Role.PLACE, Role.PERSON, Role.QUERY) and before(f"before_{role}", text, start):
+        return True
+    called = role in (Role.NAME, Role.OTHER, Role.PERSON) and before("before_name", text, start)
+    return bool(called) or _is_in_a_line(draft, start, end, field)
+
+
+def _is_in_a_line(draft: Draft, start: int, end: int, field: Field) -> bool:
+    """An order line's product stands beside its quantity."""
+    lined = field.parameter.repeated and field.path[1:]
+    return any(
+        other != field and other.path[:-1] == field.path[:-1]
+        for offer in (draft.offers if lined else ())
+        if 0 <= start - offer.end <= 1 or 0 <= offer.start - end <= 1
+        for other in offer.values
+    )
+
+
+def _listed(draft: Draft, best: _Match, spans: Sequence[Span]) -> list[Span]:
+    """The span, and for a list, the like ones that are joined to it."""
+    if not best.field.parameter.repeated:
+        return [best.span]
+    text, chosen = draft.without(draft.offers), [best.span]
+
+    def is_joined(first: Span, second: Span) -> bool:
+        gap = text[first.end : second.start].replace(TAKEN, "")
+        lined = all(_is_in_a_line(draft, *span.place, best.field) for span in (first, second))
+        return first.end <= second.start and (lined or bool(cue("item_gap").fullmatch(gap)))
+
+    alike = sorted((s for s in spans if s.look == best.span.look), key=lambda span: span.start)
+    for span in alike:
+        chosen += [span] if is_joined(chosen[-1], span) else []
+    for span in reversed(alike):
+        chosen[:0] = [span] if is_joined(span, chosen[0]) else []
+    return chosen
+
+
+def _doubt(draft: Draft, best: _Match, others: Sequence[_Match], left: Sequence[Span]) -> float:
+    span, field, hint = best.span, best.field, draft.hints[best.field]
+    doubt = next(doubt for points, doubt in _DOUBTS if best.points >= points)
+    rivals = [m for m in others if (m.span == span) != (m.field == field)]
+    if (
+        field.required
+        and span.look != Look.PHRASE
+        and not left
+        and not any(m.span == span for m in rivals)
+    ):
+        doubt = min(doubt, _UNRIVALLED_DOUBT)
+    if not field.parameter.repeated and any(best.points - m.points < _CLOSE for m in rivals):
+        doubt = max(doubt, _CLOSE_DOUBT)
+    # The description wants "City, Country", and the speaker named only the city.
+    shown = hint.samples and all("," in sample for sample in hint.samples)
+    if hint.role == Role.PLACE and (shown or cue("parted_format").search(hint.description)):
+        return doubt if "," in draft.text[span.start : span.end] else _PARTIAL_DOUBT
+    return doubt

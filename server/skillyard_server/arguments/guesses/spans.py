@@ -1,0 +1,195 @@
+"""Finds the stretches of a sentence that could be a free-text value."""
+
+import re
+from collections.abc import Iterable, Iterator, Set
+from dataclasses import dataclass
+from enum import StrEnum, auto
+from itertools import groupby
+
+from skillyard.text.alignment import Aligned
+from skillyard_server.arguments.guesses.terms import HAN, WORD, is_han, terms
+from skillyard_server.arguments.texts import QUOTED, SHAPES
+from skillyard_server.arguments.vocabulary import TAKEN, after, before, cue, taken, without
+
+
+class Look(StrEnum):
+    QUOTED = auto()
+    EMAIL = auto()
+    URL = auto()
+    PATH = auto()
+    CODE = auto()
+    DIGITS = auto()
+    NAME = auto()
+    """Capitalised words."""
+    ADDRESS = auto()
+    """Names with commas between them."""
+    CLAUSE = auto()
+    """All that follows a label."""
+    WORDS = auto()
+    """What is left between function words and the card's own."""
+    FAMILIAR = auto()
+    """Such words, where one of the card's examples has them too."""
+    PHRASE = auto()
+    """From the first such words of a sentence to the last."""
+
+
+@dataclass(frozen=True)
+class Span:
+    start: int
+    end: int
+    look: Look
+
+    @property
+    def place(self) -> tuple[int, int]:
+        return self.start, self.end
+
+    def overlaps(self, start: int, end: int) -> bool:
+        return self.start < end and start < self.end
+
+
+_EDGE = r"(?<![\w.@/\\-])"
+_SHAPED = {
+    Look.URL: SHAPES["uri"],
+    Look.EMAIL: SHAPES["email"],
+    Look.PATH: re.compile(
+        rf"{_EDGE}(?:(?:[a-z]:|~|\.\.?)?[/\\][\w./\\-]*\w|[a-z_][\w-]*(?:[/\\][\w.-]*\w)+"
+        r"|[\w-]{2,}(?:\.[\w-]+)*\.[a-z][a-z0-9]{1,4}(?![\w-]))",
+        re.ASCII,
+    ),
+    Look.DIGITS: re.compile(rf"{_EDGE}\+?\d+(?:[-.]\d+)*(?![\w-])", re.ASCII),
+    Look.CODE: re.compile(rf"{_EDGE}(?=[a-z-]*[\d_]|[a-z]+-[a-z]+-)\w+(?:[-.:]\w+)*", re.ASCII),
+}
+_TOKEN = re.compile(rf"[^\W_{HAN}]+(?:['&-][^\W_{HAN}]+|(?<=\b\w)\.(?:\w\.)*)*")
+_RUN_TOGETHER = re.compile(r"\w+\.[A-Z][a-z]*")
+_COMMA = re.compile(", ?")
+_SENTENCE = re.compile(rf"(?:[^;!?.{TAKEN}]|\.(?=\S))+")
+
+
+def marked_spans(text: str, said: Aligned) -> Iterator[Span]:
+    """Those that their writing marks out. `text` is the sentence, less what is not free."""
+    for quote in QUOTED.finditer(text):
+        start, end = quote.start() + 1, quote.end() - 1
+        if TAKEN not in quote[0]:
+            yield Span(start, end, Look.QUOTED)
+        text = taken(text, *quote.span())
+    rest = text
+    for look, shape in _SHAPED.items():
+        for match in shape.finditer(rest):
+            # "Leeds.Then" lacks a space, and is no file.
+            if look != Look.PATH or not _RUN_TOGETHER.fullmatch(said.said(*match.span())):
+                yield Span(*match.span(), look)
+                rest = taken(rest, *match.span())
+                text = text if look in (Look.DIGITS, Look.CODE) else taken(text, *match.span())
+    names = list(_names(text, said))
+    yield from names
+    yield from addresses(text, names)
+
+
+def look_of(text: str) -> Look | None:
+    """The shape of a whole value, such as a quoted one."""
+    return next((look for look, shape in _SHAPED.items() if shape.fullmatch(text)), None)
+
+
+def _names(text: str, said: Aligned) -> Iterator[Span]:
+    for run in _capitalised_runs(text, said):
+        start, end = run[0].start(), run[-1].end()
+        owned = before("owning", text, end)
+        acronym = end - start > 1 and said.said(start, end).isupper()
+        # Any word has a capital at the start of a sentence.
+        plain = len(run) == 1 and not owned and before("before_sentence", text, start)
+        if acronym or not (plain or all(cue("function_word").fullmatch(word[0]) for word in run)):
+            yield Span(start, owned.start() if owned else end, Look.NAME)
+
+
+def _capitalised_runs(text: str, said: Aligned) -> list[list[re.Match[str]]]:
+    """A run may hold a particle or a short number: Bank of China, Apollo 13."""
+    runs: list[list[re.Match[str]]] = []
+    for token in _TOKEN.finditer(text):
+        gap = text[runs[-1][-1].end() : token.start()] if runs else ""
+        named = _is_capitalised(token, said)
+        joined = runs and cue("inside_name").fullmatch(
+            text, token.start() - len(gap), token.start()
+        )
+        if (named and joined) or (gap == " " and re.fullmatch(r"\d{1,3}", token[0])):
+            runs[-1].append(token)
+        elif named:
+            runs.append([token])
+    return runs
+
+
+def _is_capitalised(token: re.Match[str], said: Aligned) -> bool:
+    written = said.said(*token.span())
+    if written == written.lower() or cue("no_name").fullmatch(token[0]):
+        return False
+    opening = before("before_sentence", token.string, token.start())
+    return not (opening and cue("function_word").fullmatch(token[0]))
+
+
+def addresses(text: str, names: list[Span]) -> Iterator[Span]:
+    """Lyon, France; and 12 High Street, Leeds."""
+    at = 0
+    while at < len(names):
+        first = last = names[at]
+        at += 1
+        while at < len(names) and _COMMA.fullmatch(text, last.end, names[at].start):
+            last, at = names[at], at + 1
+        number = before("house_number", text, first.start)
+        street = number and cue("street").search(text, first.start, first.end)
+        if street or last != first:
+            yield Span(number.start() if number and street else first.start, last.end, Look.ADDRESS)
+
+
+def leftovers(text: str, wording: Set[str], likely: Set[str]) -> list[Span]:
+    """The runs of words that are neither function words nor in `wording`. What is only `likely`
+    to be wording comes off their edges, as long as something is left."""
+    rest = _less(without(cue("no_name"), without(cue("function_word"), text)), wording)
+    runs: list[tuple[int, int]] = []
+    for word in WORD.finditer(rest):
+        joined = runs and cue("inside_words").fullmatch(rest, runs[-1][1], word.start())
+        runs.append((runs.pop()[0] if joined else word.start(), word.end()))
+    spans = []
+    for start, end in (_trimmed(rest, *run, wording) for run in runs):
+        core = _less(rest[start:end], likely)
+        first = start + len(core) - len(core.lstrip(TAKEN + " "))
+        first, last = _trimmed(rest, first, start + len(core.rstrip(TAKEN + " ")), wording)
+        if last - first > 1:
+            spans.append(Span(first, last, Look.WORDS))
+        elif end - start > (not is_han(rest[start:end])):
+            spans.append(
+                Span(start, end, Look.FAMILIAR if likely and TAKEN in core else Look.WORDS)
+            )
+    return spans
+
+
+def _less(text: str, keys: Set[str]) -> str:
+    rest = list(text)
+    for start, end, key in terms(text):
+        # The "web" of e-commerce-web is no word of its own.
+        if key in keys and "-" not in text[max(start - 1, 0) : end + 1]:
+            rest[start:end] = TAKEN * (end - start)
+    return "".join(rest)
+
+
+def _trimmed(text: str, start: int, end: int, wording: Set[str]) -> tuple[int, int]:
+    """A Chinese particle is one at the edge of a value, and may be a part of it inside."""
+    while start < end and (after("opening_particle", text, start) or _is_in(text[start], wording)):
+        start += 1
+    while start < end and (
+        after("closing_particle", text, end - 1) or _is_in(text[end - 1], wording)
+    ):
+        end -= 1
+    return start, end
+
+
+def _is_in(character: str, wording: Set[str]) -> bool:
+    return is_han(character) and character in wording
+
+
+def phrases(text: str, spans: Iterable[Span]) -> Iterator[Span]:
+    """For each sentence with several of the spans, the stretch that holds them all."""
+    ends = [sentence.end() for sentence in _SENTENCE.finditer(text)]
+    ordered = sorted(spans, key=lambda span: span.start)
+    for _, group in groupby(ordered, key=lambda span: sum(end <= span.start for end in ends)):
+        first, *others = group
+        if others and (end := max(other.end for other in others)) > first.end:
+            yield Span(first.start, end, Look.PHRASE)
