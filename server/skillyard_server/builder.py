@@ -27,7 +27,7 @@ from skillyard_server.models.encoder import Embedding
 from skillyard_server.models.interface import CardHandle, Models
 from skillyard_server.models.sketch import background
 from skillyard_server.progress import Progress, in_order, silent
-from skillyard_server.reader import Reader, exclusions_of, summary_of
+from skillyard_server.reader import Reader, exclusions_of, outline_of, summary_of
 from skillyard_server.recall.space import Sample
 from skillyard_server.recall.triggers import Triggers
 from skillyard_server.release import Release
@@ -187,6 +187,8 @@ class Builder:
         said += [Label(text, None) for text in background()]
         described = [s for s in self._skills if self._recipe.descriptions or not s.card.examples]
         summaries = [Label(summary_of(skill), skill.id) for skill in described]
+        bare = [skill for skill in self._skills if not skill.card.examples]
+        summaries += [Label(text, skill.id) for skill in bare for text in outline_of(skill)]
         ruled_out = [
             Label(text, skill.id) for skill in self._skills for text in exclusions_of(skill)
         ]
