@@ -70,7 +70,7 @@ class Outcome:
 
 def card_tests(pack: Pack) -> list[Case]:
     return [
-        Case(text, skill, negative)
+        Case(text, skill, negative, arguments=None if negative else entry.test_arguments.get(text))
         for skill, entry in sorted(pack.entries.items())
         for negative, texts in ((False, entry.positives), (True, entry.negatives))
         for text in texts

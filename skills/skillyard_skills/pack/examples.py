@@ -24,14 +24,17 @@ class Example(Document):
 
 
 def true_arguments(
-    examples: Sequence[Example], inputs: Sequence[pb.Parameter], *place: object
+    examples: Sequence[Example],
+    inputs: Sequence[pb.Parameter],
+    *place: object,
+    key: str = "examples",
 ) -> dict[str, dict[str, Any]]:
     """By text. A sentence need not say every required argument. Errors start with `place`."""
     found: dict[str, dict[str, Any]] = {}
     for example in examples:
         if example.arguments is None:
             continue
-        arguments, where = _typed(inputs, example.arguments), f"examples: {example.text}"
+        arguments, where = _typed(inputs, example.arguments), f"{key}: {example.text}"
         faults = [f for f in problems_with(inputs, arguments) if f.code != pb.PROBLEM_CODE_MISSING]
         if faults:
             raise PackError(*place, where, summary(faults))

@@ -65,6 +65,9 @@ def with_cards(pack: Pack, files: Files, folder: Path) -> Pack:
             entries[card.id] = _with_endpoint(folder, entries[card.id], methods)
         if stated := true_arguments(card.examples, entries[card.id].skill.inputs, path):
             entries[card.id] = replace(entries[card.id], example_arguments=stated)
+        inputs = entries[card.id].skill.inputs
+        if stated := true_arguments(card.tests.positive, inputs, path, key="tests"):
+            entries[card.id] = replace(entries[card.id], test_arguments=stated)
         _check_templates(path, entries[card.id].skill)
     Links(entries, {skill: folder / entry.file for skill, entry in entries.items()}).resolve()
     return replace(pack, entries=entries, synonyms=manifest.synonyms, files=dict(files))
@@ -123,7 +126,7 @@ def _entry(card: CardFile, method: MethodDescriptor | None, binding: Binding | N
         method,
         Policy(**card.model_dump(include=set(Policy.model_fields), exclude_none=True)),
         binding,
-        card.tests.positive,
+        [test.text for test in card.tests.positive],
         card.tests.negative,
         [Trigger(**rule.model_dump()) for rule in card.triggers],
         card.steps,

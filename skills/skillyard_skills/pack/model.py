@@ -50,6 +50,8 @@ class Entry:
     """The key of its card in the pack's `files`."""
     example_arguments: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     """The true arguments of each example that states them, by its text."""
+    test_arguments: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    """The same for the positive tests."""
 
     @property
     def rpc(self) -> MethodDescriptor:

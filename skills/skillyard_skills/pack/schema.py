@@ -56,7 +56,7 @@ class ReplyTemplates(Document):
 
 
 class Sentences(Document):
-    positive: list[Text] = []
+    positive: list[Example] = []
     negative: list[Text] = []
 
 

@@ -125,7 +125,10 @@ def _entry(
         method,
         Policy(timeout=added.timeout),
         binding,
-        added.tests.positive,
+        [test.text for test in added.tests.positive],
         added.tests.negative,
         example_arguments=true_arguments(added.examples, skill.inputs, path, skill.id),
+        test_arguments=true_arguments(
+            added.tests.positive, skill.inputs, path, skill.id, key="tests"
+        ),
     )

@@ -17,7 +17,7 @@ from skillyard_server.evaluation.report import Rate, report_of
 from skillyard_server.evaluation.verdicts import comparison_text
 from skillyard_server.labels import Label
 from skillyard_skills.pack import load_pack
-from tests.kiln import KILN
+from tests.kiln import KILN, copy_of_kiln
 
 ONE, TWO = {"oven": "O-1"}, {"oven": "O-2"}
 A, B = "query_power", "query_humidity"
@@ -134,4 +134,16 @@ def test_the_drafts_examples_are_tried_and_a_test_keeps_a_rows_arguments(pack):
     assert [(c.text, c.card_test, c.example) for c in cases if c.is_a_call] == [
         (test, True, False),
         ("新的", False, True),
+    ]
+
+
+def test_a_test_sentence_may_state_its_arguments(tmp_path, pack_of):
+    text = "2号烘箱给我改到九十度"
+    stated = f"{{text: {text}, arguments: {{oven: O-2, target: 90}}}}"
+    folder = load_pack(copy_of_kiln(tmp_path / "kiln", set_target=(text, stated)))
+    tools = pack_of(a=dict(tests=dict(positive=["one", dict(text="two", arguments={})])))
+    calls = [case for case in cases_of([folder, tools], []) if case.is_a_call]
+    assert calls == [
+        Case(text, "set_target", card_test=True, arguments={"oven": "O-2", "target": 90}),
+        Case("two", "a", card_test=True, arguments={}),
     ]
