@@ -118,7 +118,7 @@ class _Layer:
         return paths.multiply(self._down, inner)
 
     def _heads(self, x: Tensor, norm: Tensor | None) -> Tensor:
-        heads = x.unflatten(1, (-1, self._head_size))
+        heads = x.view(len(x), -1, self._head_size)
         if norm is None:
             return heads
         return functional.rms_norm(heads.float(), norm.shape, norm, self._eps)
