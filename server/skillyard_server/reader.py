@@ -10,6 +10,7 @@ from skillyard_server.arguments.vocabulary import cue
 from skillyard_skills.pack import Pack
 
 _ANY_ENTITY = {"zh": "设备", "en": "it"}
+_REQUEST = {"zh": "帮我{}", "en": "Can you {}?"}
 _MEMBERS = 8
 _OUTLINE = 600  # Characters.
 
@@ -59,12 +60,15 @@ def summary_of(skill: Skill) -> str:
 
 
 def outline_of(skill: Skill) -> list[str]:
-    """What a tool's parameters say about it: their names and members, and their descriptions."""
+    """Texts that stand in for a tool's examples: its summary put as a request, its parameters'
+    names and members, and their descriptions."""
+    opening = cue("description_aside").split(summary_of(skill))[0]
+    request = _REQUEST[language_of(opening)].format(cue("third_person").sub(r"\1", opening.lower()))
     words = [parameter.name for parameter in skill.inputs]
     words += (str(from_value(c.value)) for p in skill.inputs for c in p.rules.choices[:_MEMBERS])
     heads = (cue("description_aside").split(p.rules.description)[0] for p in skill.inputs)
     named = f"{in_words(skill.id)}: {', '.join(map(in_words, words))}" if words else ""
-    return [text[:_OUTLINE] for text in (named, ". ".join(filter(None, heads))) if text]
+    return [text[:_OUTLINE] for text in (request, named, ". ".join(filter(None, heads))) if text]
 
 
 def exclusions_of(skill: Skill) -> list[str]:

@@ -69,7 +69,7 @@ TOOLS = {
     "find_shelf": ("Find a shelf", fields("shelf", shelf=text(pattern="^[A-Z]{2}$"))),
     "gear_ratio": ("Divide two counts", fields("a b", a=of("integer"), b=of("integer"))),
     "hold_oven": (
-        "Hold the oven",
+        "Holds the oven. The door stays locked.",
         fields("span", span=of("integer", "How long to hold the temperature, in minutes")),
     ),
     "start_timer": (
@@ -225,7 +225,8 @@ def test_an_answer_fills_its_own_field_and_is_no_guess(read):
 
 
 def test_a_tool_is_outlined_by_its_parameters(pack):
-    named, described = outline_of(pack.entries["hold_oven"].skill)
+    request, named, described = outline_of(pack.entries["hold_oven"].skill)
+    assert request == "Can you hold the oven?"
     assert named == "hold oven: span"
     assert described.startswith("How long to hold")
 

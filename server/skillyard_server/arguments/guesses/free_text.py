@@ -51,7 +51,7 @@ _ORDER = 0.2
 # What a guess takes: where names have capitals, where they have none, and for a required field.
 _ENOUGH, _ENOUGH_UNCASED, _ENOUGH_IF_NEEDED = 2.8, 2.0, 1.2
 # The share of wrong values among guesses with at least these points, on the tuning rows.
-_DOUBTS = ((6.8, 0.05), (4.8, 0.1), (3.8, 0.18), (2.8, 0.5), (0, 0.65))
+_DOUBTS = ((6.8, 0.03), (4.8, 0.1), (3.8, 0.18), (2.8, 0.5), (0, 0.65))
 _UNRIVALLED_DOUBT = 0.18
 _CLOSE, _CLOSE_DOUBT = 0.5, 0.5
 _PARTIAL_DOUBT = 0.9

@@ -300,6 +300,8 @@ patterns:
   start_side: ['\b(?:from|start(?:ing)?|begin|since|origin|source|src|depart(?:ure|ing)?|pick ?up|check[ -]in|min)\b']
   end_side: ['^to\b|\bnew name\b|\b(?:end(?:ing)?|until|destination|dest|dst|target|arriv(?:e|al)|return|drop ?off|check[ -]out|max)\b']
   description_aside: ['[.;(](?: |$)|\(|,? (?:such as|e\.g|for example|in the format|formatted|defaults?)\b']
+  # The opening of a tool's description; what is left is the verb as a request has it.
+  third_person: ['^(?:this (?:function|tool) )?([a-z]+[a-rt-z])s\b']
   description_tail: [',| (?:of|for|to|where|which|that|in|from|at|on|with|when|used|as|being|associated|is) ']
   before_samples: ['\b(?:such as|e\.g\.?|for example|examples?:|options? (?:include|are)|values (?:include|are)|like)[,:]? ']
   sample_joint: [',? (?:or|and) ']
