@@ -17,7 +17,7 @@ Attention = Callable[[int, Tensor, Tensor], Tensor]
 # Up to here a product is bound by reading its weights. `scripts/gpu-check` times both sides.
 FEW_TOKENS = 128
 # The sizes of pass that are recorded. A larger one takes the GPU longer than Python to launch.
-GRAPH_TOKENS = (16, 32, 64, 96, 128, 160, *range(192, 1024, 64), *range(1024, 2049, 128))
+GRAPH_TOKENS = (16, 32, 64, 96, 128, 160, *range(192, 1025, 64))
 # The encoder's, as rows and their width. A query is a prompt of about 20 tokens and a sentence.
 ENCODER_SHAPES = tuple((rows, width) for rows in (1, 2, 4, 8, 16, 32) for width in (32, 64))
 

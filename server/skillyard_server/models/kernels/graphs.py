@@ -24,7 +24,7 @@ from skillyard_server.models.paths import GRAPH_TOKENS
 # From a function of fixed tensors to one that does the same again.
 Recorder = Callable[[Callable[[], None]], Callable[[], None]]
 
-_MAX_SEGMENTS = 160  # A full batch: 32 requests of five candidates.
+_MAX_SEGMENTS = 128
 
 
 def cuda_recorder() -> Recorder:
