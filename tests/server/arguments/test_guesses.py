@@ -67,6 +67,7 @@ TOOLS = {
         fields(bedrooms=of("integer", "卧室数量"), balconies=of("integer", "阳台数量")),
     ),
     "find_shelf": ("Find a shelf", fields("shelf", shelf=text(pattern="^[A-Z]{2}$"))),
+    "find_depot": ("Find a depot", fields("city", city=text("The city, such as 'Reno, NV'"))),
     "gear_ratio": ("Divide two counts", fields("a b", a=of("integer"), b=of("integer"))),
     "hold_oven": (
         "Holds the oven. The door stays locked.",
@@ -154,6 +155,10 @@ HALL = {"number_of_doors": 3, "number_of_docks": 2}
         ("find_hall", "3 doors and 2 docks, it need not be heated", HALL | {"has_heating": False}),
         ("rent_flat", "3间卧室2个阳台", {"bedrooms": 3, "balconies": 2}),
         ("find_shelf", "Is there room on QX, by the Main Door?", {"shelf": "QX"}),
+        ("find_hall", "A hall in Graz with 3 doors, 2 docks", HALL | {"town": "Graz, Austria"}),
+        ("find_depot", "Find a depot near Tulsa", {"city": "Tulsa, OK"}),
+        ("find_depot", "Find a depot in Tulsa, Oklahoma", {"city": "Tulsa, OK"}),
+        ("find_depot", "Find a depot in Paris, Texas", {"city": "Paris, Texas"}),
         ("gear_ratio", "Divide 48 and 12", {"a": 48, "b": 12}),
         ("hold_oven", "Hold the oven for 2 hours", {"span": 120}),
         ("start_timer", "计时2小时15秒", {"hours": 2, "seconds": 15}),
@@ -200,7 +205,7 @@ def test_words_that_may_be_an_optional_value_are_not_dropped_in_silence(read):
 @pytest.mark.parametrize(
     ("skill", "said", "doubted"),
     [
-        ("find_hall", "A hall in Graz with 3 doors and 2 docks", "town"),
+        ("find_hall", "A hall in Hallstatt with 3 doors and 2 docks", "town"),
         ("book_freight", "Freight from Graz to Linz around May 4th", "date"),
         ("start_timer", "计时大约10分钟", "minutes"),
     ],

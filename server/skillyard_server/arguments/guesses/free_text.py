@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from skillyard_server.arguments.fields import Field
 from skillyard_server.arguments.guesses.candidates import candidates
+from skillyard_server.arguments.guesses.cities import is_city, wants_region, with_region
 from skillyard_server.arguments.guesses.draft import Draft, is_clear
 from skillyard_server.arguments.guesses.hints import PROSE, SHAPED, TIMES, Role
 from skillyard_server.arguments.guesses.spans import Look, Span, look_of
@@ -45,6 +46,7 @@ _LED = 1.5  # A word that goes with the role, as "in" does with a place.
 _SIDED = 2.0  # From or to.
 _KNOWN = 4.0  # A value that the card shows.
 _BESIDE = 1.0  # Each neighbour that such a value has.
+_CITY = 1.5
 _PARSED = 3.0
 _NEEDED = 1.5
 _ORDER = 0.2
@@ -54,7 +56,7 @@ _ENOUGH, _ENOUGH_UNCASED, _ENOUGH_IF_NEEDED = 2.8, 2.0, 1.2
 _DOUBTS = ((6.8, 0.03), (4.8, 0.1), (3.8, 0.18), (2.8, 0.5), (0, 0.65))
 _UNRIVALLED_DOUBT = 0.18
 _CLOSE, _CLOSE_DOUBT = 0.5, 0.5
-_PARTIAL_DOUBT = 0.9
+_REGION_DOUBT, _NO_REGION_DOUBT = 0.1, 0.9
 
 
 @dataclass(frozen=True)
@@ -78,10 +80,9 @@ def guess_texts(draft: Draft, wording: Wording, fields: Sequence[Field]) -> None
         own = (offer for offer in draft.offers_for(field) if is_clear(offer))
         ids = [o for o in own if not any(match.span.overlaps(*o.span) for match in ranked)]
         if len(ids) < 2 or not field.is_id or field.parameter.repeated:
-            doubt = _doubt(draft, best, others, spans)
-            parsed = {offer.span for offer in draft.offers_for(field) if draft.is_read(field)}
-            for span in (span for span in chosen if span.place not in parsed):
-                draft.put(*span.place, field, draft.said.said(*span.place), doubt)
+            doubt = _doubt(best, others, spans)
+            for span in chosen:
+                _put(draft, span, field, doubt)
 
 
 def _main_field(draft: Draft, fields: Sequence[Field]) -> Field | None:
@@ -118,6 +119,7 @@ def _matches(
         points = max(_FITS[look][1].get(hint.role, _FITS[look][0]) for look in looks)
         points += _NAMED * named * (0.6 if span.look in _PLAIN else 1)
         points += _LED * _is_led(draft, start, end, field) + _KNOWN * known
+        points += _CITY * (hint.role == Role.PLACE and is_city(words))
         points += _BESIDE * len(beside & wording.neighbours.get(field, set()))
         points += (_SIDED if hint.side == side else -_SIDED) if hint.side and side else 0
         # Other things being equal, values are said in the order of their fields.
@@ -195,9 +197,11 @@ def _listed(draft: Draft, best: _Match, spans: Sequence[Span]) -> list[Span]:
     return chosen
 
 
-def _doubt(draft: Draft, best: _Match, others: Sequence[_Match], left: Sequence[Span]) -> float:
-    span, field, hint = best.span, best.field, draft.hints[best.field]
-    doubt = next(doubt for points, doubt in _DOUBTS if best.points >= points)
+def _doubt(best: _Match, others: Sequence[_Match], left: Sequence[Span]) -> float:
+    span, field = best.span, best.field
+    # Where a capital or a quotation marks a value, at least its ends are not in doubt.
+    earned = best.points + (span.look not in _PLAIN) / 2
+    doubt = next(doubt for points, doubt in _DOUBTS if earned >= points)
     rivals = [m for m in others if (m.span == span) != (m.field == field)]
     if (
         field.required
@@ -208,8 +212,16 @@ def _doubt(draft: Draft, best: _Match, others: Sequence[_Match], left: Sequence[
         doubt = min(doubt, _UNRIVALLED_DOUBT)
     if not field.parameter.repeated and any(best.points - m.points < _CLOSE for m in rivals):
         doubt = max(doubt, _CLOSE_DOUBT)
-    # The description wants "City, Country", and the speaker named only the city.
-    shown = hint.samples and all("," in sample for sample in hint.samples)
-    if hint.role == Role.PLACE and (shown or cue("parted_format").search(hint.description)):
-        return doubt if "," in draft.text[span.start : span.end] else _PARTIAL_DOUBT
     return doubt
+
+
+def _put(draft: Draft, span: Span, field: Field, doubt: float) -> None:
+    hint, said = draft.hints[field], draft.said.said(*span.place)
+    value = with_region(said, hint) if wants_region(hint) else said
+    if value != said:
+        doubt = max(doubt, _REGION_DOUBT) if value else _NO_REGION_DOUBT
+    elif draft.is_read(field) and any(
+        offer.span == span.place for offer in draft.offers_for(field)
+    ):
+        return  # The parser's value stands.
+    draft.put(*span.place, field, value or said, doubt)

@@ -307,6 +307,8 @@ patterns:
   sample_joint: [',? (?:or|and) ']
   samples_end: ['\.(?: |$)|[;)]| etc\b']
   parted_format: ['\b(?:city|town), ?(?:state|country)\b']
+  state_format: ['\b(?:city|town)(?:,| and) ?state\b']
+  abbreviated: ['\b(?:abbr|short form)']
   iso_format: ['\biso[ -]?8601(?! duration)|\brfc ?3339|\b(?:date|time)\b.{0,40}\biso format']
   described_unit: ['(?:(?<=\bin )|(?<=\bnumber of ))(?:degrees )?[a-z]{2,}']
   gloss_link: ['[''"]?(?: (?:for|means|represents|indicates|is for|stands for) | ?[=:] ?| \()']
