@@ -58,6 +58,10 @@ class Ours:
         confidences = [round(result.confidence, 4) for result in results]
         return figures_of(data.test, firsts, confidences, confidences)
 
+    async def learned_top1(self, data: LabelledSet) -> float:
+        engine = await self._engine(data, Recipe(), data.calibration, learn=True)
+        return await self._top1("Ranking, learned", engine, data)
+
     async def ablation(self, data: LabelledSet, plain: Inference) -> Ablation:
         full = await self._top1("Ranking", await self._engine(data, Recipe()), data)
         without = {}

@@ -20,6 +20,7 @@ from skillyard_server.calibration.ceiling import Ceiling
 from skillyard_server.calibration.confidence import DEFAULT_CONFIDENCE
 from skillyard_server.calibration.fit import fit, held_out
 from skillyard_server.calibration.stored import Calibration
+from skillyard_server.calibration.trust import trust_in
 from skillyard_server.calibration.weights import Trial, fit_weights
 from skillyard_server.calibration.witness import Witness
 from skillyard_server.labels import Label
@@ -96,6 +97,7 @@ class Builder:
     ) -> Release:
         """With `calibrated`, the confidences of `fitted` hold for these `labels`."""
         samples = await self._each("Reading labelled rows", self._sample, labels)
+        samples = [replace(sample, row=True) for sample in samples]
         await self._read_cards()
         prefixes = await self._prefixes()
         known = self._on_these_models(fitted)
@@ -115,12 +117,13 @@ class Builder:
             witness=await self._witness(samples) if labels and not learn else None,
         )
         if labels and not calibrated:
+            trust = trust_in([label.skill for label in labels], len(self._skills))
             rows = await (
                 self._unlearned_rows(samples)
                 if learn
                 else self._witnessed_rows(release.ranker, samples)
             )
-            release = await self._calibrated(release, rows)
+            release = await self._calibrated(release, rows, trust)
         return replace(release, id=self._identity(labels, learn, release.fitted))
 
     def _on_these_models(self, fitted: Fitted | None) -> Fitted | None:
@@ -166,9 +169,12 @@ class Builder:
         weights = fit_weights(await self._trials(prefixes)) if prefixes else ENCODER_WEIGHTS
         return Fitted.uncalibrated(models, pack, weights)
 
-    async def _calibrated(self, release: Release, rows: list[Row]) -> Release:
+    async def _calibrated(self, release: Release, rows: list[Row], trust: float) -> Release:
         ranked = [(fuse(signals, ENCODER_WEIGHTS), sample.skill) for sample, signals in rows]
-        fitted, outcomes = release.fitted.but(encoder_confidence=fit(ranked)), held_out(ranked)
+        fitted, outcomes = (
+            release.fitted.but(encoder_confidence=fit(ranked, trust)),
+            held_out(ranked, trust),
+        )
         if not release.prefixes:
             return replace(release, fitted=fitted, outcomes=outcomes)
         sure = [
@@ -177,8 +183,8 @@ class Builder:
         doubtful = [row for row, skipped in zip(rows, sure, strict=True) if not skipped]
         await self._add_verdicts("Calibrating", doubtful, release.prefixes)
         ranked = [(fuse(signals, release.weights), sample.skill) for sample, signals in doubtful]
-        outcomes = [*compress(outcomes, sure), *held_out(ranked)]
-        return replace(release, fitted=fitted.but(confidence=fit(ranked)), outcomes=outcomes)
+        outcomes = [*compress(outcomes, sure), *held_out(ranked, trust)]
+        return replace(release, fitted=fitted.but(confidence=fit(ranked, trust)), outcomes=outcomes)
 
     async def _read_cards(self) -> None:
         said = [Label(text, skill.id) for skill in self._skills for text in skill.card.examples]

@@ -43,6 +43,8 @@ class _RegressionKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Regres
     """Tasks take clearly more turns."""
     REGRESSION_KIND_CALLS: _RegressionKind.ValueType  # 7
     """Calls that had their stated arguments no longer have them."""
+    REGRESSION_KIND_HELD_OUT: _RegressionKind.ValueType  # 8
+    """After learning, examples and new rows fare worse when each is held out."""
 
 class RegressionKind(_RegressionKind, metaclass=_RegressionKindEnumTypeWrapper):
     """What got worse."""
@@ -63,6 +65,8 @@ REGRESSION_KIND_TURNS: RegressionKind.ValueType  # 6
 """Tasks take clearly more turns."""
 REGRESSION_KIND_CALLS: RegressionKind.ValueType  # 7
 """Calls that had their stated arguments no longer have them."""
+REGRESSION_KIND_HELD_OUT: RegressionKind.ValueType  # 8
+"""After learning, examples and new rows fare worse when each is held out."""
 Global___RegressionKind: _TypeAlias = RegressionKind  # noqa: Y015
 
 @_typing.final

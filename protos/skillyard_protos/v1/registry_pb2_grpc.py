@@ -61,6 +61,11 @@ class RegistryServiceStub(object):
                 request_serializer=skillyard__protos_dot_v1_dot_registry__pb2.LearnRequest.SerializeToString,
                 response_deserializer=skillyard__protos_dot_v1_dot_registry__pb2.LearnResponse.FromString,
                 _registered_method=True)
+        self.GetProgress = channel.unary_unary(
+                '/skillyard.v1.RegistryService/GetProgress',
+                request_serializer=skillyard__protos_dot_v1_dot_registry__pb2.GetProgressRequest.SerializeToString,
+                response_deserializer=skillyard__protos_dot_v1_dot_registry__pb2.GetProgressResponse.FromString,
+                _registered_method=True)
         self.SetSkillStatus = channel.unary_unary(
                 '/skillyard.v1.RegistryService/SetSkillStatus',
                 request_serializer=skillyard__protos_dot_v1_dot_registry__pb2.SetSkillStatusRequest.SerializeToString,
@@ -138,6 +143,13 @@ class RegistryServiceServicer(object):
 
     def Learn(self, request, context):
         """Builds a release that has learned the accepted feedback, and serves it if it passes the gate.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetProgress(self, request, context):
+        """Says how far this server is with building a release, as for a Learn that has not returned.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -226,6 +238,11 @@ def add_RegistryServiceServicer_to_server(servicer, server):
                     servicer.Learn,
                     request_deserializer=skillyard__protos_dot_v1_dot_registry__pb2.LearnRequest.FromString,
                     response_serializer=skillyard__protos_dot_v1_dot_registry__pb2.LearnResponse.SerializeToString,
+            ),
+            'GetProgress': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetProgress,
+                    request_deserializer=skillyard__protos_dot_v1_dot_registry__pb2.GetProgressRequest.FromString,
+                    response_serializer=skillyard__protos_dot_v1_dot_registry__pb2.GetProgressResponse.SerializeToString,
             ),
             'SetSkillStatus': grpc.unary_unary_rpc_method_handler(
                     servicer.SetSkillStatus,
@@ -405,6 +422,33 @@ class RegistryService(object):
             '/skillyard.v1.RegistryService/Learn',
             skillyard__protos_dot_v1_dot_registry__pb2.LearnRequest.SerializeToString,
             skillyard__protos_dot_v1_dot_registry__pb2.LearnResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetProgress(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/skillyard.v1.RegistryService/GetProgress',
+            skillyard__protos_dot_v1_dot_registry__pb2.GetProgressRequest.SerializeToString,
+            skillyard__protos_dot_v1_dot_registry__pb2.GetProgressResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -45,6 +45,8 @@ class RegistryServiceStub:
     """Builds a release from changed files, and serves it if it passes the regression gate."""
     Learn: _grpc.UnaryUnaryMultiCallable[_registry_pb2.LearnRequest, _registry_pb2.LearnResponse]
     """Builds a release that has learned the accepted feedback, and serves it if it passes the gate."""
+    GetProgress: _grpc.UnaryUnaryMultiCallable[_registry_pb2.GetProgressRequest, _registry_pb2.GetProgressResponse]
+    """Says how far this server is with building a release, as for a Learn that has not returned."""
     SetSkillStatus: _grpc.UnaryUnaryMultiCallable[_registry_pb2.SetSkillStatusRequest, _registry_pb2.SetSkillStatusResponse]
     """Switches a skill off or on at once, with no gate. It withdraws a canary."""
     Rollback: _grpc.UnaryUnaryMultiCallable[_registry_pb2.RollbackRequest, _registry_pb2.RollbackResponse]
@@ -79,6 +81,8 @@ class RegistryServiceAsyncStub(RegistryServiceStub):
     """Builds a release from changed files, and serves it if it passes the regression gate."""
     Learn: _aio.UnaryUnaryMultiCallable[_registry_pb2.LearnRequest, _registry_pb2.LearnResponse]  # type: ignore[assignment]
     """Builds a release that has learned the accepted feedback, and serves it if it passes the gate."""
+    GetProgress: _aio.UnaryUnaryMultiCallable[_registry_pb2.GetProgressRequest, _registry_pb2.GetProgressResponse]  # type: ignore[assignment]
+    """Says how far this server is with building a release, as for a Learn that has not returned."""
     SetSkillStatus: _aio.UnaryUnaryMultiCallable[_registry_pb2.SetSkillStatusRequest, _registry_pb2.SetSkillStatusResponse]  # type: ignore[assignment]
     """Switches a skill off or on at once, with no gate. It withdraws a canary."""
     Rollback: _aio.UnaryUnaryMultiCallable[_registry_pb2.RollbackRequest, _registry_pb2.RollbackResponse]  # type: ignore[assignment]
@@ -140,6 +144,14 @@ class RegistryServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_registry_pb2.LearnResponse, _abc.Awaitable[_registry_pb2.LearnResponse]]:
         """Builds a release that has learned the accepted feedback, and serves it if it passes the gate."""
+
+    @_abc_1.abstractmethod
+    def GetProgress(
+        self,
+        request: _registry_pb2.GetProgressRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_registry_pb2.GetProgressResponse, _abc.Awaitable[_registry_pb2.GetProgressResponse]]:
+        """Says how far this server is with building a release, as for a Learn that has not returned."""
 
     @_abc_1.abstractmethod
     def SetSkillStatus(

@@ -31,8 +31,9 @@ class Bound:
     """The true error among calls from this confidence up is below this, with `CERTAINTY`."""
 
 
-def choose_margin(outcomes: Sequence[Outcome]) -> Margin | None:
-    """The point of the ROC curve furthest above chance. None without both hits and misses."""
+def choose_margin(outcomes: Sequence[Outcome], default: float, trust: float) -> Margin | None:
+    """From the default towards the point of the ROC curve furthest above chance, as far as there
+    is `trust` in the rows. None without both hits and misses."""
     right, wrong = (
         np.sort([o.gap for o in outcomes if o.in_scope and o.right == hit]) for hit in (True, False)
     )
@@ -40,7 +41,7 @@ def choose_margin(outcomes: Sequence[Outcome]) -> Margin | None:
         return None
     margins = np.arange(100) / 100
     caught, lost = (np.searchsorted(gaps, margins, "right") / len(gaps) for gaps in (wrong, right))
-    best = int(np.argmax(caught - lost))
+    best = min(round(trust * int(np.argmax(caught - lost)) + (1 - trust) * 100 * default), 99)
     return Margin(float(margins[best]), float(caught[best]), float(lost[best]))
 
 

@@ -9,9 +9,6 @@ from scipy.special import expit
 
 Signals = Mapping[str, float]
 
-# How hard a fit is pulled towards the default, so that a handful of rows cannot swing it far.
-_PRIOR = 1.0
-
 
 @dataclass(frozen=True)
 class Confidence:
@@ -21,7 +18,10 @@ class Confidence:
     def __call__(self, evidence: Signals) -> float:
         return float(expit(self.bias + sum(w * evidence[n] for n, w in self.weights.items())))
 
-    def refit(self, evidence: Sequence[Signals], right: Sequence[bool]) -> "Confidence":
+    def refit(
+        self, evidence: Sequence[Signals], right: Sequence[bool], trust: float
+    ) -> "Confidence":
+        """The less `trust` there is in the rows, the harder the fit is pulled back to this one."""
         from scipy.optimize import minimize  # Slow to import, and most commands fit nothing.
 
         names = list(evidence[0])
@@ -33,8 +33,8 @@ class Confidence:
 
         def loss(change: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
             logits = before + inputs @ change
-            value = (np.logaddexp(0, logits) - truth * logits).sum() + _PRIOR * change @ change / 2
-            return value, inputs.T @ (expit(logits) - truth) + _PRIOR * change
+            value = trust * (np.logaddexp(0, logits) - truth * logits).sum() + change @ change / 2
+            return value, trust * inputs.T @ (expit(logits) - truth) + change
 
         change = minimize(loss, np.zeros(inputs.shape[1]), jac=True).x
         slopes = change[1:] / spread

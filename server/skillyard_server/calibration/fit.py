@@ -18,16 +18,21 @@ class Outcome:
     in_scope: bool
 
 
-def fit(rows: Sequence[tuple[Ranking, str | None]]) -> Confidence:
+def fit(rows: Sequence[tuple[Ranking, str | None]], trust: float) -> Confidence:
     """Each row is a ranking and the skill that should be first."""
-    if not rows:
+    if not (rows and trust):
         return DEFAULT_CONFIDENCE
     evidence = [ranking.evidence for ranking, _ in rows]
-    return DEFAULT_CONFIDENCE.refit(evidence, [ranking.first == skill for ranking, skill in rows])
+    return DEFAULT_CONFIDENCE.refit(
+        evidence, [ranking.first == skill for ranking, skill in rows], trust
+    )
 
 
-def held_out(rows: Sequence[tuple[Ranking, str | None]]) -> list[Outcome]:
-    fits = [fit([r for at, r in enumerate(rows) if at % _FOLDS != fold]) for fold in range(_FOLDS)]
+def held_out(rows: Sequence[tuple[Ranking, str | None]], trust: float) -> list[Outcome]:
+    fits = [
+        fit([r for at, r in enumerate(rows) if at % _FOLDS != fold], trust)
+        for fold in range(_FOLDS)
+    ]
     outcomes = []
     for at, (ranking, skill) in enumerate(rows):
         first, second, *_ = *ranking.scores.values(), 0.0

@@ -1,5 +1,6 @@
 """A calibration as it is kept in the data folder."""
 
+import contextlib
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -60,6 +61,12 @@ class Calibration(Fitted):
             draft.replace(path)
         except OSError as error:
             raise RowsError(f"{path}: {error.strerror}") from error
+
+    def refresh(self, fitted: Fitted, path: Path) -> None:
+        """Keeps a new fit to these rows, if the file can be written, so that it happens once."""
+        if fitted != self.fitted:
+            with contextlib.suppress(RowsError):
+                self.but(**dict(fitted)).save(path)
 
     @property
     def bounds(self) -> Thresholds:

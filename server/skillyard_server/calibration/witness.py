@@ -20,3 +20,4 @@ class Witness:
             rivals = (other["head"] for name, other in seen.items() if name != skill)
             own["rows"], own["rows_no_skill"] = seen[skill]["head"], seen[skill]["no_skill"]
             own["rows_rival"] = max(rivals, default=0.0)
+            own["rows_clearance"] = seen[skill]["clearance"]

@@ -7,6 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from skillyard_server.calibration.stored import Calibration
+from skillyard_server.calibration.trust import trust_in
 from skillyard_server.cli.command import MODELS, PACK, command
 from skillyard_server.cli.source import Source
 from skillyard_server.cli.terminal import status
@@ -43,7 +44,8 @@ async def calibrate(
     lines += [f"Calibration error on rows held out: {calibration_error(confidences, right):.3f}"]
 
     execute, act, margin = bounds.execute, bounds.act, bounds.margin
-    if chosen := choose_margin(outcomes):
+    trust = trust_in([row.skill for row in source.labels], len(release.pack.entries))
+    if chosen := choose_margin(outcomes, margin, trust):
         margin = chosen.value
         lines += [
             f"Margin {margin:.2f}, from the ROC curve: it holds back {chosen.caught:.0%} of the "

@@ -79,18 +79,24 @@ class Source:
         """With `--skills`, a command that measures depends on its arguments alone."""
         return replace(self, remembers=self.flags.get("skills") is None)
 
-    def engine(self, *, executing: bool) -> contextlib.AbstractAsyncContextManager["Engine"]:
-        stored = self._joined.snapshot.calibration if self._joined else self.calibration_file
-        return started(
+    @contextlib.asynccontextmanager
+    async def engine(self, *, executing: bool) -> AsyncIterator["Engine"]:
+        joined, file = self._joined, self.calibration_file
+        stored = joined.snapshot.calibration if joined else file
+        async with started(
             self.pack,
             self.settings,
             executing=executing,
             labels=self.labels,
             learn=bool(self.learn),
             stored=None if self.labels else stored,
-            fitted=self._joined.snapshot.fitted if self._joined else None,
+            fitted=joined.snapshot.fitted if joined else None,
             progress=status.progress,
-        )
+        ) as engine:
+            # Once there are releases, `up` stores a new fit, and a changed file would undo `learn`.
+            if file and not (joined and joined.stable):
+                file.refresh(engine.release.fitted, self.stored_at)
+            yield engine
 
     @contextlib.asynccontextmanager
     async def backend(self, *, executing: bool) -> AsyncIterator[Backend]:

@@ -15,6 +15,7 @@ _REGRESSIONS = {
     pb.REGRESSION_KIND_WRONG_WRITES: "{lost} more of {total} sentences run a wrong write unasked",
     pb.REGRESSION_KIND_TURNS: "{total} tasks take {lost} more turns",
     pb.REGRESSION_KIND_CALLS: "{lost} of its {total} whole calls were exact before and are not now",
+    pb.REGRESSION_KIND_HELD_OUT: "{lost} of {total} examples and rows fare worse when held out",
 }
 NO_SKILL = "(no skill)"
 

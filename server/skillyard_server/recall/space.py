@@ -22,6 +22,8 @@ class Sample:
     skill: str | None = None
     said: str = ""
     """The normalized text with its entities still in it, for trigger rules."""
+    row: bool = False
+    """Whether it is a labelled row, and not from a card."""
 
 
 @dataclass(frozen=True)

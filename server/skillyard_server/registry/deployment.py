@@ -49,7 +49,9 @@ class Deployment:
         settings: Settings,
         progress: Progress = silent,
     ) -> None:
-        self.site, self.engine, self.settings, self.progress = site, engine, settings, progress
+        self.site, self.engine, self.settings, self._progress = site, engine, settings, progress
+        self.job = ("", 0, 0)
+        """The latest word of `progress`."""
         self.state, self.folder = replace(state, revision=-1), folder
         self.keyring = Keyring({})  # Shut until the first `sync`.
         self.trouble = ""
@@ -59,6 +61,10 @@ class Deployment:
         self._syncing = asyncio.Lock()
         self._built = LRUCache[tuple[int, int], "Release"](2)
         engine.live = Live(_stamped(engine.release, state.code, state.stable))
+
+    def progress(self, job: str, done: int, total: int) -> None:
+        self.job = job, done, total
+        self._progress(job, done, total)
 
     async def release(self, number: int) -> "Release":
         """Any stored release's files, on the present models and contracts."""

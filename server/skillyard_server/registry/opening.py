@@ -126,7 +126,7 @@ async def visiting(
 def _digest_of(labels: Sequence[Label], learn: bool, settings: Settings) -> str:
     """The registry keeps it from one start to the next, so its spelling is fixed."""
     rows = ", ".join(f"Label(text={row.text!r}, skill={row.skill!r})" for row in labels)
-    arguments = {at: row.arguments for at, row in enumerate(labels) if row.arguments is not None}
+    arguments = {at: row for at, row in enumerate(labels) if row.arguments is not None}
     return digest(f"[[{rows}], {learn}, {settings.models}]{arguments or ''}")
 
 

@@ -4,17 +4,20 @@ import asyncio
 import contextlib
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from skillyard.errors import AccessError, ConflictError, InvalidRequestError
 from skillyard_protos.v1 import registry_pb2 as pb
+from skillyard_protos.v1.comparison_pb2 import Comparison
 from skillyard_server.calibration.stored import Calibration
 from skillyard_server.evaluation.regression import compare, summary_of
 from skillyard_server.evaluation.rehearsal import cases_of, rehearse
 from skillyard_server.evaluation.verdicts import regression_text
 from skillyard_server.labels import Label
 from skillyard_server.labels.messages import label_of
+from skillyard_server.progress import in_thread
 from skillyard_server.registry import edits
 from skillyard_server.registry.deployment import Deployment
 from skillyard_server.registry.folder import agreed
@@ -70,6 +73,8 @@ class Publisher:
             return await self._offer("publish", draft, request.terms, visitor, rows)
 
     async def learn(self, terms: pb.Terms, visitor: Visitor) -> pb.LearnResponse:
+        from skillyard_server.evaluation.held_out import harm_of_learning  # Slow to import.
+
         deployment, inference = self._deployment, self._engine.inference
         async with self._drafting:
             state, latest = await self._begin(terms, visitor)
@@ -89,7 +94,10 @@ class Publisher:
             stored = Calibration.of(taught, rows, learned=True).but(tagger="")
             files = {**latest.files, CALIBRATION: stored.text()}
             draft = await self._draft(state, files, taught.fitted, like=taught)
-            publication = await self._offer("learn", draft, terms, visitor)
+            harm = await in_thread(
+                "Holding out", partial(harm_of_learning, served, taught), progress
+            )
+            publication = await self._offer("learn", draft, terms, visitor, found=harm)
         held_out = [outcome.right for outcome in taught.outcomes if outcome.in_scope]
         return pb.LearnResponse(
             publication=publication,
@@ -171,7 +179,9 @@ class Publisher:
         terms: pb.Terms,
         visitor: Visitor,
         rows: Sequence[Label] = (),
+        found: Comparison | None = None,
     ) -> pb.Publication:
+        """`found` holds regressions that the gate's own sentences could not show."""
         stable, new = self._engine.release, draft.release
         if not terms.validate_only:
             _check_powers(stable.pack, new.pack, visitor)
@@ -180,6 +190,11 @@ class Publisher:
         cases = cases_of([stable.pack, new.pack], [*history, *rows])
         takes = await rehearse(self._engine, [stable, new], cases, self._deployment.progress)
         comparison = await asyncio.to_thread(compare, *takes)
+        if found:
+            comparison.regressions.extend(found.regressions)
+            for change in reversed(found.changes):
+                comparison.changes.insert(0, change)
+            comparison.changed += len(found.changes)
         failed = "; ".join(map(regression_text, comparison.regressions[:5]))
         result = pb.Publication(
             state=pb.PUBLICATION_STATE_BLOCKED if failed else pb.PUBLICATION_STATE_PASSED,

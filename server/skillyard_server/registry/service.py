@@ -77,6 +77,12 @@ class RegistryService(Service):
     async def learn(self, request: pb.LearnRequest, visitor: Visitor) -> pb.LearnResponse:
         return await self._publisher.learn(request.terms, visitor)
 
+    async def get_progress(
+        self, request: pb.GetProgressRequest, _: Visitor
+    ) -> pb.GetProgressResponse:
+        job, done, total = self._deployment.job if self._deployment else ("", 0, 0)
+        return pb.GetProgressResponse(job=job, done=done, total=total)
+
     async def set_skill_status(
         self, request: pb.SetSkillStatusRequest, visitor: Visitor
     ) -> pb.SetSkillStatusResponse:

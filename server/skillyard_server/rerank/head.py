@@ -37,16 +37,25 @@ class Nearness:
 
 
 class Head:
-    def __init__(self, points: Points, targets: sparse.csr_array, recipe: Recipe) -> None:
-        """`targets` is [outputs, texts], with a one for each text's output."""
+    def __init__(
+        self, points: Points, targets: sparse.csr_array, recipe: Recipe, lopsided: float
+    ) -> None:
+        """`targets` is [outputs, texts], with a one for each text's output.
+
+        The discriminant takes all outputs to be alike in breadth and traffic. Its half goes to the
+        regression as far as they are known to be `lopsided`, from 0 to 1.
+        """
         self._points, self._recipe = points, recipe
         self._targets = sparse.csr_array(targets.T)
         self._weights = None
         if len(points) <= MAX_SOLVED:
             kernel = gram(points, recipe)
             weights, bias = _discriminant(kernel, targets)
-            weights += _solve(kernel, _RIDGE, self._targets.toarray())
-            self._weights, self._bias = (weights / 2).astype(np.float32), bias / 2
+            share = (1 - lopsided) / 2
+            weights = share * weights + (1 - share) * _solve(
+                kernel, _RIDGE, self._targets.toarray()
+            )
+            self._weights, self._bias = weights.astype(np.float32), share * bias
             # The kernel is linear in the sketch, so a sentence need not meet every text's.
             self._by_sketch = points.sketch.T @ self._weights
 

@@ -39,6 +39,11 @@ def test_ties_are_not_counted_as_calls():
 def test_the_margin_falls_between_the_misses_and_the_hits():
     rows = [Outcome(0.8, gap, False, True) for gap in (0.02, 0.1, 0.195)]
     rows += [Outcome(0.8, gap, True, True) for gap in (0.3, 0.6, 0.9)]
-    margin = choose_margin([*rows, Outcome(0.8, 0.95, False, False)])
+    margin = choose_margin([*rows, Outcome(0.8, 0.95, False, False)], 0.05, 1)
     assert (margin.value, margin.caught, margin.lost) == (0.2, 1, 0)
-    assert choose_margin(rows[3:]) is None
+    assert choose_margin(rows[3:], 0.05, 1) is None
+    assert [choose_margin(rows, 0.05, trust).value for trust in (0, 0.01, 0.4)] == [
+        0.05,
+        0.05,
+        0.11,
+    ]

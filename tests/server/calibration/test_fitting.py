@@ -3,6 +3,7 @@ import pytest
 from scipy.special import expit
 
 from skillyard_server.calibration.confidence import DEFAULT_CONFIDENCE
+from skillyard_server.calibration.trust import trust_in
 from skillyard_server.calibration.weights import fit_weights
 from skillyard_server.rerank.fusion import ENCODER_WEIGHTS, fuse
 
@@ -65,11 +66,24 @@ def evidence(count):
 def test_refitting_finds_the_true_probabilities():
     rows = evidence(4000)
     truth = np.array([expit(-3 + 2 * row["head"] + 0.8 * row["lead"]) for row in rows])
-    fitted = DEFAULT_CONFIDENCE.refit(rows, np.random.default_rng(1).random(len(rows)) < truth)
+    fitted = DEFAULT_CONFIDENCE.refit(rows, np.random.default_rng(1).random(len(rows)) < truth, 1)
     assert np.abs([fitted(row) for row in rows] - truth).max() < 0.06
 
 
 @pytest.mark.parametrize("count", [1, 3])
 def test_a_few_right_rows_do_not_make_everything_certain(count):
-    fitted = DEFAULT_CONFIDENCE.refit(evidence(count), [True] * count)
+    fitted = DEFAULT_CONFIDENCE.refit(evidence(count), [True] * count, 1)
     assert fitted(QUIET | {"head": 0.1, "lead": -1.0, "no_skill": 0.2}) < 0.7
+
+
+@pytest.mark.parametrize(("count", "most"), [(1, 0), (5, 0.001), (10, 0.001), (50, 0.1)])
+def test_a_few_misses_hardly_move_the_confidence(count, most):
+    trust = trust_in([f"s{n % 20}" for n in range(count)], 20)
+    fitted = DEFAULT_CONFIDENCE.refit(evidence(count), [False] * count, trust)
+    assert max(abs(fitted(row) - DEFAULT_CONFIDENCE(row)) for row in evidence(100)) <= most + 1e-9
+
+
+def test_trust_takes_many_rows_of_many_skills():
+    assert trust_in(["a"] * 1000, 20) == 0
+    assert trust_in(["a", "b"] * 500, 20) < 0.05
+    assert trust_in([f"s{n % 30}" for n in range(1000)], 5000) > 0.99

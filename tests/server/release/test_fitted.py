@@ -12,6 +12,7 @@ import pytest_asyncio
 
 from skillyard import AsyncClient
 from skillyard_protos.v1 import registry_pb2 as pb
+from skillyard_protos.v1.comparison_pb2 import REGRESSION_KIND_HELD_OUT
 from skillyard_server import builder
 from skillyard_server.builder import Builder
 from skillyard_server.calibration.stored import Calibration
@@ -85,7 +86,8 @@ async def test_a_stale_calibration_is_fitted_again_from_its_rows(inference, tmp_
     refitted = (await building(inference, two).restore(stored)).fitted
     assert "fitted again from its 2 rows: 2 cards have changed" in caplog.text
     assert "rows" in refitted.encoder_confidence.weights
-    await building(inference, two).restore(stored, refitted)
+    stored.refresh(refitted, tmp_path / "c.json")
+    await building(inference, two).restore(Calibration.load(tmp_path / "c.json"))
     assert fits == [2, 2]
 
 
@@ -112,6 +114,7 @@ async def test_a_format_1_site_opens_whole_and_each_fit_happens_once(tmp_path, f
 
             site.feedback.add("li", [Label("2号烘箱潮气大吗", "query_humidity")])
             await publisher.learn(pb.Terms(), Visitor())
+            assert deployment.job[0] == "Trying sentences"
             card = before.files["cards/air.yaml"]
             change = pb.FileChange(
                 path="cards/air.yaml",
@@ -120,12 +123,20 @@ async def test_a_format_1_site_opens_whole_and_each_fit_happens_once(tmp_path, f
             )
             await publisher.publish(pb.PublishRequest(changes=[change]), Visitor())
             learned, edited = map(site.registry.snapshot, (4, 5))
-            assert learned.fitted == edited.fitted != after.fitted
+            assert learned.fitted == edited.fitted == engine.release.fitted
             assert diff_of(learned.files, edited.files).startswith("--- a/cards/air.yaml")
             served = engine.release.id
+
+            stolen = load_pack(settings.skills).entries["query_target"].skill.card.examples
+            site.feedback.add("li", [Label(f"{text}啊", "query_power") for text in stolen])
+            blocked = (await publisher.learn(pb.Terms(), Visitor())).publication
+            assert blocked.state == pb.PUBLICATION_STATE_BLOCKED
+            assert REGRESSION_KIND_HELD_OUT in {
+                each.kind for each in blocked.comparison.regressions
+            }
         async with start(site) as deployment:
             release = deployment.engine.release
-            assert (release.number, release.id, fits) == (5, served, [8, 9])
+            assert (release.number, release.id, fits) == (5, served, [8, 9, 9 + len(stolen)])
 
 
 async def test_a_long_fit_reports_its_steps_and_ends_when_cancelled():

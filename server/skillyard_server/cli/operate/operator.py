@@ -1,5 +1,6 @@
 """Where an operating command's RPCs go."""
 
+import asyncio
 import contextlib
 import functools
 from collections.abc import AsyncIterator, Callable, Coroutine
@@ -9,8 +10,9 @@ from typing import Any
 
 from google.protobuf.message import Message
 
-from skillyard import InvalidRequestError
+from skillyard import InvalidRequestError, SkillyardError
 from skillyard.grpc_backend import GrpcBackend
+from skillyard_protos.v1.registry_pb2 import GetProgressRequest
 from skillyard_server.cli.command import PACK, command, with_flags
 from skillyard_server.cli.flags import AsJson
 from skillyard_server.cli.output import show_message
@@ -22,6 +24,7 @@ from skillyard_server.visitor import Visitor
 Command = Callable[..., Coroutine[Any, Any, int | None]]
 
 _TIMEOUT = 3600.0  # The gate may take long with a language model on a CPU.
+_WATCH_SECONDS = 0.5
 
 
 def operation(work: Command) -> Callable[..., None]:
@@ -97,6 +100,20 @@ class Operator:
         except NoModelsError:
             self._answer = await self._with_models()
             return await self._answer(request)
+
+    async def watch(self, request: Message) -> Any:
+        """Like `call`, and shows the progress of a server that takes long over it."""
+        calling = asyncio.ensure_future(self.call(request))
+        try:
+            while not (await asyncio.wait([calling], timeout=_WATCH_SECONDS))[0]:
+                with contextlib.suppress(SkillyardError):  # The call itself says what is wrong.
+                    now = await self.call(GetProgressRequest())
+                    if now.total > 1:
+                        status.progress(now.job, now.done, now.total)
+        finally:
+            calling.cancel()
+            status.close()
+        return calling.result()
 
     async def pages(self, request: Any, limit: int | None = None) -> Any:
         """The first response, with the items of all pages, up to `limit`, in its first field."""

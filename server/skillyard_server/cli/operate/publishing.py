@@ -74,7 +74,7 @@ async def learn(
     dry_run: DryRun = False,
 ) -> int:
     """Learn the accepted feedback, and serve the result if it passes the regression gate."""
-    learned = await operator.call(pb.LearnRequest(terms=_terms(note, override, canary, dry_run)))
+    learned = await operator.watch(pb.LearnRequest(terms=_terms(note, override, canary, dry_run)))
     text = _text(learned.publication, canary)
     if learned.held_out_rows:
         text = (

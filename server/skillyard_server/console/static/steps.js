@@ -22,7 +22,7 @@ export function steps(command, before) {
 
 function candidates({ candidates }) {
   const names = [...new Set(candidates.flatMap((each) => Object.keys(each.signals)))].sort();
-  const shown = names.filter((name) => !/^(rows_|no_skill)/.test(name) && candidates.some((each) => each.signals[name]));
+  const shown = names.filter((name) => !/^(rows_|no_skill|clearance)/.test(name) && candidates.some((each) => each.signals[name]));
   const signal = (name, value) => (value && ["trigger", "exclusion"].includes(name) ? h("mark", value.toFixed(2)) : value.toFixed(2));
   const row = (each) => [skillLink(each.skill), h(".row.tight", bar(each.score), each.score.toFixed(2)), ...shown.map((name) => signal(name, each.signals[name] ?? 0))];
   return table([t("skill"), t("score"), ...shown.map((name) => t(`signal.${name}`, {}, name))], candidates.map(row));
