@@ -28,7 +28,7 @@ class Fitted(BaseModel):
     """A digest of each skill's wording. The first calibrations have none, and no `weights`."""
     weights: Mapping[str, float] = {}
     """Of the signals, in a ranking that a language model took part in."""
-    tagger: str = Field("", repr=False)
+    tagger: str = Field(default="", repr=False)
     """As the tagger serialises itself; empty if there is none."""
 
     @classmethod
