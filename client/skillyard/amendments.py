@@ -6,7 +6,12 @@ from skillyard.gate import settle, take_arguments
 from skillyard.sentence import as_said, clauses
 from skillyard.turn import Turn
 from skillyard_protos.v1 import router_pb2 as pb
-from skillyard_protos.v1.skill_pb2 import PROBLEM_CODE_MISSING, VALUE_TYPE_STRING, Parameter
+from skillyard_protos.v1.skill_pb2 import (
+    PROBLEM_CODE_DOUBTFUL,
+    PROBLEM_CODE_MISSING,
+    VALUE_TYPE_STRING,
+    Parameter,
+)
 
 
 async def chosen(turn: Turn, asked: pb.Command, skill: str) -> pb.Command:
@@ -14,11 +19,12 @@ async def chosen(turn: Turn, asked: pb.Command, skill: str) -> pb.Command:
         text=asked.text,
         said=asked.said,
         skill=skill,
+        reason=pb.REASON_CHOSEN,
         confidence=asked.confidence,
         candidates=asked.candidates,
         inferred=True,
     )
-    take_arguments(command, await turn.extract(skill, asked.said))
+    take_arguments(command, await turn.extract(skill, asked.said), turn.catalog.about.thresholds)
     settle(command, turn.catalog, pb.REASON_CHOSEN)
     return command
 
@@ -60,7 +66,38 @@ def amended(
         or any(name in earlier.arguments for name in names)
         or any(p.name in names and _is_free_text(p) for p in inputs)
     )
-    keeps = earlier.reason == pb.REASON_CHOSEN
+    return _settled(command, catalog)
+
+
+def accepted(earlier: pb.Command, catalog: Catalog) -> pb.Command:
+    """`earlier`, now that its speaker has said yes to the guesses."""
+    command = pb.Command()
+    command.CopyFrom(earlier)
+    command.ClearField("problems")
+    command.problems.extend(p for p in earlier.problems if p.code != PROBLEM_CODE_DOUBTFUL)
+    command.inferred = True
+    return _settled(command, catalog)
+
+
+def only_guessed_text(command: pb.Command, catalog: Catalog) -> str:
+    """The argument that a correction with no label must mean, if there is one such."""
+    texts = (p.name for p in catalog.skill(command.skill).inputs if _is_free_text(p))
+    guessed = [
+        n for n in texts if n in command.sources and command.sources[n].origin == pb.ORIGIN_MODEL
+    ]
+    return guessed[0] if len(guessed) == 1 else ""
+
+
+async def is_a_command(turn: Turn, text: str) -> bool:
+    """Any words would do as a free text, so a sure command is taken for a change of subject."""
+    ranking = await turn.rerank(text, await turn.recall(text))
+    return not turn.request.skill and ranking.confidence >= turn.catalog.about.thresholds.execute
+
+
+def _settled(command: pb.Command, catalog: Catalog) -> pb.Command:
+    if not command.problems:
+        command.call_confidence = command.confidence
+    keeps = command.reason == pb.REASON_CHOSEN
     settle(command, catalog, pb.REASON_CHOSEN if keeps else pb.REASON_AMENDED)
     return command
 

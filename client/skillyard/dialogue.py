@@ -3,7 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from skillyard.amendments import amended, chosen, values_in
+from skillyard.amendments import (
+    accepted,
+    amended,
+    chosen,
+    is_a_command,
+    only_guessed_text,
+    values_in,
+)
 from skillyard.answers import choice_in
 from skillyard.context import CONTEXT_SECONDS, follow_up, remembered
 from skillyard.execution import revoke
@@ -14,7 +21,12 @@ from skillyard.sentence import corrected
 from skillyard.turn import Turn
 from skillyard.wording import Wording
 from skillyard_protos.v1 import router_pb2 as pb
-from skillyard_protos.v1.skill_pb2 import EFFECT_READ, VALUE_TYPE_BOOLEAN
+from skillyard_protos.v1.skill_pb2 import (
+    EFFECT_READ,
+    PROBLEM_CODE_DOUBTFUL,
+    PROBLEM_CODE_MISSING,
+    VALUE_TYPE_BOOLEAN,
+)
 from skillyard_protos.values import from_struct
 
 
@@ -67,6 +79,8 @@ class Dialogue:
             move: Move | None = Move(self._waiting)
         elif self._pending.question == pb.QUESTION_CHOICE:
             move = await self._choice(yes)
+        elif yes and self._is_about_a_guess:
+            move = self._going_on(accepted(self._pending.command, self._catalog))
         else:
             move = await self._values() or (Move(self._waiting) if yes else None)
         return self.ended(pb.REASON_LAPSED) if move and self._lapsed else move
@@ -132,7 +146,12 @@ class Dialogue:
         command, field = self._pending.command, self._asked_field
         inputs = self._catalog.skill(command.skill).inputs if field else ()
         takes_a_no = any(p.name == field and p.type == VALUE_TYPE_BOOLEAN for p in inputs)
-        return matches("negative", self._text) and not takes_a_no
+        return matches("negative", self._text) and (self._is_about_a_guess or not takes_a_no)
+
+    @property
+    def _is_about_a_guess(self) -> bool:
+        problems = self._pending.command.problems
+        return bool(self._asked_field) and problems[0].code == PROBLEM_CODE_DOUBTFUL
 
     @property
     def _asked_field(self) -> str:
@@ -155,11 +174,25 @@ class Dialogue:
             return await self._leaning()
         asked, text = self._pending.command, corrected(self._text)
         text = follow_up(text) if self._reads(asked) and follow_up(text) else text
-        if not (found := await values_in(self._turn, asked.skill, text, self._asked_field)):
+        field = "" if self._is_about_a_guess else self._asked_field
+        found = await values_in(self._turn, asked.skill, text, field)
+        if self._is_about_a_guess and not (found and _is_clear(found)):
+            found = await self._in_place_of(asked, self._asked_field, text)
+        elif not (found or field) and corrected(self._text) != self._text:
+            found = await self._in_place_of(asked, only_guessed_text(asked, self._catalog), text)
+        if not found:
             return None
         if not await revoke(self._turn, self._pending.confirmation_token):
             return self.ended(pb.REASON_TOO_LATE)
         return self._going_on(amended(asked, found, self._catalog))
+
+    async def _in_place_of(
+        self, command: pb.Command, guessed: str, text: str
+    ) -> pb.ExtractArgumentsResponse | None:
+        """`text`, as the right value of an argument that was guessed."""
+        if not guessed or await is_a_command(self._turn, text):
+            return None
+        return await values_in(self._turn, command.skill, text, guessed)
 
     async def _leaning(self) -> Move | None:
         """那5号机呢, 5号机也一样 and 不对，是12号机 are the last call again, with another value."""
@@ -170,7 +203,12 @@ class Dialogue:
         part = follow_up(text, "likewise") or (follow_up(text) if reads else "")
         if not (part or correcting or reads):
             return None
-        if not (found := await values_in(self._turn, subject.skill, part or text)):
+        found = await values_in(self._turn, subject.skill, part or text)
+        if correcting and not found:
+            found = await self._in_place_of(
+                subject, only_guessed_text(subject, self._catalog), text
+            )
+        if not found:
             return None
         again = pb.Command(
             text=self._text,
@@ -191,6 +229,10 @@ class Dialogue:
 
     def _reads(self, command: pb.Command) -> bool:
         return self._catalog.skill(command.skill).effect == EFFECT_READ
+
+
+def _is_clear(found: pb.ExtractArgumentsResponse) -> bool:
+    return all(problem.code == PROBLEM_CODE_MISSING for problem in found.problems)
 
 
 def _is_unguarded(command: pb.Command) -> bool:

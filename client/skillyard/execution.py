@@ -96,6 +96,7 @@ def _suggestion(turn: Turn, done: pb.Command) -> pb.Pending | None:
             said=name,
             skill=suggestion.skill,
             confidence=1.0,
+            call_confidence=1.0,
             arguments=suggestion.arguments,
             sources={n: pb.Source(origin=pb.ORIGIN_SUGGESTED) for n in suggestion.arguments},
             inferred=True,

@@ -1,7 +1,11 @@
 """Step 4: from a ranking to a decision. Effects, the guard on writes, then arguments."""
 
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+
 from skillyard.catalog import Catalog
-from skillyard.sentence import Clause
+from skillyard.sentence import Clause, clauses, corrected
 from skillyard.turn import Turn
 from skillyard_protos.v1 import router_pb2 as pb
 from skillyard_protos.v1.catalog_pb2 import Thresholds
@@ -10,6 +14,9 @@ from skillyard_protos.v1.skill_pb2 import (
     EFFECT_UNSPECIFIED,
     EFFECT_WRITE,
     KIND_COMPOSITE,
+    PROBLEM_CODE_DOUBTFUL,
+    PROBLEM_CODE_MISSING,
+    ArgumentProblem,
     Skill,
 )
 
@@ -18,6 +25,7 @@ RUNNING = (pb.DECISION_EXECUTE, pb.DECISION_EXECUTE_LOGGED)
 ACTING = (*RUNNING, pb.DECISION_CONFIRM)
 SETTLED = (*ACTING, pb.DECISION_ASK_ARGUMENT)
 _MAX_OFFERS = 3
+_HINT = "This is only the best guess. Ask whether it is right, or state the value plainly."
 
 
 def by_confidence(ranking: pb.RerankResponse, skill: Skill, bounds: Thresholds) -> pb.Command:
@@ -48,26 +56,77 @@ def settle(command: pb.Command, catalog: Catalog, reason: pb.Reason.ValueType) -
     command.decision, command.reason = _action(skill, sure=sure), reason
 
 
-def take_arguments(command: pb.Command, found: pb.ExtractArgumentsResponse) -> None:
+def take_arguments(
+    command: pb.Command, found: pb.ExtractArgumentsResponse, bounds: Thresholds
+) -> None:
     command.MergeFrom(
         pb.Command(arguments=found.arguments, problems=found.problems, sources=found.sources)
     )
-    command.call_confidence = command.confidence * (1 - found.doubt)
+    chosen = command.reason == pb.REASON_CHOSEN
+    command.problems.extend(_doubtful(found, 1.0 if chosen else command.confidence, bounds))
+    misread = any(p.field and p.code != PROBLEM_CODE_MISSING for p in found.problems)
+    command.call_confidence = 0.0 if misread else command.confidence * (1 - found.doubt)
     command.inferred |= any(source.origin == pb.ORIGIN_MODEL for source in found.sources.values())
+    command.inferred |= (
+        command.confidence * (1 - found.doubt) < bounds.execute <= command.confidence
+    )
 
 
 async def decide(turn: Turn, clause: Clause, ranking: pb.RerankResponse) -> pb.Command:
-    command = await _guard(turn, clause, ranking)
+    judged, bounds = await _judged(turn, clause, ranking), turn.catalog.about.thresholds
+    command = await _guard(turn, judged, ranking)
     command.text, command.said = clause.text, clause.said
     command.confidence = ranking.confidence
     command.candidates.extend(ranking.candidates)
-    if command.skill:
-        settled = command.decision in SETTLED
-        found = await turn.extract(command.skill, clause.said, parsers_only=not settled)
-        take_arguments(command, found)
-        if settled and (command.problems or command.inferred):
-            settle(command, turn.catalog, pb.REASON_INFERRED)
+    if not command.skill:
+        return command
+    settled = command.decision in SETTLED
+    found = await turn.extract(command.skill, clause.said, parsers_only=not settled)
+    take_arguments(command, found, bounds)
+    if not settled:
+        return command
+    unfamiliar = found.unfamiliar and not turn.request.skill
+    command.inferred |= unfamiliar or judged != clause
+    if not command.problems and command.call_confidence < bounds.act <= command.confidence:
+        # The skill is then the more doubtful part.
+        command.decision = pb.DECISION_CLARIFY
+        offers = (turn.catalog.skill(c.skill) for c in ranking.candidates[:_MAX_OFFERS])
+        command.offers.extend(skill.id for skill in offers if _may_reach(judged, skill))
+    elif command.problems or command.inferred:
+        settle(command, turn.catalog, pb.REASON_UNFAMILIAR if unfamiliar else pb.REASON_INFERRED)
     return command
+
+
+def _doubtful(
+    found: pb.ExtractArgumentsResponse, confidence: float, bounds: Thresholds
+) -> Iterator[ArgumentProblem]:
+    """If the call is too doubtful, and its values more so than its skill: the worst of them."""
+    asked = {problem.field for problem in found.problems}
+    doubts = {name: doubt for name, doubt in sorted(found.doubts.items()) if name not in asked}
+    trust = math.prod(1 - doubt for doubt in doubts.values())
+    if trust * confidence < bounds.act and trust < confidence:
+        name = max(doubts, key=doubts.__getitem__)
+        guess = found.arguments.fields.get(name)
+        yield ArgumentProblem(code=PROBLEM_CODE_DOUBTFUL, field=name, actual=guess, hint=_HINT)
+
+
+async def _judged(turn: Turn, clause: Clause, ranking: pb.RerankResponse) -> Clause:
+    """Values are not grammar: what would bar the skill is looked for again without them."""
+    if not ranking.candidates or clause.text != corrected(
+        turn.catalog.normalize(turn.request.text)
+    ):
+        return clause  # Another command of the sentence may be what governs this one.
+    skill = turn.catalog.skill(ranking.candidates[0].skill)
+    if _may_reach(clause, skill) and not clause.negated:
+        return clause
+    found = await turn.extract(skill.id, clause.said, parsers_only=True)
+    (bare,) = clauses(found.wording or clause.text, split=False)
+    return replace(
+        clause,
+        question=clause.question and bare.question,
+        negated=clause.negated and bare.negated,
+        doubtful=clause.doubtful and (bare.doubtful or bare.question),
+    )
 
 
 def _action(skill: Skill, *, sure: bool) -> pb.Decision.ValueType:

@@ -57,7 +57,8 @@ def _explanation(last: pb.Command, turn: Turn, words: Wording) -> str:
     for parameter in known[last.skill].inputs if last.skill in known else ():
         if source := last.sources.get(parameter.name):
             quoted = words.say("or").join(span.text for span in source.spans)
-            origin = f"origin.{word(pb.Origin, source.origin)}"
+            implied = source.origin == pb.ORIGIN_MODEL and not quoted
+            origin = f"origin.{'implied' if implied else word(pb.Origin, source.origin)}"
             parts.append(words.say(origin, label=words.label(parameter), words=quoted))
     return words.say("explanation", text=last.text, parts=words.say("between").join(parts))
 

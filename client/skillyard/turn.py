@@ -29,7 +29,7 @@ class Turn:
         if self.request.skill or not skills:
             chosen = [pb.Candidate(skill=skill, score=1.0) for skill in skills]
             return pb.RerankResponse(candidates=chosen, confidence=float(bool(skills)))
-        request = pb.RerankRequest(text=text, release=self._release, skills=skills)
+        request = pb.RerankRequest(text=text, release=self._release, skills=skills, uncapped=True)
         return await self.backend.rerank(request, self.deadline.left())
 
     async def extract(

@@ -8,7 +8,13 @@ from typing import Any
 
 from skillyard.language import language_of, languages
 from skillyard.stages import word
-from skillyard_protos.v1.skill_pb2 import ArgumentProblem, Parameter, ProblemCode, Skill
+from skillyard_protos.v1.skill_pb2 import (
+    PROBLEM_CODE_DOUBTFUL,
+    ArgumentProblem,
+    Parameter,
+    ProblemCode,
+    Skill,
+)
 from skillyard_protos.values import from_value
 
 _MAX_LISTED_CHOICES = 10
@@ -60,6 +66,11 @@ class Wording:
 
     def problem(self, skill: Skill, problem: ArgumentProblem) -> str:
         parameter = next((p for p in skill.inputs if p.name == problem.field), Parameter())
+        if problem.code == PROBLEM_CODE_DOUBTFUL:
+            guess, label = from_value(problem.actual), self.label(parameter)
+            if guess is None:
+                return self.say("doubtful_absence", label=label)
+            return self.say("doubtful", label=label, actual=self._with_unit(parameter, guess))
         expected = self._expected(parameter)
         return self.say(
             word(ProblemCode, problem.code),

@@ -16,6 +16,7 @@ from pydantic_core import to_json
 from skillyard_protos.v1.catalog_pb2 import Thresholds
 from skillyard_protos.v1.skill_pb2 import Skill
 from skillyard_server.arguments.fields import in_words
+from skillyard_server.arguments.tagging.tagger import Tagger
 from skillyard_server.calibration.ceiling import Ceiling
 from skillyard_server.calibration.confidence import DEFAULT_CONFIDENCE
 from skillyard_server.calibration.fit import fit, held_out
@@ -33,6 +34,7 @@ from skillyard_server.recall.space import Sample
 from skillyard_server.recall.triggers import Triggers
 from skillyard_server.release import Release
 from skillyard_server.release.fitted import Fitted
+from skillyard_server.release.tagging import tagger_for
 from skillyard_server.rerank.fusion import ENCODER_WEIGHTS, fuse
 from skillyard_server.rerank.ranker import Ranker, Signals
 from skillyard_server.rerank.recipe import Recipe
@@ -103,7 +105,10 @@ class Builder:
         known = self._on_these_models(fitted)
         if not (fitted and calibrated and labels):
             fitted = await self._uncalibrated(known, prefixes, for_rows=bool(labels))
-        fitted = fitted.but(tagger=known.tagger if known else "")
+        taught, tagger = labels if learn else (), known.tagger if known else ""
+        embed, progress = self._inference.embed, self._progress
+        tagger = await tagger_for(self._pack, self._reader, taught, tagger, embed, progress)
+        fitted = fitted.but(tagger=tagger)
         release = Release(
             id="",
             pack=self._pack,
@@ -114,6 +119,7 @@ class Builder:
             ceiling=Ceiling(self._reader, self._thresholds),
             thresholds=self._thresholds,
             embeddings=self._embeddings,
+            tagger=Tagger.parse(tagger) if tagger else None,
             witness=await self._witness(samples) if labels and not learn else None,
         )
         if labels and not calibrated:
@@ -248,7 +254,8 @@ class Builder:
         key = text, _ = self._reader.for_encoder(label.text), query
         if key not in self._embeddings:
             known = self._previous.embeddings.get(key) if self._previous else None
-            self._embeddings[key] = known or await self._inference.embed(text, query=query)
+            embedding = known or await self._inference.embed(text, query=query)
+            self._embeddings[key] = replace(embedding, tokens=None)
         return Sample(text, self._embeddings[key], label.skill, self._reader.normalize(label.text))
 
     async def _ranker(self, samples: list[Sample]) -> Ranker:

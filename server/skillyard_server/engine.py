@@ -3,7 +3,7 @@
 import copy
 from collections import Counter, deque
 from collections.abc import Iterator, Mapping, Sequence
-from datetime import time
+from datetime import datetime, time
 from functools import partial
 
 from cachetools import LRUCache
@@ -15,6 +15,10 @@ from skillyard.tracing import Record
 from skillyard_protos.v1 import catalog_pb2, executor_pb2, router_pb2
 from skillyard_protos.v1.skill_pb2 import Skill
 from skillyard_server.arguments.completion.gaps import Parsed
+from skillyard_server.arguments.reading import Reading
+from skillyard_server.arguments.response import response
+from skillyard_server.arguments.tagging.spans import Untaught
+from skillyard_server.arguments.tagging.words import Words
 from skillyard_server.builder import CANDIDATES
 from skillyard_server.executor_process import ExecutorProcess
 from skillyard_server.live import Live
@@ -34,6 +38,7 @@ _PAGE, _MAX_PAGE = 100, 500
 _PAGE_BYTES = 2 << 20  # Half of what a gRPC client accepts by default.
 _RECENT_QUERIES, _RECENT_EMBEDDINGS = 128, 2048
 _REHEARSED = 4096
+_SHORT_TOKENS = 20
 _OVERLOADS = 100_000
 
 
@@ -56,8 +61,8 @@ class Engine:
         self._executor = executor
         # Rerank reads what recall paid for. Sentences that differ in an entity share an embedding.
         self._queries = LRUCache[tuple[str, str], Query](_RECENT_QUERIES)
-        self._embeddings = LRUCache[str, Embedding](_RECENT_EMBEDDINGS)
-        self._rehearsed = LRUCache[str, Embedding](_REHEARSED)
+        self._embeddings = LRUCache[str, Embedding](_RECENT_EMBEDDINGS, _size)
+        self._rehearsed = LRUCache[str, Embedding](_REHEARSED, _size)
         self.overloads = deque[float](maxlen=_OVERLOADS)
         """When the latest requests were refused or ran out of time, on the monotonic clock."""
         self.embedding_lookups = Counter[str]()
@@ -160,7 +165,8 @@ class Engine:
             batch_size = await self.inference.judge_into(signals, text, release.prefixes, timeout)
             ranking = fuse(signals, release.weights)
             confidence = release.confidence(ranking.evidence)
-        ceiling = release.ceiling(release.skill(ranking.first), request.text)
+        first = None if request.uncapped else release.skill(ranking.first)
+        ceiling = release.ceiling(first, request.text)
         return router_pb2.RerankResponse(
             candidates=[
                 router_pb2.Candidate(skill=skill, score=score, signals=signals[skill])
@@ -180,7 +186,11 @@ class Engine:
         if request.answering not in ("", *(parameter.name for parameter in skill.inputs)):
             raise InvalidRequestError(f"answering: {skill.id} has no {request.answering!r}")
         read = partial(release.reader.extractor.extract, skill, request.text, now)
-        found = read(request.answering)
+        if request.answering:
+            found = read(request.answering)
+        else:
+            found = response(await self._reading(release, skill, request.text, now, timeout))
+            found.unfamiliar = release.ceiling.is_unfamiliar(skill, request.text)
         if request.parsers_only or not self.inference.complete:
             return found
         reading = Parsed(skill, request.text, release.reader.normalize, found, read)
@@ -239,12 +249,33 @@ class Engine:
             return query
         check_text(said, self._settings.max_text_length)
         text = release.reader.for_encoder(said)
-        known = self._embeddings.get(text)
-        self.embedding_lookups["hit" if known else "miss"] += 1
-        embedding = known or await self.inference.embed(text, timeout)
+        self.embedding_lookups["hit" if text in self._embeddings else "miss"] += 1
+        embedding = await self._embedding(text, timeout)
         query = release.ranker.query(Sample(text, embedding, said=release.reader.normalize(said)))
-        self._embeddings[text], self._queries[release.id, said] = embedding, query
+        self._queries[release.id, said] = query
         return query
+
+    async def _embedding(self, text: str, timeout: float) -> Embedding:
+        if not (embedding := self._embeddings.get(text)):
+            embedding = self._embeddings[text] = await self.inference.embed(text, timeout)
+        return embedding
+
+    async def _reading(
+        self, release: Release, skill: Skill, text: str, now: datetime, timeout: float
+    ) -> Reading:
+        untaught = Untaught.of(release.reader.extractor, skill, text, now)
+        said, tagger = untaught.parsed.said, release.tagger
+        if not (tagger and tagger.reads(skill.id, said.text)):
+            return untaught.guessed
+        masked = release.reader.masked(said.text)
+        tokens = (await self._embedding(masked.text, timeout)).tokens  # Recall has paid for it.
+        words = Words.of(skill.id, said, masked, tokens)
+        return tagger.read(skill, untaught, words) if words else untaught.guessed
+
+
+def _size(embedding: Embedding) -> int:
+    """In short sentences."""
+    return 1 + (len(embedding.tokens.spans) // _SHORT_TOKENS if embedding.tokens else 0)
 
 
 def _candidates(ids: list[str]) -> list[str]:

@@ -2,6 +2,7 @@
 
 from skillyard.language import language_of
 from skillyard.normalize import Normalizer
+from skillyard.text.alignment import Aligned
 from skillyard_protos.v1.skill_pb2 import Skill
 from skillyard_protos.values import from_value
 from skillyard_server.arguments.extract import Extractor
@@ -23,14 +24,15 @@ class Reader:
         self._kinds = _kinds(pack)
 
     def for_encoder(self, text: str) -> str:
+        return self.masked(self.normalize(text)).text
+
+    def masked(self, sentence: str) -> Aligned:
         """Entities of a kind read alike, or 12号机 would pull towards the cards that name it."""
-        text = self.normalize(text)
-        language = language_of(text)
-        for mention in reversed(self.extractor.entities(text)):
+        language, edits = language_of(sentence), []
+        for mention in self.extractor.entities(sentence):
             kinds = (self._kinds.get((language, str(value))) for value in mention.values)
-            stand_in = next(filter(None, kinds), _ANY_ENTITY[language])
-            text = text[: mention.start] + stand_in + text[mention.end :]
-        return text
+            edits.append((*mention.span, next(filter(None, kinds), _ANY_ENTITY[language])))
+        return Aligned.of(sentence).edited(edits)
 
     def for_model(self, skill: Skill) -> Skill:
         copy = Skill()

@@ -124,6 +124,8 @@ replies:
   ambiguous: 'there is more than one {label} ({actual}); please give one'
   inexact: '"{actual}" is not an exact {label}; please give the new value{expected}'
   unused: 'this skill has no use for "{actual}"; leave it out or put it another way'
+  doubtful: 'is the {label} "{actual}"? Say yes, or give the {label}'
+  doubtful_absence: 'I may have missed the {label}. Give it, or say yes to go on without one'
   expected: ' ({expected})'
   range: '{low} to {high}'
   minimum: 'at least {low}'
@@ -155,12 +157,14 @@ replies:
   reason.chosen: you chose the skill
   reason.amended: you gave or corrected a value
   reason.inferred: a value was inferred
+  reason.unfamiliar: it is not worded like the examples of the skill
   reason.suggested: the result before it suggested it
   reason.lapsed: the answer came too late
   reason.too_late: the confirmation had been used
   origin.said: 'the {label} came from "{words}"'
   origin.default: 'the {label} is the default'
   origin.model: 'the model inferred the {label} from "{words}"'
+  origin.implied: 'the model inferred the {label} from the sentence as a whole'
   origin.context: 'the {label} was carried over'
   origin.suggested: 'the {label} came from the result before it'
   unit.celsius: '°C'

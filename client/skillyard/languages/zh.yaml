@@ -164,6 +164,8 @@ replies:
   ambiguous: '{label}不止一个（{actual}），请只说一个'
   inexact: '“{actual}”不是确切的{label}，请直接说目标值{expected}'
   unused: '这个技能用不上“{actual}”，请去掉它或换个说法'
+  doubtful: '{label}是“{actual}”吗？是请回答“是”，否则请直接说{label}'
+  doubtful_absence: '不确定您是否说了{label}。请直接说{label}，或回答“确认”照此执行'
   expected: '（{expected}）'
   range: '{low} 到 {high}'
   minimum: '不低于 {low}'
@@ -195,12 +197,14 @@ replies:
   reason.chosen: 技能是您选的
   reason.amended: 您补充或更正了参数
   reason.inferred: 有参数是推断的
+  reason.unfamiliar: 说法与技能的示例不同
   reason.suggested: 这是上一个结果的建议
   reason.lapsed: 回答时已过期
   reason.too_late: 确认已经用过
   origin.said: '{label}来自“{words}”'
   origin.default: '{label}用了默认值'
   origin.model: '{label}由模型从“{words}”推断'
+  origin.implied: '{label}由模型从整句话推断'
   origin.context: '{label}沿用上文'
   origin.suggested: '{label}来自上一个结果'
   unit.celsius: '°C'
@@ -211,4 +215,10 @@ replies:
   unit.minute: ' 分钟'
   unit.hour: ' 小时'
   unit.day: ' 天'
+  unit.yuan: ' 元'
+  unit.fen: ' 分'
+  unit.dollar: ' 美元'
+  unit.kilogram: ' 千克'
+  unit.meter: ' 米'
+  unit.piece: ' 个'
   unit.kilopascal: ' kPa'

@@ -159,13 +159,15 @@ class _ReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Reason.ValueTy
     REASON_AMENDED: _Reason.ValueType  # 9
     """The speaker changed a value of an earlier command."""
     REASON_INFERRED: _Reason.ValueType  # 10
-    """A value comes from context or from the language model, so the write is shown first."""
+    """A value comes from context, a model or a guess, so the write is shown first."""
     REASON_SUGGESTED: _Reason.ValueType  # 11
     """A skill's result suggested the call."""
     REASON_LAPSED: _Reason.ValueType  # 12
     """The answer came after the question had lapsed."""
     REASON_TOO_LATE: _Reason.ValueType  # 13
     """The speaker answered no after the confirmation had been used."""
+    REASON_UNFAMILIAR: _Reason.ValueType  # 14
+    """The write is not worded like its card, so it is shown first."""
 
 class Reason(_Reason, metaclass=_ReasonEnumTypeWrapper):
     """Why the gate decided as it did."""
@@ -191,13 +193,15 @@ REASON_CHOSEN: Reason.ValueType  # 8
 REASON_AMENDED: Reason.ValueType  # 9
 """The speaker changed a value of an earlier command."""
 REASON_INFERRED: Reason.ValueType  # 10
-"""A value comes from context or from the language model, so the write is shown first."""
+"""A value comes from context, a model or a guess, so the write is shown first."""
 REASON_SUGGESTED: Reason.ValueType  # 11
 """A skill's result suggested the call."""
 REASON_LAPSED: Reason.ValueType  # 12
 """The answer came after the question had lapsed."""
 REASON_TOO_LATE: Reason.ValueType  # 13
 """The speaker answered no after the confirmation had been used."""
+REASON_UNFAMILIAR: Reason.ValueType  # 14
+"""The write is not worded like its card, so it is shown first."""
 Global___Reason: _TypeAlias = Reason  # noqa: Y015
 
 @_typing.final
@@ -329,10 +333,15 @@ class RerankRequest(_message.Message):
     TEXT_FIELD_NUMBER: _builtins.int
     RELEASE_FIELD_NUMBER: _builtins.int
     SKILLS_FIELD_NUMBER: _builtins.int
+    UNCAPPED_FIELD_NUMBER: _builtins.int
     text: _builtins.str
     """The sentence."""
     release: _builtins.str
     """The release's id; empty for the current one."""
+    uncapped: _builtins.bool
+    """For a caller whose gate heeds ExtractArgumentsResponse.unfamiliar. Any other gets a confidence
+    just under the execute bound for such a write, so that a gate on confidence alone confirms it.
+    """
     @_builtins.property
     def skills(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The ids of 1 to 20 different skills."""
@@ -343,10 +352,11 @@ class RerankRequest(_message.Message):
         text: _builtins.str = ...,
         release: _builtins.str = ...,
         skills: _abc.Iterable[_builtins.str] | None = ...,
+        uncapped: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["release", b"release", "skills", b"skills", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["release", b"release", "skills", b"skills", "text", b"text", "uncapped", b"uncapped"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -479,10 +489,18 @@ class ExtractArgumentsResponse(_message.Message):
     REST_FIELD_NUMBER: _builtins.int
     DOUBT_FIELD_NUMBER: _builtins.int
     DOUBTS_FIELD_NUMBER: _builtins.int
+    WORDING_FIELD_NUMBER: _builtins.int
+    UNFAMILIAR_FIELD_NUMBER: _builtins.int
     rest: _builtins.str
     """The normalized sentence, with U+FFFC for each character of a value, valid or not."""
     doubt: _builtins.float
     """The probability that some argument is misread, left out or made up, if the skill is right."""
+    wording: _builtins.str
+    """The normalized sentence, with U+FFFC for each character of a name or a text that is plainly a
+    value. Whether the sentence is a command is judged on this.
+    """
+    unfamiliar: _builtins.bool
+    """Whether the skill is a write, and the sentence is not worded like its card. Confirm it."""
     @_builtins.property
     def arguments(self) -> _struct_pb2.Struct:
         """The valid arguments, defaults included."""
@@ -508,10 +526,12 @@ class ExtractArgumentsResponse(_message.Message):
         rest: _builtins.str = ...,
         doubt: _builtins.float = ...,
         doubts: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
+        wording: _builtins.str = ...,
+        unfamiliar: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["arguments", b"arguments"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["arguments", b"arguments", "doubt", b"doubt", "doubts", b"doubts", "problems", b"problems", "rest", b"rest", "sources", b"sources"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["arguments", b"arguments", "doubt", b"doubt", "doubts", b"doubts", "problems", b"problems", "rest", b"rest", "sources", b"sources", "unfamiliar", b"unfamiliar", "wording", b"wording"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -529,7 +549,7 @@ class Source(_message.Message):
     """Who or what supplied it."""
     @_builtins.property
     def spans(self) -> _containers.RepeatedCompositeFieldContainer[Global___Span]:
-        """The words that it was read from; for a list, one span an item."""
+        """The words that it was read from; for a list, one span an item. None for an implied value."""
 
     def __init__(
         self,
@@ -735,7 +755,9 @@ class Command(_message.Message):
     said: _builtins.str
     """The command as the speaker worded it."""
     inferred: _builtins.bool
-    """Whether the call was chosen, corrected or completed from context. Such a write is confirmed."""
+    """Whether the call was chosen, corrected, guessed at or completed from context. Such a write is
+    confirmed.
+    """
     depth: _builtins.int
     """How many suggestions in a row led to the command; zero for one of the speaker's own."""
     call_confidence: _builtins.float

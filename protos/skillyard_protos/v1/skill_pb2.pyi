@@ -137,6 +137,8 @@ class _ProblemCodeEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ProblemCo
     """The sentence gives a change, an approximation or another unit in place of an exact value."""
     PROBLEM_CODE_UNUSED: _ProblemCode.ValueType  # 8
     """The sentence holds a value or a time that the call would ignore."""
+    PROBLEM_CODE_DOUBTFUL: _ProblemCode.ValueType  # 9
+    """The value in `actual`, or there being none, is only the best guess. A yes accepts it."""
 
 class ProblemCode(_ProblemCode, metaclass=_ProblemCodeEnumTypeWrapper):
     """The kinds of argument problem."""
@@ -159,6 +161,8 @@ PROBLEM_CODE_INEXACT: ProblemCode.ValueType  # 7
 """The sentence gives a change, an approximation or another unit in place of an exact value."""
 PROBLEM_CODE_UNUSED: ProblemCode.ValueType  # 8
 """The sentence holds a value or a time that the call would ignore."""
+PROBLEM_CODE_DOUBTFUL: ProblemCode.ValueType  # 9
+"""The value in `actual`, or there being none, is only the best guess. A yes accepts it."""
 Global___ProblemCode: _TypeAlias = ProblemCode  # noqa: Y015
 
 @_typing.final

@@ -70,13 +70,16 @@ class Extractor:
 
     def read(self, skill: pb.Skill, text: str, now: datetime, answering: str = "") -> Reading:
         """`answering` names the field that was asked for. A naive `now` is local time."""
+        guess, parsed = self.guesser(skill), self.parse(skill, text, now, answering)
+        return guess.answer(parsed, now, answering) if answering else guess(parsed, now)
+
+    def guesser(self, skill: pb.Skill) -> Guesser:
         if skill.id not in self._guessers:
             examples = self._examples.get(skill.id, {})
             self._guessers[skill.id] = Guesser(
                 skill.card, self.form(skill), examples, self._normalize
             )
-        guess, parsed = self._guessers[skill.id], self.parse(skill, text, now, answering)
-        return guess.answer(parsed, now, answering) if answering else guess(parsed, now)
+        return self._guessers[skill.id]
 
     def parse(self, skill: pb.Skill, text: str, now: datetime, answering: str = "") -> Reading:
         """What the parsers read, before any guess."""

@@ -1,12 +1,14 @@
 """What has been made of one sentence for one skill, before it is put into a response."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from skillyard.text.alignment import Aligned
-from skillyard_server.arguments.fields import Field, Form
-from skillyard_server.arguments.offers import Offer
-from skillyard_server.arguments.vocabulary import TAKEN
+from skillyard_server.arguments.fields import Field, Form, Kind
+from skillyard_server.arguments.offers import Fault, Offer
+from skillyard_server.arguments.vocabulary import TAKEN, before
+
+_PLAIN_DOUBT = 0.1
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,10 @@ class Reading:
     """Those that count."""
     doubts: Mapping[Field, float] = field(default_factory=dict)
     """The probability that a field's value, or its having none, is a misreading."""
+    explained: Sequence[tuple[int, int]] = ()
+    """The words that labelled rows have taught to be a value, or to be idle."""
+    optional: Collection[str] = ()
+    """The targets that such rows have shown a call to go without."""
 
     @property
     def rest(self) -> str:
@@ -28,6 +34,29 @@ class Reading:
         for start, end in (offer.span for offer in self.settled if offer.guessed):
             rest = rest[:start] + text[start:end] + rest[end:]
         return rest
+
+    @property
+    def unexplained(self) -> str:
+        return blanked(self.rest, (Offer(*span, {}) for span in self.explained))
+
+    @property
+    def wording(self) -> str:
+        """The sentence without the values that could pass for grammar: 别建军, 改成已发货."""
+        return blanked(self.said.text, filter(self._is_plainly_a_value, self.settled))
+
+    def _is_plainly_a_value(self, offer: Offer) -> bool:
+        if len(offer.values) != 1 or offer.end - offer.start < 2:
+            return False
+        ((own, value),) = offer.values.items()
+        if isinstance(value, Fault) or own.kind not in (Kind.CHOICE, Kind.TEXT):
+            return False
+        if offer.guessed:
+            # A sentence's own 不要 comes first, and could be swallowed with the value.
+            sure = self.doubts.get(own, 0) < _PLAIN_DOUBT
+            return sure and offer.start > 1 and offer.span in self.explained
+        # The 已发货 of 订单已发货 is what the sentence says, and no value that it asks for.
+        assigned = before("before_value", self.said.text, offer.start)
+        return own.kind == Kind.TEXT or own.is_target or bool(assigned)
 
 
 def blanked(sentence: str, offers: Iterable[Offer]) -> str:

@@ -25,7 +25,12 @@ from skillyard_skills.validation import check, defaults, problem
 
 def response(reading: Reading) -> ExtractArgumentsResponse:
     """Sources, problems and doubts name the whole argument, since that is what is asked for."""
-    sentence, rest, offers, form = reading.said.text, reading.rest, reading.settled, reading.form
+    sentence, rest, offers, form = (
+        reading.said.text,
+        reading.unexplained,
+        reading.settled,
+        reading.form,
+    )
     arguments: dict[str, Any] = {}
     sources, problems = {}, []
     fallback = defaults(form.parameters)
@@ -46,13 +51,15 @@ def response(reading: Reading) -> ExtractArgumentsResponse:
             problems.append(fault)
         elif value is not None:
             arguments[parameter.name] = value
-            spans = [Span(text=sentence[o.start : o.end], start=o.start, end=o.end) for o in own]
+            spans = [
+                Span(text=sentence[o.start : o.end], start=o.start, end=o.end) for o in own if o.end
+            ]
             # Which object a value belongs in is always a guess.
             guessed = parameter.fields or any(offer.guessed for offer in own)
             said = ORIGIN_MODEL if guessed else ORIGIN_SAID
             sources[parameter.name] = Source(origin=said if own else ORIGIN_DEFAULT, spans=spans)
     settled = arguments.keys() | {fault.field for fault in problems}
-    if target := _missing_target(form, settled):
+    if (target := _missing_target(form, settled)) and target.name not in reading.optional:
         problems.append(problem(pb.PROBLEM_CODE_MISSING, target.parameter))
         problems[-1].field = target.path[0]
     if ignored := next(_ignored(sentence, rest, offers, form), None):
@@ -64,7 +71,8 @@ def response(reading: Reading) -> ExtractArgumentsResponse:
         arguments=to_struct(arguments),
         problems=problems,
         sources=sources,
-        rest=rest,
+        rest=reading.rest,
+        wording=reading.wording,
         doubts={name: 1 - share for name, share in trust.items() if share < 1},
         doubt=1 - math.prod(trust.values()),
     )

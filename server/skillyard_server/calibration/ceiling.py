@@ -18,12 +18,15 @@ class Ceiling:
         self._to_confirm = bounds.execute - _JUST_UNDER
         self._wordings: dict[str, list[set[str]]] = {}
 
-    def __call__(self, skill: Skill, text: str) -> float:
+    def __call__(self, skill: Skill | None, text: str) -> float:
+        """`skill` is None for a caller that asks `is_unfamiliar` itself."""
         if set(_WORDS.findall(self._reader.normalize(text))) <= set(NUMERALS):
             return 0.0  # A scanned barcode or a bare number asks for nothing.
-        if skill.effect == EFFECT_WRITE and not self._is_worded_like(skill, text):
-            return self._to_confirm
-        return 1.0
+        return self._to_confirm if skill and self.is_unfamiliar(skill, text) else 1.0
+
+    def is_unfamiliar(self, skill: Skill, text: str) -> bool:
+        """Whether it is a write that could run unasked, and is not worded as its card is."""
+        return skill.effect == EFFECT_WRITE and not self._is_worded_like(skill, text)
 
     def _is_worded_like(self, skill: Skill, text: str) -> bool:
         """Whether the text has all the words of one of the card's wordings, and none it lacks.

@@ -3,15 +3,17 @@
 import json
 import re
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
+from skillyard.text.alignment import Aligned
 from skillyard_server.models.backbone import Backbone, PlainBackbone, Vectors
 from skillyard_server.models.config import read_json
 from skillyard_server.models.hub import ModelError, model_folder
@@ -24,6 +26,7 @@ _POOLING_FLAGS = {
     "pooling_mode_max_tokens": "max",
 }
 _MAX_WINDOW = 512
+_MAX_TOKENS_KEPT = 320
 _POOLINGS: dict[str, Callable[[Vectors], Vectors]] = {
     "mean": lambda states: states.mean(0),
     "cls": lambda states: states[0],
@@ -37,6 +40,8 @@ class Window:
     ids: tuple[int, ...]
     text: range
     """The positions of the text's own tokens, after any prompt and between the special ones."""
+    spans: tuple[tuple[int, int], ...]
+    """Where each of those tokens is in the text."""
 
 
 @dataclass(frozen=True)
@@ -51,11 +56,20 @@ class Passage:
 
 
 @dataclass(frozen=True)
+class Tokens:
+    spans: Sequence[tuple[int, int]]
+    states: NDArray[np.float16]
+    """[tokens, features], of the sketch's layers."""
+
+
+@dataclass(frozen=True)
 class Embedding:
     """Two unit vectors from one pass: the encoder's own, and the sketch of the text's tokens."""
 
     sentence: Vectors
     sketch: Vectors
+    tokens: Tokens | None = None
+    """For the tagger. None for a long text, and where many embeddings are kept."""
 
 
 class Encoder:
@@ -94,13 +108,19 @@ class Encoder:
         names = ["query"] if query else ["document", "passage"]
         prompt = next((self._prompts[name] for name in names if name in self._prompts), "")
         # A space keeps a control token in a user's text from being one.
-        text = self._controls.sub(lambda found: f"{found[0][:1]} {found[0][1:]}", text)
-        first = self._tokenizer.encode(prompt + text)
+        controls = (found.start() + 1 for found in self._controls.finditer(text))
+        spaced = Aligned.of(text).edited((at, at, " ") for at in controls if text)
+        first = self._tokenizer.encode(prompt + spaced.text)
         windows = []
         for part in (first, *first.overflowing):
             own = [at for at, (_, end) in enumerate(part.offsets) if end > len(prompt)]
             ids = tuple(part.ids) or (0,)
-            windows.append(Window(ids, range(own[0], own[-1] + 1) if own else range(len(ids))))
+            places = range(own[0], own[-1] + 1) if own else range(len(ids))
+            spans = tuple(
+                spaced.source(max(start - len(prompt), 0), end - len(prompt))
+                for start, end in part.offsets[places.start : places.stop]
+            )
+            windows.append(Window(ids, places, spans))
         return Passage(tuple(windows))
 
     def encode(self, passages: Sequence[Passage]) -> list[Embedding]:
@@ -115,7 +135,9 @@ class Encoder:
                 sums[owner] += part
             return np.asarray(sums / np.linalg.norm(sums, axis=1, keepdims=True).clip(1e-12))
 
-        return list(map(Embedding, merged(pooled), merged(self._sketch(states))))
+        states_of = {window: own for (window, _), own in zip(owned, states, strict=True)}
+        tokens = [_tokens(passage, states_of) for passage in passages]
+        return list(map(Embedding, merged(pooled), merged(self._sketch(states)), tokens))
 
     def _run(self, windows: Sequence[Window]) -> tuple[list[Vectors], list[Vectors]]:
         """For each window, its pooled vector, and its text's own states for the sketch."""
@@ -127,6 +149,13 @@ class Encoder:
             pooled.append(pool(last if whole else last[window.text.start :]))
             states.append(inner[window.text.start : window.text.stop])
         return pooled, states
+
+
+def _tokens(passage: Passage, states: Mapping[Window, Vectors]) -> Tokens | None:
+    spans = [span for window in passage.windows for span in window.spans]
+    if not 0 < len(spans) <= _MAX_TOKENS_KEPT:
+        return None
+    return Tokens(spans, np.concatenate([states[w] for w in passage.windows], dtype=np.float16))
 
 
 def _int8(folder: Path) -> Backbone:

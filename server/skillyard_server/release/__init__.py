@@ -11,6 +11,7 @@ from skillyard.errors import NotFoundError
 if TYPE_CHECKING:  # These load torch, which reading a stored `Fitted` must not wait for.
     from skillyard_protos.v1.catalog_pb2 import Thresholds
     from skillyard_protos.v1.skill_pb2 import Skill
+    from skillyard_server.arguments.tagging.tagger import Tagger
     from skillyard_server.calibration.ceiling import Ceiling
     from skillyard_server.calibration.confidence import Confidence
     from skillyard_server.calibration.fit import Outcome
@@ -37,6 +38,7 @@ class Release:
     thresholds: Thresholds
     embeddings: Mapping[tuple[str, bool], Embedding]
     """By text and whether it is a query, so that the next release encodes only what is new."""
+    tagger: Tagger | None = None
     witness: Witness | None = None
     outcomes: Sequence[Outcome] = ()
     """How the labelled rows fared, each under a ranker and a confidence that had not seen it."""

@@ -53,6 +53,8 @@ def _merged(reading: Parsed, answers: Answers) -> ExtractArgumentsResponse:
         arguments=found.arguments,
         problems=[problem for problem in found.problems if problem.field not in answers.values],
         sources=found.sources,
+        wording=found.wording,
+        unfamiliar=found.unfamiliar,
         doubts={name: doubt for name, doubt in found.doubts.items() if name not in answers.values},
     )
     for parameter in reading.skill.inputs:

@@ -136,8 +136,8 @@ measures:
 patterns:
   minus: ['(?<![a-z])(?:minus|negative) ']
   half_after_unit: [' and a half\b']
-  # The M of 10M may be a unit or a million.
-  maybe_scale: ['(?<![a-z])[mgt]$']
+  # The M of 10M may be a unit or a million, and the K of 2700K is seldom a thousand.
+  maybe_scale: ['(?<![a-z])[mgt]$', '[0-9]{4} ?k$']
   before_unit: ['(?: (?:whole|full|entire))?']
   between_terms: [',? (?:and )?']
   before_measured: ['(?: (?:is|of|to|at)|[:=])? ']

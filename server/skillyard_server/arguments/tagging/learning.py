@@ -1,0 +1,186 @@
+"""Fits the tagger, and finds on rows that it did not see where it helps and how sure it may be."""
+
+import zlib
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import count
+
+import numpy as np
+from scipy.special import expit
+
+from skillyard.normalize import Normalizer
+from skillyard_protos.v1.skill_pb2 import Skill
+from skillyard_protos.values import from_struct, from_value
+from skillyard_server.arguments.reading import Reading
+from skillyard_server.arguments.response import response
+from skillyard_server.arguments.tagging.lessons import Lesson, Tag, digest, values_at
+from skillyard_server.arguments.tagging.merging import Habits
+from skillyard_server.arguments.tagging.spans import Untaught, is_same
+from skillyard_server.arguments.tagging.tagger import Learned, Tagger
+from skillyard_server.arguments.tagging.words import Words
+from skillyard_server.models.tagger_network import END, INSIDE, START, Floats, Weights
+from skillyard_server.models.tagger_training import Course, Example, fresh, trained
+
+# Each network goes without a fifth of the rows, and is tried on those. All five are served.
+NETWORKS = 5
+_MIN_STEPS, _STEPS_A_ROW, _MAX_STEPS = 100, 2, 1000
+_MAX_FEATURES = 4000
+_MAX_TRIALS = 2000
+# A skill's own trials are joined by this many at the pack's rate, and must show a gain of a row.
+_POOLED = 10
+_PRIOR = np.array([-0.5, 0.8])
+_PRIOR_WEIGHTS = np.array([1.0, 4.0])
+
+
+@dataclass(frozen=True)
+class Row:
+    skill: Skill
+    lesson: Lesson
+    untaught: Untaught
+    words: Words
+
+
+def fit(
+    rows: Sequence[Row],
+    variants: Sequence[tuple[Lesson, Words]],
+    learned: Learned,
+    earlier: Tagger | None,
+    normalize: Normalizer,
+    progress: Callable[[int, int], None],
+) -> Tagger:
+    """With an `earlier` tagger, it goes on from there for as long as the new rows call for."""
+    known = earlier.learned if earlier else Learned(rows=[])
+    uses = Counter(name for row in rows for word in row.words.features for name in word)
+    # A word that comes once stands for those that never do.
+    features = [name for name, n in uses.most_common(_MAX_FEATURES) if n > 1]
+    tags = {Tag(own.name) for row in rows for own in row.lesson.spans.values()}
+    tags = tags.union(*(row.lesson.implied for row in rows))
+    tagger = Tagger(
+        learned.model_copy(
+            update=dict(
+                features=list(dict.fromkeys([*known.features, *features])),
+                tags=list(dict.fromkeys([*known.tags, *sorted(tags)])),
+                habits=Habits.of([(row.lesson, row.untaught) for row in rows], normalize),
+            )
+        ),
+        {},
+    )
+    steps = min(_MIN_STEPS + _STEPS_A_ROW * len({*learned.rows} - {*known.rows}), _MAX_STEPS)
+    done = count(1)
+    networks = _networks(
+        tagger, rows, variants, earlier, steps, lambda: progress(next(done), NETWORKS * steps)
+    )
+    tried = _tried(tagger.learned, networks, rows[-_MAX_TRIALS:], normalize)
+    return Tagger(tried, _together(networks))
+
+
+def is_right(reading: Reading, lesson: Lesson, normalize: Normalizer) -> bool:
+    given = from_struct(response(reading).arguments)
+    for own in lesson.form.fields:
+        default = values_at(from_value(own.parameter.rules.default_value), ())
+        read, stated = (values_at(a, own.path) or default for a in (given, lesson.row.arguments))
+        same = (is_same(a, b, normalize) for a, b in zip(read, stated, strict=False))
+        if len(read) != len(stated) or not all(same):
+            return False
+    return True
+
+
+def _networks(
+    tagger: Tagger,
+    rows: Sequence[Row],
+    variants: Sequence[tuple[Lesson, Words]],
+    earlier: Tagger | None,
+    steps: int,
+    each_step: Callable[[], None],
+) -> list[Weights]:
+    # The networks learn from states of mean 0 and spread 1, and are stored to take them raw.
+    sample = np.concatenate([row.words.states for row in rows[-_MAX_TRIALS:]])
+    mean, spread = sample.mean(0), sample.std(0) + 0.1 * sample.std()
+
+    def examples(pairs: Iterable[tuple[Lesson, Words]]) -> list[tuple[set[int], Example]]:
+        return [
+            (_folds(lesson), _example(tagger, lesson, words, (words.states - mean) / spread))
+            for lesson, words in pairs
+        ]
+
+    real, made = examples((row.lesson, row.words) for row in rows), examples(variants)
+    networks: list[Weights] = []
+    for fold in range(NETWORKS):
+        start = fresh(len(mean), fold)
+        if earlier:
+            start = {name: weights[fold] for name, weights in earlier.networks.items()}
+            start["bias"] = start["bias"] + mean @ start["projection"]
+            start["projection"] = start["projection"] * spread[:, None]
+        for table, names in (
+            ("features", tagger.learned.features),
+            ("labels", tagger.learned.tags),
+        ):
+            more = np.zeros((len(names) + 1 - len(start[table]), *start[table].shape[1:]))
+            start[table] = np.concatenate([start[table], more], dtype=np.float32)
+        seen, varied = ([e for folds, e in each if fold not in folds] for each in (real, made))
+        network = trained(start, Course(seen, varied, steps, fold), each_step) if seen else start
+        network["projection"] = network["projection"] / spread[:, None]
+        network["bias"] = network["bias"] - mean @ network["projection"]
+        networks.append(network)
+    return networks
+
+
+def _example(tagger: Tagger, lesson: Lesson, words: Words, states: Floats) -> Example:
+    tags, rows = tagger.tags_of(lesson.form)
+    truth = np.zeros((len(states), len(tags), 3), bool)
+    for at, (own, tag) in enumerate(tags):
+        truth[:, at] = tag in lesson.implied
+        for span in (s for s, field in lesson.spans.items() if field == own and not tag.value):
+            first, last = words.within(span)
+            truth[first, at, START] = truth[last, at, END] = True
+            truth[first : last + 1, at, INSIDE] = True
+    # A text that was not found counts neither for its argument nor against it. A number does
+    # count: if the row has -20, the 20 in its sentence is not to be taken.
+    lost = {own.name for own, value in lesson.unsaid if isinstance(value, str)} & {*lesson.unfound}
+    labels = rows * np.array([own.name not in lost for own, _ in tags], bool)
+    implied = np.array([bool(tag.value) for _, tag in tags], bool) & (labels > 0)
+    return Example(states.astype(np.float16), tagger.features_of(words), labels, implied, truth)
+
+
+def _tried(
+    learned: Learned, networks: Sequence[Weights], rows: Sequence[Row], normalize: Normalizer
+) -> Learned:
+    alone = [Tagger(learned, _together([network])) for network in networks]
+    gains, trials, misread = Counter[str](), [], []
+    for row in rows:
+        (fold,) = _folds(row.lesson)
+        tagged = alone[fold].tag(row.skill, row.untaught, row.words)
+        right = is_right(tagged.reading, row.lesson, normalize)
+        anyway = is_right(row.untaught.guessed, row.lesson, normalize)
+        gains[row.skill.id] += right - anyway
+        trials.append((tagged.log_odds, right))
+        if not (anyway or row.lesson.unfound):
+            misread.append(digest(row.skill.id, row.lesson.said.text))
+    pooled = _POOLED * gains.total() / (len(rows) + _POOLED)
+    skills = sorted(skill for skill, gain in gains.items() if gain + pooled > 0)
+    found = dict(skills=skills, sentences=misread, calibration=_calibration(trials))
+    return learned.model_copy(update=found)
+
+
+def _calibration(trials: Sequence[tuple[float, bool]]) -> tuple[float, float]:
+    from scipy.optimize import minimize  # Slow to import.
+
+    inputs = np.array([(1, log_odds) for log_odds, _ in trials])
+    right = np.array([right for _, right in trials])
+
+    def loss(line: np.ndarray) -> tuple[float, np.ndarray]:
+        logits, pull = inputs @ line, _PRIOR_WEIGHTS * (line - _PRIOR)
+        value = (np.logaddexp(0, logits) - right * logits).sum() + pull @ (line - _PRIOR) / 2
+        return value, inputs.T @ (expit(logits) - right) + pull
+
+    bias, slope = minimize(loss, _PRIOR, jac=True, bounds=[(None, None), (0, None)]).x
+    return round(float(bias), 4), round(float(slope), 4)
+
+
+def _folds(lesson: Lesson) -> set[int]:
+    return {zlib.crc32(text.encode()) % NETWORKS for text in lesson.made_of or [lesson.said.text]}
+
+
+def _together(networks: Sequence[Weights]) -> Weights:
+    return {name: np.stack([network[name] for network in networks]) for name in networks[0]}

@@ -1,0 +1,150 @@
+"""Finds each labelled row's values in its text."""
+
+import hashlib
+import json
+import random
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+from skillyard.normalize import Normalizer
+from skillyard.text.alignment import Aligned
+from skillyard_protos.values import from_value
+from skillyard_server.arguments.fields import Field, Form, Kind
+from skillyard_server.arguments.tagging.spans import Untaught, is_copied
+from skillyard_server.arguments.tagging.words import Span, overlap
+from skillyard_server.labels import Label
+from skillyard_skills.validation import check
+
+_IMPLIED_BY = 2  # Different sentences.
+
+
+class Tag(NamedTuple):
+    """What the network scores: a span of an argument, or one of its implied values."""
+
+    name: str
+    value: str = ""
+    """In JSON; empty for a span."""
+
+
+@dataclass(frozen=True)
+class Lesson:
+    row: Label
+    form: Form
+    said: Aligned
+    spans: Mapping[Span, Field]
+    unsaid: Sequence[tuple[Field, Any]]
+    """The values that are not in the text."""
+    strays: Sequence[str] = ()
+    """Names that the contract does not have."""
+    implied: frozenset[Tag] = frozenset()
+    made_of: Sequence[str] = ()
+    """For a variant, the sentences that its words come from."""
+
+    @property
+    def unfound(self) -> list[str]:
+        """The arguments of which this row teaches nothing."""
+        lost = (f.name for f, value in self.unsaid if tag_for(f, value) not in self.implied)
+        return [*dict.fromkeys(lost), *self.strays]
+
+
+def tag_for(field: Field, value: Any) -> Tag:
+    return Tag(field.name, json.dumps(value, ensure_ascii=False, default=str))
+
+
+def digest(*parts: object) -> str:
+    text = json.dumps(parts, sort_keys=True, default=str)
+    return hashlib.sha256(text.encode()).hexdigest()[:12]
+
+
+def lesson_of(row: Label, untaught: Untaught, normalize: Normalizer) -> Lesson:
+    form, arguments = untaught.parsed.form, row.arguments or {}
+    stated = [(f, value) for f in form.fields for value in values_at(arguments, f.path)]
+    places = [untaught.places_of(f, value, normalize) for f, value in stated]
+    spans: dict[Span, Field] = {}
+    unsaid = []
+    # The longest first: the 灯 of a row that also has 台灯 is somewhere else.
+    for (own, value), found in sorted(zip(stated, places, strict=True), key=_longest_first):
+        if span := next((s for s in found if not any(overlap(s, t) for t in spans)), None):
+            spans[span] = own
+        elif value != from_value(own.parameter.rules.default_value):
+            unsaid.append((own, value))
+    strays = sorted(arguments.keys() - {parameter.name for parameter in form.parameters})
+    return Lesson(row, form, untaught.parsed.said, dict(sorted(spans.items())), unsaid, strays)
+
+
+def with_implied(lessons: Sequence[Lesson]) -> list[Lesson]:
+    """A value that is not in its text is a slip, unless it recurs or its argument is seldom said."""
+    sentences: dict[Tag | str, set[str]] = defaultdict(set)
+    for lesson in lessons:
+        for tag in _may_imply(lesson):
+            for key in (tag, tag.name):
+                sentences[key].add(lesson.said.text)
+    said = Counter(own.name for lesson in lessons for own in lesson.spans.values())
+
+    def is_implied(tag: Tag) -> bool:
+        seldom_said = len(sentences[tag.name]) >= max(said[tag.name], _IMPLIED_BY)
+        return seldom_said or len(sentences[tag]) >= _IMPLIED_BY
+
+    return [
+        replace(each, implied=frozenset(filter(is_implied, _may_imply(each)))) for each in lessons
+    ]
+
+
+def can_be_implied(field: Field, value: Any) -> bool:
+    """A date or an id holds for one call, however many rows have it."""
+    lasting = field.kind not in (Kind.TIME, Kind.CODE) and not field.is_id
+    dated = isinstance(value, str) and not field.choices and any(map(str.isdecimal, value))
+    fits = not any(check(field.parameter, [value] if field.parameter.repeated else value))
+    return lasting and not dated and fits
+
+
+def variants(
+    lessons: Sequence[Lesson], donors: Sequence[Lesson], count: int, normalize: Normalizer
+) -> Iterator[Lesson]:
+    """Sentences with the values of others, so that a value is known by its place too."""
+    rng = random.Random(0)
+    pools: dict[tuple[str, str | None], dict[str, str]] = defaultdict(dict)
+    for donor in donors:
+        for span, own in donor.spans.items():
+            for skill in (donor.row.skill, None):
+                pools[own.name, skill].setdefault(donor.said.said(*span), donor.said.text)
+    listed = {key: list(pool.items()) for key, pool in pools.items()}
+    usable = [lesson for lesson in lessons if lesson.spans and not lesson.unfound]
+    seen = {(lesson.row.skill, lesson.said.original) for lesson in donors}
+    for number in range(count if usable else 0):
+        lesson = usable[number % len(usable)]
+        text, at, places, made_of = "", 0, {}, [lesson.said.text]
+        for span, own in lesson.spans.items():
+            start, end = lesson.said.source(*span)
+            # Arguments of one name hold alike text. Typed values differ from skill to skill.
+            skill = rng.choice([lesson.row.skill, None]) if is_copied(own) else lesson.row.skill
+            value, source = rng.choice(listed[own.name, skill])
+            text += lesson.said.original[at:start]
+            places[len(text), len(text) + len(value)] = own
+            text, at = text + value, end
+            made_of.append(source)
+        text += lesson.said.original[at:]
+        if (lesson.row.skill, text) not in seen:
+            seen.add((lesson.row.skill, text))
+            said = normalize.aligned(text)
+            spans = {said.target(*place): own for place, own in places.items()}
+            yield replace(lesson, said=said, spans=spans, made_of=made_of)
+
+
+def values_at(value: Any, path: Sequence[str]) -> list[Any]:
+    """Of one field, however deep, and however many lists are on the way."""
+    if isinstance(value, list):
+        return [found for item in value for found in values_at(item, path)]
+    if not path:
+        return [] if value in (None, "") else [value]
+    return values_at(value.get(path[0]), path[1:]) if isinstance(value, Mapping) else []
+
+
+def _may_imply(lesson: Lesson) -> Iterator[Tag]:
+    return (tag_for(own, value) for own, value in lesson.unsaid if can_be_implied(own, value))
+
+
+def _longest_first(entry: tuple[object, Sequence[Span]]) -> int:
+    return min((start - end for start, end in entry[1]), default=0)

@@ -1,0 +1,176 @@
+"""The fitted tagger: reads a sentence anew for the skills on whose rows it did better."""
+
+import base64
+import json
+import math
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import numpy as np
+import safetensors.numpy
+from numpy.typing import NDArray
+from pydantic import BaseModel, ConfigDict
+
+from skillyard_protos.v1.skill_pb2 import EFFECT_WRITE, Skill
+from skillyard_server.arguments.fields import Field, Form
+from skillyard_server.arguments.offers import Offer
+from skillyard_server.arguments.reading import Reading
+from skillyard_server.arguments.tagging.decoding import NEVER, decode, span_scores
+from skillyard_server.arguments.tagging.lessons import Tag, can_be_implied, digest
+from skillyard_server.arguments.tagging.merging import Habits, merged, standing
+from skillyard_server.arguments.tagging.spans import Untaught, is_copied
+from skillyard_server.arguments.tagging.words import Words
+from skillyard_server.models.tagger_network import Indices, Weights, label_scores
+
+# The networks are surer than they should be, having been fitted to a margin.
+_TEMPERATURE = 2.0
+_SECONDED = 1.0  # What a span gains by being the schema's guess too.
+_SURE = 1e-4
+
+
+class Learned(BaseModel):
+    """All but the networks."""
+
+    model_config = ConfigDict(frozen=True)
+
+    rows: list[str]
+    """A digest of each row, with its skill's contract."""
+    sentences: list[str] = []
+    """A digest of each sentence that is misread without the tagger."""
+    features: list[str] = []
+    tags: list[Tag] = []
+    """Both in the order of the networks' tables, from the second row on."""
+    habits: Habits = Habits()
+    skills: list[str] = []
+    """Those whose other sentences it reads too."""
+    calibration: tuple[float, float] = (0.0, 1.0)
+    """The bias and the slope that turn the networks' log-odds into a reading's."""
+
+
+@dataclass(frozen=True)
+class Tagged:
+    reading: Reading
+    """Its doubts are only in proportion."""
+    log_odds: float
+
+
+@dataclass
+class Tagger:
+    learned: Learned
+    networks: Weights
+    _tags: dict[tuple[Field, ...], tuple[list[tuple[Field, Tag]], Indices]] = field(
+        default_factory=dict
+    )
+
+    def __post_init__(self) -> None:
+        self._features = {name: row for row, name in enumerate(self.learned.features, 1)}
+        self._skills, self._sentences = set(self.learned.skills), set(self.learned.sentences)
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        weights, _, learned = text.partition(" ")
+        stored = safetensors.numpy.load(base64.b64decode(weights))
+        networks = {name: array.astype(np.float32) for name, array in stored.items()}
+        return cls(Learned.model_validate_json(learned), networks)
+
+    def text(self) -> str:
+        stored = safetensors.numpy.save({n: w.astype(np.float16) for n, w in self.networks.items()})
+        return f"{base64.b64encode(stored).decode()} {self.learned.model_dump_json()}"
+
+    def reads(self, skill: str, sentence: str) -> bool:
+        return skill in self._skills or digest(skill, sentence) in self._sentences
+
+    def read(self, skill: Skill, untaught: Untaught, words: Words) -> Reading:
+        tagged = self.tag(skill, untaught, words)
+        bias, slope = self.learned.calibration
+        trust = 1 / (1 + math.exp(-bias - slope * tagged.log_odds))
+        shares = tagged.reading.doubts
+        total = sum(shares.values())
+        doubts = {own: 1 - trust ** (share / total) for own, share in shares.items()}
+        return replace(tagged.reading, doubts=doubts)
+
+    def tag(self, skill: Skill, untaught: Untaught, words: Words) -> Tagged:
+        form = untaught.parsed.form
+        tags, rows = self.tags_of(form)
+        # What runs unasked is held to the parsers, whatever the rows were like.
+        habits = Habits() if skill.effect == EFFECT_WRITE else self.learned.habits
+        firm = standing(untaught.parsed, habits)
+        taken = {own for offer in firm for own in offer.values if not own.parameter.repeated}
+        scores, wholes = label_scores(self.networks, words.states, self.features_of(words), rows)
+
+        spanned = [at for at, (own, tag) in enumerate(tags) if not (tag.value or own in taken)]
+        fields = [tags[at][0] for at in spanned]
+        spans = span_scores(scores[:, spanned] / _TEMPERATURE)
+        _weigh(spans, fields, words, firm, untaught.guessed.settled)
+        best = decode(spans, [own.parameter.repeated for own in fields])
+        found = {
+            (int(words.spans[first, 0]), int(words.spans[last, 1])): fields[label]
+            for first, last, label in best.places
+        }
+        whole = {
+            (own, tag.value): float(score)
+            for (own, tag), score in zip(tags, wholes, strict=True)
+            if tag.value and own not in taken
+        }
+        implied, chances = _implied(whole, found.values())
+
+        doubts = dict(zip(fields, best.doubts.tolist(), strict=True))
+        doubts |= {own: doubts.get(own, 0) + 1 - chance for own, chance in chances.items()}
+        reading = merged(untaught, firm, found, implied, {own for own, _ in tags}, habits)
+        guesses = {own for offer in reading.settled if offer.guessed for own in offer.values}
+        kept = {own: untaught.guessed.doubts.get(own, 0) for own in guesses - doubts.keys()}
+        chance = math.exp(best.log_chance) * math.prod(chances.values())
+        chance = min(max(chance * math.prod(1 - d for d in kept.values()), _SURE), 1 - _SURE)
+        doubts = {own: max(doubt, _SURE) for own, doubt in (doubts | kept).items()}
+        return Tagged(replace(reading, doubts=doubts), math.log(chance / (1 - chance)))
+
+    def features_of(self, words: Words) -> Indices:
+        return np.array([[self._features.get(name, 0) for name in own] for own in words.features])
+
+    def tags_of(self, form: Form) -> tuple[list[tuple[Field, Tag]], Indices]:
+        """With their rows in the networks. Arguments of one name share what was learned."""
+        if form.fields not in self._tags:
+            fields = {own.name: own for own in form.fields}
+            tags = {
+                row: (fields[tag.name], tag)
+                for row, tag in enumerate(self.learned.tags, 1)
+                if tag.name in fields
+                and (not tag.value or can_be_implied(fields[tag.name], json.loads(tag.value)))
+            }
+            self._tags[form.fields] = list(tags.values()), np.array(list(tags), np.intp)
+        return self._tags[form.fields]
+
+
+def _weigh(
+    spans: NDArray[np.float64],
+    fields: Sequence[Field],
+    words: Words,
+    firm: Sequence[Offer],
+    guesses: Sequence[Offer],
+) -> None:
+    """Rules out what would take the words of a firm value, and favours what was guessed."""
+    for offer in (offer for offer in guesses if offer.guessed):
+        first, last = words.within(offer.span)
+        spans[first, last, [own in offer.values for own in fields]] += _SECONDED
+    texts = np.array([is_copied(own) for own in fields], bool)
+    for offer in firm:
+        first, last = words.within(offer.span)
+        # A remark may hold a device's name, as 3号机漏油 does.
+        around = spans[: first + 1, last:].copy()
+        spans[: last + 1, first:] = NEVER
+        if first <= last and not any(map(is_copied, offer.values)):
+            around[-1, 0] = NEVER
+            spans[: first + 1, last:, texts] = around[..., texts]
+
+
+def _implied(
+    scores: Mapping[tuple[Field, str], float], said: Collection[Field]
+) -> tuple[list[Offer], dict[Field, float]]:
+    """Each field's likeliest value, if any, and the chance of that. One that was said beats it."""
+    odds: dict[Field, dict[str, float]] = {}
+    for (own, value), score in scores.items():
+        odds.setdefault(own, {"": 1.0})[value] = math.exp(min(score, 50))
+    best = {own: "" if own in said else max(of, key=of.__getitem__) for own, of in odds.items()}
+    offers = [Offer(0, 0, {own: json.loads(v)}, guessed=True) for own, v in best.items() if v]
+    return offers, {own: odds[own][v] / sum(odds[own].values()) for own, v in best.items()}
