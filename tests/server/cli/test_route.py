@@ -32,7 +32,15 @@ def target(plant_server):
 
 def test_a_row_has_the_documented_form_and_nothing_runs(tmp_path, target):
     (row,) = routed(tmp_path, [{"text": "把3#炉转速调到 2500", "note": 1}], *target)
-    assert list(row) == ["text", "decision", "skill", "confidence", "candidates", "arguments"]
+    assert list(row) == [
+        "text",
+        "decision",
+        "skill",
+        "confidence",
+        "call_confidence",
+        "candidates",
+        "arguments",
+    ]
     assert (row["text"], row["decision"]) == ("把3#炉转速调到 2500", "execute")
     assert row["arguments"] == {"device": "F-03", "speed": 2500}
     assert row["candidates"][0]["skill"] == row["skill"] == "set_speed"

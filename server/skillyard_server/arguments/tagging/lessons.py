@@ -75,7 +75,7 @@ def lesson_of(row: Label, untaught: Untaught, normalize: Normalizer) -> Lesson:
 
 
 def with_implied(lessons: Sequence[Lesson]) -> list[Lesson]:
-    """A value that is not in its text is a slip, unless it recurs or its argument is seldom said."""
+    """A value that is not in its text is a slip, unless it recurs or its like is seldom said."""
     sentences: dict[Tag | str, set[str]] = defaultdict(set)
     for lesson in lessons:
         for tag in _may_imply(lesson):
