@@ -52,7 +52,7 @@ def settle(command: pb.Command, catalog: Catalog, reason: pb.Reason.ValueType) -
         return
     skill = catalog.skill(command.skill)
     shown = command.inferred and skill.effect != EFFECT_READ
-    sure = command.confidence >= catalog.about.thresholds.execute and not shown
+    sure = command.call_confidence >= catalog.about.thresholds.execute and not shown
     command.decision, command.reason = _action(skill, sure=sure), reason
 
 
@@ -67,9 +67,7 @@ def take_arguments(
     misread = any(p.field and p.code != PROBLEM_CODE_MISSING for p in found.problems)
     command.call_confidence = 0.0 if misread else command.confidence * (1 - found.doubt)
     command.inferred |= any(source.origin == pb.ORIGIN_MODEL for source in found.sources.values())
-    command.inferred |= (
-        command.confidence * (1 - found.doubt) < bounds.execute <= command.confidence
-    )
+    command.inferred |= found.doubt > 1 - bounds.execute
 
 
 async def decide(turn: Turn, clause: Clause, ranking: pb.RerankResponse) -> pb.Command:
@@ -92,8 +90,9 @@ async def decide(turn: Turn, clause: Clause, ranking: pb.RerankResponse) -> pb.C
         command.decision = pb.DECISION_CLARIFY
         offers = (turn.catalog.skill(c.skill) for c in ranking.candidates[:_MAX_OFFERS])
         command.offers.extend(skill.id for skill in offers if _may_reach(judged, skill))
-    elif command.problems or command.inferred:
-        settle(command, turn.catalog, pb.REASON_UNFAMILIAR if unfamiliar else pb.REASON_INFERRED)
+    elif command.problems or command.inferred or found.doubt:
+        reason = pb.REASON_INFERRED if command.inferred else command.reason
+        settle(command, turn.catalog, pb.REASON_UNFAMILIAR if unfamiliar else reason)
     return command
 
 

@@ -34,7 +34,8 @@ def label_scores(
         mixed[:, :-step] += taps[:, step:, 2 * WIDTH :]
         hidden += np.maximum(mixed, 0)
     heads = networks["labels"][:, [0, *labels]].reshape(len(hidden), -1, WIDTH + 1).swapaxes(1, 2)
-    scores = (hidden @ heads[:, :-1] + heads[:, -1:]).mean(0).reshape(len(states), -1, 3)
+    scores = (hidden @ heads[:, :-1] + heads[:, -1:]).reshape(*hidden.shape[:2], -1, 3)
+    # Each network may find an implied value at another word, so each is pooled by itself.
+    whole = np.logaddexp.reduce(scores[:, :, 1:].sum(3) * IMPLIED_SCALE, 1) + IMPLIED_BIAS
     # Label 0 counts for every span: what it learns of a value's edges holds for all arguments.
-    whole = np.logaddexp.reduce(scores[:, 1:].sum(2) * IMPLIED_SCALE, 0) + IMPLIED_BIAS
-    return scores[:, 1:] + scores[:, :1], whole
+    return (scores[:, :, 1:] + scores[:, :, :1]).mean(0), whole.mean(0)
