@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import count
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import expit
 
 from skillyard.normalize import Normalizer
@@ -29,8 +30,8 @@ _MAX_FEATURES = 4000
 _MAX_TRIALS = 2000
 # A skill's own trials are joined by this many at the pack's rate, and must show a gain of a row.
 _POOLED = 10
-_PRIOR = np.array([-0.5, 0.8])
-_PRIOR_WEIGHTS = np.array([1.0, 4.0])
+# Where the calibration starts, and how hard it is held there.
+_PRIOR, _PRIOR_WEIGHTS = np.array([-0.5, 0.6, -2.5]), np.array([1.0, 8.0, 0.5])
 
 
 @dataclass(frozen=True)
@@ -146,7 +147,10 @@ def _example(tagger: Tagger, lesson: Lesson, words: Words, states: Floats) -> Ex
 def _tried(
     learned: Learned, networks: Sequence[Weights], rows: Sequence[Row], normalize: Normalizer
 ) -> Learned:
-    alone = [Tagger(learned, _together([network])) for network in networks]
+    wording = Counter(word for row in rows for word in row.lesson.wording)
+    # To a row that is tried, a word that only it has is strange.
+    others = learned.model_copy(update={"wording": [word for word, n in wording.items() if n > 1]})
+    alone = [Tagger(others, _together([network])) for network in networks]
     gains, trials, misread = Counter[str](), [], []
     for row in rows:
         (fold,) = _folds(row.lesson)
@@ -154,28 +158,29 @@ def _tried(
         right = is_right(tagged.reading, row.lesson, normalize)
         anyway = is_right(row.untaught.guessed, row.lesson, normalize)
         gains[row.skill.id] += right - anyway
-        trials.append((tagged.log_odds, right))
+        trials.append((tagged.evidence, right))
         if not (anyway or row.lesson.unfound):
             misread.append(digest(row.skill.id, row.lesson.said.text))
     pooled = _POOLED * gains.total() / (len(rows) + _POOLED)
     skills = sorted(skill for skill, gain in gains.items() if gain + pooled > 0)
-    found = dict(skills=skills, sentences=misread, calibration=_calibration(trials))
+    found = dict(
+        skills=skills, sentences=misread, wording=sorted(wording), calibration=_calibration(trials)
+    )
     return learned.model_copy(update=found)
 
 
-def _calibration(trials: Sequence[tuple[float, bool]]) -> tuple[float, float]:
+def _calibration(trials: Sequence[tuple[Sequence[float], bool]]) -> list[float]:
     from scipy.optimize import minimize  # Slow to import.
 
-    inputs = np.array([(1, log_odds) for log_odds, _ in trials])
-    right = np.array([right for _, right in trials])
+    evidence, right = map(np.array, zip(*trials, strict=True))
 
-    def loss(line: np.ndarray) -> tuple[float, np.ndarray]:
-        logits, pull = inputs @ line, _PRIOR_WEIGHTS * (line - _PRIOR)
-        value = (np.logaddexp(0, logits) - right * logits).sum() + pull @ (line - _PRIOR) / 2
-        return value, inputs.T @ (expit(logits) - right) + pull
+    def loss(weights: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
+        logits, pull = evidence @ weights, _PRIOR_WEIGHTS * (weights - _PRIOR)
+        value = (np.logaddexp(0, logits) - right * logits).sum() + pull @ (weights - _PRIOR) / 2
+        return value, evidence.T @ (expit(logits) - right) + pull
 
-    bias, slope = minimize(loss, _PRIOR, jac=True, bounds=[(None, None), (0, None)]).x
-    return round(float(bias), 4), round(float(slope), 4)
+    bounds = [(None, None), (0, None), (None, 0)]
+    return [round(float(w), 4) for w in minimize(loss, _PRIOR, jac=True, bounds=bounds).x]
 
 
 def _folds(lesson: Lesson) -> set[int]:

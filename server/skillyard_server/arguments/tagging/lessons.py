@@ -13,7 +13,7 @@ from skillyard.text.alignment import Aligned
 from skillyard_protos.values import from_value
 from skillyard_server.arguments.fields import Field, Form, Kind
 from skillyard_server.arguments.tagging.spans import Untaught, is_copied
-from skillyard_server.arguments.tagging.words import Span, overlap
+from skillyard_server.arguments.tagging.words import WORD, Span, overlap
 from skillyard_server.labels import Label
 from skillyard_skills.validation import check
 
@@ -47,6 +47,12 @@ class Lesson:
         """The arguments of which this row teaches nothing."""
         lost = (f.name for f, value in self.unsaid if tag_for(f, value) not in self.implied)
         return [*dict.fromkeys(lost), *self.strays]
+
+    @property
+    def wording(self) -> set[str]:
+        """The words outside its values."""
+        words = WORD.finditer(self.said.text)
+        return {w[0] for w in words if not any(overlap(w.span(), span) for span in self.spans)}
 
 
 def tag_for(field: Field, value: Any) -> Tag:

@@ -20,13 +20,15 @@ from skillyard_server.arguments.tagging.decoding import NEVER, decode, span_scor
 from skillyard_server.arguments.tagging.lessons import Tag, can_be_implied, digest
 from skillyard_server.arguments.tagging.merging import Habits, merged, standing
 from skillyard_server.arguments.tagging.spans import Untaught, is_copied
-from skillyard_server.arguments.tagging.words import Words
+from skillyard_server.arguments.tagging.words import WORD, Words
+from skillyard_server.arguments.vocabulary import cue
 from skillyard_server.models.tagger_network import Indices, Weights, label_scores
 
 # The networks are surer than they should be, having been fitted to a margin.
 _TEMPERATURE = 2.0
 _SECONDED = 1.0  # What a span gains by being the schema's guess too.
 _SURE = 1e-4
+_UNTAUGHT = 0.05  # The share of doubt for an empty text, by each strange word.
 
 
 class Learned(BaseModel):
@@ -44,15 +46,18 @@ class Learned(BaseModel):
     habits: Habits = Habits()
     skills: list[str] = []
     """Those whose other sentences it reads too."""
-    calibration: tuple[float, float] = (0.0, 1.0)
-    """The bias and the slope that turn the networks' log-odds into a reading's."""
+    wording: list[str] = []
+    """The words that rows have outside their values."""
+    calibration: list[float] = []
+    """The weights that turn `Tagged.evidence` into the log-odds of a right reading."""
 
 
 @dataclass(frozen=True)
 class Tagged:
     reading: Reading
     """Its doubts are only in proportion."""
-    log_odds: float
+    evidence: tuple[float, float, float]
+    """One; the networks' log-odds; and how much is left over that no row has left over."""
 
 
 @dataclass
@@ -66,6 +71,7 @@ class Tagger:
     def __post_init__(self) -> None:
         self._features = {name: row for row, name in enumerate(self.learned.features, 1)}
         self._skills, self._sentences = set(self.learned.skills), set(self.learned.sentences)
+        self._wording = set(self.learned.wording)
 
     @classmethod
     def parse(cls, text: str) -> Self:
@@ -83,8 +89,7 @@ class Tagger:
 
     def read(self, skill: Skill, untaught: Untaught, words: Words) -> Reading:
         tagged = self.tag(skill, untaught, words)
-        bias, slope = self.learned.calibration
-        trust = 1 / (1 + math.exp(-bias - slope * tagged.log_odds))
+        trust = 1 / (1 + math.exp(-np.dot(self.learned.calibration, tagged.evidence)))
         shares = tagged.reading.doubts
         total = sum(shares.values())
         doubts = {own: 1 - trust ** (share / total) for own, share in shares.items()}
@@ -123,7 +128,16 @@ class Tagger:
         chance = math.exp(best.log_chance) * math.prod(chances.values())
         chance = min(max(chance * math.prod(1 - d for d in kept.values()), _SURE), 1 - _SURE)
         doubts = {own: max(doubt, _SURE) for own, doubt in (doubts | kept).items()}
-        return Tagged(replace(reading, doubts=doubts), math.log(chance / (1 - chance)))
+        strange = 0
+        # Words that no row has may be a value of a kind that no row has shown.
+        if empty := [own for own in form.fields if is_copied(own) and not _has(reading, own)]:
+            rest = cue("function_word").sub(" ", cue("filler").sub(" ", reading.unexplained))
+            left = {word for word in WORD.findall(rest) if word.isalnum()} - self._wording
+            strange = len(left.difference(WORD.findall(form.wording)))
+            likeliest = max(empty, key=lambda own: doubts.get(own, _UNTAUGHT))
+            doubts[likeliest] = doubts.get(likeliest, _SURE) + _UNTAUGHT * strange
+        evidence = 1.0, math.log(chance / (1 - chance)), math.log1p(strange)
+        return Tagged(replace(reading, doubts=doubts), evidence)
 
     def features_of(self, words: Words) -> Indices:
         return np.array([[self._features.get(name, 0) for name in own] for own in words.features])
@@ -140,6 +154,10 @@ class Tagger:
             }
             self._tags[form.fields] = list(tags.values()), np.array(list(tags), np.intp)
         return self._tags[form.fields]
+
+
+def _has(reading: Reading, own: Field) -> bool:
+    return any(own in offer.values for offer in reading.settled)
 
 
 def _weigh(
