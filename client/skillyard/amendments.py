@@ -1,17 +1,23 @@
 """A command after its speaker has chosen its skill, or given it other values."""
 
-from skillyard.answers import says_nothing_else
+from skillyard.calls import call_in, is_only_values, read, spans_of
 from skillyard.catalog import Catalog
 from skillyard.gate import settle, take_arguments
-from skillyard.sentence import as_said, clauses
+from skillyard.sentence import as_said, between, clauses, masked
 from skillyard.turn import Turn
 from skillyard_protos.v1 import router_pb2 as pb
 from skillyard_protos.v1.skill_pb2 import (
+    EFFECT_READ,
     PROBLEM_CODE_DOUBTFUL,
     PROBLEM_CODE_MISSING,
     VALUE_TYPE_STRING,
+    ArgumentProblem,
     Parameter,
+    Skill,
 )
+from skillyard_protos.values import from_struct
+
+_PART = 4  # A correction that is this many times shorter than a text is only a part of it.
 
 
 async def chosen(turn: Turn, asked: pb.Command, skill: str) -> pb.Command:
@@ -33,15 +39,38 @@ async def values_in(
     turn: Turn, skill: str, text: str, answering: str = ""
 ) -> pb.ExtractArgumentsResponse | None:
     """What `text`, a part of the request, offers to the skill, if it holds values and no more."""
-    catalog = turn.catalog
-    inputs = catalog.skill(skill).inputs
-    if any(p.name == answering and _is_free_text(p) for p in inputs):
+    own = turn.catalog.skill(skill)
+    asked = next((p for p in own.inputs if p.name == answering), Parameter())
+    if is_free_text(asked) or asked.fields:
+        if await _is_another_request(turn, text, skill):
+            return None
+        if text.startswith(turn.catalog.normalize(own.card.name)):  # The command, said again.
+            found = await read(turn, own, text)
+            if answering in _spoken_of(found, own):
+                return found
         # Any words at all would do as the value, so a question is taken for a change of subject.
-        answering = "" if clauses(text, split=False)[0].question else answering
-    said = as_said(text, turn.request.text, catalog.normalize)
+        answering = "" if asked.fields or clauses(text, split=False)[0].question else answering
+    said = as_said(text, turn.request.text, turn.catalog.normalize)
     found = await turn.extract(skill, said, answering=answering, parsers_only=True)
-    labels = [catalog.normalize(word) for p in inputs for word in (p.name, *p.rules.label.values())]
-    return found if _spoken_of(found) and says_nothing_else(found.rest, labels) else None
+    names, rest = _spoken_of(found, own), found.rest
+    if asked.fields and asked.name in found.sources:
+        rest = masked(rest, spans_of([found.sources[asked.name]]))
+    if any(p.repeated and p.name in names for p in own.inputs):
+        rest = " ".join(rest[start:end] for start, end in between("pause", rest))
+    return found if names and is_only_values(turn, own, rest) else None
+
+
+def only_a_part(
+    command: pb.Command, name: str, text: str, catalog: Catalog
+) -> pb.ExtractArgumentsResponse | None:
+    """A request for the whole text, if `text` is far too short to replace it: 不对，是周三."""
+    old = from_struct(command.arguments).get(name)
+    if not isinstance(old, str) or catalog.skill(command.skill).effect == EFFECT_READ:
+        return None
+    if len(old) <= _PART * len(text) or text in catalog.normalize(old):
+        return None
+    problem = ArgumentProblem(code=PROBLEM_CODE_MISSING, field=name, actual={"string_value": text})
+    return pb.ExtractArgumentsResponse(problems=[problem])
 
 
 def amended(
@@ -50,7 +79,7 @@ def amended(
     """`earlier`, with each argument that `found` speaks of replaced, validly or not."""
     command = pb.Command()
     command.CopyFrom(earlier)
-    names = _spoken_of(found)
+    names = _spoken_of(found, catalog.skill(command.skill))
     command.ClearField("problems")
     command.problems.extend(p for p in earlier.problems if p.field not in names)
     command.problems.extend(p for p in found.problems if p.field in names or not p.field)
@@ -64,7 +93,7 @@ def amended(
     command.inferred |= (
         earlier.decision == pb.DECISION_CONFIRM
         or any(name in earlier.arguments for name in names)
-        or any(p.name in names and _is_free_text(p) for p in inputs)
+        or any(p.name in names and (is_free_text(p) or p.fields) for p in inputs)
     )
     return _settled(command, catalog)
 
@@ -81,17 +110,26 @@ def accepted(earlier: pb.Command, catalog: Catalog) -> pb.Command:
 
 def only_guessed_text(command: pb.Command, catalog: Catalog) -> str:
     """The argument that a correction with no label must mean, if there is one such."""
-    texts = (p.name for p in catalog.skill(command.skill).inputs if _is_free_text(p))
-    guessed = [
-        n for n in texts if n in command.sources and command.sources[n].origin == pb.ORIGIN_MODEL
-    ]
+    names = {name for name, source in command.sources.items() if source.origin == pb.ORIGIN_MODEL}
+    inputs = [p for p in catalog.skill(command.skill).inputs if p.name in names]
+    guessed = [p.name for p in inputs if is_free_text(p)] or [p.name for p in inputs if p.fields]
     return guessed[0] if len(guessed) == 1 else ""
 
 
-async def is_a_command(turn: Turn, text: str) -> bool:
-    """Any words would do as a free text, so a sure command is taken for a change of subject."""
-    ranking = await turn.rerank(text, await turn.recall(text))
-    return not turn.request.skill and ranking.confidence >= turn.catalog.about.thresholds.execute
+def asked_about(command: pb.Command) -> list[ArgumentProblem]:
+    """A guess is put to the speaker last, when a yes can mean nothing else."""
+    others = [p for p in command.problems if p.code != PROBLEM_CODE_DOUBTFUL]
+    return others or list(command.problems)
+
+
+async def _is_another_request(turn: Turn, text: str, skill: str) -> bool:
+    """Any words would do as a free text, so a sure call of another skill changes the subject."""
+    (clause,) = clauses(text, split=False)
+    call = None if clause.negated or clause.doubtful else await call_in(turn, clause)
+    if not call or call.skill.id == skill:
+        return False
+    sure = call.confidence >= turn.catalog.about.thresholds.execute
+    return sure and (call.skill.effect == EFFECT_READ or not (call.weak and call.found.doubt))
 
 
 def _settled(command: pb.Command, catalog: Catalog) -> pb.Command:
@@ -102,11 +140,18 @@ def _settled(command: pb.Command, catalog: Catalog) -> pb.Command:
     return command
 
 
-def _spoken_of(found: pb.ExtractArgumentsResponse) -> set[str]:
-    valid = {name for name, source in found.sources.items() if source.origin == pb.ORIGIN_SAID}
-    return valid | {p.field for p in found.problems if p.field and p.code != PROBLEM_CODE_MISSING}
+def _spoken_of(found: pb.ExtractArgumentsResponse, skill: Skill) -> set[str]:
+    """An object is always put together by a guess, so that is the only way to say one."""
+    objects = {p.name for p in skill.inputs if p.fields}
+    valid = {
+        name
+        for name, source in found.sources.items()
+        if source.origin == pb.ORIGIN_SAID or (name in objects and source.spans)
+    }
+    faults = (p for p in found.problems if p.code != PROBLEM_CODE_MISSING or p.actual.string_value)
+    return valid | {p.field for p in faults if p.field}
 
 
-def _is_free_text(parameter: Parameter) -> bool:
+def is_free_text(parameter: Parameter) -> bool:
     rules = parameter.rules
     return parameter.type == VALUE_TYPE_STRING and not (rules.choices or rules.format)

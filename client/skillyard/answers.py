@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from skillyard.catalog import Catalog
 from skillyard.language import languages, patterns
 from skillyard.normalize import whole_word
-from skillyard_protos.v1.skill_pb2 import Skill
+from skillyard_protos.v1.skill_pb2 import Parameter, Skill
 
 _NOTHING = re.compile(r"[\ufffc\s,;:.!~、]*")
 
@@ -36,6 +36,17 @@ def says_nothing_else(rest: str, labels: Iterable[str]) -> bool:
     for padding in patterns("padding"):
         rest = padding.sub(" ", rest)
     return bool(_NOTHING.fullmatch(rest))
+
+
+def labels_of(parameter: Parameter) -> list[str]:
+    inner = (label for field in parameter.fields for label in labels_of(field))
+    return [parameter.name, *parameter.rules.label.values(), *inner]
+
+
+def refuses(text: str, wording: str) -> bool:
+    """不修了 takes back a command whose `wording` has 修. 不亮了 says what is broken."""
+    found = (pattern.search(text) for pattern in patterns("refusal"))
+    return any(match and re.search(whole_word(match["verb"]), wording) for match in found)
 
 
 def _other_names(skill: Skill) -> list[str]:

@@ -6,18 +6,21 @@ from dataclasses import dataclass
 from skillyard.amendments import (
     accepted,
     amended,
+    asked_about,
     chosen,
-    is_a_command,
+    is_free_text,
+    only_a_part,
     only_guessed_text,
     values_in,
 )
-from skillyard.answers import choice_in
+from skillyard.answers import choice_in, refuses
+from skillyard.calls import spans_of
 from skillyard.context import CONTEXT_SECONDS, follow_up, remembered
 from skillyard.execution import revoke
 from skillyard.gate import SETTLED
 from skillyard.language import matches
 from skillyard.meta import is_meta
-from skillyard.sentence import corrected
+from skillyard.sentence import corrected, masked
 from skillyard.turn import Turn
 from skillyard.wording import Wording
 from skillyard_protos.v1 import router_pb2 as pb
@@ -26,6 +29,7 @@ from skillyard_protos.v1.skill_pb2 import (
     PROBLEM_CODE_DOUBTFUL,
     PROBLEM_CODE_MISSING,
     VALUE_TYPE_BOOLEAN,
+    Parameter,
 )
 from skillyard_protos.values import from_struct
 
@@ -79,8 +83,12 @@ class Dialogue:
             move: Move | None = Move(self._waiting)
         elif self._pending.question == pb.QUESTION_CHOICE:
             move = await self._choice(yes)
-        elif yes and self._is_about_a_guess:
+        elif self._is_about_a_guess and (yes or self._says_there_is_none):
             move = self._going_on(accepted(self._pending.command, self._catalog))
+        elif self._asked_field and (
+            matches("waiting", self._text) or (yes and is_free_text(self._asked))
+        ):
+            move = Move(self._waiting)
         else:
             move = await self._values() or (Move(self._waiting) if yes else None)
         return self.ended(pb.REASON_LAPSED) if move and self._lapsed else move
@@ -143,21 +151,35 @@ class Dialogue:
     def _is_a_no(self) -> bool:
         if matches("cancellation", self._text):
             return True
-        command, field = self._pending.command, self._asked_field
-        inputs = self._catalog.skill(command.skill).inputs if field else ()
-        takes_a_no = any(p.name == field and p.type == VALUE_TYPE_BOOLEAN for p in inputs)
+        command, takes_a_no = self._pending.command, self._asked.type == VALUE_TYPE_BOOLEAN
+        if self._asked_field and not takes_a_no:
+            wording = masked(command.text, spans_of(command.sources.values()))
+            name = self._catalog.normalize(self._catalog.skill(command.skill).card.name)
+            if refuses(self._text, f"{name} {wording}"):
+                return True
         return matches("negative", self._text) and (self._is_about_a_guess or not takes_a_no)
 
     @property
     def _is_about_a_guess(self) -> bool:
-        problems = self._pending.command.problems
+        problems = asked_about(self._pending.command)
         return bool(self._asked_field) and problems[0].code == PROBLEM_CODE_DOUBTFUL
 
     @property
+    def _says_there_is_none(self) -> bool:
+        absent = self._asked_field not in self._pending.command.arguments
+        return absent and matches("none", self._text)
+
+    @property
     def _asked_field(self) -> str:
-        problems = self._pending.command.problems
+        problems = asked_about(self._pending.command)
         asking = self._pending.question == pb.QUESTION_ARGUMENT
         return problems[0].field if asking and problems else ""
+
+    @property
+    def _asked(self) -> Parameter:
+        field = self._asked_field
+        inputs = self._catalog.skill(self._pending.command.skill).inputs if field else ()
+        return next((p for p in inputs if p.name == field), Parameter())
 
     async def _choice(self, yes: bool) -> Move | None:
         asked = self._pending.command
@@ -174,12 +196,16 @@ class Dialogue:
             return await self._leaning()
         asked, text = self._pending.command, corrected(self._text)
         text = follow_up(text) if self._reads(asked) and follow_up(text) else text
-        field = "" if self._is_about_a_guess else self._asked_field
-        found = await values_in(self._turn, asked.skill, text, field)
+        guessed = only_guessed_text(asked, self._catalog) if self._corrects else ""
+        # 不对 is about something that was shown, and not about a text that is still to come.
+        aside = self._is_about_a_guess or (guessed and is_free_text(self._asked))
+        found = await values_in(self._turn, asked.skill, text, "" if aside else self._asked_field)
         if self._is_about_a_guess and not (found and _is_clear(found)):
-            found = await self._in_place_of(asked, self._asked_field, text)
-        elif not (found or field) and corrected(self._text) != self._text:
-            found = await self._in_place_of(asked, only_guessed_text(asked, self._catalog), text)
+            field = self._asked_field
+            meant = field if field in asked.arguments else guessed or field
+            found = await self._in_place_of(asked, meant, text)
+        elif not found:
+            found = await self._in_place_of(asked, guessed, text)
         if not found:
             return None
         if not await revoke(self._turn, self._pending.confirmation_token):
@@ -190,16 +216,21 @@ class Dialogue:
         self, command: pb.Command, guessed: str, text: str
     ) -> pb.ExtractArgumentsResponse | None:
         """`text`, as the right value of an argument that was guessed."""
-        if not guessed or await is_a_command(self._turn, text):
-            return None
-        return await values_in(self._turn, command.skill, text, guessed)
+        found = await values_in(self._turn, command.skill, text, guessed) if guessed else None
+        if found and self._corrects and guessed == only_guessed_text(command, self._catalog):
+            return only_a_part(command, guessed, text, self._catalog) or found
+        return found
+
+    @property
+    def _corrects(self) -> bool:
+        return corrected(self._text) != self._text
 
     async def _leaning(self) -> Move | None:
         """那5号机呢, 5号机也一样 and 不对，是12号机 are the last call again, with another value."""
         if not (subject := self.subject) or subject.skill not in self._catalog.skills:
             return None
         text, reads = corrected(self._text), self._reads(subject)
-        correcting = text != self._text
+        correcting = self._corrects
         part = follow_up(text, "likewise") or (follow_up(text) if reads else "")
         if not (part or correcting or reads):
             return None

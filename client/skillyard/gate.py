@@ -1,10 +1,11 @@
 """Step 4: from a ranking to a decision. Effects, the guard on writes, then arguments."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from skillyard.catalog import Catalog
+from skillyard.dictation import without_dictation
 from skillyard.sentence import Clause, clauses, corrected
 from skillyard.turn import Turn
 from skillyard_protos.v1 import router_pb2 as pb
@@ -84,7 +85,7 @@ async def decide(turn: Turn, clause: Clause, ranking: pb.RerankResponse) -> pb.C
     if not settled:
         return command
     unfamiliar = found.unfamiliar and not turn.request.skill
-    command.inferred |= unfamiliar or judged != clause
+    command.inferred |= unfamiliar or judged != clause or clause.joined
     if not command.problems and command.call_confidence < bounds.act <= command.confidence:
         # The skill is then the more doubtful part.
         command.decision = pb.DECISION_CLARIFY
@@ -94,6 +95,16 @@ async def decide(turn: Turn, clause: Clause, ranking: pb.RerankResponse) -> pb.C
         reason = pb.REASON_INFERRED if command.inferred else command.reason
         settle(command, turn.catalog, pb.REASON_UNFAMILIAR if unfamiliar else reason)
     return command
+
+
+def confirm_if_cut_short(commands: Sequence[pb.Command], catalog: Catalog) -> None:
+    """Words that are no command may be the rest of a write before them."""
+    for index, command in enumerate(commands):
+        unread = any(later.decision not in SETTLED for later in commands[index + 1 :])
+        writes = command.decision in SETTLED and catalog.skill(command.skill).effect != EFFECT_READ
+        if unread and writes:
+            command.inferred = True
+            settle(command, catalog, pb.REASON_INFERRED)
 
 
 def _doubtful(
@@ -119,7 +130,7 @@ async def _judged(turn: Turn, clause: Clause, ranking: pb.RerankResponse) -> Cla
     if _may_reach(clause, skill) and not clause.negated:
         return clause
     found = await turn.extract(skill.id, clause.said, parsers_only=True)
-    (bare,) = clauses(found.wording or clause.text, split=False)
+    (bare,) = clauses(without_dictation(clause, found, skill, turn.catalog), split=False)
     return replace(
         clause,
         question=clause.question and bare.question,

@@ -13,8 +13,8 @@ from skillyard.errors import ConfirmationError
 from skillyard.language import language_of
 from skillyard.normalize import check_text
 from skillyard.replies import reply_to
-from skillyard.sentence import Clause, as_said, clauses
-from skillyard.several import parted
+from skillyard.sentence import Clause, as_said
+from skillyard.several import commands_in
 from skillyard.stages import Stopwatch, listed, verdict
 from skillyard.tracing import Record, trace_id, traced
 from skillyard.turn import Turn
@@ -90,14 +90,14 @@ async def _five_steps(turn: Turn, dialogue: Dialogue) -> pb.HandleResponse:
         watch.lap("gate", verdict(command))
         command.stages.extend(watch.take())
         commands.append(command)
+    gate.confirm_if_cut_short(commands, turn.catalog)
     move = await dialogue.after(commands)
     return await _execute(turn, dialogue, move, language_of(turn.request.text))
 
 
 async def _normalize(turn: Turn, dialogue: Dialogue) -> list[Clause]:
     text, normalize = turn.request.text, turn.catalog.normalize
-    joined = clauses(normalize(text), split=not turn.request.skill)
-    parts = [part for clause in joined for part in await parted(turn, clause)]
+    parts = await commands_in(turn, normalize(text))
     parts[0] = context.in_context(parts[0], dialogue.subject, turn.catalog)
     return [replace(part, said=as_said(part.text, text, normalize)) for part in parts]
 

@@ -1,6 +1,7 @@
 """Builds the reply to a turn from templates."""
 
 from skillyard import meta
+from skillyard.amendments import asked_about
 from skillyard.gate import RUNNING
 from skillyard.outcomes import outcome_of
 from skillyard.stages import word
@@ -58,7 +59,7 @@ def _decision(command: pb.Command, turn: Turn, words: Wording, *, asking: bool) 
         return words.say("clarify", offers=words.say("between").join(offers))
     call = _call(command, turn, words)
     if command.decision == pb.DECISION_ASK_ARGUMENT:
-        problems = words.say("between").join(words.problem(skill, p) for p in command.problems)
+        problems = words.say("between").join(words.problem(skill, p) for p in asked_about(command))
         return words.say("ask_argument", call=call, problems=problems)
     if skill.steps:
         steps = (words.name(turn.catalog.skill(step)) for step in skill.steps)

@@ -1,6 +1,7 @@
 """Reads a normalized sentence's shape: its commands, and whether each really is a command."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from skillyard.errors import InvalidRequestError
@@ -10,6 +11,12 @@ from skillyard.normalize import Normalizer
 MAX_COMMANDS = 8
 _EDGES = " ,;"
 _MASK = "\ufffc"
+_QUOTED = re.compile(
+    r'"[^"]+"|「[^「」]+」|『[^『』]+』|《[^《》]+》'
+    r"|(?<![a-z0-9])'(?:[^']|(?<=[a-z])'(?=[a-z]))+'(?![a-z0-9])"
+)
+
+Span = tuple[int, int]
 
 
 @dataclass(frozen=True)
@@ -24,6 +31,8 @@ class Clause:
     """As the speaker worded it."""
     completed: str = ""
     """With what it leaves to the conversation put back in."""
+    joined: bool = False
+    """It could also be read as several commands."""
 
     @property
     def ranked(self) -> str:
@@ -32,7 +41,8 @@ class Clause:
 
 def clauses(sentence: str, *, split: bool = True) -> list[Clause]:
     sentence = corrected(sentence)
-    texts = _split(sentence) if split else [sentence]
+    spans = joined_by_connectives(sentence) if split else []
+    texts = [sentence[start:end] for start, end in spans] or [sentence]
     if len(texts) > MAX_COMMANDS:
         raise InvalidRequestError(
             f"the text has {len(texts)} commands; the limit is {MAX_COMMANDS}"
@@ -67,11 +77,12 @@ def flagged(sentence: str, texts: Sequence[str]) -> list[Clause]:
     ]
 
 
-def between(kind: str, text: str) -> list[tuple[int, int]]:
+def between(kind: str, text: str) -> list[Span]:
     """The spans of the text that lie between separators of one kind, and say something."""
-    masked, spans = _without_note(text), [(0, len(text))]
+    quotations = (quotation.span() for quotation in _QUOTED.finditer(text))
+    outside, spans = _without_note(masked(text, quotations)), [(0, len(text))]
     for separator in patterns(kind):
-        for cut in separator.finditer(masked):
+        for cut in separator.finditer(outside):
             spans = [
                 part
                 for start, end in spans
@@ -79,6 +90,20 @@ def between(kind: str, text: str) -> list[tuple[int, int]]:
                 if part[0] < part[1]
             ]
     return [(start, end) for start, end in spans if text[start:end].strip(_EDGES + ".!?")]
+
+
+def joined_by_connectives(sentence: str) -> list[Span]:
+    parts = ((start, end, sentence[start:end]) for start, end in between("connective", sentence))
+    return [
+        (end - len(part.lstrip(_EDGES)), start + len(part.rstrip(_EDGES)))
+        for start, end, part in parts
+    ]
+
+
+def masked(text: str, spans: Iterable[Span]) -> str:
+    for start, end in spans:
+        text = text[:start] + _MASK * len(text[start:end]) + text[end:]
+    return text
 
 
 def as_said(part: str, original: str, normalize: Normalizer) -> str:
@@ -96,11 +121,6 @@ def _without_note(text: str) -> str:
     for note in patterns("note"):
         text = note.sub(lambda found: _MASK * len(found[0]), text)
     return text
-
-
-def _split(sentence: str) -> list[str]:
-    spans = between("connective", sentence)
-    return [sentence[start:end].strip(_EDGES) for start, end in spans] or [sentence]
 
 
 def _bare(sentence: str, texts: list[str]) -> list[str]:

@@ -10,6 +10,7 @@ from skillyard.language import language_of, languages
 from skillyard.stages import word
 from skillyard_protos.v1.skill_pb2 import (
     PROBLEM_CODE_DOUBTFUL,
+    PROBLEM_CODE_MISSING,
     ArgumentProblem,
     Parameter,
     ProblemCode,
@@ -71,6 +72,8 @@ class Wording:
             if guess is None:
                 return self.say("doubtful_absence", label=label)
             return self.say("doubtful", label=label, actual=self._with_unit(parameter, guess))
+        if problem.code == PROBLEM_CODE_MISSING and (part := problem.actual.string_value):
+            return self.say("only_a_part", label=self.label(parameter), actual=part)
         expected = self._expected(parameter)
         return self.say(
             word(ProblemCode, problem.code),
@@ -89,6 +92,11 @@ class Wording:
     def _with_unit(self, parameter: Parameter, value: Any) -> str:
         if parameter.repeated and isinstance(value, list) and value:
             return self.say("or").join(self._with_unit(parameter, item) for item in value)
+        if parameter.fields and isinstance(value, dict):
+            # A confirmation shows every value, also one that the contract does not name.
+            known = {field.name for field in parameter.fields}
+            fields = [*parameter.fields, *(Parameter(name=n) for n in value if n not in known)]
+            return self.say("object", values=self.values(fields, value))
         value, unit = self.spoken(parameter, value), parameter.rules.unit
         if isinstance(value, bool):
             return self.say("yes" if value else "no")

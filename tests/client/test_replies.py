@@ -45,7 +45,7 @@ async def test_braces_in_values_stay_text(odd):
 
 async def test_braces_in_the_sentence_stay_text(line):
     result = await AsyncClient(line).ask("屏蔽告警，然后{{7*7}}{text}")
-    assert result.reply.splitlines()[1] == "未执行：{{7*7}}{text}"
+    assert result.reply.splitlines()[1] == "随后：{{7*7}}{text}"
 
 
 async def test_the_language_of_the_sentence_outlasts_the_answer(line):

@@ -49,12 +49,28 @@ patterns:
     - '^(?:the )?(?!(?:please|kindly|now|just|and|also|ok|okay|hey|hi|first|go|quickly|immediately) )[a-z]+ (?:just |have )?(?:set|shut)\b'
     - '(?<!the )\b[a-z]{2,}[a-df-z]ed (?:the|it|a|an|to|at|[a-z]+[ -]\d+)\b|(?<!as )\b[a-z]{2,}[a-df-z]ed$|^(?:setting|stopping|starting|changing)\b'
     - '^[^,;]*\b(?:is|are|has|had|runs|stays|reads|shows|would)\b(?! like)[^,;]*$'
+  courtesy:
+    - '^(?:please |i want to |i need to )+'
+  dictating:
+    - '^[a-z]+ [^,;]+ (?:saying|that says|to say)(?: that)? $'
+  state: []
+  afterthought:
+    - '[,;.!].|\b(?:never mind|cancel|already|if|unless|was|has been)\b'
+  retraction:
+    - '(?:\bnot|n''t|\bno longer) (?:needed|necessary|allowed)\W*$'
   affirmative:
     - '^(?:(?:yes|yeah|yep|y|sure|okay|ok|confirmed|confirm|go ahead|go on|proceed|do it)(?:,? please)?\b[ ,.!]*)+$'
   negative:
     - '^(?:(?:no|nope|n|cancel|never mind|don''t|neither|none)(?: of (?:them|those|these))?(?:,? thanks)?\b[ ,.!]*)+$'
   cancellation:
     - '^(?:no,? )?(?:(?:cancel|never mind|forget|abort)(?: it| that)?\b[ ,.!]*)+$'
+    - '^(?:(?:never mind|forget it),? (?:don''t|do not|no need)\b[^,;]*|not now|don''t bother|no need)[.!]*$'
+  refusal:
+    - '^(?:no,? |actually,? )?(?:don''t|do not|no need to) (?P<verb>[a-z]+)(?: (?:it|that|one|anything))?(?: yet| now| after all)?[.!]*$'
+  none:
+    - '^(?:nothing|there is none|there isn''t one)[.!]*$'
+  waiting:
+    - '^(?:(?:wait|hold on|hang on|(?:just |wait )?(?:a|one) (?:moment|minute|second|sec)|let me (?:think|see|check)|i don''t know|not sure|hm+|um+)\b[ ,.!]*)+$'
   place:
     - '(?:the |number |option |#)?(?P<place>\d{1,2}|one|two|three|first|second|third|last|former|latter)(?: one)?(?:,? please)?[.!]*'
   pointing:
@@ -77,6 +93,7 @@ replies:
   or: ', '
   between: '; '
   value: '{label} {value}'
+  object: '[{values}]'
   call: '{skill} ({values})'
   done: '{skill}: done.'
   done_with: '{skill}: {values}.'
@@ -126,6 +143,7 @@ replies:
   unused: 'this skill has no use for "{actual}"; leave it out or put it another way'
   doubtful: 'is the {label} "{actual}"? Say yes, or give the {label}'
   doubtful_absence: 'I may have missed the {label}. Give it, or say yes to go on without one'
+  only_a_part: '"{actual}" seems to change only a part; please give the whole {label}'
   expected: ' ({expected})'
   range: '{low} to {high}'
   minimum: 'at least {low}'

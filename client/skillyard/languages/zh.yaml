@@ -84,6 +84,22 @@ patterns:
     - '(?<![帮给替])我们?[^,;要想]{1,2}(?:了|[把将][^,;]*了(?!吧))|(?<![帮给替其])(?:[他她]们?|有人)[^,;]{0,2}[把将了]'
     - '(?:昨天|昨晚|前天|上周|上次|之前|以前|原来|本来)[^,;的]{0,4}[把将]'
     - '^[^把将给帮请,;]*是[-\d一二三四五六七八九十两][^,;]*$|^是.*的$'
+  # What may stand before a skill's own words.
+  courtesy:
+    - '^(?:请|麻烦你?|帮我|帮忙|给我|我要|我想)+|(?:一下)?[,:]?$'
+  # A command's words, when all that follows them is to be passed on.
+  dictating:
+    - '^(?:[发写贴][^,;的了过]{2,8}说|(?:通知|告诉|提醒)[^,;的了过说单书]{2,6})$'
+  # The markers with which a text says how a thing is. The thing comes first.
+  state:
+    - '(?<=[^,;的了过]{2})(?:不|没有?)(?=[^,;]+$)|(?<=[^,;的了过]{3})了[.!]*$'
+  # Words after a command that may be about the command.
+  afterthought:
+    - '[,;.!].|^[的了过]|的事|算了|取消|撤[回销]|完成|成功|失败|提交|受理|处理|搞定|[好完过]了|已|刚|如果|的话'
+    - '不行|来不及|(?:不[用要必]|别).*了[吧啊.!]*$|没人|^.{0,2}$|^(?:通知|告诉|提醒).*了[.!]*$'
+  # Those that surely are.
+  retraction:
+    - '^[了过].*了[.!]*$|(?:不[用要必]|不需要|没有?(?:必要|用)|先不|先别|算)了?[吧啊.!]*$'
   affirmative:
     - '^(?:(?:确认|确定|是的?|对的?|没错|好的?|可以|行|执行|同意|继续|开始|要|需要)[吧啊,;.!]*)+$'
   negative:
@@ -91,6 +107,16 @@ patterns:
   # A no that can be no argument's value.
   cancellation:
     - '^(?:不,?)?(?:(?:取消|算了|放弃|不[用要做改弄]了)[吧啊,;.!]*)+$'
+    - '^(?:还是)?算了吧?,?我?先?[不别][^,;]{0,6}$|^我?(?:先|暂时)(?:不用?|别)[^,;]{1,3}了[吧啊.!]*$'
+  # A no, if its verb is the command's own.
+  refusal:
+    - '^(?:那|我|还是|先|暂时)*(?:不[用要想必]?|别)(?P<verb>[^,;了]{1,4}?)了?[吧啊.!]*(?:,?(?:算了|谢谢)[吧.!]*)?$'
+  # The answer to "did you say a value?".
+  none:
+    - '^(?:没有?|无|没说)[吧啊.!]*$'
+  # Neither an answer nor a no.
+  waiting:
+    - '^(?:(?:你?先?(?:稍等|等)(?:一?下|一?会儿?|等)?|让?我(?:想想|想一下|看看|看一下)|我?还?(?:不知道|不清楚|没想好)|嗯|呃)[吧啊,;.!]*)+$'
   # An offer, picked by its place.
   place:
     - '(?:我?要|就|选|选择|是)?第?(?P<place>\d{1,2}|[一二三四五]|最后|[前后]者)(?:一?[个项条])?[吧啊.!]*'
@@ -117,6 +143,7 @@ replies:
   or: '、'
   between: '；'
   value: '{label} {value}'
+  object: '〔{values}〕'
   call: '{skill}（{values}）'
   done: '{skill}：已完成。'
   done_with: '{skill}：{values}。'
@@ -165,7 +192,8 @@ replies:
   inexact: '“{actual}”不是确切的{label}，请直接说目标值{expected}'
   unused: '这个技能用不上“{actual}”，请去掉它或换个说法'
   doubtful: '{label}是“{actual}”吗？是请回答“是”，否则请直接说{label}'
-  doubtful_absence: '不确定您是否说了{label}。请直接说{label}，或回答“确认”照此执行'
+  doubtful_absence: '不确定您是否说了{label}。请直接说{label}，没有则回答“继续”'
+  only_a_part: '“{actual}”像是只改了一部分，请说出完整的{label}'
   expected: '（{expected}）'
   range: '{low} 到 {high}'
   minimum: '不低于 {low}'

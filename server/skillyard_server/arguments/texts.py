@@ -147,6 +147,8 @@ def _extent(text: str, start: int, field: Field, form: Form, prose: bool) -> tup
 def _items(text: str, start: int, end: int, owners: Sequence[Field]) -> Iterator[tuple[int, int]]:
     if all(field.parameter.repeated for field in owners) and not QUOTED.match(text, start - 1):
         for joint in cue("list").finditer(text, start, end):
+            if joint[0].isalpha() and (joint.start() == start or joint.end() == end):
+                continue  # The 和 of 王平和 joins nothing.
             if joint.start() > start:
                 yield start, joint.start()
             start = joint.end()

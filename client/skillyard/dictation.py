@@ -1,0 +1,59 @@
+"""Tells the text that a command passes on from the words that are about the command."""
+
+import re
+
+from skillyard.answers import refuses
+from skillyard.catalog import Catalog
+from skillyard.language import matches, patterns
+from skillyard.sentence import Clause, clauses, masked
+from skillyard_protos.v1 import router_pb2 as pb
+from skillyard_protos.v1.skill_pb2 import Skill
+
+_OPENING = re.compile(r"[a-z]+|.")
+
+
+def without_dictation(
+    clause: Clause, found: pb.ExtractArgumentsResponse, skill: Skill, catalog: Catalog
+) -> str:
+    """The wording, without the markers of a guessed text that follows the skill's own words."""
+    text, wording = clause.text, found.wording or clause.text
+    guessed = sorted(
+        (span.start, span.end)
+        for source in found.sources.values()
+        for span in source.spans
+        if source.origin == pb.ORIGIN_MODEL
+    )
+    if not guessed:
+        return wording
+    start, name = guessed[0][0], catalog.normalize(skill.card.name)
+    lead, told = _without_courtesy(text[:start]), text[start:]
+    if lead and _takes_back(text.partition(name)[2] or told, f"{name} {lead}"):
+        return text  # However sure the guess, it may have swallowed this.
+    followed = guessed[-1][1] < len(text.rstrip(".!"))
+    if clause.question or followed or any(matches("afterthought", w) for w in (told, lead + told)):
+        return wording
+    if matches("dictating", lead):
+        examples = (_without_courtesy(catalog.normalize(each)) for each in skill.card.examples)
+        opens_alike = _opening(lead) in map(_opening, (name, *examples))
+        # The 说 of 发个公告说 would pass for a report if the sentence seemed to end there.
+        return wording[:start] + "_" if opens_alike else wording
+    if lead != name or clause.negated:
+        return wording
+    states = (m.span() for pattern in patterns("state") for m in pattern.finditer(told))
+    bare = text[:start] + masked(told, states)
+    return wording if clauses(bare, split=False)[0].doubtful else bare
+
+
+def _takes_back(told: str, wording: str) -> bool:
+    endings = (told[at:] for at in range(len(told)))
+    return matches("retraction", told) or any(refuses(ending, wording) for ending in endings)
+
+
+def _without_courtesy(text: str) -> str:
+    for courtesy in patterns("courtesy"):
+        text = courtesy.sub("", text)
+    return text
+
+
+def _opening(text: str) -> list[str]:
+    return _OPENING.findall(text)[:1]
