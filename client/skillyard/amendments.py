@@ -69,7 +69,8 @@ def only_a_part(
         return None
     if len(old) <= _PART * len(text) or text in catalog.normalize(old):
         return None
-    problem = ArgumentProblem(code=PROBLEM_CODE_MISSING, field=name, actual={"string_value": text})
+    problem = ArgumentProblem(code=PROBLEM_CODE_MISSING, field=name)
+    problem.actual.string_value = text
     return pb.ExtractArgumentsResponse(problems=[problem])
 
 
