@@ -40,6 +40,7 @@ def read_tool(tmp_path_factory):
         "report": {"region": region, "rows": {"type": "integer", "default": 10}},
         "compare": {"regions": {"type": "array", "items": region}},
         "move": {"source": region, "destination": region},
+        "invite": {"guests": {"type": "array", "items": {"type": "string"}}},
         "fill": {"weight": {"type": "number", "x-unit": "kg"}},
         "history": {"day": {"type": "string", "format": "date"}},
     }
@@ -184,3 +185,10 @@ def test_noise_never_raises_and_never_yields_an_invalid_value(read):
         arguments, problems = read("set_speed", "".join(chance.choices(pieces, k=length)) + "。")
         assert arguments.get("speed", 0) in range(6001)
         assert problems or arguments.keys() == {"device", "speed"}
+
+
+@pytest.mark.parametrize(
+    ("said", "guests"), [("周永和", ["周永和"]), ("周永和孙丽", ["周永", "孙丽"])]
+)
+def test_a_joint_at_the_end_of_a_list_is_part_of_the_name(read_tool, said, guests):
+    assert read_tool("invite", f"guests：{said}") == ({"guests": guests}, [])
