@@ -140,7 +140,11 @@ def _example(tagger: Tagger, lesson: Lesson, words: Words, states: Floats) -> Ex
     # count: if the row has -20, the 20 in its sentence is not to be taken.
     lost = {own.name for own, value in lesson.unsaid if isinstance(value, str)} & {*lesson.unfound}
     labels = rows * np.array([own.name not in lost for own, _ in tags], bool)
-    implied = np.array([bool(tag.value) for _, tag in tags], bool) & (labels > 0)
+    implied = np.array([bool(tag.value) for _, tag in tags], bool)
+    # What a sentence implies may lie in a value, as a plumber does in a leak.
+    if any(source.implied != lesson.implied for source in lesson.sources):
+        labels[implied] = 0
+    implied &= labels > 0
     return Example(states.astype(np.float16), tagger.features_of(words), labels, implied, truth)
 
 
@@ -184,7 +188,7 @@ def _calibration(trials: Sequence[tuple[Sequence[float], bool]]) -> list[float]:
 
 
 def _folds(lesson: Lesson) -> set[int]:
-    return {zlib.crc32(text.encode()) % NETWORKS for text in lesson.made_of or [lesson.said.text]}
+    return {zlib.crc32(own.said.text.encode()) % NETWORKS for own in lesson.sources or [lesson]}
 
 
 def _together(networks: Sequence[Weights]) -> Weights:

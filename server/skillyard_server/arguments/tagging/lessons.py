@@ -6,6 +6,7 @@ import random
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import cycle, islice
 from typing import Any, NamedTuple
 
 from skillyard.normalize import Normalizer
@@ -39,8 +40,8 @@ class Lesson:
     strays: Sequence[str] = ()
     """Names that the contract does not have."""
     implied: frozenset[Tag] = frozenset()
-    made_of: Sequence[str] = ()
-    """For a variant, the sentences that its words come from."""
+    sources: Sequence["Lesson"] = ()
+    """For a variant, the lessons that its words come from."""
 
     @property
     def unfound(self) -> list[str]:
@@ -111,32 +112,35 @@ def variants(
 ) -> Iterator[Lesson]:
     """Sentences with the values of others, so that a value is known by its place too."""
     rng = random.Random(0)
-    pools: dict[tuple[str, str | None], dict[str, str]] = defaultdict(dict)
+    pools: dict[object, dict[str, Lesson]] = defaultdict(dict)
     for donor in donors:
         for span, own in donor.spans.items():
-            for skill in (donor.row.skill, None):
-                pools[own.name, skill].setdefault(donor.said.said(*span), donor.said.text)
+            for key in _pools(donor, own):
+                pools[key].setdefault(donor.said.said(*span), donor)
     listed = {key: list(pool.items()) for key, pool in pools.items()}
     usable = [lesson for lesson in lessons if lesson.spans and not lesson.unfound]
     seen = {(lesson.row.skill, lesson.said.original) for lesson in donors}
-    for number in range(count if usable else 0):
-        lesson = usable[number % len(usable)]
-        text, at, places, made_of = "", 0, {}, [lesson.said.text]
+    for lesson in islice(cycle(usable), count):
+        text, at, places, sources = "", 0, {}, [lesson]
         for span, own in lesson.spans.items():
             start, end = lesson.said.source(*span)
-            # Arguments of one name hold alike text. Typed values differ from skill to skill.
-            skill = rng.choice([lesson.row.skill, None]) if is_copied(own) else lesson.row.skill
-            value, source = rng.choice(listed[own.name, skill])
+            value, donor = rng.choice(listed[rng.choice(_pools(lesson, own))])
             text += lesson.said.original[at:start]
             places[len(text), len(text) + len(value)] = own
             text, at = text + value, end
-            made_of.append(source)
+            sources.append(donor)
         text += lesson.said.original[at:]
         if (lesson.row.skill, text) not in seen:
             seen.add((lesson.row.skill, text))
             said = normalize.aligned(text)
             spans = {said.target(*place): own for place, own in places.items()}
-            yield replace(lesson, said=said, spans=spans, made_of=made_of)
+            yield replace(lesson, said=said, spans=spans, sources=sources)
+
+
+def _pools(lesson: Lesson, own: Field) -> list[object]:
+    """Arguments of one name hold alike text. Typed values differ from skill to skill."""
+    alike = own.name, lesson.row.skill, lesson.implied
+    return [alike, own.name] if is_copied(own) else [alike]
 
 
 def values_at(value: Any, path: Sequence[str]) -> list[Any]:

@@ -177,7 +177,7 @@ def _weigh(
         # A remark may hold a device's name, as 3号机漏油 does.
         around = spans[: first + 1, last:].copy()
         spans[: last + 1, first:] = NEVER
-        if first <= last and not any(map(is_copied, offer.values)):
+        if first <= last and all(own.is_target and own.choices for own in offer.values):
             around[-1, 0] = NEVER
             spans[: first + 1, last:, texts] = around[..., texts]
 
