@@ -5,16 +5,18 @@ from collections.abc import Iterator, Sequence
 
 from skillyard.text.alignment import Aligned
 from skillyard_protos.v1 import skill_pb2 as pb
-from skillyard_server.arguments.fields import Field, Form, Kind, pattern_for
+from skillyard_server.arguments.fields import Field, Form, Kind
 from skillyard_server.arguments.money import currency_names
-from skillyard_server.arguments.numerals import DIGITS, NUMERALS, value_of
+from skillyard_server.arguments.numerals import DIGITS, NUMERALS, POWERS, value_of
 from skillyard_server.arguments.offers import INEXACT, Offer
 from skillyard_server.arguments.quantities import quantities
 from skillyard_server.arguments.vocabulary import REACH, after, before, cue, taken
 from skillyard_skills.patterns import matches
 
 _TOKEN = re.compile(r"[a-z0-9]+(?:[-_][a-z0-9]+|(?<=\d)\.\d+)*")
-_DIGITS = re.compile(rf"(?<![\d.])[0-9]+(?![.,]?\d)|[{NUMERALS}]+")
+# As a phone number is written. Two plain groups are a range, and a date is too short.
+_DASHED = r"(?<![\d.-])(?=(?:-?[0-9]){9})(?:0[0-9]+|[0-9]+-[0-9]+)(?:-[0-9]+)+(?![.:]?\d)"
+_DIGITS = re.compile(rf"{_DASHED}|(?<![\d.])[0-9]+(?![.,]?\d)|[{NUMERALS}]+")
 _GROUP = re.compile(r" [0-9]{3}")
 _LAST_WORD = re.compile(r"(?:[a-z]{3,}|[\u3400-\u9fff]{2})$")
 # In digits. A date has eight.
@@ -44,6 +46,8 @@ def _numbered(text: str, form: Form, fields: Sequence[Field], answering: str) ->
         start, end = number.span()
         if any(start in span for span in counted) or after("after_date_number", text, end):
             continue
+        if cue("iso_date").match(number[0]):
+            continue
         serial = _is_serial(number[0])
         owners = [f for f in (*fields, *names * serial) if _is_beside_noun(text, start, end, f)]
         if listed and cue("list").fullmatch(text, listed.end, start):
@@ -54,7 +58,7 @@ def _numbered(text: str, form: Form, fields: Sequence[Field], answering: str) ->
             owners = list(_by_pattern(number[0], fields)) or [f for f in fields if f.is_id]
             guessed = not _follows_subject(text, start, form)
         if owners:
-            vague = after("after_inexact", text, end) or before("before_no_id", text, start)
+            vague = _is_rough(text, number) or before("before_no_id", text, start)
             # 1834 5678 may be one id or two.
             grouped = _GROUP.match(text, end) and not any(end + 1 in span for span in counted)
             values = {
@@ -62,6 +66,14 @@ def _numbered(text: str, form: Form, fields: Sequence[Field], answering: str) ->
             }
             listed = Offer(start, end, values, guessed=guessed)
             yield listed
+
+
+def _is_rough(text: str, number: re.Match[str]) -> bool:
+    """工单20多 names no order. Only a round number is rough, so 订单17多收了 names one."""
+    trail = after("after_inexact", text, number.end())
+    if trail and cue("after_round").fullmatch(trail[0]):
+        return number[0][-1] in "0" + POWERS and not _is_serial(number[0])
+    return bool(trail)
 
 
 def _is_serial(number: str) -> bool:
@@ -125,7 +137,7 @@ def _ends_at(noun: re.Pattern[str], text: str, start: int) -> bool:
 
 
 def _is_beside_noun(text: str, start: int, end: int, field: Field) -> bool:
-    noun = pattern_for(cue("id_suffix").sub("", name) for name in field.names)
+    noun = field.noun
     lead, trail = before("before_id", text, start), after("after_id", text, end)
     at = lead.start() if lead else start
     follows = any(match.end() == at for match in noun.finditer(text, max(0, at - 32), at))
@@ -136,7 +148,7 @@ def _id(said: str, field: Field) -> object:
     if field.parameter.type == pb.VALUE_TYPE_STRING and said.isascii():
         return said
     if said.isascii():
-        return int(said) if len(said) <= _MAX_DIGITS else INEXACT
+        return int(said) if said.isdigit() and len(said) <= _MAX_DIGITS else INEXACT
     if (value := value_of(said)) is None:
         return INEXACT
     if field.parameter.type != pb.VALUE_TYPE_STRING:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from skillyard.normalize import Normalizer
 from skillyard.text.alignment import Aligned
@@ -21,7 +21,7 @@ from skillyard_server.arguments.reading import Reading, blanked
 from skillyard_server.arguments.response import response
 from skillyard_server.arguments.switches import switch_offers
 from skillyard_server.arguments.texts import text_offers
-from skillyard_server.arguments.times.offers import time_offers
+from skillyard_server.arguments.times.offers import is_part_of_a_day, time_offers
 from skillyard_server.arguments.vocabulary import TAKEN, cue
 
 # Where a value stands does not depend on the time.
@@ -88,10 +88,24 @@ class Extractor:
         return Reading(form, said, offers, settle(said.text, offers, form, answering))
 
     def _offers(self, form: Form, original: Aligned, now: datetime, answering: str) -> list[Offer]:
+        mentions = mentions_in(original.text, form, self.entities(original.text))
+
+        def beside(texts: Sequence[Offer]) -> list[Offer]:
+            return self._beside(texts, mentions, form, original, now, answering)
+
+        return beside(text_offers(original, form, mentions, answering, cache(lambda: beside([]))))
+
+    def _beside(
+        self,
+        texts: Sequence[Offer],
+        mentions: Sequence[Mention],
+        form: Form,
+        original: Aligned,
+        now: datetime,
+        answering: str,
+    ) -> list[Offer]:
         """Each reader sees what those before it left, so the 3 of 3号机 is never a number."""
-        sentence = original.text
-        mentions = mentions_in(sentence, form, self.entities(sentence))
-        offers = text_offers(original, form, mentions, answering)
+        sentence, offers = original.text, list(texts)
         text = blanked(sentence, offers)
         inside = [mention for mention in mentions if TAKEN in text[mention.start : mention.end]]
         # 描述:3号机漏油 names the device, if nothing else does.
@@ -104,6 +118,8 @@ class Extractor:
         # A short name may be part of a time, as the 周 of a report's period is of 上周.
         long = [o for o in named if o.end - o.start > 1 and not sentence[o.start : o.end].isalpha()]
         long += [o for o in named if not o.values or any(f.is_target for f in o.values)]
+        if {field.format for field in form.of(Kind.TIME)} == {"date"}:
+            long += [o for o in named if is_part_of_a_day(sentence[o.start : o.end])]
         text = blanked(text, long)
         for field in (field for field in form.fields if field.name == answering):
             offers += answer_offers(text, field)

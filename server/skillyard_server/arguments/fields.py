@@ -74,6 +74,14 @@ class Field:
         return pattern_for(self.names)
 
     @cached_property
+    def noun(self) -> re.Pattern[str]:
+        """What an id is the id of: the 订单 of 订单号. A phone goes by any word for one."""
+        own = pattern_for(cue("id_suffix").sub("", name) for name in self.names)
+        if self.is_named("phone_role"):
+            return re.compile(f"{own.pattern}|(?a:{cue('phone').pattern})")
+        return own
+
+    @cached_property
     def kind(self) -> Kind:
         if self.parameter.type in (pb.VALUE_TYPE_INTEGER, pb.VALUE_TYPE_NUMBER):
             return Kind.NUMBER

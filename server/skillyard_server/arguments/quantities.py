@@ -194,12 +194,15 @@ def _joined(first: Quantity, second: Quantity, text: str) -> Quantity | None:
     if not last.units or not cue("between_terms").fullmatch(text, first.end, second.start):
         return None
     figure = first.end + 1 == second.end and second.terms[0].value in range(10)
-    if figure and not second.units and cue("sentence_end").match(text, second.end):
+    if figure and not second.units and after("after_bare", text, second.end):
         # The 5 of 3块5 is in the next coin down.
         coins = (Unit(u.dimension, u.factor / 10) for u in last.units if u.dimension == "CNY")
         second = replace(second, terms=(Term(second.terms[0].value, tuple(coins)),))
     if not second.units:
-        return replace(first, end=second.end, exact=False) if first.end == second.start else None
+        # The 84 of 3瓶84消毒液 opens the name of what is counted.
+        counts = all(unit.plain and not unit.is_money for unit in last.units)
+        apart = first.end < second.start or (counts and not after("after_bare", text, second.end))
+        return None if apart else replace(first, end=second.end, exact=False)
     falling = [small for large in last.units for small in second.units if _is_part_of(small, large)]
     if not falling:
         return None

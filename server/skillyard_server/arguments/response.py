@@ -131,11 +131,23 @@ def _unread(
 def _missing_target(form: Form, settled: set[str]) -> Field | None:
     """A write with its target left out might act on everything, whatever the contract allows."""
     targets = [field for field in form.fields if field.is_target and field.kind != Kind.SWITCH]
+    main = [field for field in targets if not _is_a_detail(field, form)]
+    if main or any(field.required for field in form.fields):
+        targets = main
     if not settled:
         targets = targets or form.of(Kind.CHOICE)
     if not form.writes or any(field.path[0] in settled for field in targets):
         return None
     return next(iter(targets), None)
+
+
+def _is_a_detail(field: Field, form: Form) -> bool:
+    """An optional id of something that the write does not act on, such as a caller's phone."""
+    if field.required or field.parameter.rules.entity or not field.is_id:
+        return False
+    nouns = [noun for name in field.names if (noun := cue("id_suffix").sub("", name))]
+    acted_on = any(map(cue("target_field").search, nouns)) or field.noun.search(form.wording)
+    return field.is_named("phone_role") or bool(nouns and not acted_on)
 
 
 def _ignored(sentence: str, rest: str, offers: Sequence[Offer], form: Form) -> Iterator[str]:

@@ -1,10 +1,11 @@
 """Finds free text, and gives it as the speaker wrote it."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from skillyard.text.alignment import Aligned
 from skillyard_server.arguments.choices import Mention
+from skillyard_server.arguments.endings import end_of_name
 from skillyard_server.arguments.fields import Field, Form, Kind
 from skillyard_server.arguments.offers import Offer, labelled
 from skillyard_server.arguments.vocabulary import TAKEN, after, before, cue, taken
@@ -16,6 +17,7 @@ QUOTED = re.compile(
 _COLON = re.compile(r"(?<!\d):(?!//)|:(?![\d/])")
 _CLAUSE = re.compile(r"(?:[^,;!?]|(?<=\d),(?=\d))+")
 _EDGES = " ,;.:"
+_NEXT_WORD = re.compile(r" [a-z]+|[^\x00-\x7f]{2}")
 SHAPES = {
     "email": re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,8}", re.ASCII),
     "uri": re.compile(r"https?://[!#-+\--:=?-~]*[\w/]", re.ASCII),
@@ -24,9 +26,14 @@ SHAPES = {
 
 
 def text_offers(
-    original: Aligned, form: Form, mentions: Sequence[Mention], answering: str
+    original: Aligned,
+    form: Form,
+    mentions: Sequence[Mention],
+    answering: str,
+    others: Callable[[], Sequence[Offer]],
 ) -> list[Offer]:
-    """`mentions` are those of choices. What is only a choice's name is no free text."""
+    """`mentions` are those of choices. What is only a choice's name is no free text. `others`
+    gives what the other parsers would read if the sentence had no text."""
     sentence, fields = original.text, form.of(Kind.TEXT)
     if not fields:
         return []
@@ -44,22 +51,38 @@ def text_offers(
             named = labelled(sentence, Offer(*quote.span(), {}), 0, fields)
             spans.append((start, end, asked or named or _likeliest(fields)))
             rest = taken(rest, *quote.span())
+    unsure: set[Field] = set()
+
+    def add(start: int, end: int, owners: list[Field]) -> str:
+        if not any(field.is_named("prose_field") for field in owners):
+            end, plain = end_of_name(sentence, start, end, owners, form, others())
+            unsure.update(() if plain else owners)
+        spans.extend([(start, end, owners)] if start < end else [])
+        return taken(rest, start, end)
+
     for field in fields:
         if not any(field in owners for *_, owners in spans) and (
             span := _after_label(rest, field, form, mentions, anywhere=not asked)
         ):
-            spans.append((*span, [field]))
-            rest = taken(rest, *span)
+            rest = add(*span, [field])
     left = [field for field in fields if not any(field in owners for *_, owners in spans)]
     if asked and not spans:
         spans.append((0, len(sentence.rstrip(".")) or len(sentence), asked))
     elif left and (span := _after_colon(rest, _likeliest(left), form, mentions)):
-        spans.append((*span, _likeliest(left)))
-    return [
-        Offer(*item, dict.fromkeys(owners, original.said(*item)))
-        for start, end, owners in spans
-        for item in _items(sentence, start, end, owners)
-    ]
+        owners = _likeliest(left)
+        if owners[0].parameter.repeated:
+            add(*span, owners)
+        else:
+            spans.append((*span, owners))
+    offers = []
+    for start, end, owners in spans:
+        listed, sure = items(sentence, start, end, owners)
+        guessed = not asked and (not sure or owners[0] in unsure)
+        offers += (
+            Offer(*item, dict.fromkeys(owners, original.said(*item)), guessed=guessed)
+            for item in listed
+        )
+    return offers
 
 
 def _shaped(field: Field, sentence: str) -> Iterator[re.Match[str]]:
@@ -97,6 +120,10 @@ def _after_label(
         if not link and lead.re is field.label:
             opens = before("before_bare_label", text, lead.start())
             if not (prose or opens) or after("after_noun", text, start):
+                continue
+            # The 访客 of 访客登记 opens the card's own words.
+            following = _NEXT_WORD.match(text, start)
+            if following and lead[0] + following[0] in form.wording:
                 continue
         span = _extent(text, start, field, form, prose)
         # "Add a note to machine 3" has no note.
@@ -144,13 +171,21 @@ def _extent(text: str, start: int, field: Field, form: Form, prose: bool) -> tup
     return (start, end) if start < end else None
 
 
-def _items(text: str, start: int, end: int, owners: Sequence[Field]) -> Iterator[tuple[int, int]]:
+def items(
+    text: str, start: int, end: int, owners: Sequence[Field]
+) -> tuple[list[tuple[int, int]], bool]:
+    """The items of a list, and whether they are sure. 王和平 may be one name, or two things."""
+    found, sure = [], True
     if all(field.parameter.repeated for field in owners) and not QUOTED.match(text, start - 1):
         for joint in cue("list").finditer(text, start, end):
             if joint[0].isalpha() and (joint.start() == start or joint.end() == end):
                 continue  # The 和 of 王平和 joins nothing.
+            sides = text[start : joint.start()], cue("list").split(text[joint.end() : end])[0]
+            if joint[0].isalpha() and any(len(s) < 2 and not (s and s.isascii()) for s in sides):
+                sure = False
+                if owners[0].is_named("person_role"):
+                    continue
             if joint.start() > start:
-                yield start, joint.start()
+                found.append((start, joint.start()))
             start = joint.end()
-    if start < end:
-        yield start, end
+    return found + [(start, end)] * (start < end), sure

@@ -1,5 +1,7 @@
 """A report as text for a terminal, and as one self-contained HTML page."""
 
+from collections.abc import Sequence
+
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from skillyard_server.evaluation.metrics import reliability_table
@@ -10,33 +12,48 @@ _SENTENCES_A_PAIR = 3
 
 
 def as_text(report: Report) -> str:
-    confusions = []
-    for pair in report.confusions[:_LISTED]:
-        confusions.append(f"{pair.expected} -> {pair.got}: {len(pair.sentences)}")
-        confusions += [f"    {one_line(text)}" for text in pair.sentences[:_SENTENCES_A_PAIR]]
-    misread = []
-    for call in report.calls.misread[:_LISTED] if report.calls else ():
-        misread.append(f"{call.skill}, {call.decision}: {one_line(call.text)}")
-        misread.append(f"    {one_line(f'{dict(call.expected)} -> {dict(call.got)}')}")
+    confusions = [
+        [
+            f"{pair.expected} -> {pair.got}: {len(pair.sentences)}",
+            *(f"    {one_line(text)}" for text in pair.sentences[:_SENTENCES_A_PAIR]),
+        ]
+        for pair in report.confusions
+    ]
+    misread = [
+        [
+            f"{call.skill}, {call.decision}: {one_line(call.text)}",
+            f"    {one_line(f'{dict(call.expected)} -> {dict(call.got)}')}",
+        ]
+        for call in (report.calls.misread if report.calls else ())
+    ]
+    triggers = [
+        [f"{each.confidence:.2f} {each.skill}: {one_line(each.text)}"]
+        for each in report.falsely_triggered
+    ]
+    failed = [
+        [" / ".join(map(one_line, transcript))]
+        for transcript in (report.dialogues.failed if report.dialogues else ())
+    ]
     sections = {
         f"{report.rows} sentences": [f"{name:<23}{v}" for name, v in report.figures.items()],
         "Reliability": reliability_table(report.reliability).splitlines(),
-        "Most confused pairs (expected -> ranked first)": confusions,
-        "The right skill with other arguments (expected -> read)": misread,
-        "Most confident false triggers": [
-            f"{each.confidence:.2f} {each.skill}: {one_line(each.text)}"
-            for each in report.falsely_triggered[:_LISTED]
-        ],
+        "Most confused pairs (expected -> ranked first)": _listed(confusions),
+        "The right skill with other arguments (expected -> read)": _listed(misread),
+        "Most confident false triggers": _listed(triggers),
         "Top-1 errors by length (Chinese characters and words)": [
             f"{band.length:<11}{band.errors}" for band in report.by_length if band.errors.of
         ],
-        "Failed dialogues": [
-            " / ".join(map(one_line, transcript))
-            for transcript in (report.dialogues.failed[:_LISTED] if report.dialogues else ())
-        ],
+        "Failed dialogues": _listed(failed),
         "Notes": report.notes,
     }
     return "\n\n".join("\n  ".join([title, *lines]) for title, lines in sections.items() if lines)
+
+
+def _listed(entries: Sequence[Sequence[str]]) -> list[str]:
+    """The lines of the first entries, and how many are left out."""
+    lines = [line for entry in entries[:_LISTED] for line in entry]
+    left = len(entries) - _LISTED
+    return [*lines, f"and {left} more; --json lists them all"] if left > 0 else lines
 
 
 def as_html(report: Report, title: str) -> str:

@@ -22,6 +22,7 @@ def settled(first: pb.Command, last: pb.Command, skill: Skill) -> dict[str, Any]
     A value that was said only later is left out: the sentence does not imply it. None where the
     sentence has words for an argument and the speaker went on to give others, since nothing tells
     a misreading from a change of mind, and a row without the value would teach us to drop it.
+    None too where an earlier turn gave such a value, as `first` does not show what that replaced.
     """
     old, new = from_struct(first.arguments), from_struct(last.arguments)
     if last.problems or first.skill != last.skill or REDACTED in new.values():
@@ -78,9 +79,9 @@ def _is_from(text: str, source: pb.Source) -> bool:
 
 
 def _spoken_of(command: pb.Command) -> Iterator[str]:
-    """The arguments for which its own sentence has words, valid or not."""
+    """The arguments for which its own sentence has words, valid or not, or may have had."""
     for name, source in command.sources.items():
-        if source.spans and _is_from(command.text, source):
+        if source.spans and source.origin in _FROM_THE_SPEAKER:
             yield name
     for problem in command.problems:
         if problem.code != PROBLEM_CODE_MISSING and problem.field not in ("", *command.arguments):

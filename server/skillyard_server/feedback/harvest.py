@@ -75,9 +75,10 @@ def _reaction(trace: Trace) -> Feedback | None:
     said = fold(trace.request.text)
     amends = question == pb.QUESTION_CONFIRMATION and now.reason == pb.REASON_AMENDED
     answers = question == pb.QUESTION_ARGUMENT and now.said == before.said
+    changed = (now.skill, now.arguments) != (before.skill, before.arguments)
     if answers and now.decision in ACTING:
         kind = "answer"
-    elif now.decision in SETTLED and (amends or corrected(said) != said):
+    elif changed and now.decision in SETTLED and (amends or corrected(said) != said):
         kind = "correction"
     else:
         return None

@@ -77,3 +77,13 @@ def test_users_text_is_inert():
 )
 def test_length(text, length):
     assert length_of(text) == length
+
+
+@pytest.mark.parametrize("count", [10, 13])
+def test_a_list_that_is_cut_says_so(count):
+    wrong = [
+        Outcome(Case(f"闲话{n}", None), "execute", ["start"], 0.9, ["start"]) for n in range(count)
+    ]
+    text = as_text(report_of(wrong))
+    assert text.count("闲话") == 10
+    assert ("and 3 more; --json lists them all" in text) == ("more;" in text) == (count > 10)

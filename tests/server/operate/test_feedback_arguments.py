@@ -71,8 +71,18 @@ DIALOGUES = {
         command(machine=M3, fault=answered("异响")),
         dict(machine="M-3"),
     ),
-    "so was an earlier answer": (
+    "an earlier answer may have replaced what was said": (
         command([("fault", "MISSING")], count=answered(7)),
+        command(count=answered(7), fault=answered("漏油")),
+        None,
+    ),
+    "an earlier answer is corrected": (
+        command(machine=M3, count=answered(7)),
+        command(machine=M3, count=answered(8)),
+        None,
+    ),
+    "an earlier answer repeated what was missed": (
+        command([("count", "MISSING")], fault=answered("漏油")),
         command(count=answered(7), fault=answered("漏油")),
         dict(fault="漏油"),
     ),
@@ -179,6 +189,17 @@ def test_an_answer_is_proposed_edited_and_exported(kiln, rows, tmp_path):
     assert label.now == datetime.fromisoformat(row.now)
     kiln.call(pb.ReviewFeedbackRequest(ids=[row.id], accept=True, forget_arguments=True))
     assert not rows("accepted")[0].HasField("arguments")
+
+
+def test_a_yes_proposes_nothing_and_no_row_denies_what_was_said(kiln, rows):
+    with kiln.client(caller="qian") as client:
+        turn = client.ask("把2号烘箱的目标温度设为9000度", skill="set_target")
+        turn = client.answer(client.answer(turn, "95度"), "不对，是90度")
+        assert turn.decision == "confirm"
+        assert client.answer(turn, "确认").arguments == {"oven": "O-2", "target": 90}
+    own = [row for row in rows("pending") if row.caller == "qian"]
+    assert sorted(row.kind for row in own) == ["answer", "correction"]
+    assert not any(row.HasField("arguments") for row in own)
 
 
 def test_a_file_is_imported_without_its_secrets_and_the_gate_counts_its_calls(kiln, rows, tmp_path):

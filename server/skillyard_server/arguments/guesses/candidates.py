@@ -49,7 +49,11 @@ def candidates(draft: Draft, wording: Wording, fields: Sequence[Field]) -> list[
     if {"start", "end"} <= {hint.side for hint in hints if hint.role not in TIMES}:
         rest = without(cue("between_places"), rest)
     left = [
-        s for s in unexplained(draft, wording, rest) if all(s.place != o.span for o in numerals)
+        _with_figure(draft, span)
+        for span in unexplained(draft, wording, rest)
+        if all(span.place != offer.span for offer in numerals)
+        # The 领 of 领3个 is all that is said of the card's 领用.
+        if span.end - span.start > 1 or rest[span.start] not in draft.form.wording
     ]
     if any(hint.role == Role.PLACE for hint in hints) and not draft.is_cased:
         found += addresses(rest, [span for span in left if not is_han(rest[span.start])])
@@ -65,6 +69,8 @@ def candidates(draft: Draft, wording: Wording, fields: Sequence[Field]) -> list[
 def unexplained(draft: Draft, wording: Wording, rest: str) -> list[Span]:
     """The words of `rest` that the card does not account for."""
     labels = {key for hint in draft.hints.values() for key, w in hint.terms.items() if w >= _LABEL}
+    if any(hint.role == Role.PHONE for hint in draft.hints.values()):
+        rest = without(cue("phone"), rest)
     return leftovers(rest, wording.sure | labels, wording.likely)
 
 
@@ -83,6 +89,16 @@ def runs_on(draft: Draft, offer: Offer) -> bool:
         if field.kind != Kind.TEXT or prose:
             return False
     return " " in words and bool(cue("function_word").search(words) or ". " in words)
+
+
+def _with_figure(draft: Draft, span: Span) -> Span:
+    """A second number, right after a count, opens the name: 3瓶84消毒液, 5个40瓦灯泡."""
+    ending = {offer.end: offer for offer in draft.offers if offer.end}
+    figure = ending.get(span.start)
+    count = ending.get(figure.start) if figure and draft.words(figure)[0].isdigit() else None
+    if figure and count and any(field.kind == Kind.NUMBER for field in count.values):
+        return replace(span, start=figure.start)
+    return span
 
 
 def _marked(draft: Draft, wording: Wording, text: str, own: Sequence[Offer]) -> list[Span]:

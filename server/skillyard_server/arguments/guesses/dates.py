@@ -36,6 +36,8 @@ class _Time:
     yearless: bool = False
     written: str = ""
     """The layout that it has already."""
+    within_day: bool = False
+    """Whether it names an hour or a part of its day."""
 
 
 def guess_dates(draft: Draft, layouts: Mapping[Field, Layout], now: datetime) -> None:
@@ -48,7 +50,8 @@ def guess_dates(draft: Draft, layouts: Mapping[Field, Layout], now: datetime) ->
         layout = layouts[field]
         close = (f for p, t, f in ranked if t == time and points - p < _CLOSE)
         tied = any(layouts[other] == layout for other in close)
-        doubt = _UNSURE_DOUBT if tied else _doubt(draft.text, time, layout)
+        drops = draft.form.writes and time.within_day and not any(o.clock for o in layouts.values())
+        doubt = _UNSURE_DOUBT if tied or drops else _doubt(draft.text, time, layout)
         draft.put(time.start, time.end, field, _value(draft, time, layout), doubt)
         # "Friday at 9" fills a date and a time of day.
         rest = (layout.day, layout.clock)
@@ -141,7 +144,8 @@ def _ends(phrase: Phrase, period: Period, yearless: bool) -> Iterator[_Time]:
     for part, moment, side in ends:
         counted = period.is_instant and "span" in part.slots
         clock = "hour" in part.slots or counted
-        yield _Time(part.start, part.end, moment, not _is_clock(part), clock, side, yearless)
+        time = _Time(part.start, part.end, moment, not _is_clock(part), clock, side, yearless)
+        yield replace(time, within_day=clock or "period" in part.slots)
 
 
 def _as_said(text: str, layouts: Collection[Layout]) -> Iterator[_Time]:

@@ -1,7 +1,7 @@
 """Matches the spans of a sentence to the fields that take free text or an id."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from skillyard_server.arguments.fields import Field
 from skillyard_server.arguments.guesses.candidates import candidates
@@ -11,7 +11,7 @@ from skillyard_server.arguments.guesses.hints import PROSE, SHAPED, TIMES, Role
 from skillyard_server.arguments.guesses.spans import Look, Span, look_of
 from skillyard_server.arguments.guesses.terms import WORD, is_han, keys
 from skillyard_server.arguments.guesses.wording import Wording, neighbours
-from skillyard_server.arguments.texts import SHAPES
+from skillyard_server.arguments.texts import SHAPES, items
 from skillyard_server.arguments.units import spellings
 from skillyard_server.arguments.vocabulary import TAKEN, after, before, cue
 from skillyard_skills.patterns import matches
@@ -56,6 +56,7 @@ _ENOUGH, _ENOUGH_UNCASED, _ENOUGH_IF_NEEDED = 2.8, 2.0, 1.2
 _DOUBTS = ((6.8, 0.03), (4.8, 0.1), (3.8, 0.18), (2.8, 0.5), (0, 0.65))
 _UNRIVALLED_DOUBT = 0.18
 _CLOSE, _CLOSE_DOUBT = 0.5, 0.5
+_CUT_DOUBT = 0.5
 _REGION_DOUBT, _NO_REGION_DOUBT = 0.1, 0.9
 
 
@@ -81,8 +82,11 @@ def guess_texts(draft: Draft, wording: Wording, fields: Sequence[Field]) -> None
         ids = [o for o in own if not any(match.span.overlaps(*o.span) for match in ranked)]
         if len(ids) < 2 or not field.is_id or field.parameter.repeated:
             doubt = _doubt(best, others, spans)
-            for span in chosen:
-                _put(draft, span, field, doubt)
+            for span in (_completed(draft, span, field) for span in chosen):
+                cut = _may_be_cut(draft, wording, span, field)
+                for start, end in _items(draft, span, field):
+                    item = replace(span, start=start, end=end)
+                    _put(draft, item, field, max(doubt, _CUT_DOUBT * cut))
 
 
 def _main_field(draft: Draft, fields: Sequence[Field]) -> Field | None:
@@ -118,7 +122,8 @@ def _matches(
             known = matches(pattern, draft.said.said(*span.place))
         points = max(_FITS[look][1].get(hint.role, _FITS[look][0]) for look in looks)
         points += _NAMED * named * (0.6 if span.look in _PLAIN else 1)
-        points += _LED * _is_led(draft, start, end, field) + _KNOWN * known
+        points += _LED * (_is_led(draft, start, field) or _is_in_a_line(draft, start, end, field))
+        points += _KNOWN * known
         points += _CITY * (hint.role == Role.PLACE and is_city(words))
         points += _BESIDE * len(beside & wording.neighbours.get(field, set()))
         points += (_SIDED if hint.side == side else -_SIDED) if hint.side and side else 0
@@ -159,12 +164,12 @@ def _own_merit(wording: Wording, role: Role, span: Span, words: str) -> float:
     return -2 if span.look != Look.QUOTED and own and own <= wording.sure else 0
 
 
-def _is_led(draft: Draft, start: int, end: int, field: Field) -> bool:
+def _is_led(draft: Draft, start: int, field: Field) -> bool:
     text, role = draft.text, draft.hints[field].role
     if role in (Role.PLACE, Role.PERSON, Role.QUERY) and before(f"before_{role}", text, start):
         return True
     called = role in (Role.NAME, Role.OTHER, Role.PERSON) and before("before_name", text, start)
-    return bool(called) or _is_in_a_line(draft, start, end, field)
+    return bool(called)
 
 
 def _is_in_a_line(draft: Draft, start: int, end: int, field: Field) -> bool:
@@ -195,6 +200,44 @@ def _listed(draft: Draft, best: _Match, spans: Sequence[Span]) -> list[Span]:
     for span in reversed(alike):
         chosen[:0] = [span] if is_joined(span, chosen[0]) else []
     return chosen
+
+
+def _items(draft: Draft, span: Span, field: Field) -> list[tuple[int, int]]:
+    """With no spaces to part them, 张三和李四 is one span."""
+    found, sure = items(draft.text, *span.place, [field])
+    joined = span.look in _PLAIN and is_han(draft.text[span.start])
+    return found if joined and sure else [span.place]
+
+
+def _completed(draft: Draft, span: Span, field: Field) -> Span:
+    stated = draft.hints[field].role in (Role.REMARK, Role.MESSAGE) and span.trimmed[1]
+    if stated and (particle := after("after_statement", draft.text, span.end)):
+        return replace(span, end=particle.end(), trimmed=(span.trimmed[0], False))
+    return span
+
+
+def _may_be_cut(draft: Draft, wording: Wording, span: Span, field: Field) -> bool:
+    """Whether a character that came off may be the value's own, as the 有 of 有机肥 is."""
+    text, (start, end) = draft.text, span.place
+    words = text[start:end]
+    if words in wording.values.get(field, ()) or is_city(words):
+        return False
+    shown = wording.neighbours.get(field, set())
+    opening = span.trimmed[0] and ("before", text[start - 1]) not in shown
+    closing = span.trimmed[1] and ("after", text[end]) not in shown
+    if draft.hints[field].role in (Role.REMARK, Role.MESSAGE):
+        # Any words may be its own, as the card's 通知 is in 另行通知.
+        closing |= is_han(draft.without(draft.offers)[end:]) and not after(
+            "function_word", text, end
+        )
+    led = (
+        draft.side(start)
+        or _is_led(draft, start, field)
+        or before("before_whole_value", text, start)
+    )
+    opening &= not (led or (field.parameter.repeated and before("list", text, start)))
+    joins = field.parameter.repeated and after("list", text, end)
+    return opening or (closing and not (joins or after("after_start_value", text, end)))
 
 
 def _doubt(best: _Match, others: Sequence[_Match], left: Sequence[Span]) -> float:

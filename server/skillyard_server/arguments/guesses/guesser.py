@@ -58,6 +58,9 @@ class Guesser:
     def __call__(self, reading: Reading, now: datetime) -> Reading:
         draft = Draft(reading, self._hints)
         overruns = [offer for offer in draft.offers if runs_on(draft, offer)]
+        # If one item of an unsure list ran on, the others are no better.
+        lists = {field for offer in overruns for field in offer.values}
+        draft.withdraw(o for o in draft.offers if o.guessed and o.values.keys() & lists)
         for offer in overruns:
             _uncover(draft, offer)
         if len(draft.offers) <= _MAX_OFFERS:

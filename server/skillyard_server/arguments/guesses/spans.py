@@ -38,6 +38,8 @@ class Span:
     start: int
     end: int
     look: Look
+    trimmed: tuple[bool, bool] = (False, False)
+    """For each end, whether a lone Chinese character came off it, which may be half of a word."""
 
     @property
     def place(self) -> tuple[int, int]:
@@ -148,16 +150,20 @@ def leftovers(text: str, wording: Set[str], likely: Set[str]) -> list[Span]:
         joined = runs and cue("inside_words").fullmatch(rest, runs[-1][1], word.start())
         runs.append((runs.pop()[0] if joined else word.start(), word.end()))
     spans = []
-    for start, end in (_trimmed(rest, *run, wording) for run in runs):
-        core = _less(rest[start:end], likely)
+    for run in runs:
+        start, end = _trimmed(rest, *run, wording)
+        core, offset = _less(rest[start:end], likely), start
         first = start + len(core) - len(core.lstrip(TAKEN + " "))
         first, last = _trimmed(rest, first, start + len(core.rstrip(TAKEN + " ")), wording)
         if last - first > 1:
-            spans.append(Span(first, last, Look.WORDS))
+            start, end, look = first, last, Look.WORDS
         elif end - start > (not is_han(rest[start:end])):
-            spans.append(
-                Span(start, end, Look.FAMILIAR if likely and TAKEN in core else Look.WORDS)
-            )
+            look = Look.FAMILIAR if likely and TAKEN in core else Look.WORDS
+        else:
+            continue
+        opening = start > run[0] and core[start - offset - 1 : start - offset] != TAKEN
+        closing = end < run[1] and core[end - offset : end - offset + 1] != TAKEN
+        spans.append(Span(start, end, look, (opening, closing)))
     return spans
 
 
@@ -191,5 +197,6 @@ def phrases(text: str, spans: Iterable[Span]) -> Iterator[Span]:
     ordered = sorted(spans, key=lambda span: span.start)
     for _, group in groupby(ordered, key=lambda span: sum(end <= span.start for end in ends)):
         first, *others = group
-        if others and (end := max(other.end for other in others)) > first.end:
-            yield Span(first.start, end, Look.PHRASE)
+        last = max(others, key=lambda span: span.end, default=first)
+        if last.end > first.end:
+            yield Span(first.start, last.end, Look.PHRASE, (first.trimmed[0], last.trimmed[1]))

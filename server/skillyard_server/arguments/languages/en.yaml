@@ -177,6 +177,7 @@ patterns:
   because: ['\b(?:because(?: of)?|due to) ']
 
   id_field: ['(?:^| |(?<=[^\x00-\x7f]))(?:ids?|no|code|sku|serial)$|\w (?:numbers?|num)$|^(?:work )?(?:order|ticket)s?$']
+  phone: ['\b(?:(?:tele)?phone|mobile)\b']
   id_suffix: [' ?\b(?:ids?|no|code|numbers?|num)$', '^work ']
   target_field: ['\b(?:device|machine|equipment|line|zone|area|room|warehouse|station|host|server)s?$|^targets?$']
   prose_field: ['\b(?:notes?|reason|description|comments?|message|content|text|body|remarks?|details|summary|symptom)\b']
@@ -292,7 +293,7 @@ patterns:
   date_role: ['\b(?:date|day|birthday|deadline)$|^date of\b']
   clock_role: ['\btime$']
   place_role: ['\b(?:location|loc|city|town|country|county|province|region|area|address|place|destination|dest|origin|src|airport|station|where|poi|zone|district|room)(?: name| to)?$|\bcity\b']
-  person_role: ['\b(?:person|user|author|artist|actors?|actress(?:es)?|cast|director|directed by|singer|contact|recipients?|receiver|sender|owner|customer|employee|assignee|attendees?|individual)(?: name)?$|\b(?:first|last|full) name$']
+  person_role: ['\b(?:person|user|author|artist|actors?|actress(?:es)?|cast|director|directed by|singer|contact|recipients?|receiver|sender|owner|customer|employee|assignee|attendees?|guests?|visitors?|individual)(?: name)?$|\b(?:first|last|full) name$']
   query_role: ['\b(?:query|q|key ?words?|search(?: string| term| text)?|terms?|topic|subject|word)$']
   remark_role: ['\b(?:notes?|reason|comments?|remarks?|description|details|symptom)$']
   message_role: ['\b(?:message|msg|content|text|body|question|prompt|answer|sentence|summary|purpose|command)$']

@@ -231,7 +231,10 @@ patterns:
 
   # Ids.
   before_id: ['(?:编号|号码?)?[是为:#]? ?']
+  phone: ['电话|手机']
   after_id: ['号']
+  # Of the `after_inexact` cues, those that after an id more likely open the next word.
+  after_round: ['[多来几余半倍成折]']
   before_no_id: ['[前后第近]']
   after_date_number: ['[月点:]']
   iso_date: ['\d{4}-\d\d?-\d\d?(?:t\d\d)?']
@@ -307,6 +310,11 @@ patterns:
     - '(?:怎么样?|怎样|如何|咋样?)[办做说写走]?|为什么|(?:什么样?|啥)(?:意思)?|多少|多久|最新|哪[个些里儿]?|这[个些首部只封条里是]|那[个些首部只里就]|所有|全部|任何|现在|目前|当前|马上|赶紧|然后|还有|以及|应该|正在|一共|属于|[的吗呢吧呀啊嘛哦]'
   opening_particle: ['[请把将给帮我你您想要查搜找看听说讲来去从到至在是有和与及跟向了就那再也都还让放做买定]']
   closing_particle: ['[了是有在到至去和与及跟给我你您要该也还就吗么不呗啦哈下个听看说做谁几买]']
+  # A closing particle that a remark or a message keeps: 插座烧了.
+  after_statement: ['了(?![\u3400-\u9fff])']
+  # A lone character that comes off a value and is no part of it: it opens the request, as the 查 of
+  # 帮我查 does, or it counts things.
+  before_whole_value: ['^(?:[请我你您想要]|帮忙?|给|麻烦|能不能|可以){0,6}.', '[\d一两二三四五六七八九十]把']
   inside_words: ['·']
   leading_gap: ['(?:名称|名字|名|编号|号)?(?:[:=为是叫]|叫做|[设改][置定]?[为成到])?[:"''「《]{0,2}']
   trailing_gap: ['["''」》]?(?:的|这[个首部只]|[个位名张间条件份台])?']
@@ -346,7 +354,7 @@ patterns:
   date_role: ['日期$']
   clock_role: ['时刻$']
   place_role: ['(?:城市|地点|地址|位置|地区|区域|国家|省份|[的发在]地|[起终]点|[发达车]站|机场|房间)(?:名称?)?$']
-  person_role: ['(?:姓名|人名|[系件收责请]人|作者|歌手|演员|导演|用户|客户|员工)(?:名称?)?$']
+  person_role: ['(?:姓名|人名|[系件收责请]人|作者|歌手|演员|导演|用户|客户|员工|访客|客人|[人成]员)(?:名称?)?$']
   query_role: ['关键[词字]$|[索询][词语]$|主题$|词语$']
   remark_role: ['备注|原因|理由|说明$|描述$|意见$']
   message_role: ['(?:内容|消息|文本|正文|问题|留言|句子)$']

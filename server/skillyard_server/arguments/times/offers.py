@@ -7,8 +7,9 @@ from typing import Any
 
 from skillyard_server.arguments.fields import Field, Form, Kind
 from skillyard_server.arguments.offers import AMBIGUOUS, INEXACT, Fault, Offer
-from skillyard_server.arguments.times.atoms import Needs
+from skillyard_server.arguments.times.atoms import Needs, atoms
 from skillyard_server.arguments.times.calendars import DAY, Period, midnight
+from skillyard_server.arguments.times.clock import CLOCK_SLOTS
 from skillyard_server.arguments.times.days import DAY_SLOTS, Lean
 from skillyard_server.arguments.times.periods import period_of
 from skillyard_server.arguments.times.phrases import Phrase, phrases
@@ -34,6 +35,11 @@ def time_offers(text: str, form: Form, now: datetime) -> Iterator[Offer]:
             clocks = [field for field in fields if field.format in ("date-time", "time")]
             values = {field: _value(period, field, form) for field in clocks}
             yield Offer(phrase.start, phrase.end, values, faint=True)
+
+
+def is_part_of_a_day(words: str) -> bool:
+    found = [(atom.end - atom.start, *atom.slots) for atom in atoms(words, set())]
+    return found == [(len(words), "period")]
 
 
 def _phrases(text: str, form: Form) -> list[Phrase]:
@@ -82,16 +88,29 @@ def _offers(
     values = {field: _value(period, field, form, side) for field in fields}
     whole = isinstance(period, Period) and not side and not period.is_instant
     named = any(field.label.search(text) for field in fields)
+    # A date alone would drop the 晚上 of 明天晚上, or the hour of 明天3点半.
+    dates = [field for field in fields if field.format == "date"]
+    timed = form.writes and _has_time_of_day(phrase, period)
+    dropping = {f: INEXACT for f in dates if timed and not isinstance(values[f], Fault)}
     if (pair := _pair(fields)) and whole and (phrase.last or (alone and not named)):
         for field, part in zip(pair, (phrase.first, phrase.last or phrase.first), strict=True):
-            yield Offer(part.start, part.end, {field: _end_value(period, field)})
-    elif {field.format for field in fields} == {"date", "time"} and "hour" in slots:
+            value = INEXACT if timed and field in dates else _end_value(period, field)
+            yield Offer(part.start, part.end, {field: value})
+        if dates and pair[0].format == "time" and slots.keys() & DAY_SLOTS:
+            yield Offer(start, end, {field: values[field] for field in dates})
+    elif {field.format for field in fields} == {"date", "time"} and (timed or "hour" in slots):
         # 明天下午3点 fills a date and a time of day.
         for kind in ("date", "time") if slots.keys() & {*DAY_SLOTS, "span"} else ("time",):
             yield Offer(start, end, {f: v for f, v in values.items() if f.format == kind})
     else:
+        values |= dropping
         fitting = [field for field in fields if not isinstance(values[field], Fault)]
         yield Offer(start, end, values).only(fitting)
+
+
+def _has_time_of_day(phrase: Phrase, period: Period | Fault) -> bool:
+    said = any(part.slots.keys() & CLOCK_SLOTS for part in (phrase.first, phrase.last) if part)
+    return said or (isinstance(period, Period) and period.is_instant)
 
 
 def _side(text: str, phrase: Phrase, form: Form) -> tuple[str, int]:
@@ -128,10 +147,7 @@ def _value(period: Period | Fault, field: Field, form: Form, side: str = "") -> 
     if side == field.side != "" and not form.writes:
         return _end_value(period, field)
     if field.format == "date":
-        # A write would drop the hour of 明天3点半.
-        kept = not form.writes or any(other.format == "time" for other in form.fields)
-        exact = period.is_in_a_day and (kept or not period.is_instant)
-        return period.start.date().isoformat() if exact else INEXACT
+        return period.start.date().isoformat() if period.is_in_a_day else INEXACT
     return _end_value(period, field) if period.is_instant else INEXACT
 
 
