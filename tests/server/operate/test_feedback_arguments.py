@@ -193,7 +193,7 @@ def test_an_answer_is_proposed_edited_and_exported(kiln, rows, tmp_path):
 
 def test_a_yes_proposes_nothing_and_no_row_denies_what_was_said(kiln, rows):
     with kiln.client(caller="qian") as client:
-        turn = client.ask("把2号烘箱的目标温度设为9000度", skill="set_target")
+        turn = client.ask("把2号烘箱的目标温度设为八十度左右", skill="set_target")
         turn = client.answer(client.answer(turn, "95度"), "不对，是90度")
         assert turn.decision == "confirm"
         assert client.answer(turn, "确认").arguments == {"oven": "O-2", "target": 90}
