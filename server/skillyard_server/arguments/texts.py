@@ -74,7 +74,7 @@ def text_offers(
             add(*span, owners)
         else:
             spans.append((*span, owners))
-    offers = []
+    offers: list[Offer] = []
     for start, end, owners in spans:
         listed, sure = items(sentence, start, end, owners)
         guessed = not asked and (not sure or owners[0] in unsure)

@@ -51,7 +51,11 @@ def read(tmp_path_factory):
     (path := tmp_path_factory.mktemp("whole") / "tools.json").write_text(json.dumps(tools))
     pack = load_pack(path)
     extractor = Reader(pack).extractor
-    return lambda skill, said: extractor.extract(pack.entries[skill].skill, said, NOW)
+
+    def read(skill, said, answering=""):
+        return extractor.extract(pack.entries[skill].skill, said, NOW, answering)
+
+    return read
 
 
 def asked(found):
@@ -166,3 +170,9 @@ def test_a_value_that_may_have_lost_a_character_is_doubted(read, skill, said):
 def test_the_verb_of_a_request_is_no_such_character(read):
     found = read("search", "帮我搜液压泵")
     assert (from_struct(found.arguments), found.doubt < 0.2) == ({"keyword": "液压泵"}, True)
+
+
+def test_an_answer_is_no_guess(read):
+    found = read("invite", "李和生", "guests")
+    assert from_struct(found.arguments) == {"guests": ["李和生"]}
+    assert found.sources["guests"].origin == ORIGIN_SAID
