@@ -86,7 +86,9 @@ async def decide(turn: Turn, clause: Clause, ranking: pb.RerankResponse) -> pb.C
         return command
     unfamiliar = found.unfamiliar and not turn.request.skill
     command.inferred |= unfamiliar or judged != clause or clause.joined
-    if not command.problems and command.call_confidence < bounds.act <= command.confidence:
+    # A read that a question fell back on was judged among the reads, and not by this confidence.
+    doubted = found.doubt and command.reason != pb.REASON_QUESTION
+    if doubted and not command.problems and command.call_confidence < _for_guesses(bounds):
         # The skill is then the more doubtful part.
         command.decision = pb.DECISION_CLARIFY
         offers = (turn.catalog.skill(c.skill) for c in ranking.candidates[:_MAX_OFFERS])
@@ -114,10 +116,14 @@ def _doubtful(
     asked = {problem.field for problem in found.problems}
     doubts = {name: doubt for name, doubt in sorted(found.doubts.items()) if name not in asked}
     trust = math.prod(1 - doubt for doubt in doubts.values())
-    if trust * confidence < bounds.act and trust < confidence:
+    if trust * confidence < _for_guesses(bounds) and trust < confidence:
         name = max(doubts, key=doubts.__getitem__)
         guess = found.arguments.fields.get(name)
         yield ArgumentProblem(code=PROBLEM_CODE_DOUBTFUL, field=name, actual=guess, hint=_HINT)
+
+
+def _for_guesses(bounds: Thresholds) -> float:
+    return max(bounds.act, bounds.act_on_guesses)
 
 
 async def _judged(turn: Turn, clause: Clause, ranking: pb.RerankResponse) -> Clause:

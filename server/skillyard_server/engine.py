@@ -95,7 +95,7 @@ class Engine:
         holder = self._visitor.holder
         own = self.live.for_caller(holder.caller(request.caller))
         release = self.live.named(request.release) if request.release else own
-        return catalog_pb2.GetReleaseResponse(
+        about = catalog_pb2.GetReleaseResponse(
             release=release.id,
             pack=release.pack.name,
             synonyms=release.pack.synonyms,
@@ -106,6 +106,8 @@ class Engine:
             authenticated=bool(holder.name),
             traced=self.record is not None,
         )
+        about.thresholds.act_on_guesses = release.tagger.learned.bound if release.tagger else 0
+        return about
 
     async def list_skills(
         self, request: catalog_pb2.ListSkillsRequest, timeout: float

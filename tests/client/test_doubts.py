@@ -72,6 +72,18 @@ def test_the_guess_is_offered_for_a_yes(answer, calls):
     assert backend.calls == calls
 
 
+@pytest.mark.parametrize(("doubt", "decision"), [(0.25, "ask_argument"), (0.15, "execute_logged")])
+def test_a_release_may_hold_guesses_to_a_higher_bound(doubt, decision):
+    class Stricter(Doubting):
+        async def get_release(self, request, timeout):
+            about = await super().get_release(request, timeout)
+            about.thresholds.act_on_guesses = 0.8
+            return about
+
+    with Client(Stricter("read", doubt)) as client:
+        assert client.route("记一下漏油").decision == decision
+
+
 def test_a_yes_to_a_guess_does_not_confirm_the_write():
     backend = Doubting("write", 0.5)
     with Client(backend) as client:

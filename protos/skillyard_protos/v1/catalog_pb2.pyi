@@ -135,6 +135,7 @@ class Thresholds(_message.Message):
     ACT_FIELD_NUMBER: _builtins.int
     CLARIFY_FIELD_NUMBER: _builtins.int
     MARGIN_FIELD_NUMBER: _builtins.int
+    ACT_ON_GUESSES_FIELD_NUMBER: _builtins.int
     execute: _builtins.float
     """From here up, reads and writes run unasked."""
     act: _builtins.float
@@ -143,6 +144,8 @@ class Thresholds(_message.Message):
     """From here up, skills are offered. Below it the sentence is declined."""
     margin: _builtins.float
     """Two top scores this close are a tie, and skills are offered."""
+    act_on_guesses: _builtins.float
+    """Where it is above `act`, it takes its place for a call whose values may be misread."""
     def __init__(
         self,
         *,
@@ -150,10 +153,11 @@ class Thresholds(_message.Message):
         act: _builtins.float = ...,
         clarify: _builtins.float = ...,
         margin: _builtins.float = ...,
+        act_on_guesses: _builtins.float = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["act", b"act", "clarify", b"clarify", "execute", b"execute", "margin", b"margin"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["act", b"act", "act_on_guesses", b"act_on_guesses", "clarify", b"clarify", "execute", b"execute", "margin", b"margin"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

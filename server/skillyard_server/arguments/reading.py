@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from skillyard.text.alignment import Aligned
 from skillyard_server.arguments.fields import Field, Form, Kind
 from skillyard_server.arguments.offers import Fault, Offer
-from skillyard_server.arguments.vocabulary import TAKEN, before
+from skillyard_server.arguments.vocabulary import TAKEN, after, before
 
 _PLAIN_DOUBT = 0.1
 
@@ -51,8 +51,9 @@ class Reading:
         if isinstance(value, Fault) or own.kind not in (Kind.CHOICE, Kind.TEXT):
             return False
         if offer.guessed:
-            # A sentence's own 不要 comes first, and could be swallowed with the value.
-            sure = self.doubts.get(own, 0) < _PLAIN_DOUBT
+            # A sentence's own 不要 comes first and its 了 last. Either could be swallowed.
+            closes = after("closing_particle", self.said.text, offer.end - 1)
+            sure = self.doubts.get(own, 0) < _PLAIN_DOUBT and not closes
             return sure and offer.start > 1 and offer.span in self.explained
         # The 已发货 of 订单已发货 is what the sentence says, and no value that it asks for.
         assigned = before("before_value", self.said.text, offer.start)

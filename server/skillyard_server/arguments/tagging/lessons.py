@@ -39,6 +39,8 @@ class Lesson:
     """The values that are not in the text."""
     strays: Sequence[str] = ()
     """Names that the contract does not have."""
+    nested: Sequence[str] = ()
+    """The arguments whose words belong to another's value too."""
     implied: frozenset[Tag] = frozenset()
     sources: Sequence["Lesson"] = ()
     """For a variant, the lessons that its words come from."""
@@ -70,15 +72,19 @@ def lesson_of(row: Label, untaught: Untaught, normalize: Normalizer) -> Lesson:
     stated = [(f, value) for f in form.fields for value in values_at(arguments, f.path)]
     places = [untaught.places_of(f, value, normalize) for f, value in stated]
     spans: dict[Span, Field] = {}
-    unsaid = []
+    unsaid, nested = [], []
     # The longest first: the 灯 of a row that also has 台灯 is somewhere else.
     for (own, value), found in sorted(zip(stated, places, strict=True), key=_longest_first):
         if span := next((s for s in found if not any(overlap(s, t) for t in spans)), None):
             spans[span] = own
+        elif found:
+            nested.append(own.name)
         elif value != from_value(own.parameter.rules.default_value):
             unsaid.append((own, value))
     strays = sorted(arguments.keys() - {parameter.name for parameter in form.parameters})
-    return Lesson(row, form, untaught.parsed.said, dict(sorted(spans.items())), unsaid, strays)
+    return Lesson(
+        row, form, untaught.parsed.said, dict(sorted(spans.items())), unsaid, strays, nested
+    )
 
 
 def with_implied(lessons: Sequence[Lesson]) -> list[Lesson]:

@@ -32,6 +32,8 @@ class Habits(BaseModel):
     """Words that look like a value and mostly give none, as 现在 in 现在几点."""
     optional: list[str] = []
     """Arguments that say what a call acts on, and that calls go without all the same."""
+    nested: list[str] = []
+    """Arguments that a text may hold, as the remark 3号机漏油 holds the device."""
 
     @classmethod
     def of(cls, rows: Sequence[tuple[Lesson, Untaught]], normalize: Normalizer) -> Self:
@@ -59,6 +61,7 @@ class Habits(BaseModel):
             misguessed=shown(misses[True]),
             idle=shown(idle),
             optional=shown(optional),
+            nested=sorted({name for lesson, _ in rows for name in lesson.nested}),
         )
 
 

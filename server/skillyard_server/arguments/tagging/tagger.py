@@ -28,7 +28,7 @@ from skillyard_server.models.tagger_network import Indices, Weights, label_score
 _TEMPERATURE = 2.0
 _SECONDED = 1.0  # What a span gains by being the schema's guess too.
 _SURE = 1e-4
-_UNTAUGHT = 0.05  # The share of doubt for an empty text, by each strange word.
+_UNTAUGHT = 0.05  # The share of doubt for a text, by each strange word.
 
 
 class Learned(BaseModel):
@@ -50,6 +50,8 @@ class Learned(BaseModel):
     """The words that rows have outside their values."""
     calibration: list[float] = []
     """The weights that turn `Tagged.evidence` into the log-odds of a right reading."""
+    bound: float = 0.0
+    """The call confidence from which few enough of its readings are wrong."""
 
 
 @dataclass(frozen=True)
@@ -107,7 +109,7 @@ class Tagger:
         spanned = [at for at, (own, tag) in enumerate(tags) if not (tag.value or own in taken)]
         fields = [tags[at][0] for at in spanned]
         spans = span_scores(scores[:, spanned] / _TEMPERATURE)
-        _weigh(spans, fields, words, firm, untaught.guessed.settled)
+        _weigh(spans, fields, words, firm, untaught.guessed.settled, self.learned.habits.nested)
         best = decode(spans, [own.parameter.repeated for own in fields])
         found = {
             (int(words.spans[first, 0]), int(words.spans[last, 1])): fields[label]
@@ -129,12 +131,13 @@ class Tagger:
         chance = min(max(chance * math.prod(1 - d for d in kept.values()), _SURE), 1 - _SURE)
         doubts = {own: max(doubt, _SURE) for own, doubt in (doubts | kept).items()}
         strange = 0
-        # Words that no row has may be a value of a kind that no row has shown.
-        if empty := [own for own in form.fields if is_copied(own) and not _has(reading, own)]:
+        # Words that no row has may be the rest of a text, or one of a kind that no row has shown.
+        if texts := list(filter(is_copied, form.fields)):
             rest = cue("function_word").sub(" ", cue("filler").sub(" ", reading.unexplained))
             left = {word for word in WORD.findall(rest) if word.isalnum()} - self._wording
             strange = len(left.difference(WORD.findall(form.wording)))
-            likeliest = max(empty, key=lambda own: doubts.get(own, _UNTAUGHT))
+            empty = [own for own in texts if not _has(reading, own)]
+            likeliest = max(empty or texts, key=lambda own: doubts.get(own, _UNTAUGHT))
             doubts[likeliest] = doubts.get(likeliest, _SURE) + _UNTAUGHT * strange
         evidence = 1.0, math.log(chance / (1 - chance)), math.log1p(strange)
         return Tagged(replace(reading, doubts=doubts), evidence)
@@ -166,6 +169,7 @@ def _weigh(
     words: Words,
     firm: Sequence[Offer],
     guesses: Sequence[Offer],
+    nested: Collection[str],
 ) -> None:
     """Rules out what would take the words of a firm value, and favours what was guessed."""
     for offer in (offer for offer in guesses if offer.guessed):
@@ -174,11 +178,10 @@ def _weigh(
     texts = np.array([is_copied(own) for own in fields], bool)
     for offer in firm:
         first, last = words.within(offer.span)
-        # A remark may hold a device's name, as 3号机漏油 does.
         around = spans[: first + 1, last:].copy()
         spans[: last + 1, first:] = NEVER
-        if first <= last and all(own.is_target and own.choices for own in offer.values):
-            around[-1, 0] = NEVER
+        if first <= last and all(own.name in nested for own in offer.values):
+            around[-1, 0] = NEVER  # A text may hold the value, and not be just that.
             spans[: first + 1, last:, texts] = around[..., texts]
 
 
