@@ -19,7 +19,7 @@ from skillyard_server.arguments.fields import in_words
 from skillyard_server.arguments.tagging.tagger import Tagger
 from skillyard_server.calibration.ceiling import Ceiling
 from skillyard_server.calibration.confidence import DEFAULT_CONFIDENCE
-from skillyard_server.calibration.fit import fit, held_out
+from skillyard_server.calibration.fit import fit, held_out, wrong_share
 from skillyard_server.calibration.stored import Calibration
 from skillyard_server.calibration.trust import trust_in
 from skillyard_server.calibration.weights import Trial, fit_weights
@@ -130,6 +130,8 @@ class Builder:
                 else self._witnessed_rows(release.ranker, samples)
             )
             release = await self._calibrated(release, rows, trust)
+            misrouted = wrong_share(release.outcomes, self._thresholds.act)
+            release = replace(release, fitted=release.fitted.but(misrouted=misrouted))
         return replace(release, id=self._identity(labels, learn, release.fitted))
 
     def _on_these_models(self, fitted: Fitted | None) -> Fitted | None:
@@ -171,7 +173,9 @@ class Builder:
         if known and not (
             known.staleness(models, pack) or (for_rows and known.changed_cards(pack))
         ):
-            return known.but(encoder_confidence=DEFAULT_CONFIDENCE, confidence=DEFAULT_CONFIDENCE)
+            return known.but(
+                encoder_confidence=DEFAULT_CONFIDENCE, confidence=DEFAULT_CONFIDENCE, misrouted=0.0
+            )
         weights = fit_weights(await self._trials(prefixes)) if prefixes else ENCODER_WEIGHTS
         return Fitted.uncalibrated(models, pack, weights)
 

@@ -106,7 +106,8 @@ class Engine:
             authenticated=bool(holder.name),
             traced=self.record is not None,
         )
-        about.thresholds.act_on_guesses = release.tagger.learned.bound if release.tagger else 0
+        if release.tagger:
+            about.thresholds.act_on_guesses = release.tagger.bound(release.fitted.misrouted)
         return about
 
     async def list_skills(

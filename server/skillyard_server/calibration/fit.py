@@ -7,6 +7,7 @@ from skillyard_server.calibration.confidence import DEFAULT_CONFIDENCE, Confiden
 from skillyard_server.rerank.fusion import Ranking
 
 _FOLDS = 5
+_PRESUMED_RIGHT = 20
 
 
 @dataclass(frozen=True)
@@ -39,3 +40,9 @@ def held_out(rows: Sequence[tuple[Ranking, str | None]], trust: float) -> list[O
         confidence = fits[at % _FOLDS](ranking.evidence)
         outcomes.append(Outcome(confidence, first - second, ranking.first == skill, bool(skill)))
     return outcomes
+
+
+def wrong_share(outcomes: Sequence[Outcome], bound: float) -> float:
+    """Of the first choices from this confidence up. A handful of rows moves it little."""
+    acted = [outcome.right for outcome in outcomes if outcome.confidence >= bound]
+    return round(acted.count(False) / (len(acted) + _PRESUMED_RIGHT), 4)

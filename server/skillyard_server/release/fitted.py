@@ -28,6 +28,8 @@ class Fitted(BaseModel):
     """A digest of each skill's wording. The first calibrations have none, and no `weights`."""
     weights: Mapping[str, float] = {}
     """Of the signals, in a ranking that a language model took part in."""
+    misrouted: float = 0.0
+    """The share of wrong skills among the held-out rows that would be acted on."""
     tagger: str = Field(default="", repr=False)
     """As the tagger serialises itself; empty if there is none."""
 

@@ -30,7 +30,7 @@ _MAX_FEATURES = 4000
 _MAX_TRIALS = 2000
 # A skill's own trials are joined by this many at the pack's rate, and must show a gain of a row.
 _POOLED = 10
-_BOUNDS, _WRONG_READINGS = (0.7, 0.75, 0.8), 0.09
+_BOUNDS = (0.7, 0.75, 0.8, 0.85)
 # Where the calibration starts, and how hard it is held there.
 _PRIOR, _PRIOR_WEIGHTS = np.array([-0.5, 0.6, -2.5]), np.array([1.0, 8.0, 0.5])
 
@@ -169,24 +169,19 @@ def _tried(
     pooled = _POOLED * gains.total() / (len(rows) + _POOLED)
     skills = sorted(skill for skill, gain in gains.items() if gain + pooled > 0)
     calibration = _calibration(trials)
+    risks = 1 - expit(np.array([evidence for evidence, _ in trials]) @ calibration)
+    passing = ((bound, risks[risks <= 1 - bound]) for bound in _BOUNDS)
     return learned.model_copy(
         update=dict(
             skills=skills,
             sentences=misread,
             wording=sorted(wording),
             calibration=calibration,
-            bound=_bound(expit(np.array([evidence for evidence, _ in trials]) @ calibration)),
+            misread={
+                bound: round(float(own.sum()) / max(len(own), 1), 4) for bound, own in passing
+            },
         )
     )
-
-
-def _bound(chances: NDArray[np.float64]) -> float:
-    """Where most readings only just pass the gate, so do many wrong ones, and the bound rises."""
-    for bound in _BOUNDS:
-        passing = chances[chances >= bound]
-        if (1 - passing).sum() <= _WRONG_READINGS * len(passing):
-            break
-    return bound
 
 
 def _calibration(trials: Sequence[tuple[Sequence[float], bool]]) -> list[float]:

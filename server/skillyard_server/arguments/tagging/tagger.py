@@ -28,6 +28,7 @@ from skillyard_server.models.tagger_network import Indices, Weights, label_score
 _TEMPERATURE = 2.0
 _SECONDED = 1.0  # What a span gains by being the schema's guess too.
 _SURE = 1e-4
+_WRONG_CALLS = 0.12
 _UNTAUGHT = 0.05  # The share of doubt for a text, by each strange word.
 
 
@@ -50,8 +51,8 @@ class Learned(BaseModel):
     """The words that rows have outside their values."""
     calibration: list[float] = []
     """The weights that turn `Tagged.evidence` into the log-odds of a right reading."""
-    bound: float = 0.0
-    """The call confidence from which few enough of its readings are wrong."""
+    misread: dict[float, float] = {}
+    """For each of some bounds, the share of wrong readings to expect from that chance up."""
 
 
 @dataclass(frozen=True)
@@ -85,6 +86,12 @@ class Tagger:
     def text(self) -> str:
         stored = safetensors.numpy.save({n: w.astype(np.float16) for n, w in self.networks.items()})
         return f"{base64.b64encode(stored).decode()} {self.learned.model_dump_json()}"
+
+    def bound(self, misrouted: float) -> float:
+        """The call confidence from which few enough calls are wrong, in skill or in values."""
+        shares = self.learned.misread
+        enough = (bound for bound, share in shares.items() if share + misrouted <= _WRONG_CALLS)
+        return min(enough, default=max(shares))
 
     def reads(self, skill: str, sentence: str) -> bool:
         return skill in self._skills or digest(skill, sentence) in self._sentences
