@@ -14,6 +14,7 @@ from skillyard_protos.values import from_struct, from_value
 from skillyard_server.arguments.vocabulary import TAKEN, cue
 
 _MAX_CHOICES = 40
+_SURE_GUESS = 0.045  # A value with less doubt, as many learned ones have, is left alone.
 # A Latin word, or two Chinese characters in a row. Figures are the parsers' alone.
 _TERM = re.compile(r"(?=((?<![a-z])[a-z]{3,}|[\u3400-\u9fff]{2}))")
 _LAST_WORD = re.compile(r"([a-z]+|[\u3400-\u9fff]) ?$")
@@ -130,12 +131,14 @@ class TextGap(Gap):
 
 
 def gaps_in(reading: Parsed, *, optional: bool) -> Iterator[Gap]:
-    """The arguments that were only guessed, and those that no parser read or objected to."""
+    """The arguments that are doubtful guesses, and those that no parser read or objected to."""
     found = reading.found
     missing = {p.field for p in found.problems if p.code == pb.PROBLEM_CODE_MISSING}
-    missing |= {name for name, source in found.sources.items() if source.origin == ORIGIN_MODEL}
+    guessed = {name for name, source in found.sources.items() if source.origin == ORIGIN_MODEL}
+    missing |= guessed
     closed = {p.field for p in found.problems if p.code != pb.PROBLEM_CODE_MISSING}
     closed |= {name for name, source in found.sources.items() if source.origin == ORIGIN_SAID}
+    closed |= {name for name in guessed if found.doubts.get(name, 0) < _SURE_GUESS}
     for parameter in reading.skill.inputs:
         wanted = parameter.name not in closed and (optional or parameter.name in missing)
         if wanted and (gap := _gap(reading, parameter)):
