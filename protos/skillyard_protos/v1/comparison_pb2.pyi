@@ -55,6 +55,8 @@ class _RegressionKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Regres
     """Lint finds an error that the served release does not have."""
     REGRESSION_KIND_NAMES: _RegressionKind.ValueType  # 13
     """A name means another thing."""
+    REGRESSION_KIND_MILDER_EFFECT: _RegressionKind.ValueType  # 14
+    """The skill's stated effect is milder than it was, so it runs with fewer checks."""
 
 class RegressionKind(_RegressionKind, metaclass=_RegressionKindEnumTypeWrapper):
     """What got worse."""
@@ -87,6 +89,8 @@ REGRESSION_KIND_LINT: RegressionKind.ValueType  # 12
 """Lint finds an error that the served release does not have."""
 REGRESSION_KIND_NAMES: RegressionKind.ValueType  # 13
 """A name means another thing."""
+REGRESSION_KIND_MILDER_EFFECT: RegressionKind.ValueType  # 14
+"""The skill's stated effect is milder than it was, so it runs with fewer checks."""
 Global___RegressionKind: _TypeAlias = RegressionKind  # noqa: Y015
 
 @_typing.final
@@ -340,6 +344,7 @@ class Answer(_message.Message):
     CONFIDENCE_FIELD_NUMBER: _builtins.int
     ARGUMENTS_FIELD_NUMBER: _builtins.int
     CALL_CONFIDENCE_FIELD_NUMBER: _builtins.int
+    INSTEAD_FIELD_NUMBER: _builtins.int
     skill: _builtins.str
     """The first candidate."""
     decision: _router_pb2.Decision.ValueType
@@ -348,6 +353,8 @@ class Answer(_message.Message):
     """The probability that the first candidate is right."""
     call_confidence: _builtins.float
     """The probability that the skill and all of its arguments are right."""
+    instead: _builtins.str
+    """The read that a question went to instead, if the first candidate is a write."""
     @_builtins.property
     def arguments(self) -> _struct_pb2.Struct:
         """The arguments found."""
@@ -360,10 +367,11 @@ class Answer(_message.Message):
         confidence: _builtins.float = ...,
         arguments: _struct_pb2.Struct | None = ...,
         call_confidence: _builtins.float = ...,
+        instead: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["arguments", b"arguments"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["arguments", b"arguments", "call_confidence", b"call_confidence", "confidence", b"confidence", "decision", b"decision", "skill", b"skill"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["arguments", b"arguments", "call_confidence", b"call_confidence", "confidence", b"confidence", "decision", b"decision", "instead", b"instead", "skill", b"skill"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -1,15 +1,16 @@
-"""Regressions that need no sentence to show them: an id or a name that loses its meaning."""
+"""Regressions that need no sentence to show them: an id, an effect or a name is lost."""
 
 from collections.abc import Iterator
 
+from skillyard.stages import word
 from skillyard_protos.v1 import comparison_pb2 as pb
-from skillyard_protos.v1.skill_pb2 import Skill
+from skillyard_protos.v1.skill_pb2 import Effect, Skill
 from skillyard_protos.values import from_value
 from skillyard_skills.pack import Pack
 
 
 def lost_identities(served: Pack, draft: Pack) -> list[pb.Regression]:
-    return [*_of_skills(served, draft), *_of_things(served, draft)]
+    return [*_of_skills(served, draft), *_of_effects(served, draft), *_of_things(served, draft)]
 
 
 def _of_skills(served: Pack, draft: Pack) -> Iterator[pb.Regression]:
@@ -19,6 +20,15 @@ def _of_skills(served: Pack, draft: Pack) -> Iterator[pb.Regression]:
     for skill in served.skills:
         if skill.id not in draft.entries or owners.get(skill.method, skill.id) != skill.id:
             yield pb.Regression(kind=pb.REGRESSION_KIND_REMOVED, skill=skill.id, lost=1, total=1)
+
+
+def _of_effects(served: Pack, draft: Pack) -> Iterator[pb.Regression]:
+    """Stating an effect for the first time, as for a mounted tool, is no regression."""
+    for skill in served.skills:
+        if (new := draft.entries.get(skill.id)) and 0 < new.skill.effect < skill.effect:
+            detail = f"{word(Effect, skill.effect)} to {word(Effect, new.skill.effect)}"
+            kind = pb.REGRESSION_KIND_MILDER_EFFECT
+            yield pb.Regression(kind=kind, skill=skill.id, lost=1, total=1, detail=detail)
 
 
 def _of_things(served: Pack, draft: Pack) -> Iterator[pb.Regression]:

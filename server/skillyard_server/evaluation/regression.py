@@ -57,14 +57,16 @@ class Pair:
     def wrong_writes(self) -> set[str]:
         """The writes that the sentence has moved to, and does not ask for."""
         old, new, case = self.before, self.after, self.before.case
-        # A doubtful first offer is one 对 away too, and counts if the sentence had been settled.
-        offered = {new.chosen} if old.chosen in old.settled and new.command.offers else set()
+        # A first offer is one 对 away. A write that only the guard on questions holds back takes
+        # the same words said as a command. Both count if the sentence had been settled.
+        near = {*new.command.offers[:1], *({new.likely} - {old.first})}
+        taken = new.settled | (near if old.chosen in old.settled else set())
         had = old.settled | ({old.chosen} if self.drifts else set())
-        writes = {skill for skill in (new.settled | offered) - had if self._writes(skill)}
+        writes = {skill for skill in taken - had if self._writes(skill)}
         if case.negative or not case.vouched:
             # No label says where it belongs, so the served release's word stands. A new skill,
             # which that release could not choose, may have its own sentences and near misses.
-            if old.settled:
+            if old.settled or (not case.negative and old.likely not in ("", case.skill)):
                 its_own = writes if case.negative else {case.skill}
                 return writes - (its_own - old.pack.entries.keys())
             if case.watched:
@@ -275,6 +277,7 @@ def _change(pair: Pair) -> pb.SentenceChange:
     before, after = (
         pb.Answer(
             skill=take.first,
+            instead=take.chosen if take.chosen != take.first else "",
             decision=take.command.decision,
             confidence=take.command.confidence,
             arguments=take.command.arguments,

@@ -50,6 +50,11 @@ class Take:
         return next((candidate.skill for candidate in self.command.candidates), "")
 
     @property
+    def likely(self) -> str:
+        """The first candidate, if it is more likely right than wrong."""
+        return self.first if self.command.confidence > 0.5 else ""
+
+    @property
     def chosen(self) -> str:
         """Empty if it was declined."""
         return self.command.skill

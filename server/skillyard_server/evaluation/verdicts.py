@@ -19,6 +19,7 @@ _REGRESSIONS = {
     pb.REGRESSION_KIND_MOVED_TO_WRITE: "this write takes {lost} sentences that are not its own",
     pb.REGRESSION_KIND_EXAMPLES: "{lost} of its {total} examples reached it before and do not now",
     pb.REGRESSION_KIND_REMOVED: "it is removed, or has another id",
+    pb.REGRESSION_KIND_MILDER_EFFECT: "its effect goes from {detail}, so it runs with fewer checks",
     pb.REGRESSION_KIND_LINT: "lint finds {lost} new errors, such as: {detail}",
     pb.REGRESSION_KIND_NAMES: "{lost} of {total} names mean another thing, such as {detail}",
 }
@@ -87,6 +88,7 @@ def _change(change: pb.SentenceChange) -> list[str]:
     shown = differs and change.before.skill == change.after.skill
     answers = (
         f"{a.skill or NO_SKILL} {a.confidence:.2f} {word(Decision, a.decision)}"
+        + f" as {a.instead}" * bool(a.instead)
         + f" {from_struct(a.arguments)}" * shown
         for a in (change.before, change.after)
     )

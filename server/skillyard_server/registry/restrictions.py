@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from typing import Any
 
 from skillyard.stages import word
 from skillyard_protos.v1 import registry_pb2 as pb
@@ -24,7 +25,8 @@ def switched_off(pack: Pack, other: Pack) -> dict[str, str]:
 
 
 def restricted_as(pack: Pack, other: Pack) -> Pack:
-    """With the other's graver effects, its limits on access, and its skills that are off."""
+    """With the other's graver effects, its limits on access, its secrets, and its skills that
+    are off."""
     files, off = dict(pack.files), switched_off(pack, other)
     for skill in pack.entries.keys() & other.entries.keys():
         entry = pack.entries[skill]
@@ -36,6 +38,10 @@ def restricted_as(pack: Pack, other: Pack) -> Pack:
                 tool = json.loads(text)
                 tool.get("function", {}).pop(name, None)
                 text = tool_text(tool | {name: value})
+        if not pack.groundwork:  # A folder's contracts say what is secret, and are never held back.
+            tool = json.loads(text)
+            marked = _with_secrets(tool, json.loads(other.files[other.entries[skill].file]))
+            text = text if marked == tool else tool_text(marked)
         files[entry.file] = text
     return pack if files == pack.files else revised(pack, files)
 
@@ -52,6 +58,15 @@ def keep_off(registry: Registry, folder: Pack, replaced: Snapshot, author: str) 
         with registry.changing(author, state) as change:
             change.add_release(about, snapshot, revised(folder, snapshot.pack_files))
     return list(off)
+
+
+def _with_secrets(schema: Any, other: Any) -> Any:
+    if isinstance(schema, list) and isinstance(other, list):
+        return [*map(_with_secrets, schema, other), *schema[len(other) :]]
+    if not (isinstance(schema, dict) and isinstance(other, dict)):
+        return schema
+    marked = {key: _with_secrets(value, other.get(key)) for key, value in schema.items()}
+    return marked | ({"x-sensitive": True} if other.get("x-sensitive") else {})
 
 
 def _stricter(old: Skill, new: Skill) -> Iterator[tuple[str, object]]:

@@ -11,6 +11,7 @@ from skillyard_protos.v1 import comparison_pb2
 from skillyard_protos.v1 import registry_pb2 as pb
 from skillyard_protos.v1.skill_pb2 import EFFECT_IRREVERSIBLE
 from skillyard_server.cli.source import Source
+from skillyard_server.evaluation.verdicts import comparison_text
 from skillyard_server.progress import silent
 from skillyard_server.registry.admission import admitted, folder_to_serve
 from skillyard_server.registry.folder import join
@@ -56,6 +57,18 @@ def test_a_test_that_is_moved_to_a_write_is_still_judged_by_its_old_card(kiln):
         ),
     )
     assert ("MOVED_TO_WRITE", "unlock_panel") in reasons(blocked)
+
+
+def test_a_write_may_not_take_a_question_though_the_guard_would_hold_it_back(kiln):
+    asks = "examples: [看一下1号烘箱的湿度, 看看2号烘箱湿度, "
+    blocked = kiln.publish(kiln.change("set_target", "examples: [", asks))
+    assert ("MOVED_TO_WRITE", "set_target") in reasons(blocked)
+    assert "as query_humidity" in comparison_text(blocked.comparison)
+
+
+def test_a_milder_effect_needs_an_override(kiln):
+    milder = kiln.change("open_door", "effect: irreversible", "effect: write")
+    assert ("MILDER_EFFECT", "open_door") in reasons(kiln.publish(milder, validate_only=True))
 
 
 def test_what_a_speaker_has_confirmed_is_tried(kiln):
@@ -178,6 +191,13 @@ def test_a_tool_takes_restrictions_and_no_other_edit(tmp_path):
     assert (kept.effect, kept.access) == (EFFECT_IRREVERSIBLE, strict.entries["a"].skill.access)
     assert "old" in str(kept.card)
     assert restricted_as(strict, pack(effect="read")) is strict
+
+    def with_pin(**marks):
+        return pack(parameters={"properties": {"pin": {"type": "string", **marks}}})
+
+    secret = with_pin(**{"x-sensitive": True})
+    assert restricted_as(with_pin(), secret).entries["a"].skill == secret.entries["a"].skill
+    assert restricted_as(secret, with_pin()) is secret
 
 
 def test_a_graver_effect_may_cost_turns(kiln):

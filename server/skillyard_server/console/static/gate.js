@@ -45,6 +45,7 @@ export function publication({ state, comparison, findings, release }) {
   const answer = (own, other) => [
     h(".row.tight", badge(word(own.decision, "DECISION")), percent(own.confidence), own.callConfidence > 0 && h("small", t("callConfidence"), " ", percent(own.callConfidence))),
     skillLink(own.skill),
+    own.instead && [" → ", skillLink(own.instead)],
     own.skill === other.skill && JSON.stringify(own.arguments) !== JSON.stringify(other.arguments) && h("div", h("code", JSON.stringify(own.arguments ?? {}))),
   ];
   const wanted = (change) => h("small", change.negative ? t("mustNot") : t("asksFor"), " ", change.row.skill || t("noSkill"), change.row.arguments && [" ", h("code", JSON.stringify(change.row.arguments))]);
