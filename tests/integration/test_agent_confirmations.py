@@ -13,7 +13,9 @@ from tests.skills import line
 
 
 async def test_a_composite_of_plain_writes_waits_for_its_confirmation(kiln):
-    kiln.publish(kiln.change("open_door", "effect: irreversible", "effect: write"))
+    kiln.publish(
+        kiln.change("open_door", "effect: irreversible", "effect: write"), override_reason="a test"
+    )
     backend, oven = GrpcBackend(kiln.running.target), {"oven": "O-1"}
     async with mcp.Client(mcp_server(backend, "agent", ["engineer"])) as agent:
 
