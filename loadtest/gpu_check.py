@@ -24,12 +24,12 @@ from llguidance import LLMatcher
 from loadtest.open_load import drive
 from loadtest.random_encoder import write_random_encoder
 from loadtest.random_model import TOLERANCE, reference_error, write_random_checkpoint
-from skillyard_server.builder import Builder
-from skillyard_server.engine import Engine
-from skillyard_server.inference import Inference
+from skillyard_server.api.grpc_server import Server
 from skillyard_server.models.language_model import LanguageModel
+from skillyard_server.models.local import Inference
 from skillyard_server.models.paths import Product
-from skillyard_server.rpc.server import Server
+from skillyard_server.release.builder import Builder
+from skillyard_server.routing.engine import Engine
 from skillyard_server.settings import Settings
 from skillyard_skills.pack import Pack, load_pack
 
@@ -132,7 +132,8 @@ async def _measure(
     release = await Builder(pack, inference, settings.thresholds).build()
     await server.serve(Engine(release, inference, settings, None))
     tokens = (
-        sum(inference.card(release.reader.for_model(skill)).tokens for skill in pack.skills) / CARDS
+        sum(inference.card(release.preprocessor.for_model(skill)).tokens for skill in pack.skills)
+        / CARDS
     )
     _say(f"{mode}: {CARDS} cards of {tokens:.0f} tokens, five candidates, every request reranked")
     _say(f"{'offered':>8}{'QPS':>8}{'p50 ms':>9}{'p95 ms':>9}{'failed':>8}{'batch':>7}")

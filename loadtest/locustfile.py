@@ -12,7 +12,7 @@ import grpc
 from grpc.experimental import gevent as grpc_gevent
 from locust import User, between, task
 
-from skillyard.owner import owner_token
+from skillyard.transport.owner import owner_token
 from skillyard_protos.v1.executor_pb2 import OUTCOME_DONE
 from skillyard_protos.v1.router_pb2 import Conversation, HandleRequest, HandleResponse
 from skillyard_protos.v1.router_pb2_grpc import RouterServiceStub

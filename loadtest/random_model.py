@@ -20,8 +20,8 @@ from transformers import AutoConfig, AutoModelForCausalLM, PreTrainedTokenizerFa
 
 from skillyard_protos.v1.skill_pb2 import Skill
 from skillyard_server.models.language_model import LanguageModel
-from skillyard_server.rerank import prompt
-from skillyard_server.rerank.scorer import CardScorer, Signals
+from skillyard_server.models.reranker import prompt
+from skillyard_server.models.reranker.pointwise import CardScorer, Signals
 
 # The largest `reference_error` of a sound half-precision run. docs/models.md has the measurements.
 TOLERANCE = 0.15

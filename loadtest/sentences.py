@@ -3,9 +3,9 @@
 import random
 from itertools import product
 
-from skillyard.normalize import MAX_TEXT_LENGTH
+from skillyard.text.normalize import MAX_TEXT_LENGTH
 from skillyard_server.labels import Label, read_labels
-from skillyard_server.reader import Reader
+from skillyard_server.release.preprocessor import Preprocessor
 from skillyard_skills.pack import PLANT, load_pack
 
 _OPENINGS = [
@@ -37,9 +37,9 @@ def distinct_sentences(count: int) -> list[str]:
     """Distinct even after entities are replaced. Past about 50,000 they come round again."""
     wordings = list(product(_OPENINGS, [row.text for row in plant_rows()], _ENDINGS))
     random.Random(0).shuffle(wordings)
-    reader, found = Reader(load_pack(PLANT)), dict[str, str]()
+    preprocessor, found = Preprocessor(load_pack(PLANT)), dict[str, str]()
     for text in map("".join, wordings):
-        found.setdefault(reader.for_encoder(text), text)
+        found.setdefault(preprocessor.for_encoder(text), text)
         if len(found) == count:
             break
     return (list(found.values()) * -(-count // len(found)))[:count]

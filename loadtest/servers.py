@@ -15,9 +15,9 @@ from typing import Any, Self
 import psutil
 from google.protobuf.message import Message
 
-from skillyard.grpc_backend import GrpcBackend
-from skillyard.owner import owner_token
 from skillyard.sync_client import shared_loop
+from skillyard.transport.grpc_backend import GrpcBackend
+from skillyard.transport.owner import owner_token
 from skillyard_protos.status import AUTHORIZATION_KEY
 
 PROGRAM = Path(sys.executable).with_name("skillyard")

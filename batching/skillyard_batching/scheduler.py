@@ -29,7 +29,7 @@ class _Place(NamedTuple):
 
 
 class Scheduler(Generic[Job]):
-    """Orders jobs by arrival plus a handicap for priority, and cuts them into batches.
+    """ReleaseSet jobs by arrival plus a handicap for priority, and cuts them into batches.
 
     A rank never changes, later arrivals have ever higher ranks, and the lowest rank always opens
     the next batch. So no job starves, whatever its priority or size.

@@ -1,7 +1,5 @@
 """The Skillyard SDK: a sentence becomes one typed call, or a question, or a refusal."""
 
-from skillyard.backend import Backend
-from skillyard.channels import Tls
 from skillyard.client import AsyncClient
 from skillyard.errors import (
     AccessError,
@@ -19,6 +17,8 @@ from skillyard.errors import (
 from skillyard.fake import FakeBackend, FakeSkill
 from skillyard.result import Command, Result
 from skillyard.sync_client import Client
+from skillyard.transport.backend import Backend
+from skillyard.transport.channels import Tls
 
 __all__ = [
     "AccessError",

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any, Self
 
-from skillyard.backend import Backend
-from skillyard.channels import Tls
-from skillyard.deadline import DEFAULT_TIMEOUT, Deadline
 from skillyard.errors import InvalidRequestError
-from skillyard.grpc_backend import GrpcBackend
-from skillyard.normalize import check_unicode
 from skillyard.pipeline import Pipeline
 from skillyard.result import Result
+from skillyard.text.normalize import check_unicode
+from skillyard.transport.backend import Backend
+from skillyard.transport.channels import Tls
+from skillyard.transport.deadline import DEFAULT_TIMEOUT, Deadline
+from skillyard.transport.grpc_backend import GrpcBackend
 from skillyard_protos.v1.feedback_pb2 import RateRequest
 from skillyard_protos.v1.router_pb2 import HandleRequest
 from skillyard_protos.v1.skill_pb2 import Skill

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from skillyard.errors import ConfirmationError, InvalidRequestError, TemporaryError
-from skillyard.gate import DEFAULT_THRESHOLDS
-from skillyard.normalize import MAX_TEXT_LENGTH, Normalizer
+from skillyard.steps.gate import DEFAULT_THRESHOLDS
+from skillyard.text.normalize import MAX_TEXT_LENGTH, Normalizer
 from skillyard_protos.status import Cause
 from skillyard_protos.v1 import catalog_pb2, executor_pb2, router_pb2, skill_pb2
 from skillyard_protos.values import from_struct, to_struct

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from skillyard.stages import word
+from skillyard.steps.stages import word
 from skillyard_protos.v1 import executor_pb2, router_pb2
 from skillyard_protos.v1.skill_pb2 import ArgumentProblem, Skill
 from skillyard_protos.values import from_struct, with_integers

@@ -7,10 +7,10 @@ import threading
 from collections.abc import Callable, Coroutine, Sequence
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
-from skillyard.backend import Backend
-from skillyard.channels import Tls
 from skillyard.client import DEFAULT_TARGET, AsyncClient
-from skillyard.deadline import DEFAULT_TIMEOUT
+from skillyard.transport.backend import Backend
+from skillyard.transport.channels import Tls
+from skillyard.transport.deadline import DEFAULT_TIMEOUT
 
 Arguments = ParamSpec("Arguments")
 Answer = TypeVar("Answer")

@@ -14,10 +14,10 @@ from tokenizers import Tokenizer
 from loadtest.baselines.exchange import Answers, Card, Job, Setting
 from loadtest.routing.figures import Figures, figures_of
 from loadtest.routing.sets import LabelledSet
-from skillyard_server.inference import Inference
+from skillyard_server.models.local import Inference
 from skillyard_server.models.names import CPU_ENCODER
-from skillyard_server.progress import Progress, in_order
-from skillyard_server.reader import summary_of
+from skillyard_server.observability.progress import Progress, in_order
+from skillyard_server.release.preprocessor import summary_of
 
 _ROOT = Path(__file__).resolve().parents[2]
 _ENVIRONMENT = _ROOT / ".venv-semantic-router"

@@ -15,11 +15,11 @@ from loadtest.baselines.bare_model import SMALL_MODEL, BareModel
 from loadtest.reporting import parser_for, report
 from skillyard import AsyncClient
 from skillyard_protos.v1.skill_pb2 import Skill
-from skillyard_server.inference import Inference
+from skillyard_server.app.engine import started
 from skillyard_server.models.language_model import LanguageModel
-from skillyard_server.rerank.scorer import CardScorer
+from skillyard_server.models.local import Inference
+from skillyard_server.models.reranker.pointwise import CardScorer
 from skillyard_server.settings import Settings
-from skillyard_server.startup import started
 from skillyard_skills.pack import PLANT, Pack, load_pack
 
 Row = dict[str, Any]

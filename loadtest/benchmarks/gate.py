@@ -14,14 +14,14 @@ import uvloop
 from loadtest.reporting import parser_for, report
 from skillyard import AsyncClient
 from skillyard_protos.v1.skill_pb2 import EFFECT_READ
-from skillyard_server.engine import Engine
+from skillyard_server.app.engine import builder_for, started
 from skillyard_server.evaluation.gate import Gate
 from skillyard_server.evaluation.verdicts import regressions_text
 from skillyard_server.labels import read_labels
-from skillyard_server.progress import silent
+from skillyard_server.observability.progress import silent
 from skillyard_server.release import Release
+from skillyard_server.routing.engine import Engine
 from skillyard_server.settings import Settings
-from skillyard_server.startup import builder_for, started
 from skillyard_skills.pack import PLANT, Pack, load_pack, revised
 from skillyard_skills.pack.document import fields_of
 

@@ -12,9 +12,9 @@ from skillyard import AsyncClient, SkillyardError
 from skillyard_protos.v1.executor_pb2 import ExecuteRequest, PrepareRequest
 from skillyard_protos.values import to_struct
 from skillyard_server.agents.mounting import mount
-from skillyard_server.engine import Engine
+from skillyard_server.app.engine import started
+from skillyard_server.routing.engine import Engine
 from skillyard_server.settings import Settings
-from skillyard_server.startup import started
 from skillyard_skills.pack import load_pack
 from skillyard_skills.pack.bindings import McpServer
 

@@ -12,10 +12,10 @@ from loadtest.baselines.bare_model import SMALL_MODEL, BareModel
 from loadtest.closed_load import CALLERS
 from loadtest.reporting import parser_for, report
 from skillyard_protos.v1.skill_pb2 import Card, Skill
-from skillyard_server.inference import Inference
+from skillyard_server.models.local import Inference
+from skillyard_server.models.reranker.prompt import card_heading, request_line
 from skillyard_server.models.sketch import background
-from skillyard_server.progress import in_order
-from skillyard_server.rerank.prompt import card_heading, request_line
+from skillyard_server.observability.progress import in_order
 from skillyard_server.settings import Settings
 
 Request = tuple[str, list[Skill]]

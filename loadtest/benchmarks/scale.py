@@ -11,11 +11,11 @@ from pathlib import Path
 import uvloop
 
 from skillyard import AsyncClient
-from skillyard_server.builder import Builder
 from skillyard_server.cli.terminal import status
-from skillyard_server.engine import Engine
-from skillyard_server.inference import Inference
 from skillyard_server.labels import Label
+from skillyard_server.models.local import Inference
+from skillyard_server.release.builder import Builder
+from skillyard_server.routing.engine import Engine
 from skillyard_server.settings import Settings
 from skillyard_skills.pack import Pack, load_pack
 

@@ -8,12 +8,12 @@ from pathlib import Path
 import uvloop
 
 from skillyard import AsyncClient
+from skillyard_server.app.engine import started
 from skillyard_server.cli.terminal import status
 from skillyard_server.labels import read_labels
-from skillyard_server.progress import in_order
-from skillyard_server.rerank.fusion import MODEL_SIGNALS, fuse
+from skillyard_server.observability.progress import in_order
+from skillyard_server.ranking.rerank.fusion import MODEL_SIGNALS, fuse
 from skillyard_server.settings import Settings
-from skillyard_server.startup import started
 from skillyard_skills.pack import load_pack
 
 

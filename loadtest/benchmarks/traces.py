@@ -18,7 +18,7 @@ from loadtest.sentences import distinct_sentences
 from loadtest.servers import Caller, skillyard_up
 from skillyard_protos.v1 import trace_pb2 as pb
 from skillyard_server.settings import Settings
-from skillyard_server.site import Site
+from skillyard_server.storage.site import Site
 
 _ROUNDS, _ROUND = 10, 500
 _AT_ONCE = 10_000

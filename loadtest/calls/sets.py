@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from skillyard.normalize import MAX_TEXT_LENGTH
+from skillyard.text.normalize import MAX_TEXT_LENGTH
 from skillyard_server.labels import Label, RowsError, lines_of, read_labels
 from skillyard_skills.pack import Pack, load_pack
 

@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from loadtest.calls.sets import Trial
 from skillyard import AsyncClient
+from skillyard_server.app.engine import started
 from skillyard_server.cli.terminal import status
 from skillyard_server.settings import Settings
-from skillyard_server.startup import started
 
 _SENTENCES, _WARM_UP = 500, 20
 _TIMEOUT = 600.0

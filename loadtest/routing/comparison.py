@@ -7,7 +7,7 @@ from loadtest.baselines.semantic_router import Sweep, job_for, sweep
 from loadtest.routing.figures import Figures
 from loadtest.routing.ours import Ablation, Layout, Ours
 from loadtest.routing.sets import LabelledSet
-from skillyard_server.inference import Inference
+from skillyard_server.models.local import Inference
 
 # The pool sizes at which flat routing meets hierarchical routing, by set.
 _POOLS = {"clinc150": (80, 150)}

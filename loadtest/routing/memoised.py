@@ -3,8 +3,8 @@
 import asyncio
 from functools import cached_property
 
-from skillyard_server.inference import Inference
 from skillyard_server.models.encoder import Embedding
+from skillyard_server.models.local import Inference
 
 
 class MemoisedInference(Inference):

@@ -11,12 +11,12 @@ from loadtest.routing.figures import Figures, figures_of
 from loadtest.routing.sets import LabelledSet
 from skillyard import AsyncClient
 from skillyard_protos.v1.router_pb2 import RecallRequest, RerankRequest
-from skillyard_server.builder import Builder
-from skillyard_server.engine import Engine
-from skillyard_server.inference import Inference
 from skillyard_server.labels import Label
-from skillyard_server.progress import Progress, in_order
-from skillyard_server.rerank.recipe import SIGNALS, Recipe
+from skillyard_server.models.local import Inference
+from skillyard_server.observability.progress import Progress, in_order
+from skillyard_server.ranking.recipe import SIGNALS, Recipe
+from skillyard_server.release.builder import Builder
+from skillyard_server.routing.engine import Engine
 from skillyard_server.settings import Settings
 
 Answer = TypeVar("Answer")

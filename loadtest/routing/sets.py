@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
-from skillyard.normalize import MAX_TEXT_LENGTH
+from skillyard.text.normalize import MAX_TEXT_LENGTH
 from skillyard_server.labels import Label, RowsError, read_labels
 from skillyard_skills.pack import Pack, load_pack
 

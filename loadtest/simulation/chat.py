@@ -10,8 +10,8 @@ from loadtest.simulation.history import TURN, Message, Turn, now
 from loadtest.simulation.network import Network, Rpc
 from loadtest.simulation.server import Server
 from loadtest.simulation.speaker import OWNER, Speaker
-from skillyard.deadline import DEFAULT_TIMEOUT
 from skillyard.errors import SkillyardError
+from skillyard.transport.deadline import DEFAULT_TIMEOUT
 from skillyard_protos.v1 import router_pb2 as pb
 
 

@@ -6,7 +6,7 @@ from enum import Enum, auto
 from functools import cache, lru_cache
 
 from loadtest.simulation.vocabulary import Command
-from skillyard.language import languages
+from skillyard.text.language import languages
 
 
 class Says(Enum):

@@ -20,10 +20,10 @@ from loadtest.simulation.loop import VirtualLoop, monotonic
 from loadtest.simulation.network import Network
 from loadtest.simulation.plant import PLANT, Plant
 from loadtest.simulation.server import Server
-from skillyard_skills.databases import Store
 from skillyard_skills.executor import executor
-from skillyard_skills.executor.editions import Editions
+from skillyard_skills.executor.releases import LoadedReleases
 from skillyard_skills.pack import load_pack
+from skillyard_skills.storage.databases import Store
 
 _FAULT_RATES = (0.0, 0.05, 0.15, 0.3)
 _MEMORY = Path("/dev/shm")  # Where a sync costs nothing.
@@ -90,8 +90,8 @@ def _crash(context: dict[str, Any]) -> str:
 
 
 @cache
-def _editions() -> Editions:
-    return Editions(load_pack(Path(__file__).with_name("pack")))
+def _editions() -> LoadedReleases:
+    return LoadedReleases(load_pack(Path(__file__).with_name("pack")))
 
 
 @contextlib.contextmanager
@@ -106,7 +106,7 @@ def _simulated(stores: dict[Path, Store]) -> Iterator[None]:
 
     with (
         mock.patch("time.monotonic", monotonic),
-        mock.patch.object(executor, "Editions", lambda _: editions),
+        mock.patch.object(executor, "LoadedReleases", lambda _: editions),
         mock.patch.object(Store, "__init__", open_once),
         mock.patch.object(logging.getLogger("skillyard.executor"), "disabled", True),
         mock.patch.object(logging.getLogger("skillyard"), "disabled", True),

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from loadtest.simulation.history import TURN, Entry, History, now
 from loadtest.simulation.vocabulary import Command
-from skillyard_skills.handler import Call, SkillError, UnreachableError
+from skillyard_skills.bindings.handler import Call, SkillError, UnreachableError
 
 
 @dataclass(frozen=True)

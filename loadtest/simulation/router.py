@@ -5,8 +5,8 @@ from typing import Any
 from google.protobuf.message import Message
 
 from loadtest.simulation.vocabulary import ASIDES, OFFERS, VAGUE, VALUES, Command
-from skillyard.gate import DEFAULT_THRESHOLDS
-from skillyard.normalize import MAX_TEXT_LENGTH, Normalizer
+from skillyard.steps.gate import DEFAULT_THRESHOLDS
+from skillyard.text.normalize import MAX_TEXT_LENGTH, Normalizer
 from skillyard_protos.v1 import catalog_pb2
 from skillyard_protos.v1 import router_pb2 as pb
 from skillyard_protos.v1.skill_pb2 import PROBLEM_CODE_MISSING

@@ -15,9 +15,9 @@ from loadtest.simulation.history import now
 from loadtest.simulation.loop import Process, inside, wall_clock
 from loadtest.simulation.network import Network, Rpc, rpc_error
 from loadtest.simulation.router import route
-from skillyard import grpc_backend
-from skillyard.channels import HEALTH_CHECK
 from skillyard.pipeline import Pipeline
+from skillyard.transport import grpc_backend
+from skillyard.transport.channels import HEALTH_CHECK
 from skillyard_skills.executor import service
 from skillyard_skills.executor.executor import Executor
 from skillyard_skills.pack import Pack

@@ -9,15 +9,15 @@ from platformdirs import user_data_path
 from pydantic import ConfigDict, Field, SecretStr, field_validator, model_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-from skillyard.channels import Tls
 from skillyard.client import DEFAULT_PORT
-from skillyard.gate import DEFAULT_THRESHOLDS
-from skillyard.normalize import MAX_TEXT_LENGTH
+from skillyard.steps.gate import DEFAULT_THRESHOLDS
+from skillyard.text.normalize import MAX_TEXT_LENGTH
+from skillyard.transport.channels import Tls
 from skillyard_protos.v1.catalog_pb2 import Thresholds
 from skillyard_skills.executor.executor import CONFIRMATION_SECONDS
+from skillyard_skills.executor.serving import LOOPBACK, ServerTls, address_of
 from skillyard_skills.pack import PLANT, PackError
 from skillyard_skills.pack.document import Document
-from skillyard_skills.serving import LOOPBACK, ServerTls, address_of
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Count = Annotated[int, Field(gt=0)]

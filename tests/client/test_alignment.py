@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from skillyard.normalize import Normalizer
+from skillyard.text.normalize import Normalizer
 
 normalize = Normalizer({"机台": "设备名"})
 

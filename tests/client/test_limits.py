@@ -5,9 +5,9 @@ import asyncio
 import pytest
 
 from skillyard import AsyncClient, FakeBackend, FakeSkill, InvalidRequestError
-from skillyard.limits import MAX_REMAINING
 from skillyard.pipeline import Pipeline
-from skillyard.sentence import MAX_COMMANDS
+from skillyard.steps.limits import MAX_REMAINING
+from skillyard.text.sentence import MAX_COMMANDS
 from skillyard_protos.v1 import router_pb2 as pb
 from skillyard_skills.pack.schema import MAX_STEPS
 from tests.capped import capped

@@ -10,11 +10,11 @@ import pytest
 
 import skillyard
 from skillyard import AsyncClient, Client, UnavailableError
-from skillyard.grpc_backend import GrpcBackend
+from skillyard.transport.grpc_backend import GrpcBackend
 from skillyard_protos.status import Cause, Refusal
 from skillyard_protos.v1 import catalog_pb2, executor_pb2, router_pb2
+from skillyard_skills.executor.serving import Listener
 from skillyard_skills.pack.descriptors import include, new_pool
-from skillyard_skills.serving import Listener
 
 
 class Served:
@@ -54,9 +54,9 @@ async def client(served):
 @pytest.fixture
 def dead_address():
     """Bound, so that nobody else takes the port, and not listening."""
-    with socket.socket() as holder:
-        holder.bind(("127.0.0.1", 0))
-        yield f"127.0.0.1:{holder.getsockname()[1]}"
+    with socket.socket() as principal:
+        principal.bind(("127.0.0.1", 0))
+        yield f"127.0.0.1:{principal.getsockname()[1]}"
 
 
 async def hang(context):

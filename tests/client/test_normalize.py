@@ -4,7 +4,7 @@ import re
 import pytest
 
 from skillyard import AsyncClient, InvalidRequestError
-from skillyard.normalize import Normalizer
+from skillyard.text.normalize import Normalizer
 
 PIECES = [
     *"0159０８.,，。；;-−—~%％²①½㉑ \u3000\t\n\u200b\ufeff\ufe0f\u0301´’…ＡaİßΣ℃㎡😀{}?!",

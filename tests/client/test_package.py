@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 import skillyard
-from skillyard.language import languages
+from skillyard.text.language import languages
 
 DOCS = Path(__file__).parents[2] / "docs" / "sdk.md"
 

@@ -7,15 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 import grpc
 import pytest
 
-from skillyard import (
-    AnswerLostError,
-    AsyncClient,
-    Client,
-    TemporaryError,
-    UnavailableError,
-    channels,
-)
-from skillyard.grpc_backend import GrpcBackend
+from skillyard import AnswerLostError, AsyncClient, Client, TemporaryError, UnavailableError
+from skillyard.transport import channels
+from skillyard.transport.grpc_backend import GrpcBackend
 from skillyard_protos.v1.executor_pb2 import ExecuteRequest
 from skillyard_protos.v1.registry_pb2 import BackupRequest, PublishRequest
 from skillyard_protos.v1.router_pb2 import HandleRequest

@@ -3,7 +3,7 @@
 import pytest
 
 from skillyard import AsyncClient, FakeBackend, FakeSkill
-from skillyard.normalize import Normalizer
+from skillyard.text.normalize import Normalizer
 from skillyard_protos.v1 import router_pb2 as pb
 from skillyard_protos.v1 import skill_pb2
 from skillyard_protos.values import from_struct, to_struct

@@ -3,8 +3,8 @@ import re
 import opencc
 import pytest
 
-from skillyard.language import languages
-from skillyard.normalize import Normalizer, fold
+from skillyard.text.language import languages
+from skillyard.text.normalize import Normalizer, fold
 
 normalize = Normalizer()
 

@@ -4,7 +4,7 @@ import json
 
 import mcp
 
-from skillyard.grpc_backend import GrpcBackend
+from skillyard.transport.grpc_backend import GrpcBackend
 from skillyard_protos.v1.skill_pb2 import EFFECT_IRREVERSIBLE, EFFECT_READ, EFFECT_WRITE
 from skillyard_server.agents.definitions import mcp_tool
 from skillyard_server.agents.mcp_server import mcp_server

@@ -13,7 +13,7 @@ import pytest
 import yaml
 from packaging.requirements import Requirement
 
-from skillyard_server.cli.systemd import notify_ready
+from skillyard_server.app.systemd import notify_ready
 from skillyard_server.settings import Settings
 
 DEPLOY = Path(__file__).parents[2] / "deploy"

@@ -5,7 +5,7 @@ import json
 import httpx2
 import mcp
 
-from skillyard.grpc_backend import GrpcBackend
+from skillyard.transport.grpc_backend import GrpcBackend
 from skillyard_server.agents.mcp_server import mcp_server
 from tests.processes import skillyard
 

@@ -64,7 +64,7 @@ def test_an_image_passes_its_probe_and_answers_from_outside_only_with_a_token(se
 
 JOINING = """
 import sys
-from skillyard_server.cluster.node import join
+from skillyard_server.models.cluster.node import join
 from ray._common.usage.usage_lib import usage_stats_enabled
 for address in sys.argv[1:]:
     try:

@@ -7,8 +7,9 @@ import pytest
 from loadtest.simulation import network
 from loadtest.simulation.dialogues import simulate
 from loadtest.simulation.history import Act
-from skillyard import execution, pipeline, withdrawal
+from skillyard import pipeline
 from skillyard.errors import SkillyardError
+from skillyard.steps import execution, withdrawal
 from skillyard_protos.v1.executor_pb2 import RevokeResponse
 from skillyard_skills.journal.commands import Commands
 

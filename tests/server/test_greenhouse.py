@@ -11,9 +11,9 @@ import yaml
 
 from skillyard_protos.v1.skill_pb2 import ProblemCode
 from skillyard_protos.values import from_struct
-from skillyard_server.reader import Reader
+from skillyard_server.release.preprocessor import Preprocessor
 from skillyard_skills.pack import load_pack
-from skillyard_skills.validation import check
+from skillyard_skills.pack.validation import check
 from tests.processes import routed
 
 DATA = yaml.safe_load(Path(__file__).with_name("greenhouse.yaml").read_bytes())
@@ -35,11 +35,11 @@ def pack(tools):
 
 @pytest.fixture(scope="module")
 def read(pack):
-    reader = Reader(pack)
+    preprocessor = Preprocessor(pack)
 
     def read(skill, text, now=NOW):
         skill = pack.entries[skill].skill
-        return reader.extractor.extract(skill, text, now)
+        return preprocessor.extractor.extract(skill, text, now)
 
     return read
 

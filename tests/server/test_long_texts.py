@@ -7,8 +7,8 @@ from types import SimpleNamespace
 import pytest
 
 from skillyard import DeadlineExceededError
-from skillyard_server.inference import Inference
-from skillyard_server.long_texts import parsed
+from skillyard_server.models.local import Inference
+from skillyard_server.routing.long_texts import parsed
 from skillyard_server.settings import Settings
 
 LONG, SHORT = "十" * 1990, "停机"

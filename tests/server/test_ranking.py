@@ -10,16 +10,16 @@ import yaml
 
 from skillyard import AsyncClient, InvalidRequestError
 from skillyard_protos.v1.skill_pb2 import Access, Card, Skill
-from skillyard_server.builder import Builder
-from skillyard_server.engine import Engine
-from skillyard_server.executor_process import executor_process, first_orders
-from skillyard_server.inference import Inference
+from skillyard_server.app.executor_process import executor_process, initial_releases
 from skillyard_server.labels import Label
-from skillyard_server.reader import exclusions_of, summary_of
-from skillyard_server.rerank import head
-from skillyard_server.rerank.recipe import SIGNALS, Recipe
+from skillyard_server.models.local import Inference
+from skillyard_server.ranking.recipe import SIGNALS, Recipe
+from skillyard_server.ranking.rerank import head
+from skillyard_server.release.builder import Builder
+from skillyard_server.release.preprocessor import exclusions_of, summary_of
+from skillyard_server.routing.engine import Engine
 from skillyard_server.settings import Settings
-from skillyard_skills.access import Situation
+from skillyard_skills.access.rules import Situation
 from skillyard_skills.pack import PLANT, PackError, load_pack
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
@@ -116,7 +116,7 @@ async def test_filters_apply_before_the_cut_and_again_in_the_executor(plain, edi
     )
     settings = Settings(skills=pack.path, data_dir=tmp_path, environment="production")
     text, barred = "3号机温度湿度多少", {skill.id for skill in pack.restricted}
-    async with executor_process(settings, first_orders(pack)) as executor:
+    async with executor_process(settings, initial_releases(pack)) as executor:
         engine = await rebuilt(plain, pack, settings=settings, executor=executor)
         five = await order(engine, text, now=NOON)
         assert "check_device" in barred  # One of its steps is.

@@ -9,7 +9,7 @@ from skillyard_protos.v1 import catalog_pb2, router_pb2
 from skillyard_protos.values import from_struct, to_struct
 from skillyard_skills.executor.executor import Executor
 from skillyard_skills.pack import PLANT, load_pack
-from skillyard_skills.validation import problems_with
+from skillyard_skills.pack.validation import problems_with
 
 WEDNESDAY = datetime(2026, 3, 18, 10).astimezone()
 SENTENCES = {"zh": "处理", "en": "go"}

@@ -7,7 +7,7 @@ import pytest
 
 from skillyard_protos.status import Cause, Refusal
 from skillyard_protos.v1.skill_pb2 import Skill
-from skillyard_skills.access import Situation
+from skillyard_skills.access.rules import Situation
 from tests.skills import packs
 from tests.skills.process import ExecutorProcess
 

@@ -9,9 +9,9 @@ import sqlalchemy as sql
 from psycopg.conninfo import conninfo_to_dict
 
 from loadtest.services import postgresql
-from skillyard_skills.databases import Store
 from skillyard_skills.journal.opening import JournalError, open_journal
-from skillyard_skills.postgresql import parameters_of
+from skillyard_skills.storage.databases import Store
+from skillyard_skills.storage.postgresql import parameters_of
 
 WRITABLE = {"target_session_attrs": "read-write"}
 

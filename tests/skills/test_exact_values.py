@@ -9,11 +9,11 @@ import pytest
 from skillyard_protos.v1 import executor_pb2 as pb
 from skillyard_protos.v1.skill_pb2 import Parameter
 from skillyard_protos.values import from_struct, to_struct, with_integers
+from skillyard_skills.access.refusal import RefusedError
 from skillyard_skills.executor.executor import Executor
 from skillyard_skills.pack import PackError, load_pack, revised
-from skillyard_skills.patterns import matches, pattern_fault
-from skillyard_skills.refusal import RefusedError
-from skillyard_skills.validation import check
+from skillyard_skills.pack.patterns import matches, pattern_fault
+from skillyard_skills.pack.validation import check
 from tests.skills import packs
 from tests.skills.depot import web_server
 

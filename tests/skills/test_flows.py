@@ -6,7 +6,7 @@ from skillyard_protos.status import Cause
 from skillyard_protos.v1 import executor_pb2 as pb
 from skillyard_protos.v1 import skill_pb2
 from skillyard_protos.values import from_struct
-from skillyard_skills.refusal import RefusedError
+from skillyard_skills.access.refusal import RefusedError
 
 FLOW = """
 steps:

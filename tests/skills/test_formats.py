@@ -1,7 +1,7 @@
 import pytest
 
 from skillyard_protos.v1.skill_pb2 import PROBLEM_CODE_WRONG_TYPE, VALUE_TYPE_STRING, Parameter
-from skillyard_skills.validation import check
+from skillyard_skills.pack.validation import check
 
 NOON = "2026-03-18T12:00:00+08:00"
 

@@ -13,14 +13,14 @@ from loadtest.services import postgresql
 from skillyard_protos.status import Cause
 from skillyard_protos.v1 import executor_pb2 as pb
 from skillyard_protos.values import from_struct, to_struct
-from skillyard_skills.databases import Store
+from skillyard_skills.access.refusal import RefusedError
+from skillyard_skills.access.tokens import Keyring, Principal, hashed
 from skillyard_skills.executor.executor import Executor
 from skillyard_skills.executor.service import answer_to
 from skillyard_skills.journal.opening import open_journal
 from skillyard_skills.journal.tables import KEPT_SECONDS
 from skillyard_skills.pack import load_pack
-from skillyard_skills.refusal import RefusedError
-from skillyard_skills.tokens import Holder, Keyring, hashed
+from skillyard_skills.storage.databases import Store
 from tests.kiln import KILN
 from tests.processes import eventually
 from tests.skills.line import Line
@@ -111,7 +111,7 @@ async def test_a_correction_withdraws_every_token_and_leaves_the_command(pumps):
 
 
 @pytest.mark.parametrize(
-    ("holder", "caller", "may"),
+    ("principal", "caller", "may"),
     [
         ("gate", "li", True),
         ("gate", None, True),
@@ -121,12 +121,12 @@ async def test_a_correction_withdraws_every_token_and_leaves_the_command(pumps):
         ("ga", None, False),
     ],
 )
-async def test_only_its_caller_withdraws_a_confirmation(pumps, holder, caller, may):
+async def test_only_its_caller_withdraws_a_confirmation(pumps, principal, caller, may):
     executor = pumps.executor
-    executor.keyring = Keyring({hashed(name): Holder(name) for name in ("gate", "ga")})
+    executor.keyring = Keyring({hashed(name): Principal(name) for name in ("gate", "ga")})
     token = (await send(executor, call(pb.PrepareRequest, "report"), "gate")).confirmation_token
     with contextlib.nullcontext() if may else pytest.raises(RefusedError, match="another caller"):
-        await send(executor, pb.RevokeRequest(confirmation_token=token, caller=caller), holder)
+        await send(executor, pb.RevokeRequest(confirmation_token=token, caller=caller), principal)
     with contextlib.suppress(RefusedError):
         await send(executor, call(pb.ExecuteRequest, "report", confirmation_token=token), "gate")
     assert pumps.runs == ([] if may else ["report"])

@@ -13,13 +13,13 @@ from cryptography.exceptions import InvalidTag
 from skillyard_protos.status import Cause
 from skillyard_protos.v1 import executor_pb2 as pb
 from skillyard_protos.values import to_struct
+from skillyard_skills.access.refusal import RefusedError
+from skillyard_skills.access.tokens import hashed
 from skillyard_skills.executor.executor import Executor
 from skillyard_skills.journal import opening
 from skillyard_skills.journal.opening import JournalError, open_journal
 from skillyard_skills.journal.sealing import Seal
 from skillyard_skills.pack import load_pack
-from skillyard_skills.refusal import RefusedError
-from skillyard_skills.tokens import hashed
 from tests.kiln import KILN
 
 FORMAT1 = Path(__file__).with_name("format1") / "journal.db"

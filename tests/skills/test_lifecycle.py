@@ -12,9 +12,9 @@ import pytest
 
 from skillyard_protos.status import Cause
 from skillyard_protos.v1.executor_pb2 import OUTCOME_DONE, OUTCOME_UNKNOWN
+from skillyard_skills.access.refusal import RefusedError
 from skillyard_skills.executor.executor import Executor
 from skillyard_skills.pack import load_pack
-from skillyard_skills.refusal import RefusedError
 from tests.skills.process import COMMAND, ExecutorProcess
 
 

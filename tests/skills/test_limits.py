@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from skillyard_protos.v1 import executor_pb2 as pb
+from skillyard_skills.access.refusal import RefusedError
 from skillyard_skills.pack import PackError, load_pack
-from skillyard_skills.refusal import RefusedError
 from tests.capped import capped
 from tests.skills import line as pumps
 from tests.skills.depot import web_server

@@ -15,7 +15,7 @@ from skillyard_server.agents.mounting import mount
 from skillyard_skills.executor.executor import Executor
 from skillyard_skills.pack import PackError, load_pack, read_files, revised
 from skillyard_skills.pack.bindings import McpServer
-from skillyard_skills.validation import defaults, problems_with
+from skillyard_skills.pack.validation import defaults, problems_with
 
 CITY = {"type": "object", "properties": {"city": {"type": "string"}}, "required": ["city"]}
 TOOL = {"name": "weather", "parameters": CITY}

@@ -5,7 +5,7 @@ import pytest
 from skillyard_protos.v1 import skill_pb2 as pb
 from skillyard_protos.values import from_value
 from skillyard_skills.pack import PackError, load_pack
-from skillyard_skills.validation import check, defaults
+from skillyard_skills.pack.validation import check, defaults
 
 SCHEMA = {
     "type": "object",

@@ -15,8 +15,8 @@ from skillyard import UnavailableError
 from skillyard_protos.v1 import executor_pb2 as pb
 from skillyard_protos.values import from_struct
 from skillyard_server.agents import mounting
+from skillyard_skills.executor.control import ReleaseFiles, ReleaseSet
 from skillyard_skills.executor.executor import Executor
-from skillyard_skills.executor.orders import Orders, Wording
 from skillyard_skills.executor.workers import THREADS
 from skillyard_skills.pack import load_pack
 from skillyard_skills.pack.bindings import McpServer
@@ -132,9 +132,9 @@ async def test_a_fallback_that_has_become_irreversible_is_not_used_unconfirmed(l
     old = dict(pumps.pack.files)
     new = old | {card: old[card].replace("write", "irreversible")}
     new["cards/set.yaml"] = old["cards/set.yaml"].replace("fallback: force", "")
-    releases = {"old": Wording(code=0, files=old), "new": Wording(code=0, files=new)}
+    releases = {"old": ReleaseFiles(code=0, files=old), "new": ReleaseFiles(code=0, files=new)}
     for release in releases:
-        pumps.executor.obey(Orders(releases=releases, in_force=[release]))
+        pumps.executor.obey(ReleaseSet(releases=releases, in_force=[release]))
     answer = await pumps.executor.execute("set", {"pump": "P-1", "speed": 1}, "li", release="old")
     assert (answer.outcome, pumps.runs) == (FAILED, ["set"])
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from skillyard.meta import is_meta
+from skillyard.steps.meta import is_meta
 from skillyard_protos.v1 import skill_pb2 as pb
 from skillyard_protos.values import from_value
 

@@ -10,14 +10,14 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
 from skillyard import AnswerLostError, Backend, SkillyardError
-from skillyard.catalog import Catalog
-from skillyard.deadline import Deadline
-from skillyard.language import language_of
-from skillyard.outcomes import outcome_of
 from skillyard.pipeline import Pipeline
-from skillyard.stages import word
-from skillyard.tracing import trace_id, traced
-from skillyard.wording import Wording
+from skillyard.pipeline.tracing import trace_id, traced
+from skillyard.replies.outcomes import outcome_of
+from skillyard.replies.wording import Wording
+from skillyard.steps.stages import word
+from skillyard.text.language import language_of
+from skillyard.transport.catalog import Catalog
+from skillyard.transport.deadline import Deadline
 from skillyard_protos.v1 import executor_pb2, router_pb2
 from skillyard_protos.v1.skill_pb2 import Effect
 from skillyard_protos.values import from_struct, to_struct

@@ -10,7 +10,7 @@ from typing import Any
 
 from skillyard import UnavailableError
 from skillyard_server.agents.definitions import Json
-from skillyard_skills.executor.mcp_transport import cause_of, connected
+from skillyard_skills.bindings.mcp_transport import cause_of, connected
 from skillyard_skills.pack import PackError
 from skillyard_skills.pack.bindings import McpServer
 from skillyard_skills.pack.tool_lists import definition, read_json, tool_text

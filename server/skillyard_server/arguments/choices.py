@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from skillyard.normalize import Normalizer
+from skillyard.text.normalize import Normalizer
 from skillyard_protos.v1.options_pb2 import Choice
 from skillyard_protos.values import from_value
 from skillyard_server.arguments.numerals import NUMERALS, value_of

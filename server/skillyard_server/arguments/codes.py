@@ -11,7 +11,7 @@ from skillyard_server.arguments.numerals import DIGITS, NUMERALS, POWERS, value_
 from skillyard_server.arguments.offers import INEXACT, Offer
 from skillyard_server.arguments.quantities import quantities
 from skillyard_server.arguments.vocabulary import REACH, after, before, cue, taken
-from skillyard_skills.patterns import matches
+from skillyard_skills.pack.patterns import matches
 
 _TOKEN = re.compile(r"[a-z0-9]+(?:[-_][a-z0-9]+|(?<=\d)\.\d+)*")
 # As a phone number is written. Two plain groups are a range, and a date is too short.

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from skillyard.normalize import fold
+from skillyard.text.normalize import fold
 from skillyard_protos.values import from_value
 from skillyard_server.arguments.fields import Field, Form, Kind
 from skillyard_server.arguments.money import currency_names, is_amount

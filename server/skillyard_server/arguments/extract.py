@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from functools import cache, lru_cache
 
-from skillyard.normalize import Normalizer
 from skillyard.text.alignment import Aligned
+from skillyard.text.normalize import Normalizer
 from skillyard_protos.v1 import skill_pb2 as pb
 from skillyard_protos.v1.router_pb2 import ExtractArgumentsResponse
 from skillyard_server.arguments.choices import Choices, Mention, longest

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
 
-from skillyard.normalize import Normalizer, whole_word
+from skillyard.text.normalize import Normalizer, whole_word
 from skillyard_protos.v1 import skill_pb2 as pb
 from skillyard_server.arguments.choices import Choices
 from skillyard_server.arguments.money import money_unit

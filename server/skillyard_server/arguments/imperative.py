@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from skillyard.sentence import request_in
+from skillyard.text.sentence import request_in
 from skillyard_server.arguments.fields import Field, Kind, pattern_for
 from skillyard_server.arguments.offers import Offer
 from skillyard_server.arguments.reading import Reading

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
-from skillyard.normalize import fold
+from skillyard.text.normalize import fold
 from skillyard_server.arguments.units import Unit
 from skillyard_server.arguments.vocabulary import REACH, after, cue, languages
 

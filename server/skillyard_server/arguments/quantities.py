@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
 
-from skillyard.normalize import fold
+from skillyard.text.normalize import fold
 from skillyard_server.arguments.money import currency_names
 from skillyard_server.arguments.numerals import DIGITS, NUMERALS, POWERS, value_of
 from skillyard_server.arguments.units import Unit, currencies, spellings, unit_named

@@ -20,7 +20,7 @@ from skillyard_server.arguments.nesting import Part, assembled
 from skillyard_server.arguments.offers import Fault, Offer
 from skillyard_server.arguments.reading import Reading
 from skillyard_server.arguments.vocabulary import TAKEN, after, cue
-from skillyard_skills.validation import check, defaults, problem
+from skillyard_skills.pack.validation import check, defaults, problem
 
 
 def response(reading: Reading) -> ExtractArgumentsResponse:

@@ -8,7 +8,7 @@ from importlib.resources import files
 
 import yaml
 
-from skillyard.normalize import fold
+from skillyard.text.normalize import fold
 from skillyard_server.arguments.vocabulary import languages, table
 
 

@@ -9,10 +9,10 @@ from typer import Argument, Option
 
 from skillyard import InvalidRequestError
 from skillyard_server.agents.definitions import callable_skills, mcp_tool, openai_tools
+from skillyard_server.app.source import Source
 from skillyard_server.cli.command import MODELS, PACK, command
 from skillyard_server.cli.flags import Roles
 from skillyard_server.cli.output import show, show_json
-from skillyard_server.cli.source import Source
 from skillyard_server.cli.terminal import status
 from skillyard_server.evaluation.rendering import one_line
 from skillyard_skills.pack.bindings import McpServer

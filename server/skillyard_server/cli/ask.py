@@ -5,12 +5,12 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from skillyard.language import matches
-from skillyard.normalize import check_text, fold
+from skillyard.text.language import matches
+from skillyard.text.normalize import check_text, fold
+from skillyard_server.app.source import Source
 from skillyard_server.cli.command import MODELS, PACK, command
 from skillyard_server.cli.flags import Chosen, Explain, Roles
 from skillyard_server.cli.output import show_result
-from skillyard_server.cli.source import Source
 from skillyard_server.cli.terminal import read_line, status
 
 _TIMEOUT = 60.0

@@ -6,12 +6,12 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from skillyard_server.calibration.stored import Calibration
-from skillyard_server.calibration.trust import trust_in
+from skillyard_server.app.source import Source
 from skillyard_server.cli.command import MODELS, PACK, command
-from skillyard_server.cli.source import Source
 from skillyard_server.cli.terminal import status
 from skillyard_server.evaluation.metrics import calibration_error, reliability, reliability_table
+from skillyard_server.ranking.trust import trust_in
+from skillyard_server.release.calibration import Calibration
 
 _ENOUGH_ROWS = 500
 
@@ -30,7 +30,7 @@ async def calibrate(
     source = replace(source, learn=file) if learn else replace(source, calibrate=file)
     async with source.engine(executing=False) as engine:
         release = engine.release
-    from skillyard_server.calibration.bounds import CERTAINTY, choose_margin, error_bounds
+    from skillyard_server.ranking.calibration.bounds import CERTAINTY, choose_margin, error_bounds
 
     outcomes, bounds = release.outcomes, release.thresholds
     if len(outcomes) < _ENOUGH_ROWS:

@@ -3,10 +3,10 @@
 import sys
 
 from skillyard import Result, SkillyardError
+from skillyard_server.app.source import Source
 from skillyard_server.cli.command import MODELS, PACK, command
 from skillyard_server.cli.flags import Explain, Roles
 from skillyard_server.cli.output import show_result
-from skillyard_server.cli.source import Source
 from skillyard_server.cli.terminal import read_line, status
 
 _TIMEOUT = 60.0

@@ -9,8 +9,8 @@ from typing import Annotated, Any, cast
 
 from typer import Option
 
+from skillyard_server.app.source import Source
 from skillyard_server.cli.process import run
-from skillyard_server.cli.source import Source
 
 Work = Callable[..., Coroutine[Any, Any, int]]
 

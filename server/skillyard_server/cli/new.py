@@ -6,9 +6,9 @@ from typing import Annotated
 
 from typer import Argument
 
+from skillyard_server.app.source import Source
 from skillyard_server.cli.command import command
 from skillyard_server.cli.output import show
-from skillyard_server.cli.source import Source
 from skillyard_skills.pack.scaffold import scaffold
 
 

@@ -15,8 +15,8 @@ from skillyard_server.cli.entry import missing_extra
 from skillyard_server.cli.terminal import StatusLine, status
 from skillyard_server.labels import RowsError
 from skillyard_server.models.hub import ModelError
+from skillyard_skills.executor.serving import ListenError
 from skillyard_skills.pack import PackError
-from skillyard_skills.serving import ListenError
 
 _EXPECTED = (SkillyardError, PackError, ModelError, RowsError, ListenError)
 

@@ -8,15 +8,16 @@ from typing import Annotated
 from typer import Option
 
 from skillyard import InvalidRequestError
-from skillyard.normalize import MAX_TEXT_LENGTH
+from skillyard.text.normalize import MAX_TEXT_LENGTH
 from skillyard_protos.v1 import registry_pb2 as pb
 from skillyard_protos.v1.comparison_pb2 import Comparison
+from skillyard_server.app.engine import builder_for
+from skillyard_server.app.source import Source
 from skillyard_server.cli.command import MODELS, PACK, command
 from skillyard_server.cli.flags import AsJson, MoreRows
 from skillyard_server.cli.operate.checkout import Checkout
 from skillyard_server.cli.operate.operator import operating
 from skillyard_server.cli.output import show_message
-from skillyard_server.cli.source import Source
 from skillyard_server.cli.terminal import status
 from skillyard_server.evaluation.gate import Gate
 from skillyard_server.evaluation.identities import lost_identities
@@ -25,7 +26,6 @@ from skillyard_server.evaluation.rehearsal import gate_cases, takes_with
 from skillyard_server.evaluation.verdicts import comparison_text
 from skillyard_server.labels import read_labels
 from skillyard_server.labels.messages import row_of
-from skillyard_server.startup import builder_for
 from skillyard_skills.pack import load_pack
 
 

@@ -9,14 +9,14 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from skillyard import AsyncClient, Command, InvalidRequestError
+from skillyard_server.app.source import Source
 from skillyard_server.cli.command import MODELS, PACK, ROWS, command
 from skillyard_server.cli.flags import Chosen, Roles
-from skillyard_server.cli.source import Source
 from skillyard_server.cli.terminal import status
+from skillyard_server.evaluation.retries import ROW_TIMEOUT, ROWS_AT_ONCE, route_with_retries
 from skillyard_server.labels import lines_of, parse_row
-from skillyard_server.now import parse_now
-from skillyard_server.patience import ROW_TIMEOUT, ROWS_AT_ONCE, route_patiently
-from skillyard_server.progress import in_order
+from skillyard_server.labels.now import parse_now
+from skillyard_server.observability.progress import in_order
 
 
 @command("target", *PACK, *MODELS, *ROWS)
@@ -55,7 +55,7 @@ async def _routed(
     try:
         row = parse_row(line)
         text = row["text"]
-        result = await route_patiently(
+        result = await route_with_retries(
             client, text, skill, parse_now(row["now"]) if row.get("now") else now
         )
     except InvalidRequestError as error:

@@ -2,10 +2,10 @@
 
 from dataclasses import asdict, replace
 
+from skillyard_server.app.source import Source
 from skillyard_server.cli.command import MODELS, PACK, command
 from skillyard_server.cli.flags import AsJson, MoreRows
 from skillyard_server.cli.output import show, show_json
-from skillyard_server.cli.source import Source
 from skillyard_server.cli.terminal import status
 from skillyard_server.labels import read_labels
 

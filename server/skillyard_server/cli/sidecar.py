@@ -10,13 +10,13 @@ from grpc_health.v1.health_pb2 import HealthCheckRequest, HealthCheckResponse
 from typer import Argument, Option
 
 from skillyard import UnavailableError
-from skillyard.channels import HEALTH_CHECK, Channel
+from skillyard.transport.channels import HEALTH_CHECK, Channel
+from skillyard_server.app.source import Source
 from skillyard_server.cli.command import MODELS, command
 from skillyard_server.cli.output import show
-from skillyard_server.cli.source import Source
 from skillyard_server.models import hub
 from skillyard_server.models.names import CPU_ENCODER, GPU_ENCODER, GPU_MODEL
-from skillyard_skills.serving import LIVENESS
+from skillyard_skills.executor.serving import LIVENESS
 
 _PROBE_SECONDS = 3.0
 

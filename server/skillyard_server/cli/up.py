@@ -14,21 +14,21 @@ from typer import Option
 
 from skillyard_batching import QueueStats
 from skillyard_protos.v1.catalog_pb2 import GetReleaseRequest
+from skillyard_server.api.dispatch import Api
+from skillyard_server.api.grpc_server import Server
+from skillyard_server.app.deployment import serving
+from skillyard_server.app.owner import Owner
+from skillyard_server.app.source import Source, local_user
+from skillyard_server.app.systemd import notify_ready
 from skillyard_server.cli.command import SERVER, command
-from skillyard_server.cli.source import Source, local_user
-from skillyard_server.cli.systemd import notify_ready
 from skillyard_server.cli.terminal import status
-from skillyard_server.owner import Owner
 from skillyard_server.registry.deployment import Deployment
-from skillyard_server.registry.opening import serving
-from skillyard_server.rpc.api import Api
-from skillyard_server.rpc.server import Server
 from skillyard_server.settings import Settings
-from skillyard_server.site import Site
 from skillyard_server.storage.database import StorageError
+from skillyard_server.storage.site import Site
 from skillyard_server.traces.recorder import recording
-from skillyard_skills.private_files import make_output_private
-from skillyard_skills.tokens import ANONYMOUS, NO_TOKEN
+from skillyard_skills.access.tokens import ANONYMOUS, NO_TOKEN
+from skillyard_skills.storage.private_files import make_output_private
 
 log = logging.getLogger("skillyard")
 
@@ -53,7 +53,7 @@ async def up(
         site = stack.enter_context(contextlib.closing(Site(settings, folder.name)))
         owner = Owner(settings.data_dir)
         anyone = {NO_TOKEN: ANONYMOUS} if settings.allow_anonymous else {}
-        site.tokens.unlisted = owner.holders | anyone
+        site.tokens.unlisted = owner.principals | anyone
         _warn_of_clear_text(settings)
         server = Server(settings.tcp_port, settings.host, settings.server_tls, settings.socket)
         port = settings.metrics_port

@@ -22,7 +22,6 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from skillyard.deadline import DEFAULT_TIMEOUT
 from skillyard.errors import (
     AccessError,
     DeadlineExceededError,
@@ -30,11 +29,12 @@ from skillyard.errors import (
     NotFoundError,
     SkillyardError,
 )
-from skillyard.normalize import check_unicode
+from skillyard.text.normalize import check_unicode
+from skillyard.transport.deadline import DEFAULT_TIMEOUT
 from skillyard_protos.status import AUTHORIZATION_KEY, Cause
 from skillyard_protos.values import with_digits
-from skillyard_server.rpc.api import METHODS
-from skillyard_skills.serving import MAX_REQUEST_BYTES
+from skillyard_server.api.dispatch import METHODS
+from skillyard_skills.executor.serving import MAX_REQUEST_BYTES
 
 Call = Callable[[str, Message, str, float], Awaitable[Message]]
 SignIn = Callable[[str], str]

@@ -10,7 +10,7 @@ import uvicorn
 from skillyard_server.console.app import Call, SignIn, console_app
 from skillyard_server.console.connection import Connection
 from skillyard_server.settings import Settings
-from skillyard_skills.serving import ListenError, address_of, bound_socket
+from skillyard_skills.executor.serving import ListenError, address_of, bound_socket
 
 _PORT_OFFSET = 1000
 _LOOPBACKS = {"0.0.0.0": "127.0.0.1", "::": "::1"}

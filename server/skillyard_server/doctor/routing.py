@@ -14,7 +14,7 @@ from skillyard_server.evaluation.rehearsal import Take, rehearse
 from skillyard_server.feedback.store import PENDING
 from skillyard_server.registry.deployment import Deployment
 from skillyard_server.traces.store import is_routed
-from skillyard_skills.access import Situation
+from skillyard_skills.access.rules import Situation
 
 _RELEASES_BACK = 3
 _TRACES, _ENOUGH_TRACES, _ENOUGH_FOR_UNUSED = 1000, 20, 500

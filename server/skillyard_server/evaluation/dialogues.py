@@ -10,15 +10,15 @@ from typing import TYPE_CHECKING
 
 from skillyard import AsyncClient, Command, Result, SkillyardError
 from skillyard_protos.v1.skill_pb2 import EFFECT_READ
+from skillyard_server.app.executor_process import executor_process, initial_releases
 from skillyard_server.evaluation.report import Dialogues, Rate
+from skillyard_server.evaluation.retries import ROW_TIMEOUT
 from skillyard_server.evaluation.scripts import Script, Task, Wanted
-from skillyard_server.executor_process import executor_process, first_orders
-from skillyard_server.patience import ROW_TIMEOUT
-from skillyard_server.progress import Progress
+from skillyard_server.observability.progress import Progress
 from skillyard_server.settings import Settings
 
 if TYPE_CHECKING:
-    from skillyard_server.engine import Engine
+    from skillyard_server.routing.engine import Engine
 
 _MAX_TURNS = 20
 
@@ -88,7 +88,7 @@ async def play(
     with tempfile.TemporaryDirectory(prefix="skillyard-") as scratch:
         state = Path(scratch, "packs", pack.name)
         apart = settings.model_copy(update={"data_dir": Path(scratch), "database": None})
-        async with executor_process(apart, first_orders(pack)) as run:
+        async with executor_process(apart, initial_releases(pack)) as run:
             client = AsyncClient(engine.with_executor(run), roles=roles, timeout=ROW_TIMEOUT)
             for done, speaker in enumerate(speakers, 1):
                 await speaker.talk(client)

@@ -15,12 +15,12 @@ from skillyard_server.evaluation.outcomes import Case
 from skillyard_server.evaluation.regression import compare
 from skillyard_server.evaluation.rehearsal import Answers, Take, gate_cases, rehearse
 from skillyard_server.labels import Label
-from skillyard_server.progress import Progress, silent
+from skillyard_server.observability.progress import Progress, silent
 from skillyard_server.settings import Settings
 
 if TYPE_CHECKING:
-    from skillyard_server.engine import Engine
     from skillyard_server.release import Release
+    from skillyard_server.routing.engine import Engine
 
 _ANSWER_BYTES = 16 << 20  # About 20,000 sentences.
 

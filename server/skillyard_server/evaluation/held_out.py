@@ -12,12 +12,12 @@ from statistics import fmean, stdev
 
 from skillyard_protos.v1 import comparison_pb2 as pb
 from skillyard_protos.v1.router_pb2 import DECISION_CLARIFY, DECISION_EXECUTE, DECISION_REJECT
-from skillyard_server.builder import CANDIDATES
-from skillyard_server.calibration.trust import trust_in
-from skillyard_server.calibration.witness import Witness
-from skillyard_server.recall.space import Sample
+from skillyard_server.ranking.calibration.witness import Witness
+from skillyard_server.ranking.recall.space import Sample
+from skillyard_server.ranking.rerank.fusion import ENCODER_WEIGHTS, fuse
+from skillyard_server.ranking.trust import trust_in
 from skillyard_server.release import Release
-from skillyard_server.rerank.fusion import ENCODER_WEIGHTS, fuse
+from skillyard_server.release.builder import CANDIDATES
 
 _FOLDS = 5
 _ENOUGH = 2000  # Sentences.

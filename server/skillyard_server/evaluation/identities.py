@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from skillyard.stages import word
+from skillyard.steps.stages import word
 from skillyard_protos.v1 import comparison_pb2 as pb
 from skillyard_protos.v1.skill_pb2 import Effect, Skill
 from skillyard_protos.values import from_value
@@ -32,17 +32,20 @@ def _of_effects(served: Pack, draft: Pack) -> Iterator[pb.Regression]:
 
 
 def _of_things(served: Pack, draft: Pack) -> Iterator[pb.Regression]:
-    from skillyard_server.reader import Reader  # Slow to import.
+    from skillyard_server.release.preprocessor import Preprocessor  # Slow to import.
 
     old, new = ({pair for s in pack.skills for pair in _names(s)} for pack in (served, draft))
     if (old, served.synonyms) == (new, draft.synonyms):
         return
-    names, readers = sorted({name for name, _ in old}), (Reader(served), Reader(draft))
+    names, preprocessors = (
+        sorted({name for name, _ in old}),
+        (Preprocessor(served), Preprocessor(draft)),
+    )
     moved = []
     for name in names:
         before, after = (
             {str(v) for each in r.extractor.entities(r.normalize(name)) for v in each.values}
-            for r in readers
+            for r in preprocessors
         )
         if before and after and before.isdisjoint(after):
             moved.append(f"{name}: {min(before)} -> {min(after)}")

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from skillyard_server.progress import Progress, in_order
-from skillyard_server.reader import Reader, summary_of
+from skillyard_server.observability.progress import Progress, in_order
+from skillyard_server.release.preprocessor import Preprocessor, summary_of
 from skillyard_skills.pack import Pack
 
 if TYPE_CHECKING:
@@ -44,13 +44,13 @@ class Likeness:
     ) -> Self:
         from skillyard_server.models.sketch import background  # It imports torch.
 
-        reader = Reader(pack)
+        preprocessor = Preprocessor(pack)
 
         async def embed(text: str) -> "Embedding":
             return (known or {}).get((text, True)) or await inference.embed(text)
 
         async def mean_of(texts: Sequence[str]) -> NDArray[np.float32]:
-            embedded = in_order(embed, map(reader.for_encoder, texts), _TEXTS_AT_ONCE)
+            embedded = in_order(embed, map(preprocessor.for_encoder, texts), _TEXTS_AT_ONCE)
             mean: NDArray[np.float32] = np.mean([each.sentence async for each in embedded], axis=0)
             return mean
 

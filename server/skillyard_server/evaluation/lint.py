@@ -4,19 +4,19 @@ from collections.abc import Collection
 from functools import partial
 from typing import TYPE_CHECKING
 
-from skillyard.backend import Backend
+from skillyard.transport.backend import Backend
 from skillyard_protos.v1.router_pb2 import RecallRequest, RerankRequest
 from skillyard_server.evaluation.findings import Finding
 from skillyard_server.evaluation.likeness import Likeness
 from skillyard_server.evaluation.rivalry import Contest, rivalry_findings
 from skillyard_server.evaluation.wording import wording_findings
-from skillyard_server.progress import Progress, in_order
-from skillyard_server.reader import Reader, summary_of
+from skillyard_server.observability.progress import Progress, in_order
+from skillyard_server.release.preprocessor import Preprocessor, summary_of
 from skillyard_server.settings import Settings
 from skillyard_skills.pack import Pack
 
 if TYPE_CHECKING:
-    from skillyard_server.engine import Engine
+    from skillyard_server.routing.engine import Engine
 
 _TIMEOUT = 600.0
 
@@ -40,7 +40,7 @@ async def lint_pack(
         progress("Trying examples", len(contests), len(sentences))
     likeness = await Likeness.of(pack, engine.inference, progress, engine.release.embeddings)
     findings = [each for entry in pack.entries.values() for each in wording_findings(entry)]
-    findings += rivalry_findings(pack.skills, Reader(pack), contests, likeness.nearest())
+    findings += rivalry_findings(pack.skills, Preprocessor(pack), contests, likeness.nearest())
     return sorted(
         (each for each in findings if each.skill in only), key=lambda each: (each.skill, each.rule)
     )

@@ -11,9 +11,9 @@ from skillyard_protos.v1.router_pb2 import Command
 from skillyard_protos.v1.skill_pb2 import Skill
 from skillyard_protos.values import from_struct
 from skillyard_server.evaluation.calls import are_true
+from skillyard_server.evaluation.retries import ROWS_AT_ONCE, route_with_retries
 from skillyard_server.labels import Label
-from skillyard_server.patience import ROWS_AT_ONCE, route_patiently
-from skillyard_server.progress import Progress, in_order
+from skillyard_server.observability.progress import Progress, in_order
 from skillyard_skills.pack import Pack
 
 # In each of these the router has settled on a skill; at most an argument or a yes is lacking.
@@ -106,7 +106,7 @@ async def outcomes_of(
 
 async def _outcome(client: AsyncClient, skills: Mapping[str, Skill], case: Case) -> Outcome:
     try:
-        result = await route_patiently(client, case.text, now=case.now)
+        result = await route_with_retries(client, case.text, now=case.now)
     except InvalidRequestError:
         return Outcome(case, "invalid")
     return Outcome(

@@ -9,23 +9,23 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from skillyard import AsyncClient, InvalidRequestError
-from skillyard.gate import ACTING, SETTLED
+from skillyard.steps.gate import ACTING, SETTLED
 from skillyard_protos.v1 import router_pb2 as pb
 from skillyard_protos.v1.skill_pb2 import EFFECT_READ, EFFECT_WRITE
 from skillyard_protos.values import from_struct
-from skillyard_server.calibration.stored import Calibration
+from skillyard_server.app.engine import started
 from skillyard_server.evaluation.outcomes import Case, card_tests, stated_examples
+from skillyard_server.evaluation.retries import ROW_TIMEOUT, route_with_retries
 from skillyard_server.labels import Label
-from skillyard_server.patience import ROW_TIMEOUT, route_patiently
-from skillyard_server.progress import Progress, in_order, silent
+from skillyard_server.observability.progress import Progress, in_order, silent
+from skillyard_server.release.calibration import Calibration
 from skillyard_server.release.fitted import Fitted
 from skillyard_server.settings import Settings
-from skillyard_server.startup import started
 from skillyard_skills.pack import Pack
 
 if TYPE_CHECKING:
-    from skillyard_server.engine import Engine
     from skillyard_server.release import Release
+    from skillyard_server.routing.engine import Engine
 
 _AT_ONCE = 8  # Few, since callers wait in the same queues.
 # Both sides of a comparison must mean the same by "yesterday".
@@ -235,6 +235,6 @@ async def free_models() -> None:
 
 async def _decided(client: AsyncClient, case: Case) -> Sequence[pb.Command]:
     try:
-        return (await route_patiently(client, case.text, now=case.now or _NOW)).response.commands
+        return (await route_with_retries(client, case.text, now=case.now or _NOW)).response.commands
     except InvalidRequestError:
         return [pb.Command(decision=pb.DECISION_REJECT)]

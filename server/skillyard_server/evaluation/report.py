@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from skillyard.normalize import fold
+from skillyard.text.normalize import fold
 from skillyard_server.evaluation.calls import ACTING
 from skillyard_server.evaluation.length import length_of
 from skillyard_server.evaluation.metrics import Bin, calibration_error, coverage, reliability

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from skillyard_protos.v1.skill_pb2 import Skill
 from skillyard_server.evaluation.findings import Finding
 from skillyard_server.evaluation.likeness import Pair
-from skillyard_server.reader import Reader, exclusions_of
+from skillyard_server.release.preprocessor import Preprocessor, exclusions_of
 
 # Likeness. Reading and setting one value, which exclusions keep apart, come to about 0.92.
 _SAME, _CLOSE, _RELATED = 0.95, 0.9, 0.6
@@ -24,9 +24,12 @@ class Contest:
 
 
 def rivalry_findings(
-    skills: Sequence[Skill], reader: Reader, contests: Sequence[Contest], nearest: Sequence[Pair]
+    skills: Sequence[Skill],
+    preprocessor: Preprocessor,
+    contests: Sequence[Contest],
+    nearest: Sequence[Pair],
 ) -> Iterator[Finding]:
-    shared = _shared_examples(skills, reader)
+    shared = _shared_examples(skills, preprocessor)
     own: defaultdict[str, list[Contest]] = defaultdict(list)
     for contest in contests:
         own[contest.skill].append(contest)
@@ -41,17 +44,19 @@ def rivalry_findings(
             yield Finding(pair.first, "no-exclusions", f"no exclusions{hint}", fix)
 
 
-def _shared_examples(skills: Sequence[Skill], reader: Reader) -> dict[tuple[str, str], str]:
+def _shared_examples(
+    skills: Sequence[Skill], preprocessor: Preprocessor
+) -> dict[tuple[str, str], str]:
     """For a skill and an example of it, another skill that has the same one."""
-    holders: defaultdict[tuple[str, bytes], list[tuple[str, str]]] = defaultdict(list)
+    principals: defaultdict[tuple[str, bytes], list[tuple[str, str]]] = defaultdict(list)
     for skill in skills:
         # Skills for different roles, places or hours may well answer the same sentence.
         access = skill.access.SerializeToString(deterministic=True)
         for text in skill.card.examples:
-            holders[reader.for_encoder(text), access].append((skill.id, text))
+            principals[preprocessor.for_encoder(text), access].append((skill.id, text))
     return {
         (skill, text): other
-        for group in holders.values()
+        for group in principals.values()
         for skill, text in group
         for other, _ in group
         if other != skill

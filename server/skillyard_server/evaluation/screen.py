@@ -4,17 +4,17 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 
-from skillyard.backend import Backend
 from skillyard.errors import InvalidRequestError
+from skillyard.transport.backend import Backend
 from skillyard_protos.v1.router_pb2 import RerankRequest
+from skillyard_server.app.engine import started
 from skillyard_server.evaluation import duels
 from skillyard_server.evaluation.duels import Duel, Screening
 from skillyard_server.evaluation.likeness import Likeness, Pair
 from skillyard_server.evaluation.unseen import Round, rounds_of
 from skillyard_server.labels import Label
-from skillyard_server.progress import Progress, in_order
+from skillyard_server.observability.progress import Progress, in_order
 from skillyard_server.settings import Settings
-from skillyard_server.startup import started
 from skillyard_skills.pack import Pack
 
 _TIMEOUT = 600.0
@@ -32,9 +32,9 @@ async def screen_pack(
         raise duels.unsupported("fewer than two skills have a sentence that can be held back")
     async with started(rounds[0].pack, settings, executing=False, progress=progress) as engine:
         # These import torch, which the errors above need not wait for.
-        from skillyard_server.builder import Builder
-        from skillyard_server.engine import Engine
-        from skillyard_server.rerank.fusion import MODEL_SIGNALS
+        from skillyard_server.ranking.rerank.fusion import MODEL_SIGNALS
+        from skillyard_server.release.builder import Builder
+        from skillyard_server.routing.engine import Engine
 
         inference = engine.inference
         pairs = (await Likeness.of(pack, inference, progress)).closest_pairs(duels.PAIRS)

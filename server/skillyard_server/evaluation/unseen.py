@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from skillyard_protos.v1.skill_pb2 import Skill
 from skillyard_server.labels import Label
-from skillyard_server.reader import Reader
+from skillyard_server.release.preprocessor import Preprocessor
 from skillyard_skills.pack import Pack
 
 _MAX_SENTENCES = 20  # For one skill. Each costs a rerank for every pair that the skill is in.
@@ -22,7 +22,7 @@ class Round:
 
 def rounds_of(pack: Pack, labels: Sequence[Label]) -> list[Round]:
     """Test sentences and labelled rows; a skill with neither lends one example to each round."""
-    reading = Reader(pack).for_encoder
+    reading = Preprocessor(pack).for_encoder
     shown = {reading(text) for skill in pack.skills for text in skill.card.examples}
     tests = [Label(text, skill) for skill, e in pack.entries.items() for text in e.positives]
     given: defaultdict[str, dict[str, str]] = defaultdict(dict)

@@ -1,6 +1,6 @@
 """A comparison as text for a terminal."""
 
-from skillyard.stages import word
+from skillyard.steps.stages import word
 from skillyard_protos.v1 import comparison_pb2 as pb
 from skillyard_protos.v1.router_pb2 import Decision
 from skillyard_protos.values import from_struct

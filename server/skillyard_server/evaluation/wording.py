@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from skillyard.normalize import fold, whole_word
+from skillyard.text.normalize import fold, whole_word
 from skillyard_protos.v1.skill_pb2 import EFFECT_UNSPECIFIED, Skill
 from skillyard_server.evaluation.findings import Finding
 from skillyard_server.evaluation.length import length_of
-from skillyard_server.evaluation.words import words
+from skillyard_server.labels.words import words
 from skillyard_skills.pack.model import Entry
 
 MIN_EXAMPLES = 3

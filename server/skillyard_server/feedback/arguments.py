@@ -5,13 +5,13 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from skillyard.errors import InvalidRequestError
-from skillyard.normalize import fold, whole_word
+from skillyard.text.normalize import fold, whole_word
 from skillyard_protos.v1 import router_pb2 as pb
 from skillyard_protos.v1.skill_pb2 import PROBLEM_CODE_MISSING, Parameter, Skill
 from skillyard_protos.values import from_struct, from_value
 from skillyard_server.labels.cells import value_in
 from skillyard_server.traces.redaction import REDACTED
-from skillyard_skills.validation import problems_with, summary
+from skillyard_skills.pack.validation import problems_with, summary
 
 _FROM_THE_SPEAKER = (pb.ORIGIN_SAID, pb.ORIGIN_MODEL)
 

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from datetime import UTC, tzinfo
 
 from skillyard.errors import InvalidRequestError
-from skillyard.gate import ACTING, SETTLED
-from skillyard.language import matches
-from skillyard.normalize import fold
-from skillyard.sentence import corrected
+from skillyard.steps.gate import ACTING, SETTLED
+from skillyard.text.language import matches
+from skillyard.text.normalize import fold
+from skillyard.text.sentence import corrected
 from skillyard_protos.v1 import router_pb2 as pb
 from skillyard_protos.v1.executor_pb2 import OUTCOME_DONE
 from skillyard_protos.v1.feedback_pb2 import Feedback
@@ -17,7 +17,7 @@ from skillyard_protos.v1.trace_pb2 import Trace
 from skillyard_protos.values import from_struct
 from skillyard_server.feedback.arguments import settled
 from skillyard_server.labels.messages import struct_of
-from skillyard_server.now import speakers_now
+from skillyard_server.labels.now import speakers_now
 from skillyard_server.traces.redaction import REDACTED
 from skillyard_skills.pack import Pack
 

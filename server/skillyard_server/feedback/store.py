@@ -12,11 +12,11 @@ from skillyard.errors import InvalidRequestError, NotFoundError, OverloadedError
 from skillyard_protos.status import Cause
 from skillyard_protos.v1 import feedback_pb2 as pb
 from skillyard_protos.values import from_struct
-from skillyard_server.calibration.stored import Calibration
 from skillyard_server.labels import Label
 from skillyard_server.labels.messages import struct_of, with_long_integers
-from skillyard_server.now import parse_now
+from skillyard_server.labels.now import parse_now
 from skillyard_server.registry.store import Registry
+from skillyard_server.release.calibration import Calibration
 from skillyard_server.storage.paging import page
 from skillyard_skills.pack import Pack
 

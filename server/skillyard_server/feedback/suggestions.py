@@ -9,13 +9,13 @@ import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 
 from skillyard_protos.v1.feedback_pb2 import SkillSuggestion
-from skillyard_server.progress import in_order
-from skillyard_server.recall.space import Sample, Space
-from skillyard_server.rerank.head import gram
-from skillyard_server.rerank.recipe import Recipe
+from skillyard_server.observability.progress import in_order
+from skillyard_server.ranking.recall.space import Sample, Space
+from skillyard_server.ranking.recipe import Recipe
+from skillyard_server.ranking.rerank.head import gram
 
 if TYPE_CHECKING:
-    from skillyard_server.engine import Engine
+    from skillyard_server.routing.engine import Engine
 
 _AT_ONCE = 8
 _LIKENESS = 0.3  # The mean kernel between the sentences of a group.
@@ -26,7 +26,7 @@ async def suggestions(engine: "Engine", declined: Sequence[str]) -> list[SkillSu
     release, counts = engine.release, Counter(declined)
     if len(declined) < _SMALLEST:
         return []
-    texts = [release.reader.for_encoder(text) for text in counts]
+    texts = [release.preprocessor.for_encoder(text) for text in counts]
     embeddings = [each async for each in in_order(engine.inference.embed, texts, _AT_ONCE)]
     samples = list(map(Sample, texts, embeddings))
     # Centred among the pack's texts too, or a list on a single topic would lose that topic.

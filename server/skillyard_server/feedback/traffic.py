@@ -2,14 +2,14 @@
 
 import logging
 
-from skillyard.gate import ACTING
-from skillyard.stages import word
+from skillyard.steps.gate import ACTING
+from skillyard.steps.stages import word
 from skillyard_protos.v1 import router_pb2 as pb
 from skillyard_protos.v1.executor_pb2 import OUTCOME_DONE
 from skillyard_protos.v1.trace_pb2 import SearchTracesRequest
 from skillyard_server.evaluation.outcomes import Case
-from skillyard_server.site import Site
 from skillyard_server.storage.database import StorageError
+from skillyard_server.storage.site import Site
 
 log = logging.getLogger("skillyard")
 

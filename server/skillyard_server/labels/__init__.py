@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from skillyard.errors import InvalidRequestError
-from skillyard.normalize import check_text, check_unicode, fold
+from skillyard.text.normalize import check_text, check_unicode, fold
 from skillyard_protos.v1.skill_pb2 import Skill
 from skillyard_server.labels.arguments import ArgumentColumns
 from skillyard_server.labels.tables import Record, TableError, read_separated

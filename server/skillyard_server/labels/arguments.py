@@ -9,12 +9,12 @@ from itertools import pairwise
 from typing import Any
 
 from skillyard.errors import InvalidRequestError
-from skillyard.normalize import fold
+from skillyard.text.normalize import fold
 from skillyard_protos.v1.skill_pb2 import VALUE_TYPE_STRING, Parameter, Skill
-from skillyard_server.evaluation.words import words
 from skillyard_server.labels.cells import as_number, check_arguments, literal_in, value_in
+from skillyard_server.labels.now import parse_now
 from skillyard_server.labels.tables import Record, plain
-from skillyard_server.now import parse_now
+from skillyard_server.labels.words import words
 
 log = logging.getLogger("skillyard")
 

@@ -11,10 +11,10 @@ from decimal import Decimal
 from typing import Any
 
 from skillyard.errors import InvalidRequestError
-from skillyard.normalize import fold
+from skillyard.text.normalize import fold
 from skillyard_protos.v1 import skill_pb2 as pb
 from skillyard_protos.values import from_value
-from skillyard_server.evaluation.words import words
+from skillyard_server.labels.words import words
 
 _NUMERIC = (pb.VALUE_TYPE_INTEGER, pb.VALUE_TYPE_NUMBER)
 _ITEM_SEPARATORS = "|\n;；、，,"

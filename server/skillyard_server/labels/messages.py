@@ -12,7 +12,7 @@ from skillyard_protos.v1.skill_pb2 import Skill
 from skillyard_protos.values import from_struct, to_struct, with_integers
 from skillyard_server.labels import Label
 from skillyard_server.labels.arguments import arguments_in
-from skillyard_server.now import parse_now
+from skillyard_server.labels.now import parse_now
 
 
 def row_of(label: Label) -> LabelledRow:

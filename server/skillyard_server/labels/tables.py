@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from skillyard.normalize import fold
-from skillyard_server.evaluation.words import words
+from skillyard.text.normalize import fold
+from skillyard_server.labels.words import words
 
 # A row's number, as its author's editor shows it, and its cells.
 Row = tuple[int, Sequence[str]]

@@ -8,7 +8,7 @@ import skillyard_batching as batching
 from skillyard_protos.v1.skill_pb2 import Skill
 from skillyard_server.arguments.completion.completer import Completer
 from skillyard_server.models.encoder import Embedding
-from skillyard_server.rerank.ranker import Signals
+from skillyard_server.ranking.rerank.ranker import Signals
 
 
 class CardHandle(Protocol):

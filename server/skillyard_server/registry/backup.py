@@ -11,15 +11,15 @@ import sqlalchemy as sql
 
 from skillyard.errors import InvalidRequestError
 from skillyard_server.registry.store import Change, Registry
-from skillyard_server.registry.token_copy import (
+from skillyard_server.storage.database import Database, StorageError
+from skillyard_server.storage.token_copy import (
     TokenRows,
     copied_tokens,
     copy_tokens,
     token_rows,
 )
-from skillyard_server.storage.database import Database, StorageError
-from skillyard_skills.databases import BULK_SECONDS
-from skillyard_skills.private_files import private_folder
+from skillyard_skills.storage.databases import BULK_SECONDS
+from skillyard_skills.storage.private_files import private_folder
 
 log = logging.getLogger("skillyard")
 

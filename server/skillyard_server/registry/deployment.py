@@ -11,24 +11,24 @@ from typing import TYPE_CHECKING
 from cachetools import LRUCache
 
 from skillyard.errors import InvalidRequestError, SkillyardError, UnavailableError
-from skillyard_server.executor_process import ExecutorProcess
-from skillyard_server.live import Live
-from skillyard_server.progress import Progress, silent
+from skillyard_server.app.engine import builder_for
+from skillyard_server.app.executor_process import ExecutorProcess
+from skillyard_server.observability.progress import Progress, silent
 from skillyard_server.registry.servers import HEARTBEAT_SECONDS, after_storing
 from skillyard_server.registry.store import Snapshot, State
 from skillyard_server.release.fitted import Fitted
+from skillyard_server.routing.live import Live
 from skillyard_server.settings import Settings
-from skillyard_server.site import Site
-from skillyard_server.startup import builder_for
 from skillyard_server.storage.database import StorageError
-from skillyard_skills.executor.orders import Orders, Wording
+from skillyard_server.storage.site import Site
+from skillyard_skills.access.tokens import Keyring
+from skillyard_skills.executor.control import ReleaseFiles, ReleaseSet
 from skillyard_skills.pack import Pack, PackError, load_and_warn, revised
 from skillyard_skills.pack.model import digest
-from skillyard_skills.tokens import Keyring
 
 if TYPE_CHECKING:
-    from skillyard_server.engine import Engine
     from skillyard_server.release import Release
+    from skillyard_server.routing.engine import Engine
 
 log = logging.getLogger("skillyard")
 
@@ -208,11 +208,11 @@ class Deployment:
     async def _tell(self, in_force: "list[Release]", *staged: "Release") -> None:
         if self._executor:
             wordings = {
-                release.id: Wording(files=dict(release.pack.files), code=release.code)
+                release.id: ReleaseFiles(files=dict(release.pack.files), code=release.code)
                 for release in (*self.engine.live.served, *in_force, *staged)
             }
             ids = [release.id for release in in_force]
-            await self._executor.obey(Orders(releases=wordings, in_force=ids))
+            await self._executor.obey(ReleaseSet(releases=wordings, in_force=ids))
 
 
 def completed(site: Site, number: int, snapshot: Snapshot, fitted: Fitted) -> bool:

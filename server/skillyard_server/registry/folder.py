@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from skillyard_protos.v1.comparison_pb2 import Comparison
-from skillyard_server.calibration.stored import Calibration
 from skillyard_server.registry.edits import changes_since, merged
 from skillyard_server.registry.restrictions import restricted_as
 from skillyard_server.registry.store import CALIBRATION, Registry, Snapshot, State, mark
+from skillyard_server.release.calibration import Calibration
 from skillyard_skills.pack import Files, Pack, PackError, revised
 from skillyard_skills.pack.folder import MANIFEST
 from skillyard_skills.pack.model import digest

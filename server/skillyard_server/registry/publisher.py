@@ -11,26 +11,26 @@ from typing import TYPE_CHECKING
 from skillyard.errors import AccessError, ConflictError, InvalidRequestError
 from skillyard_protos.v1 import registry_pb2 as pb
 from skillyard_protos.v1.comparison_pb2 import Comparison
-from skillyard_server.calibration.stored import Calibration
+from skillyard_server.app.engine import builder_for
 from skillyard_server.evaluation.gate import Gate
 from skillyard_server.evaluation.regression import summary_of
 from skillyard_server.evaluation.verdicts import regressions_text
 from skillyard_server.feedback.traffic import recent_traffic
 from skillyard_server.labels import Label
 from skillyard_server.labels.messages import label_of
-from skillyard_server.progress import in_thread
+from skillyard_server.observability.progress import in_thread
 from skillyard_server.registry import edits
 from skillyard_server.registry.deployment import Deployment
 from skillyard_server.registry.folder import agreed
 from skillyard_server.registry.restrictions import switched_off
 from skillyard_server.registry.store import CALIBRATION, Snapshot, State
+from skillyard_server.release.calibration import Calibration
 from skillyard_server.release.fitted import Fitted
-from skillyard_server.startup import builder_for
-from skillyard_server.visitor import Visitor
+from skillyard_server.routing.access import Requester
+from skillyard_skills.access.tokens import ADMIN
 from skillyard_skills.pack import Files, Pack, PackError, read_files
 from skillyard_skills.pack.folder import MANIFEST
 from skillyard_skills.pack.schema import Manifest
-from skillyard_skills.tokens import ADMIN
 
 if TYPE_CHECKING:
     from skillyard_server.release import Release
@@ -52,12 +52,12 @@ class Publisher:
         # A rollback or a switch does not wait here. The draft then fails with a conflict.
         self._drafting = asyncio.Lock()
 
-    async def publish(self, request: pb.PublishRequest, visitor: Visitor) -> pb.Publication:
+    async def publish(self, request: pb.PublishRequest, requester: Requester) -> pb.Publication:
         if request.reload:
-            _check_admin(visitor, "a reload")
+            _check_admin(requester, "a reload")
         edits.check_paths(request.changes, self._deployment.folder)
         async with self._drafting:
-            state, latest = await self._begin(request.terms, visitor)
+            state, latest = await self._begin(request.terms, requester)
             files, folder = _merged(latest.files, request.changes), None
             if request.reload:
                 folder = await self._deployment.reloaded()
@@ -73,14 +73,14 @@ class Publisher:
                 _check_manifest(files, folder or self._deployment.folder)
             rows = list(map(label_of, request.rows))
             draft = await self._draft(state, files, latest.fitted, folder)
-            return await self._offer("publish", draft, request.terms, visitor, rows)
+            return await self._offer("publish", draft, request.terms, requester, rows)
 
-    async def learn(self, terms: pb.Terms, visitor: Visitor) -> pb.LearnResponse:
+    async def learn(self, terms: pb.Terms, requester: Requester) -> pb.LearnResponse:
         from skillyard_server.evaluation.held_out import harm_of_learning  # Slow to import.
 
         deployment, inference = self._deployment, self._engine.inference
         async with self._drafting:
-            state, latest = await self._begin(terms, visitor)
+            state, latest = await self._begin(terms, requester)
             served, earlier = await deployment.release(state.latest), latest.calibration
             rows = await asyncio.to_thread(self._site.feedback.lessons, served.pack, earlier)
             if not rows:
@@ -100,7 +100,7 @@ class Publisher:
             harm = await in_thread(
                 "Holding out", partial(harm_of_learning, served, taught), progress
             )
-            publication = await self._offer("learn", draft, terms, visitor, found=harm)
+            publication = await self._offer("learn", draft, terms, requester, found=harm)
         held_out = [outcome.right for outcome in taught.outcomes if outcome.in_scope]
         return pb.LearnResponse(
             publication=publication,
@@ -109,7 +109,7 @@ class Publisher:
             held_out_hits=sum(held_out),
         )
 
-    async def roll_back(self, number: int, note: str, visitor: Visitor) -> pb.Release:
+    async def roll_back(self, number: int, note: str, requester: Requester) -> pb.Release:
         state, registry = await self._state(), self._site.registry
         if state.canary and not number:
             raise InvalidRequestError("a canary is running: withdraw it, or name a release")
@@ -125,10 +125,12 @@ class Publisher:
             files[pack.entries[skill].file] = text
             note += f" ({skill} stays disabled)"
         about = pb.Release(action="rollback", note=f"to release {number} {note.strip()}".strip())
-        return await self._at_once(about, await self._draft(state, files, earlier.fitted), visitor)
+        return await self._at_once(
+            about, await self._draft(state, files, earlier.fitted), requester
+        )
 
     async def switch(
-        self, skill: str, note: str, visitor: Visitor, *, disabled: bool
+        self, skill: str, note: str, requester: Requester, *, disabled: bool
     ) -> pb.Release:
         state, release = await self._state(), self._engine.release
         canary = self._engine.live.canary
@@ -144,17 +146,17 @@ class Publisher:
         )
         files = {**stable.files, release.pack.entries[skill].file: text}
         about = pb.Release(action="disable" if disabled else "enable", note=note)
-        return await self._at_once(about, await self._draft(state, files, stable.fitted), visitor)
+        return await self._at_once(about, await self._draft(state, files, stable.fitted), requester)
 
     async def _state(self) -> State:
         await self._deployment.sync()
         return self._deployment.state
 
-    async def _begin(self, terms: pb.Terms, visitor: Visitor) -> tuple[State, Snapshot]:
+    async def _begin(self, terms: pb.Terms, requester: Requester) -> tuple[State, Snapshot]:
         if not 0 <= terms.canary_percent < 100:
             raise InvalidRequestError("a canary's share is from 1 to 99 percent")
         if terms.override_reason:
-            _check_admin(visitor, "an override")
+            _check_admin(requester, "an override")
         state = await self._state()
         if state.canary and not terms.canary_percent:
             raise ConflictError(
@@ -183,13 +185,13 @@ class Publisher:
         action: str,
         draft: _Draft,
         terms: pb.Terms,
-        visitor: Visitor,
+        requester: Requester,
         rows: Sequence[Label] = (),
         found: Comparison | None = None,
     ) -> pb.Publication:
         """`found` holds regressions that the gate's own sentences could not show."""
         stable, new = self._engine.release, draft.release
-        _check_powers(stable.pack, new.pack, visitor)
+        _check_powers(stable.pack, new.pack, requester)
         known = {*stable.pack.entries, *new.pack.entries}
         history = await asyncio.to_thread(self._site.feedback.history, known)
         traffic = await asyncio.to_thread(recent_traffic, self._site)
@@ -211,21 +213,23 @@ class Publisher:
             await self._deployment.try_loading(new)
         elif failed and not terms.override_reason.strip():
             block = self._site.registry.block
-            await asyncio.to_thread(block, visitor.name, failed, new.pack.files, stable.pack.files)
+            await asyncio.to_thread(
+                block, requester.name, failed, new.pack.files, stable.pack.files
+            )
         else:
             about = pb.Release(action=action, note=terms.note, comparison=summary_of(comparison))
             about.override_reason = terms.override_reason if failed else ""
-            await self._serve(about, draft, visitor, terms.canary_percent)
+            await self._serve(about, draft, requester, terms.canary_percent)
             result.MergeFrom(pb.Publication(state=pb.PUBLICATION_STATE_PUBLISHED, release=about))
         return result
 
-    async def _at_once(self, about: pb.Release, draft: _Draft, visitor: Visitor) -> pb.Release:
-        _check_powers(self._engine.release.pack, draft.release.pack, visitor)
-        await self._serve(about, draft, visitor)
+    async def _at_once(self, about: pb.Release, draft: _Draft, requester: Requester) -> pb.Release:
+        _check_powers(self._engine.release.pack, draft.release.pack, requester)
+        await self._serve(about, draft, requester)
         return about
 
     async def _serve(
-        self, about: pb.Release, draft: _Draft, visitor: Visitor, percent: int = 0
+        self, about: pb.Release, draft: _Draft, requester: Requester, percent: int = 0
     ) -> None:
         """All that can fail comes before the one transaction, or is that transaction."""
         state, new, leaving = draft.seen, draft.release, self._engine.live.in_force[-1]
@@ -234,7 +238,7 @@ class Publisher:
             taken = state.folder
             with contextlib.suppress(PackError):
                 taken = agreed(taken, read_files(draft.folder.path), draft.snapshot.files)
-            with self._site.registry.changing(visitor.name, state) as change:
+            with self._site.registry.changing(requester.name, state) as change:
                 change.add_release(about, draft.snapshot, new.pack, percent)
                 change.set(folder=taken, code=new.code)
                 if about.action == "rollback" or (state.canary and not percent):
@@ -269,13 +273,14 @@ def _check_manifest(files: Files, folder: Pack) -> None:
         )
 
 
-def _check_powers(before: Pack, after: Pack, visitor: Visitor) -> None:
+def _check_powers(before: Pack, after: Pack, requester: Requester) -> None:
     if skills := edits.for_admins(before, after):
         _check_admin(
-            visitor, f"adding {skills[0]}, or changing its RPC, effect, limits, steps or fallback,"
+            requester,
+            f"adding {skills[0]}, or changing its RPC, effect, limits, steps or fallback,",
         )
 
 
-def _check_admin(visitor: Visitor, what: str) -> None:
-    if not visitor.holder.may(ADMIN):
+def _check_admin(requester: Requester, what: str) -> None:
+    if not requester.principal.may(ADMIN):
         raise AccessError(f"{what} needs the role {ADMIN}")

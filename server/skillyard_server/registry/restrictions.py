@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from skillyard.stages import word
+from skillyard.steps.stages import word
 from skillyard_protos.v1 import registry_pb2 as pb
 from skillyard_protos.v1.skill_pb2 import EFFECT_IRREVERSIBLE, Effect, Skill
 from skillyard_server.registry.edits import with_status

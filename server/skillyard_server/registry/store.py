@@ -12,7 +12,7 @@ import sqlalchemy as sql
 from skillyard.errors import ConflictError, NotFoundError
 from skillyard_protos.status import Cause
 from skillyard_protos.v1 import registry_pb2 as pb
-from skillyard_server.calibration.stored import Calibration
+from skillyard_server.release.calibration import Calibration
 from skillyard_server.release.fitted import Fitted
 from skillyard_server.storage.database import Database
 from skillyard_server.storage.paging import Paged, page

@@ -12,16 +12,16 @@ if TYPE_CHECKING:  # These load torch, which reading a stored `Fitted` must not 
     from skillyard_protos.v1.catalog_pb2 import Thresholds
     from skillyard_protos.v1.skill_pb2 import Skill
     from skillyard_server.arguments.tagging.tagger import Tagger
-    from skillyard_server.calibration.ceiling import Ceiling
-    from skillyard_server.calibration.confidence import Confidence
-    from skillyard_server.calibration.fit import Outcome
-    from skillyard_server.calibration.witness import Witness
     from skillyard_server.models.encoder import Embedding
     from skillyard_server.models.interface import CardHandle
-    from skillyard_server.reader import Reader
+    from skillyard_server.ranking.calibration.confidence import Confidence
+    from skillyard_server.ranking.calibration.fit import Outcome
+    from skillyard_server.ranking.calibration.witness import Witness
+    from skillyard_server.ranking.rerank.fusion import Weights
+    from skillyard_server.ranking.rerank.ranker import Ranker
+    from skillyard_server.release.ceiling import Ceiling
     from skillyard_server.release.fitted import Fitted
-    from skillyard_server.rerank.fusion import Weights
-    from skillyard_server.rerank.ranker import Ranker
+    from skillyard_server.release.preprocessor import Preprocessor
     from skillyard_skills.pack import Pack
 
 
@@ -29,7 +29,7 @@ if TYPE_CHECKING:  # These load torch, which reading a stored `Fitted` must not 
 class Release:
     id: str
     pack: Pack
-    reader: Reader
+    preprocessor: Preprocessor
     ranker: Ranker
     prefixes: Mapping[str, CardHandle]
     """Empty without a language model."""

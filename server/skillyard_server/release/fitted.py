@@ -7,7 +7,7 @@ from typing import Annotated, Self
 from pydantic import BaseModel, ConfigDict, Field
 from pydantic_core import to_json
 
-from skillyard_server.calibration.confidence import DEFAULT_CONFIDENCE, Confidence
+from skillyard_server.ranking.calibration.confidence import DEFAULT_CONFIDENCE, Confidence
 from skillyard_skills.pack import Pack
 
 FORMAT = 1

@@ -19,8 +19,8 @@ from skillyard_server.arguments.tagging.tagger import Learned, Tagger
 from skillyard_server.arguments.tagging.words import MAX_WORDS, Words
 from skillyard_server.labels import Label
 from skillyard_server.models.encoder import Embedding
-from skillyard_server.progress import Progress, in_order, in_thread
-from skillyard_server.reader import Reader
+from skillyard_server.observability.progress import Progress, in_order, in_thread
+from skillyard_server.release.preprocessor import Preprocessor
 from skillyard_skills.pack import Pack
 
 log = logging.getLogger("skillyard")
@@ -37,7 +37,7 @@ Embed = Callable[[str], Awaitable[Embedding]]
 
 async def tagger_for(
     pack: Pack,
-    reader: Reader,
+    preprocessor: Preprocessor,
     labels: Sequence[Label],
     stored: str,
     embed: Embed,
@@ -50,7 +50,12 @@ async def tagger_for(
     }
     learned = Learned(
         rows=[
-            digest(reader.normalize(row.text), row.skill, row.arguments, contracts[str(row.skill)])
+            digest(
+                preprocessor.normalize(row.text),
+                row.skill,
+                row.arguments,
+                contracts[str(row.skill)],
+            )
             for row in rows
         ]
     )
@@ -58,9 +63,11 @@ async def tagger_for(
     changed = {*learned.rows} ^ {*(earlier.learned.rows if earlier else ())}
     if not changed:
         return stored
-    read = await asyncio.to_thread(_read, pack, reader, rows)
+    read = await asyncio.to_thread(_read, pack, preprocessor, rows)
     _report([lesson for lesson, _ in read])
-    if all(learning.is_right(u.guessed, own, reader.normalize) or own.unfound for own, u in read):
+    if all(
+        learning.is_right(u.guessed, own, preprocessor.normalize) or own.unfound for own, u in read
+    ):
         return ""
     if len(changed) > _LITTLE_CHANGE * len(rows):
         earlier = None
@@ -69,10 +76,10 @@ async def tagger_for(
         own for own, key in zip(lessons, learned.rows, strict=True) if not earlier or key in changed
     ]
     wanted = min(_VARIANTS_A_ROW * len(new), _MAX_VARIANTS)
-    made = list(variants(new, lessons, wanted, reader.normalize))
+    made = list(variants(new, lessons, wanted, preprocessor.normalize))
 
     async def words_of(lesson: Lesson) -> Words | None:
-        masked = reader.masked(lesson.said.text)
+        masked = preprocessor.masked(lesson.said.text)
         return Words.of(
             str(lesson.row.skill), lesson.said, masked, (await embed(masked.text)).tokens
         )
@@ -91,7 +98,7 @@ async def tagger_for(
     if not any(row.lesson.spans or row.lesson.implied for row in real):
         return ""
     varied = [(lesson, own) for lesson, own in zip(made, words[len(lessons) :], strict=True) if own]
-    work = partial(learning.fit, real, varied, learned, earlier, reader.normalize)
+    work = partial(learning.fit, real, varied, learned, earlier, preprocessor.normalize)
     return (await in_thread("Learning arguments", work, progress)).text()
 
 
@@ -110,13 +117,19 @@ def _teaching(pack: Pack, labels: Sequence[Label]) -> list[Label]:
     return list(rows.values())[-_MAX_ROWS:]
 
 
-def _read(pack: Pack, reader: Reader, rows: Sequence[Label]) -> list[tuple[Lesson, Untaught]]:
+def _read(
+    pack: Pack, preprocessor: Preprocessor, rows: Sequence[Label]
+) -> list[tuple[Lesson, Untaught]]:
     now = datetime.now(UTC).astimezone()
     untaught = [
-        Untaught.of(reader.extractor, pack.entries[str(row.skill)].skill, row.text, row.now or now)
+        Untaught.of(
+            preprocessor.extractor, pack.entries[str(row.skill)].skill, row.text, row.now or now
+        )
         for row in rows
     ]
-    lessons = [lesson_of(*pair, reader.normalize) for pair in zip(rows, untaught, strict=True)]
+    lessons = [
+        lesson_of(*pair, preprocessor.normalize) for pair in zip(rows, untaught, strict=True)
+    ]
     return list(zip(with_implied(lessons), untaught, strict=True))
 
 

@@ -9,8 +9,8 @@ import sqlalchemy as sql
 
 from skillyard.errors import UnavailableError
 from skillyard_protos.status import Cause
-from skillyard_skills.databases import BULK_SECONDS, AddressError, DamagedError, Store
-from skillyard_skills.private_files import locked, make_private
+from skillyard_skills.storage.databases import BULK_SECONDS, AddressError, DamagedError, Store
+from skillyard_skills.storage.private_files import locked, make_private
 
 Kind = Literal["registry", "traces"]
 

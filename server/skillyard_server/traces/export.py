@@ -11,7 +11,7 @@ from opentelemetry.sdk.trace import ReadableSpan
 from opentelemetry.sdk.trace.export import BatchSpanProcessor
 from opentelemetry.trace import SpanContext, Status, StatusCode, TraceFlags
 
-from skillyard.stages import verdict
+from skillyard.steps.stages import verdict
 from skillyard_protos.v1.trace_pb2 import Trace
 from skillyard_protos.values import from_struct
 
@@ -36,7 +36,13 @@ class Exporter:
         about = {"text": trace.request.text, "caller": trace.request.caller}
         about |= {"release": trace.response.release, "reply": trace.response.reply}
         turn = self._span(
-            trace, "skillyard.turn", None, at, trace.duration.ToNanoseconds(), about, trace.error
+            trace,
+            "skillyard.steps.turn",
+            None,
+            at,
+            trace.duration.ToNanoseconds(),
+            about,
+            trace.error,
         )
         asked = trace.request.conversation.pending
         earlier = [

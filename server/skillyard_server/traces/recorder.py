@@ -9,21 +9,21 @@ from itertools import compress
 from typing import TYPE_CHECKING
 
 from skillyard.errors import InvalidRequestError
-from skillyard.tracing import trace_id
+from skillyard.pipeline.tracing import trace_id
 from skillyard_protos.v1.feedback_pb2 import Feedback
 from skillyard_protos.v1.trace_pb2 import Trace
 from skillyard_server.feedback.harvest import harvest
 from skillyard_server.settings import Settings
-from skillyard_server.site import Site
 from skillyard_server.storage.database import StorageError
+from skillyard_server.storage.site import Site
 from skillyard_server.traces.direct import needed
 from skillyard_server.traces.redaction import redact, trim
+from skillyard_skills.access.tokens import Principal
 from skillyard_skills.pack import Pack
-from skillyard_skills.tokens import Holder
 
 if TYPE_CHECKING:
-    from skillyard_server.engine import Engine
-    from skillyard_server.live import Live
+    from skillyard_server.routing.engine import Engine
+    from skillyard_server.routing.live import Live
 
 log = logging.getLogger("skillyard")
 
@@ -31,7 +31,7 @@ _FLUSH_SECONDS = 0.5
 _TURN_SECONDS = 1.0  # A call waits this long for the trace of its turn, which spares storing it.
 _PRUNE_SECONDS = 30.0
 _WAITING_BYTES = 32 << 20
-_NOBODY = Holder()
+_NOBODY = Principal()
 
 
 @contextlib.asynccontextmanager
@@ -73,14 +73,14 @@ class Recorder:
 
             self._exporter = Exporter(settings.otlp_endpoint)
 
-    async def record(self, trace: Trace, holder: Holder = _NOBODY) -> None:
+    async def record(self, trace: Trace, principal: Principal = _NOBODY) -> None:
         """`trace` is the recorder's from now on."""
         if self._bytes > _WAITING_BYTES:
             self.lost += 1
             return
         request = trace.request
-        request.caller = holder.caller(request.caller)
-        request.roles[:] = list(holder.roles_for(request.roles))
+        request.caller = principal.caller(request.caller)
+        request.roles[:] = list(principal.roles_for(request.roles))
         self._waiting.append((trace, self._stamp(trace)))
         self._bytes += trace.ByteSize()
 

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from google.protobuf.struct_pb2 import Struct
 
-from skillyard.gate import SETTLED
+from skillyard.steps.gate import SETTLED
 from skillyard_protos.v1.executor_pb2 import ExecuteResponse
 from skillyard_protos.v1.router_pb2 import Command
 from skillyard_protos.v1.trace_pb2 import Trace
+from skillyard_skills.access.tokens import hashed
 from skillyard_skills.pack import Pack
-from skillyard_skills.tokens import hashed
 
 REDACTED = "[redacted]"
 

@@ -9,8 +9,8 @@ from typing import Any
 import sqlalchemy as sql
 
 from skillyard.errors import InvalidRequestError, NotFoundError
-from skillyard.normalize import fold
-from skillyard.stages import word
+from skillyard.steps.stages import word
+from skillyard.text.normalize import fold
 from skillyard_protos.status import Cause
 from skillyard_protos.v1 import trace_pb2 as pb
 from skillyard_protos.v1.executor_pb2 import Outcome

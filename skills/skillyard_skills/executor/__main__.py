@@ -2,7 +2,7 @@
 
 It prints one line, `listening HOST:PORT` or `error MESSAGE`, and serves until its standard input
 closes. The pipe closes however the parent ends, so the executor never outlives it. Each line of
-input is `Orders`, which is answered with `ok` or `error MESSAGE`, or `tokens KEYRING`, which is
+input is `ReleaseSet`, which is answered with `ok` or `error MESSAGE`, or `tokens KEYRING`, which is
 answered with `tokens` even while orders are being loaded. With `--report-calls` it prints
 `began|ended NUMBER TRACE` about each call.
 """
@@ -25,16 +25,16 @@ from pydantic import TypeAdapter
 
 from skillyard_protos.status import Cause
 from skillyard_protos.v1.trace_pb2 import Trace
+from skillyard_skills.access.owner import stored_owner_token
+from skillyard_skills.access.refusal import RefusedError
+from skillyard_skills.access.tokens import OWNER, Keyring, Principal, hashed
+from skillyard_skills.executor.control import ReleaseSet
 from skillyard_skills.executor.executor import CONFIRMATION_SECONDS, Executor
-from skillyard_skills.executor.orders import Orders
 from skillyard_skills.executor.service import offer_typed_calls, serve
+from skillyard_skills.executor.serving import LOOPBACK, Listener, ListenError, ServerTls
 from skillyard_skills.journal.opening import JournalError
-from skillyard_skills.owner import stored_owner_token
 from skillyard_skills.pack import PackError, load_pack
-from skillyard_skills.private_files import make_output_private
-from skillyard_skills.refusal import RefusedError
-from skillyard_skills.serving import LOOPBACK, Listener, ListenError, ServerTls
-from skillyard_skills.tokens import OWNER, Holder, Keyring, hashed
+from skillyard_skills.storage.private_files import make_output_private
 
 _GRACE_SECONDS = 5.0
 _KEYRING = TypeAdapter(Keyring)
@@ -43,7 +43,7 @@ _KEYRING = TypeAdapter(Keyring)
 class _NoTokensYet(Keyring):
     """A server that is still building its first release would not pass a revocation on."""
 
-    def holder(self, authorization: str) -> Holder:
+    def principal(self, authorization: str) -> Principal:
         raise RefusedError(Cause.UNAVAILABLE, "the server is still starting; nothing ran")
 
 
@@ -56,7 +56,7 @@ async def _run(options: argparse.Namespace, parent: TextIO) -> int:
         if options.await_orders:
             if not (line := sys.stdin.buffer.readline()):
                 return 1
-            orders = Orders.model_validate_json(line)
+            orders = ReleaseSet.model_validate_json(line)
             files = orders.releases[orders.in_force[0]].files
         executor = Executor(
             load_pack(options.pack, files),
@@ -96,7 +96,7 @@ async def _run(options: argparse.Namespace, parent: TextIO) -> int:
 async def _obey(executor: Executor, listener: Listener, parent: TextIO) -> None:
     """The server sends no further orders until the last have been answered."""
 
-    async def load(orders: Orders) -> None:
+    async def load(orders: ReleaseSet) -> None:
         try:
             await asyncio.to_thread(executor.obey, orders)
         except PackError as error:
@@ -111,7 +111,7 @@ async def _obey(executor: Executor, listener: Listener, parent: TextIO) -> None:
                 executor.keyring = _KEYRING.validate_json(line.partition(b" ")[2])
                 print("tokens", file=parent, flush=True)
             else:
-                loading.create_task(load(Orders.model_validate_json(line)))
+                loading.create_task(load(ReleaseSet.model_validate_json(line)))
 
 
 def _report_call(parent: TextIO, number: int, trace: Trace, ended: bool) -> None:

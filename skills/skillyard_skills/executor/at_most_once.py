@@ -16,9 +16,9 @@ from skillyard_protos.status import Cause
 from skillyard_protos.v1 import executor_pb2 as pb
 from skillyard_protos.v1.skill_pb2 import EFFECT_READ
 from skillyard_protos.values import to_struct
+from skillyard_skills.access.refusal import RefusedError
 from skillyard_skills.executor.calls import CheckedCall
 from skillyard_skills.journal.commands import Claim, Commands, Withdrawal
-from skillyard_skills.refusal import RefusedError
 
 log = logging.getLogger("skillyard.executor")
 Answer = TypeVar("Answer")

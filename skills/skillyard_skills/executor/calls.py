@@ -9,22 +9,22 @@ from typing import Any
 from skillyard_protos.status import Cause
 from skillyard_protos.templates import budget
 from skillyard_protos.v1.skill_pb2 import EFFECT_READ, EFFECT_WRITE, ArgumentProblem, Skill
-from skillyard_skills.access import Situation
-from skillyard_skills.executor.editions import Edition
-from skillyard_skills.executor.messages import to_arguments, to_tool_arguments
+from skillyard_skills.access.refusal import RefusedError
+from skillyard_skills.access.rules import Situation
+from skillyard_skills.bindings.messages import to_arguments, to_tool_arguments
+from skillyard_skills.executor.releases import LoadedRelease
 from skillyard_skills.pack import Entry, Pack
 from skillyard_skills.pack.expressions import ExpressionError, evaluate, names_in
 from skillyard_skills.pack.schema import CallRule
+from skillyard_skills.pack.validation import check, defaults, summary
 from skillyard_skills.pack.wiring import by_name
-from skillyard_skills.refusal import RefusedError
-from skillyard_skills.validation import check, defaults, summary
 
 
 @dataclass(frozen=True)
 class Origin:
     """Who asks, where and when. The steps, suggestions and fallbacks of a call share it."""
 
-    edition: Edition
+    edition: LoadedRelease
     in_force: Pack
     """Its limits hold too, so that naming a replaced release lifts none."""
     caller: str

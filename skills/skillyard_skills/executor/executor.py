@@ -11,24 +11,24 @@ from typing import Any
 
 from skillyard_protos.status import Cause
 from skillyard_protos.v1 import executor_pb2 as pb
-from skillyard_skills.access import Situation
+from skillyard_skills.access.refusal import RefusedError
+from skillyard_skills.access.rules import Situation
+from skillyard_skills.access.tokens import Keyring
+from skillyard_skills.bindings.handler import Call
 from skillyard_skills.executor.at_most_once import AtMostOnce, journaled
 from skillyard_skills.executor.breaker import Breaker
 from skillyard_skills.executor.calls import Origin
-from skillyard_skills.executor.editions import Editions
+from skillyard_skills.executor.control import ReleaseSet
 from skillyard_skills.executor.flows import Flows
-from skillyard_skills.executor.orders import Orders
 from skillyard_skills.executor.policies import Guarded
+from skillyard_skills.executor.releases import LoadedReleases
 from skillyard_skills.executor.tracing import CallTrace, Report
 from skillyard_skills.executor.workers import Workers
-from skillyard_skills.handler import Call
 from skillyard_skills.journal.commands import Commands, Withdrawal
 from skillyard_skills.journal.opening import open_journal
 from skillyard_skills.journal.requests import Requests
 from skillyard_skills.pack import Pack
-from skillyard_skills.private_files import private_folder
-from skillyard_skills.refusal import RefusedError
-from skillyard_skills.tokens import Keyring
+from skillyard_skills.storage.private_files import private_folder
 
 _MAX_CALLER = 256
 CONFIRMATION_SECONDS = 300.0
@@ -45,7 +45,7 @@ class Executor:
         time_zone: tzinfo | None = None,
         database: str | None = None,
     ) -> None:
-        self.editions = Editions(pack)
+        self.editions = LoadedReleases(pack)
         self.keyring = Keyring()
         self.report: Report | None = None
         """Takes the trace of each call."""
@@ -71,7 +71,7 @@ class Executor:
     def pack(self) -> Pack:
         return self.editions.stable.pack
 
-    def obey(self, orders: Orders) -> None:
+    def obey(self, orders: ReleaseSet) -> None:
         """Raises PackError if a release cannot be loaded."""
         self.editions.obey(orders)
 

@@ -10,14 +10,14 @@ from skillyard_protos.templates import budget
 from skillyard_protos.v1 import executor_pb2 as pb
 from skillyard_protos.v1.skill_pb2 import EFFECT_READ
 from skillyard_protos.values import from_struct, to_struct, with_integers
+from skillyard_skills.access.refusal import RefusedError
+from skillyard_skills.bindings.messages import UNTOLD, left_out, to_result
+from skillyard_skills.bindings.outcomes import not_started
 from skillyard_skills.executor.calls import CheckedCall
-from skillyard_skills.executor.messages import UNTOLD, left_out, to_result
-from skillyard_skills.executor.outcomes import not_started
 from skillyard_skills.executor.policies import Guarded
 from skillyard_skills.executor.workers import OVERDUE
 from skillyard_skills.pack import Pack
 from skillyard_skills.pack.expressions import ExpressionError, evaluate
-from skillyard_skills.refusal import RefusedError
 
 log = logging.getLogger("skillyard.executor")
 

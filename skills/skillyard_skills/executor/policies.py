@@ -7,9 +7,9 @@ from tenacity import AsyncRetrying, RetryCallState, retry_if_result, wait_expone
 
 from skillyard_protos.v1 import executor_pb2 as pb
 from skillyard_protos.v1.skill_pb2 import EFFECT_READ, EFFECT_WRITE
+from skillyard_skills.bindings.outcomes import not_started
 from skillyard_skills.executor.breaker import Breaker
 from skillyard_skills.executor.calls import CheckedCall
-from skillyard_skills.executor.outcomes import not_started
 from skillyard_skills.executor.workers import Workers
 
 # A write is sent again only if it surely did nothing. After any other fault the first may still be

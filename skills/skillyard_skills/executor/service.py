@@ -22,13 +22,13 @@ from skillyard_protos.status import (
 from skillyard_protos.v1 import executor_pb2 as pb
 from skillyard_protos.v1.skill_pb2 import EFFECT_READ, Skill
 from skillyard_protos.values import from_struct
+from skillyard_skills.access.refusal import RefusedError
+from skillyard_skills.access.tokens import EDITOR
+from skillyard_skills.bindings.messages import given_values, to_result
 from skillyard_skills.executor.executor import Executor
-from skillyard_skills.executor.messages import given_values, to_result
+from skillyard_skills.executor.serving import Context, Listener, metadata_of
 from skillyard_skills.journal.commands import Withdrawal
 from skillyard_skills.pack.descriptors import include
-from skillyard_skills.refusal import RefusedError
-from skillyard_skills.serving import Context, Listener, metadata_of
-from skillyard_skills.tokens import EDITOR
 
 _CAUSES = {
     pb.OUTCOME_FAILED: Cause.SKILL_FAILED,
@@ -41,7 +41,7 @@ async def serve(executor: Executor, listener: Listener) -> None:
     service = pb.DESCRIPTOR.services_by_name["ExecutorService"]
     listener.add_methods(service.methods, partial(_call_by_id, executor))
     offer_typed_calls(executor, listener)
-    await listener.start(executor.pack.pool, lambda header: executor.keyring.holder(header))
+    await listener.start(executor.pack.pool, lambda header: executor.keyring.principal(header))
     await listener.set_ready(True)
 
 
@@ -59,19 +59,19 @@ async def answer_to(
     executor: Executor, request: Any, authorization: str, timeout: float | None
 ) -> Message:
     """Any RPC of ExecutorService, which its request's type names. Raises RefusedError."""
-    holder = executor.keyring.holder(authorization)
+    principal = executor.keyring.principal(authorization)
     if isinstance(request, pb.GetBreakersRequest):
-        return executor.breakers(None if holder.may(EDITOR) else holder.roles)
-    caller = holder.caller(request.caller)
+        return executor.breakers(None if principal.may(EDITOR) else principal.roles)
+    caller = principal.caller(request.caller)
     if isinstance(request, pb.RememberRequest):
         return await executor.remember(caller, request.request_id, request.request, request.answer)
     if isinstance(request, pb.RevokeRequest):
-        speaks_for = caller.__eq__ if request.HasField("caller") else holder.speaks_for
+        speaks_for = caller.__eq__ if request.HasField("caller") else principal.speaks_for
         ids = (request.command_ids, request.open_command_ids)
         what = Withdrawal(request.confirmation_token, *ids, caller, speaks_for)
         return await executor.revoke(what, timeout)
     call = (request.skill, from_struct(request.arguments), caller)
-    roles = holder.roles_for(request.roles)
+    roles = principal.roles_for(request.roles)
     if isinstance(request, pb.PrepareRequest):
         return await executor.prepare(*call, roles, request.release, request.command_id)
     token, names = request.confirmation_token, (request.trace_id, request.command_id)
@@ -93,13 +93,13 @@ async def _typed_call(
 ) -> Message:
     metadata = metadata_of(context)
     try:
-        holder = executor.keyring.holder(metadata.get(AUTHORIZATION_KEY, ""))
+        principal = executor.keyring.principal(metadata.get(AUTHORIZATION_KEY, ""))
         answer = await executor.execute(
             skill.id,
             given_values(request, skill.inputs),
-            holder.caller(metadata.get(CALLER_KEY, "")),
+            principal.caller(metadata.get(CALLER_KEY, "")),
             metadata.get(CONFIRMATION_KEY, ""),
-            holder.roles_for(metadata.get(ROLES_KEY, "").replace(",", " ").split()),
+            principal.roles_for(metadata.get(ROLES_KEY, "").replace(",", " ").split()),
             context.time_remaining(),
             trace_id=metadata.get(TRACE_KEY, ""),
         )

@@ -11,8 +11,8 @@ from skillyard_protos.v1.router_pb2 import DECISION_EXECUTE
 from skillyard_protos.v1.skill_pb2 import EFFECT_READ
 from skillyard_protos.v1.trace_pb2 import Trace
 from skillyard_protos.values import to_struct
+from skillyard_skills.access.refusal import RefusedError
 from skillyard_skills.executor.calls import CheckedCall, Origin
-from skillyard_skills.refusal import RefusedError
 
 Report = Callable[[int, Trace, bool], None]
 """Takes a call's number, its trace so far, and whether it has ended."""

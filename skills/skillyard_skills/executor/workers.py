@@ -11,10 +11,10 @@ from typing import Any
 from skillyard_protos.v1 import executor_pb2 as pb
 from skillyard_protos.v1.skill_pb2 import EFFECT_READ, EFFECT_WRITE
 from skillyard_protos.values import to_struct
+from skillyard_skills.bindings.handler import Call, SkillError, UnreachableError
+from skillyard_skills.bindings.messages import to_result
+from skillyard_skills.bindings.outcomes import FaultError, LateRefusalError, ended_by, not_started
 from skillyard_skills.executor.calls import CheckedCall, Origin
-from skillyard_skills.executor.messages import to_result
-from skillyard_skills.executor.outcomes import FaultError, LateRefusalError, ended_by, not_started
-from skillyard_skills.handler import Call, SkillError, UnreachableError
 
 log = logging.getLogger("skillyard.executor")
 

@@ -10,12 +10,12 @@ import sqlalchemy as sql
 
 from skillyard_protos.status import Cause
 from skillyard_protos.v1 import executor_pb2 as pb
+from skillyard_skills.access.refusal import RefusedError
+from skillyard_skills.access.tokens import hashed
 from skillyard_skills.journal import statements as query
 from skillyard_skills.journal.opening import Journal
 from skillyard_skills.journal.sealing import Seal
 from skillyard_skills.journal.tables import KEPT_SECONDS
-from skillyard_skills.refusal import RefusedError
-from skillyard_skills.tokens import hashed
 
 MAX_WITHDRAWN = 1000
 

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import sqlalchemy as sql
 
-from skillyard_skills.databases import BULK_SECONDS, AddressError, DamagedError, Store
+from skillyard_skills.access.tokens import hashed
 from skillyard_skills.journal import tables
 from skillyard_skills.journal.sealing import Seal
-from skillyard_skills.private_files import drafted, locked, make_private
-from skillyard_skills.tokens import hashed
+from skillyard_skills.storage.databases import BULK_SECONDS, AddressError, DamagedError, Store
+from skillyard_skills.storage.private_files import drafted, locked, make_private
 
 # A commit deletes the rollback file. Only EXTRA keeps a power cut from bringing it back.
 _PRAGMAS = ["synchronous = EXTRA", "secure_delete = ON"]

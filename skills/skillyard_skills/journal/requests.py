@@ -6,10 +6,10 @@ from collections.abc import Callable
 
 from skillyard_protos.status import Cause
 from skillyard_protos.v1.executor_pb2 import RememberResponse
+from skillyard_skills.access.refusal import RefusedError
 from skillyard_skills.journal import statements as query
 from skillyard_skills.journal.opening import Journal
 from skillyard_skills.journal.tables import KEPT_SECONDS
-from skillyard_skills.refusal import RefusedError
 
 MAX_ID_LENGTH = 256
 

@@ -5,7 +5,7 @@ import os
 
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
-from skillyard_skills.tokens import hashed
+from skillyard_skills.access.tokens import hashed
 
 _NONCE_BYTES = 12
 

@@ -10,8 +10,8 @@ from skillyard_protos.v1 import options_pb2
 from skillyard_protos.v1 import skill_pb2 as pb
 from skillyard_protos.v1.options_pb2 import Choice, FieldRules
 from skillyard_protos.values import from_value, to_value
-from skillyard_skills.patterns import pattern_fault
-from skillyard_skills.validation import MAX_DEPTH, check, summary
+from skillyard_skills.pack.patterns import pattern_fault
+from skillyard_skills.pack.validation import MAX_DEPTH, check, summary
 
 Entities = Mapping[str, Mapping[str, Sequence[str]]]
 

@@ -10,7 +10,7 @@ from pydantic import model_validator
 from skillyard_protos.v1 import skill_pb2 as pb
 from skillyard_skills.pack.document import Document, Text
 from skillyard_skills.pack.error import PackError
-from skillyard_skills.validation import problems_with, summary
+from skillyard_skills.pack.validation import problems_with, summary
 
 
 class Example(Document):

@@ -13,8 +13,8 @@ from skillyard_protos.values import to_value
 from skillyard_skills.pack.error import PackError
 from skillyard_skills.pack.examples import from_text
 from skillyard_skills.pack.keywords import Keywords, Schema, alternatives, keywords
-from skillyard_skills.patterns import pattern_fault
-from skillyard_skills.validation import MAX_DEPTH, check
+from skillyard_skills.pack.patterns import pattern_fault
+from skillyard_skills.pack.validation import MAX_DEPTH, check
 
 _TYPES = {
     "string": pb.VALUE_TYPE_STRING,

@@ -12,8 +12,8 @@ from skillyard_skills.pack.error import PackError
 from skillyard_skills.pack.expressions import ExpressionError
 from skillyard_skills.pack.model import Entry
 from skillyard_skills.pack.schema import CallRule
+from skillyard_skills.pack.validation import is_always_given
 from skillyard_skills.pack.wiring import Fields, Scope, by_name, mismatch
-from skillyard_skills.validation import is_always_given
 
 MAX_DEPTH = 3
 """Of composites within composites."""

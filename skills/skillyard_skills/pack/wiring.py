@@ -9,7 +9,7 @@ from skillyard_protos.templates import LimitError
 from skillyard_protos.v1 import skill_pb2 as pb
 from skillyard_skills.pack.expressions import ExpressionError, evaluate, names_in, parse
 from skillyard_skills.pack.samples import samples
-from skillyard_skills.validation import check, summary
+from skillyard_skills.pack.validation import check, summary
 
 Fields = Mapping[str, pb.Parameter]
 

@@ -4,8 +4,8 @@ import random
 import re
 from re import _parser
 
-from skillyard.language import languages, patterns
-from skillyard.normalize import MAX_TEXT_LENGTH
+from skillyard.text.language import languages, patterns
+from skillyard.text.normalize import MAX_TEXT_LENGTH
 from skillyard_server.arguments import vocabulary
 from skillyard_server.arguments.times.atoms import grammar
 

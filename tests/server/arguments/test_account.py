@@ -8,9 +8,9 @@ import pytest
 import yaml
 
 from skillyard import Client
-from skillyard.gate import DEFAULT_THRESHOLDS
-from skillyard_server.calibration.ceiling import Ceiling
-from skillyard_server.reader import Reader
+from skillyard.steps.gate import DEFAULT_THRESHOLDS
+from skillyard_server.release.ceiling import Ceiling
+from skillyard_server.release.preprocessor import Preprocessor
 from skillyard_skills.pack import PLANT, load_pack
 
 CARDS = yaml.safe_load(Path(__file__).with_name("depot.yaml").read_bytes())
@@ -38,7 +38,7 @@ def confidence(tmp_path_factory):
     path = tmp_path_factory.mktemp("depot") / "tools.json"
     path.write_text(json.dumps(tools))
     pack = load_pack(path)
-    ceiling = Ceiling(Reader(pack), DEFAULT_THRESHOLDS)
+    ceiling = Ceiling(Preprocessor(pack), DEFAULT_THRESHOLDS)
     return lambda skill, text: ceiling(pack.entries[skill].skill, text)
 
 
@@ -71,7 +71,7 @@ def test_no_word_can_be_added_to_a_command_unnoticed(confidence):
 
 def test_the_plants_examples_are_commands():
     pack = load_pack(PLANT)
-    ceiling = Ceiling(Reader(pack), DEFAULT_THRESHOLDS)
+    ceiling = Ceiling(Preprocessor(pack), DEFAULT_THRESHOLDS)
     assert [text for s in pack.skills for text in s.card.examples if ceiling(s, text) < 1] == []
 
 

@@ -13,15 +13,15 @@ from skillyard import AsyncClient, errors
 from skillyard_protos.v1.router_pb2 import ORIGIN_MODEL, ExtractArgumentsRequest
 from skillyard_protos.v1.skill_pb2 import PROBLEM_CODE_MISSING
 from skillyard_protos.values import from_struct
+from skillyard_server.app.engine import started
 from skillyard_server.arguments.completion.completer import Completer
 from skillyard_server.arguments.completion.exam import failure, questions
 from skillyard_server.arguments.completion.gaps import Parsed, gaps_in
 from skillyard_server.arguments.completion.prompt import grammar
-from skillyard_server.generation.grammar import Vocabulary
+from skillyard_server.models.generation.grammar import Vocabulary
 from skillyard_server.models.language_model import LanguageModel
-from skillyard_server.reader import Reader
+from skillyard_server.release.preprocessor import Preprocessor
 from skillyard_server.settings import Settings
-from skillyard_server.startup import started
 from skillyard_skills.pack import load_pack
 from tests.checkpoints import SMOLLM, write_tiny_gptq_model
 from tests.server.generation.test_generator import serving
@@ -74,12 +74,12 @@ def pack(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def reading(pack):
-    reader = Reader(pack)
+    preprocessor = Preprocessor(pack)
 
     def read(name, said):
         skill = pack.entries[name].skill
-        parse = partial(reader.extractor.extract, skill, said, NOW)
-        return Parsed(skill, said, reader.normalize, parse(""), parse)
+        parse = partial(preprocessor.extractor.extract, skill, said, NOW)
+        return Parsed(skill, said, preprocessor.normalize, parse(""), parse)
 
     return read
 

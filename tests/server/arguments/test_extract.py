@@ -7,17 +7,17 @@ import pytest
 
 from skillyard_protos.v1.skill_pb2 import ProblemCode
 from skillyard_protos.values import from_struct
-from skillyard_server.reader import Reader
+from skillyard_server.release.preprocessor import Preprocessor
 from skillyard_skills.pack import PLANT, load_pack
 
 NOW = datetime.fromisoformat("2026-03-18T10:00:00+08:00")
 
 
 def reading_with(pack):
-    reader = Reader(pack)
+    preprocessor = Preprocessor(pack)
 
     def read(skill, text):
-        found = reader.extractor.extract(pack.entries[skill].skill, text, NOW)
+        found = preprocessor.extractor.extract(pack.entries[skill].skill, text, NOW)
         codes = [ProblemCode.Name(p.code).removeprefix("PROBLEM_CODE_") for p in found.problems]
         return from_struct(found.arguments), codes
 

@@ -15,10 +15,10 @@ from functools import partial
 from pathlib import Path
 
 from skillyard import AsyncClient, FakeBackend, FakeSkill, InvalidRequestError
-from skillyard.gate import DEFAULT_THRESHOLDS
-from skillyard.normalize import MAX_TEXT_LENGTH, check_text
-from skillyard_server.calibration.ceiling import Ceiling
-from skillyard_server.reader import Reader
+from skillyard.steps.gate import DEFAULT_THRESHOLDS
+from skillyard.text.normalize import MAX_TEXT_LENGTH, check_text
+from skillyard_server.release.ceiling import Ceiling
+from skillyard_server.release.preprocessor import Preprocessor
 from skillyard_skills.pack import load_pack
 from tests.capped import capped
 from tests.server.arguments.hostile import Speaker, all_patterns
@@ -116,14 +116,14 @@ def _parsers():
     with tempfile.TemporaryDirectory() as folder:
         (path := Path(folder, "tools.json")).write_text(json.dumps(tools))
         pack = load_pack(path)
-    reader = Reader(pack)
-    ceiling = Ceiling(reader, DEFAULT_THRESHOLDS)
+    preprocessor = Preprocessor(pack)
+    ceiling = Ceiling(preprocessor, DEFAULT_THRESHOLDS)
 
     def parse(name, text, answering=""):
         check_text(text)
-        reader.extractor.entities.cache_clear()
-        reader.for_encoder(text)
-        reader.extractor.extract(pack.entries[name].skill, text, NOW, answering)
+        preprocessor.extractor.entities.cache_clear()
+        preprocessor.for_encoder(text)
+        preprocessor.extractor.extract(pack.entries[name].skill, text, NOW, answering)
         ceiling.is_unfamiliar(pack.entries[name].skill, text)
 
     return parse, partial(parse, "adjust", _filled(ORDINARY))

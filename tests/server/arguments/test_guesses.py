@@ -10,7 +10,7 @@ from skillyard_protos.v1.router_pb2 import ORIGIN_MODEL, ORIGIN_SAID
 from skillyard_protos.v1.skill_pb2 import ProblemCode
 from skillyard_protos.values import from_struct
 from skillyard_server.arguments.response import response
-from skillyard_server.reader import Reader, outline_of
+from skillyard_server.release.preprocessor import Preprocessor, outline_of
 from skillyard_skills.pack import load_pack
 
 NOW = datetime.fromisoformat("2026-03-18T10:00:00+08:00")
@@ -112,7 +112,7 @@ def pack(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def extractor(pack):
-    return Reader(pack).extractor
+    return Preprocessor(pack).extractor
 
 
 @pytest.fixture(scope="module")

@@ -6,7 +6,7 @@ import pytest
 
 from skillyard_protos.v1.router_pb2 import ORIGIN_MODEL, ORIGIN_SAID
 from skillyard_protos.values import from_struct
-from skillyard_server.reader import Reader
+from skillyard_server.release.preprocessor import Preprocessor
 from skillyard_skills.pack import load_pack
 from tests.server.arguments.test_guesses import NOW, codes, fields, of, text
 
@@ -50,7 +50,7 @@ def read(tmp_path_factory):
     tools = [{"name": n, "description": d, "parameters": p} for n, (d, p) in TOOLS.items()]
     (path := tmp_path_factory.mktemp("whole") / "tools.json").write_text(json.dumps(tools))
     pack = load_pack(path)
-    extractor = Reader(pack).extractor
+    extractor = Preprocessor(pack).extractor
 
     def read(skill, said, answering=""):
         return extractor.extract(pack.entries[skill].skill, said, NOW, answering)

@@ -1,7 +1,7 @@
 import numpy as np
 
-from skillyard_server.calibration.bounds import choose_margin, error_bounds
-from skillyard_server.calibration.fit import Outcome
+from skillyard_server.ranking.calibration.bounds import choose_margin, error_bounds
+from skillyard_server.ranking.calibration.fit import Outcome
 
 
 def outcomes(count, seed, honesty=1.0):

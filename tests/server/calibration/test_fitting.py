@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from skillyard_server.calibration.confidence import DEFAULT_CONFIDENCE
-from skillyard_server.calibration.trust import trust_in
-from skillyard_server.calibration.weights import fit_weights
-from skillyard_server.rerank.fusion import ENCODER_WEIGHTS, fuse
+from skillyard_server.ranking.calibration.confidence import DEFAULT_CONFIDENCE
+from skillyard_server.ranking.calibration.weights import fit_weights
+from skillyard_server.ranking.rerank.fusion import ENCODER_WEIGHTS, fuse
+from skillyard_server.ranking.trust import trust_in
 
 QUIET = {
     "trigger": 0.0,

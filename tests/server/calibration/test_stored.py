@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from skillyard_server.calibration.confidence import Confidence
-from skillyard_server.calibration.stored import Calibration
 from skillyard_server.labels import Label, RowsError
+from skillyard_server.ranking.calibration.confidence import Confidence
+from skillyard_server.release.calibration import Calibration
 from skillyard_server.release.fitted import Fitted
 from skillyard_server.settings import Settings
 from skillyard_skills.pack import load_pack

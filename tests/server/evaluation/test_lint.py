@@ -7,7 +7,7 @@ from skillyard_server.evaluation.findings import Finding, findings_text
 from skillyard_server.evaluation.likeness import Likeness, Pair
 from skillyard_server.evaluation.rivalry import Contest, rivalry_findings
 from skillyard_server.evaluation.wording import wording_findings
-from skillyard_server.reader import Reader
+from skillyard_server.release.preprocessor import Preprocessor
 from skillyard_skills.pack import PLANT, load_pack
 
 START = {
@@ -91,7 +91,7 @@ def test_rivalry(pack_of, change, lost, likeness, found):
         for text in skill.card.examples
     ]
     nearest = [Pair("start", "stop", likeness), Pair("stop", "start", likeness)]
-    findings = rivalry_findings(pack.skills, Reader(pack), contests, nearest)
+    findings = rivalry_findings(pack.skills, Preprocessor(pack), contests, nearest)
     assert [f"{each.skill} {each.rule} {each.severity}" for each in findings] == found
 
 

@@ -11,9 +11,9 @@ from transformers import AutoTokenizer
 
 from skillyard import errors
 from skillyard_protos.v1.skill_pb2 import Card, Skill
-from skillyard_server.generation.grammar import Constraint, Vocabulary
-from skillyard_server.inference import Inference
+from skillyard_server.models.generation.grammar import Constraint, Vocabulary
 from skillyard_server.models.language_model import LanguageModel
+from skillyard_server.models.local import Inference
 from skillyard_server.settings import Settings
 from tests.checkpoints import write_tiny_gptq_model
 

@@ -7,7 +7,7 @@ from loadtest.random_model import SHAPES, TOLERANCE, reference_error, write_rand
 from skillyard_protos.v1.skill_pb2 import Card, Skill
 from skillyard_server.models.attention import Segment
 from skillyard_server.models.language_model import LanguageModel
-from skillyard_server.rerank.scorer import CardScorer
+from skillyard_server.models.reranker.pointwise import CardScorer
 
 CPU = torch.device("cpu")
 SKILLS = [

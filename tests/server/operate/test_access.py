@@ -139,7 +139,7 @@ def test_a_claimed_role_reaches_neither_a_skill_nor_its_composite(guarded, skill
     with pytest.raises(ConfirmationError):
         guarded.client("engineer", caller="someone else").confirm(asked)
     assert engineer.confirm(asked).outcome == "done"
-    assert guarded.client("engineer", roles=["visitor"]).route(text).skill != skill
+    assert guarded.client("engineer", roles=["requester"]).route(text).skill != skill
 
 
 def test_the_holder_is_the_caller_in_handlers_traces_and_ratings(guarded):

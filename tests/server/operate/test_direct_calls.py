@@ -16,7 +16,7 @@ from skillyard_protos.v1.registry_pb2 import PublishRequest
 from skillyard_protos.v1.router_pb2 import Command, HandleRequest
 from skillyard_protos.values import to_struct
 from skillyard_server.settings import Settings
-from skillyard_server.site import Site
+from skillyard_server.storage.site import Site
 from tests.kiln import copy_of_kiln, edit, kiln_up
 from tests.processes import eventually
 

@@ -15,7 +15,7 @@ from skillyard_server.feedback.arguments import settled
 from skillyard_server.labels import Label, read_labels
 from skillyard_server.labels.messages import label_of, row_of
 from skillyard_server.settings import Settings
-from skillyard_server.site import Site
+from skillyard_server.storage.site import Site
 from skillyard_skills.pack import load_pack
 from tests.kiln import KILN
 

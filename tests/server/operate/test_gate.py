@@ -10,15 +10,15 @@ from skillyard import AsyncClient, ConflictError, InvalidRequestError
 from skillyard_protos.v1 import comparison_pb2
 from skillyard_protos.v1 import registry_pb2 as pb
 from skillyard_protos.v1.skill_pb2 import EFFECT_IRREVERSIBLE
-from skillyard_server.cli.source import Source
+from skillyard_server.app.deployment import serving, take_first
+from skillyard_server.app.folder_gate import admitted, folder_to_serve
+from skillyard_server.app.source import Source
 from skillyard_server.evaluation.verdicts import comparison_text
-from skillyard_server.progress import silent
-from skillyard_server.registry.admission import admitted, folder_to_serve
+from skillyard_server.observability.progress import silent
 from skillyard_server.registry.folder import join
-from skillyard_server.registry.opening import serving, take_first
 from skillyard_server.registry.restrictions import restricted_as
 from skillyard_server.settings import Settings
-from skillyard_server.site import Site
+from skillyard_server.storage.site import Site
 from skillyard_skills.pack import PackError, load_pack
 from tests.kiln import copy_of_kiln, edit
 

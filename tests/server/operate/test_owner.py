@@ -18,15 +18,15 @@ from grpc_reflection.v1alpha.proto_reflection_descriptor_database import (
 
 from loadtest.servers import Caller
 from skillyard import AccessError, SkillyardError
-from skillyard.owner import announcing, owner_token
+from skillyard.transport.owner import announcing, owner_token
 from skillyard_protos.v1 import access_pb2, registry_pb2
 from skillyard_protos.v1.catalog_pb2 import GetReleaseRequest
 from skillyard_protos.v1.executor_pb2 import PrepareRequest
 from skillyard_protos.v1.trace_pb2 import SearchTracesRequest
 from skillyard_protos.values import to_struct
-from skillyard_server.owner import Owner
-from skillyard_server.rpc.api import METHODS
-from skillyard_skills.owner import stored_owner_token
+from skillyard_server.api.dispatch import METHODS
+from skillyard_server.app.owner import Owner
+from skillyard_skills.access.owner import stored_owner_token
 from skillyard_skills.pack.descriptors import method_path
 from tests.kiln import kiln_up
 from tests.processes import skillyard
@@ -134,7 +134,8 @@ def test_anonymous_callers_ask_and_neither_operate_nor_claim_a_role(tmp_path, st
 
 
 def test_whoever_takes_a_killed_servers_port_is_sent_nothing():
-    hold = "import sys, skillyard.owner as o\nwith o.announcing(sys.argv[1], 'k'): print(); input()"
+    hold = "import sys, skillyard.transport.owner as o\n"
+    hold += "with o.announcing(sys.argv[1], 'k'): print(); input()"
     with impostor("127.0.0.1:0") as (port, heard), Caller(f"localhost:{port}") as call:
         command = [sys.executable, "-uc", hold, f"127.0.0.1:{port}"]
         with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:

@@ -12,7 +12,7 @@ from skillyard_protos.v1 import feedback_pb2 as pb
 from skillyard_server.labels import Label
 from skillyard_server.registry.backup import backup_of, restore
 from skillyard_server.settings import Settings
-from skillyard_server.site import Site, registry_path
+from skillyard_server.storage.site import Site, registry_path
 
 BACKUP = Path(__file__).with_name("format1") / "backup.db"
 OLD = [Label("1号烘箱走了几个字", "query_power"), Label("讲个笑话", None)]

@@ -22,7 +22,7 @@ from skillyard_protos.v1.registry_pb2 import GetCardRequest, ListReleasesRequest
 from skillyard_protos.v1.trace_pb2 import GetTraceRequest
 from skillyard_protos.values import to_struct
 from skillyard_server.settings import Settings
-from skillyard_server.site import Site
+from skillyard_server.storage.site import Site
 from tests.kiln import kiln_up
 
 FORMAT1 = Path(__file__).with_name("format1")

@@ -11,16 +11,16 @@ import pytest
 from skillyard import InvalidRequestError
 from skillyard_protos.v1.access_pb2 import CreateTokenRequest, RevokeTokenRequest
 from skillyard_protos.v1.registry_pb2 import Release
+from skillyard_server.api.registry import AccessService
+from skillyard_server.app.deployment import take_first
 from skillyard_server.labels import Label, write_labels
 from skillyard_server.registry.backup import backup_of, restore
 from skillyard_server.registry.edits import with_status
-from skillyard_server.registry.opening import take_first
-from skillyard_server.registry.service import AccessService
 from skillyard_server.registry.store import Snapshot
+from skillyard_server.routing.access import Requester
 from skillyard_server.settings import Settings
-from skillyard_server.site import Site, is_stored, registry_path
 from skillyard_server.storage.database import Database, StorageError
-from skillyard_server.visitor import Visitor
+from skillyard_server.storage.site import Site, is_stored, registry_path
 from skillyard_skills.pack import load_pack
 from tests.kiln import KILN
 from tests.processes import skillyard
@@ -34,7 +34,7 @@ def opened(folder, **settings):
 
 def admitted(folder):
     with opened(folder) as site:
-        return sorted(holder.name for holder in site.tokens.keyring().holders.values())
+        return sorted(principal.name for principal in site.tokens.keyring().principals.values())
 
 
 def as_released(folder):
@@ -49,9 +49,9 @@ async def registry(tmp_path):
     with opened(tmp_path / "data") as site:
         access = AccessService(site, None, None)
         for name in ("li", "wang"):
-            await access.create_token(CreateTokenRequest(name=name), Visitor())
+            await access.create_token(CreateTokenRequest(name=name), Requester())
         (tmp_path / "backup.db").write_bytes(backup_of(site.registry.database))
-        await access.revoke_token(RevokeTokenRequest(name="wang"), Visitor())
+        await access.revoke_token(RevokeTokenRequest(name="wang"), Requester())
     return path
 
 

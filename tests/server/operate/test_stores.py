@@ -13,7 +13,7 @@ from skillyard_protos.v1.trace_pb2 import SearchTracesRequest, Trace
 from skillyard_server.registry.edits import changes_since, merged, with_status
 from skillyard_server.registry.folder import digests_of
 from skillyard_server.settings import Settings
-from skillyard_server.site import Site
+from skillyard_server.storage.site import Site
 from skillyard_server.traces.traffic import traffic
 from skillyard_skills.pack import load_pack, revised
 

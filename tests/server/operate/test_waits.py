@@ -13,13 +13,13 @@ from loadtest.services import postgresql
 from skillyard import TemporaryError, UnavailableError
 from skillyard_protos.status import Cause
 from skillyard_protos.v1.executor_pb2 import GetBreakersRequest
-from skillyard_server import executor_process
+from skillyard_server.app import executor_process
 from skillyard_server.settings import Settings
 from skillyard_server.storage.database import Database, StorageError
-from skillyard_skills import databases
-from skillyard_skills.databases import Store
-from skillyard_skills.executor.orders import Orders, Wording
+from skillyard_skills.executor.control import ReleaseFiles, ReleaseSet
 from skillyard_skills.pack import load_pack
+from skillyard_skills.storage import databases
+from skillyard_skills.storage.databases import Store
 from tests.freezing import Proxy
 from tests.kiln import KILN
 
@@ -127,8 +127,8 @@ async def test_a_frozen_executor_is_replaced_and_does_not_hold_up_the_end(tmp_pa
     for name, value in {"_WATCH_SECONDS": 0.1, "_STOP_SECONDS": 0.2}.items():
         monkeypatch.setattr(executor_process, name, value)
     settings = Settings(skills=KILN, data_dir=tmp_path)
-    first_orders = executor_process.first_orders(load_pack(KILN))
-    async with executor_process.executor_process(settings, first_orders) as executor:
+    initial_releases = executor_process.initial_releases(load_pack(KILN))
+    async with executor_process.executor_process(settings, initial_releases) as executor:
         first = psutil.Process(executor._pipes.process.pid)
         first.suspend()
         async with asyncio.timeout(60):
@@ -140,8 +140,8 @@ async def test_a_frozen_executor_is_replaced_and_does_not_hold_up_the_end(tmp_pa
         assert not first.is_running()
 
         (second := psutil.Process(executor._pipes.process.pid)).suspend()
-        more_than_a_pipe_holds = Wording(files={"a": "a" * (1 << 20)}, code=0)
-        orders = Orders(releases={"": more_than_a_pipe_holds}, in_force=[""])
+        more_than_a_pipe_holds = ReleaseFiles(files={"a": "a" * (1 << 20)}, code=0)
+        orders = ReleaseSet(releases={"": more_than_a_pipe_holds}, in_force=[""])
         telling = asyncio.create_task(executor.obey(orders))
         await asyncio.sleep(0.1)
     assert not second.is_running()

@@ -1,4 +1,4 @@
-from skillyard_server.recall.keywords import Keywords
+from skillyard_server.ranking.recall.keywords import Keywords
 
 TEXTS = ["查询温度", "查询湿度", "restart a-01", "restart a-02", "转速调到900"]
 

@@ -13,18 +13,18 @@ import pytest_asyncio
 from skillyard import AsyncClient
 from skillyard_protos.v1 import registry_pb2 as pb
 from skillyard_protos.v1.comparison_pb2 import REGRESSION_KIND_HELD_OUT
-from skillyard_server import builder
-from skillyard_server.builder import Builder
-from skillyard_server.calibration.stored import Calibration
-from skillyard_server.inference import Inference
+from skillyard_server.app.deployment import serving
 from skillyard_server.labels import Label
-from skillyard_server.progress import in_thread, silent
+from skillyard_server.models.local import Inference
+from skillyard_server.observability.progress import in_thread, silent
 from skillyard_server.registry.edits import diff_of
-from skillyard_server.registry.opening import serving
 from skillyard_server.registry.publisher import Publisher
+from skillyard_server.release import builder
+from skillyard_server.release.builder import Builder
+from skillyard_server.release.calibration import Calibration
+from skillyard_server.routing.access import Requester
 from skillyard_server.settings import Settings
-from skillyard_server.site import Site
-from skillyard_server.visitor import Visitor
+from skillyard_server.storage.site import Site
 from skillyard_skills.pack import load_pack
 from skillyard_skills.pack.model import digest
 from tests.kiln import KILN, copy_of_kiln
@@ -113,7 +113,7 @@ async def test_a_format_1_site_opens_whole_and_each_fit_happens_once(tmp_path, f
             assert (after.files, after.fitted) == (before.files, engine.release.fitted)
 
             site.feedback.add("li", [Label("2号烘箱潮气大吗", "query_humidity")])
-            await publisher.learn(pb.Terms(), Visitor())
+            await publisher.learn(pb.Terms(), Requester())
             assert deployment.job[0] == "Trying sentences"
             card = before.files["cards/air.yaml"]
             change = pb.FileChange(
@@ -121,7 +121,7 @@ async def test_a_format_1_site_opens_whole_and_each_fit_happens_once(tmp_path, f
                 text=card.replace("换气", "透气", 1),
                 base_digest=digest(card),
             )
-            await publisher.publish(pb.PublishRequest(changes=[change]), Visitor())
+            await publisher.publish(pb.PublishRequest(changes=[change]), Requester())
             learned, edited = map(site.registry.snapshot, (4, 5))
             assert learned.fitted == edited.fitted == engine.release.fitted
             assert diff_of(learned.files, edited.files).startswith("--- a/cards/air.yaml")
@@ -129,7 +129,7 @@ async def test_a_format_1_site_opens_whole_and_each_fit_happens_once(tmp_path, f
 
             stolen = load_pack(settings.skills).entries["query_target"].skill.card.examples
             site.feedback.add("li", [Label(f"{text}啊", "query_power") for text in stolen])
-            blocked = (await publisher.learn(pb.Terms(), Visitor())).publication
+            blocked = (await publisher.learn(pb.Terms(), Requester())).publication
             assert blocked.state == pb.PUBLICATION_STATE_BLOCKED
             assert REGRESSION_KIND_HELD_OUT in {
                 each.kind for each in blocked.comparison.regressions

@@ -7,15 +7,15 @@ import pytest
 import pytest_asyncio
 
 from skillyard_protos.v1.comparison_pb2 import REGRESSION_KIND_HELD_OUT
-from skillyard_server.builder import Builder
-from skillyard_server.calibration.confidence import Confidence
-from skillyard_server.engine import Engine
 from skillyard_server.evaluation.held_out import harm_of_learning
 from skillyard_server.evaluation.outcomes import Case
 from skillyard_server.evaluation.regression import figures_of
 from skillyard_server.evaluation.rehearsal import cases_of, rehearse
-from skillyard_server.inference import Inference
 from skillyard_server.labels import Label
+from skillyard_server.models.local import Inference
+from skillyard_server.ranking.calibration.confidence import Confidence
+from skillyard_server.release.builder import Builder
+from skillyard_server.routing.engine import Engine
 from skillyard_server.settings import Settings
 from skillyard_skills.pack import PLANT, load_pack
 

@@ -3,7 +3,7 @@ import torch
 
 from skillyard_protos.v1.skill_pb2 import Card, Skill
 from skillyard_server.models.language_model import LanguageModel
-from skillyard_server.rerank.listwise import ListScorer
+from skillyard_server.models.reranker.listwise import ListScorer
 from tests.checkpoints import write_tiny_model
 
 

@@ -2,7 +2,7 @@ import pytest
 
 from skillyard_protos.v1.options_pb2 import FieldRules
 from skillyard_protos.v1.skill_pb2 import Card, Parameter, Skill
-from skillyard_server.rerank.prompt import card_heading, request_line
+from skillyard_server.models.reranker.prompt import card_heading, request_line
 
 DEVICE = Parameter(name="device_id", rules=FieldRules(label={"zh": "设备", "en": "machine"}))
 

@@ -7,8 +7,8 @@ from transformers import AutoModelForCausalLM, PreTrainedTokenizerFast
 
 from skillyard_protos.v1.skill_pb2 import Card, Skill
 from skillyard_server.models.language_model import LanguageModel
-from skillyard_server.rerank.prompt import card_heading, request_line
-from skillyard_server.rerank.scorer import CardScorer
+from skillyard_server.models.reranker.pointwise import CardScorer
+from skillyard_server.models.reranker.prompt import card_heading, request_line
 from tests.checkpoints import SMOLLM, write_tiny_gptq_model, write_tiny_model
 
 CPU = torch.device("cpu")

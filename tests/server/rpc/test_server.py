@@ -11,10 +11,10 @@ from loadtest.random_encoder import write_random_encoder
 from loadtest.random_model import write_random_checkpoint
 from skillyard import AsyncClient, InvalidRequestError, OverloadedError, UnavailableError
 from skillyard_protos.v1.router_pb2 import RecallRequest
+from skillyard_server.api.grpc_server import Server
+from skillyard_server.app.engine import started
 from skillyard_server.labels import Label
-from skillyard_server.rpc.server import Server
 from skillyard_server.settings import Settings
-from skillyard_server.startup import started
 from skillyard_skills.pack import load_pack
 
 TOPICS = ["温度", "湿度", "压力", "转速", "电流", "产量"]

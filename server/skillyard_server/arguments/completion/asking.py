@@ -5,12 +5,12 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from skillyard.deadline import Deadline
+from skillyard.transport.deadline import Deadline
 from skillyard_protos.v1 import skill_pb2 as pb
 from skillyard_protos.v1.router_pb2 import Span
 from skillyard_server.arguments.completion.gaps import Gap, TextGap, UnsupportedError
 from skillyard_server.arguments.completion.prompt import grammar, message
-from skillyard_skills.validation import check, problem
+from skillyard_skills.pack.validation import check, problem
 
 # From a message, a grammar and a timeout to the model's answer.
 Generate = Callable[[str, str, float], Awaitable[str]]

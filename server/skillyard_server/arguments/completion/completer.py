@@ -5,13 +5,13 @@ import logging
 import math
 
 from skillyard.errors import SkillyardError
-from skillyard.language import language_of, languages
+from skillyard.text.language import language_of, languages
 from skillyard_protos.v1.router_pb2 import ORIGIN_MODEL, ExtractArgumentsResponse, Source
 from skillyard_server.arguments.completion.asking import Answers, Generate, ask
 from skillyard_server.arguments.completion.exam import failure
 from skillyard_server.arguments.completion.gaps import Parsed, gaps_in
 from skillyard_server.arguments.vocabulary import TAKEN
-from skillyard_skills.validation import check
+from skillyard_skills.pack.validation import check
 
 log = logging.getLogger("skillyard")
 

@@ -14,7 +14,7 @@ import yaml
 from google.protobuf.json_format import ParseDict
 
 from skillyard.errors import SkillyardError
-from skillyard.normalize import Normalizer
+from skillyard.text.normalize import Normalizer
 from skillyard_protos.v1.router_pb2 import ExtractArgumentsResponse
 from skillyard_protos.v1.skill_pb2 import Skill
 from skillyard_server.arguments.completion.asking import Generate, ask

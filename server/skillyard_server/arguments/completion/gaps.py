@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from skillyard.normalize import Normalizer, whole_word
+from skillyard.text.normalize import Normalizer, whole_word
 from skillyard_protos.v1 import skill_pb2 as pb
 from skillyard_protos.v1.options_pb2 import Choice
 from skillyard_protos.v1.router_pb2 import ORIGIN_MODEL, ORIGIN_SAID, ExtractArgumentsResponse, Span

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from skillyard.normalize import whole_word
+from skillyard.text.normalize import whole_word
 from skillyard_server.arguments.fields import Field, Kind
 from skillyard_server.arguments.guesses.draft import Draft
 from skillyard_server.arguments.guesses.hints import PROSE, TIMES, Role

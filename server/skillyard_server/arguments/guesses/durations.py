@@ -9,7 +9,7 @@ from skillyard_server.arguments.guesses.draft import Draft
 from skillyard_server.arguments.quantities import Quantity, quantities
 from skillyard_server.arguments.units import Unit, unit_named
 from skillyard_server.arguments.vocabulary import after, before, cue
-from skillyard_skills.validation import check
+from skillyard_skills.pack.validation import check
 
 _DOUBT, _ROUGH_DOUBT = 0.02, 0.5
 

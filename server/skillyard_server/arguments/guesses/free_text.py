@@ -14,7 +14,7 @@ from skillyard_server.arguments.guesses.wording import Wording, neighbours
 from skillyard_server.arguments.texts import SHAPES, items
 from skillyard_server.arguments.units import spellings
 from skillyard_server.arguments.vocabulary import TAKEN, after, before, cue
-from skillyard_skills.patterns import matches
+from skillyard_skills.pack.patterns import matches
 
 _NEVER = -9.0
 _NO_WORDS = dict.fromkeys([*SHAPED, *TIMES], _NEVER)

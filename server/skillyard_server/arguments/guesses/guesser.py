@@ -3,7 +3,7 @@
 from dataclasses import replace
 from datetime import datetime
 
-from skillyard.normalize import Normalizer
+from skillyard.text.normalize import Normalizer
 from skillyard_protos.v1 import skill_pb2 as pb
 from skillyard_server.arguments.fields import Field, Form, Kind
 from skillyard_server.arguments.guesses.amounts import guess_numbers, with_described_units

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum, auto
 
-from skillyard.normalize import Normalizer
+from skillyard.text.normalize import Normalizer
 from skillyard_protos.values import from_value
 from skillyard_server.arguments.fields import Field, Kind
 from skillyard_server.arguments.guesses.terms import keys

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Set
 from functools import cache
 from typing import Any
 
-from skillyard.normalize import Normalizer
+from skillyard.text.normalize import Normalizer
 from skillyard_protos.values import from_value
 from skillyard_server.arguments.fields import Field, in_words
 from skillyard_server.arguments.guesses.draft import Draft, is_clear

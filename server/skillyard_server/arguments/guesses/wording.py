@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from skillyard.normalize import Normalizer, whole_word
+from skillyard.text.normalize import Normalizer, whole_word
 from skillyard_protos.v1 import skill_pb2 as pb
 from skillyard_server.arguments.fields import Field, Form, in_words
 from skillyard_server.arguments.guesses.terms import WORD, is_han, terms

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
-from skillyard.normalize import Normalizer
+from skillyard.text.normalize import Normalizer
 from skillyard_protos.v1.skill_pb2 import Skill
 from skillyard_protos.values import from_struct, from_value
 from skillyard_server.arguments.reading import Reading

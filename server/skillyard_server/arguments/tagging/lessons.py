@@ -9,14 +9,14 @@ from dataclasses import dataclass, replace
 from itertools import cycle, islice
 from typing import Any, NamedTuple
 
-from skillyard.normalize import Normalizer
 from skillyard.text.alignment import Aligned
+from skillyard.text.normalize import Normalizer
 from skillyard_protos.values import from_value
 from skillyard_server.arguments.fields import Field, Form, Kind
 from skillyard_server.arguments.tagging.spans import Untaught, is_copied
 from skillyard_server.arguments.tagging.words import WORD, Span, overlap
 from skillyard_server.labels import Label
-from skillyard_skills.validation import check
+from skillyard_skills.pack.validation import check
 
 _IMPLIED_BY = 2  # Different sentences.
 

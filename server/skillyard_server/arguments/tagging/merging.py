@@ -7,7 +7,7 @@ from typing import Self
 
 from pydantic import BaseModel, ConfigDict
 
-from skillyard.normalize import Normalizer
+from skillyard.text.normalize import Normalizer
 from skillyard_server.arguments.fields import Field
 from skillyard_server.arguments.offers import Fault, Offer
 from skillyard_server.arguments.reading import Reading

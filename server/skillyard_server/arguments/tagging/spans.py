@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Self
 
-from skillyard.normalize import Normalizer
+from skillyard.text.normalize import Normalizer
 from skillyard_protos.v1.skill_pb2 import Skill
 from skillyard_server.arguments.choices import NUMBER
 from skillyard_server.arguments.extract import Extractor

@@ -10,20 +10,20 @@ from google.protobuf.empty_pb2 import Empty
 from typer import Argument, Option
 
 from skillyard import InvalidRequestError
-from skillyard.owner import owner_token
+from skillyard.transport.owner import owner_token
 from skillyard_protos.v1 import access_pb2 as pb
 from skillyard_protos.v1.registry_pb2 import BackupRequest
+from skillyard_server.app.source import Source, local_user
 from skillyard_server.cli.command import command
 from skillyard_server.cli.operate.operator import Operator, operation
 from skillyard_server.cli.output import show, table, when
-from skillyard_server.cli.source import Source, local_user
 from skillyard_server.cli.terminal import status
 from skillyard_server.registry import backup as backups
 from skillyard_server.registry.restrictions import keep_off
 from skillyard_server.registry.store import Snapshot
 from skillyard_server.settings import Settings
-from skillyard_server.site import Site, is_stored
 from skillyard_server.storage.database import StorageError
+from skillyard_server.storage.site import Site, is_stored
 from skillyard_skills.pack import PackError, load_pack
 
 token = typer.Typer(name="token", help="Issue and revoke tokens.", no_args_is_help=True)

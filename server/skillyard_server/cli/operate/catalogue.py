@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from skillyard.stages import word
+from skillyard.steps.stages import word
 from skillyard_protos.v1 import registry_pb2 as pb
 from skillyard_protos.v1.comparison_pb2 import SkillPair
 from skillyard_protos.v1.skill_pb2 import Effect

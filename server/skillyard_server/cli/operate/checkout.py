@@ -15,7 +15,7 @@ from skillyard_skills.pack import Files, load_and_warn, read_files
 from skillyard_skills.pack.model import digest
 from skillyard_skills.pack.tool_lists import listing, read_json, tool_text
 from skillyard_skills.pack.tools import SERVERS
-from skillyard_skills.private_files import make_private
+from skillyard_skills.storage.private_files import make_private
 
 log = logging.getLogger("skillyard")
 

@@ -8,7 +8,7 @@ import typer
 from typer import Argument, Option
 
 from skillyard import InvalidRequestError
-from skillyard.normalize import MAX_TEXT_LENGTH
+from skillyard.text.normalize import MAX_TEXT_LENGTH
 from skillyard_protos.v1 import feedback_pb2 as pb
 from skillyard_protos.v1.registry_pb2 import ListCardsRequest
 from skillyard_protos.v1.skill_pb2 import Skill
@@ -21,7 +21,7 @@ from skillyard_server.feedback.arguments import gives_a_secret
 from skillyard_server.labels import read_labels, write_labels
 from skillyard_server.labels.arguments import arguments_in
 from skillyard_server.labels.messages import label_of, row_of, struct_of, with_long_integers
-from skillyard_skills.serving import MAX_REQUEST_BYTES
+from skillyard_skills.executor.serving import MAX_REQUEST_BYTES
 
 feedback = typer.Typer(
     name="feedback", help="Review what speakers said about answers.", no_args_is_help=True

@@ -11,17 +11,17 @@ from typing import Any
 from google.protobuf.message import Message
 
 from skillyard import InvalidRequestError, SkillyardError
-from skillyard.grpc_backend import GrpcBackend
-from skillyard.owner import exact_address, owner_token
+from skillyard.transport.grpc_backend import GrpcBackend
+from skillyard.transport.owner import exact_address, owner_token
 from skillyard_protos.v1.registry_pb2 import GetProgressRequest
+from skillyard_server.app.source import Source, local_user
 from skillyard_server.cli.command import PACK, command, with_flags
 from skillyard_server.cli.flags import AsJson
 from skillyard_server.cli.output import show_message
-from skillyard_server.cli.source import Source, local_user
 from skillyard_server.cli.terminal import status
-from skillyard_server.site import Site, registry_path, stored_sites
-from skillyard_server.visitor import Visitor
-from skillyard_skills.owner import OWNER_FILE
+from skillyard_server.routing.access import Requester
+from skillyard_server.storage.site import Site, registry_path, stored_sites
+from skillyard_skills.access.owner import OWNER_FILE
 
 Command = Callable[..., Coroutine[Any, Any, int | None]]
 
@@ -79,7 +79,7 @@ class Operator:
 
     @functools.cached_property
     def site(self) -> Site:
-        from skillyard_server.registry.opening import take_first
+        from skillyard_server.app.deployment import take_first
 
         site, settings = self._open(self.site_name), self.source.settings
         state = site.registry.state()
@@ -93,7 +93,7 @@ class Operator:
         return site
 
     async def call(self, request: Message) -> Any:
-        from skillyard_server.rpc.service import NoModelsError
+        from skillyard_server.api.service import NoModelsError
 
         if self._answer is None:
             self._answer = self._remote(self.source.target) if self.source.target else self._local()
@@ -142,15 +142,15 @@ class Operator:
         return functools.partial(backend.call, timeout=_TIMEOUT)
 
     def _local(self, deployment: Any = None) -> Any:
-        from skillyard_server.rpc.api import Api
+        from skillyard_server.api.dispatch import Api
 
         api = Api(
             None, self.site, deployment, None, None if deployment else lambda: self.source.folder
         )
-        return functools.partial(api.call, visitor=Visitor(name=local_user()), timeout=_TIMEOUT)
+        return functools.partial(api.call, requester=Requester(name=local_user()), timeout=_TIMEOUT)
 
     async def _with_models(self) -> Any:
-        from skillyard_server.registry.opening import visiting
+        from skillyard_server.app.deployment import visiting
 
         for server in self.site.servers.on_this_machine():
             port = server.address.rpartition(":")[2]

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from skillyard.stages import listed, verdict, word
+from skillyard.steps.stages import listed, verdict, word
 from skillyard_protos.v1 import executor_pb2, router_pb2
 from skillyard_protos.v1 import trace_pb2 as pb
 from skillyard_protos.v1.skill_pb2 import ProblemCode
@@ -15,7 +15,7 @@ from skillyard_server.cli.flags import Limit
 from skillyard_server.cli.operate.operator import Operator, operation
 from skillyard_server.cli.output import confidences, table, when
 from skillyard_server.evaluation.rendering import one_line
-from skillyard_server.now import parse_now
+from skillyard_server.labels.now import parse_now
 
 traces = typer.Typer(
     name="traces", help="Find out why a sentence was answered as it was.", no_args_is_help=True

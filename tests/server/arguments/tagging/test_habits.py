@@ -5,7 +5,7 @@ from skillyard_server.arguments.tagging.merging import Habits, habits_by_skill
 from skillyard_server.arguments.tagging.spans import Untaught
 from skillyard_server.arguments.tagging.tagger import Learned
 from skillyard_server.labels import Label
-from skillyard_server.reader import Reader
+from skillyard_server.release.preprocessor import Preprocessor
 from skillyard_skills.pack import load_pack
 from tests.server.arguments.tagging import desk
 
@@ -17,19 +17,19 @@ def test_one_skills_rows_teach_no_other_to_ignore_a_time_or_its_target(tmp_path)
         for name, about in [("remind", "提醒巡视"), ("cut_power", "断电")]
     ]
     pack = load_pack(desk.written(tmp_path / "tools.json", tools))
-    reader, rows = Reader(pack), []
+    preprocessor, rows = Preprocessor(pack), []
     for row in [
         Label("稍后提醒巡视", "remind", {}),
         Label("稍后提醒我去巡视", "remind", {}),
         Label("给药房断电", "cut_power", {"room": "药房"}),
     ]:
         skill = pack.entries[row.skill].skill
-        untaught = Untaught.of(reader.extractor, skill, row.text, datetime.now(UTC))
-        rows.append((lesson_of(row, untaught, reader.normalize), untaught))
+        untaught = Untaught.of(preprocessor.extractor, skill, row.text, datetime.now(UTC))
+        rows.append((lesson_of(row, untaught, preprocessor.normalize), untaught))
     learned = Learned(
         rows=[],
-        habits=Habits.of(rows, reader.normalize),
-        own_habits=habits_by_skill(rows, reader.normalize),
+        habits=Habits.of(rows, preprocessor.normalize),
+        own_habits=habits_by_skill(rows, preprocessor.normalize),
     )
     habits = {skill.id: learned.habits_of(skill) for skill in pack.skills}
     assert (habits["remind"].idle, habits["remind"].optional) == (["稍后"], ["room"])

@@ -12,14 +12,14 @@ import pytest
 import pytest_asyncio
 
 from skillyard import AsyncClient
-from skillyard.owner import owner_token
+from skillyard.transport.owner import owner_token
 from skillyard_protos.v1.router_pb2 import ORIGIN_MODEL, ORIGIN_SAID
 from skillyard_protos.v1.skill_pb2 import PROBLEM_CODE_DOUBTFUL
-from skillyard_server.builder import Builder
-from skillyard_server.calibration.stored import Calibration
-from skillyard_server.engine import Engine
-from skillyard_server.inference import Inference
 from skillyard_server.labels import Label
+from skillyard_server.models.local import Inference
+from skillyard_server.release.builder import Builder
+from skillyard_server.release.calibration import Calibration
+from skillyard_server.routing.engine import Engine
 from skillyard_server.settings import Settings
 from skillyard_skills.pack import load_pack
 from tests.processes import up

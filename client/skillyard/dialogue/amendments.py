@@ -1,0 +1,163 @@
+"""A command after its speaker has chosen its skill, or given it other values."""
+
+from skillyard.dialogue.calls import call_in, is_only_values, read, spans_of
+from skillyard.steps.gate import settle, take_arguments
+from skillyard.steps.turn import Turn
+from skillyard.text.sentence import as_said, between, clauses, masked
+from skillyard.transport.catalog import Catalog
+from skillyard_protos.v1 import router_pb2 as pb
+from skillyard_protos.v1.skill_pb2 import (
+    EFFECT_READ,
+    PROBLEM_CODE_DOUBTFUL,
+    PROBLEM_CODE_MISSING,
+    VALUE_TYPE_STRING,
+    ArgumentProblem,
+    Parameter,
+    Skill,
+)
+from skillyard_protos.values import from_struct
+
+_PART = 4  # A correction that is this many times shorter than a text is only a part of it.
+
+
+async def chosen(turn: Turn, asked: pb.Command, skill: str) -> pb.Command:
+    command = pb.Command(
+        id=asked.id,
+        text=asked.text,
+        said=asked.said,
+        skill=skill,
+        reason=pb.REASON_CHOSEN,
+        confidence=asked.confidence,
+        candidates=asked.candidates,
+        inferred=True,
+    )
+    take_arguments(command, await turn.extract(skill, asked.said), turn.catalog.about.thresholds)
+    settle(command, turn.catalog, pb.REASON_CHOSEN)
+    return command
+
+
+async def values_in(
+    turn: Turn, skill: str, text: str, answering: str = ""
+) -> pb.ExtractArgumentsResponse | None:
+    """What `text`, a part of the request, offers to the skill, if it holds values and no more."""
+    own = turn.catalog.skill(skill)
+    asked = next((p for p in own.inputs if p.name == answering), Parameter())
+    if is_free_text(asked) or asked.fields:
+        if await _is_another_request(turn, text, skill):
+            return None
+        if text.startswith(turn.catalog.normalize(own.card.name)):  # The command, said again.
+            found = await read(turn, own, text)
+            if answering in _spoken_of(found, own):
+                return found
+        # Any words at all would do as the value, so a question is taken for a change of subject.
+        answering = "" if asked.fields or clauses(text, split=False)[0].question else answering
+    said = as_said(text, turn.request.text, turn.catalog.normalize)
+    found = await turn.extract(skill, said, answering=answering, parsers_only=True)
+    names, rest = _spoken_of(found, own), found.rest
+    if asked.fields and asked.name in found.sources:
+        rest = masked(rest, spans_of([found.sources[asked.name]]))
+    if any(p.repeated and p.name in names for p in own.inputs):
+        rest = " ".join(rest[start:end] for start, end in between("pause", rest))
+    if not (names and is_only_values(turn, own, rest)):
+        return None
+    # A faulty value can take in any words, those of another command too.
+    faulty = any(problem.code != PROBLEM_CODE_MISSING for problem in found.problems)
+    return None if faulty and await _is_another_request(turn, text, skill) else found
+
+
+def only_a_part(
+    command: pb.Command, name: str, text: str, catalog: Catalog
+) -> pb.ExtractArgumentsResponse | None:
+    """A request for the whole text, if `text` is far too short to replace it: 不对，是周三."""
+    old = from_struct(command.arguments).get(name)
+    if not isinstance(old, str) or catalog.skill(command.skill).effect == EFFECT_READ:
+        return None
+    if len(old) <= _PART * len(text) or text in catalog.normalize(old):
+        return None
+    problem = ArgumentProblem(code=PROBLEM_CODE_MISSING, field=name)
+    problem.actual.string_value = text
+    return pb.ExtractArgumentsResponse(problems=[problem])
+
+
+def amended(
+    earlier: pb.Command, found: pb.ExtractArgumentsResponse, catalog: Catalog
+) -> pb.Command:
+    """`earlier`, with each argument that `found` speaks of replaced, validly or not."""
+    command = pb.Command()
+    command.CopyFrom(earlier)
+    names = _spoken_of(found, catalog.skill(command.skill))
+    command.ClearField("problems")
+    command.problems.extend(p for p in earlier.problems if p.field not in names)
+    command.problems.extend(p for p in found.problems if p.field in names or not p.field)
+    for name in names:
+        command.arguments.fields.pop(name, None)
+        command.sources.pop(name, None)
+        if name in found.arguments:
+            command.arguments.fields[name].CopyFrom(found.arguments.fields[name])
+            command.sources[name].CopyFrom(found.sources[name])
+    inputs = catalog.skill(command.skill).inputs
+    command.inferred |= (
+        earlier.decision == pb.DECISION_CONFIRM
+        or any(name in earlier.arguments for name in names)
+        or any(p.name in names and (is_free_text(p) or p.fields) for p in inputs)
+    )
+    return _settled(command, catalog)
+
+
+def accepted(earlier: pb.Command, catalog: Catalog) -> pb.Command:
+    """`earlier`, now that its speaker has said yes to the guesses."""
+    command = pb.Command()
+    command.CopyFrom(earlier)
+    command.ClearField("problems")
+    command.problems.extend(p for p in earlier.problems if p.code != PROBLEM_CODE_DOUBTFUL)
+    command.inferred = True
+    return _settled(command, catalog)
+
+
+def only_guessed_text(command: pb.Command, catalog: Catalog) -> str:
+    """The argument that a correction with no label must mean, if there is one such."""
+    names = {name for name, source in command.sources.items() if source.origin == pb.ORIGIN_MODEL}
+    inputs = [p for p in catalog.skill(command.skill).inputs if p.name in names]
+    guessed = [p.name for p in inputs if is_free_text(p)] or [p.name for p in inputs if p.fields]
+    return guessed[0] if len(guessed) == 1 else ""
+
+
+def asked_about(command: pb.Command) -> list[ArgumentProblem]:
+    """A guess is put to the speaker last, when a yes can mean nothing else."""
+    others = [p for p in command.problems if p.code != PROBLEM_CODE_DOUBTFUL]
+    return others or list(command.problems)
+
+
+async def _is_another_request(turn: Turn, text: str, skill: str) -> bool:
+    """Where any words would do as a value, a sure call of another skill changes the subject."""
+    (clause,) = clauses(text, split=False)
+    call = None if clause.negated or clause.doubtful else await call_in(turn, clause)
+    if not call or call.skill.id == skill:
+        return False
+    sure = call.confidence >= turn.catalog.about.thresholds.execute
+    return sure and (call.skill.effect == EFFECT_READ or not (call.weak and call.found.doubt))
+
+
+def _settled(command: pb.Command, catalog: Catalog) -> pb.Command:
+    if not command.problems:
+        command.call_confidence = command.confidence
+    keeps = command.reason == pb.REASON_CHOSEN
+    settle(command, catalog, pb.REASON_CHOSEN if keeps else pb.REASON_AMENDED)
+    return command
+
+
+def _spoken_of(found: pb.ExtractArgumentsResponse, skill: Skill) -> set[str]:
+    """An object is always put together by a guess, so that is the only way to say one."""
+    objects = {p.name for p in skill.inputs if p.fields}
+    valid = {
+        name
+        for name, source in found.sources.items()
+        if source.origin == pb.ORIGIN_SAID or (name in objects and source.spans)
+    }
+    faults = (p for p in found.problems if p.code != PROBLEM_CODE_MISSING or p.actual.string_value)
+    return valid | {p.field for p in faults if p.field}
+
+
+def is_free_text(parameter: Parameter) -> bool:
+    rules = parameter.rules
+    return parameter.type == VALUE_TYPE_STRING and not (rules.choices or rules.format)

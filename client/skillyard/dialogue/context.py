@@ -1,0 +1,135 @@
+"""What a command may take from the one before it, and what a turn leaves for the next."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from skillyard.replies.wording import Wording
+from skillyard.steps.gate import SETTLED, settle
+from skillyard.steps.meta import is_meta
+from skillyard.text.language import language_of, patterns
+from skillyard.text.sentence import Clause
+from skillyard.transport.catalog import Catalog
+from skillyard_protos.v1 import router_pb2 as pb
+from skillyard_protos.v1.skill_pb2 import EFFECT_READ, PROBLEM_CODE_MISSING, Parameter, Skill
+from skillyard_protos.values import from_value
+
+CONTEXT_SECONDS = 300
+
+
+def in_context(clause: Clause, subject: pb.Command | None, catalog: Catalog) -> Clause:
+    """For ranking, 那湿度呢 and 把它停了 get back the thing that they are about."""
+    if subject is None or subject.skill not in catalog.skills:
+        return clause
+    words = Wording(language_of(clause.text))
+    things = [
+        str(words.spoken(parameter, from_value(subject.arguments.fields[parameter.name])))
+        for parameter in catalog.skill(subject.skill).inputs
+        if parameter.rules.choices and not parameter.repeated
+        if parameter.name in subject.arguments
+    ]
+    if not things:
+        return clause
+    if fragment := follow_up(clause.text):
+        return replace(clause, completed=words.say("about", thing=things[0], topic=fragment))
+    text = clause.text
+    for pronoun in patterns("pronoun"):
+        text = pronoun.sub(lambda _: things[0], text, count=1)
+    return replace(clause, completed=text if len(text) <= catalog.about.max_text_length else "")
+
+
+def follow_up(text: str, kind: str = "follow_up") -> str:
+    """The new part of a sentence that leans on the one before it, as 湿度 is of 那湿度呢."""
+    return next((m["part"] for p in patterns(kind) if (m := p.fullmatch(text))), "")
+
+
+def carry(commands: Sequence[pb.Command], subject: pb.Command | None, catalog: Catalog) -> None:
+    """Fill each command's gaps from the settled command before it."""
+    for index, command in enumerate(commands):
+        if command.decision not in SETTLED or is_meta(catalog.skill(command.skill)):
+            continue
+        gaps = {p.field for p in command.problems if p.code == PROBLEM_CODE_MISSING}
+        if index:  # What it took earlier follows a correction of the command before it.
+            gaps |= {n for n, s in command.sources.items() if s.origin == pb.ORIGIN_CONTEXT}
+        if follow_up(command.text):
+            gaps |= {p.name for p in catalog.skill(command.skill).inputs} - {
+                *(n for n, s in command.sources.items() if s.origin != pb.ORIGIN_DEFAULT),
+                *(problem.field for problem in command.problems),
+            }
+        if gaps and subject and subject.skill in catalog.skills:
+            _fill(command, gaps, subject, catalog)
+        subject = command
+
+
+def remembered(
+    earlier: pb.Conversation, commands: Iterable[pb.Command], catalog: Catalog
+) -> pb.Conversation:
+    conversation = pb.Conversation()
+    for name in ("subject", "last"):
+        if earlier.HasField(name):
+            getattr(conversation, name).CopyFrom(getattr(earlier, name))
+    for command in commands:
+        if command.decision in SETTLED and is_meta(catalog.skill(command.skill)):
+            continue
+        conversation.last.CopyFrom(_brief(command))
+        if command.decision in SETTLED and all(problem.field for problem in command.problems):
+            conversation.subject.CopyFrom(conversation.last)
+        elif command.arguments:  # The talk has turned to something else, which 它 would now mean.
+            conversation.ClearField("subject")
+        if not command.HasField("execution"):
+            break
+    return conversation
+
+
+def _fill(command: pb.Command, gaps: set[str], subject: pb.Command, catalog: Catalog) -> None:
+    skill, earlier = catalog.skill(command.skill), catalog.skill(subject.skill)
+    known = {p.name: p for p in (*earlier.outputs, *earlier.inputs)}
+    values = {**subject.execution.result.fields, **subject.arguments.fields}
+    defaulted = {n for n, s in subject.sources.items() if s.origin == pb.ORIGIN_DEFAULT}
+    filled = {
+        parameter.name
+        for parameter in skill.inputs
+        if parameter.name in (gaps & values.keys() & known.keys()) - defaulted
+        and _alike(parameter, known[parameter.name])
+        and (skill.effect == EFFECT_READ or _names_a_thing(parameter, catalog.skills.values()))
+    }
+    if not filled:
+        return
+    for name in filled:
+        command.arguments.fields[name].CopyFrom(values[name])
+        command.sources[name].CopyFrom(pb.Source(origin=pb.ORIGIN_CONTEXT))
+    left = [problem for problem in command.problems if problem.field not in filled]
+    command.ClearField("problems")
+    command.problems.extend(left)
+    command.inferred = True
+    settle(command, catalog, pb.REASON_INFERRED)
+
+
+def _alike(one: Parameter, other: Parameter) -> bool:
+    first, second = (
+        (p.type, p.repeated, p.rules.unit, p.rules.format, list(p.rules.choices))
+        for p in (one, other)
+    )
+    return first == second
+
+
+def _names_a_thing(parameter: Parameter, skills: Iterable[Skill]) -> bool:
+    """A device or an order is something that reads look up. A limit is what the write is to say."""
+    if parameter.rules.entity:
+        return True
+    reads = (skill for skill in skills if skill.effect == EFFECT_READ)
+    looked_up = any(p.name == parameter.name and p.rules.required for s in reads for p in s.inputs)
+    return looked_up and not (parameter.rules.unit or parameter.rules.format)
+
+
+def _brief(command: pb.Command) -> pb.Command:
+    """Without what is large, so that a conversation always fits in a request."""
+    brief = pb.Command()
+    brief.CopyFrom(command)
+    brief.ClearField("stages")
+    brief.ClearField("execution")
+    if command.HasField("execution"):
+        brief.execution.outcome = command.execution.outcome
+        for name, value in command.execution.result.fields.items():
+            if value.ByteSize() <= 128 and not command.execution.fallback:
+                brief.execution.result.fields[name].CopyFrom(value)
+    return brief

@@ -1,0 +1,274 @@
+"""Reads what a speaker says in the light of the conversation: an answer, or something new."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from skillyard.dialogue.amendments import (
+    accepted,
+    amended,
+    asked_about,
+    chosen,
+    is_free_text,
+    only_a_part,
+    only_guessed_text,
+    values_in,
+)
+from skillyard.dialogue.calls import spans_of
+from skillyard.dialogue.context import CONTEXT_SECONDS, follow_up, remembered
+from skillyard.dialogue.waiting import ANOTHERS, Waiting, unwithdrawn
+from skillyard.errors import ConfirmationError
+from skillyard.steps.answers import choice_in, is_only_an_answer, refuses
+from skillyard.steps.gate import SETTLED
+from skillyard.steps.meta import is_meta
+from skillyard.steps.turn import Turn
+from skillyard.steps.withdrawal import has_values, may_have_run, reopen
+from skillyard.text.language import matches
+from skillyard.text.sentence import corrected, masked
+from skillyard_protos.v1 import router_pb2 as pb
+from skillyard_protos.v1.skill_pb2 import (
+    EFFECT_READ,
+    PROBLEM_CODE_DOUBTFUL,
+    PROBLEM_CODE_MISSING,
+    VALUE_TYPE_BOOLEAN,
+    Parameter,
+)
+
+
+@dataclass(frozen=True)
+class Move:
+    """What to do this turn."""
+
+    commands: Sequence[pb.Command]
+    token: str = ""
+    """Confirms the first command."""
+    dropped: Sequence[pb.Command] = ()
+    standing: pb.Command | None = None
+    """A write that has run, and that the speaker now corrects or cancels."""
+    ends: bool = False
+    """The commands are those that were waiting, declined."""
+
+
+class Dialogue:
+    def __init__(self, turn: Turn, now: float) -> None:
+        self._turn, self._catalog = turn, turn.catalog
+        self._text = turn.catalog.normalize(turn.request.text)
+        earlier = turn.request.conversation
+        self._now = now
+        self.lapsed = now >= earlier.expire_time.seconds
+        self.waiting = Waiting(turn)
+        self._pending = self.waiting.pending
+        self._earlier = pb.Conversation() if self.lapsed else earlier
+
+    @property
+    def subject(self) -> pb.Command | None:
+        return self._earlier.subject if self._earlier.HasField("subject") else None
+
+    @property
+    def confirmation_lapsed(self) -> bool:
+        return 0 < self._pending.expire_time.ToMilliseconds() / 1000 <= self._now
+
+    async def answer(self) -> Move | None:
+        """None when the text is a sentence of its own, and has to be routed."""
+        if self.waiting.is_anothers and (is_only_an_answer(self._text) or self._corrects):
+            raise ConfirmationError(ANOTHERS)
+        if not self._pending.question:
+            if self.waiting.unwithdrawn and matches("cancellation", self._text):
+                return await self.ended(pb.REASON_CANCELLED)
+            return await self._leaning()
+        if self.waiting.is_outdated:
+            return await self.ended(pb.REASON_LAPSED) if is_only_an_answer(self._text) else None
+        if self._is_a_no():
+            return await self.ended(pb.REASON_CANCELLED)
+        yes = matches("affirmative", self._text)
+        if yes and self._pending.question == pb.QUESTION_CONFIRMATION:
+            return Move(self.waiting.commands, self._pending.confirmation_token)
+        if yes and self._pending.question == pb.QUESTION_SUGGESTION:
+            move: Move | None = Move(self.waiting.commands)
+        elif self._pending.question == pb.QUESTION_CHOICE:
+            move = await self._choice(yes)
+        elif self._is_about_a_guess and (yes or self._says_there_is_none):
+            move = self._going_on(accepted(self._pending.command, self._catalog))
+        elif self._asked_field and (
+            matches("waiting", self._text) or (yes and is_free_text(self._asked))
+        ):
+            move = Move(self.waiting.commands)
+        else:
+            move = await self._values() or (Move(self.waiting.commands) if yes else None)
+        return await self.ended(pb.REASON_LAPSED) if move and self.lapsed else move
+
+    async def after(self, commands: Sequence[pb.Command]) -> Move:
+        """What a routed sentence means for the question that was waiting."""
+        first, asked, token = commands[0], self._pending.command, self._pending.confirmation_token
+        negates = any(command.reason == pb.REASON_NEGATION for command in commands)
+        if negates and self.waiting.is_anothers:
+            raise ConfirmationError(ANOTHERS)
+        suggests = self._pending.question == pb.QUESTION_SUGGESTION
+        if not self._pending.question or (suggests and not negates):
+            return Move(commands, standing=self._taken_back(first))
+        if suggests or self.lapsed or self.waiting.is_outdated:
+            told = [command for command in await self.waiting.drop() if may_have_run(command)]
+            return Move(commands, dropped=told, standing=self._taken_back(first))
+        aside = all(
+            c.decision in SETTLED and is_meta(self._catalog.skill(c.skill)) for c in commands
+        )
+        if aside and await reopen(self._turn, asked, token):
+            return Move([*commands, *self.waiting.commands])  # The question is asked again.
+        if len(commands) == 1 and first.skill in asked.offers and _is_unguarded(first):
+            command = await chosen(self._turn, asked, first.skill)
+            found = await self._turn.extract(first.skill, first.said, parsers_only=True)
+            return self._going_on(amended(command, found, self._catalog))
+        if not (dropped := await self.waiting.drop()) and negates:
+            raise ConfirmationError(ANOTHERS)
+        return Move(commands, dropped=dropped)
+
+    async def ended(self, reason: pb.Reason.ValueType) -> Move:
+        return Move(await self.waiting.end(reason), ends=True)
+
+    def left(
+        self, response: pb.HandleResponse, pending: pb.Pending | None, language: str
+    ) -> pb.Conversation:
+        """What this turn leaves for the next."""
+        conversation = remembered(self._earlier, response.commands, self._catalog)
+        conversation.MergeFrom(pb.Conversation(pending=pending, language=language))
+        conversation.caller = self._catalog.caller
+        conversation.unwithdrawn.extend(unwithdrawn(response))
+        conversation.expire_time.FromSeconds(int(self._now) + CONTEXT_SECONDS)
+        return conversation
+
+    @property
+    def _last_write(self) -> pb.Command | None:
+        last = self.subject
+        ran = last and last.HasField("execution") and last.skill in self._catalog.skills
+        return last if last and ran and not self._reads(last) else None
+
+    def _taken_back(self, command: pb.Command) -> pb.Command | None:
+        """The write that has just run, if the sentence is 取消, or 别 with that same skill."""
+        if command.decision != pb.DECISION_REJECT or not (last := self._last_write):
+            return None
+        forbids = command.reason == pb.REASON_NEGATION and command.candidates[0].skill == last.skill
+        return last if forbids or matches("cancellation", self._text) else None
+
+    def _is_a_no(self) -> bool:
+        if matches("cancellation", self._text):
+            return True
+        command, takes_a_no = self._pending.command, self._asked.type == VALUE_TYPE_BOOLEAN
+        if self._asked_field and not takes_a_no:
+            wording = masked(command.text, spans_of(command.sources.values()))
+            name = self._catalog.normalize(self._catalog.skill(command.skill).card.name)
+            if refuses(self._text, f"{name} {wording}"):
+                return True
+        return matches("negative", self._text) and (self._is_about_a_guess or not takes_a_no)
+
+    @property
+    def _is_about_a_guess(self) -> bool:
+        problems = asked_about(self._pending.command)
+        return bool(self._asked_field) and problems[0].code == PROBLEM_CODE_DOUBTFUL
+
+    @property
+    def _says_there_is_none(self) -> bool:
+        absent = self._asked_field not in self._pending.command.arguments
+        return absent and matches("none", self._text)
+
+    @property
+    def _asked_field(self) -> str:
+        problems = asked_about(self._pending.command)
+        asking = self._pending.question == pb.QUESTION_ARGUMENT
+        return problems[0].field if asking and problems else ""
+
+    @property
+    def _asked(self) -> Parameter:
+        field = self._asked_field
+        inputs = self._catalog.skill(self._pending.command.skill).inputs if field else ()
+        return next((p for p in inputs if p.name == field), Parameter())
+
+    async def _choice(self, yes: bool) -> Move | None:
+        asked = self._pending.command
+        offers = [self._catalog.skill(offer) for offer in asked.offers]
+        number = 1 if yes and len(offers) == 1 else choice_in(self._text, offers, self._catalog)
+        if number is None and not yes:
+            return None
+        if number is None or not 1 <= number <= len(offers):
+            return Move(self.waiting.commands)
+        return self._going_on(await chosen(self._turn, asked, offers[number - 1].id))
+
+    async def _values(self) -> Move | None:
+        if self._pending.question == pb.QUESTION_SUGGESTION:
+            return await self._leaning()
+        asked, text = self._pending.command, corrected(self._text)
+        text = follow_up(text) if self._reads(asked) and follow_up(text) else text
+        guessed = only_guessed_text(asked, self._catalog) if self._corrects else ""
+        # 不对 is about something that was shown, and not about a text that is still to come.
+        aside = self._is_about_a_guess or (guessed and is_free_text(self._asked))
+        found = await values_in(self._turn, asked.skill, text, "" if aside else self._asked_field)
+        if self._is_about_a_guess and not (found and _is_clear(found)):
+            field = self._asked_field
+            meant = field if field in asked.arguments else guessed or field
+            found = await self._in_place_of(asked, meant, text)
+        elif not found:
+            found = await self._in_place_of(asked, guessed, text)
+        if not found:
+            return None
+        command, token = amended(asked, found, self._catalog), self._pending.confirmation_token
+        replaces = not (self._reads(asked) or has_values(command, asked.arguments))
+        if not await reopen(self._turn, asked, token, corrected=replaces):
+            return await self.ended(pb.REASON_CANCELLED)
+        command.revision += replaces
+        return self._going_on(command)
+
+    async def _in_place_of(
+        self, command: pb.Command, guessed: str, text: str
+    ) -> pb.ExtractArgumentsResponse | None:
+        """`text`, as the right value of an argument that was guessed."""
+        found = await values_in(self._turn, command.skill, text, guessed) if guessed else None
+        if found and self._corrects and guessed == only_guessed_text(command, self._catalog):
+            return only_a_part(command, guessed, text, self._catalog) or found
+        return found
+
+    @property
+    def _corrects(self) -> bool:
+        return corrected(self._text) != self._text
+
+    async def _leaning(self) -> Move | None:
+        """那5号机呢, 5号机也一样 and 不对，是12号机 are the last call again, with another value."""
+        if not (subject := self.subject) or subject.skill not in self._catalog.skills:
+            return None
+        text, reads = corrected(self._text), self._reads(subject)
+        correcting = self._corrects
+        part = follow_up(text, "likewise") or (follow_up(text) if reads else "")
+        if not (part or correcting or reads):
+            return None
+        found = await values_in(self._turn, subject.skill, part or text)
+        if correcting and not found:
+            found = await self._in_place_of(
+                subject, only_guessed_text(subject, self._catalog), text
+            )
+        if not found:
+            return None
+        again = pb.Command(
+            text=self._text,
+            said=self._turn.request.text,
+            skill=subject.skill,
+            confidence=subject.confidence,
+            candidates=subject.candidates,
+            arguments=subject.arguments,
+            problems=subject.problems,
+            sources={name: pb.Source(origin=pb.ORIGIN_CONTEXT) for name in subject.arguments},
+            inferred=True,
+        )
+        standing = self._last_write if correcting else None
+        return Move([amended(again, found, self._catalog)], standing=standing)
+
+    def _going_on(self, command: pb.Command) -> Move:
+        return Move([command, *self._pending.remaining])
+
+    def _reads(self, command: pb.Command) -> bool:
+        return self._catalog.skill(command.skill).effect == EFFECT_READ
+
+
+def _is_clear(found: pb.ExtractArgumentsResponse) -> bool:
+    return all(problem.code == PROBLEM_CODE_MISSING for problem in found.problems)
+
+
+def _is_unguarded(command: pb.Command) -> bool:
+    unsure = command.decision == pb.DECISION_CLARIFY and command.reason == pb.REASON_CONFIDENCE
+    return unsure or command.decision in SETTLED

@@ -1,0 +1,90 @@
+"""The commands that a conversation holds open, and the ways in which they end without running."""
+
+import hashlib
+from collections.abc import Sequence
+from itertools import dropwhile
+
+from skillyard.errors import ConfirmationError
+from skillyard.replies.wording import Wording
+from skillyard.steps.limits import MAX_UNWITHDRAWN
+from skillyard.steps.turn import Turn
+from skillyard.steps.withdrawal import withdraw
+from skillyard.transport.catalog import Catalog
+from skillyard_protos.v1 import router_pb2 as pb
+from skillyard_protos.values import from_struct
+
+ANOTHERS = "that was asked of another caller; nothing ran, and nothing was withdrawn"
+
+
+class Waiting:
+    """For anyone but the caller who was asked, nothing is waiting."""
+
+    def __init__(self, turn: Turn) -> None:
+        self._turn, earlier = turn, turn.request.conversation
+        foreign = earlier.HasField("caller") and earlier.caller != turn.catalog.caller
+        own = pb.Conversation() if foreign and not turn.request.route_only else earlier
+        self.is_anothers = earlier.pending.question != own.pending.question
+        self.pending = _identified(own, turn.catalog)
+        self.commands = [self.pending.command, *self.pending.remaining] * bool(own.pending.question)
+        self.unwithdrawn = [_declined(c, pb.REASON_CANCELLED, c.text) for c in own.unwithdrawn]
+        named = {skill for c in self.commands for skill in (c.skill, *c.offers) if skill}
+        self.is_outdated = not named <= turn.catalog.skills.keys()  # By a release since.
+
+    async def end(self, reason: pb.Reason.ValueType) -> Sequence[pb.Command]:
+        """The commands, declined and withdrawn. With none, those that are still to be withdrawn."""
+        ended = [_declined(c, reason, self._as_it_stands(c)) for c in self.commands]
+        if not ended:
+            ended, self.unwithdrawn = self.unwithdrawn, []
+        if not await withdraw(self._turn, ended, self.pending.confirmation_token):
+            raise ConfirmationError(ANOTHERS)
+        return ended
+
+    async def drop(self) -> Sequence[pb.Command]:
+        """The commands as they were decided, withdrawn."""
+        for command in self.commands:
+            command.text = self._as_it_stands(command)
+        own = await withdraw(self._turn, self.commands, self.pending.confirmation_token)
+        return self.commands if own else ()
+
+    async def retry(self) -> Sequence[pb.Command]:
+        """Withdraws what an earlier turn left unwithdrawn."""
+        return self.unwithdrawn if await withdraw(self._turn, self.unwithdrawn) else ()
+
+    def _as_it_stands(self, command: pb.Command) -> str:
+        """After a correction, the first sentence would name the wrong thing."""
+        if command.reason != pb.REASON_AMENDED or self.is_outdated:
+            return command.text
+        words = Wording(self._turn.request.conversation.language)
+        return words.call(self._turn.catalog.skill(command.skill), from_struct(command.arguments))
+
+
+def unwithdrawn(response: pb.HandleResponse) -> list[pb.Command]:
+    """Those whose withdrawal failed, and those that another attempt is still working through."""
+    told = (*response.commands, *response.dropped)
+    left = [command for command in told if command.reason == pb.REASON_NOT_WITHDRAWN]
+    left += dropwhile(lambda command: not command.execution.running, response.commands)
+    return [_declined(c, c.reason, c.text) for c in left][:MAX_UNWITHDRAWN]
+
+
+def _identified(conversation: pb.Conversation, catalog: Catalog) -> pb.Pending:
+    """A copy. Stubs that do not know `id` lose it, and then the conversation stands for one."""
+    copy = pb.Pending()
+    copy.CopyFrom(conversation.pending)
+    for number, command in enumerate([copy.command, *copy.remaining] if copy.question else []):
+        if not command.id and catalog.may_run(command):
+            digest = hashlib.sha256(conversation.SerializeToString(deterministic=True)).hexdigest()
+            command.id = f"{digest}.{number}"
+    return copy
+
+
+def _declined(command: pb.Command, reason: pb.Reason.ValueType, text: str) -> pb.Command:
+    return pb.Command(
+        id=command.id,
+        text=text,
+        said=command.said,
+        decision=pb.DECISION_REJECT,
+        reason=reason,
+        confidence=command.confidence,
+        candidates=command.candidates,
+        declined_skills=sorted({command.skill, *command.offers, *command.declined_skills} - {""}),
+    )

@@ -1,0 +1,132 @@
+"""The five steps. The SDK runs them over gRPC, and the server runs them behind `Handle`."""
+
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+
+from skillyard.dialogue import context
+from skillyard.dialogue.follow_ups import Dialogue, Move
+from skillyard.errors import ConfirmationError
+from skillyard.pipeline.resending import answered_once
+from skillyard.pipeline.splitting import commands_in
+from skillyard.pipeline.tracing import Record, trace_id, traced
+from skillyard.replies.turn_reply import reply_to
+from skillyard.steps import execution, gate
+from skillyard.steps.limits import check_request
+from skillyard.steps.stages import Stopwatch, listed, verdict
+from skillyard.steps.turn import Turn
+from skillyard.text.language import language_of
+from skillyard.text.normalize import check_text
+from skillyard.text.sentence import Clause, as_said
+from skillyard.transport.backend import Backend
+from skillyard.transport.catalog import Catalog
+from skillyard.transport.deadline import Deadline
+from skillyard_protos.v1 import router_pb2 as pb
+from skillyard_protos.v1.catalog_pb2 import GetReleaseRequest
+from skillyard_protos.v1.skill_pb2 import Skill
+
+_CATALOGS = 32  # One for each release and set of roles in use.
+
+
+class Pipeline:
+    """Pipelines on one server may share `catalogs`. `record` must not raise."""
+
+    def __init__(
+        self,
+        backend: Backend,
+        clock: Callable[[], float] = time.time,
+        record: Record | None = None,
+        catalogs: list[Catalog] | None = None,
+    ) -> None:
+        self._backend, self._clock, self._record = backend, clock, record
+        self._catalogs = [] if catalogs is None else catalogs
+
+    async def catalog(self, deadline: Deadline, caller: str = "") -> Catalog:
+        """The caller's release's catalogue, fetched again only when the release has changed."""
+        about = await self._backend.get_release(GetReleaseRequest(caller=caller), deadline.left())
+        caller, about.caller = about.caller, ""
+        if not (catalog := next((each for each in self._catalogs if each.about == about), None)):
+            catalog = await Catalog.fetch(self._backend, about, deadline)
+            self._catalogs[:] = [catalog, *self._catalogs[: _CATALOGS - 1]]
+        return replace(catalog, caller=caller)
+
+    def skills_of(self, release: str) -> Mapping[str, Skill]:
+        """Those of a release that it has just answered from."""
+        return next((each.skills for each in self._catalogs if each.about.release == release), {})
+
+    async def handle(self, request: pb.HandleRequest, timeout: float) -> pb.HandleResponse:
+        deadline, identified = Deadline(timeout), pb.HandleRequest()
+        identified.CopyFrom(request)
+        identified.trace_id = trace_id(request.trace_id)
+        turn = Turn(
+            self._backend, await self.catalog(deadline, request.caller), deadline, identified
+        )
+        check_request(request, turn.catalog.about.max_text_length)
+        if request.request_id and not request.route_only:
+            # A faulty request must not be kept as the first.
+            check_text(request.text, turn.catalog.about.max_text_length)
+            if request.skill:
+                turn.catalog.skill(request.skill)
+            return await answered_once(turn, self._traced)
+        return await self._traced(turn)
+
+    async def _traced(self, turn: Turn) -> pb.HandleResponse:
+        about = turn.catalog.about
+        if self._record and about.traced:
+            return await traced(turn.request, about.release, self._take(turn), self._record)
+        return await self._take(turn)
+
+    async def _take(self, turn: Turn) -> pb.HandleResponse:
+        request = turn.request
+        check_text(request.text, turn.catalog.about.max_text_length)
+        dialogue = Dialogue(turn, self._clock())
+        if not (move := await dialogue.answer()):
+            return await _five_steps(turn, dialogue)
+        try:
+            return await _execute(turn, dialogue, move, request.conversation.language)
+        except ConfirmationError:
+            if not dialogue.confirmation_lapsed:
+                raise
+            lapsed = await dialogue.ended(pb.REASON_LAPSED)
+            return await _execute(turn, dialogue, lapsed, request.conversation.language)
+
+
+async def _five_steps(turn: Turn, dialogue: Dialogue) -> pb.HandleResponse:
+    watch, commands = Stopwatch(), []
+    for clause in await _normalize(turn, dialogue):
+        watch.lap("normalize", clause.ranked)
+        candidates = await turn.recall(clause.ranked)
+        watch.lap("recall", listed(candidates))
+        ranking = await turn.rerank(clause.ranked, candidates)
+        watch.lap("rerank", listed(ranking.candidates))
+        command = await gate.decide(turn, clause, ranking)
+        watch.lap("gate", verdict(command))
+        command.stages.extend(watch.take())
+        commands.append(command)
+    gate.confirm_if_cut_short(commands, turn.catalog)
+    move = await dialogue.after(commands)
+    return await _execute(turn, dialogue, move, language_of(turn.request.text))
+
+
+async def _normalize(turn: Turn, dialogue: Dialogue) -> list[Clause]:
+    text, normalize = turn.request.text, turn.catalog.normalize
+    parts = await commands_in(turn, normalize(text))
+    parts[0] = context.in_context(parts[0], dialogue.subject, turn.catalog)
+    return [replace(part, said=as_said(part.text, text, normalize)) for part in parts]
+
+
+async def _execute(turn: Turn, dialogue: Dialogue, move: Move, language: str) -> pb.HandleResponse:
+    catalog = turn.catalog
+    response = pb.HandleResponse(
+        commands=move.commands, dropped=move.dropped, release=catalog.about.release
+    )
+    context.carry(response.commands, dialogue.subject, catalog)
+    response.dropped.extend(await dialogue.waiting.retry())
+    pending = None
+    if not (turn.request.route_only or move.ends):
+        late = dialogue.lapsed and bool(move.token)  # A token can outlast its conversation.
+        pending = await execution.run(turn, response.commands, move.token, late=late)
+    response.conversation.CopyFrom(dialogue.left(response, pending, language))
+    response.trace_id = response.conversation.trace_id = turn.request.trace_id
+    response.reply = reply_to(response, turn, move.standing)
+    return response

@@ -1,0 +1,181 @@
+"""Finds the commands of a sentence. Text alone cannot tell, so it ranks and reads the parts."""
+
+import asyncio
+import re
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from skillyard.dialogue.calls import Call, call_in, is_only_values, read, spans_of
+from skillyard.steps.turn import Turn
+from skillyard.text.sentence import (
+    MAX_COMMANDS,
+    Clause,
+    Span,
+    between,
+    clauses,
+    corrected,
+    flagged,
+    joined_by_connectives,
+    masked,
+)
+from skillyard_protos.v1 import router_pb2 as pb
+from skillyard_protos.v1.skill_pb2 import EFFECT_READ, EFFECT_UNSPECIFIED, PROBLEM_CODE_MISSING
+from skillyard_protos.values import from_struct
+
+
+@dataclass(frozen=True)
+class _Head:
+    """A part that would be a command by itself."""
+
+    call: Call
+    span: Span
+    first: int
+    """The number of the first part that goes with it."""
+
+
+async def commands_in(turn: Turn, sentence: str) -> list[Clause]:
+    found = clauses(sentence, split=not turn.request.skill)
+    if len(found) > 1:
+        found = await _with_whole_values(turn, corrected(sentence), found)
+    return [part for clause in found for part in await _parted(turn, clause)]
+
+
+async def _with_whole_values(turn: Turn, sentence: str, parts: list[Clause]) -> list[Clause]:
+    """The 然后 of 发布公告：先关阀门，然后开窗 is inside a value, and begins no command."""
+    first, *later = original = joined_by_connectives(sentence)
+    spans = [first]
+    for part, span in zip(parts[1:], later, strict=True):
+        if await _runs_on(turn, sentence, spans[-1], span, part):
+            spans[-1] = (spans[-1][0], span[1])
+        else:
+            spans.append(span)
+    texts = [sentence[start:end] for start, end in spans] if spans[1:] else [sentence]
+    return [
+        replace(clause, joined=span not in original)
+        for clause, span in zip(flagged(sentence, texts), spans, strict=True)
+    ]
+
+
+async def _runs_on(turn: Turn, sentence: str, first: Span, second: Span, part: Clause) -> bool:
+    text = sentence[slice(*first)]
+    ranking = await turn.rerank(text, await turn.recall(text))
+    if not ranking.candidates:
+        return False
+    skill = turn.catalog.skill(ranking.candidates[0].skill)
+    sources = (await read(turn, skill, sentence[first[0] : second[1]])).sources.values()
+    cut = (len(text), second[0] - first[0])
+    if _crosses(spans_of(sources, guesses=False), cut):
+        return True
+    return _crosses(spans_of(sources), cut) and not await call_in(turn, part)
+
+
+async def _parted(turn: Turn, clause: Clause) -> list[Clause]:
+    """停止3号机，启动5号机 is two commands; 3号机漏油，建个工单 and 停止3号机和5号机 are one."""
+    if turn.request.skill or clause.negated or clause.doubtful or not turn.catalog.states_effects:
+        return [clause]
+    spans = between("pause", clause.text)
+    if not 1 < len(spans) <= MAX_COMMANDS:
+        return [clause]
+    calls = await asyncio.gather(*(call_in(turn, part) for part in _parts(clause, spans)))
+    heads: list[_Head] = []
+    for at, (call, span) in enumerate(zip(calls, spans, strict=True)):
+        if not call or call.skill.effect == EFFECT_UNSPECIFIED:
+            continue
+        if heads and _repeats(heads[-1].call, call):
+            continue
+        head = _Head(call, span, at)
+        if heads and (one := await _as_one(turn, clause.text, heads[-1], head)):
+            heads[-1], clause = replace(one, first=heads[-1].first), replace(clause, joined=True)
+        else:
+            heads.append(head)
+    if len(heads) < 2:
+        return [clause]
+    # A part that is no command goes with the one before it, or else with the first.
+    edges = pairwise([0, *(head.first for head in heads[1:]), len(spans)])
+    return _parts(clause, [(spans[first][0], spans[stop - 1][1]) for first, stop in edges])
+
+
+def _parts(clause: Clause, spans: list[Span]) -> list[Clause]:
+    """Parts that no comma sets apart share a question: 查一下温度和湿度, 温度和湿度是多少."""
+    parts = flagged(clause.text, [clause.text[start:end].strip() for start, end in spans])
+    phrase = [len(re.findall("[,;]", clause.text[:start])) for start, _ in spans]
+    asking = {number for number, part in zip(phrase, parts, strict=True) if part.question}
+    return [
+        replace(part, question=number in asking, joined=clause.joined)
+        for number, part in zip(phrase, parts, strict=True)
+    ]
+
+
+def _repeats(first: Call, second: Call) -> bool:
+    """The same skill again is the same command, unless it gives some argument another value."""
+    values, others = _values(first), _values(second)
+    return first.skill.id == second.skill.id and all(
+        values[name] == others[name] for name in values.keys() & others
+    )
+
+
+def _values(call: Call) -> dict[str, object]:
+    faults = {p.field: None for p in call.found.problems if p.code != PROBLEM_CODE_MISSING}
+    return from_struct(call.found.arguments) | faults
+
+
+async def _as_one(turn: Turn, text: str, first: _Head, second: _Head) -> _Head | None:
+    """If the two are one command, the one whose skill it is."""
+    same = first.call.skill.id == second.call.skill.id
+    if same and first.call.skill.effect != EFFECT_READ and _lean(first.call, second.call):
+        return first
+    start, stretch = first.span[0], text[first.span[0] : second.span[1]]
+    cut = (first.span[1] - start, second.span[0] - start)
+    whole = await read(turn, first.call.skill, stretch)
+    if same:
+        return first if any(_bridges(source, cut) for source in whole.sources.values()) else None
+    if _takes_in(turn, first.call, whole, stretch, second.call, (cut[1], len(stretch))):
+        return first
+    if first.call.weak:
+        whole = await read(turn, second.call.skill, stretch)
+        if _takes_in(turn, second.call, whole, stretch, first.call, (0, cut[0])):
+            return second
+    return None
+
+
+def _lean(first: Call, second: Call) -> bool:
+    """Whether one needs a value that only the other has: 订单7交了500元，退200元."""
+    return bool(first.missing & _values(second).keys() or second.missing & _values(first).keys())
+
+
+def _takes_in(
+    turn: Turn,
+    call: Call,
+    whole: pb.ExtractArgumentsResponse,
+    text: str,
+    part: Call,
+    place: Span,
+) -> bool:
+    """Whether `whole`, the reading of `text` for `call`, accounts for the `part` at `place`."""
+    start, end = place
+    taken = spans_of(whole.sources.values(), guesses=part.weak)
+    inside = [
+        (max(a, start) - start, min(b, end) - start) for a, b in taken if a < end and b > start
+    ]
+    if not inside:
+        return False
+    if any(a < start < b or a < end < b for a, b in taken):
+        return True
+    if is_only_values(turn, call.skill, masked(text[start:end], inside)):
+        return True
+    # 订会议室，15个人: a part that cannot stand has a value that only the other command can use.
+    own = spans_of(part.found.sources.values(), guesses=False)
+    faulty = any(p.field and p.code != PROBLEM_CODE_MISSING for p in part.found.problems)
+    spare = any(all(b <= c or d <= a for c, d in own) for a, b in inside)
+    return part.weak and spare and not faulty
+
+
+def _crosses(spans: list[Span], cut: Span) -> bool:
+    return any(start < cut[0] and cut[1] < end for start, end in spans)
+
+
+def _bridges(source: pb.Source, cut: Span) -> bool:
+    """Whether the value goes across the cut, as one text or as a list."""
+    spans = spans_of([source])
+    ends = any(end == cut[0] for _, end in spans) and any(start == cut[1] for start, _ in spans)
+    return _crosses(spans, cut) or (ends and len({span.text for span in source.spans}) > 1)

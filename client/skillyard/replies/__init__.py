@@ -1,0 +1,1 @@
+"""Puts skills, values, problems and outcomes into a speaker's language."""

@@ -1,0 +1,127 @@
+"""Says what came of a call. What it says of a result comes from the executor alone."""
+
+import logging
+from functools import lru_cache
+from typing import Any
+
+from skillyard.replies.wording import Wording
+from skillyard.steps.stages import word
+from skillyard.transport.catalog import Catalog
+from skillyard_protos.templates import LimitError, Sandbox, budget
+from skillyard_protos.v1 import executor_pb2 as pb
+from skillyard_protos.v1.skill_pb2 import EFFECT_READ, KIND_PLAN, Replies, Skill
+from skillyard_protos.values import from_struct
+
+log = logging.getLogger("skillyard")
+
+MAX_REPLY_LENGTH = 100_000
+
+_compiled = lru_cache(maxsize=1024)(Sandbox().template)
+
+
+def outcome_of(
+    skill_id: str,
+    arguments: dict[str, Any],
+    execution: pb.ExecuteResponse,
+    catalog: Catalog,
+    words: Wording,
+) -> list[str]:
+    skill = catalog.described(skill_id)
+    call, failure = words.call(skill, arguments), _failure(skill, execution, words)
+    if execution.outcome != pb.OUTCOME_DONE:
+        lines = [words.say(word(pb.Outcome, execution.outcome), call=call, failure=failure)]
+        if execution.steps:
+            lines = [
+                words.say("flow_stopped", call=call),
+                *_steps(skill, execution, catalog, words),
+            ]
+    elif skill.kind == KIND_PLAN:
+        lines = [words.say("plan", call=call), *_planned(execution, catalog, words)]
+    elif execution.fallback:
+        other = catalog.described(execution.fallback)
+        lines = [
+            words.say("fallback", call=call, failure=failure, skill=words.name(other)),
+            *_result(other, arguments, from_struct(execution.result), words),
+        ]
+    else:
+        lines = _result(skill, arguments, from_struct(execution.result), words)
+        if any(step.response.fallback for step in execution.steps):
+            lines += _steps(skill, execution, catalog, words)
+    if execution.replayed:
+        lines[0] = words.say("replayed", call=call, reply=lines[0])
+    return lines
+
+
+def _steps(
+    skill: Skill, execution: pb.ExecuteResponse, catalog: Catalog, words: Wording
+) -> list[str]:
+    started = [
+        " ".join(outcome_of(step.skill, from_struct(step.arguments), step.response, catalog, words))
+        for step in execution.steps
+    ]
+    left = [
+        words.say("not_run", text=words.name(catalog.described(step)))
+        for step in skill.steps[len(started) :]
+    ]
+    lines = [words.say("offer", number=n, skill=line) for n, line in enumerate(started + left, 1)]
+    # The flow itself can fail between steps, or after the last.
+    between = all(step.response.outcome == pb.OUTCOME_DONE for step in execution.steps)
+    if between and execution.outcome != pb.OUTCOME_DONE:
+        lines.append(_failure(skill, execution, words))
+    return lines
+
+
+def _planned(execution: pb.ExecuteResponse, catalog: Catalog, words: Wording) -> list[str]:
+    calls = (
+        words.call(catalog.described(step.skill), from_struct(step.arguments))
+        for step in execution.suggestions
+    )
+    return [words.say("offer", number=number, skill=call) for number, call in enumerate(calls, 1)]
+
+
+def _failure(skill: Skill, execution: pb.ExecuteResponse, words: Wording) -> str:
+    if execution.fault in (pb.FAULT_UNSPECIFIED, pb.FAULT_REPORTED):
+        return _replies(skill, words).failures.get(execution.failure) or execution.failure
+    return words.say(f"fault.{word(pb.Fault, execution.fault)}", detail=execution.failure)
+
+
+def _replies(skill: Skill, words: Wording) -> Replies:
+    return skill.replies.get(words.language) or Replies()
+
+
+def _result(
+    skill: Skill, arguments: dict[str, Any], result: dict[str, Any], words: Wording
+) -> list[str]:
+    replies = _replies(skill, words)
+    lists = [result.get(output.name) for output in skill.outputs if output.repeated]
+    # A write that lists no warnings has not "found nothing".
+    nothing = bool(lists) and None not in lists and not any(lists)
+    empty = nothing and bool(replies.empty or skill.effect == EFFECT_READ)
+    if source := replies.empty if empty else replies.done:
+        spoken = {
+            o.name: words.spoken(o, result[o.name]) for o in skill.outputs if o.name in result
+        }
+        try:
+            if reply := _rendered(source, spoken):
+                return [reply]
+        except Exception as error:  # The call has run: a faulty template must not hide its result.
+            secret = any(p.rules.sensitive for p in (*skill.inputs, *skill.outputs))
+            cause = type(error).__name__ if secret else repr(error)
+            log.warning("the reply template of %s failed: %.200s", skill.id, cause)
+    values = words.values(skill.outputs, result)
+    if skill.effect != EFFECT_READ and len(result) < len(skill.outputs):
+        # What came back may not show what was done, or that it was.
+        done = words.say("done", skill=words.call(skill, arguments))
+        return [done, words.say("returned", values=values)] if values else [done]
+    only_lists = len(lists) == len(result)
+    phrase = "empty" if empty and only_lists else "done_with" if values else "done"
+    return [words.say(phrase, skill=words.name(skill), values=values)]
+
+
+def _rendered(source: str, values: dict[str, Any]) -> str:
+    template, _ = _compiled(source)
+    with budget(values):
+        reply = template.render(values).strip()
+    if len(reply) > MAX_REPLY_LENGTH:
+        raise LimitError(f"it writes more than {MAX_REPLY_LENGTH:,} characters")
+    return reply.encode().decode()  # A template can write half a character, and no message can.

@@ -1,0 +1,110 @@
+"""Builds the reply to a turn from templates."""
+
+from skillyard.dialogue.amendments import asked_about
+from skillyard.replies.outcomes import outcome_of
+from skillyard.replies.wording import Wording
+from skillyard.steps import meta
+from skillyard.steps.answers import is_only_an_answer
+from skillyard.steps.gate import RUNNING
+from skillyard.steps.stages import word
+from skillyard.steps.turn import Turn
+from skillyard.steps.withdrawal import NOT_PREVENTED, may_have_run
+from skillyard_protos.templates import budget
+from skillyard_protos.v1 import router_pb2 as pb
+from skillyard_protos.v1.executor_pb2 import OUTCOME_DONE, OUTCOME_FAILED
+from skillyard_protos.v1.skill_pb2 import KIND_PLAN
+from skillyard_protos.values import from_struct
+
+_WITHDRAWN = (pb.REASON_CANCELLED, pb.REASON_LAPSED)
+
+
+@budget()
+def reply_to(response: pb.HandleResponse, turn: Turn, standing: pb.Command | None) -> str:
+    """One line a command: those that ran, the one that stopped the rest, and the rest."""
+    words, catalog = Wording(response.conversation.language), turn.catalog
+    pending = response.conversation.pending
+    dropped, lines = "would_end" if turn.request.route_only else "dropped", list[str]()
+    prevented = not any(map(may_have_run, response.dropped))
+    # That a withdrawal still fails is said again only to a speaker who may be asking for it.
+    quiet = response.commands[0].reason != pb.REASON_NEGATION
+    known = {command.id for command in turn.request.conversation.unwithdrawn if quiet}
+    for command in response.dropped:
+        if command.reason != pb.REASON_NOT_WITHDRAWN or command.id not in known:
+            lines += _came_of(command, turn, words) or [words.say(dropped, text=command.text)]
+    if standing and standing.execution.outcome != OUTCOME_FAILED:
+        prevented = False
+        lines.append(words.say("standing", call=_call(standing, turn, words)))
+    stopped = False
+    goes_on = pending.question or any(command.execution.running for command in response.commands)
+    for command in response.commands:
+        if told := _came_of(command, turn, words):
+            lines += told
+            stopped |= command.execution.outcome != OUTCOME_DONE or command.reason in NOT_PREVENTED
+        elif command.reason in _WITHDRAWN and turn.request.route_only:
+            lines.append(words.say("would_end", text=command.text))
+        elif command.reason == pb.REASON_NEGATION and not (prevented or stopped):
+            stopped = True  # "All right, it will not run" would be heard as said of that call.
+        elif stopped:
+            lines.append(words.say("waiting" if goes_on else "not_run", text=command.text))
+        elif command.decision in RUNNING and meta.is_meta(skill := catalog.skill(command.skill)):
+            lines.append(meta.answer(skill, response.conversation, turn, words))
+        else:
+            lines.append(_decision(command, turn, words, asking=bool(pending.question)))
+            stopped = True
+    if pending.question == pb.QUESTION_SUGGESTION:
+        planned = catalog.skill(response.commands[-1].skill).kind == KIND_PLAN
+        suggested = _call(pending.command, turn, words)
+        lines.append(
+            words.say("start_plan") if planned else words.say("suggestion", call=suggested)
+        )
+    return "\n".join(lines)
+
+
+def _came_of(command: pb.Command, turn: Turn, words: Wording) -> list[str]:
+    """Empty if the command surely has not run."""
+    lines, text = [], command.text
+    if command.HasField("execution"):
+        arguments = from_struct(command.arguments)
+        lines = outcome_of(command.skill, arguments, command.execution, turn.catalog, words)
+        text = words.call(turn.catalog.described(command.skill), arguments)  # It may be corrected.
+    if command.reason in NOT_PREVENTED:
+        lines.insert(0, words.say(word(pb.Reason, command.reason), text=text))
+    return lines
+
+
+def _decision(command: pb.Command, turn: Turn, words: Wording, *, asking: bool) -> str:
+    if command.decision == pb.DECISION_REJECT:
+        if command.reason in (pb.REASON_NEGATION, *_WITHDRAWN):
+            return words.say(word(pb.Reason, command.reason), text=command.text)
+        # After a call, "nothing was run" would be heard as said of that call.
+        stray = turn.request.HasField("conversation") and is_only_an_answer(command.text)
+        return words.say("nothing_asked" if stray and not command.text.isdecimal() else "reject")
+    skill = turn.catalog.skill(command.skill)
+    if command.decision == pb.DECISION_CLARIFY:
+        if not command.offers:
+            return words.say("clarify_not_a_command", skill=words.name(skill))
+        offers = (
+            words.say("offer", number=number, skill=words.name(turn.catalog.skill(offer)))
+            for number, offer in enumerate(command.offers, 1)
+        )
+        return words.say("clarify", offers=words.say("between").join(offers))
+    call = _call(command, turn, words)
+    if command.decision == pb.DECISION_ASK_ARGUMENT:
+        problems = words.say("between").join(words.problem(skill, p) for p in asked_about(command))
+        return words.say("ask_argument", call=call, problems=problems)
+    if skill.steps:
+        steps = (words.name(turn.catalog.skill(step)) for step in skill.steps)
+        call = words.say("flow", call=call, steps=words.say("then").join(steps))
+    return words.say(
+        "unbound" if not skill.bound else "confirm" if asking else "decided", call=call
+    )
+
+
+def _call(command: pb.Command, turn: Turn, words: Wording) -> str:
+    """Values that the speaker did not give in so many words are marked."""
+    marks = {
+        name: words.say(f"mark.{word(pb.Origin, source.origin)}")
+        for name, source in command.sources.items()
+        if source.origin in (pb.ORIGIN_CONTEXT, pb.ORIGIN_MODEL)
+    }
+    return words.call(turn.catalog.skill(command.skill), from_struct(command.arguments), marks)

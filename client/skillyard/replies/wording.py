@@ -1,0 +1,127 @@
+"""Puts a skill, its values and its argument problems into one language."""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+from skillyard.steps.stages import word
+from skillyard.text.language import language_of, languages
+from skillyard_protos.v1.options_pb2 import FieldRules
+from skillyard_protos.v1.skill_pb2 import (
+    PROBLEM_CODE_DOUBTFUL,
+    PROBLEM_CODE_MISSING,
+    ArgumentProblem,
+    Parameter,
+    ProblemCode,
+    Skill,
+)
+from skillyard_protos.values import from_value
+
+_MAX_LISTED_CHOICES = 10
+# The time of an ISO 8601 moment. The speaker knows the zone, and rarely means seconds.
+_MOMENT = re.compile(r"T(\d\d:\d\d)(?::00|(:\d\d))?(?:[+-]\d\d:\d\d)?(?=/|$)")
+
+
+@dataclass(frozen=True)
+class Wording:
+    language: str
+
+    def say(self, phrase: str, /, **values: object) -> str:
+        return self._phrases[phrase].format(**values)
+
+    def name(self, skill: Skill) -> str:
+        replies = skill.replies.get(self.language)
+        return (replies and replies.name) or skill.card.name
+
+    def call(
+        self, skill: Skill, arguments: Mapping[str, Any], marks: Mapping[str, str] | None = None
+    ) -> str:
+        values = self.values(skill.inputs, arguments, marks)
+        return (
+            self.say("call", skill=self.name(skill), values=values) if values else self.name(skill)
+        )
+
+    def values(
+        self,
+        parameters: Sequence[Parameter],
+        values: Mapping[str, Any],
+        marks: Mapping[str, str] | None = None,
+    ) -> str:
+        """`marks` are words to put after some of the values, by name."""
+        return self.say("and").join(
+            self.say("value", label=self.label(p), value=self._with_unit(p, values[p.name]))
+            + (marks or {}).get(p.name, "")
+            for p in parameters
+            if p.name in values
+        )
+
+    def spoken(self, parameter: Parameter, value: Any) -> Any:
+        """The value's alias in this language, where it has one: 3号机 for M-03."""
+        if parameter.repeated and isinstance(value, list):
+            return [self.spoken(parameter, item) for item in value]
+        if not parameter.rules.choices:
+            return value
+        values, names = _choices(parameter.rules.SerializeToString(), self.language)
+        return (names[values.index(value)] or value) if value in values else value
+
+    def problem(self, skill: Skill, problem: ArgumentProblem) -> str:
+        parameter = next((p for p in skill.inputs if p.name == problem.field), Parameter())
+        if problem.code == PROBLEM_CODE_DOUBTFUL:
+            guess, label = from_value(problem.actual), self.label(parameter)
+            if guess is None:
+                return self.say("doubtful_absence", label=label)
+            return self.say("doubtful", label=label, actual=self._with_unit(parameter, guess))
+        if problem.code == PROBLEM_CODE_MISSING and (part := problem.actual.string_value):
+            return self.say("only_a_part", label=self.label(parameter), actual=part)
+        expected = self._expected(parameter)
+        return self.say(
+            word(ProblemCode, problem.code),
+            label=self.label(parameter),
+            actual=from_value(problem.actual),
+            expected=expected and self.say("expected", expected=expected),
+        )
+
+    @property
+    def _phrases(self) -> Mapping[str, str]:
+        return languages().get(self.language, languages()["zh"]).replies
+
+    def label(self, parameter: Parameter) -> str:
+        return parameter.rules.label.get(self.language) or parameter.name
+
+    def _with_unit(self, parameter: Parameter, value: Any) -> str:
+        if parameter.repeated and isinstance(value, list) and value:
+            return self.say("or").join(self._with_unit(parameter, item) for item in value)
+        if parameter.fields and isinstance(value, dict):
+            # A confirmation shows every value, also one that the contract does not name.
+            known = {field.name for field in parameter.fields}
+            fields = [*parameter.fields, *(Parameter(name=n) for n in value if n not in known)]
+            return self.say("object", values=self.values(fields, value))
+        value, unit = self.spoken(parameter, value), parameter.rules.unit
+        if isinstance(value, bool):
+            return self.say("yes" if value else "no")
+        text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+        if parameter.rules.format in ("date-time", "interval"):
+            text = _MOMENT.sub(r" \1\2", text).replace("/", self.say("until"))
+        return text + (unit and self._phrases.get(f"unit.{unit}", f" {unit}"))
+
+    def _expected(self, parameter: Parameter) -> str:
+        rules = parameter.rules
+        if 0 < len(rules.choices) <= _MAX_LISTED_CHOICES:
+            names = (self._with_unit(parameter, from_value(c.value)) for c in rules.choices)
+            return self.say("or").join(names)
+        low, high = (
+            self._with_unit(parameter, f"{n:.15g}") for n in (rules.minimum, rules.maximum)
+        )
+        bounds = [name for name in ("minimum", "maximum") if rules.HasField(name)]
+        return self.say("range" if bounds[1:] else bounds[0], low=low, high=high) if bounds else ""
+
+
+@lru_cache(maxsize=256)  # Each item of a list asks again, and a list of entities is long.
+def _choices(rules: bytes, language: str) -> tuple[list[Any], list[str]]:
+    """Their values, and each one's first alias in the language."""
+    choices = FieldRules.FromString(rules).choices
+    names = [next((a for a in c.aliases if language_of(a) == language), "") for c in choices]
+    return [from_value(choice.value) for choice in choices], names

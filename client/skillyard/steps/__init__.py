@@ -1,0 +1,1 @@
+"""The gate and execution, and the turn that they share."""

@@ -1,0 +1,73 @@
+"""Reads short answers, from their text alone."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from skillyard.text.language import languages, matches, patterns
+from skillyard.text.normalize import whole_word
+from skillyard.transport.catalog import Catalog
+from skillyard_protos.v1.skill_pb2 import Parameter, Skill
+
+_NOTHING = re.compile(r"[\ufffc\s,;:.!~、]*")
+
+
+def choice_in(text: str, offers: Sequence[Skill], catalog: Catalog) -> int | None:
+    """The number of the offer that the text picks, by its place or by a part of its name."""
+    for pattern in patterns("place"):
+        if match := pattern.fullmatch(text):
+            places = {w: n for each in languages().values() for w, n in each.places.items()}
+            number = int(match["place"]) if match["place"].isdecimal() else places[match["place"]]
+            return len(offers) if number < 0 else number
+    words = _trimmed(text)
+    names = [
+        [catalog.normalize(name) for name in (o.id, o.card.name, *_other_names(o))] for o in offers
+    ]
+    part = re.compile(whole_word(words))
+    exact = [number for number, own in enumerate(names, 1) if {text, words} & set(own)]
+    partial = [number for number, own in enumerate(names, 1) if any(map(part.search, own))]
+    fitting = exact or (partial if len(words) > 1 else [])
+    return fitting[0] if len(fitting) == 1 else 0 if fitting else None
+
+
+def is_only_an_answer(text: str) -> bool:
+    kinds = ("affirmative", "negative", "cancellation")
+    return text.isdecimal() or any(matches(kind, text) for kind in kinds)
+
+
+def says_nothing_else(rest: str, labels: Iterable[str]) -> bool:
+    """Whether what is left of a sentence beside its values could not make it mean anything else."""
+    rest = without_labels(rest, labels)
+    for padding in patterns("padding"):
+        rest = padding.sub(" ", rest)
+    return is_blank(rest)
+
+
+def without_labels(rest: str, labels: Iterable[str]) -> str:
+    for label in sorted(labels, key=len, reverse=True):
+        rest = re.sub(whole_word(label), " ", rest)
+    return rest
+
+
+def is_blank(rest: str) -> bool:
+    return bool(_NOTHING.fullmatch(rest))
+
+
+def labels_of(parameter: Parameter) -> list[str]:
+    inner = (label for field in parameter.fields for label in labels_of(field))
+    return [parameter.name, *parameter.rules.label.values(), *inner]
+
+
+def refuses(text: str, wording: str) -> bool:
+    """不修了 takes back a command whose `wording` has 修. 不亮了 says what is broken."""
+    found = (pattern.search(text) for pattern in patterns("refusal"))
+    return any(match and re.search(whole_word(match["verb"]), wording) for match in found)
+
+
+def _other_names(skill: Skill) -> list[str]:
+    return [replies.name for replies in skill.replies.values() if replies.name]
+
+
+def _trimmed(text: str) -> str:
+    for frame in patterns("pointing"):
+        text = frame.sub("", text)
+    return text

@@ -1,0 +1,78 @@
+"""Tells the text that a command passes on from the words that are about the command."""
+
+import re
+
+from skillyard.steps.answers import is_blank, labels_of, refuses, without_labels
+from skillyard.text.language import matches, patterns
+from skillyard.text.sentence import Clause, Span, clauses, is_quoted, masked
+from skillyard.transport.catalog import Catalog
+from skillyard_protos.v1 import router_pb2 as pb
+from skillyard_protos.v1.skill_pb2 import VALUE_TYPE_STRING, Skill
+
+_OPENING = re.compile(r"[a-z]+|.")
+_ONE_WORD = re.compile(r"[!-+\--:<-~]+")
+
+
+def without_dictation(
+    clause: Clause, found: pb.ExtractArgumentsResponse, skill: Skill, catalog: Catalog
+) -> str:
+    """The wording, without the markers of a guessed text that follows the skill's own words."""
+    text, wording = clause.text, found.wording or clause.text
+    guessed = sorted(
+        (span.start, span.end)
+        for source in found.sources.values()
+        for span in source.spans
+        if source.origin == pb.ORIGIN_MODEL
+    )
+    if not guessed:
+        return wording
+    start, name = guessed[0][0], catalog.normalize(skill.card.name)
+    lead, told = _without_courtesy(text[:start]), text[start:]
+    if lead and _takes_back(text.partition(name)[2] or told, f"{name} {lead}"):
+        return text  # However sure the guess, it may have swallowed this.
+    followed = guessed[-1][1] < len(text.rstrip(".!"))
+    if clause.question or followed or any(matches("afterthought", w) for w in (told, lead + told)):
+        return wording
+    if matches("dictating", lead):
+        examples = (_without_courtesy(catalog.normalize(each)) for each in skill.card.examples)
+        opens_alike = _opening(lead) in map(_opening, (name, *examples))
+        # The 说 of 发个公告说 would pass for a report if the sentence seemed to end there.
+        return wording[:start] + "_" if opens_alike else wording
+    if lead != name or clause.negated:
+        return wording
+    states = (m.span() for pattern in patterns("state") for m in pattern.finditer(told))
+    bare = text[:start] + masked(told, states)
+    return wording if clauses(bare, split=False)[0].doubtful else bare
+
+
+def holds_only_values(
+    text: str, found: pb.ExtractArgumentsResponse, skill: Skill, catalog: Catalog
+) -> bool:
+    """As a form does that was filled in for the skill: 3号机，转速800."""
+    labels = (catalog.normalize(label) for p in skill.inputs for label in labels_of(p))
+    strings = (p for p in skill.inputs if p.type == VALUE_TYPE_STRING and p.name in found.sources)
+    texts = (found.sources[p.name] for p in strings if not (p.rules.choices or p.rules.format))
+    if any(is_open_ended(text, (s.start, s.end)) for source in texts for s in source.spans):
+        return False
+    return is_blank(without_labels(found.rest, labels))
+
+
+def is_open_ended(sentence: str, span: Span) -> bool:
+    """Whether a text may have run on into words about the command: 原因：缺料先缓缓. Nothing tells
+    where it ends, unless it is quoted or is one Latin word or code."""
+    return not (is_quoted(sentence, span) or _ONE_WORD.fullmatch(sentence[slice(*span)]))
+
+
+def _takes_back(told: str, wording: str) -> bool:
+    endings = (told[at:] for at in range(len(told)))
+    return matches("retraction", told) or any(refuses(ending, wording) for ending in endings)
+
+
+def _without_courtesy(text: str) -> str:
+    for courtesy in patterns("courtesy"):
+        text = courtesy.sub("", text)
+    return text
+
+
+def _opening(text: str) -> list[str]:
+    return _OPENING.findall(text)[:1]

@@ -1,0 +1,170 @@
+"""Step 5: runs decided commands in order, and stops at the first that does not get done."""
+
+import logging
+from collections.abc import MutableSequence, Sequence
+
+from skillyard.errors import AnswerLostError, ConfirmationError, InvalidRequestError, SkillyardError
+from skillyard.steps.gate import ACTING, RUNNING, settle
+from skillyard.steps.meta import is_meta
+from skillyard.steps.stages import Stopwatch, word
+from skillyard.steps.turn import Turn
+from skillyard.steps.withdrawal import catch_up, withdraw
+from skillyard_protos.v1 import executor_pb2
+from skillyard_protos.v1 import router_pb2 as pb
+from skillyard_protos.v1.executor_pb2 import OUTCOME_DONE, OUTCOME_FAILED, OUTCOME_UNKNOWN
+from skillyard_protos.v1.skill_pb2 import EFFECT_READ
+
+log = logging.getLogger("skillyard")
+
+MAX_CHAIN = 3
+_CLOSING_SECONDS = 1.0
+
+
+async def run(
+    turn: Turn, commands: MutableSequence[pb.Command], token: str = "", *, late: bool = False
+) -> pb.Pending | None:
+    """Fill in each command's `execution`, and return what has to be asked next, if anything.
+
+    `token` confirms the first command. A turn that repeats an earlier one reports what has run, and
+    unless it is `late`, goes on with what has not.
+    """
+    for number, command in enumerate(commands):
+        if not command.id and turn.catalog.may_run(command):
+            command.id = f"{turn.seed}.{number}"
+    resuming = False
+    for index, command in enumerate(commands):
+        if command.decision in ACTING and is_meta(turn.catalog.skill(command.skill)):
+            continue
+        stopped = commands[index:]
+        try:
+            if _is_ready(turn, command, token):
+                await _execute(turn, command, token)
+                resuming = not late
+                if command.execution.running:
+                    return None  # The turn that sent it goes on with the rest.
+                if token and command.execution.replayed and not await _is_known(turn, commands):
+                    return None
+            elif not await catch_up(turn, command) and (pending := await _ask(turn, stopped)):
+                return pending
+            stopped = stopped[command.HasField("execution") :]
+        except SkillyardError as error:
+            if not any(earlier.HasField("execution") for earlier in commands[:index]):
+                raise
+            # Raising now would hide the commands that did run.
+            command.execution.outcome, command.execution.failure = OUTCOME_FAILED, str(error)
+        done = command.execution.outcome == OUTCOME_DONE and command.decision != pb.DECISION_REJECT
+        if not done or (command.execution.replayed and not resuming):
+            await withdraw(turn, list(stopped))
+            return None
+        token = ""
+    return None if commands[-1].execution.replayed else _suggestion(turn, commands[-1])
+
+
+async def _is_known(turn: Turn, commands: MutableSequence[pb.Command]) -> bool:
+    """If the token was spent under no command's id, nothing can be said of later commands."""
+    if len(commands) == 1 or await catch_up(turn, commands[0]):
+        return True
+    del commands[1:]
+    return False
+
+
+def _is_ready(turn: Turn, command: pb.Command, token: str) -> bool:
+    allowed = command.decision in (ACTING if token else RUNNING)
+    return allowed and turn.catalog.skill(command.skill).bound
+
+
+async def _ask(turn: Turn, commands: Sequence[pb.Command]) -> pb.Pending | None:
+    command, *remaining = commands
+    if command.decision == pb.DECISION_CONFIRM and turn.catalog.skill(command.skill).bound:
+        return await _confirmation(turn, command, remaining)
+    if command.offers:
+        return pb.Pending(question=pb.QUESTION_CHOICE, command=command, remaining=remaining)
+    # Words that no argument can hold (10分钟后) are mended only by saying the command again.
+    if command.decision == pb.DECISION_ASK_ARGUMENT and all(p.field for p in command.problems):
+        return pb.Pending(question=pb.QUESTION_ARGUMENT, command=command, remaining=remaining)
+    return None
+
+
+async def _confirmation(
+    turn: Turn, command: pb.Command, remaining: Sequence[pb.Command]
+) -> pb.Pending:
+    request = executor_pb2.PrepareRequest(
+        skill=command.skill,
+        arguments=command.arguments,
+        roles=turn.request.roles,
+        caller=turn.request.caller,
+        release=turn.catalog.about.release,
+        command_id=command.id,
+    )
+    issued = await turn.backend.prepare(request, turn.deadline.left())
+    return pb.Pending(
+        question=pb.QUESTION_CONFIRMATION,
+        command=command,
+        remaining=remaining,
+        confirmation_token=issued.confirmation_token,
+        expire_time=issued.expire_time,
+    )
+
+
+def _suggestion(turn: Turn, done: pb.Command) -> pb.Pending | None:
+    commands: list[pb.Command] = []
+    for suggestion in done.execution.suggestions if done.depth < MAX_CHAIN else ():
+        name = turn.catalog.skill(suggestion.skill).card.name
+        command = pb.Command(
+            id=f"{turn.seed}.suggested.{len(commands)}",
+            text=name,
+            said=name,
+            skill=suggestion.skill,
+            confidence=1.0,
+            call_confidence=1.0,
+            arguments=suggestion.arguments,
+            sources={n: pb.Source(origin=pb.ORIGIN_SUGGESTED) for n in suggestion.arguments},
+            inferred=True,
+            depth=done.depth + 1,
+        )
+        settle(command, turn.catalog, pb.REASON_SUGGESTED)
+        commands.append(command)
+    if not commands:
+        return None
+    return pb.Pending(question=pb.QUESTION_SUGGESTION, command=commands[0], remaining=commands[1:])
+
+
+async def _execute(turn: Turn, command: pb.Command, token: str) -> None:
+    if command.decision == pb.DECISION_EXECUTE_LOGGED:
+        secret = any(p.rules.sensitive for p in turn.catalog.skill(command.skill).inputs)
+        text = "[redacted]" if secret else command.text
+        log.info("running %s at confidence %.2f: %r", command.skill, command.confidence, text)
+    watch = Stopwatch()
+    try:
+        command.execution.CopyFrom(await _send(turn, command, token))
+    except InvalidRequestError as error:
+        # What is refused now, after hours or under another release, may have run before.
+        if (token and isinstance(error, ConfirmationError)) or not await catch_up(turn, command):
+            raise
+        return
+    watch.lap("execute", word(executor_pb2.Outcome, command.execution.outcome))
+    command.stages.extend(watch.take())
+
+
+async def _send(turn: Turn, command: pb.Command, token: str) -> executor_pb2.ExecuteResponse:
+    reads, shared = turn.catalog.skill(command.skill).effect == EFFECT_READ, turn.is_shared(command)
+    request = executor_pb2.ExecuteRequest(
+        skill=command.skill,
+        arguments=command.arguments,
+        roles=turn.request.roles,
+        caller=turn.request.caller,
+        confirmation_token=token,
+        release=turn.catalog.about.release,
+        trace_id=turn.request.trace_id,
+        command_id=command.id if shared or not reads else "",
+    )
+    # Time is kept back to withdraw the commands after it, and to have the answer remembered.
+    left = turn.deadline.left()
+    try:
+        return await turn.backend.execute(request, left - shared * min(left / 10, _CLOSING_SECONDS))
+    except AnswerLostError as error:
+        return executor_pb2.ExecuteResponse(
+            outcome=OUTCOME_FAILED if reads else OUTCOME_UNKNOWN,
+            fault=executor_pb2.FAULT_ANSWER_LOST,
+            failure=str(error),
+        )

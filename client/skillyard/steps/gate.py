@@ -1,0 +1,212 @@
+"""Step 4: from a ranking to a decision. Effects, the guard on writes, then arguments."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from skillyard.steps.dictation import holds_only_values, without_dictation
+from skillyard.steps.turn import Turn
+from skillyard.text.sentence import Clause, clauses, corrected
+from skillyard.transport.catalog import Catalog
+from skillyard_protos.v1 import router_pb2 as pb
+from skillyard_protos.v1.catalog_pb2 import Thresholds
+from skillyard_protos.v1.skill_pb2 import (
+    EFFECT_READ,
+    EFFECT_UNSPECIFIED,
+    EFFECT_WRITE,
+    KIND_COMPOSITE,
+    PROBLEM_CODE_DOUBTFUL,
+    PROBLEM_CODE_MISSING,
+    ArgumentProblem,
+    Skill,
+)
+
+DEFAULT_THRESHOLDS = Thresholds(execute=0.9, act=0.7, clarify=0.2, margin=0.05)
+RUNNING = (pb.DECISION_EXECUTE, pb.DECISION_EXECUTE_LOGGED)
+ACTING = (*RUNNING, pb.DECISION_CONFIRM)
+SETTLED = (*ACTING, pb.DECISION_ASK_ARGUMENT)
+_MAX_OFFERS = 3
+_HINT = "This is only the best guess. Ask whether it is right, or state the value plainly."
+
+
+def by_confidence(ranking: pb.RerankResponse, skill: Skill, bounds: Thresholds) -> pb.Command:
+    """The decision table, for `skill`, the first candidate."""
+    first, *others = ranking.candidates
+    if not ranking.confidence >= bounds.clarify:  # So that NaN declines too.
+        return pb.Command(decision=pb.DECISION_REJECT, reason=pb.REASON_CONFIDENCE)
+    tie = bool(others) and round(first.score - others[0].score, 9) <= bounds.margin
+    if tie or ranking.confidence < (bounds.execute if skill.kind == KIND_COMPOSITE else bounds.act):
+        return pb.Command(
+            decision=pb.DECISION_CLARIFY,
+            reason=pb.REASON_TIE if tie else pb.REASON_CONFIDENCE,
+            skill=first.skill,
+            offers=[candidate.skill for candidate in ranking.candidates[:_MAX_OFFERS]],
+        )
+    decision = _action(skill, sure=ranking.confidence >= bounds.execute)
+    return pb.Command(decision=decision, reason=pb.REASON_CONFIDENCE, skill=first.skill)
+
+
+def settle(command: pb.Command, catalog: Catalog, reason: pb.Reason.ValueType) -> None:
+    """Decide again, now that the command's skill is certain and its arguments have changed."""
+    if command.problems:
+        command.decision, command.reason = pb.DECISION_ASK_ARGUMENT, pb.REASON_ARGUMENTS
+        return
+    skill = catalog.skill(command.skill)
+    shown = command.inferred and skill.effect != EFFECT_READ
+    sure = command.call_confidence >= catalog.about.thresholds.execute and not shown
+    command.decision, command.reason = _action(skill, sure=sure), reason
+
+
+def take_arguments(
+    command: pb.Command, found: pb.ExtractArgumentsResponse, bounds: Thresholds
+) -> None:
+    command.MergeFrom(
+        pb.Command(arguments=found.arguments, problems=found.problems, sources=found.sources)
+    )
+    chosen = command.reason == pb.REASON_CHOSEN
+    command.problems.extend(_doubtful(found, 1.0 if chosen else command.confidence, bounds))
+    misread = any(p.field and p.code != PROBLEM_CODE_MISSING for p in found.problems)
+    command.call_confidence = 0.0 if misread else command.confidence * (1 - found.doubt)
+    command.inferred |= any(source.origin == pb.ORIGIN_MODEL for source in found.sources.values())
+    command.inferred |= found.doubt > 1 - bounds.execute
+
+
+async def decide(turn: Turn, clause: Clause, ranking: pb.RerankResponse) -> pb.Command:
+    judged, bounds = await _judged(turn, clause, ranking), turn.catalog.about.thresholds
+    command = await _guard(turn, judged, ranking)
+    command.text, command.said = clause.text, clause.said
+    command.confidence = ranking.confidence
+    command.candidates.extend(ranking.candidates)
+    if not command.skill:
+        return command
+    settled = command.decision in SETTLED
+    found = await turn.extract(command.skill, clause.said, parsers_only=not settled)
+    take_arguments(command, found, bounds)
+    if not settled:
+        return command
+    skill = turn.catalog.skill(command.skill)
+    unfamiliar = skill.effect == EFFECT_WRITE and not _is_understood(turn, clause, found, skill)
+    command.inferred |= unfamiliar or judged != clause or clause.joined
+    # A read that a question fell back on was judged among the reads, and not by this confidence.
+    doubted = found.doubt and command.reason != pb.REASON_QUESTION
+    if doubted and not command.problems and command.call_confidence < _for_guesses(bounds):
+        # The skill is then the more doubtful part.
+        command.decision = pb.DECISION_CLARIFY
+        offers = (turn.catalog.skill(c.skill) for c in ranking.candidates[:_MAX_OFFERS])
+        command.offers.extend(skill.id for skill in offers if _may_reach(judged, skill))
+    elif command.problems or command.inferred or found.doubt:
+        reason = pb.REASON_INFERRED if command.inferred else command.reason
+        settle(command, turn.catalog, pb.REASON_UNFAMILIAR if unfamiliar else reason)
+    # Whatever its own effect, its words may govern a write beside it.
+    command.inferred |= found.unfamiliar and not _is_alone(turn, clause)
+    return command
+
+
+def confirm_if_cut_short(commands: Sequence[pb.Command], catalog: Catalog) -> None:
+    """Words that were not understood may govern any write of their sentence: 让小王查一下温度，
+    然后把转速调到800."""
+    unread = [command.decision not in SETTLED or command.inferred for command in commands]
+    for index, command in enumerate(commands):
+        writes = command.decision in SETTLED and catalog.skill(command.skill).effect != EFFECT_READ
+        if writes and any(unread) and not unread[index]:
+            command.inferred = True
+            settle(command, catalog, pb.REASON_INFERRED)
+
+
+def _is_understood(
+    turn: Turn, clause: Clause, found: pb.ExtractArgumentsResponse, skill: Skill
+) -> bool:
+    sentence = turn.catalog.normalize(turn.request.text)
+    if corrected(sentence) != sentence:
+        return False  # Nobody read what was dropped, and a 等一下 may mean "not yet".
+    if turn.request.skill and holds_only_values(clause.text, found, skill, turn.catalog):
+        return True
+    return not found.unfamiliar
+
+
+def _is_alone(turn: Turn, clause: Clause) -> bool:
+    return clause.text == corrected(turn.catalog.normalize(turn.request.text))
+
+
+def _doubtful(
+    found: pb.ExtractArgumentsResponse, confidence: float, bounds: Thresholds
+) -> Iterator[ArgumentProblem]:
+    """If the call is too doubtful, and its values more so than its skill: the worst of them."""
+    asked = {problem.field for problem in found.problems}
+    doubts = {name: doubt for name, doubt in sorted(found.doubts.items()) if name not in asked}
+    trust = math.prod(1 - doubt for doubt in doubts.values())
+    if trust * confidence < _for_guesses(bounds) and trust < confidence:
+        name = max(doubts, key=doubts.__getitem__)
+        guess = found.arguments.fields.get(name)
+        yield ArgumentProblem(code=PROBLEM_CODE_DOUBTFUL, field=name, actual=guess, hint=_HINT)
+
+
+def _for_guesses(bounds: Thresholds) -> float:
+    return max(bounds.act, bounds.act_on_guesses)
+
+
+async def _judged(turn: Turn, clause: Clause, ranking: pb.RerankResponse) -> Clause:
+    """Values are not grammar: what would bar the skill is looked for again without them."""
+    if not ranking.candidates or not _is_alone(turn, clause):
+        return clause  # Another command of the sentence may be what governs this one.
+    skill = turn.catalog.skill(ranking.candidates[0].skill)
+    if _may_reach(clause, skill) and not clause.negated:
+        return clause
+    found = await turn.extract(skill.id, clause.said, parsers_only=True)
+    (bare,) = clauses(without_dictation(clause, found, skill, turn.catalog), split=False)
+    return replace(
+        clause,
+        question=clause.question and bare.question,
+        negated=clause.negated and bare.negated,
+        doubtful=clause.doubtful and (bare.doubtful or bare.question),
+    )
+
+
+def _action(skill: Skill, *, sure: bool) -> pb.Decision.ValueType:
+    sure = sure and skill.kind != KIND_COMPOSITE
+    if skill.effect == EFFECT_READ:
+        return pb.DECISION_EXECUTE if sure else pb.DECISION_EXECUTE_LOGGED
+    return pb.DECISION_EXECUTE if sure and skill.effect == EFFECT_WRITE else pb.DECISION_CONFIRM
+
+
+async def _guard(turn: Turn, clause: Clause, ranking: pb.RerankResponse) -> pb.Command:
+    if not ranking.candidates:
+        return pb.Command(decision=pb.DECISION_REJECT, reason=pb.REASON_CONFIDENCE)
+    skill = turn.catalog.skill(ranking.candidates[0].skill)
+    command = by_confidence(ranking, skill, turn.catalog.about.thresholds)
+    if clause.negated and not (clause.question and skill.effect == EFFECT_READ):
+        return pb.Command(decision=pb.DECISION_REJECT, reason=pb.REASON_NEGATION)
+    if command.decision == pb.DECISION_REJECT:
+        return command
+    if _may_reach(clause, skill):
+        offers = [o for o in command.offers if _may_reach(clause, turn.catalog.skill(o))]
+        # A write that the question cannot mean may be all that made the read doubtful.
+        rivalled = clause.question and skill.effect == EFFECT_READ and offers != command.offers
+        if rivalled and (read := await _best_read(turn, clause, ranking)).decision in RUNNING:
+            return read
+        command.offers[:] = offers
+        return command
+    if clause.question and skill.effect != EFFECT_UNSPECIFIED:
+        return await _best_read(turn, clause, ranking)
+    return pb.Command(decision=pb.DECISION_CLARIFY, reason=pb.REASON_NOT_A_COMMAND, skill=skill.id)
+
+
+def _may_reach(clause: Clause, skill: Skill) -> bool:
+    barred = clause.doubtful or (clause.question and skill.effect != EFFECT_UNSPECIFIED)
+    return skill.effect == EFFECT_READ or not barred
+
+
+async def _best_read(turn: Turn, clause: Clause, ranking: pb.RerankResponse) -> pb.Command:
+    """Where a question goes when it ranks a write first."""
+    catalog = turn.catalog
+    command = pb.Command(decision=pb.DECISION_CLARIFY, skill=ranking.candidates[0].skill)
+    if reads := [c for c in ranking.candidates if catalog.skill(c.skill).effect == EFFECT_READ]:
+        among_reads = await turn.rerank(clause.ranked, reads)
+        first = catalog.skill(among_reads.candidates[0].skill)
+        read = by_confidence(among_reads, first, catalog.about.thresholds)
+        if read.decision in RUNNING:
+            command = read
+        else:
+            command.offers.extend(c.skill for c in among_reads.candidates[:_MAX_OFFERS])
+    command.reason = pb.REASON_QUESTION
+    return command

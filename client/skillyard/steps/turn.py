@@ -1,0 +1,58 @@
+"""One request, with the backend, release and deadline that all of its steps share."""
+
+import secrets
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from skillyard.transport.backend import Backend
+from skillyard.transport.catalog import Catalog
+from skillyard.transport.deadline import Deadline
+from skillyard_protos.v1 import router_pb2 as pb
+
+
+@dataclass(frozen=True)
+class Turn:
+    backend: Backend
+    catalog: Catalog
+    deadline: Deadline
+    request: pb.HandleRequest
+    seed: str = field(default_factory=lambda: secrets.token_hex(16))
+    """The ids of the commands that it reads begin with this."""
+
+    def is_shared(self, command: pb.Command) -> bool:
+        """Whether another turn may know the command too, and so may have run it."""
+        own = command.id.startswith(self.seed) and not self.request.request_id
+        return bool(command.id) and not own
+
+    async def recall(self, text: str) -> list[pb.Candidate]:
+        if self.request.skill:
+            return [pb.Candidate(skill=self.catalog.skill(self.request.skill).id, score=1.0)]
+        request = pb.RecallRequest(
+            text=text, release=self._release, roles=self.request.roles, now=self.request.now
+        )
+        return list((await self.backend.recall(request, self.deadline.left())).candidates)
+
+    async def rerank(self, text: str, candidates: Iterable[pb.Candidate]) -> pb.RerankResponse:
+        skills = [candidate.skill for candidate in candidates]
+        if self.request.skill or not skills:
+            chosen = [pb.Candidate(skill=skill, score=1.0) for skill in skills]
+            return pb.RerankResponse(candidates=chosen, confidence=float(bool(skills)))
+        request = pb.RerankRequest(text=text, release=self._release, skills=skills, uncapped=True)
+        return await self.backend.rerank(request, self.deadline.left())
+
+    async def extract(
+        self, skill: str, text: str, *, answering: str = "", parsers_only: bool = False
+    ) -> pb.ExtractArgumentsResponse:
+        request = pb.ExtractArgumentsRequest(
+            text=text,
+            release=self._release,
+            skill=skill,
+            now=self.request.now,
+            answering=answering,
+            parsers_only=parsers_only,
+        )
+        return await self.backend.extract_arguments(request, self.deadline.left())
+
+    @property
+    def _release(self) -> str:
+        return self.catalog.about.release

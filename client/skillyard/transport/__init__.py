@@ -1,0 +1,1 @@
+"""The `Backend` interface, and reaching one over gRPC."""

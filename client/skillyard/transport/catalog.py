@@ -1,0 +1,49 @@
+"""A caller's copy of one release's catalogue."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Self
+
+from skillyard.errors import NotFoundError
+from skillyard.text.normalize import Normalizer
+from skillyard.transport.backend import Backend
+from skillyard.transport.deadline import Deadline
+from skillyard_protos.v1.catalog_pb2 import GetReleaseResponse, ListSkillsRequest
+from skillyard_protos.v1.router_pb2 import Command
+from skillyard_protos.v1.skill_pb2 import Card, Skill
+
+
+@dataclass(frozen=True)
+class Catalog:
+    about: GetReleaseResponse
+    skills: Mapping[str, Skill]
+    normalize: Normalizer
+    caller: str = ""
+    """As the server knows them. `about` leaves it out, so that callers can share one."""
+
+    @classmethod
+    async def fetch(cls, backend: Backend, about: GetReleaseResponse, deadline: Deadline) -> Self:
+        request = ListSkillsRequest(release=about.release)
+        skills: dict[str, Skill] = {}
+        while True:
+            page = await backend.list_skills(request, deadline.left())
+            skills |= {skill.id: skill for skill in page.skills}
+            if not page.next_page_token:
+                return cls(about, skills, Normalizer(about.synonyms))
+            request.page_token = page.next_page_token
+
+    @property
+    def states_effects(self) -> bool:
+        return any(skill.effect for skill in self.skills.values())
+
+    def described(self, skill_id: str) -> Skill:
+        """For telling of a call that ran, perhaps under a release that had other skills."""
+        return self.skills.get(skill_id) or Skill(id=skill_id, card=Card(name=skill_id), bound=True)
+
+    def may_run(self, command: Command) -> bool:
+        return any(self.described(each).bound for each in (command.skill, *command.offers) if each)
+
+    def skill(self, skill_id: str) -> Skill:
+        if skill_id not in self.skills:
+            raise NotFoundError(f"there is no skill {skill_id!r}")
+        return self.skills[skill_id]

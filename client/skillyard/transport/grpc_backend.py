@@ -1,0 +1,188 @@
+"""The backend that talks to a server, or to an executor, over gRPC."""
+
+import asyncio
+import contextlib
+import copy
+import random
+from typing import Any, Self, cast
+
+import grpc
+from google.protobuf.message import DecodeError, Message
+from google.protobuf.message_factory import GetMessageClass
+from grpc import StatusCode
+
+from skillyard import errors
+from skillyard.transport.channels import HEALTH_CHECK, Channel, Tls
+from skillyard.transport.deadline import Deadline
+from skillyard_protos.status import Refusal
+from skillyard_protos.v1 import catalog_pb2, executor_pb2, router_pb2
+from skillyard_protos.v1.trace_pb2 import RecordTraceRequest, Trace
+
+_RECORD_SECONDS = 1.0
+# The beginnings of the names of RPCs that run no skill, and do no harm when they are sent again.
+_REPEATABLE = (
+    *("Get", "List", "Search", "Diff", "Diagnose", "Evaluate", "Suggest", "Replay", "Backup"),
+    *("Recall", "Rerank", "Extract", "Prepare", "Remember", "RecordTrace"),
+)
+_CUT_OFF = (StatusCode.UNAVAILABLE, StatusCode.CANCELLED, StatusCode.DEADLINE_EXCEEDED)
+_NEVER_READ = (StatusCode.UNIMPLEMENTED, StatusCode.RESOURCE_EXHAUSTED)
+
+
+class GrpcBackend:
+    """`peer` names the other end in errors. With no `token`, the owner's is looked for."""
+
+    def __init__(
+        self,
+        target: str,
+        peer: str = "the Skillyard server",
+        *,
+        token: str = "",
+        tls: Tls | None = None,
+    ) -> None:
+        token = token.strip()
+        if not (token.isascii() and token.isprintable()):
+            raise errors.InvalidRequestError("the token holds a character that no token has")
+        self.target, self._tls = target, tls
+        self._authorization = f"Bearer {token}" if token else None
+        self._peer = f"{peer} at {target}"
+        self._channel = Channel(target, tls)
+
+    def on_behalf_of(self, authorization: str) -> Self:
+        """The same channel, with another caller's header."""
+        other = copy.copy(self)
+        other._authorization = authorization
+        return other
+
+    async def close(self) -> None:
+        self._channel.close()
+
+    async def call(self, request: Message, timeout: float) -> Any:
+        """Any RPC of the v1 API, which its request's type names.
+
+        One that may have changed something, and got no answer, raises AnswerLostError. An
+        overloaded server has done nothing, and is asked again if its hint leaves time.
+        """
+        deadline = Deadline(timeout)
+        if not _is_repeatable(request):
+            # gRPC reports "never arrived" and "cut off halfway" alike, so ask something first.
+            await self.reach(timeout)
+        while True:
+            try:
+                return await self._send(request, deadline.left())
+            except errors.OverloadedError as error:
+                # Spread out, or all who were refused together would come back together.
+                pause = error.retry_after * random.uniform(1, 2)
+                if not 0 < 2 * pause < deadline.left():
+                    raise
+                await asyncio.sleep(pause)
+
+    async def reach(self, timeout: float) -> None:
+        """Raises a TemporaryError unless the peer answers, with whatever it may be."""
+        try:
+            await self._channel.call(HEALTH_CHECK, b"", timeout, self._authorization)
+        except grpc.RpcError as error:
+            if error.code() in _CUT_OFF:
+                raise self._silent(error) from error
+
+    async def get_release(
+        self, request: catalog_pb2.GetReleaseRequest, timeout: float
+    ) -> catalog_pb2.GetReleaseResponse:
+        return cast(catalog_pb2.GetReleaseResponse, await self.call(request, timeout))
+
+    async def list_skills(
+        self, request: catalog_pb2.ListSkillsRequest, timeout: float
+    ) -> catalog_pb2.ListSkillsResponse:
+        return cast(catalog_pb2.ListSkillsResponse, await self.call(request, timeout))
+
+    async def recall(
+        self, request: router_pb2.RecallRequest, timeout: float
+    ) -> router_pb2.RecallResponse:
+        return cast(router_pb2.RecallResponse, await self.call(request, timeout))
+
+    async def rerank(
+        self, request: router_pb2.RerankRequest, timeout: float
+    ) -> router_pb2.RerankResponse:
+        return cast(router_pb2.RerankResponse, await self.call(request, timeout))
+
+    async def extract_arguments(
+        self, request: router_pb2.ExtractArgumentsRequest, timeout: float
+    ) -> router_pb2.ExtractArgumentsResponse:
+        return cast(router_pb2.ExtractArgumentsResponse, await self.call(request, timeout))
+
+    async def prepare(
+        self, request: executor_pb2.PrepareRequest, timeout: float
+    ) -> executor_pb2.PrepareResponse:
+        return cast(executor_pb2.PrepareResponse, await self.call(request, timeout))
+
+    async def revoke(
+        self, request: executor_pb2.RevokeRequest, timeout: float
+    ) -> executor_pb2.RevokeResponse:
+        return cast(executor_pb2.RevokeResponse, await self.call(request, timeout))
+
+    async def remember(
+        self, request: executor_pb2.RememberRequest, timeout: float
+    ) -> executor_pb2.RememberResponse:
+        return cast(executor_pb2.RememberResponse, await self.call(request, timeout))
+
+    async def get_breakers(
+        self, request: executor_pb2.GetBreakersRequest, timeout: float
+    ) -> executor_pb2.GetBreakersResponse:
+        return cast(executor_pb2.GetBreakersResponse, await self.call(request, timeout))
+
+    async def execute(
+        self, request: executor_pb2.ExecuteRequest, timeout: float
+    ) -> executor_pb2.ExecuteResponse:
+        return cast(executor_pb2.ExecuteResponse, await self.call(request, timeout))
+
+    async def record(self, trace: Trace) -> None:
+        """A trace that cannot be delivered is no reason to fail its turn."""
+        with contextlib.suppress(errors.SkillyardError):
+            await self.call(RecordTraceRequest(trace=trace), _RECORD_SECONDS)
+
+    async def _send(self, request: Message, timeout: float) -> Message:
+        method = method_of(request)
+        path = f"/{method.containing_service.full_name}/{method.name}"
+        try:
+            answer = await self._channel.call(
+                path, request.SerializeToString(), timeout, self._authorization
+            )
+            return GetMessageClass(method.output_type).FromString(answer)
+        except DecodeError as error:
+            kind = errors.SkillyardError if _is_repeatable(request) else errors.AnswerLostError
+            raise kind(f"the answer of {self._peer} cannot be read") from error
+        except grpc.RpcError as error:
+            if refusal := Refusal.from_error(error):
+                raise errors.error_for(refusal) from None
+            if _may_have_acted(request, error.code()):
+                said = "" if error.code() in _CUT_OFF else f" ({error.details()})"
+                raise errors.AnswerLostError(
+                    f"no answer came from {self._peer}{said}; the request may have been carried out"
+                ) from error
+            if error.code() in _CUT_OFF:
+                raise self._silent(error) from error
+            raise errors.SkillyardError(f"{self._peer} answered: {error.details()}") from error
+
+    def _silent(self, error: grpc.RpcError) -> errors.TemporaryError:
+        if error.code() == StatusCode.DEADLINE_EXCEEDED:
+            return errors.DeadlineExceededError(f"{self._peer} did not answer in time")
+        how = " over TLS" if self._tls else ""
+        return errors.UnavailableError(f"{self._peer} cannot be reached{how}; nothing was run")
+
+
+def _is_repeatable(request: Message) -> bool:
+    if isinstance(request, router_pb2.HandleRequest):
+        return request.route_only
+    # A withdrawal starts nothing, and whoever sent it knows that any error leaves it in doubt.
+    withdrawal = isinstance(request, executor_pb2.RevokeRequest)
+    return withdrawal or request.DESCRIPTOR.name.startswith(_REPEATABLE)
+
+
+def _may_have_acted(request: Message, code: StatusCode) -> bool:
+    runs = isinstance(request, executor_pb2.ExecuteRequest | router_pb2.HandleRequest)
+    return not _is_repeatable(request) and (runs or code not in _NEVER_READ)
+
+
+def method_of(request: Message) -> Any:
+    kind = request.DESCRIPTOR
+    services = kind.file.services_by_name.values()
+    return next(m for service in services for m in service.methods if m.input_type is kind)

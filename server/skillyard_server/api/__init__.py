@@ -1,0 +1,1 @@
+"""Every gRPC service: each translates, checks access and delegates."""

@@ -1,0 +1,159 @@
+"""Every RPC, whatever carries it: who is asking, whether they may, and who answers."""
+
+import asyncio
+import contextlib
+import inspect
+import re
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from google.protobuf.message import Message
+
+from skillyard.errors import (
+    AccessError,
+    DeadlineExceededError,
+    InvalidRequestError,
+    NotFoundError,
+    OverloadedError,
+    UnavailableError,
+    error_for,
+)
+from skillyard.pipeline import Pipeline
+from skillyard.pipeline.tracing import trace_id
+from skillyard.transport.catalog import Catalog
+from skillyard.transport.deadline import Deadline
+from skillyard_protos.status import Cause
+from skillyard_protos.v1 import (
+    access_pb2,
+    catalog_pb2,
+    doctor_pb2,
+    executor_pb2,
+    feedback_pb2,
+    registry_pb2,
+    router_pb2,
+    trace_pb2,
+)
+from skillyard_server.api.doctor import DoctorService
+from skillyard_server.api.feedback import FeedbackService
+from skillyard_server.api.registry import AccessService, RegistryService
+from skillyard_server.api.traces import TraceService
+from skillyard_server.models.hub import ModelError
+from skillyard_server.registry.deployment import Deployment
+from skillyard_server.routing.access import Requester
+from skillyard_server.storage.site import Site
+from skillyard_server.traces.recorder import Recorder
+from skillyard_skills.access.refusal import RefusedError
+from skillyard_skills.access.tokens import ADMIN, EDITOR, Keyring
+from skillyard_skills.pack import Pack
+
+if TYPE_CHECKING:
+    from skillyard_server.routing.engine import Engine
+
+_MODULES = (
+    router_pb2,
+    catalog_pb2,
+    executor_pb2,
+    registry_pb2,
+    trace_pb2,
+    feedback_pb2,
+    access_pb2,
+    doctor_pb2,
+)
+FILES = [module.DESCRIPTOR for module in _MODULES]
+METHODS = [m for file in FILES for s in file.services_by_name.values() for m in s.methods]
+
+_ROUTING = ("RouterService", "CatalogService", "ExecutorService")
+_OPERATING = (RegistryService, AccessService, TraceService, FeedbackService, DoctorService)
+# The role that an operating RPC needs, by its name or its service's, where it is not "editor".
+_ROLES = {"AccessService": ADMIN, "Backup": ADMIN, "RecordTrace": None, "Rate": None}
+# By the name of a request's type: the service, its method and the role.
+_ROUTES = {
+    method.input_type.name: (
+        method.containing_service.name,
+        re.sub(r"\B([A-Z])", r"_\1", method.name).lower(),
+        _ROLES.get(method.name, _ROLES.get(method.containing_service.name, EDITOR)),
+    )
+    for method in METHODS
+}
+
+
+class Api:
+    def __init__(
+        self,
+        engine: "Engine | None",
+        site: Site | None = None,
+        deployment: Deployment | None = None,
+        recorder: Recorder | None = None,
+        folder: Callable[[], Pack] | None = None,
+    ) -> None:
+        self._engine, self._deployment, self._recorder = engine, deployment, recorder
+        self._catalogs: list[Catalog] = []
+        self._services = {
+            s.__name__: s(site, deployment, recorder, folder) for s in _OPERATING if site
+        }
+
+    def requester(self, authorization: str) -> Requester:
+        keyring = self._deployment.keyring if self._deployment else Keyring()
+        try:
+            principal = keyring.principal(authorization)
+        except RefusedError as error:
+            raise error_for(error.refusal) from None
+        return Requester(principal, authorization, principal.name or Requester.name)
+
+    async def call(self, request: Any, requester: Requester, timeout: float) -> Any:
+        service, name, role = _ROUTES[request.DESCRIPTOR.name]
+        if service in _ROUTING and self._engine:
+            deadline = Deadline(timeout)
+            try:
+                return await self._routed(
+                    self._engine.facing(requester), name, request, requester, timeout
+                )
+            except NotFoundError as error:
+                if not (self._deployment and error.refusal.cause == Cause.UNKNOWN_RELEASE):
+                    raise
+                # Another server may have been quicker to take it up.
+                with contextlib.suppress(TimeoutError):
+                    await asyncio.wait_for(self._deployment.sync(), deadline.left())
+                return await self._routed(
+                    self._engine.facing(requester), name, request, requester, deadline.left()
+                )
+            except (OverloadedError, DeadlineExceededError):
+                self._engine.overloads.append(time.monotonic())
+                raise
+        if role and not requester.principal.may(role):
+            raise AccessError(f"this needs the role {role}")
+        if service not in self._services:
+            raise UnavailableError(f"this server has no {service}")
+        answer = getattr(self._services[service], name)
+        try:
+            if inspect.iscoroutinefunction(answer):
+                return await answer(request, requester)
+            return await asyncio.to_thread(answer, request, requester)
+        except ModelError as error:  # A card that is too long for the model, say.
+            raise InvalidRequestError(str(error)) from error
+
+    async def _routed(
+        self, engine: "Engine", name: str, request: Any, requester: Requester, timeout: float
+    ) -> Any:
+        if _is_a_new_sentence(request):
+            engine.inference.check_room(timeout)
+        if name != "handle":
+            return await getattr(engine, name)(request, timeout)
+        request.trace_id = trace_id(request.trace_id)
+        record = (
+            partial(self._recorder.record, principal=requester.principal)
+            if self._recorder
+            else None
+        )
+        return await Pipeline(engine, record=record, catalogs=self._catalogs).handle(
+            request, timeout
+        )
+
+
+def _is_a_new_sentence(request: Message) -> bool:
+    """An answer to a question is never turned away at the door: it may need no model."""
+    if isinstance(request, router_pb2.HandleRequest):
+        return not (request.skill or request.conversation.pending.question)
+    return isinstance(request, router_pb2.RecallRequest)

@@ -1,0 +1,124 @@
+"""FeedbackService."""
+
+import asyncio
+from typing import Any
+
+from skillyard.errors import InvalidRequestError, NotFoundError
+from skillyard.text.normalize import check_text
+from skillyard_protos.status import Cause
+from skillyard_protos.v1 import feedback_pb2 as pb
+from skillyard_protos.v1.router_pb2 import REASON_CONFIDENCE, REASON_TIE
+from skillyard_protos.v1.skill_pb2 import Skill
+from skillyard_protos.v1.trace_pb2 import SearchTracesRequest
+from skillyard_protos.values import from_struct
+from skillyard_server.api.service import Service
+from skillyard_server.feedback.arguments import gives_a_secret, reviewed
+from skillyard_server.feedback.harvest import row_for, said_at
+from skillyard_server.labels import Label
+from skillyard_server.labels.arguments import arguments_in
+from skillyard_server.labels.messages import label_of
+from skillyard_server.routing.access import Requester
+from skillyard_server.traces.store import is_routed
+from skillyard_skills.access.tokens import EDITOR
+
+_DECLINED = 1000
+_A_GUESS = 0.4
+_MAX_REVIEWED = 1000
+_MAX_NOTE = 2000
+
+
+class FeedbackService(Service):
+    async def rate(self, request: pb.RateRequest, requester: Requester) -> pb.RateResponse:
+        trace, principal = await self.trace(request.trace_id), requester.principal
+        if not principal.may(EDITOR) and trace.request.caller != principal.caller(request.caller):
+            raise NotFoundError(f"there is no trace {request.trace_id} of yours", Cause.NOT_FOUND)
+        if trace.redacted or trace.direct or not trace.response.commands:
+            raise InvalidRequestError(
+                "that turn was redacted, had no sentence or ended in an error, so it has no row"
+            )
+        if len(request.note) > _MAX_NOTE:
+            raise InvalidRequestError(f"a note has at most {_MAX_NOTE} characters")
+        command, named = trace.response.commands[0], request.HasField("skill")
+        if request.right and named and request.skill != command.skill:
+            raise InvalidRequestError(
+                "a turn that was right cannot have been meant for another skill"
+            )
+        skill = command.skill if request.right else request.skill if named else None
+        self._check_skills([skill])
+        row = row_for(trace, "rating", command, skill, request.note)
+        row.now = said_at(trace, self._deployment.settings.time_zone if self._deployment else None)
+        return pb.RateResponse(feedback=await asyncio.to_thread(self.site.feedback.rate, row))
+
+    def add_feedback(
+        self, request: pb.AddFeedbackRequest, requester: Requester
+    ) -> pb.AddFeedbackResponse:
+        self._check_skills([row.skill for row in request.rows])
+        for row in request.rows:
+            check_text(row.text)
+        skills = self._skills()
+        labels = [
+            Label(label.text, label.skill)
+            if not label.skill or gives_a_secret(label.arguments, skills[label.skill])
+            else label
+            for label in map(label_of, request.rows)
+        ]
+        return pb.AddFeedbackResponse(added=self.site.feedback.add(requester.name, labels))
+
+    async def list_feedback(
+        self, request: pb.ListFeedbackRequest, _: Requester
+    ) -> pb.ListFeedbackResponse:
+        await self.flush_traces()
+        return await asyncio.to_thread(self.site.feedback.listed, request)
+
+    def review_feedback(
+        self, request: pb.ReviewFeedbackRequest, requester: Requester
+    ) -> pb.ReviewFeedbackResponse:
+        if not 0 < len(request.ids) <= _MAX_REVIEWED:
+            raise InvalidRequestError(f"review 1 to {_MAX_REVIEWED} rows at a time")
+        self._check_skills([request.skill])
+        arguments = self._arguments(request) if request.HasField("arguments") else None
+        self.site.feedback.review(requester.name, request, arguments)
+        return pb.ReviewFeedbackResponse()
+
+    async def suggest_skills(
+        self, request: pb.SuggestSkillsRequest, _: Requester
+    ) -> pb.SuggestSkillsResponse:
+        engine = self.deployment.engine
+        from skillyard_server.feedback.suggestions import suggestions  # Slow to import.
+
+        await self.flush_traces()
+        declined = await asyncio.to_thread(self._unanswered)
+        return pb.SuggestSkillsResponse(suggestions=await suggestions(engine, declined))
+
+    def _unanswered(self) -> list[str]:
+        """Sentences that were declined, or met with a guess that nobody has borne out."""
+        taken = self.site.feedback.with_a_skill()
+        searches = (
+            SearchTracesRequest(decision=d, page_size=_DECLINED) for d in ("reject", "clarify")
+        )
+        traces = (trace for search in searches for trace in self.site.traces.whole(search))
+        commands = (t.response.commands[0] for t in traces if is_routed(t) and not t.redacted)
+        return [
+            command.said
+            for command in commands
+            if command.reason in (REASON_CONFIDENCE, REASON_TIE)
+            if command.confidence < _A_GUESS and command.said not in taken
+        ]
+
+    def _arguments(self, request: pb.ReviewFeedbackRequest) -> dict[str, Any]:
+        if len(set(request.ids)) > 1 or request.forget_arguments:
+            raise InvalidRequestError("give arguments to one row at a time, or forget them")
+        row = self.site.feedback.row(request.ids[0])
+        if not (skill := request.skill if request.HasField("skill") else row.skill):
+            raise InvalidRequestError("arguments belong to a skill; name the row's")
+        self._check_skills([skill])
+        typed = arguments_in(from_struct(request.arguments)) or {}
+        return reviewed(typed, self._skills()[skill], row.text)
+
+    def _skills(self) -> dict[str, Skill]:
+        return {skill.id: skill for pack in self.packs() for skill in pack.skills}
+
+    def _check_skills(self, skills: list[str | None]) -> None:
+        named = set(filter(None, skills))
+        if named and (unknown := named.difference(self._skills())):
+            raise NotFoundError(f"there is no skill {min(unknown)!r}")

@@ -1,0 +1,1 @@
+"""Assembles a server and its executor process, and takes them down."""

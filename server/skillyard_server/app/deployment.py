@@ -1,0 +1,227 @@
+"""Starts from a site: takes in the folder's edits and new models, each through the gate."""
+
+import contextlib
+import logging
+from collections.abc import AsyncIterator, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from skillyard.errors import ConflictError, InvalidRequestError
+from skillyard_protos.v1 import registry_pb2 as pb
+from skillyard_protos.v1.comparison_pb2 import Comparison
+from skillyard_server.app.engine import started
+from skillyard_server.app.executor_process import executor_process, initial_releases
+from skillyard_server.app.folder_gate import admitted
+from skillyard_server.evaluation.regression import compare, summary_of
+from skillyard_server.evaluation.rehearsal import Take, gate_cases, rehearse, takes_with
+from skillyard_server.evaluation.verdicts import regressions_text
+from skillyard_server.feedback.traffic import recent_traffic
+from skillyard_server.labels import Label
+from skillyard_server.models.hub import ModelError
+from skillyard_server.observability.progress import Progress
+from skillyard_server.registry.deployment import Deployment, completed
+from skillyard_server.registry.folder import Joined, join
+from skillyard_server.registry.store import CALIBRATION, Snapshot
+from skillyard_server.release.calibration import Calibration
+from skillyard_server.release.fitted import Fitted
+from skillyard_server.settings import Settings
+from skillyard_server.storage.database import StorageError
+from skillyard_server.storage.site import Site
+from skillyard_skills.pack import Pack, revised
+from skillyard_skills.pack.model import digest
+
+if TYPE_CHECKING:
+    from skillyard_server.routing.engine import Engine
+
+log = logging.getLogger("skillyard")
+
+
+@contextlib.asynccontextmanager
+async def serving(
+    site: Site,
+    folder: Pack,
+    settings: Settings,
+    progress: Progress,
+    *,
+    author: str,
+    calibration: Calibration | None = None,
+    labels: Sequence[Label] = (),
+    learn: bool = False,
+    override: str = "",
+) -> AsyncIterator[Deployment]:
+    """As `up` starts. `labels` stand in for a stored `calibration`."""
+    _check_alone(site, folder)
+    joining = partial(join, site.registry, folder, calibration, folder_wins=bool(override))
+    joined = await admitted(site, joining(), settings, progress, override=bool(override))
+    _log_block(site, joined, author)
+    # The same rows as at the last start must not replace what has been learned since.
+    rows = _digest_of(labels, learn, settings) if labels else ""
+    if rows and rows == joined.state.folder.get(CALIBRATION) and joined.snapshot.calibration:
+        labels = ()
+    pack, stored = joined.pack, None if labels else joined.snapshot.calibration
+    orders = initial_releases(pack, joined.state.code)
+    async with executor_process(settings, orders, public=True) as executor:
+        before = await _with_the_old_models(site, joined, settings, progress)
+        async with started(
+            pack,
+            settings,
+            executing=False,
+            labels=labels,
+            learn=learn,
+            stored=stored,
+            fitted=joined.snapshot.fitted,
+            progress=progress,
+        ) as engine:
+            about = pb.Release(action="import")
+            if _changes_models(joined, settings):
+                about = await _gated(engine, before, override, progress)
+            if joined.comparison and not joined.blocked:
+                _note(about, joined.comparison, override)
+            release = engine.release
+            own = (
+                {CALIBRATION: Calibration.of(release, labels, learned=learn).text()}
+                if labels
+                else {}
+            )
+
+            def store(joined: Joined, fitted: Fitted | None) -> int:
+                snapshot = Snapshot({**joined.snapshot.files, **own}, settings.models, fitted)
+                digests = {**joined.digests, CALIBRATION: rows} if rows else joined.digests
+                return _store(
+                    site, replace(joined, snapshot=snapshot, digests=digests), about, author
+                )
+
+            try:
+                number = store(joined, release.fitted)
+            except ConflictError:  # Someone published while the models loaded. `sync` builds that.
+                again = joining()
+                published = again.published() if joined.blocked else None
+                store(again.keeping(published) if published else again, None)
+                number = 0
+            state, engine = replace(joined.state, stable=number), engine.with_executor(executor)
+            deployment = Deployment(site, state, folder, engine, executor, settings)
+            await deployment.sync()
+            yield deployment
+
+
+@contextlib.asynccontextmanager
+async def visiting(
+    site: Site, folder: Pack, settings: Settings, progress: Progress
+) -> AsyncIterator[Deployment]:
+    """For one command, when no server runs: the stable release, with the models that it records."""
+    state = site.registry.state()
+    stable = site.registry.snapshot(state.stable)
+    settings, pack = settings.model_copy(update=stable.models), revised(folder, stable.pack_files)
+    async with (
+        executor_process(settings, initial_releases(pack, state.code)) as executor,
+        started(
+            pack,
+            settings,
+            executing=False,
+            stored=stable.calibration,
+            fitted=stable.fitted,
+            progress=progress,
+        ) as engine,
+    ):
+        if not completed(site, state.stable, stable, engine.release.fitted):
+            state = replace(state, stable=0)
+        engine = engine.with_executor(executor)
+        deployment = Deployment(site, state, folder, engine, executor, settings, progress)
+        await deployment.sync()
+        yield deployment
+
+
+def _digest_of(labels: Sequence[Label], learn: bool, settings: Settings) -> str:
+    """The registry keeps it from one start to the next, so its spelling is fixed."""
+    rows = ", ".join(f"Label(text={row.text!r}, skill={row.skill!r})" for row in labels)
+    arguments = {at: row for at, row in enumerate(labels) if row.arguments is not None}
+    return digest(f"[[{rows}], {learn}, {settings.models}]{arguments or ''}")
+
+
+def _check_alone(site: Site, folder: Pack) -> None:
+    for other in site.servers.on_this_machine():
+        if other.path != str(folder.path.resolve()):
+            raise ConflictError(
+                f"the server at {other.address} runs another pack called {folder.name} from this "
+                f"data folder ({other.path}); stop it, or give this one its own --data-dir"
+            )
+
+
+def _changes_models(joined: Joined, settings: Settings) -> bool:
+    return joined.stable is not None and joined.stable.models not in ({}, settings.models)
+
+
+async def _with_the_old_models(
+    site: Site, joined: Joined, settings: Settings, progress: Progress
+) -> list[Take]:
+    """They are unloaded before the new ones load, since one GPU may not hold both."""
+    if not (joined.stable and _changes_models(joined, settings)):
+        return []
+    log.info("The models have changed, so the regression gate runs first.")
+    old, pack = settings.model_copy(update=joined.stable.models), joined.pack
+    cases = gate_cases(pack, pack, site.feedback.history(pack.entries), recent_traffic(site))
+    try:
+        return await takes_with(
+            pack, old, joined.stable.calibration, cases, progress, joined.stable.fitted
+        )
+    except ModelError as error:
+        log.warning("The earlier models cannot be loaded, so there is no comparison: %s", error)
+        return []
+
+
+def take_first(site: Site, folder: Pack, author: str) -> None:
+    """For a command that comes before any `up`. The models stay open until then."""
+    joined = join(site.registry, folder, None)
+    _store(site, joined, pb.Release(action="import"), author)
+
+
+async def _gated(
+    engine: "Engine", before: list[Take], override: str, progress: Progress
+) -> pb.Release:
+    about = pb.Release(action="models", note=engine.inference.name)
+    if not before:
+        return about
+    (after,) = await rehearse(engine, [engine.release], [take.case for take in before], progress)
+    comparison = compare(before, after)
+    if comparison.regressions and not override:
+        worst = regressions_text(comparison)
+        raise InvalidRequestError(
+            f"the new models fail the regression gate ({worst}). `skillyard regress` with "
+            "--draft-model or --draft-encoder lists the sentences; --override REASON starts anyway"
+        )
+    _note(about, comparison, override)
+    return about
+
+
+def _note(about: pb.Release, comparison: Comparison, override: str) -> None:
+    about.comparison.MergeFrom(summary_of(comparison))
+    if comparison.regressions:
+        about.override_reason = override
+
+
+def _log_block(site: Site, joined: Joined, author: str) -> None:
+    if joined.comparison and joined.blocked:
+        with contextlib.suppress(StorageError), site.registry.changing(author) as change:
+            change.log("blocked", regressions_text(joined.comparison))
+
+
+def _store(site: Site, joined: Joined, about: pb.Release, author: str) -> int:
+    """Returns the release's number, or zero if another server has just fitted it otherwise.
+
+    A start with no change writes nothing, as on a full disk.
+    """
+    state, snapshot, path = joined.state, joined.snapshot, str(joined.pack.path.resolve())
+    stable, fitted = joined.stable, snapshot.fitted
+    new = snapshot != stable or bool(fitted and stable and stable.fitted not in (None, fitted))
+    first = new or not (stable and fitted) or completed(site, state.stable, stable, fitted)
+    if not new and (joined.digests, path) == (state.folder, state.path):
+        return state.stable if first else 0
+    with site.registry.changing(author, state) as change:
+        if new:
+            change.add_release(about, snapshot, joined.pack)
+            if joined.stable:
+                ended = ", and the canary is withdrawn" if state.canary else ""
+                log.info("What has changed is now release %d%s.", about.number, ended)
+        change.set(folder=joined.digests, pack=joined.pack.name, path=path)
+    return change.state.stable if first else 0

@@ -1,0 +1,93 @@
+"""Brings an engine up in this process, and takes it down again."""
+
+import asyncio
+import contextlib
+import importlib
+import logging
+from collections.abc import AsyncIterator, Sequence
+from typing import TYPE_CHECKING
+
+from skillyard_server.app.executor_process import executor_process, initial_releases
+from skillyard_server.labels import Label
+from skillyard_server.observability.progress import Progress, silent
+from skillyard_server.ranking.recipe import Recipe
+from skillyard_server.release.calibration import Calibration
+from skillyard_server.release.fitted import Fitted
+from skillyard_server.settings import Settings
+from skillyard_skills.pack import Pack
+
+if TYPE_CHECKING:
+    from skillyard_server.models.interface import Models
+    from skillyard_server.release import Release
+    from skillyard_server.release.builder import Builder
+    from skillyard_server.routing.engine import Engine
+
+log = logging.getLogger("skillyard")
+
+
+@contextlib.asynccontextmanager
+async def started(
+    pack: Pack,
+    settings: Settings,
+    *,
+    executing: bool,
+    labels: Sequence[Label] = (),
+    learn: bool = False,
+    stored: Calibration | None = None,
+    fitted: Fitted | None = None,
+    progress: Progress = silent,
+) -> AsyncIterator["Engine"]:
+    """Building the release runs every model, so the engine is warm when it is handed over.
+
+    `labels` stand in for a `stored` calibration. `fitted` is what the registry holds beside it.
+    """
+    async with contextlib.AsyncExitStack() as stack:
+        starting = executor_process(settings, initial_releases(pack))
+        executor = await stack.enter_async_context(starting) if executing else None
+        progress("Loading models", 0, 1)
+        # torch takes seconds to import. Until here, errors are quick; from here, health answers.
+        await asyncio.to_thread(importlib.import_module, "skillyard_server.routing.engine")
+        from skillyard_server.routing.engine import Engine
+
+        inference = await _models(settings)
+        stack.push_async_callback(inference.close)
+        progress("Loading models", 1, 1)
+        builder = builder_for(pack, inference, settings, stored, progress)
+        release = await (
+            builder.build(labels, learn=learn, fitted=fitted)
+            if labels
+            else builder.restore(stored, fitted)
+        )
+        if inference.complete:
+            progress("Examining the model", 0, 1)
+            await inference.complete.examine()
+            progress("Examining the model", 1, 1)
+        weights = ", ".join(f"{name} {weight:.2f}" for name, weight in release.weights.items())
+        log.info("%d skills; %s; signal weights: %s", len(pack.entries), inference.name, weights)
+        yield Engine(release, inference, settings, executor)
+
+
+def builder_for(
+    pack: Pack,
+    inference: "Models",
+    settings: Settings,
+    stored: Calibration | None,
+    progress: Progress,
+    previous: "Release | None" = None,
+) -> "Builder":
+    from skillyard_server.release.builder import Builder
+
+    bounds = settings.over(stored.bounds) if stored else settings.thresholds
+    return Builder(
+        pack, inference, bounds, progress, Recipe(hierarchy=settings.hierarchy), previous
+    )
+
+
+async def _models(settings: Settings) -> "Models":
+    if settings.ray:
+        from skillyard_server.models.cluster.remote import RemoteModels
+
+        return await RemoteModels.deploy(settings)
+    from skillyard_server.models.local import Inference
+
+    return await asyncio.to_thread(Inference.load, settings)

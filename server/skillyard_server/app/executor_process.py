@@ -1,0 +1,194 @@
+"""Starts the executor as a child process, restarts it if it dies or hangs, and ends it with us."""
+
+import asyncio
+import contextlib
+import logging
+import os
+import secrets
+import subprocess
+import sys
+import tempfile
+from collections import deque
+from collections.abc import AsyncIterator, Awaitable, Callable
+from pathlib import Path
+
+from pydantic import TypeAdapter
+
+from skillyard.errors import InvalidRequestError, TemporaryError, UnavailableError
+from skillyard.transport.grpc_backend import GrpcBackend
+from skillyard_protos.v1.trace_pb2 import Trace
+from skillyard_server.app.executor_pipes import Pipes
+from skillyard_server.settings import Settings
+from skillyard_skills.access.tokens import EDITOR, Keyring, Principal, hashed
+from skillyard_skills.executor.control import ReleaseFiles, ReleaseSet
+from skillyard_skills.executor.serving import LOOPBACK
+from skillyard_skills.pack import Pack
+
+log = logging.getLogger("skillyard")
+
+_WATCH_SECONDS = 1.0
+_MISSED_CHECKS = 10  # Counted and not timed, so that a pause of our own is not held against it.
+_STOP_SECONDS = 8.0  # It gives its calls five.
+_OBEY_SECONDS = 120.0
+_EARLY_CALLS = 100
+_KEYRING = TypeAdapter(Keyring)
+
+
+class ExecutorError(UnavailableError):
+    """The executor could not be started."""
+
+
+def initial_releases(pack: Pack, code: int = 0) -> ReleaseSet:
+    """For the time before a release has been built, and so has an id."""
+    wording = ReleaseFiles(files=dict(pack.files), code=code)
+    return ReleaseSet(releases={"": wording}, in_force=[""])
+
+
+@contextlib.asynccontextmanager
+async def executor_process(
+    settings: Settings, orders: ReleaseSet, *, public: bool = False
+) -> AsyncIterator["ExecutorProcess"]:
+    """We reach it through a socket that no other user can open.
+
+    Only a `public` one has a port as well, and it refuses every call until `admit`.
+    """
+    async with contextlib.AsyncExitStack() as stack:
+        folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="skillyard-"))
+        child = ExecutorProcess(settings, orders, Path(folder, "executor"), public)
+        stack.callback(child.stop)
+        stack.push_async_callback(child.close)
+        await child.start()
+        child.keep_alive()
+        yield child
+
+
+class ExecutorProcess(GrpcBackend):
+    def __init__(self, settings: Settings, orders: ReleaseSet, socket: Path, public: bool) -> None:
+        self._secret = secrets.token_urlsafe(32)  # For the server's own questions.
+        super().__init__(f"unix:{socket}", token=self._secret)
+        self._peer = "the executor"
+        self.address = ""
+        """Where it serves the typed RPCs. A restart keeps it."""
+        self._settings, self._orders, self._socket = settings, orders, socket
+        self._port = settings.executor_port if public else -1
+        self._early = deque[Trace](maxlen=_EARLY_CALLS)
+        self._called: Callable[[Trace], None] = self._early.append
+        self._keyring: Keyring | None = None
+        self._pipes: Pipes | None = None
+        self._keeping: asyncio.Task[None] | None = None
+        self._talking, self._admitting = asyncio.Lock(), asyncio.Lock()
+
+    async def start(self) -> None:
+        pipes = self._pipes = Pipes(self._spawn(), lambda trace: self._called(trace))
+        # A replaced release may no longer fit the folder, and must not hold it up.
+        kept = {release: self._orders.releases[release] for release in self._orders.in_force}
+        orders = self._orders.model_copy(update={"releases": kept})
+        word, rest = await _answer(pipes, pipes.send_orders(orders.model_dump_json()))
+        if word != "listening":
+            raise ExecutorError(f"the executor did not start: {rest or 'it ended at once'}")
+        if self._port >= 0:
+            self.address, self._port = rest, int(rest.rpartition(":")[2])
+        await self._pass_tokens_on()
+
+    async def obey(self, orders: ReleaseSet) -> None:
+        """Returns once the executor has taken the orders up."""
+        await asyncio.shield(self._obey(orders))  # An unread answer would pass for the next one.
+
+    async def admit(self, keyring: Keyring) -> None:
+        """Returns once the executor accepts no other token, however busy it is with orders."""
+        own = {hashed(self._secret): Principal("(server)", (EDITOR,))}
+        self._keyring = (
+            keyring if keyring.principals is None else Keyring({**keyring.principals, **own})
+        )
+        await asyncio.shield(self._pass_tokens_on())
+
+    def report_calls_to(self, called: Callable[[Trace], None]) -> None:
+        self._called = called
+        while self._early:
+            called(self._early.popleft())
+
+    def keep_alive(self) -> None:
+        self._keeping = asyncio.create_task(self._keep_alive())
+
+    def stop(self) -> None:
+        """For good. Its last calls have been reported when this returns."""
+        if self._keeping:
+            self._keeping.cancel()
+        if self._pipes:
+            self._pipes.stop(_STOP_SECONDS)
+
+    async def _keep_alive(self) -> None:
+        while True:
+            assert self._pipes
+            await self._watch(process := self._pipes.process)
+            async with self._talking:
+                status = process.returncode
+                log.warning("the executor ended with status %s; starting it again", status)
+                self._pipes.stop(_STOP_SECONDS)
+                try:
+                    await self.start()
+                except (UnavailableError, OSError) as error:
+                    log.warning("%s", error)
+
+    async def _watch(self, process: subprocess.Popen[bytes]) -> None:
+        """Returns once it has ended. One that is alive and answers nothing is made to."""
+        missed = 0
+        while True:
+            await asyncio.sleep(_WATCH_SECONDS)
+            if process.poll() is not None:
+                return
+            try:
+                await self.reach(_WATCH_SECONDS)
+                missed = 0
+            except TemporaryError:
+                if (missed := missed + 1) == _MISSED_CHECKS:
+                    log.warning("the executor has stopped answering; ending it")
+                    process.kill()
+
+    async def _obey(self, orders: ReleaseSet) -> None:
+        async with self._talking:
+            pipes = self._pipes
+            assert pipes
+            earlier, self._orders = self._orders, orders  # What a restart begins with.
+            word, rest = await _answer(pipes, pipes.send_orders(orders.model_dump_json()))
+            if word == "error":
+                self._orders = earlier
+                raise InvalidRequestError(f"the executor cannot load it: {rest}")
+        if word != "ok":
+            raise UnavailableError("the executor is not running; it is being started again")
+
+    async def _pass_tokens_on(self) -> None:
+        """One that has ended admits nobody, and is told when it starts again."""
+        async with self._admitting:
+            if self._keyring and (pipes := self._pipes):
+                await _answer(pipes, pipes.send_tokens(_KEYRING.dump_json(self._keyring).decode()))
+
+    def _spawn(self) -> subprocess.Popen[bytes]:
+        settings = self._settings
+        self._socket.parent.mkdir(mode=0o700, exist_ok=True)
+        command = [sys.executable, "-P", "-m", "skillyard_skills.executor"]
+        command += [str(settings.skills.absolute()), str(settings.data_dir.absolute())]
+        command += [f"--port={self._port}", f"--socket={self._socket}"]
+        command += [f"--host={settings.host if settings.executor_port else LOOPBACK}"]
+        command += [f"--confirmation-seconds={settings.confirmation_seconds}"]
+        command += [f"--environment={settings.environment}", "--await-orders"]
+        command += [f"--time-zone={settings.time_zone}"] if settings.time_zone else []
+        command += ["--report-calls"] if settings.traces else []
+        if tls := settings.server_tls:
+            command += ["--tls", *(str(path) for path in vars(tls).values() if path)]
+        env = os.environ | {"SKILLYARD_DATABASE": settings.database_url or ""}
+        env.pop("SKILLYARD_TOKEN", None)
+        # In a session of its own, Ctrl-C does not reach it before our requests have drained.
+        return subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True, env=env
+        )
+
+
+async def _answer(pipes: Pipes, exchange: Awaitable[str]) -> tuple[str, str]:
+    try:
+        async with asyncio.timeout(_OBEY_SECONDS):  # No new task: a first line must stay first.
+            word, _, rest = (await exchange).partition(" ")
+    except TimeoutError:
+        pipes.process.kill()
+        return "", "it did not answer in time"
+    return word, rest

@@ -1,0 +1,179 @@
+"""Where a command's answers come from: a running server, or an engine started for the purpose."""
+
+import contextlib
+import difflib
+import getpass
+from collections.abc import AsyncIterator, Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from pydantic import ValidationError
+
+from skillyard import AsyncClient, Backend, InvalidRequestError, NotFoundError
+from skillyard.transport.grpc_backend import GrpcBackend
+from skillyard_server.app.engine import started
+from skillyard_server.app.folder_gate import admitted, folder_to_serve
+from skillyard_server.cli.terminal import status
+from skillyard_server.labels import Label, read_labels
+from skillyard_server.registry.folder import Joined, join
+from skillyard_server.release.calibration import Calibration
+from skillyard_server.settings import Settings
+from skillyard_server.storage.database import StorageError
+from skillyard_server.storage.site import Site, is_stored
+from skillyard_server.traces.recorder import recording
+from skillyard_skills.pack import Pack, load_and_warn
+
+if TYPE_CHECKING:
+    from skillyard_server.routing.engine import Engine
+
+
+@dataclass(frozen=True)
+class Source:
+    flags: Mapping[str, Any]
+    """Settings by name; None where the flag was not given."""
+    target: str | None = None
+    calibrate: Path | None = None
+    learn: Path | None = None
+    remembers: bool = True
+    """Whether what is stored applies: published edits, and a calibration if no rows are given."""
+    falls_back: bool = False
+    """Whether the stable release stands in for a folder whose cards cannot be read."""
+
+    @cached_property
+    def settings(self) -> Settings:
+        try:
+            return Settings(**{name: v for name, v in self.flags.items() if v is not None})
+        except ValidationError as error:
+            fault = error.errors()[0]
+            unknown = fault["type"] == "extra_forbidden"
+            raise InvalidRequestError(
+                " ".join(["setting", *map(str, fault["loc"])])
+                + f": {'there is none of that name' if unknown else fault['msg']}"
+            ) from None
+
+    @cached_property
+    def folder(self) -> Pack:
+        """The pack as it is on disk."""
+        settings = self.settings
+        return folder_to_serve(settings) if self.falls_back else load_and_warn(settings.skills)
+
+    @property
+    def pack(self) -> Pack:
+        return self._joined.pack if self._joined else self.folder
+
+    @cached_property
+    def labels(self) -> list[Label]:
+        if self.calibrate and self.learn:
+            raise InvalidRequestError("give --calibrate or --learn; --learn calibrates too")
+        path = self.calibrate or self.learn
+        return read_labels(path, self.pack.skills, self.settings.max_text_length) if path else []
+
+    @property
+    def stored_at(self) -> Path:
+        return self.settings.data_dir / "calibrations" / f"{self.folder.name}.json"
+
+    @cached_property
+    def calibration_file(self) -> Calibration | None:
+        heeded = self.remembers and not (self.calibrate or self.learn)
+        return Calibration.load(self.stored_at) if heeded else None
+
+    def by_flags_alone_with_skills(self) -> "Source":
+        """With `--skills`, a command that measures depends on its arguments alone."""
+        return replace(self, remembers=self.flags.get("skills") is None)
+
+    @contextlib.asynccontextmanager
+    async def engine(self, *, executing: bool) -> AsyncIterator["Engine"]:
+        """One that is `executing` takes the folder's edits only if they pass the gate."""
+        joined, file = self._joined, self.calibration_file
+        if joined and executing:
+            with contextlib.closing(Site(self.settings, self.folder.name)) as site:
+                joined = await admitted(site, joined, self.settings, status.progress)
+        stored = joined.snapshot.calibration if joined else file
+        async with started(
+            joined.pack if joined else self.folder,
+            self.settings,
+            executing=executing,
+            labels=self.labels,
+            learn=bool(self.learn),
+            stored=None if self.labels else stored,
+            fitted=joined.snapshot.fitted if joined else None,
+            progress=status.progress,
+        ) as engine:
+            # Once there are releases, `up` stores a new fit, and a changed file would undo `learn`.
+            if file and not (joined and joined.stable):
+                file.refresh(engine.release.fitted, self.stored_at)
+            if joined and joined.snapshot == joined.stable:
+                engine.live.swap(replace(engine.release, number=joined.state.stable))
+            yield engine
+
+    @contextlib.asynccontextmanager
+    async def backend(self, *, executing: bool) -> AsyncIterator[Backend]:
+        async with contextlib.AsyncExitStack() as stack:
+            if self.target:
+                self.check_only_a_target()
+                remote = GrpcBackend(self.target, **self.settings.credentials)
+                stack.push_async_callback(remote.close)
+                yield remote
+                return
+            bound = any(each.bound for each in self.pack.skills)
+            engine = await stack.enter_async_context(self.engine(executing=executing and bound))
+            if executing:
+                await self._record(engine, stack)
+            yield engine
+
+    @contextlib.asynccontextmanager
+    async def client(
+        self, *, executing: bool, skill: str | None, timeout: float, roles: Sequence[str] = ()
+    ) -> AsyncIterator[AsyncClient]:
+        """`skill` is checked first, so that a slip costs no start-up and fails no row.
+
+        Only a client that is `executing` leaves traces.
+        """
+        if not self.target:
+            _check_skill(skill, self.pack.entries)
+        async with self.backend(executing=executing) as backend:
+            client = AsyncClient(backend, timeout=timeout, roles=roles, trace=executing)
+            if self.target:
+                _check_skill(skill, [each.id for each in await client.skills()])
+            yield client
+
+    def check_only_a_target(self) -> None:
+        local = {
+            **self.flags,
+            "calibrate": self.calibrate,
+            "learn": self.learn,
+            "data_dir": None,
+            "config": None,
+        }
+        if given := [name for name, value in local.items() if value is not None]:
+            raise InvalidRequestError(f"--{given[0]} has no effect with --target; give it to `up`")
+
+    @cached_property
+    def _joined(self) -> Joined | None:
+        """The stable release with the folder's edits, if anything has been stored."""
+        settings, stored = self.settings, self.calibration_file
+        if not (self.remembers and is_stored(settings, self.folder.name)):
+            return None
+        with contextlib.closing(Site(settings, self.folder.name)) as site:
+            return join(site.registry, self.folder, stored)
+
+    async def _record(self, engine: "Engine", stack: contextlib.AsyncExitStack) -> None:
+        try:
+            site = stack.enter_context(contextlib.closing(Site(self.settings, self.folder.name)))
+            await stack.enter_async_context(recording(site, engine, self.settings))
+        except StorageError as error:
+            status.say(f"No trace is kept: {error}")
+
+
+def local_user() -> str:
+    with contextlib.suppress(KeyError, OSError):
+        return f"{getpass.getuser()} (local)"
+    return "(local)"
+
+
+def _check_skill(skill: str | None, known: Collection[str]) -> None:
+    if skill is not None and skill not in known:
+        near = difflib.get_close_matches(skill, known, 1)
+        raise NotFoundError(f"there is no skill {skill!r}" + "".join(f"; try {n}" for n in near))

@@ -1,0 +1,1 @@
+"""Scores a sentence against cards with the language model."""

@@ -1,0 +1,1 @@
+"""Metrics, and the progress of long jobs."""

@@ -1,0 +1,133 @@
+"""Prometheus metrics: what passes through the server, and the state of its queues and breakers."""
+
+import asyncio
+import contextlib
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from google.protobuf.message import Message
+from prometheus_client import CollectorRegistry, Counter, Histogram, Metric, ProcessCollector
+from prometheus_client import start_http_server as start_exporter
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, SummaryMetricFamily
+from prometheus_client.registry import Collector
+
+from skillyard.errors import SkillyardError
+from skillyard.steps.stages import word
+from skillyard_protos.status import Cause
+from skillyard_protos.v1 import executor_pb2, router_pb2
+from skillyard_skills.executor.serving import LOOPBACK, ListenError, address_of
+
+if TYPE_CHECKING:
+    from skillyard_server.routing.engine import Engine
+
+_SECONDS = (0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30)
+_ENDINGS = ("refused", "completed", "failed", "expired", "cancelled")
+_BREAKER_SECONDS = 2.0
+
+
+class Metrics:
+    def __init__(self) -> None:
+        self._registry = CollectorRegistry()
+        ProcessCollector(registry=self._registry)
+
+        def seconds(name: str, meaning: str, label: str) -> Histogram:
+            full = f"skillyard_{name}_seconds"
+            return Histogram(full, meaning, [label], buckets=_SECONDS, registry=self._registry)
+
+        def count(name: str, meaning: str, *labels: str) -> Counter:
+            return Counter(f"skillyard_{name}", meaning, labels, registry=self._registry)
+
+        self._rpcs = seconds("rpc", "Time for an RPC that was answered.", "method")
+        self._steps = seconds("step", "Time for a step of Handle.", "step")
+        self._skills = seconds("skill", "Time for a call of a skill, with retries.", "skill")
+        self._errors = count("rpc_errors", "RPCs that got an error.", "method", "reason")
+        self._decisions = count("decisions", "Commands decided by Handle.", "decision")
+        self._calls = count("skill_calls", "Calls of a skill.", "skill", "outcome")
+
+    def watch(self, engine: "Engine") -> None:
+        self._registry.register(_State(engine, asyncio.get_running_loop()))
+
+    def export(self, port: int, host: str = LOOPBACK) -> str:
+        """Serves them until the process ends, and returns the address."""
+        try:
+            exporter, _ = start_exporter(port, host, self._registry)
+        except OSError as error:
+            raise ListenError(f"cannot listen on port {port}: {error.strerror}") from error
+        return address_of(host, exporter.server_port)
+
+    def refused(self, method: str, cause: Cause) -> None:
+        self._errors.labels(method, cause.name).inc()
+
+    def answered(self, method: str, request: Message, response: Message, seconds: float) -> None:
+        self._rpcs.labels(method).observe(seconds)
+        if isinstance(response, executor_pb2.ExecuteResponse):
+            assert isinstance(request, executor_pb2.ExecuteRequest)
+            self._called(request.skill, response, seconds)
+        if isinstance(response, router_pb2.HandleResponse):
+            assert isinstance(request, router_pb2.HandleRequest)
+            if response.trace_id == request.trace_id:  # Or it is an earlier request's answer.
+                self._handled(request.conversation.pending, response)
+
+    def _handled(self, pending: router_pb2.Pending, response: router_pb2.HandleResponse) -> None:
+        """Commands that waited for an answer bring back stages that were counted before."""
+        counted = [stage for c in (pending.command, *pending.remaining) for stage in c.stages]
+        for command in response.commands:
+            for stage in (stage for stage in command.stages if stage not in counted):
+                self._steps.labels(stage.name).observe(took := stage.duration.ToNanoseconds() / 1e9)
+                if stage.name == "gate":
+                    self._decisions.labels(word(router_pb2.Decision, command.decision)).inc()
+                if stage.name == "execute":
+                    self._called(command.skill, command.execution, took)
+
+    def _called(self, skill: str, answer: executor_pb2.ExecuteResponse, seconds: float) -> None:
+        if not answer.replayed:
+            self._skills.labels(skill).observe(seconds)
+            outcome = "fallback" if answer.fallback else word(executor_pb2.Outcome, answer.outcome)
+            self._calls.labels(skill, outcome).inc()
+
+
+class _State(Collector):
+    """Read at each scrape, on the exporter's thread."""
+
+    def __init__(self, engine: "Engine", loop: asyncio.AbstractEventLoop) -> None:
+        self._engine, self._loop = engine, loop
+
+    def collect(self) -> Iterator[Metric]:
+        yield from self._queues()
+        lookups = CounterMetricFamily(
+            "skillyard_cache_lookups", "Hits and misses.", labels=["cache", "result"]
+        )
+        engine = self._engine
+        caches = {"embeddings": engine.embedding_lookups, "cards": engine.inference.card_lookups}
+        for cache, results in caches.items():
+            for result in ("hit", "miss"):
+                lookups.add_metric([cache, result], results[result])
+        yield lookups
+        yield self._breakers()
+
+    def _queues(self) -> list[Metric]:
+        depth = GaugeMetricFamily("skillyard_queue_depth", "Requests waiting.", labels=["queue"])
+        wait = SummaryMetricFamily("skillyard_queue_wait_seconds", "Waiting.", labels=["queue"])
+        size = SummaryMetricFamily("skillyard_batch_items", "Items in a batch.", labels=["queue"])
+        ended = CounterMetricFamily(
+            "skillyard_queue_requests", "How requests ended.", labels=["queue", "ending"]
+        )
+        for queue, stats in self._engine.inference.stats.items():
+            depth.add_metric([queue], stats.depth)
+            wait.add_metric([queue], stats.items, stats.wait_seconds)
+            size.add_metric([queue], stats.batches, stats.items)
+            for ending in _ENDINGS:
+                ended.add_metric([queue, ending], getattr(stats, ending))
+        return [depth, wait, size, ended]
+
+    def _breakers(self) -> Metric:
+        """Empty while the executor does not answer."""
+        states = GaugeMetricFamily(
+            "skillyard_breaker_state", "1 closed, 2 open, 3 half open.", labels=["skill"]
+        )
+        asking = self._engine.breakers(_BREAKER_SECONDS)
+        with contextlib.suppress(SkillyardError, TimeoutError):
+            answer = asyncio.run_coroutine_threadsafe(asking, self._loop).result(_BREAKER_SECONDS)
+            for skill, state in sorted(answer.items()):
+                states.add_metric([skill], state)
+        return states

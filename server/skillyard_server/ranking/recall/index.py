@@ -1,0 +1,47 @@
+"""Each skill's centre in FAISS and in a keyword index."""
+
+import faiss
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from skillyard_server.models.backbone import Vectors
+from skillyard_server.ranking.recall.space import Point, Points, unit_rows
+from skillyard_server.ranking.recipe import Recipe
+
+MAX_CANDIDATES = 20
+
+Numbers = NDArray[np.intp]
+
+
+class SkillIndex:
+    def __init__(self, points: Points, members: sparse.csr_array, recipe: Recipe) -> None:
+        """`members` is [skills, texts]: one where the text asks for the skill."""
+        sentence = unit_rows(members @ points.sentence) * recipe.sentence
+        sketch = unit_rows(members @ points.sketch) * recipe.sketch
+        self.centres = np.hstack([sentence, sketch])
+        self._vectors = faiss.IndexFlatIP(self.centres.shape[1])
+        self._vectors.add(self.centres)
+        keywords = members @ points.keywords
+        lengths = np.sqrt(keywords.multiply(keywords).sum(axis=1)) + 1e-12
+        self._keywords = sparse.csr_array(keywords * (recipe.keywords / lengths)[:, None])
+
+    def nearest(self, point: Point, among: Numbers) -> Numbers:
+        """Those of `among` that either index puts near one point, in no order."""
+        if len(among) <= MAX_CANDIDATES:
+            return among
+        selector = faiss.IDSelectorBatch(among) if len(among) < len(self.centres) else None
+        only = faiss.SearchParameters()
+        only.sel = selector
+        _, by_vector = self._vectors.search(_dense(point)[None], MAX_CANDIDATES, params=only)
+        by_keyword = np.argpartition(-(self._keywords @ point.keywords)[among], MAX_CANDIDATES)
+        return np.union1d(by_vector[0], among[by_keyword[:MAX_CANDIDATES]])
+
+    def similarity(self, point: Point, skills: Numbers) -> Vectors:
+        scores: Vectors = self.centres[skills] @ _dense(point)
+        scores += (self._keywords @ point.keywords)[skills]
+        return scores
+
+
+def _dense(point: Point) -> Vectors:
+    return np.concatenate([point.sentence, point.sketch])

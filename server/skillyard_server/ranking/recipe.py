@@ -1,0 +1,40 @@
+"""What goes into the ranker. The benchmark leaves out one part at a time to see what it adds."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+from skillyard.text.language import language_of
+
+SIGNALS = ("sentence", "sketch", "keywords", "head", "descriptions")
+# With Chinese rows to learn from, characters say more than the encoder's gist of the sentence.
+_FOR_CHINESE_ROWS = {"sentence": 0.2, "sketch": 0.5, "keywords": 0.3}
+
+
+@dataclass(frozen=True)
+class Recipe:
+    # The shares of the three views.
+    sentence: float = 0.35
+    sketch: float = 0.45
+    keywords: float = 0.2
+    head: bool = True
+    """Without it, candidates keep the order of their centres."""
+    descriptions: bool = True
+    hierarchy: bool = False
+    """Choose groups first, and skills among them."""
+
+    def for_rows(self, texts: Sequence[str], trust: float) -> Self:
+        """With the views' shares moved as far as the learned rows are Chinese, and trusted."""
+        moved = trust * sum(language_of(text) == "zh" for text in texts) / max(len(texts), 1)
+        shares: dict[str, Any] = {
+            view: (1 - moved) * getattr(self, view) + moved * share
+            for view, share in _FOR_CHINESE_ROWS.items()
+        }
+        return replace(self, **shares)
+
+    def without(self, signal: str) -> Self:
+        changes: dict[str, Any] = {signal: False}
+        if signal in (views := SIGNALS[:3]):
+            rest = 1 - getattr(self, signal)
+            changes = {view: getattr(self, view) / rest for view in views} | {signal: 0.0}
+        return replace(self, **changes)

@@ -1,0 +1,151 @@
+"""Everything that one encoder pass says about a sentence: its candidates, and their signals."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from scipy import sparse
+
+from skillyard_protos.v1.skill_pb2 import Skill
+from skillyard_server.models.backbone import Vectors
+from skillyard_server.ranking.recall.groups import Groups
+from skillyard_server.ranking.recall.index import Numbers, SkillIndex
+from skillyard_server.ranking.recall.space import Point, Sample, Space
+from skillyard_server.ranking.recall.triggers import Triggers
+from skillyard_server.ranking.recipe import Recipe
+from skillyard_server.ranking.rerank.head import Head, Nearness
+from skillyard_server.ranking.trust import spread_of, trust_in
+
+Signals = dict[str, float]
+
+# What a trigger of weight 1 adds, on the scale on which a card's own example scores 1.
+TRIGGER_SHARE = 0.5
+_BROAD_TEXTS, _FAVOURITES = 20, 2
+_SEVERAL, _HANDICAP = 4, 0.1
+_CLEAR = 0.3  # Above every other output, none included, by more than this is no surer.
+
+
+@dataclass(frozen=True)
+class Query:
+    """What recall and rerank both need of a sentence."""
+
+    sample: Sample
+    point: Point
+    fired: Mapping[str, float]
+    nearness: Nearness
+    head: Vectors
+    """For each skill, and last for none."""
+
+
+class Ranker:
+    def __init__(
+        self,
+        skills: Sequence[Skill],
+        samples: Sequence[Sample],
+        exclusions: Sequence[Sample],
+        triggers: Triggers,
+        recipe: Recipe,
+    ) -> None:
+        self.samples = samples
+        self._remade = partial(
+            Ranker, skills, exclusions=exclusions, triggers=triggers, recipe=recipe
+        )
+        self._ids = [skill.id for skill in skills]
+        rows = [sample for sample in samples if sample.row]
+        trust = trust_in([row.skill for row in rows], len(skills))
+        recipe = recipe.for_rows([row.text for row in rows], trust)
+        self._triggers, self._recipe = triggers, recipe
+        # One more output, after the skills, for texts that ask for none.
+        self._numbers = {skill: number for number, skill in enumerate([*self._ids, None])}
+        self._space = Space(samples)
+        self._points, self._owners = self._space.place(samples), self._numbered(samples)
+        self._excluded = self._space.place(exclusions) if exclusions else None
+        self._excluders = self._numbered(exclusions)
+
+        cells = (self._owners, range(len(samples)))
+        ones = np.ones(len(samples), np.float32)
+        targets = sparse.csr_array((ones, cells), shape=(len(self._numbers), len(samples)))
+        self._index = SkillIndex(self._points, targets[:-1], recipe)
+        # Rows of several skills show which is common. Rows of one show only what somebody chose.
+        spread = spread_of([row.skill for row in rows], min(len(skills) - 1, _SEVERAL))
+        self._sizes = np.bincount(self._owners)
+        lopsided = spread * float(np.square(self._sizes[:-1] / len(samples)).sum())
+        self._head = Head(self._points, targets, recipe, lopsided)
+        self._handicaps = (1 - spread) * self._handicaps_for(rows)
+        self._groups = None
+        if recipe.hierarchy:
+            stated = [skill.group for skill in skills]
+            self._groups = Groups(stated, self._index.centres, self._points, targets[:-1], recipe)
+
+    def without(self, texts: Collection[str]) -> "Ranker":
+        """One that has not seen these texts. An output keeps its card's last text all the same."""
+        kept = {sample.skill: sample for sample in self.samples if not sample.row}
+        return self._remade([s for s in self.samples if s.text not in texts or s is kept[s.skill]])
+
+    def query(self, sample: Sample) -> Query:
+        point = self._space.point(sample)
+        nearness = Nearness(self._points, point, self._recipe)
+        head = self._head.scores(nearness)
+        head = head - self._handicaps * (1 - head.clip(0, 1))
+        return Query(sample, point, self._triggers.fired(sample.said), nearness, head)
+
+    def recall(self, query: Query, limit: int, barred: Collection[str] = ()) -> dict[str, float]:
+        """The closest skills that are not `barred`, best first, each with its score."""
+        point, fired = query.point, query.fired
+        among = np.delete(np.arange(len(self._ids)), [self._numbers[skill] for skill in barred])
+        if self._groups and len(among):
+            among = self._groups.narrow(point, among, limit)
+        triggered = [self._numbers[skill] for skill in fired if skill not in barred]
+        broad = self._broad_favourites(query, among, limit)
+        near = np.union1d(
+            self._index.nearest(point, among), np.array([*triggered, *broad], np.intp)
+        )
+        scores = self._index.similarity(point, near)
+        scores += [TRIGGER_SHARE * fired.get(self._ids[number], 0.0) for number in near]
+        best = sorted(range(len(near)), key=lambda at: (near[at] not in broad, -scores[at]))[:limit]
+        best.sort(key=lambda at: -scores[at])
+        return {self._ids[near[at]]: float(scores[at]) for at in best}
+
+    def signals(self, query: Query, skills: Sequence[str]) -> dict[str, Signals]:
+        point, fired = query.point, query.fired
+        numbers = np.array([self._numbers[skill] for skill in skills])
+        head, similarity = query.head, self._index.similarity(point, numbers)
+        exclusion = self._exclusion(point, query.nearness, numbers)
+        second, first = np.partition(head, -2)[-2:]
+        rivals = np.where(head[numbers] == first, second, first)
+        return {
+            skill: {
+                "head": float(head[numbers[at]] if self._recipe.head else similarity[at]),
+                "similarity": float(similarity[at]),
+                "no_skill": float(head[-1]),
+                "clearance": min(float(head[numbers[at]] - rivals[at]), _CLEAR),
+                "exclusion": exclusion[at],
+                "trigger": TRIGGER_SHARE * fired.get(skill, 0.0),
+            }
+            for at, skill in enumerate(skills)
+        }
+
+    def _exclusion(self, point: Point, nearness: Nearness, skills: Numbers) -> list[float]:
+        """From 0, where a skill's own texts are the nearer, to 1 for an exclusion's very words."""
+        if self._excluded is None:
+            return [0.0] * len(skills)
+        against = Nearness(self._excluded, point, self._recipe)
+        owns = (nearness.greatest(self._owners == skill) for skill in skills)
+        return [
+            max(against.greatest(self._excluders == skill) - own, 0) / (1.01 - own)
+            for skill, own in zip(skills, owns, strict=True)
+        ]
+
+    def _broad_favourites(self, query: Query, among: Numbers, limit: int) -> list[int]:
+        """Those of the head's best skills that have many texts, whose centre may be near none."""
+        best = among[np.argsort(-query.head[among])[: min(_FAVOURITES, limit)]]
+        return [int(n) for n in best if self._recipe.head and self._sizes[n] > _BROAD_TEXTS]
+
+    def _handicaps_for(self, rows: Sequence[Sample]) -> Vectors:
+        """What offsets the pull of an output's rows on doubtful sentences."""
+        counts = np.bincount(self._numbered(rows), minlength=len(self._sizes))
+        return np.asarray(_HANDICAP * np.log((counts / (self._sizes - counts)).clip(1)), np.float32)
+
+    def _numbered(self, samples: Sequence[Sample]) -> Numbers:
+        return np.array([self._numbers[sample.skill] for sample in samples], np.intp)

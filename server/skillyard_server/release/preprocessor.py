@@ -1,0 +1,80 @@
+"""Gives a pack's cards and its speakers' sentences the same treatment on the way to the models."""
+
+from skillyard.text.alignment import Aligned
+from skillyard.text.language import language_of
+from skillyard.text.normalize import Normalizer
+from skillyard_protos.v1.skill_pb2 import Skill
+from skillyard_protos.values import from_value
+from skillyard_server.arguments.extract import Extractor
+from skillyard_server.arguments.fields import in_words
+from skillyard_server.arguments.vocabulary import cue
+from skillyard_skills.pack import Pack
+
+_ANY_ENTITY = {"zh": "设备", "en": "it"}
+_REQUEST = {"zh": "帮我{}", "en": "Can you {}?"}
+_MEMBERS = 8
+_OUTLINE = 600  # Characters.
+
+
+class Preprocessor:
+    def __init__(self, pack: Pack) -> None:
+        self.normalize = Normalizer(pack.synonyms)
+        examples = {skill: entry.example_arguments for skill, entry in pack.entries.items()}
+        self.extractor = Extractor(pack.skills, self.normalize, examples)
+        self._kinds = _kinds(pack)
+
+    def for_encoder(self, text: str) -> str:
+        return self.masked(self.normalize(text)).text
+
+    def masked(self, sentence: str) -> Aligned:
+        """Entities of a kind read alike, or 12号机 would pull towards the cards that name it."""
+        language, edits = language_of(sentence), []
+        for mention in self.extractor.entities(sentence):
+            kinds = (self._kinds.get((language, str(value))) for value in mention.values)
+            edits.append((*mention.span, next(filter(None, kinds), _ANY_ENTITY[language])))
+        return Aligned.of(sentence).edited(edits)
+
+    def for_model(self, skill: Skill) -> Skill:
+        copy = Skill()
+        copy.CopyFrom(skill)
+        copy.card.examples[:] = map(self.normalize, skill.card.examples)
+        return copy
+
+
+def _kinds(pack: Pack) -> dict[tuple[str, str], str]:
+    """For a language and a choice, the shortest label of a field that takes it."""
+    labelled = {
+        (label, language, str(from_value(choice.value)))
+        for skill in pack.skills
+        for parameter in skill.inputs
+        for language, label in parameter.rules.label.items()
+        for choice in parameter.rules.choices
+    }
+    longest_first = sorted(labelled, key=lambda each: (-len(each[0]), each))
+    return {(language, value): label for label, language, value in longest_first}
+
+
+def summary_of(skill: Skill) -> str:
+    """The card's description without what it rules out; failing that, its name in words."""
+    return cue("exclusion").sub("", skill.card.description).strip(" \n,，;；.。") or in_words(
+        skill.card.name
+    )
+
+
+def outline_of(skill: Skill) -> list[str]:
+    """Texts that stand in for a tool's examples: its summary put as a request, its parameters'
+    names and members, and their descriptions."""
+    opening = cue("description_aside").split(summary_of(skill))[0]
+    request = _REQUEST[language_of(opening)].format(cue("third_person").sub(r"\1", opening.lower()))
+    words = [parameter.name for parameter in skill.inputs]
+    words += (str(from_value(c.value)) for p in skill.inputs for c in p.rules.choices[:_MEMBERS])
+    heads = (cue("description_aside").split(p.rules.description)[0] for p in skill.inputs)
+    named = f"{in_words(skill.id)}: {', '.join(map(in_words, words))}" if words else ""
+    return [text[:_OUTLINE] for text in (request, named, ". ".join(filter(None, heads))) if text]
+
+
+def exclusions_of(skill: Skill) -> list[str]:
+    """What a card rules out, in its description too, each as a speaker would ask for it."""
+    found = [match[0] for match in cue("exclusion").finditer(skill.card.description)]
+    topics = (cue("not_for").sub("", text.strip()) for text in [*skill.card.exclusions, *found])
+    return [topic for topic in topics if topic.strip(" ,，;；.。")]

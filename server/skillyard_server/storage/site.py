@@ -1,0 +1,77 @@
+"""All that is stored about one pack. None of it needs a model."""
+
+from functools import cached_property
+from pathlib import Path
+
+from skillyard_server.feedback.store import FeedbackStore
+from skillyard_server.registry.servers import Servers
+from skillyard_server.registry.store import Registry
+from skillyard_server.registry.tokens import Tokens
+from skillyard_server.settings import Settings
+from skillyard_server.storage.database import DamagedFileError, Database, StorageError
+from skillyard_server.storage.token_copy import TOKEN_COPY, copy_tokens
+from skillyard_server.traces.store import TraceStore
+from skillyard_skills.storage.private_files import close_data_folder, private_folder
+
+_REGISTRY, _TRACES = "registry.db", "traces.db"
+
+
+def registry_path(data_dir: Path, pack: str) -> Path:
+    return sites_in(data_dir) / pack / _REGISTRY
+
+
+def sites_in(data_dir: Path) -> Path:
+    return data_dir / "sites"
+
+
+def stored_sites(data_dir: Path) -> list[str]:
+    return sorted(each.name for each in sites_in(data_dir).glob("*") if _was_begun(each))
+
+
+def is_stored(settings: Settings, pack: str) -> bool:
+    return bool(settings.database) or _was_begun(sites_in(settings.data_dir) / pack)
+
+
+class Site:
+    def __init__(self, settings: Settings, pack: str) -> None:
+        path, self._url = registry_path(settings.data_dir, pack), settings.database_url
+        self.folder = path.parent
+        try:
+            if self._url:
+                close_data_folder(settings.data_dir)
+            else:
+                private_folder(self.folder, settings.data_dir)
+                if _was_begun(self.folder) and not path.exists():
+                    raise DamagedFileError(f"{path} is missing")
+            self.registry = Registry(Database(path, "registry", self._url))
+        except DamagedFileError as error:
+            raise DamagedFileError(
+                f"{error}. Run `skillyard restore BACKUP` with the same --data-dir and --skills. "
+                f"With no backup, move {self.folder} away to begin again from the pack's folder, "
+                "without its tokens, published edits and feedback"
+            ) from error
+        except OSError as error:
+            raise StorageError(f"{error.filename}: {error.strerror}") from error
+        self.tokens, self.servers = Tokens(self.registry), Servers(self.registry)
+        self.feedback = FeedbackStore(self.registry)
+        self.copy_tokens()
+
+    @cached_property
+    def traces(self) -> TraceStore:
+        """Opened when first wanted, since routing goes on without it."""
+        return TraceStore(Database(self.folder / _TRACES, "traces", self._url))
+
+    def copy_tokens(self) -> None:
+        """After each change to them. A shared database changes on other machines too."""
+        if not self._url:
+            copy_tokens(self.registry.database, self.folder)
+
+    def close(self) -> None:
+        self.registry.database.close()
+        if "traces" in vars(self):
+            self.traces.database.close()
+
+
+def _was_begun(folder: Path) -> bool:
+    """The other two are written only once there is a registry."""
+    return any((folder / name).exists() for name in (_REGISTRY, _TRACES, TOKEN_COPY))

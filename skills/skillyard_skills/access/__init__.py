@@ -1,0 +1,1 @@
+"""Who a caller is, and which skills they may use."""

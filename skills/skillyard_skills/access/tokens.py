@@ -1,0 +1,68 @@
+"""Who a caller is. The server and the executor each ask, and get the same answer."""
+
+import hashlib
+import secrets
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+
+from skillyard_protos.status import Cause
+from skillyard_skills.access.refusal import RefusedError
+
+ADMIN, EDITOR = "admin", "editor"
+
+
+@dataclass(frozen=True)
+class Principal:
+    """Without a name it is the owner, who is believed about the caller and roles it acts for."""
+
+    name: str = ""
+    roles: tuple[str, ...] = ()
+
+    def caller(self, stated: str) -> str:
+        """A principal may speak for many people, and never for another principal's."""
+        return "/".join(filter(None, [self.name, stated]))
+
+    def speaks_for(self, caller: str) -> bool:
+        return not self.name or self.name in (caller, caller.partition("/")[0])
+
+    def roles_for(self, stated: Collection[str]) -> Collection[str]:
+        if not self.name:
+            return stated
+        return [role for role in self.roles if role in stated] if stated else self.roles
+
+    def may(self, role: str) -> bool:
+        """For operating the server. On a card, `admin` is a role like any other."""
+        return not self.name or role in self.roles or ADMIN in self.roles
+
+
+OWNER, ANONYMOUS = Principal(), Principal("(anonymous)")  # No token's name has brackets.
+NO_TOKEN = ""
+
+
+@dataclass(frozen=True)
+class Keyring:
+    principals: Mapping[str, Principal] | None = None
+    """By the hash of each valid token, or NO_TOKEN. None where only the owner can call at all:
+    inside a process, or through a private socket."""
+
+    def principal(self, authorization: str) -> Principal:
+        """Raises RefusedError."""
+        if self.principals is None:
+            return OWNER
+        if not authorization and NO_TOKEN in self.principals:
+            return self.principals[NO_TOKEN]
+        scheme, _, token = authorization.partition(" ")
+        if scheme.lower() == "bearer" and (principal := self.principals.get(hashed(token.strip()))):
+            return principal
+        missing = "a token is needed, which the server's owner makes with `skillyard token create`"
+        cause = "the token is unknown or revoked" if authorization else missing
+        raise RefusedError(Cause.UNAUTHENTICATED, f"{cause}; nothing ran")
+
+
+def new_token() -> str:
+    return f"sky_{secrets.token_urlsafe(32)}"
+
+
+def hashed(token: str) -> str:
+    """Tokens are long and random, so a quick hash is enough."""
+    return hashlib.sha256(token.encode(errors="replace")).hexdigest()

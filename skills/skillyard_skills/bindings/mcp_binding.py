@@ -1,0 +1,105 @@
+"""Calls a tool of an MCP server for a skill, over one connection that the server's tools share."""
+
+import asyncio
+import os
+from collections.abc import Sequence
+from typing import Any
+
+from mcp import Client, MCPError, types
+from pydantic import ValidationError
+
+from skillyard_protos.v1 import executor_pb2 as pb
+from skillyard_protos.v1.skill_pb2 import EFFECT_READ, Parameter
+from skillyard_protos.values import from_struct, to_struct, with_integers
+from skillyard_skills.bindings.answers import MAX_ANSWER_BYTES, from_json
+from skillyard_skills.bindings.background import background_loop
+from skillyard_skills.bindings.handler import Call, SkillError, UnreachableError
+from skillyard_skills.bindings.mcp_connection import connection_to
+from skillyard_skills.bindings.outcomes import FaultError, LateRefusalError
+from skillyard_skills.pack import Entry
+from skillyard_skills.pack.bindings import McpBinding
+from skillyard_skills.pack.placeholders import with_variables
+
+# The SDKs use these codes too for what a tool raises halfway, and for an answer that they reject.
+_REFUSALS = (types.INVALID_PARAMS, types.METHOD_NOT_FOUND, types.INVALID_REQUEST)
+_FAULTS = {types.CONNECTION_CLOSED: pb.FAULT_ANSWER_LOST, types.REQUEST_TIMEOUT: pb.FAULT_TIMEOUT}
+_EXCERPT = 500
+
+
+class McpHandler:
+    def __init__(self, binding: McpBinding, entry: Entry) -> None:
+        with_variables(binding.server.model_dump(), os.environ)  # One that is unset is found now.
+        self._tool, self._entry = binding.tool, entry
+        self._reads = entry.skill.effect == EFFECT_READ
+        self._loop = background_loop("mcp")
+        self._connection = connection_to(binding.server.model_dump_json())
+
+    def __call__(self, call: Call, arguments: dict[str, Any]) -> Any:
+        inputs = self._entry.skill.inputs
+        # Many servers want 7 for a `number`, not 7.0.
+        arguments = _with_nulls(inputs, with_integers(inputs, from_struct(to_struct(arguments))))
+        result = asyncio.run_coroutine_threadsafe(self._call(arguments), self._loop).result()
+        blocks = (
+            b.text if isinstance(b, types.TextContent) else f"[{b.type}]" for b in result.content
+        )
+        text, structured = "\n".join(blocks), result.structured_content
+        if result.is_error:
+            raise LateRefusalError(text[:_EXCERPT] or "the tool reported an error")
+        if len(result.model_dump_json().encode()) > MAX_ANSWER_BYTES:
+            raise FaultError(pb.FAULT_CONTRACT, "the answer is larger than 1 MiB")
+        whole = dict(text=text, structured=structured)
+        return from_json(self._entry, structured, whole, arguments=arguments, done=True)
+
+    async def _call(self, arguments: dict[str, Any]) -> types.CallToolResult:
+        timeout, sent = self._entry.policy.timeout, False
+        try:
+            # Connecting ends well before the attempt does, which leaves the tool its time.
+            async with asyncio.timeout(timeout), self._connection.client(timeout / 2) as client:
+                unlisted = not self._reads and await self._is_unlisted(client)
+                sent = True
+                return await self._send(client, arguments)
+        except TimeoutError as error:
+            if not sent:
+                raise UnreachableError(f"no list of tools within {timeout:g} s") from error
+            raise FaultError(pb.FAULT_TIMEOUT, f"no answer within {timeout:g} s") from error
+        except ValidationError as error:
+            cause = f"the answer is not a tool's result: {error.errors()[0]['input']!r}"
+            raise FaultError(pb.FAULT_CONTRACT, cause[:_EXCERPT]) from error
+        except MCPError as error:
+            said = error.message[:_EXCERPT]
+            if error.code in _REFUSALS:
+                raise (SkillError if unlisted else LateRefusalError)(said) from error
+            raise FaultError(_FAULTS.get(error.code, pb.FAULT_CRASH), said) from error
+
+    async def _is_unlisted(self, client: Client) -> bool:
+        """The SDK also learns from the list which arguments the tool wants as headers."""
+        try:
+            page = await client.list_tools()
+            while all(tool.name != self._tool for tool in page.tools):
+                if not page.next_cursor:
+                    return True
+                page = await client.list_tools(cursor=page.next_cursor)
+        except (MCPError, ValidationError) as error:  # Only the list may be at fault.
+            if isinstance(error, MCPError) and error.code == types.CONNECTION_CLOSED:
+                raise UnreachableError(error.message) from error
+        return False
+
+    async def _send(self, client: Client, arguments: dict[str, Any]) -> types.CallToolResult:
+        """`Client` sends a call again when its server asks for that. Its session never does."""
+        if self._reads:
+            return await client.call_tool(self._tool, arguments)
+        result = await client.session.call_tool(self._tool, arguments, allow_input_required=True)
+        if not isinstance(result, types.CallToolResult):
+            raise FaultError(pb.FAULT_CONTRACT, "the tool stopped, and asks to be called again")
+        return result
+
+
+def _with_nulls(parameters: Sequence[Parameter], value: Any) -> Any:
+    """A tool whose schema requires a field that may be null is sent the null."""
+    if isinstance(value, list):
+        return [_with_nulls(parameters, item) for item in value]
+    if not isinstance(value, dict):
+        return value
+    nulls = {p.name: None for p in parameters if p.rules.default_value.HasField("null_value")}
+    inner = {p.name: _with_nulls(p.fields, value[p.name]) for p in parameters if p.name in value}
+    return nulls | value | inner

@@ -1,0 +1,1 @@
+"""Databases and private files, for the journal and for the server's stores."""
