@@ -4,10 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from skillyard.steps.stages import word
 from skillyard_protos.v1 import executor_pb2, router_pb2
 from skillyard_protos.v1.skill_pb2 import ArgumentProblem, Skill
-from skillyard_protos.values import from_struct, with_integers
+from skillyard_protos.values import enum_name, from_struct, with_integers
 
 
 @dataclass(frozen=True, repr=False)
@@ -24,12 +23,12 @@ class Command:
     @property
     def decision(self) -> str:
         """execute, execute_logged, confirm, clarify, ask_argument or reject."""
-        return word(router_pb2.Decision, self.message.decision)
+        return enum_name(router_pb2.Decision, self.message.decision)
 
     @property
     def reason(self) -> str:
         """Why it was decided so: a value of `Reason`, such as confidence or negation."""
-        return word(router_pb2.Reason, self.message.reason)
+        return enum_name(router_pb2.Reason, self.message.reason)
 
     @property
     def skill(self) -> str | None:
@@ -72,7 +71,7 @@ class Command:
     def outcome(self) -> str | None:
         """done, failed, partial or unknown; None when nothing was run."""
         outcome = self.message.execution.outcome
-        return word(executor_pb2.Outcome, outcome) if outcome else None
+        return enum_name(executor_pb2.Outcome, outcome) if outcome else None
 
     @property
     def output(self) -> dict[str, Any] | None:
@@ -117,7 +116,7 @@ class Result(Command):
     def question(self) -> str | None:
         """What the reply asks: confirmation, choice, argument, suggestion, or nothing."""
         question = self.response.conversation.pending.question
-        return word(router_pb2.Question, question) if question else None
+        return enum_name(router_pb2.Question, question) if question else None
 
     @property
     def needs_confirmation(self) -> bool:

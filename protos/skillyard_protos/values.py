@@ -78,3 +78,9 @@ def as_integer(parameter: Parameter, value: Any) -> Any:
     if numeric and isinstance(value, str) and _LONG.fullmatch(value):
         return int(value) if abs(int(value)) >= EXACT_INTEGERS else value
     return value
+
+
+def enum_name(enum: Any, number: int) -> str:
+    """An enum value as people write it: DECISION_ASK_ARGUMENT is "ask_argument"."""
+    name: str = enum.Name(number) if number in enum.values() else str(number)
+    return name.removeprefix(enum.Name(0).removesuffix("UNSPECIFIED")).lower()

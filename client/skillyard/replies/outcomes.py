@@ -1,20 +1,21 @@
 """Says what came of a call. What it says of a result comes from the executor alone."""
 
 import logging
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
 from skillyard.replies.wording import Wording
-from skillyard.steps.stages import word
-from skillyard.transport.catalog import Catalog
 from skillyard_protos.templates import LimitError, Sandbox, budget
 from skillyard_protos.v1 import executor_pb2 as pb
 from skillyard_protos.v1.skill_pb2 import EFFECT_READ, KIND_PLAN, Replies, Skill
-from skillyard_protos.values import from_struct
+from skillyard_protos.values import enum_name, from_struct
 
 log = logging.getLogger("skillyard")
 
 MAX_REPLY_LENGTH = 100_000
+
+Describe = Callable[[str], Skill]  # A skill, by its id.
 
 _compiled = lru_cache(maxsize=1024)(Sandbox().template)
 
@@ -23,22 +24,22 @@ def outcome_of(
     skill_id: str,
     arguments: dict[str, Any],
     execution: pb.ExecuteResponse,
-    catalog: Catalog,
+    describe: Describe,
     words: Wording,
 ) -> list[str]:
-    skill = catalog.described(skill_id)
+    skill = describe(skill_id)
     call, failure = words.call(skill, arguments), _failure(skill, execution, words)
     if execution.outcome != pb.OUTCOME_DONE:
-        lines = [words.say(word(pb.Outcome, execution.outcome), call=call, failure=failure)]
+        lines = [words.say(enum_name(pb.Outcome, execution.outcome), call=call, failure=failure)]
         if execution.steps:
             lines = [
                 words.say("flow_stopped", call=call),
-                *_steps(skill, execution, catalog, words),
+                *_steps(skill, execution, describe, words),
             ]
     elif skill.kind == KIND_PLAN:
-        lines = [words.say("plan", call=call), *_planned(execution, catalog, words)]
+        lines = [words.say("plan", call=call), *_planned(execution, describe, words)]
     elif execution.fallback:
-        other = catalog.described(execution.fallback)
+        other = describe(execution.fallback)
         lines = [
             words.say("fallback", call=call, failure=failure, skill=words.name(other)),
             *_result(other, arguments, from_struct(execution.result), words),
@@ -46,21 +47,23 @@ def outcome_of(
     else:
         lines = _result(skill, arguments, from_struct(execution.result), words)
         if any(step.response.fallback for step in execution.steps):
-            lines += _steps(skill, execution, catalog, words)
+            lines += _steps(skill, execution, describe, words)
     if execution.replayed:
         lines[0] = words.say("replayed", call=call, reply=lines[0])
     return lines
 
 
 def _steps(
-    skill: Skill, execution: pb.ExecuteResponse, catalog: Catalog, words: Wording
+    skill: Skill, execution: pb.ExecuteResponse, describe: Describe, words: Wording
 ) -> list[str]:
     started = [
-        " ".join(outcome_of(step.skill, from_struct(step.arguments), step.response, catalog, words))
+        " ".join(
+            outcome_of(step.skill, from_struct(step.arguments), step.response, describe, words)
+        )
         for step in execution.steps
     ]
     left = [
-        words.say("not_run", text=words.name(catalog.described(step)))
+        words.say("not_run", text=words.name(describe(step)))
         for step in skill.steps[len(started) :]
     ]
     lines = [words.say("offer", number=n, skill=line) for n, line in enumerate(started + left, 1)]
@@ -71,9 +74,9 @@ def _steps(
     return lines
 
 
-def _planned(execution: pb.ExecuteResponse, catalog: Catalog, words: Wording) -> list[str]:
+def _planned(execution: pb.ExecuteResponse, describe: Describe, words: Wording) -> list[str]:
     calls = (
-        words.call(catalog.described(step.skill), from_struct(step.arguments))
+        words.call(describe(step.skill), from_struct(step.arguments))
         for step in execution.suggestions
     )
     return [words.say("offer", number=number, skill=call) for number, call in enumerate(calls, 1)]
@@ -82,7 +85,7 @@ def _planned(execution: pb.ExecuteResponse, catalog: Catalog, words: Wording) ->
 def _failure(skill: Skill, execution: pb.ExecuteResponse, words: Wording) -> str:
     if execution.fault in (pb.FAULT_UNSPECIFIED, pb.FAULT_REPORTED):
         return _replies(skill, words).failures.get(execution.failure) or execution.failure
-    return words.say(f"fault.{word(pb.Fault, execution.fault)}", detail=execution.failure)
+    return words.say(f"fault.{enum_name(pb.Fault, execution.fault)}", detail=execution.failure)
 
 
 def _replies(skill: Skill, words: Wording) -> Replies:

@@ -6,14 +6,13 @@ from skillyard.replies.wording import Wording
 from skillyard.steps import meta
 from skillyard.steps.answers import is_only_an_answer
 from skillyard.steps.gate import RUNNING
-from skillyard.steps.stages import word
 from skillyard.steps.turn import Turn
 from skillyard.steps.withdrawal import NOT_PREVENTED, may_have_run
 from skillyard_protos.templates import budget
 from skillyard_protos.v1 import router_pb2 as pb
 from skillyard_protos.v1.executor_pb2 import OUTCOME_DONE, OUTCOME_FAILED
 from skillyard_protos.v1.skill_pb2 import KIND_PLAN
-from skillyard_protos.values import from_struct
+from skillyard_protos.values import enum_name, from_struct
 
 _WITHDRAWN = (pb.REASON_CANCELLED, pb.REASON_LAPSED)
 
@@ -65,17 +64,19 @@ def _came_of(command: pb.Command, turn: Turn, words: Wording) -> list[str]:
     lines, text = [], command.text
     if command.HasField("execution"):
         arguments = from_struct(command.arguments)
-        lines = outcome_of(command.skill, arguments, command.execution, turn.catalog, words)
+        lines = outcome_of(
+            command.skill, arguments, command.execution, turn.catalog.described, words
+        )
         text = words.call(turn.catalog.described(command.skill), arguments)  # It may be corrected.
     if command.reason in NOT_PREVENTED:
-        lines.insert(0, words.say(word(pb.Reason, command.reason), text=text))
+        lines.insert(0, words.say(enum_name(pb.Reason, command.reason), text=text))
     return lines
 
 
 def _decision(command: pb.Command, turn: Turn, words: Wording, *, asking: bool) -> str:
     if command.decision == pb.DECISION_REJECT:
         if command.reason in (pb.REASON_NEGATION, *_WITHDRAWN):
-            return words.say(word(pb.Reason, command.reason), text=command.text)
+            return words.say(enum_name(pb.Reason, command.reason), text=command.text)
         # After a call, "nothing was run" would be heard as said of that call.
         stray = turn.request.HasField("conversation") and is_only_an_answer(command.text)
         return words.say("nothing_asked" if stray and not command.text.isdecimal() else "reject")
@@ -103,7 +104,7 @@ def _decision(command: pb.Command, turn: Turn, words: Wording, *, asking: bool) 
 def _call(command: pb.Command, turn: Turn, words: Wording) -> str:
     """Values that the speaker did not give in so many words are marked."""
     marks = {
-        name: words.say(f"mark.{word(pb.Origin, source.origin)}")
+        name: words.say(f"mark.{enum_name(pb.Origin, source.origin)}")
         for name, source in command.sources.items()
         if source.origin in (pb.ORIGIN_CONTEXT, pb.ORIGIN_MODEL)
     }

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from skillyard.steps.stages import word
 from skillyard.text.language import language_of, languages
 from skillyard_protos.v1.options_pb2 import FieldRules
 from skillyard_protos.v1.skill_pb2 import (
@@ -18,7 +17,7 @@ from skillyard_protos.v1.skill_pb2 import (
     ProblemCode,
     Skill,
 )
-from skillyard_protos.values import from_value
+from skillyard_protos.values import enum_name, from_value
 
 _MAX_LISTED_CHOICES = 10
 # The time of an ISO 8601 moment. The speaker knows the zone, and rarely means seconds.
@@ -78,7 +77,7 @@ class Wording:
             return self.say("only_a_part", label=self.label(parameter), actual=part)
         expected = self._expected(parameter)
         return self.say(
-            word(ProblemCode, problem.code),
+            enum_name(ProblemCode, problem.code),
             label=self.label(parameter),
             actual=from_value(problem.actual),
             expected=expected and self.say("expected", expected=expected),

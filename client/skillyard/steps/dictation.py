@@ -4,13 +4,12 @@ import re
 
 from skillyard.steps.answers import is_blank, labels_of, refuses, without_labels
 from skillyard.text.language import matches, patterns
-from skillyard.text.sentence import Clause, Span, clauses, is_quoted, masked
+from skillyard.text.sentence import Clause, clauses, is_open_ended, masked
 from skillyard.transport.catalog import Catalog
 from skillyard_protos.v1 import router_pb2 as pb
 from skillyard_protos.v1.skill_pb2 import VALUE_TYPE_STRING, Skill
 
 _OPENING = re.compile(r"[a-z]+|.")
-_ONE_WORD = re.compile(r"[!-+\--:<-~]+")
 
 
 def without_dictation(
@@ -55,12 +54,6 @@ def holds_only_values(
     if any(is_open_ended(text, (s.start, s.end)) for source in texts for s in source.spans):
         return False
     return is_blank(without_labels(found.rest, labels))
-
-
-def is_open_ended(sentence: str, span: Span) -> bool:
-    """Whether a text may have run on into words about the command: 原因：缺料先缓缓. Nothing tells
-    where it ends, unless it is quoted or is one Latin word or code."""
-    return not (is_quoted(sentence, span) or _ONE_WORD.fullmatch(sentence[slice(*span)]))
 
 
 def _takes_back(told: str, wording: str) -> bool:

@@ -6,13 +6,14 @@ from collections.abc import MutableSequence, Sequence
 from skillyard.errors import AnswerLostError, ConfirmationError, InvalidRequestError, SkillyardError
 from skillyard.steps.gate import ACTING, RUNNING, settle
 from skillyard.steps.meta import is_meta
-from skillyard.steps.stages import Stopwatch, word
+from skillyard.steps.stages import Stopwatch
 from skillyard.steps.turn import Turn
 from skillyard.steps.withdrawal import catch_up, withdraw
 from skillyard_protos.v1 import executor_pb2
 from skillyard_protos.v1 import router_pb2 as pb
 from skillyard_protos.v1.executor_pb2 import OUTCOME_DONE, OUTCOME_FAILED, OUTCOME_UNKNOWN
 from skillyard_protos.v1.skill_pb2 import EFFECT_READ
+from skillyard_protos.values import enum_name
 
 log = logging.getLogger("skillyard")
 
@@ -142,7 +143,7 @@ async def _execute(turn: Turn, command: pb.Command, token: str) -> None:
         if (token and isinstance(error, ConfirmationError)) or not await catch_up(turn, command):
             raise
         return
-    watch.lap("execute", word(executor_pb2.Outcome, command.execution.outcome))
+    watch.lap("execute", enum_name(executor_pb2.Outcome, command.execution.outcome))
     command.stages.extend(watch.take())
 
 

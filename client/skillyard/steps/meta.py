@@ -3,10 +3,10 @@
 from collections import defaultdict
 
 from skillyard.replies.wording import Wording
-from skillyard.steps.stages import word
 from skillyard.steps.turn import Turn
 from skillyard_protos.v1 import router_pb2 as pb
 from skillyard_protos.v1.skill_pb2 import KIND_CAPABILITIES, KIND_EXPLANATION, Skill
+from skillyard_protos.values import enum_name
 
 _NAMES_A_GROUP = 25
 _RIVALS = 2
@@ -52,16 +52,16 @@ def _explanation(last: pb.Command, turn: Turn, words: Wording) -> str:
     ]
     listed, sure = words.say("or").join(ranked), f"{last.confidence:.0%}"
     parts = [words.say("ranking", ranked=listed, confidence=sure)] if ranked else []
-    decision = words.say(f"decision.{word(pb.Decision, last.decision)}")
+    decision = words.say(f"decision.{enum_name(pb.Decision, last.decision)}")
     parts.append(words.say("because", decision=decision, reason=_reason(last, words)))
     for parameter in known[last.skill].inputs if last.skill in known else ():
         if source := last.sources.get(parameter.name):
             quoted = words.say("or").join(span.text for span in source.spans)
             implied = source.origin == pb.ORIGIN_MODEL and not quoted
-            origin = f"origin.{'implied' if implied else word(pb.Origin, source.origin)}"
+            origin = f"origin.{'implied' if implied else enum_name(pb.Origin, source.origin)}"
             parts.append(words.say(origin, label=words.label(parameter), words=quoted))
     return words.say("explanation", text=last.text, parts=words.say("between").join(parts))
 
 
 def _reason(command: pb.Command, words: Wording) -> str:
-    return words.say(f"reason.{word(pb.Reason, command.reason or pb.REASON_CONFIDENCE)}")
+    return words.say(f"reason.{enum_name(pb.Reason, command.reason or pb.REASON_CONFIDENCE)}")

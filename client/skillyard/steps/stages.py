@@ -2,9 +2,9 @@
 
 import time
 from collections.abc import Sequence
-from typing import Any
 
 from skillyard_protos.v1.router_pb2 import Candidate, Command, Decision, Reason, Stage
+from skillyard_protos.values import enum_name
 
 
 class Stopwatch:
@@ -29,10 +29,4 @@ def listed(candidates: Sequence[Candidate]) -> str:
 
 
 def verdict(command: Command) -> str:
-    return f"{word(Decision, command.decision)} ({word(Reason, command.reason)})"
-
-
-def word(enum: Any, number: int) -> str:
-    """An enum value as people write it: DECISION_ASK_ARGUMENT is "ask_argument"."""
-    name: str = enum.Name(number) if number in enum.values() else str(number)
-    return name.removeprefix(enum.Name(0).removesuffix("UNSPECIFIED")).lower()
+    return f"{enum_name(Decision, command.decision)} ({enum_name(Reason, command.reason)})"

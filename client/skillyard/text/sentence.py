@@ -15,6 +15,7 @@ _QUOTED = re.compile(
     r'"[^"]+"|「[^「」]+」|『[^『』]+』|《[^《》]+》'
     r"|(?<![a-z0-9])'(?:[^']|(?<=[a-z])'(?=[a-z]))+'(?![a-z0-9])"
 )
+_ONE_WORD = re.compile(r"[!-+\--:<-~]+")
 
 Span = tuple[int, int]
 
@@ -97,8 +98,11 @@ def joined_by_connectives(sentence: str) -> list[Span]:
     ]
 
 
-def is_quoted(text: str, span: Span) -> bool:
-    return any(q.start() < span[0] and span[1] < q.end() for q in _QUOTED.finditer(text))
+def is_open_ended(sentence: str, span: Span) -> bool:
+    """Whether a text may have run on into words about the command: 原因：缺料先缓缓. Nothing tells
+    where it ends, unless it is quoted or is one Latin word or code."""
+    quoted = any(q.start() < span[0] and span[1] < q.end() for q in _QUOTED.finditer(sentence))
+    return not (quoted or _ONE_WORD.fullmatch(sentence[slice(*span)]))
 
 
 def masked(text: str, spans: Iterable[Span]) -> str:

@@ -14,13 +14,12 @@ from skillyard.pipeline import Pipeline
 from skillyard.pipeline.tracing import trace_id, traced
 from skillyard.replies.outcomes import outcome_of
 from skillyard.replies.wording import Wording
-from skillyard.steps.stages import word
 from skillyard.text.language import language_of
 from skillyard.transport.catalog import Catalog
 from skillyard.transport.deadline import Deadline
 from skillyard_protos.v1 import executor_pb2, router_pb2
 from skillyard_protos.v1.skill_pb2 import Effect
-from skillyard_protos.values import from_struct, to_struct
+from skillyard_protos.values import enum_name, from_struct, to_struct
 from skillyard_server.agents.definitions import (
     Json,
     callable_skills,
@@ -76,8 +75,8 @@ class _Tools:
             "commands": [
                 {
                     "text": command.said,
-                    "decision": word(router_pb2.Decision, command.decision),
-                    "reason": word(router_pb2.Reason, command.reason),
+                    "decision": enum_name(router_pb2.Decision, command.decision),
+                    "reason": enum_name(router_pb2.Reason, command.reason),
                     "skill": command.skill or None,
                     "confidence": round(command.confidence, 2),
                     "arguments": from_struct(command.arguments),
@@ -88,7 +87,7 @@ class _Tools:
                 {
                     "skill": skill.id,
                     "description": skill.card.description,
-                    "effect": word(Effect, skill.effect),
+                    "effect": enum_name(Effect, skill.effect),
                     "input_schema": input_schema(skill),
                 }
                 for skill in callable_skills(known[each] for each in ranked if each in known)
@@ -140,7 +139,7 @@ class _Tools:
 
         async def answer() -> router_pb2.HandleResponse:
             done = await self._backend.execute(call, _TIMEOUT)
-            reply = "\n".join(outcome_of(call.skill, arguments, done, catalog, words))
+            reply = "\n".join(outcome_of(call.skill, arguments, done, catalog.described, words))
             command = router_pb2.Command(
                 skill=call.skill, arguments=call.arguments, execution=done, confidence=1
             )
@@ -157,7 +156,7 @@ class _Tools:
         record = self._record if catalog.about.traced else None
         response = await (traced(asked, call.release, answer(), record) if record else answer())
         done = response.commands[0].execution
-        outcome = word(executor_pb2.Outcome, done.outcome)
+        outcome = enum_name(executor_pb2.Outcome, done.outcome)
         if done.outcome != executor_pb2.OUTCOME_DONE:
             raise ToolError(f"outcome {outcome}: {response.reply}")
         return {

@@ -3,8 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from skillyard.steps.dictation import is_open_ended
-from skillyard.text.sentence import clauses
+from skillyard.text.sentence import clauses, is_open_ended
 from skillyard_server.arguments.fields import Field, Kind
 from skillyard_server.arguments.imperative import Imperative, Mood, Outline
 from skillyard_server.arguments.reading import Reading

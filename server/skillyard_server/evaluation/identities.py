@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 
-from skillyard.steps.stages import word
 from skillyard_protos.v1 import comparison_pb2 as pb
 from skillyard_protos.v1.skill_pb2 import Effect, Skill
-from skillyard_protos.values import from_value
+from skillyard_protos.values import enum_name, from_value
 from skillyard_skills.pack import Pack
 
 
@@ -26,7 +25,7 @@ def _of_effects(served: Pack, draft: Pack) -> Iterator[pb.Regression]:
     """Stating an effect for the first time, as for a mounted tool, is no regression."""
     for skill in served.skills:
         if (new := draft.entries.get(skill.id)) and 0 < new.skill.effect < skill.effect:
-            detail = f"{word(Effect, skill.effect)} to {word(Effect, new.skill.effect)}"
+            detail = f"{enum_name(Effect, skill.effect)} to {enum_name(Effect, new.skill.effect)}"
             kind = pb.REGRESSION_KIND_MILDER_EFFECT
             yield pb.Regression(kind=kind, skill=skill.id, lost=1, total=1, detail=detail)
 

@@ -1,9 +1,8 @@
 """A comparison as text for a terminal."""
 
-from skillyard.steps.stages import word
 from skillyard_protos.v1 import comparison_pb2 as pb
 from skillyard_protos.v1.router_pb2 import Decision
-from skillyard_protos.values import from_struct
+from skillyard_protos.values import enum_name, from_struct
 from skillyard_server.evaluation.rendering import one_line
 
 _LISTED, _IN_ONE_LINE = 40, 5
@@ -87,7 +86,7 @@ def _change(change: pb.SentenceChange) -> list[str]:
     differs = change.before.arguments != change.after.arguments
     shown = differs and change.before.skill == change.after.skill
     answers = (
-        f"{a.skill or NO_SKILL} {a.confidence:.2f} {word(Decision, a.decision)}"
+        f"{a.skill or NO_SKILL} {a.confidence:.2f} {enum_name(Decision, a.decision)}"
         + f" as {a.instead}" * bool(a.instead)
         + f" {from_struct(a.arguments)}" * shown
         for a in (change.before, change.after)

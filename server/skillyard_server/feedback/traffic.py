@@ -3,10 +3,10 @@
 import logging
 
 from skillyard.steps.gate import ACTING
-from skillyard.steps.stages import word
 from skillyard_protos.v1 import router_pb2 as pb
 from skillyard_protos.v1.executor_pb2 import OUTCOME_DONE
 from skillyard_protos.v1.trace_pb2 import SearchTracesRequest
+from skillyard_protos.values import enum_name
 from skillyard_server.evaluation.outcomes import Case
 from skillyard_server.storage.database import StorageError
 from skillyard_server.storage.site import Site
@@ -22,7 +22,7 @@ def recent_traffic(site: Site) -> list[Case]:
     cases = []
     for decision in ACTING:
         search = SearchTracesRequest(
-            decision=word(pb.Decision, decision), outcome="done", page_size=_TRACES
+            decision=enum_name(pb.Decision, decision), outcome="done", page_size=_TRACES
         )
         try:
             traces = site.traces.whole(search)

@@ -12,9 +12,9 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Summa
 from prometheus_client.registry import Collector
 
 from skillyard.errors import SkillyardError
-from skillyard.steps.stages import word
 from skillyard_protos.status import Cause
 from skillyard_protos.v1 import executor_pb2, router_pb2
+from skillyard_protos.values import enum_name
 from skillyard_skills.executor.serving import LOOPBACK, ListenError, address_of
 
 if TYPE_CHECKING:
@@ -75,14 +75,16 @@ class Metrics:
             for stage in (stage for stage in command.stages if stage not in counted):
                 self._steps.labels(stage.name).observe(took := stage.duration.ToNanoseconds() / 1e9)
                 if stage.name == "gate":
-                    self._decisions.labels(word(router_pb2.Decision, command.decision)).inc()
+                    self._decisions.labels(enum_name(router_pb2.Decision, command.decision)).inc()
                 if stage.name == "execute":
                     self._called(command.skill, command.execution, took)
 
     def _called(self, skill: str, answer: executor_pb2.ExecuteResponse, seconds: float) -> None:
         if not answer.replayed:
             self._skills.labels(skill).observe(seconds)
-            outcome = "fallback" if answer.fallback else word(executor_pb2.Outcome, answer.outcome)
+            outcome = (
+                "fallback" if answer.fallback else enum_name(executor_pb2.Outcome, answer.outcome)
+            )
             self._calls.labels(skill, outcome).inc()
 
 

@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from skillyard.steps.stages import word
 from skillyard_protos.v1 import registry_pb2 as pb
 from skillyard_protos.v1.skill_pb2 import EFFECT_IRREVERSIBLE, Effect, Skill
+from skillyard_protos.values import enum_name
 from skillyard_server.registry.edits import with_status
 from skillyard_server.registry.rewriting import with_field
 from skillyard_server.registry.store import Registry, Snapshot
@@ -71,7 +71,7 @@ def _with_secrets(schema: Any, other: Any) -> Any:
 
 def _stricter(old: Skill, new: Skill) -> Iterator[tuple[str, object]]:
     if (effect := new.effect or EFFECT_IRREVERSIBLE) > (old.effect or EFFECT_IRREVERSIBLE):
-        yield "effect", word(Effect, effect)
+        yield "effect", enum_name(Effect, effect)
     for name in ("roles", "environments", "hours"):
         if (limit := list(getattr(new.access, name))) not in ([], list(getattr(old.access, name))):
             yield name, limit

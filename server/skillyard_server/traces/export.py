@@ -36,13 +36,7 @@ class Exporter:
         about = {"text": trace.request.text, "caller": trace.request.caller}
         about |= {"release": trace.response.release, "reply": trace.response.reply}
         turn = self._span(
-            trace,
-            "skillyard.steps.turn",
-            None,
-            at,
-            trace.duration.ToNanoseconds(),
-            about,
-            trace.error,
+            trace, "skillyard.turn", None, at, trace.duration.ToNanoseconds(), about, trace.error
         )
         asked = trace.request.conversation.pending
         earlier = [

@@ -9,18 +9,18 @@ from typing import Any
 import sqlalchemy as sql
 
 from skillyard.errors import InvalidRequestError, NotFoundError
-from skillyard.steps.stages import word
 from skillyard.text.normalize import fold
 from skillyard_protos.status import Cause
 from skillyard_protos.v1 import trace_pb2 as pb
 from skillyard_protos.v1.executor_pb2 import Outcome
 from skillyard_protos.v1.router_pb2 import Command, Decision
+from skillyard_protos.values import enum_name
 from skillyard_server.storage.database import Database
 from skillyard_server.storage.paging import page
 from skillyard_server.traces.direct import needed
 
-DECISIONS = [*(word(Decision, number) for number in Decision.values()[1:]), "error"]
-OUTCOMES = [word(Outcome, number) for number in Outcome.values()[1:]]
+DECISIONS = [*(enum_name(Decision, number) for number in Decision.values()[1:]), "error"]
+OUTCOMES = [enum_name(Outcome, number) for number in Outcome.values()[1:]]
 
 _PRUNED_AT_ONCE = 2000  # So that no writer waits long.
 _MAX_SEARCH = 200
@@ -168,8 +168,8 @@ def _row(trace: pb.Trace) -> dict[str, Any]:
         folded=None if (folded := fold(text)) == text else folded,
         routed=is_routed(trace),
         skill=command.skill,
-        decision="error" if trace.error else word(Decision, command.decision),
-        outcome=word(Outcome, outcome) if outcome else "",
+        decision="error" if trace.error else enum_name(Decision, command.decision),
+        outcome=enum_name(Outcome, outcome) if outcome else "",
         confidence=command.confidence,
         milliseconds=trace.duration.ToMicroseconds() / 1000,
     )

@@ -108,13 +108,13 @@ def test_marked_values_reach_no_trace_row_log_or_collector(tmp_path):
             assert [trace.redacted for trace in traces] == [True] * 4 + [False]
             assert traces[3].response.commands[0].execution.result["value"] == 1
             rows = kiln.call(feedback_pb2.ListFeedbackRequest())
-        assert eventually(lambda: sum(span.name == "skillyard.steps.turn" for span in spans) == 5)
+        assert eventually(lambda: sum(span.name == "skillyard.turn" for span in spans) == 5)
         collector.stop(0).wait()
     kept = "".join(map(str, [*traces, rows, *spans])) + kiln.running.log.read_text()
     assert "864209" not in kept
     assert "753197" not in kept
     last = [span.name for span in spans if span.trace_id.hex() == turns[-1].trace_id]
-    assert last == ["skillyard.steps.turn", "normalize", "recall", "rerank", "gate", "execute"]
+    assert last == ["skillyard.turn", "normalize", "recall", "rerank", "gate", "execute"]
 
 
 def test_what_speakers_do_becomes_rows_and_learning_them_changes_the_answer(kiln, tmp_path):

@@ -6,10 +6,10 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from skillyard.steps.stages import word
 from skillyard_protos.v1 import registry_pb2 as pb
 from skillyard_protos.v1.comparison_pb2 import SkillPair
 from skillyard_protos.v1.skill_pb2 import Effect
+from skillyard_protos.values import enum_name
 from skillyard_server.cli.flags import Note
 from skillyard_server.cli.operate.operator import Operator, operation
 from skillyard_server.cli.output import table, when
@@ -34,8 +34,8 @@ async def list_skills(operator: Operator) -> None:
         (
             c.skill.id,
             c.version,
-            word(pb.SkillStatus, c.status),
-            word(Effect, c.skill.effect),
+            enum_name(pb.SkillStatus, c.status),
+            enum_name(Effect, c.skill.effect),
             c.skill.card.name,
         )
         for c in listed.cards
@@ -78,7 +78,7 @@ async def _switch(
 ) -> None:
     done = await operator.call(pb.SetSkillStatusRequest(skill=skill, status=status, note=note))
     operator.show(
-        done, f"{skill} is {word(pb.SkillStatus, status)}, in release {done.release.number}."
+        done, f"{skill} is {enum_name(pb.SkillStatus, status)}, in release {done.release.number}."
     )
 
 

@@ -6,11 +6,11 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from skillyard.steps.stages import listed, verdict, word
+from skillyard.steps.stages import listed, verdict
 from skillyard_protos.v1 import executor_pb2, router_pb2
 from skillyard_protos.v1 import trace_pb2 as pb
 from skillyard_protos.v1.skill_pb2 import ProblemCode
-from skillyard_protos.values import from_struct
+from skillyard_protos.values import enum_name, from_struct
 from skillyard_server.cli.flags import Limit
 from skillyard_server.cli.operate.operator import Operator, operation
 from skillyard_server.cli.output import confidences, table, when
@@ -168,10 +168,10 @@ def _command(command: router_pb2.Command, before: router_pb2.Command) -> Iterato
         words = "".join(f" “{span.text}”" for span in source.spans)
         amended = command.reason == router_pb2.REASON_AMENDED and old.get(name, value) != value
         was = f", was {old[name]!r}" if amended else ""
-        origin = word(router_pb2.Origin, source.origin)
+        origin = enum_name(router_pb2.Origin, source.origin)
         yield "  " + one_line(f"{name} = {value!r} ({origin}{words}{was})")
     for problem in command.problems:
-        code = word(ProblemCode, problem.code)
+        code = enum_name(ProblemCode, problem.code)
         yield "  " + one_line(f"{problem.field}: {code}; expected {problem.expected}")
     if command.HasField("execution"):
         yield from _execution(command.skill, command.execution, "")
@@ -186,8 +186,10 @@ def _call(command: router_pb2.Command) -> Iterator[str]:
 
 
 def _execution(skill: str, answer: executor_pb2.ExecuteResponse, indent: str) -> Iterator[str]:
-    parts = [word(executor_pb2.Outcome, answer.outcome), f"attempts {answer.attempts}"]
-    parts += [f"{word(executor_pb2.Fault, answer.fault)}: {answer.failure}"] * bool(answer.failure)
+    parts = [enum_name(executor_pb2.Outcome, answer.outcome), f"attempts {answer.attempts}"]
+    parts += [f"{enum_name(executor_pb2.Fault, answer.fault)}: {answer.failure}"] * bool(
+        answer.failure
+    )
     parts += [f"fallback {answer.fallback}"] * bool(answer.fallback) + [
         "replayed"
     ] * answer.replayed
