@@ -25,6 +25,13 @@ async def test_a_pack_of_one_skill_runs(tmp_path):
     await executor.close()
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_cards_saved_on_windows_are_the_same_text(tmp_path, encoding):
+    texts = {name: FILES[name] for name in (MANIFEST, CARD)}
+    saved = {name: text.replace("\n", "\r\n").encode(encoding) for name, text in texts.items()}
+    assert load_pack(packs.write(tmp_path, FILES | saved)).files == texts
+
+
 @pytest.mark.parametrize(
     ("name", "old", "new", "place"),
     [

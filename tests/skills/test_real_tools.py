@@ -178,6 +178,10 @@ def test_required_and_nullable_is_optional(inputs, schema):
         ({"type": "object", "properties": {"a": {}}, "required": "a"}, {}, 1),
         ({"type": "string", "required": True}, "a", None),
         ({"$ref": "#/properties/other"}, 1, "a"),
+        ({"$ref": "#/properties/x/$defs/a~1%20b/0", "$defs": {"a/ b": [{"enum": [1]}]}}, 1, 2),
+        ({"$ref": "other.json#/properties/other", "type": "string"}, "a", 1),
+        ({"$ref": "#/properties/x/enum/first", "enum": [1]}, 1, 2),
+        ({"$ref": "#/properties/x/enum/0/deeper", "enum": [1]}, 1, 2),
         ({"allOf": [{"minimum": 5}, {"type": "integer", "minimum": 1}]}, 5, 4),
     ],
 )

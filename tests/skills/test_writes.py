@@ -191,6 +191,15 @@ async def test_an_answer_is_read_in_the_charset_that_it_declares(site, bound):
     assert (await call()).failure == "HTTP 409: 已锁定"
 
 
+async def test_no_result_is_read_from_an_answer_in_an_undeclared_charset(site, bound):
+    call, answer = bound(site.binding), '{"serialNumber": "7", "item": "螺栓"}'
+    site.body = answer.encode("utf-8-sig")
+    assert (await call()).result["item"] == "螺栓"
+    site.body = answer.encode("gbk")
+    garbled = await call()
+    assert garbled.outcome == UNKNOWN and "not JSON" in garbled.failure
+
+
 @pytest.mark.parametrize("start", [b"HTTP/1.1 200 OK\r\nX-Slow: a", b"HTTP/1.1 200 OK\r\n\r\n"])
 async def test_an_answer_that_drips_frees_its_thread(bound, start):
     mended = threading.Event()

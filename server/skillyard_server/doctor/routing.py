@@ -58,7 +58,7 @@ async def reach(deployment: Deployment, takes: Sequence[Take]) -> AsyncIterator[
     held = {role for each in issued if not each.HasField("revoke_time") for role in each.roles}
     roles = held if issued else named  # With no tokens, the owner acts for everyone.
     anyone = Situation(roles, deployment.settings.environment, None)
-    for skill in sorted(barred := anyone.barred(pack)):
+    for skill in sorted(barred := pack.barred(anyone)):
         reason = next(filter(None, map(anyone.bars, pack.parts(skill))))
         yield Fault("out_of_reach", dict(skill=skill, reason=reason), advice=True)
 

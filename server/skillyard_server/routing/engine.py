@@ -239,7 +239,7 @@ class Engine:
         if self._requester.everywhere:
             return pack.disabled
         held = self._requester.principal.roles_for(roles)
-        return Situation(held, self._settings.environment, time_of_day).barred(pack)
+        return pack.barred(Situation(held, self._settings.environment, time_of_day))
 
     def _hidden(self, release: Release) -> set[str]:
         """The owner may act for any role, so there is nothing to hide."""

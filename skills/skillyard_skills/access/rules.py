@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from datetime import time
 
 from skillyard_protos.v1.skill_pb2 import Skill
-from skillyard_skills.pack import Pack
 
 
 @dataclass(frozen=True)
@@ -31,10 +30,6 @@ class Situation:
         ):
             return f"runs only at {', '.join(access.hours)}"
         return None
-
-    def barred(self, pack: Pack) -> set[str]:
-        """The skills that may not be used, with the composites and plans that have such a step."""
-        return {s.id for s in pack.restricted if any(map(self.bars, pack.parts(s.id)))}
 
 
 def _within(span: str, time_of_day: time) -> bool:

@@ -104,7 +104,8 @@ class HttpHandler:
 
     def _read(self, response: httpx2.Response, content: bytes, arguments: dict[str, Any]) -> Any:
         binding, status = self._binding, response.status_code
-        text = content.decode(str(response.encoding), "replace").removeprefix("\ufeff").strip()
+        # A stray byte becomes `\xNN`, which is not JSON, so no result is read from garbled text.
+        text = content.decode(str(response.encoding), "backslashreplace").lstrip("\ufeff").strip()
         said = ": ".join(filter(None, [f"HTTP {status}", " ".join(text[:_EXCERPT].split())]))
         if status == httpx2.codes.TOO_MANY_REQUESTS:
             raise UnreachableError(said)
@@ -115,7 +116,7 @@ class HttpHandler:
         if not httpx2.codes.is_success(status):
             raise FaultError(pb.FAULT_CRASH, said)
         try:
-            body = json.loads(text if response.charset_encoding else content) if text else {}
+            body = json.loads(text) if text else {}
         except ValueError:
             if not binding.done_when:  # A login page is a 200 too.
                 raise FaultError(pb.FAULT_CONTRACT, f"the answer is not JSON: {said}") from None

@@ -137,7 +137,7 @@ class Executor:
         situation, skills = Situation(roles or (), self._environment, None), set[str]()
         for edition in self.editions.in_force:
             skills |= edition.handlers.keys() - (
-                () if roles is None else situation.barred(edition.pack)
+                () if roles is None else edition.pack.barred(situation)
             )
         states = {skill: self._atomic[skill].breaker.state for skill in skills}
         return pb.GetBreakersResponse(states=states)

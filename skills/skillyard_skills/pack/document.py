@@ -83,11 +83,12 @@ def _fault(problem: str, mark: Any) -> yaml.MarkedYAMLError:
 
 
 def text_of(path: Path) -> str:
+    """Decoded as YAML is. Without a BOM, a CR or the reader's closing NUL, it has one digest."""
     try:
-        encoding = yaml.reader.Reader(path.read_bytes()).encoding
-        return path.read_text(encoding).removeprefix("\ufeff")
-    except (yaml.YAMLError, UnicodeError) as error:
+        text = yaml.reader.Reader(path.read_bytes()).buffer
+    except yaml.YAMLError as error:
         raise PackError(path, "not UTF-8 text; save it as UTF-8") from error
+    return re.sub("\r\n?", "\n", text.strip("\ufeff\0"))
 
 
 @lru_cache(maxsize=8192)

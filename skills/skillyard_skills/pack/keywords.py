@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable
 from typing import Annotated, Any
-from urllib.parse import unquote
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from referencing import Registry, Resource
+from referencing.exceptions import Unresolvable
 
 Schema = dict[str, Any]
 
@@ -97,14 +98,12 @@ class _Flattener:
         return merged
 
     def _target(self, reference: str) -> Any:
-        """One in another document is never fetched, and allows anything."""
-        node: Any = self._root if reference.startswith("#") else None
-        for step in unquote(reference).split("/")[1:]:
-            if isinstance(node, list):
-                node = {str(index): item for index, item in enumerate(node)}
-            step = step.replace("~1", "/").replace("~0", "~")
-            node = node.get(step) if isinstance(node, dict) else None
-        return node
+        """One that leads nowhere allows anything. A bare registry fetches no other document."""
+        resolver = Registry[Any]().resolver_with_root(Resource.opaque(self._root))
+        try:
+            return resolver.lookup(reference).contents
+        except (Unresolvable, TypeError, ValueError):  # Or it steps into a number or a list.
+            return None
 
 
 def _own(schema: Schema) -> Schema:

@@ -11,6 +11,7 @@ from google.protobuf.descriptor import MethodDescriptor
 from google.protobuf.descriptor_pool import DescriptorPool
 
 from skillyard_protos.v1.skill_pb2 import Skill
+from skillyard_skills.access.rules import Situation
 from skillyard_skills.pack.bindings import Binding
 from skillyard_skills.pack.schema import CallRule, ChainRule, Policy, StepRule
 
@@ -107,6 +108,10 @@ class Pack:
             for s in self.skills
         }
         return {skill: names for skill, names in marked.items() if names}
+
+    def barred(self, situation: Situation) -> set[str]:
+        """The skills that may not be used, with the composites and plans that have such a step."""
+        return {s.id for s in self.restricted if any(map(situation.bars, self.parts(s.id)))}
 
     def text_of(self, skill: str) -> str | None:
         """Its card as it was written."""

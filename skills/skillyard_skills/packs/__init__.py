@@ -1,0 +1,1 @@
+"""The packs that ship: `plant`, the demo, and `starter`, which `skillyard new` copies."""
