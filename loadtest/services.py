@@ -17,8 +17,8 @@ ROOT = Path(__file__).parents[1]
 
 
 def _free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as principal:
-        return int(principal.getsockname()[1])
+    with socket.create_server(("127.0.0.1", 0)) as holder:
+        return int(holder.getsockname()[1])
 
 
 @contextlib.contextmanager

@@ -15,7 +15,7 @@ from loadtest.baselines.bare_model import SMALL_MODEL, BareModel
 from loadtest.reporting import parser_for, report
 from skillyard import AsyncClient
 from skillyard_protos.v1.skill_pb2 import Skill
-from skillyard_server.app.engine import started
+from skillyard_server.app.engine import start_engine
 from skillyard_server.models.language_model import LanguageModel
 from skillyard_server.models.local import Inference
 from skillyard_server.models.reranker.pointwise import CardScorer
@@ -47,7 +47,7 @@ async def _ours(
     pack: Pack, settings: Settings, rows: Sequence[Row]
 ) -> tuple[list[Answer], LanguageModel | None]:
     answers = []
-    async with started(pack, settings, executing=False) as engine:
+    async with start_engine(pack, settings, executing=False) as engine:
         assert isinstance(engine.inference, Inference)
         client, model = AsyncClient(engine, timeout=600), engine.inference.language_model
         for row in rows:

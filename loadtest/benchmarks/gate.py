@@ -14,7 +14,7 @@ import uvloop
 from loadtest.reporting import parser_for, report
 from skillyard import AsyncClient
 from skillyard_protos.v1.skill_pb2 import EFFECT_READ
-from skillyard_server.app.engine import builder_for, started
+from skillyard_server.app.engine import start_engine
 from skillyard_server.evaluation.gate import Gate
 from skillyard_server.evaluation.verdicts import regressions_text
 from skillyard_server.labels import read_labels
@@ -37,13 +37,11 @@ async def main() -> None:
     labels = read_labels(DATA / "sentences.jsonl", pack.entries, settings.max_text_length)
     truths = {label.text: label.skill for label in labels}
     table: dict[str, dict[str, float]] = {}
-    async with started(pack, settings, executing=False) as engine:
+    async with start_engine(pack, settings, executing=False) as engine:
         served, gate = engine.release, Gate(engine, settings)
         before = await writes_of(engine, served, truths)
         for file, intent, name, edit in edits_of(options.sets):
-            builder = builder_for(
-                edited(pack, edit), engine.inference, settings, None, silent, served
-            )
+            builder = engine.builder(edited(pack, edit), None, silent)
             draft, says = await builder.build(fitted=served.fitted), edit.get("says", {})
             before |= await writes_of(engine, served, says)
             after = await writes_of(engine, draft, truths | says)
@@ -77,7 +75,7 @@ def edited(pack: Pack, edit: Mapping[str, Any]) -> Pack:
 
 
 async def writes_of(engine: Engine, release: Release, texts: Iterable[str]) -> dict[str, Writes]:
-    client = AsyncClient(engine.rehearsing([release])[0], timeout=600)
+    client = AsyncClient(engine.for_evaluation(release), timeout=600)
     writes = {skill.id for skill in release.pack.skills if skill.effect != EFFECT_READ}
     return {
         text: {

@@ -12,7 +12,7 @@ from skillyard import AsyncClient, SkillyardError
 from skillyard_protos.v1.executor_pb2 import ExecuteRequest, PrepareRequest
 from skillyard_protos.values import to_struct
 from skillyard_server.agents.mounting import mount
-from skillyard_server.app.engine import started
+from skillyard_server.app.engine import start_engine
 from skillyard_server.routing.engine import Engine
 from skillyard_server.settings import Settings
 from skillyard_skills.pack import load_pack
@@ -66,7 +66,7 @@ async def main() -> None:
             for path in sorted(options.data.glob("*.json"))
         }
         mounted = await mount(settings.skills, servers)
-        async with started(load_pack(settings.skills), settings, executing=True) as engine:
+        async with start_engine(load_pack(settings.skills), settings, executing=True) as engine:
             client, tools = AsyncClient(engine), mounted.tools
             routed = [await client.route(tool["name"].replace("_", " ")) for tool in tools]
             ranks = [[c.skill for c in result.candidates] for result in routed]

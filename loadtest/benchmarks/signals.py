@@ -8,7 +8,7 @@ from pathlib import Path
 import uvloop
 
 from skillyard import AsyncClient
-from skillyard_server.app.engine import started
+from skillyard_server.app.engine import start_engine
 from skillyard_server.cli.terminal import status
 from skillyard_server.labels import read_labels
 from skillyard_server.observability.progress import in_order
@@ -29,7 +29,7 @@ async def main() -> None:
     rows = random.Random(0).sample(in_scope, min(options.rows, len(in_scope)))
 
     trials = []
-    async with started(pack, settings, executing=False, progress=status.progress) as engine:
+    async with start_engine(pack, settings, executing=False, progress=status.progress) as engine:
         client, weights = AsyncClient(engine, timeout=600), engine.release.weights
         routed = [result async for result in in_order(client.route, [r.text for r in rows], 64)]
     for row, result in zip(rows, routed, strict=True):

@@ -19,6 +19,7 @@ from loadtest.servers import Caller, skillyard_up
 from skillyard_protos.v1 import trace_pb2 as pb
 from skillyard_server.settings import Settings
 from skillyard_server.storage.site import Site
+from skillyard_server.traces.store import TraceStore
 
 _ROUNDS, _ROUND = 10, 500
 _AT_ONCE = 10_000
@@ -50,7 +51,7 @@ def _fill(site: Site, real: Sequence[pb.Trace], count: int) -> None:
                 f"station {chance.randrange(500)}",
             )
             trace.start_time.FromSeconds(int(now - _DAYS * 86400 * (1 - number / count)))
-        site.traces.add(batch)
+        TraceStore(site.traces_db).add(batch)
 
 
 def _milliseconds(call: Caller, request: Message) -> float:
@@ -69,7 +70,7 @@ def main() -> None:
     ):
         with skillyard_up(env=os.environ | {"SKILLYARD_TRACES": "false"}) as plain:
             traced, untraced = _throughput(server.address, plain.address)
-        real = site.traces.whole(pb.SearchTracesRequest(page_size=1000))
+        real = TraceStore(site.traces_db).whole(pb.SearchTracesRequest(page_size=1000))
         _fill(site, real, options.traces)
         some = call(pb.SearchTracesRequest(caller="station 7")).traces[-1]
         requests = {

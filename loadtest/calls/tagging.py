@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from loadtest.calls.sets import Trial
 from skillyard import AsyncClient
-from skillyard_server.app.engine import started
+from skillyard_server.app.engine import start_engine
 from skillyard_server.cli.terminal import status
 from skillyard_server.settings import Settings
 
@@ -25,7 +25,7 @@ async def milliseconds(trial: Trial) -> tuple[float, float]:
     async with contextlib.AsyncExitStack() as stack:
         clients = []
         for rows in (trial.learned, bare):
-            starting = started(
+            starting = start_engine(
                 trial.pack,
                 Settings(),
                 executing=False,

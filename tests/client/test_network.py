@@ -54,9 +54,9 @@ async def client(served):
 @pytest.fixture
 def dead_address():
     """Bound, so that nobody else takes the port, and not listening."""
-    with socket.socket() as principal:
-        principal.bind(("127.0.0.1", 0))
-        yield f"127.0.0.1:{principal.getsockname()[1]}"
+    with socket.socket() as holder:
+        holder.bind(("127.0.0.1", 0))
+        yield f"127.0.0.1:{holder.getsockname()[1]}"
 
 
 async def hang(context):

@@ -35,9 +35,10 @@ from skillyard_protos.v1 import (
     router_pb2,
     trace_pb2,
 )
+from skillyard_server.api.access import AccessService
 from skillyard_server.api.doctor import DoctorService
 from skillyard_server.api.feedback import FeedbackService
-from skillyard_server.api.registry import AccessService, RegistryService
+from skillyard_server.api.registry import RegistryService
 from skillyard_server.api.traces import TraceService
 from skillyard_server.models.hub import ModelError
 from skillyard_server.registry.deployment import Deployment
@@ -108,7 +109,7 @@ class Api:
             deadline = Deadline(timeout)
             try:
                 return await self._routed(
-                    self._engine.facing(requester), name, request, requester, timeout
+                    self._engine.for_requester(requester), name, request, requester, timeout
                 )
             except NotFoundError as error:
                 if not (self._deployment and error.refusal.cause == Cause.UNKNOWN_RELEASE):
@@ -117,7 +118,7 @@ class Api:
                 with contextlib.suppress(TimeoutError):
                     await asyncio.wait_for(self._deployment.sync(), deadline.left())
                 return await self._routed(
-                    self._engine.facing(requester), name, request, requester, deadline.left()
+                    self._engine.for_requester(requester), name, request, requester, deadline.left()
                 )
             except (OverloadedError, DeadlineExceededError):
                 self._engine.overloads.append(time.monotonic())

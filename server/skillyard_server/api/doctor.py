@@ -1,71 +1,15 @@
 """DoctorService."""
 
-import asyncio
-
 from skillyard_protos.v1 import doctor_pb2 as pb
 from skillyard_server.api.service import Service
-from skillyard_server.doctor import machinery, routing
-from skillyard_server.doctor.faults import Fault, words
-from skillyard_server.evaluation.metrics import calibration_error, reliability
-from skillyard_server.evaluation.regression import figures_of, skill_pairs
-from skillyard_server.evaluation.rehearsal import Take, cases_of, rehearse
+from skillyard_server.doctor import checkup
 from skillyard_server.routing.access import Requester
-from skillyard_server.storage.database import StorageError
 
 
 class DoctorService(Service):
     async def diagnose(self, request: pb.DiagnoseRequest, _: Requester) -> pb.DiagnoseResponse:
-        deployment = self.deployment
         await self.flush_traces()
-        found = {
-            "queues": [fault async for fault in machinery.queues(deployment)],
-            "models": [fault async for fault in machinery.models(deployment)],
-            "executor": [fault async for fault in machinery.executor(deployment)],
-            "storage": [fault async for fault in machinery.storage(deployment, self.recorder)],
-            "freshness": [fault async for fault in machinery.freshness(deployment)],
-        }
-        if all(fault.advice for fault in found["models"]):
-            takes = [take for take in await self._takes() if not take.case.example]
-            for check in (
-                routing.accuracy,
-                routing.reach,
-                routing.clarifications,
-                routing.mistakes,
-            ):
-                try:
-                    found[check.__name__] = [fault async for fault in check(deployment, takes)]
-                except StorageError as error:
-                    found["storage"] = [Fault("storage", dict(error=error))]
-        faults = sorted((f for own in found.values() for f in own), key=lambda fault: fault.advice)
-        names = words(request.language)["checks"]
-        return pb.DiagnoseResponse(
-            diagnoses=[fault.diagnosis(request.language) for fault in faults],
-            passed=[names[check] for check, own in found.items() if not own],
-        )
+        return await checkup.diagnose(self.deployment, self.recorder, request.language)
 
     async def evaluate(self, request: pb.EvaluateRequest, _: Requester) -> pb.EvaluateResponse:
-        takes = await self._takes()
-        labelled = [take for take in takes if not (take.case.negative or take.case.example)]
-        confidences, right = [t.command.confidence for t in labelled], [t.hit for t in labelled]
-        missed = (take for take in labelled if take.is_task and not take.hit)
-        return pb.EvaluateResponse(
-            figures=figures_of(takes),
-            confusions=skill_pairs((str(t.case.skill), t.first, t.case.text) for t in missed),
-            reliability=[
-                pb.ReliabilityBin(
-                    count=each.count, confidence=each.confidence, accuracy=each.accuracy
-                )
-                for each in reliability(confidences, right)
-            ],
-            calibration_error=calibration_error(confidences, right),
-        )
-
-    async def _takes(self) -> list[Take]:
-        """A skill that was switched off was meant to stop working."""
-        deployment = self.deployment
-        release = deployment.engine.release
-        history = await asyncio.to_thread(self.site.feedback.history, release.pack.entries)
-        cases = [
-            c for c in cases_of([release.pack], history) if c.skill not in release.pack.disabled
-        ]
-        return (await rehearse(deployment.engine, [release], cases, deployment.progress))[0]
+        return await checkup.evaluate(self.deployment)

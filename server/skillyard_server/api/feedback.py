@@ -47,7 +47,7 @@ class FeedbackService(Service):
         self._check_skills([skill])
         row = row_for(trace, "rating", command, skill, request.note)
         row.now = said_at(trace, self._deployment.settings.time_zone if self._deployment else None)
-        return pb.RateResponse(feedback=await asyncio.to_thread(self.site.feedback.rate, row))
+        return pb.RateResponse(feedback=await asyncio.to_thread(self.feedback.rate, row))
 
     def add_feedback(
         self, request: pb.AddFeedbackRequest, requester: Requester
@@ -62,13 +62,13 @@ class FeedbackService(Service):
             else label
             for label in map(label_of, request.rows)
         ]
-        return pb.AddFeedbackResponse(added=self.site.feedback.add(requester.name, labels))
+        return pb.AddFeedbackResponse(added=self.feedback.add(requester.name, labels))
 
     async def list_feedback(
         self, request: pb.ListFeedbackRequest, _: Requester
     ) -> pb.ListFeedbackResponse:
         await self.flush_traces()
-        return await asyncio.to_thread(self.site.feedback.listed, request)
+        return await asyncio.to_thread(self.feedback.listed, request)
 
     def review_feedback(
         self, request: pb.ReviewFeedbackRequest, requester: Requester
@@ -77,7 +77,7 @@ class FeedbackService(Service):
             raise InvalidRequestError(f"review 1 to {_MAX_REVIEWED} rows at a time")
         self._check_skills([request.skill])
         arguments = self._arguments(request) if request.HasField("arguments") else None
-        self.site.feedback.review(requester.name, request, arguments)
+        self.feedback.review(requester.name, request, arguments)
         return pb.ReviewFeedbackResponse()
 
     async def suggest_skills(
@@ -92,11 +92,11 @@ class FeedbackService(Service):
 
     def _unanswered(self) -> list[str]:
         """Sentences that were declined, or met with a guess that nobody has borne out."""
-        taken = self.site.feedback.with_a_skill()
+        taken = self.feedback.with_a_skill()
         searches = (
             SearchTracesRequest(decision=d, page_size=_DECLINED) for d in ("reject", "clarify")
         )
-        traces = (trace for search in searches for trace in self.site.traces.whole(search))
+        traces = (trace for search in searches for trace in self.traces.whole(search))
         commands = (t.response.commands[0] for t in traces if is_routed(t) and not t.redacted)
         return [
             command.said
@@ -108,7 +108,7 @@ class FeedbackService(Service):
     def _arguments(self, request: pb.ReviewFeedbackRequest) -> dict[str, Any]:
         if len(set(request.ids)) > 1 or request.forget_arguments:
             raise InvalidRequestError("give arguments to one row at a time, or forget them")
-        row = self.site.feedback.row(request.ids[0])
+        row = self.feedback.row(request.ids[0])
         if not (skill := request.skill if request.HasField("skill") else row.skill):
             raise InvalidRequestError("arguments belong to a skill; name the row's")
         self._check_skills([skill])

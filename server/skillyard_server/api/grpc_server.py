@@ -12,7 +12,7 @@ from skillyard.errors import SkillyardError, UnavailableError
 from skillyard.transport.deadline import DEFAULT_TIMEOUT
 from skillyard_protos.status import AUTHORIZATION_KEY, Cause
 from skillyard_server.api.dispatch import FILES, METHODS, Api
-from skillyard_server.observability.metrics import Metrics
+from skillyard_server.observability.metrics import Gauges, Metrics
 from skillyard_skills.access.refusal import RefusedError
 from skillyard_skills.executor.serving import LOOPBACK, Context, Listener, ServerTls, metadata_of
 from skillyard_skills.pack.descriptors import include, new_pool
@@ -60,7 +60,14 @@ class Server:
     async def serve(self, engine: "Engine", api: Api | None = None) -> None:
         """Without `api` there is only routing, and no token is asked for."""
         self._api = api or Api(engine)
-        self.metrics.watch(engine)
+        models, embeddings = engine.inference, engine.router.embedding_lookups
+        self.metrics.watch(
+            Gauges(
+                lambda: models.stats,
+                lambda: {"embeddings": embeddings, "cards": models.card_lookups},
+                engine.breakers,
+            )
+        )
         await self._listener.set_ready(True)
 
     async def stop(self) -> None:

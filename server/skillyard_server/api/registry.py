@@ -1,19 +1,18 @@
-"""RegistryService and AccessService."""
+"""RegistryService."""
 
 import asyncio
 from functools import cached_property
 
 from skillyard.errors import ConflictError, InvalidRequestError, NotFoundError
 from skillyard_protos.status import Cause
-from skillyard_protos.v1 import access_pb2
 from skillyard_protos.v1 import registry_pb2 as pb
 from skillyard_server.api.service import Service
 from skillyard_server.feedback.canary import canary_report
+from skillyard_server.feedback.history import history_of
 from skillyard_server.registry.backup import backup_of
 from skillyard_server.registry.edits import diff_of
 from skillyard_server.registry.export import exported, other_files
 from skillyard_server.registry.publisher import Publisher
-from skillyard_server.registry.servers import after_storing
 from skillyard_server.registry.store import CALIBRATION
 from skillyard_server.routing.access import Requester
 from skillyard_server.storage.paging import page_size
@@ -24,18 +23,18 @@ from skillyard_skills.pack.model import digest
 class RegistryService(Service):
     @cached_property
     def _publisher(self) -> Publisher:
-        return Publisher(self.deployment)
+        return Publisher(self.deployment, history_of(self.site))
 
     def get_pack(self, request: pb.GetPackRequest, requester: Requester) -> pb.GetPackResponse:
-        state, folder = self.site.registry.state(), self.folder
+        state, folder = self.registry.state(), self.folder
         number = request.release or state.latest
-        files = self.site.registry.snapshot(number).pack_files
+        files = self.registry.snapshot(number).pack_files
         return pb.GetPackResponse(
             release=number,
             registry=state.id,
             files=exported(files, folder),
             digests={path: digest(text) for path, text in files.items()},
-            known_digests={each for _, each in self.site.registry.versions()},
+            known_digests={each for _, each in self.registry.versions()},
             folder_digests={p: each for p, each in state.folder.items() if p != CALIBRATION},
             code_digests=folder.groundwork.digests if folder.groundwork else {},
             other_files=other_files(folder, code=requester.principal.may(ADMIN))
@@ -45,7 +44,7 @@ class RegistryService(Service):
 
     def list_cards(self, request: pb.ListCardsRequest, _: Requester) -> pb.ListCardsResponse:
         stable, latest = self.packs()
-        versions, size = self.site.registry.versions(), page_size(request)
+        versions, size = self.registry.versions(), page_size(request)
         ids = sorted(s for s in {*stable.entries, *latest.entries} if s >= request.page_token)
         page = pb.ListCardsResponse(next_page_token=ids[size] if len(ids) > size else "")
         for skill in ids[:size]:
@@ -58,7 +57,7 @@ class RegistryService(Service):
 
     def get_card(self, request: pb.GetCardRequest, _: Requester) -> pb.GetCardResponse:
         skill, (_stable, latest) = request.skill, self.packs()
-        if not (history := self.site.registry.history(skill)):
+        if not (history := self.registry.history(skill)):
             raise NotFoundError(f"there is no skill {skill!r}")
         if not 0 <= request.version <= len(history):
             raise NotFoundError(f"{skill} has versions 1 to {len(history)}", Cause.NOT_FOUND)
@@ -106,7 +105,7 @@ class RegistryService(Service):
     def list_releases(
         self, request: pb.ListReleasesRequest, _: Requester
     ) -> pb.ListReleasesResponse:
-        state, (releases, token) = self.site.registry.state(), self.site.registry.releases(request)
+        state, (releases, token) = self.registry.state(), self.registry.releases(request)
         return pb.ListReleasesResponse(
             releases=releases,
             next_page_token=token,
@@ -118,14 +117,14 @@ class RegistryService(Service):
     def diff_releases(
         self, request: pb.DiffReleasesRequest, _: Requester
     ) -> pb.DiffReleasesResponse:
-        registry = self.site.registry
+        registry = self.registry
         after = request.after or registry.state().stable
         before = request.before or registry.about(after).parent
         old = registry.snapshot(before).files if before else {}
         return pb.DiffReleasesResponse(diff=diff_of(old, registry.snapshot(after).files))
 
     def list_events(self, request: pb.ListEventsRequest, _: Requester) -> pb.ListEventsResponse:
-        events, token = self.site.registry.events(request)
+        events, token = self.registry.events(request)
         return pb.ListEventsResponse(events=events, next_page_token=token)
 
     async def get_canary(self, request: pb.GetCanaryRequest, _: Requester) -> pb.GetCanaryResponse:
@@ -139,13 +138,13 @@ class RegistryService(Service):
             raise InvalidRequestError("percent is needed, from 0 to 100")
 
         def update() -> int:
-            with self.site.registry.changing(requester.name) as change:
+            with self.registry.changing(requester.name) as change:
                 if not (canary := change.state.canary):
                     raise InvalidRequestError("there is no canary")
                 if request.release not in (0, canary):
                     raise ConflictError(f"the canary is now release {canary}")
                 if not percent:
-                    snapshots = map(self.site.registry.snapshot, (canary, change.state.stable))
+                    snapshots = map(self.registry.snapshot, (canary, change.state.stable))
                     change.refuse(*(snapshot.pack_files for snapshot in snapshots))
                 if percent in (0, 100):
                     change.log("promote" if percent else "withdraw", release=canary)
@@ -162,34 +161,4 @@ class RegistryService(Service):
         return pb.UpdateCanaryResponse(release=number)
 
     def backup(self, request: pb.BackupRequest, _: Requester) -> pb.BackupResponse:
-        return pb.BackupResponse(content=backup_of(self.site.registry.database))
-
-
-class AccessService(Service):
-    async def create_token(
-        self, request: access_pb2.CreateTokenRequest, requester: Requester
-    ) -> access_pb2.CreateTokenResponse:
-        create = self.site.tokens.create
-        secret = await asyncio.to_thread(create, requester.name, request.name, request.roles)
-        await self._settle_tokens()
-        return access_pb2.CreateTokenResponse(secret=secret)
-
-    def list_tokens(
-        self, request: access_pb2.ListTokensRequest, _: Requester
-    ) -> access_pb2.ListTokensResponse:
-        return access_pb2.ListTokensResponse(tokens=self.site.tokens.listed())
-
-    async def revoke_token(
-        self, request: access_pb2.RevokeTokenRequest, requester: Requester
-    ) -> access_pb2.RevokeTokenResponse:
-        await asyncio.to_thread(self.site.tokens.revoke, requester.name, request.name)
-        await self._settle_tokens()
-        return access_pb2.RevokeTokenResponse()
-
-    async def _settle_tokens(self) -> None:
-        """Returns once they are in force everywhere. It waits for no release."""
-        with after_storing():
-            await asyncio.to_thread(self.site.copy_tokens)
-            if self._deployment:
-                await self._deployment.sync_tokens()
-        await self.site.servers.caught_up(tokens_only=True)
+        return pb.BackupResponse(content=backup_of(self.registry.database))

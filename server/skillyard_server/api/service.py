@@ -5,9 +5,14 @@ from collections.abc import Callable
 
 from skillyard.errors import UnavailableError
 from skillyard_protos.v1.trace_pb2 import Trace
+from skillyard_server.feedback.store import FeedbackStore
 from skillyard_server.registry.deployment import Deployment
+from skillyard_server.registry.servers import Servers
+from skillyard_server.registry.store import Registry
+from skillyard_server.registry.tokens import Tokens
 from skillyard_server.storage.site import Site
 from skillyard_server.traces.recorder import Recorder
+from skillyard_server.traces.store import TraceStore
 from skillyard_skills.pack import Pack, revised
 
 
@@ -31,6 +36,13 @@ class Service:
     ) -> None:
         self.site, self.recorder = site, recorder
         self._deployment, self._folder = deployment, folder
+        self.registry = registry = Registry(site.registry_db)
+        self.tokens, self.servers = Tokens(registry), Servers(registry)
+        self.feedback = FeedbackStore(registry)
+
+    @property
+    def traces(self) -> TraceStore:
+        return TraceStore(self.site.traces_db)
 
     @property
     def deployment(self) -> Deployment:
@@ -47,17 +59,17 @@ class Service:
         if self._deployment:
             in_force = self._deployment.engine.live.in_force
             return in_force[0].pack, in_force[-1].pack
-        registry = self.site.registry
+        registry = self.registry
         state = registry.state()
         stable, latest = (registry.snapshot(n).pack_files for n in (state.stable, state.latest))
         return revised(self.folder, stable), revised(self.folder, latest)
 
     async def settle(self) -> None:
-        await (self._deployment.settle() if self._deployment else self.site.servers.caught_up())
+        await (self._deployment.settle() if self._deployment else self.servers.caught_up())
 
     async def trace(self, trace_id: str) -> Trace:
         await self.flush_traces()
-        return await asyncio.to_thread(lambda: self.site.traces.get(trace_id))
+        return await asyncio.to_thread(lambda: self.traces.get(trace_id))
 
     async def flush_traces(self) -> None:
         if self.recorder:

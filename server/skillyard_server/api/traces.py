@@ -39,14 +39,14 @@ class TraceService(Service):
 
     async def get_trace(self, request: pb.GetTraceRequest, _: Requester) -> pb.GetTraceResponse:
         await self.flush_traces()
-        first, *others = await asyncio.to_thread(lambda: self.site.traces.all_of(request.id))
+        first, *others = await asyncio.to_thread(lambda: self.traces.all_of(request.id))
         return pb.GetTraceResponse(trace=first, others=others)
 
     async def search_traces(
         self, request: pb.SearchTracesRequest, _: Requester
     ) -> pb.SearchTracesResponse:
         await self.flush_traces()
-        return await asyncio.to_thread(lambda: self.site.traces.search(request))
+        return await asyncio.to_thread(lambda: self.traces.search(request))
 
     async def replay_trace(
         self, request: pb.ReplayTraceRequest, _: Requester
@@ -58,7 +58,7 @@ class TraceService(Service):
             raise InvalidRequestError("its sentence was redacted, so it cannot be replayed")
         deployment = self.deployment
         release = await deployment.release(request.release or deployment.state.stable)
-        (engine,) = deployment.engine.rehearsing([release], everywhere=False)
+        engine = deployment.engine.for_evaluation(release, unrestricted=False)
         then = trace.start_time.ToDatetime(UTC).astimezone(deployment.settings.time_zone)
         again = HandleRequest(now=then.isoformat(), route_only=True)
         again.MergeFrom(trace.request)
@@ -72,4 +72,4 @@ class TraceService(Service):
             raise InvalidRequestError(f"hours is from 0 to {_MAX_HOURS}")
         await self.flush_traces()
         seconds = max((request.hours or 24) * 3600, 1)
-        return await asyncio.to_thread(lambda: traffic(self.site.traces, time.time(), seconds))
+        return await asyncio.to_thread(lambda: traffic(self.traces, time.time(), seconds))

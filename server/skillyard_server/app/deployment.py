@@ -2,7 +2,7 @@
 
 import contextlib
 import logging
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -10,24 +10,27 @@ from typing import TYPE_CHECKING
 from skillyard.errors import ConflictError, InvalidRequestError
 from skillyard_protos.v1 import registry_pb2 as pb
 from skillyard_protos.v1.comparison_pb2 import Comparison
-from skillyard_server.app.engine import started
+from skillyard_server.app.comparison import takes_with
+from skillyard_server.app.engine import start_engine
 from skillyard_server.app.executor_process import executor_process, initial_releases
-from skillyard_server.app.folder_gate import admitted
+from skillyard_server.app.folder_gate import gate_folder_edits
 from skillyard_server.evaluation.regression import compare, summary_of
-from skillyard_server.evaluation.rehearsal import Take, gate_cases, rehearse, takes_with
+from skillyard_server.evaluation.rehearsal import Take, gate_cases, rehearse
 from skillyard_server.evaluation.verdicts import regressions_text
-from skillyard_server.feedback.traffic import recent_traffic
+from skillyard_server.feedback.history import history_of
 from skillyard_server.labels import Label
 from skillyard_server.models.hub import ModelError
 from skillyard_server.observability.progress import Progress
 from skillyard_server.registry.deployment import Deployment, completed
 from skillyard_server.registry.folder import Joined, join
-from skillyard_server.registry.store import CALIBRATION, Snapshot
+from skillyard_server.registry.servers import Servers
+from skillyard_server.registry.store import CALIBRATION, Registry, Snapshot
 from skillyard_server.release.calibration import Calibration
 from skillyard_server.release.fitted import Fitted
 from skillyard_server.settings import Settings
 from skillyard_server.storage.database import StorageError
 from skillyard_server.storage.site import Site
+from skillyard_skills.access.tokens import Principal
 from skillyard_skills.pack import Pack, revised
 from skillyard_skills.pack.model import digest
 
@@ -38,7 +41,7 @@ log = logging.getLogger("skillyard")
 
 
 @contextlib.asynccontextmanager
-async def serving(
+async def start_deployment(
     site: Site,
     folder: Pack,
     settings: Settings,
@@ -49,12 +52,14 @@ async def serving(
     labels: Sequence[Label] = (),
     learn: bool = False,
     override: str = "",
+    unlisted: Mapping[str, Principal] | None = None,
 ) -> AsyncIterator[Deployment]:
     """As `up` starts. `labels` stand in for a stored `calibration`."""
-    _check_alone(site, folder)
-    joining = partial(join, site.registry, folder, calibration, folder_wins=bool(override))
-    joined = await admitted(site, joining(), settings, progress, override=bool(override))
-    _log_block(site, joined, author)
+    registry = Registry(site.registry_db)
+    _check_alone(registry, folder)
+    joining = partial(join, registry, folder, calibration, folder_wins=bool(override))
+    joined = await gate_folder_edits(site, joining(), settings, progress, override=bool(override))
+    _log_block(registry, joined, author)
     # The same rows as at the last start must not replace what has been learned since.
     rows = _digest_of(labels, learn, settings) if labels else ""
     if rows and rows == joined.state.folder.get(CALIBRATION) and joined.snapshot.calibration:
@@ -63,7 +68,7 @@ async def serving(
     orders = initial_releases(pack, joined.state.code)
     async with executor_process(settings, orders, public=True) as executor:
         before = await _with_the_old_models(site, joined, settings, progress)
-        async with started(
+        async with start_engine(
             pack,
             settings,
             executing=False,
@@ -89,7 +94,7 @@ async def serving(
                 snapshot = Snapshot({**joined.snapshot.files, **own}, settings.models, fitted)
                 digests = {**joined.digests, CALIBRATION: rows} if rows else joined.digests
                 return _store(
-                    site, replace(joined, snapshot=snapshot, digests=digests), about, author
+                    registry, replace(joined, snapshot=snapshot, digests=digests), about, author
                 )
 
             try:
@@ -100,22 +105,24 @@ async def serving(
                 store(again.keeping(published) if published else again, None)
                 number = 0
             state, engine = replace(joined.state, stable=number), engine.with_executor(executor)
-            deployment = Deployment(site, state, folder, engine, executor, settings)
+            deployment = Deployment(site, state, folder, engine, settings)
+            deployment.unlisted = unlisted or {}
             await deployment.sync()
             yield deployment
 
 
 @contextlib.asynccontextmanager
-async def visiting(
+async def start_stable_release(
     site: Site, folder: Pack, settings: Settings, progress: Progress
 ) -> AsyncIterator[Deployment]:
     """For one command, when no server runs: the stable release, with the models that it records."""
-    state = site.registry.state()
-    stable = site.registry.snapshot(state.stable)
+    registry = Registry(site.registry_db)
+    state = registry.state()
+    stable = registry.snapshot(state.stable)
     settings, pack = settings.model_copy(update=stable.models), revised(folder, stable.pack_files)
     async with (
         executor_process(settings, initial_releases(pack, state.code)) as executor,
-        started(
+        start_engine(
             pack,
             settings,
             executing=False,
@@ -124,10 +131,10 @@ async def visiting(
             progress=progress,
         ) as engine,
     ):
-        if not completed(site, state.stable, stable, engine.release.fitted):
+        if not completed(registry, state.stable, stable, engine.release.fitted):
             state = replace(state, stable=0)
         engine = engine.with_executor(executor)
-        deployment = Deployment(site, state, folder, engine, executor, settings, progress)
+        deployment = Deployment(site, state, folder, engine, settings, progress)
         await deployment.sync()
         yield deployment
 
@@ -139,8 +146,8 @@ def _digest_of(labels: Sequence[Label], learn: bool, settings: Settings) -> str:
     return digest(f"[[{rows}], {learn}, {settings.models}]{arguments or ''}")
 
 
-def _check_alone(site: Site, folder: Pack) -> None:
-    for other in site.servers.on_this_machine():
+def _check_alone(registry: Registry, folder: Pack) -> None:
+    for other in Servers(registry).on_this_machine():
         if other.path != str(folder.path.resolve()):
             raise ConflictError(
                 f"the server at {other.address} runs another pack called {folder.name} from this "
@@ -160,7 +167,8 @@ async def _with_the_old_models(
         return []
     log.info("The models have changed, so the regression gate runs first.")
     old, pack = settings.model_copy(update=joined.stable.models), joined.pack
-    cases = gate_cases(pack, pack, site.feedback.history(pack.entries), recent_traffic(site))
+    history = history_of(site)
+    cases = gate_cases(pack, pack, history.rows(pack.entries), history.traffic())
     try:
         return await takes_with(
             pack, old, joined.stable.calibration, cases, progress, joined.stable.fitted
@@ -170,10 +178,10 @@ async def _with_the_old_models(
         return []
 
 
-def take_first(site: Site, folder: Pack, author: str) -> None:
+def store_first_release(registry: Registry, folder: Pack, author: str) -> None:
     """For a command that comes before any `up`. The models stay open until then."""
-    joined = join(site.registry, folder, None)
-    _store(site, joined, pb.Release(action="import"), author)
+    joined = join(registry, folder, None)
+    _store(registry, joined, pb.Release(action="import"), author)
 
 
 async def _gated(
@@ -200,13 +208,13 @@ def _note(about: pb.Release, comparison: Comparison, override: str) -> None:
         about.override_reason = override
 
 
-def _log_block(site: Site, joined: Joined, author: str) -> None:
+def _log_block(registry: Registry, joined: Joined, author: str) -> None:
     if joined.comparison and joined.blocked:
-        with contextlib.suppress(StorageError), site.registry.changing(author) as change:
+        with contextlib.suppress(StorageError), registry.changing(author) as change:
             change.log("blocked", regressions_text(joined.comparison))
 
 
-def _store(site: Site, joined: Joined, about: pb.Release, author: str) -> int:
+def _store(registry: Registry, joined: Joined, about: pb.Release, author: str) -> int:
     """Returns the release's number, or zero if another server has just fitted it otherwise.
 
     A start with no change writes nothing, as on a full disk.
@@ -214,10 +222,10 @@ def _store(site: Site, joined: Joined, about: pb.Release, author: str) -> int:
     state, snapshot, path = joined.state, joined.snapshot, str(joined.pack.path.resolve())
     stable, fitted = joined.stable, snapshot.fitted
     new = snapshot != stable or bool(fitted and stable and stable.fitted not in (None, fitted))
-    first = new or not (stable and fitted) or completed(site, state.stable, stable, fitted)
+    first = new or not (stable and fitted) or completed(registry, state.stable, stable, fitted)
     if not new and (joined.digests, path) == (state.folder, state.path):
         return state.stable if first else 0
-    with site.registry.changing(author, state) as change:
+    with registry.changing(author, state) as change:
         if new:
             change.add_release(about, snapshot, joined.pack)
             if joined.stable:

@@ -2,15 +2,17 @@
 
 import asyncio
 import contextlib
+import gc
 import importlib
 import logging
+import tempfile
 from collections.abc import AsyncIterator, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from skillyard_server.app.executor_process import executor_process, initial_releases
 from skillyard_server.labels import Label
 from skillyard_server.observability.progress import Progress, silent
-from skillyard_server.ranking.recipe import Recipe
 from skillyard_server.release.calibration import Calibration
 from skillyard_server.release.fitted import Fitted
 from skillyard_server.settings import Settings
@@ -18,15 +20,13 @@ from skillyard_skills.pack import Pack
 
 if TYPE_CHECKING:
     from skillyard_server.models.interface import Models
-    from skillyard_server.release import Release
-    from skillyard_server.release.builder import Builder
     from skillyard_server.routing.engine import Engine
 
 log = logging.getLogger("skillyard")
 
 
 @contextlib.asynccontextmanager
-async def started(
+async def start_engine(
     pack: Pack,
     settings: Settings,
     *,
@@ -47,6 +47,7 @@ async def started(
         progress("Loading models", 0, 1)
         # torch takes seconds to import. Until here, errors are quick; from here, health answers.
         await asyncio.to_thread(importlib.import_module, "skillyard_server.routing.engine")
+        from skillyard_server.release.builder import builder_for
         from skillyard_server.routing.engine import Engine
 
         inference = await _models(settings)
@@ -67,20 +68,24 @@ async def started(
         yield Engine(release, inference, settings, executor)
 
 
-def builder_for(
-    pack: Pack,
-    inference: "Models",
-    settings: Settings,
-    stored: Calibration | None,
-    progress: Progress,
-    previous: "Release | None" = None,
-) -> "Builder":
-    from skillyard_server.release.builder import Builder
+@contextlib.asynccontextmanager
+async def with_scratch_executor(
+    engine: "Engine", settings: Settings
+) -> AsyncIterator[tuple["Engine", Path]]:
+    """With an executor on an empty data folder, never the user's own; and the pack's part of it."""
+    pack = engine.release.pack
+    with tempfile.TemporaryDirectory(prefix="skillyard-") as scratch:
+        apart = settings.model_copy(update={"data_dir": Path(scratch), "database": None})
+        async with executor_process(apart, initial_releases(pack)) as executor:
+            yield engine.with_executor(executor), Path(scratch, "packs", pack.name)
 
-    bounds = settings.over(stored.bounds) if stored else settings.thresholds
-    return Builder(
-        pack, inference, bounds, progress, Recipe(hierarchy=settings.hierarchy), previous
-    )
+
+async def free_models() -> None:
+    """Of an engine that has been closed and forgotten, since one GPU may not hold two."""
+    await asyncio.to_thread(gc.collect)
+    from skillyard_server.models.memory import empty_gpu_cache  # torch is loaded by now.
+
+    empty_gpu_cache()
 
 
 async def _models(settings: Settings) -> "Models":

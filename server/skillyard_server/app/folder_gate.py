@@ -4,14 +4,14 @@ import contextlib
 import logging
 from dataclasses import replace
 
-from skillyard_server.app.engine import builder_for, started
+from skillyard_server.app.engine import free_models, start_engine
 from skillyard_server.evaluation.gate import Gate
-from skillyard_server.evaluation.rehearsal import free_models
 from skillyard_server.evaluation.verdicts import regressions_text
-from skillyard_server.feedback.traffic import recent_traffic
+from skillyard_server.feedback.history import history_of
 from skillyard_server.observability.progress import Progress
 from skillyard_server.registry.folder import Joined, differing, join
 from skillyard_server.registry.restrictions import restricted_as
+from skillyard_server.registry.store import Registry
 from skillyard_server.settings import Settings
 from skillyard_server.storage.site import Site, is_stored
 from skillyard_skills.pack import Pack, PackError, load_and_warn, load_pack
@@ -30,14 +30,15 @@ def folder_to_serve(settings: Settings) -> Pack:
             bare = load_pack(settings.skills, {MANIFEST: text_of(settings.skills / MANIFEST)})
             if is_stored(settings, bare.name):
                 with contextlib.closing(Site(settings, bare.name)) as site:
-                    if stable := site.registry.state().stable:
-                        join(site.registry, bare, None)  # The release must fit what is left.
+                    registry = Registry(site.registry_db)
+                    if stable := registry.state().stable:
+                        join(registry, bare, None)  # The release must fit what is left.
                         log.warning("%s. Release %d stays in service.", error, stable)
                         return bare
         raise
 
 
-async def admitted(
+async def gate_folder_edits(
     site: Site, joined: Joined, settings: Settings, progress: Progress, *, override: bool = False
 ) -> Joined:
     """With the folder's edits if they pass, and otherwise with the published text.
@@ -58,15 +59,16 @@ async def admitted(
         return joined
     log.info("The folder has been edited, so the regression gate runs first.")
     stored, fitted = stable.calibration, stable.fitted
-    rows = site.feedback.history({*published.entries, *joined.pack.entries})
-    async with started(
+    history = history_of(site)
+    rows = history.rows({*published.entries, *joined.pack.entries})
+    async with start_engine(
         published, settings, executing=False, stored=stored, fitted=fitted, progress=progress
     ) as engine:
         served = engine.release
-        builder = builder_for(joined.pack, engine.inference, settings, stored, progress, served)
+        builder = engine.builder(joined.pack, stored, progress)
         draft = await builder.restore(stored, served.fitted)
         judged = await Gate(engine, settings, progress).judge(
-            served, draft, rows, recent_traffic(site)
+            served, draft, rows, history.traffic()
         )
     if joined.snapshot.fitted:  # What was tried is what is served, and is not fitted twice.
         tried = replace(joined, snapshot=replace(joined.snapshot, fitted=draft.fitted))

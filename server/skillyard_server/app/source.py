@@ -3,6 +3,7 @@
 import contextlib
 import difflib
 import getpass
+import logging
 from collections.abc import AsyncIterator, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -13,20 +14,23 @@ from pydantic import ValidationError
 
 from skillyard import AsyncClient, Backend, InvalidRequestError, NotFoundError
 from skillyard.transport.grpc_backend import GrpcBackend
-from skillyard_server.app.engine import started
-from skillyard_server.app.folder_gate import admitted, folder_to_serve
-from skillyard_server.cli.terminal import status
+from skillyard_server.app.engine import start_engine
+from skillyard_server.app.folder_gate import folder_to_serve, gate_folder_edits
+from skillyard_server.app.recording import recording
 from skillyard_server.labels import Label, read_labels
+from skillyard_server.observability.progress import Progress, silent
 from skillyard_server.registry.folder import Joined, join
+from skillyard_server.registry.store import Registry
 from skillyard_server.release.calibration import Calibration
 from skillyard_server.settings import Settings
 from skillyard_server.storage.database import StorageError
 from skillyard_server.storage.site import Site, is_stored
-from skillyard_server.traces.recorder import recording
 from skillyard_skills.pack import Pack, load_and_warn
 
 if TYPE_CHECKING:
     from skillyard_server.routing.engine import Engine
+
+log = logging.getLogger("skillyard")
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,7 @@ class Source:
     """Whether what is stored applies: published edits, and a calibration if no rows are given."""
     falls_back: bool = False
     """Whether the stable release stands in for a folder whose cards cannot be read."""
+    progress: Progress = silent
 
     @cached_property
     def settings(self) -> Settings:
@@ -89,9 +94,9 @@ class Source:
         joined, file = self._joined, self.calibration_file
         if joined and executing:
             with contextlib.closing(Site(self.settings, self.folder.name)) as site:
-                joined = await admitted(site, joined, self.settings, status.progress)
+                joined = await gate_folder_edits(site, joined, self.settings, self.progress)
         stored = joined.snapshot.calibration if joined else file
-        async with started(
+        async with start_engine(
             joined.pack if joined else self.folder,
             self.settings,
             executing=executing,
@@ -99,7 +104,7 @@ class Source:
             learn=bool(self.learn),
             stored=None if self.labels else stored,
             fitted=joined.snapshot.fitted if joined else None,
-            progress=status.progress,
+            progress=self.progress,
         ) as engine:
             # Once there are releases, `up` stores a new fit, and a changed file would undo `learn`.
             if file and not (joined and joined.stable):
@@ -157,14 +162,14 @@ class Source:
         if not (self.remembers and is_stored(settings, self.folder.name)):
             return None
         with contextlib.closing(Site(settings, self.folder.name)) as site:
-            return join(site.registry, self.folder, stored)
+            return join(Registry(site.registry_db), self.folder, stored)
 
     async def _record(self, engine: "Engine", stack: contextlib.AsyncExitStack) -> None:
         try:
             site = stack.enter_context(contextlib.closing(Site(self.settings, self.folder.name)))
             await stack.enter_async_context(recording(site, engine, self.settings))
         except StorageError as error:
-            status.say(f"No trace is kept: {error}")
+            log.warning("No trace is kept: %s", error)
 
 
 def local_user() -> str:

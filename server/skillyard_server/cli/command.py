@@ -11,6 +11,7 @@ from typer import Option
 
 from skillyard_server.app.source import Source
 from skillyard_server.cli.process import run
+from skillyard_server.cli.terminal import status
 
 Work = Callable[..., Coroutine[Any, Any, int]]
 
@@ -66,7 +67,7 @@ def command(
         def invoked(**own: Any) -> None:
             given = {name: own.pop(name) for name in flags}
             fields = {name: given.pop(name, None) for name in ("target", *ROWS)}
-            working = work(Source(given, **fields), **own)
+            working = work(Source(given, **fields, progress=status.progress), **own)
             run(working, stopping_is_normal=stopping_is_normal, error_status=error_status)
 
         return with_flags(invoked, work, {name: (_FLAGS[name], None) for name in flags}, skipped=1)

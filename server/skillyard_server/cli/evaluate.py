@@ -10,6 +10,7 @@ from typer import Argument, Option
 
 from skillyard import AsyncClient, InvalidRequestError
 from skillyard_protos.v1.skill_pb2 import Skill
+from skillyard_server.app.engine import with_scratch_executor
 from skillyard_server.app.source import Source
 from skillyard_server.cli.command import MODELS, PACK, ROWS, command
 from skillyard_server.cli.flags import AsJson, Roles
@@ -48,7 +49,8 @@ async def evaluate(
         async with source.engine(executing=False) as engine:
             client = AsyncClient(engine, timeout=ROW_TIMEOUT, roles=roles)
             report = await _report(source, client, file, cases)
-            played = await play(script, engine, source.settings, roles, status.progress)
+            async with with_scratch_executor(engine, source.settings) as (playing, state):
+                played = await play(script, playing, state, roles, status.progress)
             report = replace(report, dialogues=played)
     if as_json:
         show_json(asdict(report))

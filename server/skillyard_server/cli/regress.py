@@ -1,6 +1,5 @@
 """`skillyard regress`"""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -11,7 +10,7 @@ from skillyard import InvalidRequestError
 from skillyard.text.normalize import MAX_TEXT_LENGTH
 from skillyard_protos.v1 import registry_pb2 as pb
 from skillyard_protos.v1.comparison_pb2 import Comparison
-from skillyard_server.app.engine import builder_for
+from skillyard_server.app.comparison import compare_draft
 from skillyard_server.app.source import Source
 from skillyard_server.cli.command import MODELS, PACK, command
 from skillyard_server.cli.flags import AsJson, MoreRows
@@ -19,10 +18,6 @@ from skillyard_server.cli.operate.checkout import Checkout
 from skillyard_server.cli.operate.operator import operating
 from skillyard_server.cli.output import show_message
 from skillyard_server.cli.terminal import status
-from skillyard_server.evaluation.gate import Gate
-from skillyard_server.evaluation.identities import lost_identities
-from skillyard_server.evaluation.regression import compare
-from skillyard_server.evaluation.rehearsal import gate_cases, takes_with
 from skillyard_server.evaluation.verdicts import comparison_text
 from skillyard_server.labels import read_labels
 from skillyard_server.labels.messages import row_of
@@ -49,32 +44,14 @@ async def regress(
             raise InvalidRequestError("a server has only its own models; leave --target out")
         comparison = await _on_the_server(source, draft, file)
     else:
-        comparison = await _here(source, draft, file, models)
+        old, settings = source.pack, source.settings
+        new, limit = load_pack(draft) if draft else old, settings.max_text_length
+        rows = read_labels(file, [*old.skills, *new.skills], limit) if file else []
+        comparison = await compare_draft(old, new, rows, settings, models, status.progress)
     same = "The draft is what is served already."
     text = comparison_text(comparison) if comparison.HasField("before") else same
     show_message(comparison, text, as_json=as_json)
     return int(bool(comparison.regressions))
-
-
-async def _here(
-    source: Source, draft: Path | None, file: Path | None, models: Mapping[str, str | None]
-) -> Comparison:
-    old, settings, progress = source.pack, source.settings, status.progress
-    new = load_pack(draft) if draft else old
-    rows = read_labels(file, [*old.skills, *new.skills], settings.max_text_length) if file else []
-    if models:
-        cases = gate_cases(old, new, rows)
-        before = await takes_with(old, settings, None, cases, progress)
-        after = await takes_with(new, settings.model_copy(update=models), None, cases, progress)
-        comparison = compare(before, after)
-        comparison.regressions.extend(lost_identities(old, new))
-        return comparison
-    async with source.engine(executing=False) as engine:
-        served = engine.release
-        builder = builder_for(new, engine.inference, settings, None, progress, served)
-        release = await builder.build(fitted=served.fitted)  # Publishing keeps the fit too.
-        judged = await Gate(engine, settings, progress).judge(served, release, rows)
-    return judged.comparison
 
 
 async def _on_the_server(source: Source, draft: Path, file: Path | None) -> Comparison:

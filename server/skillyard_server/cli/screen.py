@@ -1,7 +1,9 @@
 """`skillyard screen`"""
 
 from dataclasses import asdict, replace
+from functools import partial
 
+from skillyard_server.app.engine import start_engine
 from skillyard_server.app.source import Source
 from skillyard_server.cli.command import MODELS, PACK, command
 from skillyard_server.cli.flags import AsJson, MoreRows
@@ -19,7 +21,8 @@ async def screen(source: Source, file: MoreRows = None, as_json: AsJson = False)
     from skillyard_server.evaluation.duels import screening_text  # Slow to import.
     from skillyard_server.evaluation.screen import screen_pack
 
-    result = await screen_pack(pack, labels, settings, status.progress)
+    start = partial(start_engine, settings=settings, executing=False, progress=status.progress)
+    result = await screen_pack(pack, labels, start, status.progress)
     if as_json:
         show_json(asdict(result))
     else:

@@ -9,6 +9,7 @@ from collections.abc import AsyncIterator
 from skillyard.errors import OverloadedError, SkillyardError
 from skillyard_protos.v1.executor_pb2 import BREAKER_STATE_OPEN
 from skillyard_server.doctor.faults import Fault
+from skillyard_server.feedback.store import FeedbackStore
 from skillyard_server.registry.deployment import Deployment
 from skillyard_server.registry.edits import changes_since
 from skillyard_server.registry.store import CALIBRATION
@@ -67,7 +68,7 @@ async def queues(deployment: Deployment) -> AsyncIterator[Fault]:
 
 
 async def freshness(deployment: Deployment) -> AsyncIterator[Fault]:
-    state, loaded, site = deployment.state, deployment.folder, deployment.site
+    state, loaded, registry = deployment.state, deployment.folder, deployment.registry
     try:
         folder = await deployment.reloaded()
     except SkillyardError as error:
@@ -82,8 +83,8 @@ async def freshness(deployment: Deployment) -> AsyncIterator[Fault]:
             yield Fault("stale_index", dict(path=folder.path, files=listed))
 
     pack = deployment.engine.release.pack
-    stored = (await asyncio.to_thread(site.registry.snapshot, state.stable)).calibration
-    lessons = await asyncio.to_thread(site.feedback.lessons, pack, None)
+    stored = (await asyncio.to_thread(registry.snapshot, state.stable)).calibration
+    lessons = await asyncio.to_thread(FeedbackStore(registry).lessons, pack, None)
     if unlearned := set(lessons).difference(stored.rows if stored and stored.learned else ()):
         yield Fault("unlearned", dict(count=len(unlearned)), advice=True)
 

@@ -11,9 +11,10 @@ from skillyard_server.doctor.faults import Fault
 from skillyard_server.evaluation.outcomes import Case
 from skillyard_server.evaluation.regression import compare, skill_pairs
 from skillyard_server.evaluation.rehearsal import Take, rehearse
-from skillyard_server.feedback.store import PENDING
+from skillyard_server.feedback.store import PENDING, FeedbackStore
 from skillyard_server.registry.deployment import Deployment
-from skillyard_server.traces.store import is_routed
+from skillyard_server.registry.tokens import Tokens
+from skillyard_server.traces.store import TraceStore, is_routed
 from skillyard_skills.access.rules import Situation
 
 _RELEASES_BACK = 3
@@ -25,7 +26,7 @@ _NAMED = 8
 
 async def accuracy(deployment: Deployment, takes: Sequence[Take]) -> AsyncIterator[Fault]:
     """Goes back release by release, until one did better than the stable one does."""
-    about = deployment.site.registry.about
+    about = deployment.registry.about
     later = await asyncio.to_thread(about, deployment.state.stable)
     for _ in range(_RELEASES_BACK):
         if not later.parent or later.action == "rollback":
@@ -52,7 +53,7 @@ async def accuracy(deployment: Deployment, takes: Sequence[Take]) -> AsyncIterat
 
 async def reach(deployment: Deployment, takes: Sequence[Take]) -> AsyncIterator[Fault]:
     release = deployment.engine.release
-    issued = await asyncio.to_thread(deployment.site.tokens.listed)
+    issued = await asyncio.to_thread(Tokens(deployment.registry).listed)
     pack = release.pack
     named = {role for skill in pack.restricted for role in skill.access.roles}
     held = {role for each in issued if not each.HasField("revoke_time") for role in each.roles}
@@ -73,7 +74,9 @@ async def reach(deployment: Deployment, takes: Sequence[Take]) -> AsyncIterator[
         rival = own.most_common(1)[0][0] or None
         yield Fault("never_chosen", dict(skill=skill, count=own.total(), rival=rival))
 
-    rows = await asyncio.to_thread(deployment.site.traces.between, 0, float("inf"), 100 * _TRACES)
+    rows = await asyncio.to_thread(
+        TraceStore(deployment.site.traces_db).between, 0, float("inf"), 100 * _TRACES
+    )
     unused = sorted(pack.entries.keys() - {row.skill for row in rows} - barred - never.keys())
     if unused and len(rows) >= _ENOUGH_FOR_UNUSED:
         listed = ", ".join(unused[:_NAMED]) + ", …" * (len(unused) > _NAMED)
@@ -84,7 +87,7 @@ async def reach(deployment: Deployment, takes: Sequence[Take]) -> AsyncIterator[
 
 async def clarifications(deployment: Deployment, _: Sequence[Take]) -> AsyncIterator[Fault]:
     search = SearchTracesRequest(release=deployment.state.stable, page_size=_TRACES)
-    traces = await asyncio.to_thread(deployment.site.traces.whole, search)
+    traces = await asyncio.to_thread(TraceStore(deployment.site.traces_db).whole, search)
     commands = [trace.response.commands[0] for trace in traces if is_routed(trace)]
     asked = [c for c in commands if c.decision == DECISION_CLARIFY and c.offers]
     if len(commands) < _ENOUGH_TRACES or len(asked) <= _MANY_CLARIFICATIONS * len(commands):
@@ -111,7 +114,9 @@ async def mistakes(deployment: Deployment, takes: Sequence[Take]) -> AsyncIterat
         yield Fault(
             "confident_mistakes", {**facts, "count": len(wrong), "bound": bound}, advice=few
         )
-    rows = await asyncio.to_thread(deployment.site.feedback.complaints, deployment.state.stable)
+    rows = await asyncio.to_thread(
+        FeedbackStore(deployment.registry).complaints, deployment.state.stable
+    )
     reported = [
         row
         for row in rows

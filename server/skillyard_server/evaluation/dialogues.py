@@ -1,7 +1,6 @@
 """Plays scripted dialogues against a pack's simulated skills, and sums up how they went."""
 
 import shutil
-import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,12 +9,10 @@ from typing import TYPE_CHECKING
 
 from skillyard import AsyncClient, Command, Result, SkillyardError
 from skillyard_protos.v1.skill_pb2 import EFFECT_READ
-from skillyard_server.app.executor_process import executor_process, initial_releases
 from skillyard_server.evaluation.report import Dialogues, Rate
 from skillyard_server.evaluation.retries import ROW_TIMEOUT
 from skillyard_server.evaluation.scripts import Script, Task, Wanted
 from skillyard_server.observability.progress import Progress
-from skillyard_server.settings import Settings
 
 if TYPE_CHECKING:
     from skillyard_server.routing.engine import Engine
@@ -80,20 +77,15 @@ class Speaker:
 
 
 async def play(
-    script: Script, engine: "Engine", settings: Settings, roles: Sequence[str], progress: Progress
+    script: Script, engine: "Engine", state: Path, roles: Sequence[str], progress: Progress
 ) -> Dialogues:
-    """Each task starts from an empty data folder, which is never the user's own."""
-    pack = engine.release.pack
+    """`state` is where the engine's executor keeps the pack's data. Each task finds it empty."""
+    pack, client = engine.release.pack, AsyncClient(engine, roles=roles, timeout=ROW_TIMEOUT)
     speakers = [Speaker(task) for task in script.tasks]
-    with tempfile.TemporaryDirectory(prefix="skillyard-") as scratch:
-        state = Path(scratch, "packs", pack.name)
-        apart = settings.model_copy(update={"data_dir": Path(scratch), "database": None})
-        async with executor_process(apart, initial_releases(pack)) as run:
-            client = AsyncClient(engine.with_executor(run), roles=roles, timeout=ROW_TIMEOUT)
-            for done, speaker in enumerate(speakers, 1):
-                await speaker.talk(client)
-                _empty(state)
-                progress("Playing dialogues", done, len(speakers))
+    for done, speaker in enumerate(speakers, 1):
+        await speaker.talk(client)
+        _empty(state)
+        progress("Playing dialogues", done, len(speakers))
     reads = {skill.id for skill in pack.skills if skill.effect == EFFECT_READ}
     rates = [speaker.arguments(wanted) for speaker in speakers for wanted in speaker.task.calls]
     turns = [len(speaker.transcript) / 2 for speaker in speakers if speaker.succeeded]

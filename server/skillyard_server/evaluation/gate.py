@@ -81,7 +81,7 @@ class Gate:
 
         if not skills:
             return []
-        (engine,) = self._engine.rehearsing([release])
+        engine = self._engine.for_evaluation(release)
         return await lint_pack(release.pack, engine, self._settings, self._progress, skills)
 
 

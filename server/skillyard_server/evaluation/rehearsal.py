@@ -1,7 +1,5 @@
 """Takes labelled sentences through a release with no executor, and judges each."""
 
-import asyncio
-import gc
 from collections.abc import Iterable, MutableMapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -13,14 +11,10 @@ from skillyard.steps.gate import ACTING, SETTLED
 from skillyard_protos.v1 import router_pb2 as pb
 from skillyard_protos.v1.skill_pb2 import EFFECT_READ, EFFECT_WRITE
 from skillyard_protos.values import from_struct
-from skillyard_server.app.engine import started
 from skillyard_server.evaluation.outcomes import Case, card_tests, stated_examples
 from skillyard_server.evaluation.retries import ROW_TIMEOUT, route_with_retries
 from skillyard_server.labels import Label
 from skillyard_server.observability.progress import Progress, in_order, silent
-from skillyard_server.release.calibration import Calibration
-from skillyard_server.release.fitted import Fitted
-from skillyard_server.settings import Settings
 from skillyard_skills.pack import Pack
 
 if TYPE_CHECKING:
@@ -186,7 +180,7 @@ async def rehearse(
 
     What is in `answers` is not routed again, and what is routed is added.
     """
-    clients = [AsyncClient(each, timeout=ROW_TIMEOUT) for each in engine.rehearsing(releases)]
+    clients = [AsyncClient(engine.for_evaluation(each), timeout=ROW_TIMEOUT) for each in releases]
     known = {} if answers is None else answers
 
     async def take(case: Case, client: AsyncClient, release: "Release") -> Take:
@@ -203,34 +197,6 @@ async def rehearse(
         rows.append(row)
         progress("Trying sentences", len(rows), len(cases))
     return [[row[at] for row in rows] for at in range(len(releases))]
-
-
-async def takes_with(
-    pack: Pack,
-    settings: Settings,
-    stored: Calibration | None,
-    cases: Sequence[Case],
-    progress: Progress,
-    fitted: Fitted | None = None,
-) -> list[Take]:
-    """Loads the models of `settings` for the purpose, and frees their memory again."""
-    if not cases:
-        return []
-    async with started(
-        pack, settings, executing=False, stored=stored, fitted=fitted, progress=progress
-    ) as engine:
-        (takes,) = await rehearse(engine, [engine.release], cases, progress)
-    del engine
-    await free_models()
-    return takes
-
-
-async def free_models() -> None:
-    """Of an engine that has been closed and forgotten, since one GPU may not hold two."""
-    await asyncio.to_thread(gc.collect)
-    import torch  # Loaded by now.
-
-    torch.cuda.empty_cache()
 
 
 async def _decided(client: AsyncClient, case: Case) -> Sequence[pb.Command]:

@@ -48,15 +48,15 @@ def _shared_examples(
     skills: Sequence[Skill], preprocessor: Preprocessor
 ) -> dict[tuple[str, str], str]:
     """For a skill and an example of it, another skill that has the same one."""
-    principals: defaultdict[tuple[str, bytes], list[tuple[str, str]]] = defaultdict(list)
+    holders: defaultdict[tuple[str, bytes], list[tuple[str, str]]] = defaultdict(list)
     for skill in skills:
         # Skills for different roles, places or hours may well answer the same sentence.
         access = skill.access.SerializeToString(deterministic=True)
         for text in skill.card.examples:
-            principals[preprocessor.for_encoder(text), access].append((skill.id, text))
+            holders[preprocessor.for_encoder(text), access].append((skill.id, text))
     return {
         (skill, text): other
-        for group in principals.values()
+        for group in holders.values()
         for skill, text in group
         for other, _ in group
         if other != skill

@@ -1,40 +1,42 @@
 """Asks whether a model tells a pack's most confusable skills apart."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import AbstractAsyncContextManager
 from functools import partial
+from typing import TYPE_CHECKING
 
 from skillyard.errors import InvalidRequestError
 from skillyard.transport.backend import Backend
 from skillyard_protos.v1.router_pb2 import RerankRequest
-from skillyard_server.app.engine import started
 from skillyard_server.evaluation import duels
 from skillyard_server.evaluation.duels import Duel, Screening
 from skillyard_server.evaluation.likeness import Likeness, Pair
 from skillyard_server.evaluation.unseen import Round, rounds_of
 from skillyard_server.labels import Label
 from skillyard_server.observability.progress import Progress, in_order
-from skillyard_server.settings import Settings
 from skillyard_skills.pack import Pack
+
+if TYPE_CHECKING:
+    from skillyard_server.routing.engine import Engine
+
+Start = Callable[[Pack], AbstractAsyncContextManager["Engine"]]
 
 _TIMEOUT = 600.0
 
 
 async def screen_pack(
-    pack: Pack, labels: Sequence[Label], settings: Settings, progress: Progress
+    pack: Pack, labels: Sequence[Label], start: Start, progress: Progress
 ) -> Screening:
-    """`settings` must rerank pointwise, so that a language model reads every sentence."""
+    """The engine must rerank pointwise, so that a language model reads every sentence."""
     if len(pack.entries) < 2:
         raise InvalidRequestError("this pack cannot support the test: it has only one skill")
     rounds = rounds_of(pack, labels)
     counts = Counter(s for each in rounds for s, texts in each.sentences.items() for _ in texts)
     if len(counts) < 2:
         raise duels.unsupported("fewer than two skills have a sentence that can be held back")
-    async with started(rounds[0].pack, settings, executing=False, progress=progress) as engine:
-        # These import torch, which the errors above need not wait for.
-        from skillyard_server.ranking.rerank.fusion import MODEL_SIGNALS
-        from skillyard_server.release.builder import Builder
-        from skillyard_server.routing.engine import Engine
+    async with start(rounds[0].pack) as engine:
+        from skillyard_server.ranking.rerank.fusion import MODEL_SIGNALS  # Slow to import.
 
         inference = engine.inference
         pairs = (await Likeness.of(pack, inference, progress)).closest_pairs(duels.PAIRS)
@@ -44,8 +46,8 @@ async def screen_pack(
         total = sum(len(_choices(each, usable)) for each in rounds)
         for each in rounds:
             if each is not rounds[0]:
-                release = await Builder(each.pack, inference, settings.thresholds, progress).build()
-                engine = Engine(release, inference, settings, None)
+                release = await engine.builder(each.pack, None, progress).build()
+                engine = engine.for_evaluation(release)
             fight = partial(_duel, engine, signals)
             async for duel in in_order(fight, _choices(each, usable), inference.at_once):
                 fought.append(duel)

@@ -7,20 +7,21 @@ from skillyard_protos.v1.trace_pb2 import SearchTracesRequest
 from skillyard_server.evaluation.outcomes import Case
 from skillyard_server.evaluation.regression import skill_pairs
 from skillyard_server.evaluation.rehearsal import rehearse
+from skillyard_server.feedback.store import FeedbackStore
 from skillyard_server.registry.deployment import Deployment
-from skillyard_server.traces.store import is_routed
+from skillyard_server.traces.store import TraceStore, is_routed
 
 _TRACES = 1000
 
 
 async def canary_report(deployment: Deployment) -> pb.GetCanaryResponse:
-    site, state, live = deployment.site, deployment.state, deployment.engine.live
+    registry, state, live = deployment.registry, deployment.state, deployment.engine.live
     if not (canary := live.canary):
         return pb.GetCanaryResponse()
-    about = await asyncio.to_thread(site.registry.about, canary.number)
+    about = await asyncio.to_thread(registry.about, canary.number)
     search = SearchTracesRequest(release=canary.number, page_size=_TRACES)
-    traces = await asyncio.to_thread(site.traces.whole, search)
-    feedback = await asyncio.to_thread(site.feedback.complaints, canary.number)
+    traces = await asyncio.to_thread(lambda: TraceStore(deployment.site.traces_db).whole(search))
+    feedback = await asyncio.to_thread(FeedbackStore(registry).complaints, canary.number)
     # What was learned may move any skill.
     own = set(about.skills) or set(canary.pack.entries)
     commands = [c for trace in traces if is_routed(trace) for c in trace.response.commands]

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+import torch
+
 from skillyard_server.models.config import head_size, read_config
 from skillyard_server.settings import Settings
 
@@ -62,3 +64,7 @@ def plan_memory(
         generation=2 * settings.sequences * settings.sequence_tokens * token,
         token=token,
     )
+
+
+def empty_gpu_cache() -> None:
+    torch.cuda.empty_cache()

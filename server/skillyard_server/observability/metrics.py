@@ -2,8 +2,9 @@
 
 import asyncio
 import contextlib
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Coroutine, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
 
 from google.protobuf.message import Message
 from prometheus_client import CollectorRegistry, Counter, Histogram, Metric, ProcessCollector
@@ -12,17 +13,24 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Summa
 from prometheus_client.registry import Collector
 
 from skillyard.errors import SkillyardError
+from skillyard_batching import QueueStats
 from skillyard_protos.status import Cause
 from skillyard_protos.v1 import executor_pb2, router_pb2
 from skillyard_protos.values import enum_name
 from skillyard_skills.executor.serving import LOOPBACK, ListenError, address_of
 
-if TYPE_CHECKING:
-    from skillyard_server.routing.engine import Engine
-
 _SECONDS = (0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30)
 _ENDINGS = ("refused", "completed", "failed", "expired", "cancelled")
 _BREAKER_SECONDS = 2.0
+
+
+@dataclass(frozen=True)
+class Gauges:
+    """Where a scrape reads the server's present state."""
+
+    queues: Callable[[], Mapping[str, QueueStats]]
+    cache_lookups: Callable[[], Mapping[str, Mapping[str, int]]]
+    breakers: Callable[[float], Coroutine[Any, Any, Mapping[str, int]]]
 
 
 class Metrics:
@@ -44,8 +52,8 @@ class Metrics:
         self._decisions = count("decisions", "Commands decided by Handle.", "decision")
         self._calls = count("skill_calls", "Calls of a skill.", "skill", "outcome")
 
-    def watch(self, engine: "Engine") -> None:
-        self._registry.register(_State(engine, asyncio.get_running_loop()))
+    def watch(self, gauges: Gauges) -> None:
+        self._registry.register(_State(gauges, asyncio.get_running_loop()))
 
     def export(self, port: int, host: str = LOOPBACK) -> str:
         """Serves them until the process ends, and returns the address."""
@@ -91,17 +99,15 @@ class Metrics:
 class _State(Collector):
     """Read at each scrape, on the exporter's thread."""
 
-    def __init__(self, engine: "Engine", loop: asyncio.AbstractEventLoop) -> None:
-        self._engine, self._loop = engine, loop
+    def __init__(self, gauges: Gauges, loop: asyncio.AbstractEventLoop) -> None:
+        self._gauges, self._loop = gauges, loop
 
     def collect(self) -> Iterator[Metric]:
         yield from self._queues()
         lookups = CounterMetricFamily(
             "skillyard_cache_lookups", "Hits and misses.", labels=["cache", "result"]
         )
-        engine = self._engine
-        caches = {"embeddings": engine.embedding_lookups, "cards": engine.inference.card_lookups}
-        for cache, results in caches.items():
+        for cache, results in self._gauges.cache_lookups().items():
             for result in ("hit", "miss"):
                 lookups.add_metric([cache, result], results[result])
         yield lookups
@@ -114,7 +120,7 @@ class _State(Collector):
         ended = CounterMetricFamily(
             "skillyard_queue_requests", "How requests ended.", labels=["queue", "ending"]
         )
-        for queue, stats in self._engine.inference.stats.items():
+        for queue, stats in self._gauges.queues().items():
             depth.add_metric([queue], stats.depth)
             wait.add_metric([queue], stats.items, stats.wait_seconds)
             size.add_metric([queue], stats.batches, stats.items)
@@ -127,7 +133,7 @@ class _State(Collector):
         states = GaugeMetricFamily(
             "skillyard_breaker_state", "1 closed, 2 open, 3 half open.", labels=["skill"]
         )
-        asking = self._engine.breakers(_BREAKER_SECONDS)
+        asking = self._gauges.breakers(_BREAKER_SECONDS)
         with contextlib.suppress(SkillyardError, TimeoutError):
             answer = asyncio.run_coroutine_threadsafe(asking, self._loop).result(_BREAKER_SECONDS)
             for skill, state in sorted(answer.items()):

@@ -4,24 +4,23 @@ import asyncio
 import contextlib
 import logging
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from cachetools import LRUCache
 
 from skillyard.errors import InvalidRequestError, SkillyardError, UnavailableError
-from skillyard_server.app.engine import builder_for
-from skillyard_server.app.executor_process import ExecutorProcess
 from skillyard_server.observability.progress import Progress, silent
-from skillyard_server.registry.servers import HEARTBEAT_SECONDS, after_storing
-from skillyard_server.registry.store import Snapshot, State
+from skillyard_server.registry.servers import HEARTBEAT_SECONDS, Servers, after_storing
+from skillyard_server.registry.store import Registry, Snapshot, State
+from skillyard_server.registry.tokens import Tokens
 from skillyard_server.release.fitted import Fitted
-from skillyard_server.routing.live import Live
+from skillyard_server.routing.live import LiveReleases
 from skillyard_server.settings import Settings
 from skillyard_server.storage.database import StorageError
 from skillyard_server.storage.site import Site
-from skillyard_skills.access.tokens import Keyring
+from skillyard_skills.access.tokens import Keyring, Principal
 from skillyard_skills.executor.control import ReleaseFiles, ReleaseSet
 from skillyard_skills.pack import Pack, PackError, load_and_warn, revised
 from skillyard_skills.pack.model import digest
@@ -44,16 +43,19 @@ class Deployment:
         state: State,
         folder: Pack,
         engine: "Engine",
-        executor: ExecutorProcess | None,
         settings: Settings,
         progress: Progress = silent,
     ) -> None:
         self.site, self.engine, self.settings, self._progress = site, engine, settings, progress
+        self.registry = Registry(site.registry_db)
+        self.servers = Servers(self.registry)
+        self.unlisted: Mapping[str, Principal] = {}
+        """Whom this process admits beside the registry's tokens: its owner, and perhaps anyone."""
         self.job = ("", 0, 0)
         """The latest word of `progress`."""
         self.state, self.folder = replace(state, revision=-1), folder
         self.keyring = Keyring({})  # Shut until the first `sync`.
-        self._executor = executor
+        self._executor = engine.executor
         self._tokens_revision = -1
         self._troubles = {"tokens": "", "releases": ""}
         self._reported = (-1, -1, 0.0)
@@ -61,7 +63,7 @@ class Deployment:
         self._syncing, self._syncing_tokens = asyncio.Lock(), asyncio.Lock()
         self._reporting = asyncio.Lock()
         self._built = LRUCache[tuple[int, int], "Release"](2)
-        engine.live = Live(_stamped(engine.release, state.code, state.stable))
+        engine.live = LiveReleases(_stamped(engine.release, state.code, state.stable))
 
     @property
     def trouble(self) -> str:
@@ -85,12 +87,8 @@ class Deployment:
     async def build(
         self, snapshot: Snapshot, folder: Pack, code: int, like: "Release | None" = None
     ) -> "Release":
-        """It encodes only what `like`, or else the stable release, has not."""
-        pack = await self.pack_of(snapshot, folder)
-        inference, stored = self.engine.inference, snapshot.calibration
-        builder = builder_for(
-            pack, inference, self.settings, stored, self.progress, like or self.engine.release
-        )
+        pack, stored = await self.pack_of(snapshot, folder), snapshot.calibration
+        builder = self.engine.builder(pack, stored, self.progress, like)
         return _stamped(await builder.restore(stored, snapshot.fitted), code)
 
     async def reloaded(self) -> Pack:
@@ -126,9 +124,10 @@ class Deployment:
 
     async def sync_tokens(self) -> None:
         async with self._syncing_tokens:
-            revision = (await asyncio.to_thread(self.site.registry.state)).revision
+            revision = (await asyncio.to_thread(self.registry.state)).revision
             if revision != self._tokens_revision:
-                self.keyring = await asyncio.to_thread(self.site.tokens.keyring)
+                issued = await asyncio.to_thread(Tokens(self.registry).principals)
+                self.keyring = Keyring({**issued, **self.unlisted})
                 if self._executor:
                     await self._executor.admit(self.keyring)
                 self._tokens_revision = revision
@@ -136,7 +135,7 @@ class Deployment:
     async def sync(self, folder: Pack | None = None) -> None:
         """`folder` is what a reload has just read."""
         async with self._syncing:
-            state = await asyncio.to_thread(self.site.registry.state)
+            state = await asyncio.to_thread(self.registry.state)
             if state == self.state:
                 return
             reloads = state.code != self.state.code
@@ -153,24 +152,31 @@ class Deployment:
         """Returns once a change that was just stored is in force everywhere."""
         with after_storing():
             await self.sync(folder)
-        await self.site.servers.caught_up()
+        await self.servers.caught_up()
 
-    async def follow(self, address: str) -> None:
-        """It never returns."""
+    @contextlib.asynccontextmanager
+    async def following(self, address: str) -> AsyncIterator[None]:
+        """Takes up what other processes store, and says how far it has come."""
 
         async def keep_looking(name: str, sync: Callable[[], Awaitable[None]]) -> None:
             while True:
                 await asyncio.sleep(_LOOK_SECONDS * (10 if self._troubles[name] else 1))
                 await self._look(name, sync, address)
 
-        await asyncio.gather(
-            keep_looking("tokens", self.sync_tokens), keep_looking("releases", self.sync)
-        )
-
-    async def look(self, address: str) -> None:
-        """Takes up what other processes have stored, and says how far it has come."""
-        await self._look("tokens", self.sync_tokens, address)
-        await self._look("releases", self.sync, address)
+        syncs: dict[str, Callable[[], Awaitable[None]]] = {
+            "tokens": self.sync_tokens,
+            "releases": self.sync,
+        }
+        for name, sync in syncs.items():  # From here on, a change that is stored waits for us.
+            await self._look(name, sync, address)
+        tasks = [asyncio.create_task(keep_looking(*each)) for each in syncs.items()]
+        try:
+            yield
+        finally:
+            for task in tasks:
+                task.cancel()
+            with contextlib.suppress(StorageError):
+                self.servers.leave()
 
     async def _look(self, name: str, sync: Callable[[], Awaitable[None]], address: str) -> None:
         try:
@@ -191,7 +197,7 @@ class Deployment:
             if report == self._reported:
                 return False
             path = str(self.folder.path.resolve())
-            await asyncio.to_thread(self.site.servers.report, address, path, *revisions)
+            await asyncio.to_thread(self.servers.report, address, path, *revisions)
             self._reported = report
             return True
 
@@ -199,9 +205,9 @@ class Deployment:
         for release in (*self.engine.live.served, *self._built.values()):
             if (release.number, release.code) == (number, code):
                 return release
-        snapshot = await asyncio.to_thread(self.site.registry.snapshot, number)
+        snapshot = await asyncio.to_thread(self.registry.snapshot, number)
         release = await self.build(snapshot, folder, code)
-        if not await asyncio.to_thread(completed, self.site, number, snapshot, release.fitted):
+        if not await asyncio.to_thread(completed, self.registry, number, snapshot, release.fitted):
             return await self._release(number, folder, code)
         return self.remember(release, number)
 
@@ -215,13 +221,13 @@ class Deployment:
             await self._executor.obey(ReleaseSet(releases=wordings, in_force=ids))
 
 
-def completed(site: Site, number: int, snapshot: Snapshot, fitted: Fitted) -> bool:
+def completed(registry: Registry, number: int, snapshot: Snapshot, fitted: Fitted) -> bool:
     """A release that was stored without what is fitted for it takes its first build's.
 
     False if that was another server's, so that this one must build it again.
     """
     with contextlib.suppress(StorageError):  # On a full disk, routing goes on.
-        return bool(snapshot.fitted) or site.registry.complete(number, fitted)
+        return bool(snapshot.fitted) or registry.complete(number, fitted)
     return True
 
 

@@ -2,7 +2,7 @@
 
 import asyncio
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -11,11 +11,10 @@ from typing import TYPE_CHECKING
 from skillyard.errors import AccessError, ConflictError, InvalidRequestError
 from skillyard_protos.v1 import registry_pb2 as pb
 from skillyard_protos.v1.comparison_pb2 import Comparison
-from skillyard_server.app.engine import builder_for
 from skillyard_server.evaluation.gate import Gate
+from skillyard_server.evaluation.outcomes import Case
 from skillyard_server.evaluation.regression import summary_of
 from skillyard_server.evaluation.verdicts import regressions_text
-from skillyard_server.feedback.traffic import recent_traffic
 from skillyard_server.labels import Label
 from skillyard_server.labels.messages import label_of
 from skillyard_server.observability.progress import in_thread
@@ -37,6 +36,15 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
+class History:
+    """What speakers have said, as `feedback/` finds it in the stores."""
+
+    rows: Callable[[Collection[str]], list[Label]]
+    traffic: Callable[[], list[Case]]
+    lessons: Callable[[Pack, Calibration | None], list[Label]]
+
+
+@dataclass(frozen=True)
 class _Draft:
     seen: State
     snapshot: Snapshot
@@ -45,9 +53,9 @@ class _Draft:
 
 
 class Publisher:
-    def __init__(self, deployment: Deployment) -> None:
-        self._deployment, self._site = deployment, deployment.site
-        self._engine = deployment.engine
+    def __init__(self, deployment: Deployment, history: History) -> None:
+        self._deployment, self._history = deployment, history
+        self._engine, self._registry = deployment.engine, deployment.registry
         self._gate = Gate(deployment.engine, deployment.settings, deployment.progress)
         # A rollback or a switch does not wait here. The draft then fails with a conflict.
         self._drafting = asyncio.Lock()
@@ -78,11 +86,11 @@ class Publisher:
     async def learn(self, terms: pb.Terms, requester: Requester) -> pb.LearnResponse:
         from skillyard_server.evaluation.held_out import harm_of_learning  # Slow to import.
 
-        deployment, inference = self._deployment, self._engine.inference
+        deployment, progress = self._deployment, self._deployment.progress
         async with self._drafting:
             state, latest = await self._begin(terms, requester)
             served, earlier = await deployment.release(state.latest), latest.calibration
-            rows = await asyncio.to_thread(self._site.feedback.lessons, served.pack, earlier)
+            rows = await asyncio.to_thread(self._history.lessons, served.pack, earlier)
             if not rows:
                 raise InvalidRequestError(
                     "there is no accepted feedback to learn from; see `skillyard feedback`"
@@ -90,8 +98,7 @@ class Publisher:
             if earlier and earlier.learned and earlier.rows == rows:
                 unchanged = pb.Publication(state=pb.PUBLICATION_STATE_UNCHANGED)
                 return pb.LearnResponse(publication=unchanged, rows=len(rows))
-            settings, progress = deployment.settings, deployment.progress
-            builder = builder_for(served.pack, inference, settings, earlier, progress, served)
+            builder = self._engine.builder(served.pack, earlier, progress, served)
             taught = await builder.build(rows, learn=True)
             # The tagger is large, and is stored once, with the rest of what was fitted.
             stored = Calibration.of(taught, rows, learned=True).but(tagger="")
@@ -110,7 +117,7 @@ class Publisher:
         )
 
     async def roll_back(self, number: int, note: str, requester: Requester) -> pb.Release:
-        state, registry = await self._state(), self._site.registry
+        state, registry = await self._state(), self._registry
         if state.canary and not number:
             raise InvalidRequestError("a canary is running: withdraw it, or name a release")
         number = number or await asyncio.to_thread(registry.before_the_last_edit, state.stable)
@@ -138,8 +145,8 @@ class Publisher:
             raise InvalidRequestError(f"only the canary has {skill}; withdraw the canary")
         if release.skill(skill).access.disabled == disabled:
             raise InvalidRequestError(f"{skill} is {'dis' if disabled else 'en'}abled already")
-        stable = await asyncio.to_thread(self._site.registry.snapshot, state.stable)
-        history = await asyncio.to_thread(self._site.registry.history, skill)
+        stable = await asyncio.to_thread(self._registry.snapshot, state.stable)
+        history = await asyncio.to_thread(self._registry.history, skill)
         earlier = [text for _, text in reversed(history)]
         text = await asyncio.to_thread(
             edits.with_status, release.pack, skill, disabled=disabled, earlier=earlier
@@ -163,7 +170,7 @@ class Publisher:
                 f"release {state.canary} is a canary; promote or withdraw it, or publish this as a "
                 "canary too, which adds to it"
             )
-        return state, await asyncio.to_thread(self._site.registry.snapshot, state.latest)
+        return state, await asyncio.to_thread(self._registry.snapshot, state.latest)
 
     async def _draft(
         self,
@@ -193,8 +200,8 @@ class Publisher:
         stable, new = self._engine.release, draft.release
         _check_powers(stable.pack, new.pack, requester)
         known = {*stable.pack.entries, *new.pack.entries}
-        history = await asyncio.to_thread(self._site.feedback.history, known)
-        traffic = await asyncio.to_thread(recent_traffic, self._site)
+        history = await asyncio.to_thread(self._history.rows, known)
+        traffic = await asyncio.to_thread(self._history.traffic)
         judged = await self._gate.judge(stable, new, [*history, *rows], traffic)
         comparison = judged.comparison
         if found:
@@ -212,7 +219,7 @@ class Publisher:
         if terms.validate_only:
             await self._deployment.try_loading(new)
         elif failed and not terms.override_reason.strip():
-            block = self._site.registry.block
+            block = self._registry.block
             await asyncio.to_thread(
                 block, requester.name, failed, new.pack.files, stable.pack.files
             )
@@ -238,7 +245,7 @@ class Publisher:
             taken = state.folder
             with contextlib.suppress(PackError):
                 taken = agreed(taken, read_files(draft.folder.path), draft.snapshot.files)
-            with self._site.registry.changing(requester.name, state) as change:
+            with self._registry.changing(requester.name, state) as change:
                 change.add_release(about, draft.snapshot, new.pack, percent)
                 change.set(folder=taken, code=new.code)
                 if about.action == "rollback" or (state.canary and not percent):

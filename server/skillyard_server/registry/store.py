@@ -77,7 +77,7 @@ class Registry:
 
     def state(self) -> State:
         with self.database.reading() as db:
-            return State(**db.execute(self._tables["state"].select()).one()._asdict())
+            return self._state(db)
 
     def about(self, number: int) -> pb.Release:
         return pb.Release.FromString(self._release(number).about)
@@ -149,14 +149,16 @@ class Registry:
     @contextlib.contextmanager
     def changing(self, author: str, seen: State | None = None) -> Iterator["Change"]:
         """Raises ConflictError if what is served is no longer what the author has `seen`."""
-        table = self._tables["state"]
         with self.database.writing() as db:
-            state = State(**db.execute(table.select()).one()._asdict())
+            state = self._state(db)
             if seen and replace(seen, revision=state.revision, refused=state.refused) != state:
                 raise ConflictError("someone else has just published; look, and try again")
             yield (change := Change(self._tables, db, author, state))
             if change.state != state:
-                db.execute(table.update().values(asdict(change.state)))
+                db.execute(self._tables["state"].update().values(asdict(change.state)))
+
+    def _state(self, db: sql.Connection) -> State:
+        return State(**db.execute(self._tables["state"].select()).one()._asdict())
 
     def _release(self, number: int) -> Any:
         releases = self._tables["releases"]

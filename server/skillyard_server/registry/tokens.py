@@ -10,7 +10,7 @@ from skillyard.errors import ConflictError, InvalidRequestError, NotFoundError
 from skillyard_protos.status import Cause
 from skillyard_protos.v1.access_pb2 import Token
 from skillyard_server.registry.store import Registry
-from skillyard_skills.access.tokens import Keyring, Principal, hashed, new_token
+from skillyard_skills.access.tokens import Principal, hashed, new_token
 
 _NAME = re.compile(r"\w[\w.@-]{0,127}")
 
@@ -19,16 +19,12 @@ class Tokens:
     def __init__(self, registry: Registry) -> None:
         self._registry, self._table = registry, registry.database.tables["tokens"]
         self._valid = self._table.c.revoked.is_(None)
-        self.unlisted: dict[str, Principal] = {}
-        """Whom this process admits beside the registry's tokens: its owner, and perhaps anyone."""
 
-    def keyring(self) -> Keyring:
+    def principals(self) -> dict[str, Principal]:
+        """By the hash of each valid token."""
         with self._registry.database.reading() as db:
             rows = db.execute(self._table.select()).all()
-        principals = {
-            row.hash: Principal(row.name, tuple(row.roles)) for row in rows if not row.revoked
-        }
-        return Keyring(principals | self.unlisted)
+        return {row.hash: Principal(row.name, tuple(row.roles)) for row in rows if not row.revoked}
 
     def listed(self) -> list[Token]:
         with self._registry.database.reading() as db:

@@ -43,6 +43,7 @@ from skillyard_server.release.preprocessor import (
     summary_of,
 )
 from skillyard_server.release.tagging import tagger_for
+from skillyard_server.settings import Settings
 from skillyard_skills.pack import Pack
 
 log = logging.getLogger("skillyard")
@@ -296,6 +297,19 @@ class Builder:
         for skill in self._skills:
             digest.update(skill.SerializeToString(deterministic=True))
         return digest.hexdigest()[:12]
+
+
+def builder_for(
+    pack: Pack,
+    inference: Models,
+    settings: Settings,
+    stored: Calibration | None,
+    progress: Progress,
+    previous: Release | None = None,
+) -> Builder:
+    bounds = settings.over(stored.bounds) if stored else settings.thresholds
+    recipe = Recipe(hierarchy=settings.hierarchy)
+    return Builder(pack, inference, bounds, progress, recipe, previous)
 
 
 def _rows(ranker: Ranker, samples: Sequence[Sample]) -> list[Row]:

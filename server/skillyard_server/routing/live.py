@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 _REPLACED_RELEASES, _REPLACED_SECONDS = 4, 300
 
 
-class Live:
+class LiveReleases:
     """A replaced release is served a while longer, so that a request ends on the one it began."""
 
     def __init__(self, stable: Release) -> None:

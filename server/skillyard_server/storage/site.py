@@ -1,16 +1,11 @@
-"""All that is stored about one pack. None of it needs a model."""
+"""The folder and the two databases in which all about one pack is stored."""
 
 from functools import cached_property
 from pathlib import Path
 
-from skillyard_server.feedback.store import FeedbackStore
-from skillyard_server.registry.servers import Servers
-from skillyard_server.registry.store import Registry
-from skillyard_server.registry.tokens import Tokens
 from skillyard_server.settings import Settings
 from skillyard_server.storage.database import DamagedFileError, Database, StorageError
 from skillyard_server.storage.token_copy import TOKEN_COPY, copy_tokens
-from skillyard_server.traces.store import TraceStore
 from skillyard_skills.storage.private_files import close_data_folder, private_folder
 
 _REGISTRY, _TRACES = "registry.db", "traces.db"
@@ -43,7 +38,7 @@ class Site:
                 private_folder(self.folder, settings.data_dir)
                 if _was_begun(self.folder) and not path.exists():
                     raise DamagedFileError(f"{path} is missing")
-            self.registry = Registry(Database(path, "registry", self._url))
+            self.registry_db = Database(path, "registry", self._url)
         except DamagedFileError as error:
             raise DamagedFileError(
                 f"{error}. Run `skillyard restore BACKUP` with the same --data-dir and --skills. "
@@ -52,24 +47,22 @@ class Site:
             ) from error
         except OSError as error:
             raise StorageError(f"{error.filename}: {error.strerror}") from error
-        self.tokens, self.servers = Tokens(self.registry), Servers(self.registry)
-        self.feedback = FeedbackStore(self.registry)
         self.copy_tokens()
 
     @cached_property
-    def traces(self) -> TraceStore:
+    def traces_db(self) -> Database:
         """Opened when first wanted, since routing goes on without it."""
-        return TraceStore(Database(self.folder / _TRACES, "traces", self._url))
+        return Database(self.folder / _TRACES, "traces", self._url)
 
     def copy_tokens(self) -> None:
         """After each change to them. A shared database changes on other machines too."""
         if not self._url:
-            copy_tokens(self.registry.database, self.folder)
+            copy_tokens(self.registry_db, self.folder)
 
     def close(self) -> None:
-        self.registry.database.close()
-        if "traces" in vars(self):
-            self.traces.database.close()
+        self.registry_db.close()
+        if "traces_db" in vars(self):
+            self.traces_db.close()
 
 
 def _was_begun(folder: Path) -> bool:

@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import logging
 import time
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import compress
 from typing import TYPE_CHECKING
 
@@ -12,18 +12,17 @@ from skillyard.errors import InvalidRequestError
 from skillyard.pipeline.tracing import trace_id
 from skillyard_protos.v1.feedback_pb2 import Feedback
 from skillyard_protos.v1.trace_pb2 import Trace
-from skillyard_server.feedback.harvest import harvest
 from skillyard_server.settings import Settings
 from skillyard_server.storage.database import StorageError
 from skillyard_server.storage.site import Site
 from skillyard_server.traces.direct import needed
 from skillyard_server.traces.redaction import redact, trim
+from skillyard_server.traces.store import TraceStore
 from skillyard_skills.access.tokens import Principal
 from skillyard_skills.pack import Pack
 
 if TYPE_CHECKING:
-    from skillyard_server.routing.engine import Engine
-    from skillyard_server.routing.live import Live
+    from skillyard_server.routing.live import LiveReleases
 
 log = logging.getLogger("skillyard")
 
@@ -34,29 +33,18 @@ _WAITING_BYTES = 32 << 20
 _NOBODY = Principal()
 
 
-@contextlib.asynccontextmanager
-async def recording(
-    site: Site, engine: "Engine", settings: Settings
-) -> AsyncIterator["Recorder | None"]:
-    if not settings.traces:
-        yield None
-        return
-    recorder = Recorder(site, engine.live, settings)
-    engine.record = recorder.record
-    if engine.executor:
-        engine.executor.report_calls_to(recorder.record_call)
-    writing = asyncio.create_task(recorder.keep_writing())
-    try:
-        yield recorder
-    finally:
-        writing.cancel()
-        if engine.executor:
-            engine.executor.stop()  # Its own port takes calls until it ends.
-        await recorder.close()
-
-
 class Recorder:
-    def __init__(self, site: Site, live: "Live", settings: Settings) -> None:
+    """`harvest` finds the feedback in a turn, and `note` stores that of a batch."""
+
+    def __init__(
+        self,
+        site: Site,
+        live: "LiveReleases",
+        settings: Settings,
+        harvest: Callable[[Trace, Pack], Iterable[Feedback]],
+        note: Callable[[Sequence[Feedback]], None],
+    ) -> None:
+        self._harvest, self._note = harvest, note
         self._site, self._live, self._settings = site, live, settings
         self._waiting: list[tuple[Trace, Pack]] = []
         self._bytes = 0
@@ -144,15 +132,15 @@ class Recorder:
                 trim(trace)
                 redact(trace, pack)
                 traces.append(trace)
-                feedback += () if trace.direct else harvest(trace, pack, self._settings.time_zone)
+                feedback += () if trace.direct else self._harvest(trace, pack)
         traces = list(compress(traces, needed(traces)))
         for trace in traces if self._exporter else ():
             with self._or_lost(0):
                 assert self._exporter
                 self._exporter.export(trace)
         with self._or_lost(len(traces)):
-            self._site.traces.add(traces)
-            self._site.feedback.note(feedback)
+            TraceStore(self._site.traces_db).add(traces)
+            self._note(feedback)
             self.trouble = ""
 
     @contextlib.contextmanager
@@ -169,6 +157,6 @@ class Recorder:
     def _prune(self) -> bool:
         before = time.time() - self._settings.trace_days * 86400
         try:
-            return self._site.traces.prune(self._settings.trace_limit, before)
+            return TraceStore(self._site.traces_db).prune(self._settings.trace_limit, before)
         except StorageError:
             return False  # The next batch says why.

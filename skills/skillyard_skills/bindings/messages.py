@@ -189,12 +189,12 @@ def _stated(field: Any, value: Any) -> Any:
 
 def _respelled(field: Any, value: Any) -> Any:
     """Nested values in the one spelling that the checks know. Protobuf reads several."""
-    principal = GetMessageClass(field.containing_type)()
+    holder = GetMessageClass(field.containing_type)()
     try:
-        json_format.ParseDict({field.name: with_digits(value)}, principal)
+        json_format.ParseDict({field.name: with_digits(value)}, holder)
     except json_format.ParseError:
         return value
-    return as_sent(_stated(field, getattr(principal, field.name)), value)
+    return as_sent(_stated(field, getattr(holder, field.name)), value)
 
 
 def _all_values(message: Message) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from skillyard import AsyncClient, errors
 from skillyard_protos.v1.router_pb2 import ORIGIN_MODEL, ExtractArgumentsRequest
 from skillyard_protos.v1.skill_pb2 import PROBLEM_CODE_MISSING
 from skillyard_protos.values import from_struct
-from skillyard_server.app.engine import started
+from skillyard_server.app.engine import start_engine
 from skillyard_server.arguments.completion.completer import Completer
 from skillyard_server.arguments.completion.exam import failure, questions
 from skillyard_server.arguments.completion.gaps import Parsed, gaps_in
@@ -338,7 +338,7 @@ async def test_a_model_that_knows_nothing_fails_and_could_invent_no_device(readi
 
 async def test_through_the_pipeline_a_read_runs_and_a_write_is_shown_first(pack, tiny, tmp_path):
     settings = Settings(model=str(tiny.folder), data_dir=tmp_path)
-    async with started(pack, settings, executing=False) as engine:
+    async with start_engine(pack, settings, executing=False) as engine:
         client = AsyncClient(engine, timeout=WAIT)
         assert (
             await client.route("空压机温度多少", skill="temperature")

@@ -17,6 +17,7 @@ from skillyard_protos.v1.router_pb2 import Command, HandleRequest
 from skillyard_protos.values import to_struct
 from skillyard_server.settings import Settings
 from skillyard_server.storage.site import Site
+from skillyard_server.traces.store import TraceStore
 from tests.kiln import copy_of_kiln, edit, kiln_up
 from tests.processes import eventually
 
@@ -92,7 +93,9 @@ def test_calls_do_not_crowd_sentences_out_of_a_report(kiln, caller):
     kiln.call(ExecuteRequest(skill="set_target", arguments=SETTING, caller=caller))
     assert len(traces_of(kiln, caller)) == 2
     with contextlib.closing(Site(Settings(data_dir=kiln.folder), "kiln")) as site:
-        (turn,) = site.traces.whole(pb.SearchTracesRequest(caller=caller, page_size=1))
+        (turn,) = TraceStore(site.traces_db).whole(
+            pb.SearchTracesRequest(caller=caller, page_size=1)
+        )
     assert turn.request.text == "1号烘箱用了多少电"
 
 
@@ -157,5 +160,5 @@ def test_revoking_during_a_release_and_a_write_that_kills_the_executor(tmp_path)
         with pytest.raises(AnswerLostError):
             kiln.call(ExecuteRequest(skill="set_target", arguments=SETTING, caller="li"))
     with contextlib.closing(Site(Settings(data_dir=tmp_path), "kiln")) as site:
-        (cut_off,) = site.traces.search(pb.SearchTracesRequest(caller="li")).traces
+        (cut_off,) = TraceStore(site.traces_db).search(pb.SearchTracesRequest(caller="li")).traces
     assert (cut_off.skill, cut_off.outcome) == ("set_target", "unknown")

@@ -12,8 +12,10 @@ from skillyard_protos.v1 import router_pb2
 from skillyard_protos.v1.skill_pb2 import Skill
 from skillyard_protos.values import to_struct, to_value
 from skillyard_server.feedback.arguments import settled
+from skillyard_server.feedback.store import FeedbackStore
 from skillyard_server.labels import Label, read_labels
 from skillyard_server.labels.messages import label_of, row_of
+from skillyard_server.registry.store import Registry
 from skillyard_server.settings import Settings
 from skillyard_server.storage.site import Site
 from skillyard_skills.pack import load_pack
@@ -132,7 +134,7 @@ def test_the_latest_row_that_states_arguments_is_learned(tmp_path):
     then = datetime.fromisoformat("2026-03-18T10:00:00+08:00")
     stated = Label("走了几个字", "query_power", {"oven": "O-1"}, then)
     with contextlib.closing(Site(Settings(data_dir=tmp_path), "kiln")) as site:
-        store, pack = site.feedback, load_pack(KILN)
+        store, pack = FeedbackStore(Registry(site.registry_db)), load_pack(KILN)
         bare = Label(stated.text, stated.skill)
         assert [store.add("li", [row]) for row in (bare, stated, stated, bare)] == [1, 1, 0, 0]
         assert store.lessons(pack, None) == store.history(pack.entries) == [stated]
@@ -147,8 +149,8 @@ def test_a_long_integer_reaches_learn_as_the_number_that_it_was(tmp_path):
     (tools := tmp_path / "tools.json").write_text(json.dumps([dict(name="a", parameters=order)]))
     label = Label("关闭1834567890123456789", "a", {"order": 1834567890123456789})
     with contextlib.closing(Site(Settings(data_dir=tmp_path), "tools")) as site:
-        site.feedback.add("li", [label_of(row_of(label))])
-        assert site.feedback.lessons(load_pack(tools), None) == [label]
+        FeedbackStore(Registry(site.registry_db)).add("li", [label_of(row_of(label))])
+        assert FeedbackStore(Registry(site.registry_db)).lessons(load_pack(tools), None) == [label]
 
 
 @pytest.fixture

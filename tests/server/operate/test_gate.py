@@ -10,13 +10,14 @@ from skillyard import AsyncClient, ConflictError, InvalidRequestError
 from skillyard_protos.v1 import comparison_pb2
 from skillyard_protos.v1 import registry_pb2 as pb
 from skillyard_protos.v1.skill_pb2 import EFFECT_IRREVERSIBLE
-from skillyard_server.app.deployment import serving, take_first
-from skillyard_server.app.folder_gate import admitted, folder_to_serve
+from skillyard_server.app.deployment import start_deployment, store_first_release
+from skillyard_server.app.folder_gate import folder_to_serve, gate_folder_edits
 from skillyard_server.app.source import Source
 from skillyard_server.evaluation.verdicts import comparison_text
 from skillyard_server.observability.progress import silent
 from skillyard_server.registry.folder import join
 from skillyard_server.registry.restrictions import restricted_as
+from skillyard_server.registry.store import Registry
 from skillyard_server.settings import Settings
 from skillyard_server.storage.site import Site
 from skillyard_skills.pack import PackError, load_pack
@@ -131,24 +132,31 @@ def stored(tmp_path):
     """The settings and the site of a kiln that has one release."""
     settings = Settings(data_dir=tmp_path, skills=copy_of_kiln(tmp_path / "pack"))
     with contextlib.closing(Site(settings, "kiln")) as site:
-        take_first(site, load_pack(settings.skills), "li")
+        store_first_release(Registry(site.registry_db), load_pack(settings.skills), "li")
         yield settings, site
 
 
 async def test_a_start_keeps_the_published_text_while_the_folder_fails(stored, caplog):
     settings, site = stored
-    card, published = settings.skills / "cards/unlock_panel.yaml", site.registry.snapshot(1).files
+    card, published = (
+        settings.skills / "cards/unlock_panel.yaml",
+        Registry(site.registry_db).snapshot(1).files,
+    )
 
     async def start(**options):
         folder = folder_to_serve(settings)
-        async with serving(site, folder, settings, silent, author="li", **options) as deployment:
+        async with start_deployment(
+            site, folder, settings, silent, author="li", **options
+        ) as deployment:
             client = AsyncClient(deployment.engine, roles=["engineer"])
             return (await client.route(DOOR)).skill, deployment.engine.release.pack.files
 
     edit(card, *MISPLACED)
     assert await start() == ("open_door", published)
     assert "cards/unlock_panel.yaml in the folder fail the regression gate" in caplog.text
-    assert "blocked" in [each.action for each in site.registry.events(pb.ListEventsRequest())[0]]
+    assert "blocked" in [
+        each.action for each in Registry(site.registry_db).events(pb.ListEventsRequest())[0]
+    ]
     asking = Source(dict(data_dir=settings.data_dir, skills=settings.skills))
     async with asking.engine(executing=True) as engine:
         assert engine.release.pack.files == published
@@ -159,7 +167,10 @@ async def test_a_start_keeps_the_published_text_while_the_folder_fails(stored, c
 
     edit(card, "examples: [[", "examples: [")
     assert (await start(override="it belongs there"))[0] == "unlock_panel"
-    assert site.registry.about(site.registry.state().stable).override_reason == "it belongs there"
+    assert (
+        Registry(site.registry_db).about(Registry(site.registry_db).state().stable).override_reason
+        == "it belongs there"
+    )
 
 
 async def test_the_folders_restrictions_hold_though_other_edits_fail(stored):
@@ -169,8 +180,8 @@ async def test_the_folders_restrictions_hold_though_other_edits_fail(stored):
     edit(cards / "query_power.yaml", "id: query_power", "status: disabled\nid: query_power")
     edit(cards / "set_target.yaml", "effect: write", "effect: irreversible\nhours: [08:00-17:00]")
     edit(cards / "set_target.yaml", "examples:", "roles: [烘箱工]\nexamples:")
-    joined = await admitted(
-        site, join(site.registry, folder_to_serve(settings), None), settings, silent
+    joined = await gate_folder_edits(
+        site, join(Registry(site.registry_db), folder_to_serve(settings), None), settings, silent
     )
     assert "cards/unlock_panel.yaml" in joined.blocked
     assert joined.pack.entries["query_power"].skill.access.disabled
@@ -217,7 +228,7 @@ def test_a_card_goes_with_its_binding_or_its_rpc_and_other_edits_still_wait(stor
     edit(settings.skills / "pack.yaml", "  query_power:", "  power:")
     edit(settings.skills / "kiln.proto", "rpc Air", "rpc Vent")
     edit(cards / "air.yaml", "rpc: Air", "rpc: Vent")
-    joined = join(site.registry, load_pack(settings.skills), None)
+    joined = join(Registry(site.registry_db), load_pack(settings.skills), None)
     kept = joined.keeping(joined.published())
     assert kept.blocked == ["cards/unlock_panel.yaml", "pack.yaml"]
     assert all(skill.bound for skill in kept.pack.skills)
@@ -227,7 +238,7 @@ def test_a_card_goes_with_its_binding_or_its_rpc_and_other_edits_still_wait(stor
 def test_an_unreadable_card_changes_nothing_and_needs_a_release(stored, tmp_path):
     settings, site = stored
     shutil.rmtree(settings.skills / "cards")
-    joined = join(site.registry, folder_to_serve(settings), None, folder_wins=True)
+    joined = join(Registry(site.registry_db), folder_to_serve(settings), None, folder_wins=True)
     assert (joined.snapshot, joined.digests) == (joined.stable, joined.state.folder)
     with pytest.raises(PackError, match="holds no card"):
         folder_to_serve(Settings(data_dir=tmp_path / "new", skills=settings.skills))

@@ -9,8 +9,10 @@ import pytest
 
 from loadtest.services import postgresql
 from skillyard_protos.v1 import feedback_pb2 as pb
+from skillyard_server.feedback.store import FeedbackStore
 from skillyard_server.labels import Label
 from skillyard_server.registry.backup import backup_of, restore
+from skillyard_server.registry.store import Registry
 from skillyard_server.settings import Settings
 from skillyard_server.storage.site import Site, registry_path
 
@@ -21,17 +23,17 @@ NEW = Label("查0071\0", "query_power", {"order": 1834567890123456789, "parcel":
 
 def check_it_is_whole_and_takes_arguments(settings):
     with contextlib.closing(Site(settings, "kiln")) as site:
-        feedback = site.feedback
+        feedback = FeedbackStore(Registry(site.registry_db))
         assert feedback.history(["query_power"]) == OLD
         pending = feedback.row(1)
         assert (pending.kind, pending.caller, pending.now) == ("cancellation", "wang", "")
         assert not pending.HasField("arguments")
-        assert site.registry.snapshot(1).files["pack.yaml"].startswith("name: kiln")
+        assert Registry(site.registry_db).snapshot(1).files["pack.yaml"].startswith("name: kiln")
         assert feedback.add("li", [NEW]) == 1
         review = pb.ReviewFeedbackRequest(ids=[1], accept=True, skill="open_door")
         feedback.review("li", review, {"oven": "O-1"})
         assert feedback.row(1).arguments["oven"] == "O-1"
-        return backup_of(site.registry.database)
+        return backup_of(site.registry_db)
 
 
 def rows_of(path, table):
@@ -58,4 +60,7 @@ def test_a_backup_of_either_format_restores(tmp_path, shared):
         (tmp_path / "new.db").write_bytes(check_it_is_whole_and_takes_arguments(settings))
         restore(tmp_path / "new.db", path, settings.database_url, "li")
         with contextlib.closing(Site(settings, "kiln")) as site:
-            assert site.feedback.history(["query_power"])[-1].arguments == NEW.arguments
+            assert (
+                FeedbackStore(Registry(site.registry_db)).history(["query_power"])[-1].arguments
+                == NEW.arguments
+            )

@@ -21,6 +21,7 @@ from skillyard_protos.v1.feedback_pb2 import ListFeedbackRequest
 from skillyard_protos.v1.registry_pb2 import GetCardRequest, ListReleasesRequest
 from skillyard_protos.v1.trace_pb2 import GetTraceRequest
 from skillyard_protos.values import to_struct
+from skillyard_server.registry.store import Registry
 from skillyard_server.settings import Settings
 from skillyard_server.storage.site import Site
 from tests.kiln import kiln_up
@@ -66,7 +67,14 @@ def test_it_opens_whole(tmp_path, name):
                     zhao(ListReleasesRequest())
 
     with contextlib.closing(Site(Settings(data_dir=tmp_path), "kiln")) as site:
-        assert len(site.registry.snapshot(site.registry.state().stable).calibration.rows) == 30
+        assert (
+            len(
+                Registry(site.registry_db)
+                .snapshot(Registry(site.registry_db).state().stable)
+                .calibration.rows
+            )
+            == 30
+        )
     assert str(PIN).encode() not in journal.read_bytes()
     for each in ("journal.db", "sites", "packs", "calibrations"):
         assert (tmp_path / each).stat().st_mode & 0o077 == 0

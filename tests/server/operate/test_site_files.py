@@ -11,16 +11,18 @@ import pytest
 from skillyard import InvalidRequestError
 from skillyard_protos.v1.access_pb2 import CreateTokenRequest, RevokeTokenRequest
 from skillyard_protos.v1.registry_pb2 import Release
-from skillyard_server.api.registry import AccessService
-from skillyard_server.app.deployment import take_first
+from skillyard_server.api.access import AccessService
+from skillyard_server.app.deployment import store_first_release
 from skillyard_server.labels import Label, write_labels
 from skillyard_server.registry.backup import backup_of, restore
 from skillyard_server.registry.edits import with_status
-from skillyard_server.registry.store import Snapshot
+from skillyard_server.registry.store import Registry, Snapshot
+from skillyard_server.registry.tokens import Tokens
 from skillyard_server.routing.access import Requester
 from skillyard_server.settings import Settings
 from skillyard_server.storage.database import Database, StorageError
 from skillyard_server.storage.site import Site, is_stored, registry_path
+from skillyard_server.traces.store import TraceStore
 from skillyard_skills.pack import load_pack
 from tests.kiln import KILN
 from tests.processes import skillyard
@@ -34,7 +36,9 @@ def opened(folder, **settings):
 
 def admitted(folder):
     with opened(folder) as site:
-        return sorted(principal.name for principal in site.tokens.keyring().principals.values())
+        return sorted(
+            principal.name for principal in Tokens(Registry(site.registry_db)).principals().values()
+        )
 
 
 def as_released(folder):
@@ -50,7 +54,7 @@ async def registry(tmp_path):
         access = AccessService(site, None, None)
         for name in ("li", "wang"):
             await access.create_token(CreateTokenRequest(name=name), Requester())
-        (tmp_path / "backup.db").write_bytes(backup_of(site.registry.database))
+        (tmp_path / "backup.db").write_bytes(backup_of(site.registry_db))
         await access.revoke_token(RevokeTokenRequest(name="wang"), Requester())
     return path
 
@@ -120,15 +124,18 @@ def test_the_commands_where_nothing_is_known_of_revocations(registry, tmp_path):
 def test_a_restore_switches_no_skill_on(tmp_path):
     folder = load_pack(KILN)
     with opened(tmp_path / "data") as site:
-        take_first(site, folder, "li")
-        (tmp_path / "backup.db").write_bytes(backup_of(site.registry.database))
+        store_first_release(Registry(site.registry_db), folder, "li")
+        (tmp_path / "backup.db").write_bytes(backup_of(site.registry_db))
         off = {"cards/open_door.yaml": with_status(folder, "open_door", disabled=True)}
-        with site.registry.changing("li") as change:
+        with Registry(site.registry_db).changing("li") as change:
             change.add_release(Release(action="disable"), Snapshot(folder.files | off, {}), folder)
     done = skillyard("restore", tmp_path / "backup.db", "--data-dir", tmp_path / "data")
     assert "These stay disabled: open_door." in done.stdout, done.stderr
     with opened(tmp_path / "data") as site:
-        assert site.registry.snapshot(site.registry.state().stable).files == folder.files | off
+        assert (
+            Registry(site.registry_db).snapshot(Registry(site.registry_db).state().stable).files
+            == folder.files | off
+        )
 
 
 def test_a_first_start_that_is_cut_off_leaves_nothing_that_is_refused(tmp_path, monkeypatch):
@@ -158,7 +165,7 @@ def loosen(folder):
 
 def test_a_new_data_folder_and_a_released_one_are_their_owners_alone(tmp_path):
     with opened(tmp_path / "new") as site:
-        assert site.traces
+        assert TraceStore(site.traces_db)
         assert open_to_others(tmp_path / "new") == set()
     as_released(old := tmp_path / "old")
     (old / "calibrations").mkdir()

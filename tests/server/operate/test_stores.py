@@ -14,6 +14,7 @@ from skillyard_server.registry.edits import changes_since, merged, with_status
 from skillyard_server.registry.folder import digests_of
 from skillyard_server.settings import Settings
 from skillyard_server.storage.site import Site
+from skillyard_server.traces.store import TraceStore
 from skillyard_server.traces.traffic import traffic
 from skillyard_skills.pack import load_pack, revised
 
@@ -42,7 +43,7 @@ def test_a_tool_is_switched_like_a_card(tmp_path):
 @pytest.fixture
 def store(tmp_path):
     with contextlib.closing(Site(Settings(data_dir=tmp_path), "any")) as site:
-        yield site.traces
+        yield TraceStore(site.traces_db)
 
 
 def trace(seconds, skill="a", confidence=0.9, decision=router_pb2.DECISION_EXECUTE):

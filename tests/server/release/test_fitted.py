@@ -13,12 +13,15 @@ import pytest_asyncio
 from skillyard import AsyncClient
 from skillyard_protos.v1 import registry_pb2 as pb
 from skillyard_protos.v1.comparison_pb2 import REGRESSION_KIND_HELD_OUT
-from skillyard_server.app.deployment import serving
+from skillyard_server.app.deployment import start_deployment
+from skillyard_server.feedback.history import history_of
+from skillyard_server.feedback.store import FeedbackStore
 from skillyard_server.labels import Label
 from skillyard_server.models.local import Inference
 from skillyard_server.observability.progress import in_thread, silent
 from skillyard_server.registry.edits import diff_of
 from skillyard_server.registry.publisher import Publisher
+from skillyard_server.registry.store import Registry
 from skillyard_server.release import builder
 from skillyard_server.release.builder import Builder
 from skillyard_server.release.calibration import Calibration
@@ -101,18 +104,20 @@ async def test_a_format_1_site_opens_whole_and_each_fit_happens_once(tmp_path, f
 
     def start(site):
         pack = load_pack(settings.skills)
-        return serving(site, pack, settings, silent, author="li", calibration=on_disk)
+        return start_deployment(site, pack, settings, silent, author="li", calibration=on_disk)
 
     with contextlib.closing(Site(settings, "kiln")) as site:
-        before = site.registry.snapshot(3)
+        before = Registry(site.registry_db).snapshot(3)
         async with start(site) as deployment:
-            engine, publisher = deployment.engine, Publisher(deployment)
+            engine, publisher = deployment.engine, Publisher(deployment, history_of(site))
             assert (engine.release.number, fits) == (3, [8])
             assert (await AsyncClient(engine).route("1号烘箱走了几个字了")).skill == "query_power"
-            after = site.registry.snapshot(3)
+            after = Registry(site.registry_db).snapshot(3)
             assert (after.files, after.fitted) == (before.files, engine.release.fitted)
 
-            site.feedback.add("li", [Label("2号烘箱潮气大吗", "query_humidity")])
+            FeedbackStore(Registry(site.registry_db)).add(
+                "li", [Label("2号烘箱潮气大吗", "query_humidity")]
+            )
             await publisher.learn(pb.Terms(), Requester())
             assert deployment.job[0] == "Trying sentences"
             card = before.files["cards/air.yaml"]
@@ -122,13 +127,15 @@ async def test_a_format_1_site_opens_whole_and_each_fit_happens_once(tmp_path, f
                 base_digest=digest(card),
             )
             await publisher.publish(pb.PublishRequest(changes=[change]), Requester())
-            learned, edited = map(site.registry.snapshot, (4, 5))
+            learned, edited = map(Registry(site.registry_db).snapshot, (4, 5))
             assert learned.fitted == edited.fitted == engine.release.fitted
             assert diff_of(learned.files, edited.files).startswith("--- a/cards/air.yaml")
             served = engine.release.id
 
             stolen = load_pack(settings.skills).entries["query_target"].skill.card.examples
-            site.feedback.add("li", [Label(f"{text}啊", "query_power") for text in stolen])
+            FeedbackStore(Registry(site.registry_db)).add(
+                "li", [Label(f"{text}啊", "query_power") for text in stolen]
+            )
             blocked = (await publisher.learn(pb.Terms(), Requester())).publication
             assert blocked.state == pb.PUBLICATION_STATE_BLOCKED
             assert REGRESSION_KIND_HELD_OUT in {

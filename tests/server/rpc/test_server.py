@@ -12,7 +12,7 @@ from loadtest.random_model import write_random_checkpoint
 from skillyard import AsyncClient, InvalidRequestError, OverloadedError, UnavailableError
 from skillyard_protos.v1.router_pb2 import RecallRequest
 from skillyard_server.api.grpc_server import Server
-from skillyard_server.app.engine import started
+from skillyard_server.app.engine import start_engine
 from skillyard_server.labels import Label
 from skillyard_server.settings import Settings
 from skillyard_skills.pack import load_pack
@@ -29,7 +29,7 @@ def start(tmp_path_factory):
     (folder / "tools.json").write_text(json.dumps(tools))
     models = {"profile": "cpu", "encoder": str(folder / "encoder"), "model": str(folder / "model")}
     pack = load_pack(folder / "tools.json")
-    return lambda labels=(), **more: started(
+    return lambda labels=(), **more: start_engine(
         pack, Settings(**models, **more), executing=False, labels=labels
     )
 

@@ -20,7 +20,8 @@ from skillyard_server.cli.output import show, table, when
 from skillyard_server.cli.terminal import status
 from skillyard_server.registry import backup as backups
 from skillyard_server.registry.restrictions import keep_off
-from skillyard_server.registry.store import Snapshot
+from skillyard_server.registry.servers import Servers
+from skillyard_server.registry.store import Registry, Snapshot
 from skillyard_server.settings import Settings
 from skillyard_server.storage.database import StorageError
 from skillyard_server.storage.site import Site, is_stored
@@ -102,10 +103,10 @@ async def restore(
     served = None
     if is_stored(settings, name):
         with contextlib.suppress(StorageError), contextlib.closing(Site(settings, name)) as site:
-            for server in site.servers.others():
+            for server in Servers(Registry(site.registry_db)).others():
                 raise InvalidRequestError(f"stop the server at {server.address} first")
-            if stable := site.registry.state().stable:
-                served = site.registry.snapshot(stable)
+            if stable := Registry(site.registry_db).state().stable:
+                served = Registry(site.registry_db).snapshot(stable)
     path, url = operator.registry_path, settings.database_url
     kept = backups.restore(file, path, url, local_user(), keep_tokens=keep_tokens)
     replaced = f" What it replaces is kept in {kept}." if kept else ""
@@ -115,12 +116,12 @@ async def restore(
 
 def _kept_off(settings: Settings, name: str, served: Snapshot) -> str:
     with contextlib.closing(Site(settings, name)) as site:
-        if not (state := site.registry.state()).stable:
+        if not (state := Registry(site.registry_db).state()).stable:
             return ""
         given = "skills" in settings.model_fields_set
         try:
             folder = load_pack(settings.skills if given else Path(state.path))
-            off = keep_off(site.registry, folder, served, local_user())
+            off = keep_off(Registry(site.registry_db), folder, served, local_user())
         except PackError as error:
             return f" Check `skills list` for skills that should be off: {error}"
     return f" These stay disabled: {', '.join(off)}." if off else ""

@@ -19,6 +19,8 @@ from skillyard_server.cli.command import PACK, command, with_flags
 from skillyard_server.cli.flags import AsJson
 from skillyard_server.cli.output import show_message
 from skillyard_server.cli.terminal import status
+from skillyard_server.registry.servers import Servers
+from skillyard_server.registry.store import Registry
 from skillyard_server.routing.access import Requester
 from skillyard_server.storage.site import Site, registry_path, stored_sites
 from skillyard_skills.access.owner import OWNER_FILE
@@ -64,7 +66,7 @@ class Operator:
         if "skills" in settings.model_fields_set or settings.database or not names:
             return self.source.folder.name
         if len(names) > 1:
-            running = [name for name in names if self._open(name).servers.on_this_machine()]
+            running = [name for name in names if _servers_here(self._open(name))]
             if len(running) != 1:
                 listed = ", ".join(names)
                 raise InvalidRequestError(
@@ -79,17 +81,17 @@ class Operator:
 
     @functools.cached_property
     def site(self) -> Site:
-        from skillyard_server.app.deployment import take_first
+        from skillyard_server.app.deployment import store_first_release
 
         site, settings = self._open(self.site_name), self.source.settings
-        state = site.registry.state()
+        state = (registry := Registry(site.registry_db)).state()
         if state.path and not settings.database and "skills" not in settings.model_fields_set:
             flags = {**self.source.flags, "skills": state.path}
             self.source = replace(self.source, flags=flags, remembers=False)
         if not state.stable:
             if self.source.folder.name != self.site_name:
                 raise InvalidRequestError(f"{self.site_name} has never been served; give --skills")
-            take_first(site, self.source.folder, local_user())
+            store_first_release(registry, self.source.folder, local_user())
         return site
 
     async def call(self, request: Message) -> Any:
@@ -150,9 +152,9 @@ class Operator:
         return functools.partial(api.call, requester=Requester(name=local_user()), timeout=_TIMEOUT)
 
     async def _with_models(self) -> Any:
-        from skillyard_server.app.deployment import visiting
+        from skillyard_server.app.deployment import start_stable_release
 
-        for server in self.site.servers.on_this_machine():
+        for server in _servers_here(self.site):
             port = server.address.rpartition(":")[2]
             everywhere = server.address.startswith(("0.0.0.0:", "[::]:"))
             target, token = f"localhost:{port}" if everywhere else server.address, ""
@@ -161,5 +163,11 @@ class Operator:
                 with contextlib.suppress(OSError):
                     token = (self.source.settings.data_dir / OWNER_FILE).read_text()
             return self._remote(target, token)
-        starting = visiting(self.site, self.source.folder, self.source.settings, status.progress)
+        starting = start_stable_release(
+            self.site, self.source.folder, self.source.settings, status.progress
+        )
         return self._local(await self._stack.enter_async_context(starting))
+
+
+def _servers_here(site: Site) -> list[Any]:
+    return Servers(Registry(site.registry_db)).on_this_machine()

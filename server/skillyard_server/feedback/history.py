@@ -1,6 +1,7 @@
-"""The sentences that speakers have lately had run, for the gate."""
+"""What the gate tries beside the cards: accepted feedback, and what speakers lately had run."""
 
 import logging
+from functools import partial
 
 from skillyard.steps.gate import ACTING
 from skillyard_protos.v1 import router_pb2 as pb
@@ -8,8 +9,12 @@ from skillyard_protos.v1.executor_pb2 import OUTCOME_DONE
 from skillyard_protos.v1.trace_pb2 import SearchTracesRequest
 from skillyard_protos.values import enum_name
 from skillyard_server.evaluation.outcomes import Case
+from skillyard_server.feedback.store import FeedbackStore
+from skillyard_server.registry.publisher import History
+from skillyard_server.registry.store import Registry
 from skillyard_server.storage.database import StorageError
 from skillyard_server.storage.site import Site
+from skillyard_server.traces.store import TraceStore
 
 log = logging.getLogger("skillyard")
 
@@ -17,7 +22,12 @@ log = logging.getLogger("skillyard")
 _TRACES, _SENTENCES = 1000, 300
 
 
-def recent_traffic(site: Site) -> list[Case]:
+def history_of(site: Site) -> History:
+    feedback = FeedbackStore(Registry(site.registry_db))
+    return History(feedback.history, partial(_recent_traffic, site), feedback.lessons)
+
+
+def _recent_traffic(site: Site) -> list[Case]:
     """A speaker's yes or choice is a label. What ran at once is only watched."""
     cases = []
     for decision in ACTING:
@@ -25,7 +35,7 @@ def recent_traffic(site: Site) -> list[Case]:
             decision=enum_name(pb.Decision, decision), outcome="done", page_size=_TRACES
         )
         try:
-            traces = site.traces.whole(search)
+            traces = TraceStore(site.traces_db).whole(search)
         except StorageError as error:
             log.warning("%s; the gate tries no traffic", error)
             break

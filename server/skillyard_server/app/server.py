@@ -1,0 +1,92 @@
+"""Starts a whole server, and takes it down. The order of both is here and nowhere else."""
+
+import contextlib
+import ipaddress
+import logging
+from collections.abc import AsyncIterator, Callable, Mapping
+from dataclasses import dataclass
+from functools import partial
+
+from skillyard_batching import QueueStats
+from skillyard_server.api.dispatch import Api
+from skillyard_server.api.grpc_server import Server
+from skillyard_server.app.deployment import start_deployment
+from skillyard_server.app.owner import Owner
+from skillyard_server.app.recording import recording
+from skillyard_server.app.source import Source, local_user
+from skillyard_server.console.server import console
+from skillyard_server.registry.deployment import Deployment
+from skillyard_server.settings import Settings
+from skillyard_server.storage.site import Site
+from skillyard_skills.access.tokens import ANONYMOUS, NO_TOKEN
+
+log = logging.getLogger("skillyard")
+
+
+@dataclass(frozen=True)
+class RunningServer:
+    address: str
+    executor_address: str
+    metrics_address: str
+    """Empty if they are not served."""
+    console_link: Callable[[float], str]
+    """A link that signs the owner in once, within so many seconds."""
+
+
+@contextlib.asynccontextmanager
+async def start_server(source: Source, override: str) -> AsyncIterator[RunningServer]:
+    """`override` is the reason to serve edits or new models that fail the gate."""
+    settings, folder, labels = source.settings, source.folder, source.labels
+    async with contextlib.AsyncExitStack() as stack:
+        site = stack.enter_context(contextlib.closing(Site(settings, folder.name)))
+        owner = Owner(settings.data_dir)
+        anyone = {NO_TOKEN: ANONYMOUS} if settings.allow_anonymous else {}
+        _warn_of_clear_text(settings)
+        server = Server(settings.tcp_port, settings.host, settings.server_tls, settings.socket)
+        port = settings.metrics_port
+        metrics = "" if port is None else server.metrics.export(port, settings.metrics_host)
+        await server.start()
+        stack.push_async_callback(server.stop)
+        found = stack.enter_context(contextlib.ExitStack())
+        found.enter_context(owner.found_at(server.addresses))
+        starting = start_deployment(
+            site,
+            folder,
+            settings,
+            source.progress,
+            author=local_user(),
+            calibration=source.calibration_file,
+            labels=labels,
+            learn=bool(source.learn),
+            override=override,
+            unlisted=owner.principals | anyone,
+        )
+        # Bound before the models load, and closed before they go.
+        front = await stack.enter_async_context(contextlib.AsyncExitStack())
+        url = await front.enter_async_context(console(server.call, owner.sign_in, settings))
+        deployment = await stack.enter_async_context(starting)
+        engine = deployment.engine
+        recorder = await stack.enter_async_context(recording(site, engine, settings))
+        await stack.enter_async_context(deployment.following(server.address))
+        stack.callback(_log_batches, deployment, engine.inference.stats)
+        # Last in, so that requests drain before the queues and the executor stop.
+        stack.push_async_callback(front.aclose)
+        stack.push_async_callback(server.stop)
+        stack.callback(found.close)
+        await server.serve(engine, Api(engine, site, deployment, recorder))
+        executor = engine.executor.address if engine.executor else ""
+        yield RunningServer(server.address, executor, metrics, partial(owner.link, url))
+
+
+def _warn_of_clear_text(settings: Settings) -> None:
+    with contextlib.suppress(ValueError):
+        if settings.host == "localhost" or ipaddress.ip_address(settings.host).is_loopback:
+            return
+    if not settings.server_tls:
+        log.warning("Without --tls-cert, tokens cross the network in the clear.")
+
+
+def _log_batches(deployment: Deployment, warm: Mapping[str, QueueStats]) -> None:
+    for name, stats in deployment.engine.inference.stats.items():
+        items, batches = stats.items - warm[name].items, stats.batches - warm[name].batches
+        log.info("%s queue: %d requests in %d batches", name, items, batches)

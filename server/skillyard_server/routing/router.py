@@ -1,0 +1,140 @@
+"""Recall, rerank and arguments for one sentence, from one release and the models."""
+
+from collections import Counter
+from datetime import datetime
+from functools import partial
+
+from cachetools import LRUCache
+
+from skillyard.errors import InvalidRequestError
+from skillyard.text.normalize import check_text
+from skillyard_protos.v1 import router_pb2 as pb
+from skillyard_protos.v1.skill_pb2 import Skill
+from skillyard_server.arguments.completion.gaps import Parsed
+from skillyard_server.arguments.response import response
+from skillyard_server.arguments.tagging.spans import Untaught
+from skillyard_server.arguments.tagging.words import Words
+from skillyard_server.models.encoder import Embedding
+from skillyard_server.models.interface import Models
+from skillyard_server.ranking.recall.index import MAX_CANDIDATES
+from skillyard_server.ranking.recall.space import Sample
+from skillyard_server.ranking.rerank.fusion import ENCODER_WEIGHTS, fuse
+from skillyard_server.ranking.rerank.ranker import Query
+from skillyard_server.release import Release
+from skillyard_server.release.builder import CANDIDATES
+from skillyard_server.routing.long_texts import parsed
+
+_RECENT_QUERIES, _RECENT_EMBEDDINGS = 128, 2048
+_SHORT_TOKENS = 20
+
+
+class Router:
+    def __init__(
+        self, inference: Models, max_text_length: int, cached: int = _RECENT_EMBEDDINGS
+    ) -> None:
+        self._inference, self._max_text_length = inference, max_text_length
+        # Rerank reads what recall paid for. Sentences that differ in an entity share an embedding.
+        self._queries = LRUCache[tuple[str, str], Query](_RECENT_QUERIES)
+        self._embeddings = LRUCache[str, Embedding](cached, _size)
+        self.embedding_lookups = Counter[str]()
+
+    async def recall(
+        self, release: Release, request: pb.RecallRequest, barred: set[str], timeout: float
+    ) -> pb.RecallResponse:
+        if request.limit < 0:
+            raise InvalidRequestError("limit is negative")
+        query = await self._query(release, request.text, timeout)
+        limit = min(request.limit or CANDIDATES, MAX_CANDIDATES)
+        found = release.ranker.recall(query, limit, barred)
+        candidates = [
+            pb.Candidate(skill=skill, score=min(max(score, 0.0), 1.0))
+            for skill, score in found.items()
+        ]
+        return pb.RecallResponse(candidates=candidates, release=release.id)
+
+    async def rerank(
+        self, release: Release, request: pb.RerankRequest, timeout: float
+    ) -> pb.RerankResponse:
+        skills = list(request.skills)
+        if not 0 < len(skills) <= MAX_CANDIDATES or len(set(skills)) < len(skills):
+            raise InvalidRequestError(f"skills must name 1 to {MAX_CANDIDATES} different skills")
+        query = await self._query(release, request.text, timeout)
+        signals = release.ranker.signals(query, skills)
+        if release.witness:
+            release.witness.add_to(signals, query.sample)
+        ranking, batch_size = fuse(signals, ENCODER_WEIGHTS), 0
+        confidence = release.encoder_confidence(ranking.evidence)
+        sure = self._inference.cascades and confidence >= release.thresholds.execute
+        if release.prefixes and not sure:
+            text = release.preprocessor.normalize(request.text)
+            batch_size = await self._inference.judge_into(signals, text, release.prefixes, timeout)
+            ranking = fuse(signals, release.weights)
+            confidence = release.confidence(ranking.evidence)
+        first = None if request.uncapped else release.skill(ranking.first)
+        ceiling = await parsed(request.text, partial(release.ceiling, first, request.text), timeout)
+        return pb.RerankResponse(
+            candidates=[
+                pb.Candidate(skill=skill, score=score, signals=signals[skill])
+                for skill, score in ranking.scores.items()
+            ],
+            confidence=min(confidence, ceiling),
+            batch_size=batch_size,
+        )
+
+    async def extract_arguments(
+        self, release: Release, request: pb.ExtractArgumentsRequest, now: datetime, timeout: float
+    ) -> pb.ExtractArgumentsResponse:
+        check_text(request.text, self._max_text_length)
+        skill = release.skill(request.skill)
+        if request.answering not in ("", *(parameter.name for parameter in skill.inputs)):
+            raise InvalidRequestError(f"answering: {skill.id} has no {request.answering!r}")
+        read = partial(release.preprocessor.extractor.extract, skill, request.text, now)
+        if request.answering:
+            found = await parsed(request.text, partial(read, request.answering), timeout)
+        else:
+            found = await self._found(release, skill, request.text, now, timeout)
+        if request.parsers_only or not self._inference.complete:
+            return found
+        reading = Parsed(skill, request.text, release.preprocessor.normalize, found, read)
+        return await self._inference.complete(reading, timeout)
+
+    async def _query(self, release: Release, said: str, timeout: float) -> Query:
+        if query := self._queries.get((release.id, said)):
+            return query
+        check_text(said, self._max_text_length)
+        text = release.preprocessor.for_encoder(said)
+        self.embedding_lookups["hit" if text in self._embeddings else "miss"] += 1
+        embedding = await self._embedding(text, timeout)
+        query = release.ranker.query(
+            Sample(text, embedding, said=release.preprocessor.normalize(said))
+        )
+        self._queries[release.id, said] = query
+        return query
+
+    async def _embedding(self, text: str, timeout: float) -> Embedding:
+        if not (embedding := self._embeddings.get(text)):
+            embedding = self._embeddings[text] = await self._inference.embed(text, timeout)
+        return embedding
+
+    async def _found(
+        self, release: Release, skill: Skill, text: str, now: datetime, timeout: float
+    ) -> pb.ExtractArgumentsResponse:
+        said, tagger, words = release.preprocessor.normalize.aligned(text), release.tagger, None
+        if tagger and tagger.reads(skill.id, said.text):
+            masked = release.preprocessor.masked(said.text)
+            tokens = (await self._embedding(masked.text, timeout)).tokens  # Recall has paid for it.
+            words = Words.of(skill.id, said, masked, tokens)
+
+        def read() -> pb.ExtractArgumentsResponse:
+            untaught = Untaught.of(release.preprocessor.extractor, skill, text, now)
+            taught = tagger and words and tagger.read(skill, untaught, words)
+            found = response(taught or untaught.guessed)
+            found.unfamiliar = release.ceiling.is_unfamiliar(skill, text)
+            return found
+
+        return await parsed(text, read, timeout)
+
+
+def _size(embedding: Embedding) -> int:
+    """In short sentences."""
+    return 1 + (len(embedding.tokens.spans) // _SHORT_TOKENS if embedding.tokens else 0)
