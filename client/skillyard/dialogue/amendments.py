@@ -1,8 +1,11 @@
-"""A command after its speaker has chosen its skill, or given it other values."""
+"""Changes a command when its speaker chooses its skill, or gives it other values."""
 
-from skillyard.dialogue.calls import call_in, is_only_values, read, spans_of
+from copy import deepcopy
+
+from skillyard.dialogue.fragments import is_only_values, parse_fragment, route_fragment, spans_of
 from skillyard.steps.gate import settle, take_arguments
 from skillyard.steps.turn import Turn
+from skillyard.text.answers import is_free_text
 from skillyard.text.sentence import as_said, between, clauses, masked
 from skillyard.transport.catalog import Catalog
 from skillyard_protos.v1 import router_pb2 as pb
@@ -10,7 +13,6 @@ from skillyard_protos.v1.skill_pb2 import (
     EFFECT_READ,
     PROBLEM_CODE_DOUBTFUL,
     PROBLEM_CODE_MISSING,
-    VALUE_TYPE_STRING,
     ArgumentProblem,
     Parameter,
     Skill,
@@ -46,14 +48,14 @@ async def values_in(
         if await _is_another_request(turn, text, skill):
             return None
         if text.startswith(turn.catalog.normalize(own.card.name)):  # The command, said again.
-            found = await read(turn, own, text)
-            if answering in _spoken_of(found, own):
+            found = await parse_fragment(turn, own, text)
+            if answering in _mentioned(found, own):
                 return found
         # Any words at all would do as the value, so a question is taken for a change of subject.
         answering = "" if asked.fields or clauses(text, split=False)[0].question else answering
     said = as_said(text, turn.request.text, turn.catalog.normalize)
     found = await turn.extract(skill, said, answering=answering, parsers_only=True)
-    names, rest = _spoken_of(found, own), found.rest
+    names, rest = _mentioned(found, own), found.rest
     if asked.fields and asked.name in found.sources:
         rest = masked(rest, spans_of([found.sources[asked.name]]))
     if any(p.repeated and p.name in names for p in own.inputs):
@@ -83,9 +85,8 @@ def amended(
     earlier: pb.Command, found: pb.ExtractArgumentsResponse, catalog: Catalog
 ) -> pb.Command:
     """`earlier`, with each argument that `found` speaks of replaced, validly or not."""
-    command = pb.Command()
-    command.CopyFrom(earlier)
-    names = _spoken_of(found, catalog.skill(command.skill))
+    command = deepcopy(earlier)
+    names = _mentioned(found, catalog.skill(command.skill))
     command.ClearField("problems")
     command.problems.extend(p for p in earlier.problems if p.field not in names)
     command.problems.extend(p for p in found.problems if p.field in names or not p.field)
@@ -106,8 +107,7 @@ def amended(
 
 def accepted(earlier: pb.Command, catalog: Catalog) -> pb.Command:
     """`earlier`, now that its speaker has said yes to the guesses."""
-    command = pb.Command()
-    command.CopyFrom(earlier)
+    command = deepcopy(earlier)
     command.ClearField("problems")
     command.problems.extend(p for p in earlier.problems if p.code != PROBLEM_CODE_DOUBTFUL)
     command.inferred = True
@@ -131,7 +131,7 @@ def asked_about(command: pb.Command) -> list[ArgumentProblem]:
 async def _is_another_request(turn: Turn, text: str, skill: str) -> bool:
     """Where any words would do as a value, a sure call of another skill changes the subject."""
     (clause,) = clauses(text, split=False)
-    call = None if clause.negated or clause.doubtful else await call_in(turn, clause)
+    call = None if clause.negated or clause.doubtful else await route_fragment(turn, clause)
     if not call or call.skill.id == skill:
         return False
     sure = call.confidence >= turn.catalog.about.thresholds.execute
@@ -146,7 +146,7 @@ def _settled(command: pb.Command, catalog: Catalog) -> pb.Command:
     return command
 
 
-def _spoken_of(found: pb.ExtractArgumentsResponse, skill: Skill) -> set[str]:
+def _mentioned(found: pb.ExtractArgumentsResponse, skill: Skill) -> set[str]:
     """An object is always put together by a guess, so that is the only way to say one."""
     objects = {p.name for p in skill.inputs if p.fields}
     valid = {
@@ -156,8 +156,3 @@ def _spoken_of(found: pb.ExtractArgumentsResponse, skill: Skill) -> set[str]:
     }
     faults = (p for p in found.problems if p.code != PROBLEM_CODE_MISSING or p.actual.string_value)
     return valid | {p.field for p in faults if p.field}
-
-
-def is_free_text(parameter: Parameter) -> bool:
-    rules = parameter.rules
-    return parameter.type == VALUE_TYPE_STRING and not (rules.choices or rules.format)

@@ -1,6 +1,7 @@
 """What a command may take from the one before it, and what a turn leaves for the next."""
 
 from collections.abc import Iterable, Sequence
+from copy import deepcopy
 from dataclasses import replace
 
 from skillyard.replies.wording import Wording
@@ -123,8 +124,7 @@ def _names_a_thing(parameter: Parameter, skills: Iterable[Skill]) -> bool:
 
 def _brief(command: pb.Command) -> pb.Command:
     """Without what is large, so that a conversation always fits in a request."""
-    brief = pb.Command()
-    brief.CopyFrom(command)
+    brief = deepcopy(command)
     brief.ClearField("stages")
     brief.ClearField("execution")
     if command.HasField("execution"):

@@ -5,12 +5,12 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from skillyard.dialogue import context
-from skillyard.dialogue.follow_ups import Dialogue, Move
+from skillyard.dialogue.policy import Action, Dialogue
+from skillyard.dialogue.reply import reply_to
 from skillyard.errors import ConfirmationError
-from skillyard.pipeline.resending import answered_once
+from skillyard.pipeline.idempotency import handle_once
 from skillyard.pipeline.splitting import commands_in
 from skillyard.pipeline.tracing import Record, trace_id, traced
-from skillyard.replies.turn_reply import reply_to
 from skillyard.steps import execution, gate
 from skillyard.steps.limits import check_request
 from skillyard.steps.stages import Stopwatch, listed, verdict
@@ -67,23 +67,23 @@ class Pipeline:
             check_text(request.text, turn.catalog.about.max_text_length)
             if request.skill:
                 turn.catalog.skill(request.skill)
-            return await answered_once(turn, self._traced)
+            return await handle_once(turn, self._traced)
         return await self._traced(turn)
 
     async def _traced(self, turn: Turn) -> pb.HandleResponse:
         about = turn.catalog.about
         if self._record and about.traced:
-            return await traced(turn.request, about.release, self._take(turn), self._record)
-        return await self._take(turn)
+            return await traced(turn.request, about.release, self._run_turn(turn), self._record)
+        return await self._run_turn(turn)
 
-    async def _take(self, turn: Turn) -> pb.HandleResponse:
+    async def _run_turn(self, turn: Turn) -> pb.HandleResponse:
         request = turn.request
         check_text(request.text, turn.catalog.about.max_text_length)
         dialogue = Dialogue(turn, self._clock())
-        if not (move := await dialogue.answer()):
+        if not (action := await dialogue.answer()):
             return await _five_steps(turn, dialogue)
         try:
-            return await _execute(turn, dialogue, move, request.conversation.language)
+            return await _execute(turn, dialogue, action, request.conversation.language)
         except ConfirmationError:
             if not dialogue.confirmation_lapsed:
                 raise
@@ -103,9 +103,9 @@ async def _five_steps(turn: Turn, dialogue: Dialogue) -> pb.HandleResponse:
         watch.lap("gate", verdict(command))
         command.stages.extend(watch.take())
         commands.append(command)
-    gate.confirm_if_cut_short(commands, turn.catalog)
-    move = await dialogue.after(commands)
-    return await _execute(turn, dialogue, move, language_of(turn.request.text))
+    gate.confirm_if_partly_understood(commands, turn.catalog)
+    action = await dialogue.after_routing(commands)
+    return await _execute(turn, dialogue, action, language_of(turn.request.text))
 
 
 async def _normalize(turn: Turn, dialogue: Dialogue) -> list[Clause]:
@@ -115,18 +115,20 @@ async def _normalize(turn: Turn, dialogue: Dialogue) -> list[Clause]:
     return [replace(part, said=as_said(part.text, text, normalize)) for part in parts]
 
 
-async def _execute(turn: Turn, dialogue: Dialogue, move: Move, language: str) -> pb.HandleResponse:
+async def _execute(
+    turn: Turn, dialogue: Dialogue, action: Action, language: str
+) -> pb.HandleResponse:
     catalog = turn.catalog
     response = pb.HandleResponse(
-        commands=move.commands, dropped=move.dropped, release=catalog.about.release
+        commands=action.commands, dropped=action.dropped, release=catalog.about.release
     )
     context.carry(response.commands, dialogue.subject, catalog)
     response.dropped.extend(await dialogue.waiting.retry())
     pending = None
-    if not (turn.request.route_only or move.ends):
-        late = dialogue.lapsed and bool(move.token)  # A token can outlast its conversation.
-        pending = await execution.run(turn, response.commands, move.token, late=late)
-    response.conversation.CopyFrom(dialogue.left(response, pending, language))
+    if not (turn.request.route_only or action.ends):
+        late = dialogue.lapsed and bool(action.token)  # A token can outlast its conversation.
+        pending = await execution.run(turn, response.commands, action.token, late=late)
+    response.conversation.CopyFrom(dialogue.next_conversation(response, pending, language))
     response.trace_id = response.conversation.trace_id = turn.request.trace_id
-    response.reply = reply_to(response, turn, move.standing)
+    response.reply = reply_to(response, turn, action.not_undone)
     return response

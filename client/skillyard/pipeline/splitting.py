@@ -5,7 +5,13 @@ import re
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from skillyard.dialogue.calls import Call, call_in, is_only_values, read, spans_of
+from skillyard.dialogue.fragments import (
+    Call,
+    is_only_values,
+    parse_fragment,
+    route_fragment,
+    spans_of,
+)
 from skillyard.steps.turn import Turn
 from skillyard.text.sentence import (
     MAX_COMMANDS,
@@ -37,7 +43,7 @@ async def commands_in(turn: Turn, sentence: str) -> list[Clause]:
     found = clauses(sentence, split=not turn.request.skill)
     if len(found) > 1:
         found = await _with_whole_values(turn, corrected(sentence), found)
-    return [part for clause in found for part in await _parted(turn, clause)]
+    return [part for clause in found for part in await _split_at_pauses(turn, clause)]
 
 
 async def _with_whole_values(turn: Turn, sentence: str, parts: list[Clause]) -> list[Clause]:
@@ -45,7 +51,7 @@ async def _with_whole_values(turn: Turn, sentence: str, parts: list[Clause]) -> 
     first, *later = original = joined_by_connectives(sentence)
     spans = [first]
     for part, span in zip(parts[1:], later, strict=True):
-        if await _runs_on(turn, sentence, spans[-1], span, part):
+        if await _value_continues(turn, sentence, spans[-1], span, part):
             spans[-1] = (spans[-1][0], span[1])
         else:
             spans.append(span)
@@ -56,27 +62,29 @@ async def _with_whole_values(turn: Turn, sentence: str, parts: list[Clause]) -> 
     ]
 
 
-async def _runs_on(turn: Turn, sentence: str, first: Span, second: Span, part: Clause) -> bool:
+async def _value_continues(
+    turn: Turn, sentence: str, first: Span, second: Span, part: Clause
+) -> bool:
     text = sentence[slice(*first)]
     ranking = await turn.rerank(text, await turn.recall(text))
     if not ranking.candidates:
         return False
     skill = turn.catalog.skill(ranking.candidates[0].skill)
-    sources = (await read(turn, skill, sentence[first[0] : second[1]])).sources.values()
+    sources = (await parse_fragment(turn, skill, sentence[first[0] : second[1]])).sources.values()
     cut = (len(text), second[0] - first[0])
     if _crosses(spans_of(sources, guesses=False), cut):
         return True
-    return _crosses(spans_of(sources), cut) and not await call_in(turn, part)
+    return _crosses(spans_of(sources), cut) and not await route_fragment(turn, part)
 
 
-async def _parted(turn: Turn, clause: Clause) -> list[Clause]:
+async def _split_at_pauses(turn: Turn, clause: Clause) -> list[Clause]:
     """停止3号机，启动5号机 is two commands; 3号机漏油，建个工单 and 停止3号机和5号机 are one."""
     if turn.request.skill or clause.negated or clause.doubtful or not turn.catalog.states_effects:
         return [clause]
     spans = between("pause", clause.text)
     if not 1 < len(spans) <= MAX_COMMANDS:
         return [clause]
-    calls = await asyncio.gather(*(call_in(turn, part) for part in _parts(clause, spans)))
+    calls = await asyncio.gather(*(route_fragment(turn, part) for part in _parts(clause, spans)))
     heads: list[_Head] = []
     for at, (call, span) in enumerate(zip(calls, spans, strict=True)):
         if not call or call.skill.effect == EFFECT_UNSPECIFIED:
@@ -84,7 +92,7 @@ async def _parted(turn: Turn, clause: Clause) -> list[Clause]:
         if heads and _repeats(heads[-1].call, call):
             continue
         head = _Head(call, span, at)
-        if heads and (one := await _as_one(turn, clause.text, heads[-1], head)):
+        if heads and (one := await _merged(turn, clause.text, heads[-1], head)):
             heads[-1], clause = replace(one, first=heads[-1].first), replace(clause, joined=True)
         else:
             heads.append(head)
@@ -119,31 +127,31 @@ def _values(call: Call) -> dict[str, object]:
     return from_struct(call.found.arguments) | faults
 
 
-async def _as_one(turn: Turn, text: str, first: _Head, second: _Head) -> _Head | None:
+async def _merged(turn: Turn, text: str, first: _Head, second: _Head) -> _Head | None:
     """If the two are one command, the one whose skill it is."""
     same = first.call.skill.id == second.call.skill.id
-    if same and first.call.skill.effect != EFFECT_READ and _lean(first.call, second.call):
+    if same and first.call.skill.effect != EFFECT_READ and _share_a_value(first.call, second.call):
         return first
     start, stretch = first.span[0], text[first.span[0] : second.span[1]]
     cut = (first.span[1] - start, second.span[0] - start)
-    whole = await read(turn, first.call.skill, stretch)
+    whole = await parse_fragment(turn, first.call.skill, stretch)
     if same:
         return first if any(_bridges(source, cut) for source in whole.sources.values()) else None
-    if _takes_in(turn, first.call, whole, stretch, second.call, (cut[1], len(stretch))):
+    if _absorbs(turn, first.call, whole, stretch, second.call, (cut[1], len(stretch))):
         return first
     if first.call.weak:
-        whole = await read(turn, second.call.skill, stretch)
-        if _takes_in(turn, second.call, whole, stretch, first.call, (0, cut[0])):
+        whole = await parse_fragment(turn, second.call.skill, stretch)
+        if _absorbs(turn, second.call, whole, stretch, first.call, (0, cut[0])):
             return second
     return None
 
 
-def _lean(first: Call, second: Call) -> bool:
+def _share_a_value(first: Call, second: Call) -> bool:
     """Whether one needs a value that only the other has: 订单7交了500元，退200元."""
     return bool(first.missing & _values(second).keys() or second.missing & _values(first).keys())
 
 
-def _takes_in(
+def _absorbs(
     turn: Turn,
     call: Call,
     whole: pb.ExtractArgumentsResponse,

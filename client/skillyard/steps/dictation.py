@@ -2,12 +2,12 @@
 
 import re
 
-from skillyard.steps.answers import is_blank, labels_of, refuses, without_labels
-from skillyard.text.language import matches, patterns
+from skillyard.text.answers import is_blank, is_free_text, labels_of, refuses, without_labels
+from skillyard.text.language import matches, patterns, without
 from skillyard.text.sentence import Clause, clauses, is_open_ended, masked
 from skillyard.transport.catalog import Catalog
 from skillyard_protos.v1 import router_pb2 as pb
-from skillyard_protos.v1.skill_pb2 import VALUE_TYPE_STRING, Skill
+from skillyard_protos.v1.skill_pb2 import Skill
 
 _OPENING = re.compile(r"[a-z]+|.")
 
@@ -26,14 +26,14 @@ def without_dictation(
     if not guessed:
         return wording
     start, name = guessed[0][0], catalog.normalize(skill.card.name)
-    lead, told = _without_courtesy(text[:start]), text[start:]
+    lead, told = without("courtesy", text[:start]), text[start:]
     if lead and _takes_back(text.partition(name)[2] or told, f"{name} {lead}"):
         return text  # However sure the guess, it may have swallowed this.
     followed = guessed[-1][1] < len(text.rstrip(".!"))
     if clause.question or followed or any(matches("afterthought", w) for w in (told, lead + told)):
         return wording
     if matches("dictating", lead):
-        examples = (_without_courtesy(catalog.normalize(each)) for each in skill.card.examples)
+        examples = (without("courtesy", catalog.normalize(each)) for each in skill.card.examples)
         opens_alike = _opening(lead) in map(_opening, (name, *examples))
         # The 说 of 发个公告说 would pass for a report if the sentence seemed to end there.
         return wording[:start] + "_" if opens_alike else wording
@@ -49,8 +49,7 @@ def holds_only_values(
 ) -> bool:
     """As a form does that was filled in for the skill: 3号机，转速800."""
     labels = (catalog.normalize(label) for p in skill.inputs for label in labels_of(p))
-    strings = (p for p in skill.inputs if p.type == VALUE_TYPE_STRING and p.name in found.sources)
-    texts = (found.sources[p.name] for p in strings if not (p.rules.choices or p.rules.format))
+    texts = (found.sources.get(p.name, pb.Source()) for p in skill.inputs if is_free_text(p))
     if any(is_open_ended(text, (s.start, s.end)) for source in texts for s in source.spans):
         return False
     return is_blank(without_labels(found.rest, labels))
@@ -59,12 +58,6 @@ def holds_only_values(
 def _takes_back(told: str, wording: str) -> bool:
     endings = (told[at:] for at in range(len(told)))
     return matches("retraction", told) or any(refuses(ending, wording) for ending in endings)
-
-
-def _without_courtesy(text: str) -> str:
-    for courtesy in patterns("courtesy"):
-        text = courtesy.sub("", text)
-    return text
 
 
 def _opening(text: str) -> list[str]:

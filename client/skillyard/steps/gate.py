@@ -72,7 +72,7 @@ def take_arguments(
 
 
 async def decide(turn: Turn, clause: Clause, ranking: pb.RerankResponse) -> pb.Command:
-    judged, bounds = await _judged(turn, clause, ranking), turn.catalog.about.thresholds
+    judged, bounds = await _without_values(turn, clause, ranking), turn.catalog.about.thresholds
     command = await _guard(turn, judged, ranking)
     command.text, command.said = clause.text, clause.said
     command.confidence = ranking.confidence
@@ -102,7 +102,7 @@ async def decide(turn: Turn, clause: Clause, ranking: pb.RerankResponse) -> pb.C
     return command
 
 
-def confirm_if_cut_short(commands: Sequence[pb.Command], catalog: Catalog) -> None:
+def confirm_if_partly_understood(commands: Sequence[pb.Command], catalog: Catalog) -> None:
     """Words that were not understood may govern any write of their sentence: 让小王查一下温度，
     然后把转速调到800."""
     unread = [command.decision not in SETTLED or command.inferred for command in commands]
@@ -145,7 +145,7 @@ def _for_guesses(bounds: Thresholds) -> float:
     return max(bounds.act, bounds.act_on_guesses)
 
 
-async def _judged(turn: Turn, clause: Clause, ranking: pb.RerankResponse) -> Clause:
+async def _without_values(turn: Turn, clause: Clause, ranking: pb.RerankResponse) -> Clause:
     """Values are not grammar: what would bar the skill is looked for again without them."""
     if not ranking.candidates or not _is_alone(turn, clause):
         return clause  # Another command of the sentence may be what governs this one.

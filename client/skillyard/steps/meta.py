@@ -9,7 +9,7 @@ from skillyard_protos.v1.skill_pb2 import KIND_CAPABILITIES, KIND_EXPLANATION, S
 from skillyard_protos.values import enum_name
 
 _NAMES_A_GROUP = 25
-_RIVALS = 2
+_RUNNERS_UP = 2
 
 
 def is_meta(skill: Skill) -> bool:
@@ -47,7 +47,7 @@ def _explanation(last: pb.Command, turn: Turn, words: Wording) -> str:
     known = turn.catalog.skills
     ranked = [
         f"{words.name(known[candidate.skill])} {candidate.score:.0%}"
-        for candidate in last.candidates[: 1 + _RIVALS]
+        for candidate in last.candidates[: 1 + _RUNNERS_UP]
         if candidate.skill in known
     ]
     listed, sure = words.say("or").join(ranked), f"{last.confidence:.0%}"

@@ -32,7 +32,7 @@ async def withdraw(turn: Turn, commands: list[pb.Command], token: str = "") -> b
         return not isinstance(error, ConfirmationError)
     for command in shared:
         if command.id in told.started:
-            _take_up(command, told.started[command.id])
+            _adopt_call(command, told.started[command.id])
     if told.spent and shared[0].id not in told.started:
         # It was spent under no command's id, so nothing can be said of the commands after it.
         _decline(shared[0], pb.REASON_TOO_LATE)
@@ -60,7 +60,7 @@ async def catch_up(turn: Turn, command: pb.Command) -> bool:
         return False
     told = await _revoke(turn, "", kept=[command.id, _revision(command)])
     if command.id in told.started:
-        _take_up(command, told.started[command.id])
+        _adopt_call(command, told.started[command.id])
     elif told.withdrawn:
         _decline(command, pb.REASON_CANCELLED)
     return bool(told.started or told.withdrawn)
@@ -92,7 +92,7 @@ def _revision(command: pb.Command) -> str:
     return f"{command.id}#{command.revision}"
 
 
-def _take_up(command: pb.Command, ran: Step) -> None:
+def _adopt_call(command: pb.Command, ran: Step) -> None:
     """The command becomes the call that was made for it."""
     same = ran.skill == command.skill and has_values(command, ran.arguments)
     # A sensitive value is not told, so one that was just given may be another.

@@ -1,1 +1,1 @@
-"""Text as it was said, and as it is read."""
+"""Normalizing a sentence, reading its shape, and the language files."""

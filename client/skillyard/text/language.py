@@ -41,6 +41,12 @@ def matches(name: str, text: str) -> bool:
     return any(pattern.search(text) for pattern in patterns(name))
 
 
+def without(name: str, text: str, replacement: str = "") -> str:
+    for pattern in patterns(name):
+        text = pattern.sub(replacement, text)
+    return text
+
+
 def language_of(text: str) -> str:
     """Chinese, unless the text has Latin words and no Chinese character."""
     return "en" if _WORD.search(text) and not _HAN.search(text) else "zh"

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from skillyard.errors import InvalidRequestError
-from skillyard.text.language import matches, patterns
+from skillyard.text.language import matches, patterns, without
 from skillyard.text.normalize import Normalizer
 
 MAX_COMMANDS = 8
@@ -61,7 +61,7 @@ def corrected(sentence: str) -> str:
 def flagged(sentence: str, texts: Sequence[str]) -> list[Clause]:
     """`texts` are the sentence's commands."""
     bare = _bare(_without_note(sentence), [_without_note(text) for text in texts])
-    denials = [_without("choice_question", text) for text in bare]
+    denials = [without("choice_question", text, "_") for text in bare]
     asks = [matches("lookup", text) or matches("question", text) for text in bare]
     # A "don't", an "if" or a "he said" can govern any command of its sentence, before or after it.
     doubtful = any(
@@ -133,7 +133,7 @@ def _bare(sentence: str, texts: list[str]) -> list[str]:
     # A frame around the whole sentence closes in its last command.
     closing = sentence.rpartition(request_in(sentence))[2]
     requests = [*map(request_in, texts[:-1]), request_in(texts[-1]).removesuffix(closing)]
-    return [_without("neutral", request).rstrip(" .!~,;" + _MASK) for request in requests]
+    return [without("neutral", request, "_").rstrip(" .!~,;" + _MASK) for request in requests]
 
 
 def request_in(text: str) -> str:
@@ -141,10 +141,4 @@ def request_in(text: str) -> str:
     for polite in patterns("polite"):
         if match := polite.fullmatch(text):
             return match["request"]
-    return text
-
-
-def _without(name: str, text: str) -> str:
-    for pattern in patterns(name):
-        text = pattern.sub("_", text)
     return text

@@ -72,7 +72,7 @@ class Channel:
                     async with asyncio.timeout(_HEARTBEAT_SECONDS):
                         await ended.wait()
                 except TimeoutError:
-                    self._beat(own)
+                    self._heartbeat(own)
         finally:
             call.cancel()
         return call.result()
@@ -83,7 +83,7 @@ class Channel:
             if forks.usable and process == os.getpid():
                 self._channels.pop((process, own)).close()
 
-    def _beat(self, own: str) -> None:
+    def _heartbeat(self, own: str) -> None:
         """Traffic for a long call. By default, servers and proxies hang up on pings alone."""
         if not self._closed and time.monotonic() > self._next_beat:
             self._next_beat = time.monotonic() + _HEARTBEAT_SECONDS / 2

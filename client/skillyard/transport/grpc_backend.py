@@ -1,15 +1,16 @@
 """The backend that talks to a server, or to an executor, over gRPC."""
 
-import asyncio
 import contextlib
 import copy
 import random
-from typing import Any, Self, cast
+from collections.abc import Callable, Coroutine
+from typing import Any, Self, TypeVar, cast
 
 import grpc
 from google.protobuf.message import DecodeError, Message
 from google.protobuf.message_factory import GetMessageClass
 from grpc import StatusCode
+from tenacity import AsyncRetrying, RetryCallState, retry_if_exception_type
 
 from skillyard import errors
 from skillyard.transport.channels import HEALTH_CHECK, Channel, Tls
@@ -26,6 +27,19 @@ _REPEATABLE = (
 )
 _CUT_OFF = (StatusCode.UNAVAILABLE, StatusCode.CANCELLED, StatusCode.DEADLINE_EXCEEDED)
 _NEVER_READ = (StatusCode.UNIMPLEMENTED, StatusCode.RESOURCE_EXHAUSTED)
+
+Response = TypeVar("Response", bound=Message)
+
+
+def _rpc(
+    _: type[Response],
+) -> Callable[["GrpcBackend", Message, float], Coroutine[Any, Any, Response]]:
+    """`call`, as a method with the type of its answer."""
+
+    async def method(self: "GrpcBackend", request: Message, timeout: float) -> Response:
+        return cast(Response, await self.call(request, timeout))
+
+    return method
 
 
 class GrpcBackend:
@@ -66,15 +80,13 @@ class GrpcBackend:
         if not _is_repeatable(request):
             # gRPC reports "never arrived" and "cut off halfway" alike, so ask something first.
             await self.reach(timeout)
-        while True:
-            try:
-                return await self._send(request, deadline.left())
-            except errors.OverloadedError as error:
-                # Spread out, or all who were refused together would come back together.
-                pause = error.retry_after * random.uniform(1, 2)
-                if not 0 < 2 * pause < deadline.left():
-                    raise
-                await asyncio.sleep(pause)
+        retrying = AsyncRetrying(
+            retry=retry_if_exception_type(errors.OverloadedError),
+            wait=_hinted_pause,
+            stop=lambda state: not 0 < 2 * state.upcoming_sleep < deadline.left(),
+            reraise=True,
+        )
+        return await retrying(self._send, request, deadline)
 
     async def reach(self, timeout: float) -> None:
         """Raises a TemporaryError unless the peer answers, with whatever it may be."""
@@ -84,63 +96,24 @@ class GrpcBackend:
             if error.code() in _CUT_OFF:
                 raise self._silent(error) from error
 
-    async def get_release(
-        self, request: catalog_pb2.GetReleaseRequest, timeout: float
-    ) -> catalog_pb2.GetReleaseResponse:
-        return cast(catalog_pb2.GetReleaseResponse, await self.call(request, timeout))
-
-    async def list_skills(
-        self, request: catalog_pb2.ListSkillsRequest, timeout: float
-    ) -> catalog_pb2.ListSkillsResponse:
-        return cast(catalog_pb2.ListSkillsResponse, await self.call(request, timeout))
-
-    async def recall(
-        self, request: router_pb2.RecallRequest, timeout: float
-    ) -> router_pb2.RecallResponse:
-        return cast(router_pb2.RecallResponse, await self.call(request, timeout))
-
-    async def rerank(
-        self, request: router_pb2.RerankRequest, timeout: float
-    ) -> router_pb2.RerankResponse:
-        return cast(router_pb2.RerankResponse, await self.call(request, timeout))
-
-    async def extract_arguments(
-        self, request: router_pb2.ExtractArgumentsRequest, timeout: float
-    ) -> router_pb2.ExtractArgumentsResponse:
-        return cast(router_pb2.ExtractArgumentsResponse, await self.call(request, timeout))
-
-    async def prepare(
-        self, request: executor_pb2.PrepareRequest, timeout: float
-    ) -> executor_pb2.PrepareResponse:
-        return cast(executor_pb2.PrepareResponse, await self.call(request, timeout))
-
-    async def revoke(
-        self, request: executor_pb2.RevokeRequest, timeout: float
-    ) -> executor_pb2.RevokeResponse:
-        return cast(executor_pb2.RevokeResponse, await self.call(request, timeout))
-
-    async def remember(
-        self, request: executor_pb2.RememberRequest, timeout: float
-    ) -> executor_pb2.RememberResponse:
-        return cast(executor_pb2.RememberResponse, await self.call(request, timeout))
-
-    async def get_breakers(
-        self, request: executor_pb2.GetBreakersRequest, timeout: float
-    ) -> executor_pb2.GetBreakersResponse:
-        return cast(executor_pb2.GetBreakersResponse, await self.call(request, timeout))
-
-    async def execute(
-        self, request: executor_pb2.ExecuteRequest, timeout: float
-    ) -> executor_pb2.ExecuteResponse:
-        return cast(executor_pb2.ExecuteResponse, await self.call(request, timeout))
+    get_release = _rpc(catalog_pb2.GetReleaseResponse)
+    list_skills = _rpc(catalog_pb2.ListSkillsResponse)
+    recall = _rpc(router_pb2.RecallResponse)
+    rerank = _rpc(router_pb2.RerankResponse)
+    extract_arguments = _rpc(router_pb2.ExtractArgumentsResponse)
+    prepare = _rpc(executor_pb2.PrepareResponse)
+    revoke = _rpc(executor_pb2.RevokeResponse)
+    remember = _rpc(executor_pb2.RememberResponse)
+    get_breakers = _rpc(executor_pb2.GetBreakersResponse)
+    execute = _rpc(executor_pb2.ExecuteResponse)
 
     async def record(self, trace: Trace) -> None:
         """A trace that cannot be delivered is no reason to fail its turn."""
         with contextlib.suppress(errors.SkillyardError):
             await self.call(RecordTraceRequest(trace=trace), _RECORD_SECONDS)
 
-    async def _send(self, request: Message, timeout: float) -> Message:
-        method = method_of(request)
+    async def _send(self, request: Message, deadline: Deadline) -> Message:
+        method, timeout = method_of(request), deadline.left()
         path = f"/{method.containing_service.full_name}/{method.name}"
         try:
             answer = await self._channel.call(
@@ -167,6 +140,12 @@ class GrpcBackend:
             return errors.DeadlineExceededError(f"{self._peer} did not answer in time")
         how = " over TLS" if self._tls else ""
         return errors.UnavailableError(f"{self._peer} cannot be reached{how}; nothing was run")
+
+
+def _hinted_pause(state: RetryCallState) -> float:
+    """Spread out, or all who were refused together would come back together."""
+    error = cast(errors.OverloadedError, state.outcome and state.outcome.exception())
+    return error.retry_after * random.uniform(1, 2)
 
 
 def _is_repeatable(request: Message) -> bool:

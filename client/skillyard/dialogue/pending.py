@@ -1,4 +1,4 @@
-"""The commands that a conversation holds open, and the ways in which they end without running."""
+"""The commands that wait for an answer, and the ways in which they end without running."""
 
 import hashlib
 from collections.abc import Sequence
@@ -13,17 +13,17 @@ from skillyard.transport.catalog import Catalog
 from skillyard_protos.v1 import router_pb2 as pb
 from skillyard_protos.values import from_struct
 
-ANOTHERS = "that was asked of another caller; nothing ran, and nothing was withdrawn"
+OTHER_CALLER = "that was asked of another caller; nothing ran, and nothing was withdrawn"
 
 
-class Waiting:
+class PendingCommands:
     """For anyone but the caller who was asked, nothing is waiting."""
 
     def __init__(self, turn: Turn) -> None:
         self._turn, earlier = turn, turn.request.conversation
         foreign = earlier.HasField("caller") and earlier.caller != turn.catalog.caller
         own = pb.Conversation() if foreign and not turn.request.route_only else earlier
-        self.is_anothers = earlier.pending.question != own.pending.question
+        self.is_other_callers = earlier.pending.question != own.pending.question
         self.pending = _identified(own, turn.catalog)
         self.commands = [self.pending.command, *self.pending.remaining] * bool(own.pending.question)
         self.unwithdrawn = [_declined(c, pb.REASON_CANCELLED, c.text) for c in own.unwithdrawn]
@@ -36,7 +36,7 @@ class Waiting:
         if not ended:
             ended, self.unwithdrawn = self.unwithdrawn, []
         if not await withdraw(self._turn, ended, self.pending.confirmation_token):
-            raise ConfirmationError(ANOTHERS)
+            raise ConfirmationError(OTHER_CALLER)
         return ended
 
     async def drop(self) -> Sequence[pb.Command]:

@@ -21,7 +21,7 @@ from skillyard_protos.v1.executor_pb2 import (
     ExecuteResponse,
     RevokeResponse,
 )
-from tests.client.test_dialogue import FIVE, THREE, Plant
+from tests.client.dialogue.test_dialogue import FIVE, THREE, Plant
 
 STOP, LIMIT = ("停机", THREE), ("修改阈值", THREE | {"limit": 80})
 

@@ -13,7 +13,7 @@ from skillyard.transport.grpc_backend import GrpcBackend
 from skillyard_protos.v1.executor_pb2 import ExecuteRequest
 from skillyard_protos.v1.registry_pb2 import BackupRequest, PublishRequest
 from skillyard_protos.v1.router_pb2 import HandleRequest
-from tests.client.test_network import hang, served  # noqa: F401
+from tests.client.transport.test_network import hang, served  # noqa: F401
 from tests.freezing import Proxy
 
 FOREVER = 3600

@@ -1,27 +1,24 @@
-"""Reads short answers, from their text alone."""
+"""Reads short answers, such as a yes, a choice or a bare value, from their text alone."""
 
 import re
 from collections.abc import Iterable, Sequence
 
-from skillyard.text.language import languages, matches, patterns
-from skillyard.text.normalize import whole_word
-from skillyard.transport.catalog import Catalog
-from skillyard_protos.v1.skill_pb2 import Parameter, Skill
+from skillyard.text.language import languages, matches, patterns, without
+from skillyard.text.normalize import Normalizer, whole_word
+from skillyard_protos.v1.skill_pb2 import VALUE_TYPE_STRING, Parameter, Skill
 
 _NOTHING = re.compile(r"[\ufffc\s,;:.!~、]*")
 
 
-def choice_in(text: str, offers: Sequence[Skill], catalog: Catalog) -> int | None:
+def choice_in(text: str, offers: Sequence[Skill], normalize: Normalizer) -> int | None:
     """The number of the offer that the text picks, by its place or by a part of its name."""
     for pattern in patterns("place"):
         if match := pattern.fullmatch(text):
             places = {w: n for each in languages().values() for w, n in each.places.items()}
             number = int(match["place"]) if match["place"].isdecimal() else places[match["place"]]
             return len(offers) if number < 0 else number
-    words = _trimmed(text)
-    names = [
-        [catalog.normalize(name) for name in (o.id, o.card.name, *_other_names(o))] for o in offers
-    ]
+    words = without("pointing", text)
+    names = [[normalize(name) for name in (o.id, o.card.name, *_other_names(o))] for o in offers]
     part = re.compile(whole_word(words))
     exact = [number for number, own in enumerate(names, 1) if {text, words} & set(own)]
     partial = [number for number, own in enumerate(names, 1) if any(map(part.search, own))]
@@ -36,10 +33,7 @@ def is_only_an_answer(text: str) -> bool:
 
 def says_nothing_else(rest: str, labels: Iterable[str]) -> bool:
     """Whether what is left of a sentence beside its values could not make it mean anything else."""
-    rest = without_labels(rest, labels)
-    for padding in patterns("padding"):
-        rest = padding.sub(" ", rest)
-    return is_blank(rest)
+    return is_blank(without("padding", without_labels(rest, labels), " "))
 
 
 def without_labels(rest: str, labels: Iterable[str]) -> str:
@@ -57,6 +51,11 @@ def labels_of(parameter: Parameter) -> list[str]:
     return [parameter.name, *parameter.rules.label.values(), *inner]
 
 
+def is_free_text(parameter: Parameter) -> bool:
+    rules = parameter.rules
+    return parameter.type == VALUE_TYPE_STRING and not (rules.choices or rules.format)
+
+
 def refuses(text: str, wording: str) -> bool:
     """不修了 takes back a command whose `wording` has 修. 不亮了 says what is broken."""
     found = (pattern.search(text) for pattern in patterns("refusal"))
@@ -65,9 +64,3 @@ def refuses(text: str, wording: str) -> bool:
 
 def _other_names(skill: Skill) -> list[str]:
     return [replies.name for replies in skill.replies.values() if replies.name]
-
-
-def _trimmed(text: str) -> str:
-    for frame in patterns("pointing"):
-        text = frame.sub("", text)
-    return text

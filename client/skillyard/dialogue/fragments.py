@@ -1,11 +1,11 @@
-"""What some words would call for if they were said alone."""
+"""Routes and parses a part of a sentence as if it were said alone."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from skillyard.steps.answers import labels_of, says_nothing_else
 from skillyard.steps.gate import SETTLED, by_confidence
 from skillyard.steps.turn import Turn
+from skillyard.text.answers import labels_of, says_nothing_else
 from skillyard.text.language import matches
 from skillyard.text.sentence import Clause, Span, as_said, masked
 from skillyard_protos.v1 import router_pb2 as pb
@@ -25,7 +25,7 @@ class Call:
         return {p.field for p in self.found.problems if p.code == PROBLEM_CODE_MISSING}
 
 
-async def call_in(turn: Turn, part: Clause) -> Call | None:
+async def route_fragment(turn: Turn, part: Clause) -> Call | None:
     """None unless the part is plainly a command or a question, and more than a value."""
     ranking = await turn.rerank(part.text, await turn.recall(part.text))
     if not ranking.candidates:
@@ -35,7 +35,7 @@ async def call_in(turn: Turn, part: Clause) -> Call | None:
         return None
     if not (part.question or skill.effect != EFFECT_READ or matches("showing", part.text)):
         return None
-    found = await read(turn, skill, part.text)
+    found = await parse_fragment(turn, skill, part.text)
     if says_nothing_else(masked(found.rest, spans_of(found.sources.values())), ()):
         return None
     lacking = any(p.code == PROBLEM_CODE_MISSING for p in found.problems)
@@ -43,7 +43,7 @@ async def call_in(turn: Turn, part: Clause) -> Call | None:
     return Call(skill, found, ranking.confidence, weak)
 
 
-async def read(turn: Turn, skill: Skill, text: str) -> pb.ExtractArgumentsResponse:
+async def parse_fragment(turn: Turn, skill: Skill, text: str) -> pb.ExtractArgumentsResponse:
     """`text` is a normalized part of the request. The spans of the answer count from its start."""
     said = as_said(text, turn.request.text, turn.catalog.normalize)
     return await turn.extract(skill.id, said, parsers_only=True)

@@ -10,7 +10,7 @@ from skillyard_protos.v1.executor_pb2 import RememberRequest, RememberResponse
 from skillyard_protos.v1.router_pb2 import HandleRequest, HandleResponse
 
 
-async def answered_once(
+async def handle_once(
     turn: Turn, take: Callable[[Turn], Awaitable[HandleResponse]]
 ) -> HandleResponse:
     """Until an answer is kept, every attempt takes the first one's turn, with the same command ids.

@@ -1,4 +1,4 @@
-"""Reads what a speaker says in the light of the conversation: an answer, or something new."""
+"""The dialogue policy: whether a turn answers a question, follows up a call, or is new."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,20 +8,19 @@ from skillyard.dialogue.amendments import (
     amended,
     asked_about,
     chosen,
-    is_free_text,
     only_a_part,
     only_guessed_text,
     values_in,
 )
-from skillyard.dialogue.calls import spans_of
 from skillyard.dialogue.context import CONTEXT_SECONDS, follow_up, remembered
-from skillyard.dialogue.waiting import ANOTHERS, Waiting, unwithdrawn
+from skillyard.dialogue.fragments import spans_of
+from skillyard.dialogue.pending import OTHER_CALLER, PendingCommands, unwithdrawn
 from skillyard.errors import ConfirmationError
-from skillyard.steps.answers import choice_in, is_only_an_answer, refuses
 from skillyard.steps.gate import SETTLED
 from skillyard.steps.meta import is_meta
 from skillyard.steps.turn import Turn
 from skillyard.steps.withdrawal import has_values, may_have_run, reopen
+from skillyard.text.answers import choice_in, is_free_text, is_only_an_answer, refuses
 from skillyard.text.language import matches
 from skillyard.text.sentence import corrected, masked
 from skillyard_protos.v1 import router_pb2 as pb
@@ -35,14 +34,14 @@ from skillyard_protos.v1.skill_pb2 import (
 
 
 @dataclass(frozen=True)
-class Move:
+class Action:
     """What to do this turn."""
 
     commands: Sequence[pb.Command]
     token: str = ""
     """Confirms the first command."""
     dropped: Sequence[pb.Command] = ()
-    standing: pb.Command | None = None
+    not_undone: pb.Command | None = None
     """A write that has run, and that the speaker now corrects or cancels."""
     ends: bool = False
     """The commands are those that were waiting, declined."""
@@ -55,7 +54,7 @@ class Dialogue:
         earlier = turn.request.conversation
         self._now = now
         self.lapsed = now >= earlier.expire_time.seconds
-        self.waiting = Waiting(turn)
+        self.waiting = PendingCommands(turn)
         self._pending = self.waiting.pending
         self._earlier = pb.Conversation() if self.lapsed else earlier
 
@@ -67,67 +66,66 @@ class Dialogue:
     def confirmation_lapsed(self) -> bool:
         return 0 < self._pending.expire_time.ToMilliseconds() / 1000 <= self._now
 
-    async def answer(self) -> Move | None:
+    async def answer(self) -> Action | None:
         """None when the text is a sentence of its own, and has to be routed."""
-        if self.waiting.is_anothers and (is_only_an_answer(self._text) or self._corrects):
-            raise ConfirmationError(ANOTHERS)
+        if self.waiting.is_other_callers and (is_only_an_answer(self._text) or self._corrects):
+            raise ConfirmationError(OTHER_CALLER)
         if not self._pending.question:
             if self.waiting.unwithdrawn and matches("cancellation", self._text):
                 return await self.ended(pb.REASON_CANCELLED)
-            return await self._leaning()
+            return await self._follow_up()
         if self.waiting.is_outdated:
             return await self.ended(pb.REASON_LAPSED) if is_only_an_answer(self._text) else None
         if self._is_a_no():
             return await self.ended(pb.REASON_CANCELLED)
         yes = matches("affirmative", self._text)
         if yes and self._pending.question == pb.QUESTION_CONFIRMATION:
-            return Move(self.waiting.commands, self._pending.confirmation_token)
+            return Action(self.waiting.commands, self._pending.confirmation_token)
         if yes and self._pending.question == pb.QUESTION_SUGGESTION:
-            move: Move | None = Move(self.waiting.commands)
+            action: Action | None = Action(self.waiting.commands)
         elif self._pending.question == pb.QUESTION_CHOICE:
-            move = await self._choice(yes)
+            action = await self._choice(yes)
         elif self._is_about_a_guess and (yes or self._says_there_is_none):
-            move = self._going_on(accepted(self._pending.command, self._catalog))
+            action = self._continue_with(accepted(self._pending.command, self._catalog))
         elif self._asked_field and (
             matches("waiting", self._text) or (yes and is_free_text(self._asked))
         ):
-            move = Move(self.waiting.commands)
+            action = Action(self.waiting.commands)
         else:
-            move = await self._values() or (Move(self.waiting.commands) if yes else None)
-        return await self.ended(pb.REASON_LAPSED) if move and self.lapsed else move
+            action = await self._values() or (Action(self.waiting.commands) if yes else None)
+        return await self.ended(pb.REASON_LAPSED) if action and self.lapsed else action
 
-    async def after(self, commands: Sequence[pb.Command]) -> Move:
+    async def after_routing(self, commands: Sequence[pb.Command]) -> Action:
         """What a routed sentence means for the question that was waiting."""
         first, asked, token = commands[0], self._pending.command, self._pending.confirmation_token
         negates = any(command.reason == pb.REASON_NEGATION for command in commands)
-        if negates and self.waiting.is_anothers:
-            raise ConfirmationError(ANOTHERS)
+        if negates and self.waiting.is_other_callers:
+            raise ConfirmationError(OTHER_CALLER)
         suggests = self._pending.question == pb.QUESTION_SUGGESTION
         if not self._pending.question or (suggests and not negates):
-            return Move(commands, standing=self._taken_back(first))
+            return Action(commands, not_undone=self._retracted_write(first))
         if suggests or self.lapsed or self.waiting.is_outdated:
             told = [command for command in await self.waiting.drop() if may_have_run(command)]
-            return Move(commands, dropped=told, standing=self._taken_back(first))
+            return Action(commands, dropped=told, not_undone=self._retracted_write(first))
         aside = all(
             c.decision in SETTLED and is_meta(self._catalog.skill(c.skill)) for c in commands
         )
         if aside and await reopen(self._turn, asked, token):
-            return Move([*commands, *self.waiting.commands])  # The question is asked again.
+            return Action([*commands, *self.waiting.commands])  # The question is asked again.
         if len(commands) == 1 and first.skill in asked.offers and _is_unguarded(first):
             command = await chosen(self._turn, asked, first.skill)
             found = await self._turn.extract(first.skill, first.said, parsers_only=True)
-            return self._going_on(amended(command, found, self._catalog))
+            return self._continue_with(amended(command, found, self._catalog))
         if not (dropped := await self.waiting.drop()) and negates:
-            raise ConfirmationError(ANOTHERS)
-        return Move(commands, dropped=dropped)
+            raise ConfirmationError(OTHER_CALLER)
+        return Action(commands, dropped=dropped)
 
-    async def ended(self, reason: pb.Reason.ValueType) -> Move:
-        return Move(await self.waiting.end(reason), ends=True)
+    async def ended(self, reason: pb.Reason.ValueType) -> Action:
+        return Action(await self.waiting.end(reason), ends=True)
 
-    def left(
+    def next_conversation(
         self, response: pb.HandleResponse, pending: pb.Pending | None, language: str
     ) -> pb.Conversation:
-        """What this turn leaves for the next."""
         conversation = remembered(self._earlier, response.commands, self._catalog)
         conversation.MergeFrom(pb.Conversation(pending=pending, language=language))
         conversation.caller = self._catalog.caller
@@ -141,7 +139,7 @@ class Dialogue:
         ran = last and last.HasField("execution") and last.skill in self._catalog.skills
         return last if last and ran and not self._reads(last) else None
 
-    def _taken_back(self, command: pb.Command) -> pb.Command | None:
+    def _retracted_write(self, command: pb.Command) -> pb.Command | None:
         """The write that has just run, if the sentence is 取消, or 别 with that same skill."""
         if command.decision != pb.DECISION_REJECT or not (last := self._last_write):
             return None
@@ -181,19 +179,20 @@ class Dialogue:
         inputs = self._catalog.skill(self._pending.command.skill).inputs if field else ()
         return next((p for p in inputs if p.name == field), Parameter())
 
-    async def _choice(self, yes: bool) -> Move | None:
+    async def _choice(self, yes: bool) -> Action | None:
         asked = self._pending.command
         offers = [self._catalog.skill(offer) for offer in asked.offers]
-        number = 1 if yes and len(offers) == 1 else choice_in(self._text, offers, self._catalog)
+        normalize = self._catalog.normalize
+        number = 1 if yes and len(offers) == 1 else choice_in(self._text, offers, normalize)
         if number is None and not yes:
             return None
         if number is None or not 1 <= number <= len(offers):
-            return Move(self.waiting.commands)
-        return self._going_on(await chosen(self._turn, asked, offers[number - 1].id))
+            return Action(self.waiting.commands)
+        return self._continue_with(await chosen(self._turn, asked, offers[number - 1].id))
 
-    async def _values(self) -> Move | None:
+    async def _values(self) -> Action | None:
         if self._pending.question == pb.QUESTION_SUGGESTION:
-            return await self._leaning()
+            return await self._follow_up()
         asked, text = self._pending.command, corrected(self._text)
         text = follow_up(text) if self._reads(asked) and follow_up(text) else text
         guessed = only_guessed_text(asked, self._catalog) if self._corrects else ""
@@ -213,7 +212,7 @@ class Dialogue:
         if not await reopen(self._turn, asked, token, corrected=replaces):
             return await self.ended(pb.REASON_CANCELLED)
         command.revision += replaces
-        return self._going_on(command)
+        return self._continue_with(command)
 
     async def _in_place_of(
         self, command: pb.Command, guessed: str, text: str
@@ -228,7 +227,7 @@ class Dialogue:
     def _corrects(self) -> bool:
         return corrected(self._text) != self._text
 
-    async def _leaning(self) -> Move | None:
+    async def _follow_up(self) -> Action | None:
         """那5号机呢, 5号机也一样 and 不对，是12号机 are the last call again, with another value."""
         if not (subject := self.subject) or subject.skill not in self._catalog.skills:
             return None
@@ -255,11 +254,11 @@ class Dialogue:
             sources={name: pb.Source(origin=pb.ORIGIN_CONTEXT) for name in subject.arguments},
             inferred=True,
         )
-        standing = self._last_write if correcting else None
-        return Move([amended(again, found, self._catalog)], standing=standing)
+        not_undone = self._last_write if correcting else None
+        return Action([amended(again, found, self._catalog)], not_undone=not_undone)
 
-    def _going_on(self, command: pb.Command) -> Move:
-        return Move([command, *self._pending.remaining])
+    def _continue_with(self, command: pb.Command) -> Action:
+        return Action([command, *self._pending.remaining])
 
     def _reads(self, command: pb.Command) -> bool:
         return self._catalog.skill(command.skill).effect == EFFECT_READ

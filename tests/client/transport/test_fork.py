@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from tests.client.test_network import served  # noqa: F401
+from tests.client.transport.test_network import served  # noqa: F401
 
 PRELUDE = """
 import os, signal, sys, threading

@@ -4,10 +4,10 @@ from skillyard.dialogue.amendments import asked_about
 from skillyard.replies.outcomes import outcome_of
 from skillyard.replies.wording import Wording
 from skillyard.steps import meta
-from skillyard.steps.answers import is_only_an_answer
 from skillyard.steps.gate import RUNNING
 from skillyard.steps.turn import Turn
 from skillyard.steps.withdrawal import NOT_PREVENTED, may_have_run
+from skillyard.text.answers import is_only_an_answer
 from skillyard_protos.templates import budget
 from skillyard_protos.v1 import router_pb2 as pb
 from skillyard_protos.v1.executor_pb2 import OUTCOME_DONE, OUTCOME_FAILED
@@ -18,7 +18,7 @@ _WITHDRAWN = (pb.REASON_CANCELLED, pb.REASON_LAPSED)
 
 
 @budget()
-def reply_to(response: pb.HandleResponse, turn: Turn, standing: pb.Command | None) -> str:
+def reply_to(response: pb.HandleResponse, turn: Turn, not_undone: pb.Command | None) -> str:
     """One line a command: those that ran, the one that stopped the rest, and the rest."""
     words, catalog = Wording(response.conversation.language), turn.catalog
     pending = response.conversation.pending
@@ -29,14 +29,14 @@ def reply_to(response: pb.HandleResponse, turn: Turn, standing: pb.Command | Non
     known = {command.id for command in turn.request.conversation.unwithdrawn if quiet}
     for command in response.dropped:
         if command.reason != pb.REASON_NOT_WITHDRAWN or command.id not in known:
-            lines += _came_of(command, turn, words) or [words.say(dropped, text=command.text)]
-    if standing and standing.execution.outcome != OUTCOME_FAILED:
+            lines += _outcome_lines(command, turn, words) or [words.say(dropped, text=command.text)]
+    if not_undone and not_undone.execution.outcome != OUTCOME_FAILED:
         prevented = False
-        lines.append(words.say("standing", call=_call(standing, turn, words)))
+        lines.append(words.say("standing", call=_call(not_undone, turn, words)))
     stopped = False
     goes_on = pending.question or any(command.execution.running for command in response.commands)
     for command in response.commands:
-        if told := _came_of(command, turn, words):
+        if told := _outcome_lines(command, turn, words):
             lines += told
             stopped |= command.execution.outcome != OUTCOME_DONE or command.reason in NOT_PREVENTED
         elif command.reason in _WITHDRAWN and turn.request.route_only:
@@ -59,7 +59,7 @@ def reply_to(response: pb.HandleResponse, turn: Turn, standing: pb.Command | Non
     return "\n".join(lines)
 
 
-def _came_of(command: pb.Command, turn: Turn, words: Wording) -> list[str]:
+def _outcome_lines(command: pb.Command, turn: Turn, words: Wording) -> list[str]:
     """Empty if the command surely has not run."""
     lines, text = [], command.text
     if command.HasField("execution"):
