@@ -15,8 +15,8 @@ from loadtest.reporting import parser_for, report
 from skillyard import AsyncClient
 from skillyard_protos.v1.skill_pb2 import EFFECT_READ
 from skillyard_server.app.engine import start_engine
-from skillyard_server.evaluation.gate import Gate
-from skillyard_server.evaluation.verdicts import regressions_text
+from skillyard_server.evaluation.regress.gate import Gate
+from skillyard_server.evaluation.regress.rendering import regressions_text
 from skillyard_server.labels import read_labels
 from skillyard_server.observability.progress import silent
 from skillyard_server.release import Release

@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 
 from skillyard_protos.v1.comparison_pb2 import Comparison
 from skillyard_server.app.engine import free_models, start_engine
-from skillyard_server.evaluation.gate import Gate
-from skillyard_server.evaluation.identities import lost_identities
-from skillyard_server.evaluation.outcomes import Case
-from skillyard_server.evaluation.regression import compare
-from skillyard_server.evaluation.rehearsal import Take, gate_cases, rehearse
+from skillyard_server.evaluation.cases import Case
+from skillyard_server.evaluation.regress.breaking_changes import lost_identities
+from skillyard_server.evaluation.regress.comparison import compare
+from skillyard_server.evaluation.regress.gate import Gate
+from skillyard_server.evaluation.runner import Take, gate_cases, rehearse
 from skillyard_server.labels import Label
 from skillyard_server.observability.progress import Progress
 from skillyard_server.release.calibration import Calibration

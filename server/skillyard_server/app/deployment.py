@@ -14,9 +14,9 @@ from skillyard_server.app.comparison import takes_with
 from skillyard_server.app.engine import start_engine
 from skillyard_server.app.executor_process import executor_process, initial_releases
 from skillyard_server.app.folder_gate import gate_folder_edits
-from skillyard_server.evaluation.regression import compare, summary_of
-from skillyard_server.evaluation.rehearsal import Take, gate_cases, rehearse
-from skillyard_server.evaluation.verdicts import regressions_text
+from skillyard_server.evaluation.regress.comparison import compare, summary_of
+from skillyard_server.evaluation.regress.rendering import regressions_text
+from skillyard_server.evaluation.runner import Take, gate_cases, rehearse
 from skillyard_server.feedback.history import history_of
 from skillyard_server.labels import Label
 from skillyard_server.models.hub import ModelError

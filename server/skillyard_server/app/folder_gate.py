@@ -5,8 +5,8 @@ import logging
 from dataclasses import replace
 
 from skillyard_server.app.engine import free_models, start_engine
-from skillyard_server.evaluation.gate import Gate
-from skillyard_server.evaluation.verdicts import regressions_text
+from skillyard_server.evaluation.regress.gate import Gate
+from skillyard_server.evaluation.regress.rendering import regressions_text
 from skillyard_server.feedback.history import history_of
 from skillyard_server.observability.progress import Progress
 from skillyard_server.registry.folder import Joined, differing, join

@@ -14,7 +14,7 @@ from skillyard_server.cli.command import MODELS, PACK, command
 from skillyard_server.cli.flags import Roles
 from skillyard_server.cli.output import show, show_json
 from skillyard_server.cli.terminal import status
-from skillyard_server.evaluation.rendering import one_line
+from skillyard_server.evaluation.text import one_line
 from skillyard_skills.pack.bindings import McpServer
 
 _TIMEOUT = 60.0

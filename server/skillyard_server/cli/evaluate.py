@@ -16,12 +16,12 @@ from skillyard_server.cli.command import MODELS, PACK, ROWS, command
 from skillyard_server.cli.flags import AsJson, Roles
 from skillyard_server.cli.output import show, show_json
 from skillyard_server.cli.terminal import status
-from skillyard_server.evaluation.dialogues import play
-from skillyard_server.evaluation.outcomes import Case, card_tests, outcomes_of, stated_examples
-from skillyard_server.evaluation.rendering import as_html, as_text
-from skillyard_server.evaluation.report import Report, report_of
+from skillyard_server.evaluation.cases import Case, card_tests, outcomes_of, stated_examples
+from skillyard_server.evaluation.eval.dialogues import play
+from skillyard_server.evaluation.eval.rendering import as_html, as_text
+from skillyard_server.evaluation.eval.report import Report, report_of
+from skillyard_server.evaluation.eval.scripts import script_of
 from skillyard_server.evaluation.retries import ROW_TIMEOUT
-from skillyard_server.evaluation.scripts import script_of
 from skillyard_server.labels import read_labels
 
 

@@ -14,8 +14,8 @@ async def lint(source: Source, as_json: AsJson = False) -> int:
     """Check the cards, and say what to change. Exits with 1 on an error, not on advice."""
     source = replace(source, remembers=False)
     async with source.engine(executing=False) as engine:
-        from skillyard_server.evaluation.findings import findings_text
-        from skillyard_server.evaluation.lint import lint_pack  # Slow to import.
+        from skillyard_server.evaluation.lint.findings import findings_text
+        from skillyard_server.evaluation.lint.linter import lint_pack  # Slow to import.
 
         findings = await lint_pack(source.pack, engine, source.settings, status.progress)
     if as_json:

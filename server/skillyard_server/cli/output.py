@@ -12,7 +12,7 @@ from rich.cells import cell_len
 from skillyard import Result
 from skillyard_protos.v1.router_pb2 import Command
 from skillyard_server.cli.terminal import status
-from skillyard_server.evaluation.rendering import one_line
+from skillyard_server.evaluation.text import one_line
 
 
 def show(text: str) -> None:

@@ -18,7 +18,7 @@ from skillyard_server.cli.operate.checkout import Checkout
 from skillyard_server.cli.operate.operator import operating
 from skillyard_server.cli.output import show_message
 from skillyard_server.cli.terminal import status
-from skillyard_server.evaluation.verdicts import comparison_text
+from skillyard_server.evaluation.regress.rendering import comparison_text
 from skillyard_server.labels import read_labels
 from skillyard_server.labels.messages import row_of
 from skillyard_skills.pack import load_pack

@@ -18,8 +18,8 @@ async def screen(source: Source, file: MoreRows = None, as_json: AsJson = False)
     source = replace(source, flags={**source.flags, "rerank": "pointwise"}, remembers=False)
     pack, settings = source.pack, source.settings
     labels = read_labels(file, pack.skills, settings.max_text_length) if file else []
-    from skillyard_server.evaluation.duels import screening_text  # Slow to import.
-    from skillyard_server.evaluation.screen import screen_pack
+    from skillyard_server.evaluation.screen.scores import screening_text  # Slow to import.
+    from skillyard_server.evaluation.screen.screening import screen_pack
 
     start = partial(start_engine, settings=settings, executing=False, progress=status.progress)
     result = await screen_pack(pack, labels, start, status.progress)

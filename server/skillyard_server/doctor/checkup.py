@@ -6,8 +6,8 @@ from skillyard_protos.v1 import doctor_pb2 as pb
 from skillyard_server.doctor import machinery, routing
 from skillyard_server.doctor.faults import Fault, words
 from skillyard_server.evaluation.metrics import calibration_error, reliability
-from skillyard_server.evaluation.regression import figures_of, skill_pairs
-from skillyard_server.evaluation.rehearsal import Take, cases_of, rehearse
+from skillyard_server.evaluation.regress.comparison import figures_of, skill_pairs
+from skillyard_server.evaluation.runner import Take, cases_of, rehearse
 from skillyard_server.feedback.store import FeedbackStore
 from skillyard_server.registry.deployment import Deployment
 from skillyard_server.storage.database import StorageError

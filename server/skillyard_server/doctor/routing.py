@@ -8,9 +8,9 @@ from skillyard.errors import InvalidRequestError
 from skillyard_protos.v1.router_pb2 import DECISION_CLARIFY
 from skillyard_protos.v1.trace_pb2 import SearchTracesRequest
 from skillyard_server.doctor.faults import Fault
-from skillyard_server.evaluation.outcomes import Case
-from skillyard_server.evaluation.regression import compare, skill_pairs
-from skillyard_server.evaluation.rehearsal import Take, rehearse
+from skillyard_server.evaluation.cases import Case
+from skillyard_server.evaluation.regress.comparison import compare, skill_pairs
+from skillyard_server.evaluation.runner import Take, rehearse
 from skillyard_server.feedback.store import PENDING, FeedbackStore
 from skillyard_server.registry.deployment import Deployment
 from skillyard_server.registry.tokens import Tokens

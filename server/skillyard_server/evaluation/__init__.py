@@ -1,1 +1,1 @@
-"""The card author's tools: measuring routing, linting cards and screening a model."""
+"""Measures routing. Each command has a folder, and what they share lies beside them."""

@@ -4,9 +4,9 @@ import asyncio
 
 from skillyard_protos.v1 import registry_pb2 as pb
 from skillyard_protos.v1.trace_pb2 import SearchTracesRequest
-from skillyard_server.evaluation.outcomes import Case
-from skillyard_server.evaluation.regression import skill_pairs
-from skillyard_server.evaluation.rehearsal import rehearse
+from skillyard_server.evaluation.cases import Case
+from skillyard_server.evaluation.regress.comparison import skill_pairs
+from skillyard_server.evaluation.runner import rehearse
 from skillyard_server.feedback.store import FeedbackStore
 from skillyard_server.registry.deployment import Deployment
 from skillyard_server.traces.store import TraceStore, is_routed

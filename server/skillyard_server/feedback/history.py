@@ -8,7 +8,7 @@ from skillyard_protos.v1 import router_pb2 as pb
 from skillyard_protos.v1.executor_pb2 import OUTCOME_DONE
 from skillyard_protos.v1.trace_pb2 import SearchTracesRequest
 from skillyard_protos.values import enum_name
-from skillyard_server.evaluation.outcomes import Case
+from skillyard_server.evaluation.cases import Case
 from skillyard_server.feedback.store import FeedbackStore
 from skillyard_server.registry.publisher import History
 from skillyard_server.registry.store import Registry

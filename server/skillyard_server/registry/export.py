@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from skillyard.errors import InvalidRequestError
-from skillyard_server.evaluation.scripts import FILE as DIALOGUES
+from skillyard_server.evaluation.eval.scripts import FILE as DIALOGUES
 from skillyard_server.registry.rewriting import with_field
 from skillyard_skills.pack import Files, Pack
 from skillyard_skills.pack.document import fields_of

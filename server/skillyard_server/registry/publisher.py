@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING
 from skillyard.errors import AccessError, ConflictError, InvalidRequestError
 from skillyard_protos.v1 import registry_pb2 as pb
 from skillyard_protos.v1.comparison_pb2 import Comparison
-from skillyard_server.evaluation.gate import Gate
-from skillyard_server.evaluation.outcomes import Case
-from skillyard_server.evaluation.regression import summary_of
-from skillyard_server.evaluation.verdicts import regressions_text
+from skillyard_server.evaluation.cases import Case
+from skillyard_server.evaluation.regress.comparison import summary_of
+from skillyard_server.evaluation.regress.gate import Gate
+from skillyard_server.evaluation.regress.rendering import regressions_text
 from skillyard_server.labels import Label
 from skillyard_server.labels.messages import label_of
 from skillyard_server.observability.progress import in_thread
@@ -84,7 +84,7 @@ class Publisher:
             return await self._offer("publish", draft, request.terms, requester, rows)
 
     async def learn(self, terms: pb.Terms, requester: Requester) -> pb.LearnResponse:
-        from skillyard_server.evaluation.held_out import harm_of_learning  # Slow to import.
+        from skillyard_server.evaluation.regress.held_out import harm_of_learning  # Slow to import.
 
         deployment, progress = self._deployment, self._deployment.progress
         async with self._drafting:

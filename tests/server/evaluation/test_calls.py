@@ -9,12 +9,12 @@ from skillyard_protos.v1.router_pb2 import Command
 from skillyard_protos.v1.skill_pb2 import Skill
 from skillyard_protos.values import to_struct, to_value
 from skillyard_server.evaluation.calls import are_true
-from skillyard_server.evaluation.outcomes import Case, Outcome
-from skillyard_server.evaluation.regression import compare
-from skillyard_server.evaluation.rehearsal import Take, cases_of
-from skillyard_server.evaluation.rendering import as_html, as_text
-from skillyard_server.evaluation.report import Rate, report_of
-from skillyard_server.evaluation.verdicts import comparison_text
+from skillyard_server.evaluation.cases import Case, Outcome
+from skillyard_server.evaluation.eval.rendering import as_html, as_text
+from skillyard_server.evaluation.eval.report import Rate, report_of
+from skillyard_server.evaluation.regress.comparison import compare
+from skillyard_server.evaluation.regress.rendering import comparison_text
+from skillyard_server.evaluation.runner import Take, cases_of
 from skillyard_server.labels import Label
 from skillyard_skills.pack import load_pack
 from tests.kiln import KILN, copy_of_kiln

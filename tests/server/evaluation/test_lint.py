@@ -3,10 +3,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from skillyard_server.evaluation.findings import Finding, findings_text
-from skillyard_server.evaluation.likeness import Likeness, Pair
-from skillyard_server.evaluation.rivalry import Contest, rivalry_findings
-from skillyard_server.evaluation.wording import wording_findings
+from skillyard_server.evaluation.lint.findings import Finding, findings_text
+from skillyard_server.evaluation.lint.overlap import Contest, rivalry_findings
+from skillyard_server.evaluation.lint.wording import wording_findings
+from skillyard_server.evaluation.similarity import Likeness, Pair
 from skillyard_server.release.preprocessor import Preprocessor
 from skillyard_skills.pack import PLANT, load_pack
 

@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 
 from skillyard_protos.v1.router_pb2 import Command
-from skillyard_server.evaluation.outcomes import Case
-from skillyard_server.evaluation.regression import Pair
-from skillyard_server.evaluation.rehearsal import Take
+from skillyard_server.evaluation.cases import Case
+from skillyard_server.evaluation.regress.comparison import Pair
+from skillyard_server.evaluation.runner import Take
 from skillyard_skills.pack import load_pack
 
 READ, WRITE, OTHER = "query_target", "set_target", "unlock_panel"

@@ -1,9 +1,9 @@
 import pytest
 
-from skillyard_server.evaluation.length import length_of
-from skillyard_server.evaluation.outcomes import Case, Outcome
-from skillyard_server.evaluation.rendering import as_html, as_text
-from skillyard_server.evaluation.report import Confusion, Rate, Trigger, report_of
+from skillyard_server.evaluation.cases import Case, Outcome
+from skillyard_server.evaluation.eval.rendering import as_html, as_text
+from skillyard_server.evaluation.eval.report import Confusion, Rate, Trigger, report_of
+from skillyard_server.evaluation.text import length_of
 
 OUTCOMES = [
     Outcome(Case("开机", "start"), "execute", ["start", "stop"], 0.99, ["start"]),

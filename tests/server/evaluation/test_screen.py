@@ -1,9 +1,14 @@
 import pytest
 
 from skillyard import InvalidRequestError
-from skillyard_server.evaluation.duels import Duel, screening_of, screening_text, usable_pairs
-from skillyard_server.evaluation.likeness import Pair
-from skillyard_server.evaluation.unseen import rounds_of
+from skillyard_server.evaluation.screen.held_out import rounds_of
+from skillyard_server.evaluation.screen.scores import (
+    Duel,
+    screening_of,
+    screening_text,
+    usable_pairs,
+)
+from skillyard_server.evaluation.similarity import Pair
 from skillyard_server.labels import Label
 from skillyard_skills.pack import PLANT, load_pack
 

@@ -13,7 +13,7 @@ from skillyard_protos.v1.skill_pb2 import EFFECT_IRREVERSIBLE
 from skillyard_server.app.deployment import start_deployment, store_first_release
 from skillyard_server.app.folder_gate import folder_to_serve, gate_folder_edits
 from skillyard_server.app.source import Source
-from skillyard_server.evaluation.verdicts import comparison_text
+from skillyard_server.evaluation.regress.rendering import comparison_text
 from skillyard_server.observability.progress import silent
 from skillyard_server.registry.folder import join
 from skillyard_server.registry.restrictions import restricted_as

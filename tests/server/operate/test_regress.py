@@ -6,9 +6,9 @@ import pytest
 from skillyard_protos.v1 import comparison_pb2 as pb
 from skillyard_protos.v1 import router_pb2
 from skillyard_protos.values import to_struct
-from skillyard_server.evaluation.outcomes import Case
-from skillyard_server.evaluation.regression import compare
-from skillyard_server.evaluation.rehearsal import Take, cases_of
+from skillyard_server.evaluation.cases import Case
+from skillyard_server.evaluation.regress.comparison import compare
+from skillyard_server.evaluation.runner import Take, cases_of
 from skillyard_skills.pack import load_pack
 from tests.kiln import KILN, THEFT, copy_of_kiln
 from tests.processes import skillyard, write_rows

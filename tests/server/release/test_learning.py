@@ -7,10 +7,10 @@ import pytest
 import pytest_asyncio
 
 from skillyard_protos.v1.comparison_pb2 import REGRESSION_KIND_HELD_OUT
-from skillyard_server.evaluation.held_out import harm_of_learning
-from skillyard_server.evaluation.outcomes import Case
-from skillyard_server.evaluation.regression import figures_of
-from skillyard_server.evaluation.rehearsal import cases_of, rehearse
+from skillyard_server.evaluation.cases import Case
+from skillyard_server.evaluation.regress.comparison import figures_of
+from skillyard_server.evaluation.regress.held_out import harm_of_learning
+from skillyard_server.evaluation.runner import cases_of, rehearse
 from skillyard_server.labels import Label
 from skillyard_server.models.local import Inference
 from skillyard_server.ranking.calibration.confidence import Confidence

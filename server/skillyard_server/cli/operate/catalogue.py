@@ -13,7 +13,7 @@ from skillyard_protos.values import enum_name
 from skillyard_server.cli.flags import Note
 from skillyard_server.cli.operate.operator import Operator, operation
 from skillyard_server.cli.output import table, when
-from skillyard_server.evaluation.verdicts import NO_SKILL
+from skillyard_server.evaluation.regress.rendering import NO_SKILL
 
 skills = typer.Typer(
     name="skills", help="List skills and their versions, and switch them.", no_args_is_help=True

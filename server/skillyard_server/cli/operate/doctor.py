@@ -9,7 +9,7 @@ from skillyard_protos.v1 import doctor_pb2 as pb
 from skillyard_server.app.executor_process import ExecutorError
 from skillyard_server.cli.operate.operator import Operator, operation
 from skillyard_server.doctor.faults import Fault
-from skillyard_server.evaluation.rendering import one_line
+from skillyard_server.evaluation.text import one_line
 from skillyard_server.models.hub import ModelError
 from skillyard_server.storage.database import StorageError
 from skillyard_skills.pack import PackError

@@ -15,8 +15,8 @@ from skillyard_protos.v1.skill_pb2 import Skill
 from skillyard_server.cli.flags import Limit, Note
 from skillyard_server.cli.operate.operator import Operator, operation
 from skillyard_server.cli.output import table, when
-from skillyard_server.evaluation.rendering import one_line
-from skillyard_server.evaluation.verdicts import NO_SKILL
+from skillyard_server.evaluation.regress.rendering import NO_SKILL
+from skillyard_server.evaluation.text import one_line
 from skillyard_server.feedback.arguments import gives_a_secret
 from skillyard_server.labels import read_labels, write_labels
 from skillyard_server.labels.arguments import arguments_in

@@ -11,8 +11,8 @@ from skillyard_server.cli.flags import Limit, Note
 from skillyard_server.cli.operate.checkout import Checkout
 from skillyard_server.cli.operate.operator import Operator, operation
 from skillyard_server.cli.output import table, when
-from skillyard_server.evaluation.findings import Finding, findings_text
-from skillyard_server.evaluation.verdicts import comparison_text
+from skillyard_server.evaluation.lint.findings import Finding, findings_text
+from skillyard_server.evaluation.regress.rendering import comparison_text
 
 Override = Annotated[str, Option(metavar="REASON", help="Publish in spite of a regression.")]
 Canary = Annotated[

@@ -14,7 +14,7 @@ from skillyard_protos.values import enum_name, from_struct
 from skillyard_server.cli.flags import Limit
 from skillyard_server.cli.operate.operator import Operator, operation
 from skillyard_server.cli.output import confidences, table, when
-from skillyard_server.evaluation.rendering import one_line
+from skillyard_server.evaluation.text import one_line
 from skillyard_server.labels.now import parse_now
 
 traces = typer.Typer(

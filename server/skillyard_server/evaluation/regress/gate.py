@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 from cachetools import LRUCache
 
 from skillyard_protos.v1 import comparison_pb2 as pb
-from skillyard_server.evaluation.findings import Finding
-from skillyard_server.evaluation.identities import lost_identities
-from skillyard_server.evaluation.outcomes import Case
-from skillyard_server.evaluation.regression import compare
-from skillyard_server.evaluation.rehearsal import Answers, Take, gate_cases, rehearse
+from skillyard_server.evaluation.cases import Case
+from skillyard_server.evaluation.lint.findings import Finding
+from skillyard_server.evaluation.regress.breaking_changes import lost_identities
+from skillyard_server.evaluation.regress.comparison import compare
+from skillyard_server.evaluation.runner import Answers, Take, gate_cases, rehearse
 from skillyard_server.labels import Label
 from skillyard_server.observability.progress import Progress, silent
 from skillyard_server.settings import Settings
@@ -77,7 +77,7 @@ class Gate:
         return [each for each in found if each.skill in changed or each in errors], errors
 
     async def _findings(self, release: "Release", skills: set[str]) -> list[Finding]:
-        from skillyard_server.evaluation.lint import lint_pack  # Slow to import.
+        from skillyard_server.evaluation.lint.linter import lint_pack  # Slow to import.
 
         if not skills:
             return []

@@ -3,7 +3,7 @@
 from skillyard_protos.v1 import comparison_pb2 as pb
 from skillyard_protos.v1.router_pb2 import Decision
 from skillyard_protos.values import enum_name, from_struct
-from skillyard_server.evaluation.rendering import one_line
+from skillyard_server.evaluation.text import one_line
 
 _LISTED, _IN_ONE_LINE = 40, 5
 _REGRESSIONS = {

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 from skillyard.errors import InvalidRequestError
 from skillyard.transport.backend import Backend
 from skillyard_protos.v1.router_pb2 import RerankRequest
-from skillyard_server.evaluation import duels
-from skillyard_server.evaluation.duels import Duel, Screening
-from skillyard_server.evaluation.likeness import Likeness, Pair
-from skillyard_server.evaluation.unseen import Round, rounds_of
+from skillyard_server.evaluation.screen import scores as duels
+from skillyard_server.evaluation.screen.held_out import Round, rounds_of
+from skillyard_server.evaluation.screen.scores import Duel, Screening
+from skillyard_server.evaluation.similarity import Likeness, Pair
 from skillyard_server.labels import Label
 from skillyard_server.observability.progress import Progress, in_order
 from skillyard_skills.pack import Pack

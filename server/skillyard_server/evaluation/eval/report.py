@@ -7,9 +7,9 @@ from typing import Any
 
 from skillyard.text.normalize import fold
 from skillyard_server.evaluation.calls import ACTING
-from skillyard_server.evaluation.length import length_of
+from skillyard_server.evaluation.cases import Outcome
 from skillyard_server.evaluation.metrics import Bin, calibration_error, coverage, reliability
-from skillyard_server.evaluation.outcomes import Outcome
+from skillyard_server.evaluation.text import length_of
 
 _BANDS = ((0, 5), (6, 10), (11, 20), (21, 40), (41, None))
 _STEADY_ROWS = 100

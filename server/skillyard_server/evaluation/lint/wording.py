@@ -6,8 +6,8 @@ from functools import cache
 
 from skillyard.text.normalize import fold, whole_word
 from skillyard_protos.v1.skill_pb2 import EFFECT_UNSPECIFIED, Skill
-from skillyard_server.evaluation.findings import Finding
-from skillyard_server.evaluation.length import length_of
+from skillyard_server.evaluation.lint.findings import Finding
+from skillyard_server.evaluation.text import length_of
 from skillyard_server.labels.words import words
 from skillyard_skills.pack.model import Entry
 

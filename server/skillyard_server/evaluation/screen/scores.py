@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from skillyard.errors import InvalidRequestError
-from skillyard_server.evaluation.likeness import Pair
-from skillyard_server.evaluation.rendering import one_line
+from skillyard_server.evaluation.similarity import Pair
+from skillyard_server.evaluation.text import one_line
 
 PAIRS = 50
 BAR = 0.85

@@ -11,7 +11,7 @@ from skillyard.steps.gate import ACTING, SETTLED
 from skillyard_protos.v1 import router_pb2 as pb
 from skillyard_protos.v1.skill_pb2 import EFFECT_READ, EFFECT_WRITE
 from skillyard_protos.values import from_struct
-from skillyard_server.evaluation.outcomes import Case, card_tests, stated_examples
+from skillyard_server.evaluation.cases import Case, card_tests, stated_examples
 from skillyard_server.evaluation.retries import ROW_TIMEOUT, route_with_retries
 from skillyard_server.labels import Label
 from skillyard_server.observability.progress import Progress, in_order, silent

@@ -7,7 +7,7 @@ from statistics import fmean
 
 from skillyard_protos.v1 import comparison_pb2 as pb
 from skillyard_protos.v1.skill_pb2 import EFFECT_READ
-from skillyard_server.evaluation.rehearsal import Take
+from skillyard_server.evaluation.runner import Take
 from skillyard_server.labels import Label
 from skillyard_server.labels.messages import row_of
 

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from skillyard_server.evaluation.eval.report import Report
 from skillyard_server.evaluation.metrics import reliability_table
-from skillyard_server.evaluation.report import Report
+from skillyard_server.evaluation.text import one_line
 
 _LISTED = 10
 _SENTENCES_A_PAIR = 3
@@ -58,15 +59,10 @@ def _listed(entries: Sequence[Sequence[str]]) -> list[str]:
 
 def as_html(report: Report, title: str) -> str:
     pages = Environment(
-        loader=PackageLoader("skillyard_server.evaluation"),
+        loader=PackageLoader("skillyard_server.evaluation.eval"),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
     return pages.get_template("report.html").render(report=report, title=title)
-
-
-def one_line(text: str) -> str:
-    """A user's text, without the line breaks and control codes that a terminal would obey."""
-    return " ".join("".join(c if c.isprintable() else " " for c in text).split())

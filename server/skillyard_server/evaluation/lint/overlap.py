@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from skillyard_protos.v1.skill_pb2 import Skill
-from skillyard_server.evaluation.findings import Finding
-from skillyard_server.evaluation.likeness import Pair
+from skillyard_server.evaluation.lint.findings import Finding
+from skillyard_server.evaluation.similarity import Pair
 from skillyard_server.release.preprocessor import Preprocessor, exclusions_of
 
 # Likeness. Reading and setting one value, which exclusions keep apart, come to about 0.92.

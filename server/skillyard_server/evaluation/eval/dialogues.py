@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 
 from skillyard import AsyncClient, Command, Result, SkillyardError
 from skillyard_protos.v1.skill_pb2 import EFFECT_READ
-from skillyard_server.evaluation.report import Dialogues, Rate
+from skillyard_server.evaluation.eval.report import Dialogues, Rate
+from skillyard_server.evaluation.eval.scripts import Script, Task, Wanted
 from skillyard_server.evaluation.retries import ROW_TIMEOUT
-from skillyard_server.evaluation.scripts import Script, Task, Wanted
 from skillyard_server.observability.progress import Progress
 
 if TYPE_CHECKING:

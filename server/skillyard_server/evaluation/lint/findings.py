@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from skillyard_server.evaluation.rendering import one_line
+from skillyard_server.evaluation.text import one_line
 
 
 @dataclass(frozen=True)

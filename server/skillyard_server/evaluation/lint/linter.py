@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 from skillyard.transport.backend import Backend
 from skillyard_protos.v1.router_pb2 import RecallRequest, RerankRequest
-from skillyard_server.evaluation.findings import Finding
-from skillyard_server.evaluation.likeness import Likeness
-from skillyard_server.evaluation.rivalry import Contest, rivalry_findings
-from skillyard_server.evaluation.wording import wording_findings
+from skillyard_server.evaluation.lint.findings import Finding
+from skillyard_server.evaluation.lint.overlap import Contest, rivalry_findings
+from skillyard_server.evaluation.lint.wording import wording_findings
+from skillyard_server.evaluation.similarity import Likeness
 from skillyard_server.observability.progress import Progress, in_order
 from skillyard_server.release.preprocessor import Preprocessor, summary_of
 from skillyard_server.settings import Settings

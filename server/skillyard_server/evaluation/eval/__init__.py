@@ -1,0 +1,1 @@
+"""`skillyard eval`: measures routing, whole calls and scripted dialogues."""

@@ -1,0 +1,1 @@
+"""`skillyard lint`: checks the cards' wording, and how they overlap."""

@@ -1,0 +1,1 @@
+"""`skillyard regress` and the regression gate: what a draft or a new model would break."""

@@ -1,0 +1,1 @@
+"""`skillyard screen`: tests whether a model tells the most confusable skills apart."""
