@@ -23,6 +23,7 @@ from skillyard.text.sentence import (
     flagged,
     joined_by_connectives,
     masked,
+    overlap,
 )
 from skillyard_protos.v1 import router_pb2 as pb
 from skillyard_protos.v1.skill_pb2 import EFFECT_READ, EFFECT_UNSPECIFIED, PROBLEM_CODE_MISSING
@@ -162,9 +163,8 @@ def _absorbs(
     """Whether `whole`, the reading of `text` for `call`, accounts for the `part` at `place`."""
     start, end = place
     taken = spans_of(whole.sources.values(), guesses=part.weak)
-    inside = [
-        (max(a, start) - start, min(b, end) - start) for a, b in taken if a < end and b > start
-    ]
+    taken = [span for span in taken if overlap(span, place)]
+    inside = [(max(a, start) - start, min(b, end) - start) for a, b in taken]
     if not inside:
         return False
     if any(a < start < b or a < end < b for a, b in taken):
@@ -174,7 +174,7 @@ def _absorbs(
     # 订会议室，15个人: a part that cannot stand has a value that only the other command can use.
     own = spans_of(part.found.sources.values(), guesses=False)
     faulty = any(p.field and p.code != PROBLEM_CODE_MISSING for p in part.found.problems)
-    spare = any(all(b <= c or d <= a for c, d in own) for a, b in inside)
+    spare = any(not any(overlap(span, each) for each in own) for span in inside)
     return part.weak and spare and not faulty
 
 

@@ -1,40 +1,58 @@
-"""Words, patterns and replies, read from one data file for each language."""
+"""Loads words, patterns and replies from a package's `languages` folder, one file a language."""
 
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
+from typing import Any
 
 import yaml
 
 _HAN = re.compile(r"[\u3400-\u9fff]")
 _WORD = re.compile(r"[A-Za-z]{2}")
+_SHARED_WORDS = re.compile(r"\{([a-z]+)\}")
 
 
 @dataclass(frozen=True)
 class Language:
     variants: Mapping[str, str]
     synonyms: Mapping[str, str]
+    words: Mapping[str, str]
     patterns: Mapping[str, list[str]]
     places: Mapping[str, int]
     replies: Mapping[str, str]
 
 
 @cache
+def language_files(package: str) -> dict[str, Any]:
+    paths = sorted((files(package) / "languages").iterdir(), key=lambda path: path.name)
+    return {path.name.removesuffix(".yaml"): yaml.safe_load(path.read_bytes()) for path in paths}
+
+
+@cache
 def languages() -> dict[str, Language]:
-    return {
-        file.name.removesuffix(".yaml"): Language(**yaml.safe_load(file.read_bytes()))
-        for file in sorted((files(__package__) / "languages").iterdir(), key=lambda f: f.name)
-    }
+    return {name: Language(**data) for name, data in language_files(__package__).items()}
 
 
 @cache
 def patterns(name: str) -> tuple[re.Pattern[str], ...]:
     """Every language's patterns of one kind, since speakers mix languages in a sentence."""
-    sources = (source for language in languages().values() for source in language.patterns[name])
     # With ASCII classes, a Latin word has a boundary beside a Chinese character.
-    return tuple(re.compile(source, re.ASCII) for source in sources)
+    return tuple(re.compile(source, re.ASCII) for source in pattern_sources(name, __package__))
+
+
+def pattern_sources(name: str, package: str) -> list[str]:
+    """In any package's pattern, {yes} stands for that entry of the SDK's `words`."""
+    sources: list[str] = []
+    for language, data in language_files(package).items():
+        for source in data["patterns"].get(name, ()):
+            for kind in _SHARED_WORDS.findall(source):
+                source = source.replace(f"{{{kind}}}", f"(?:{languages()[language].words[kind]})")
+            sources.append(source)
+    if not sources:
+        raise KeyError(name)
+    return sources
 
 
 def matches(name: str, text: str) -> bool:

@@ -9,7 +9,7 @@ import opencc
 
 from skillyard.errors import InvalidRequestError
 from skillyard.text.alignment import Aligned, Edit
-from skillyard.text.language import languages
+from skillyard.text.language import language_files, languages
 
 MAX_TEXT_LENGTH = 2000
 MAX_GROWTH = 2000
@@ -75,6 +75,12 @@ class Normalizer:
 def fold(text: str) -> str:
     """Width, case, invisible characters, traditional characters, punctuation and spaces."""
     return _folded(text).text
+
+
+@cache
+def word_list(package: str, kind: str) -> frozenset[str]:
+    """Every language's words of one kind, folded, since authors mix languages."""
+    return frozenset(fold(word) for data in language_files(package).values() for word in data[kind])
 
 
 @lru_cache(maxsize=256)  # Each step of a request asks again.

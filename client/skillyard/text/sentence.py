@@ -105,6 +105,10 @@ def is_open_ended(sentence: str, span: Span) -> bool:
     return not (quoted or _ONE_WORD.fullmatch(sentence[slice(*span)]))
 
 
+def overlap(one: Span, other: Span) -> bool:
+    return one[0] < other[1] and other[0] < one[1]
+
+
 def masked(text: str, spans: Iterable[Span]) -> str:
     for start, end in spans:
         text = text[:start] + _MASK * len(text[start:end]) + text[end:]

@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterable
 from functools import cache
-from importlib.resources import files
 from typing import Any
 
-import yaml
+from skillyard.text.language import language_files, pattern_sources
 
 # Stands in a sentence for a character that has been accounted for.
 TAKEN = "\ufffc"
@@ -17,11 +16,8 @@ REACH = 48
 @cache
 def cue(name: str) -> re.Pattern[str]:
     """One pattern for every language's cues of one kind."""
-    sources = [source for language in languages() for source in language["patterns"].get(name, ())]
-    if not sources:
-        raise KeyError(name)
     # With ASCII classes, a Latin word has a boundary beside a Chinese character.
-    return re.compile("|".join(sources), re.ASCII)
+    return re.compile("|".join(pattern_sources(name, __package__)), re.ASCII)
 
 
 def before(name: str, text: str, position: int) -> re.Match[str] | None:
@@ -57,10 +53,8 @@ def any_of(words: Iterable[str]) -> str:
     return "(?:" + "|".join(map(re.escape, sorted(words, key=len, reverse=True))) + ")"
 
 
-@cache
-def languages(package: str = __package__) -> list[Any]:
-    paths = sorted((files(package) / "languages").iterdir(), key=lambda path: path.name)
-    return [yaml.safe_load(path.read_bytes()) for path in paths]
+def languages() -> Iterable[Any]:
+    return language_files(__package__).values()
 
 
 @cache

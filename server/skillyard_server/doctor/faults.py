@@ -2,12 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache
-from importlib.resources import files
 from typing import Any
 
-import yaml
-
+from skillyard.text.language import language_files
 from skillyard_protos.v1.doctor_pb2 import Diagnosis
 
 
@@ -28,9 +25,4 @@ class Fault:
 
 
 def words(language: str) -> Any:
-    return _read("zh" if language.lower().startswith("zh") else "en")
-
-
-@cache
-def _read(language: str) -> Any:
-    return yaml.safe_load((files(__package__) / "languages" / f"{language}.yaml").read_bytes())
+    return language_files(__package__)["zh" if language.lower().startswith("zh") else "en"]

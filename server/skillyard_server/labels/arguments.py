@@ -9,12 +9,11 @@ from itertools import pairwise
 from typing import Any
 
 from skillyard.errors import InvalidRequestError
-from skillyard.text.normalize import fold
+from skillyard.text.normalize import fold, word_list
 from skillyard_protos.v1.skill_pb2 import VALUE_TYPE_STRING, Parameter, Skill
 from skillyard_server.labels.cells import as_number, check_arguments, literal_in, value_in
 from skillyard_server.labels.now import parse_now
 from skillyard_server.labels.tables import Record, plain
-from skillyard_server.labels.words import words
 
 log = logging.getLogger("skillyard")
 
@@ -48,7 +47,9 @@ class ArgumentColumns:
         self._named = {name: self._named_by(skill) for name, skill in skills.items()}
         taken = {at for named in self._named.values() for at in named}
         spare = {at: plain(name) for at, name in enumerate(self._header) if at not in taken}
-        self._whole = [at for at, name in spare.items() if name in words("argument_headers")]
+        self._whole = [
+            at for at, name in spare.items() if name in word_list(__package__, "argument_headers")
+        ]
         self._now = [at for at, name in spare.items() if name == "now"]
         self._columns = self._chosen(rows)
 

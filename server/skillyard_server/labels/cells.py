@@ -11,10 +11,9 @@ from decimal import Decimal
 from typing import Any
 
 from skillyard.errors import InvalidRequestError
-from skillyard.text.normalize import fold
+from skillyard.text.normalize import fold, word_list
 from skillyard_protos.v1 import skill_pb2 as pb
 from skillyard_protos.values import from_value
-from skillyard_server.labels.words import words
 
 _NUMERIC = (pb.VALUE_TYPE_INTEGER, pb.VALUE_TYPE_NUMBER)
 _ITEM_SEPARATORS = "|\n;；、，,"
@@ -87,7 +86,13 @@ def _one(cell: str, parameter: pb.Parameter, sentence: str) -> Any:
     if not parameter.type and _JSON_SCALAR.fullmatch(text):  # Such as "a number or a word".
         return json.loads(text)
     if parameter.type == pb.VALUE_TYPE_BOOLEAN:
-        return True if text in words("yes") else False if text in words("no") else cell
+        return (
+            True
+            if text in word_list(__package__, "yes")
+            else False
+            if text in word_list(__package__, "no")
+            else cell
+        )
     if rules.format in ("date", "date-time"):
         return _moment(text, whole_day=rules.format == "date") or cell
     return cell

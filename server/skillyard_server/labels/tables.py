@@ -7,8 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from skillyard.text.normalize import fold
-from skillyard_server.labels.words import words
+from skillyard.text.normalize import fold, word_list
 
 # A row's number, as its author's editor shows it, and its cells.
 Row = tuple[int, Sequence[str]]
@@ -52,7 +51,10 @@ def columns_of(cells: Sequence[str]) -> Columns | None:
     """Where the two columns are, if this row is a header."""
     names = [plain(cell) for cell in cells]
     found = {}
-    for column, known in (("text", words("text_headers")), ("skill", words("skill_headers"))):
+    for column, known in (
+        ("text", word_list(__package__, "text_headers")),
+        ("skill", word_list(__package__, "skill_headers")),
+    ):
         # Beside a column of the very name, one called "question" or "label" is something else.
         wanted = {column} if column in names else set(map(plain, known))
         found[column] = [at for at, name in enumerate(names) if name in wanted]

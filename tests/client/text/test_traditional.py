@@ -11,7 +11,8 @@ normalize = Normalizer()
 
 @pytest.mark.parametrize("region", ["s2t", "s2tw", "s2hk"])
 def test_every_word_of_the_patterns_comes_back_from_traditional_characters(region):
-    sources = (source for kind in languages()["zh"].patterns.values() for source in kind)
+    zh = languages()["zh"]
+    sources = [*zh.words.values(), *(source for kind in zh.patterns.values() for source in kind)]
     words = {word for source in sources for word in re.findall("[\u4e00-\u9fff]+", source)}
     convert = opencc.OpenCC(region).convert
     assert [word for word in {*words, *"".join(words)} if fold(convert(word)) != word] == []

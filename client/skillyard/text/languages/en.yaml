@@ -7,6 +7,11 @@ synonyms:
   whats: what's
   dont: don't
 
+words:
+  'yes': 'yes|yeah|yep|y|sure|okay|ok'
+  'no': 'no|nope|n'
+  please: 'please|kindly'
+
 patterns:
   correction:
     - '^(?:no, ?)?not [^,;]+, ?(?:but|i meant?) '
@@ -52,7 +57,7 @@ patterns:
     - '(?<!the )\b[a-z]{2,}[a-df-z]ed (?:the|it|a|an|to|at|[a-z]+[ -]\d+)\b|(?<!as )\b[a-z]{2,}[a-df-z]ed$|^(?:setting|stopping|starting|changing)\b'
     - '^[^,;]*\b(?:is|are|has|had|runs|stays|reads|shows|would)\b(?! like)[^,;]*$'
   courtesy:
-    - '^(?:please |i want to |i need to )+'
+    - '^(?:{please} |i want to |i need to )+'
   dictating:
     - '^[a-z]+ [^,;]+ (?:saying|that says|to say)(?: that)? $'
   state: []
@@ -61,9 +66,9 @@ patterns:
   retraction:
     - '(?:\bnot|n''t|\bno longer) (?:needed|necessary|allowed)\W*$'
   affirmative:
-    - '^(?:(?:yes|yeah|yep|y|sure|okay|ok|confirmed|confirm|go ahead|go on|proceed|do it)(?:,? please)?\b[ ,.!]*)+$'
+    - '^(?:(?:{yes}|confirmed|confirm|go ahead|go on|proceed|do it)(?:,? please)?\b[ ,.!]*)+$'
   negative:
-    - '^(?:(?:no|nope|n|cancel|never mind|don''t|neither|none)(?: of (?:them|those|these))?(?:,? thanks)?\b[ ,.!]*)+$'
+    - '^(?:(?:{no}|cancel|never mind|don''t|neither|none)(?: of (?:them|those|these))?(?:,? thanks)?\b[ ,.!]*)+$'
   cancellation:
     - '^(?:no,? )?(?:(?:cancel|never mind|forget|abort)(?: it| that)?\b[ ,.!]*)+$'
     - '^(?:(?:never mind|forget it),? (?:don''t|do not|no need)\b[^,;]*|not now|don''t bother|no need)[.!]*$'

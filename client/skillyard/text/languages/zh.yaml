@@ -14,6 +14,12 @@ synonyms:
   甭: 不用
   几度: 多少度
 
+# Words that the server's patterns use too. In any pattern, {yes} stands for one of that entry's.
+words:
+  'yes': '是的?|对的?|没错|好的?|可以|行|需?要'
+  'no': '否|不[是对要用行]?|不需要|别'
+  please: '(?:麻烦|劳驾)[你您]?|[帮给替]我|帮忙'
+
 # Regular expressions over normalized text: half-width punctuation, lower case, simplified characters.
 patterns:
   # What is dropped from 不是A，是B.
@@ -91,7 +97,7 @@ patterns:
     - '^[^把将给帮请,;]*是[-\d一二三四五六七八九十两][^,;]*$|^是.*的$'
   # What may stand before a skill's own words.
   courtesy:
-    - '^(?:请|麻烦你?|帮我|帮忙|给我|我要|我想)+|(?:一下)?[,:]?$'
+    - '^(?:请|{please}|我要|我想)+|(?:一下)?[,:]?$'
   # A command's words, when all that follows them is to be passed on.
   dictating:
     - '^(?:[发写贴][^,;的了过]{2,8}说|(?:通知|告诉|提醒)[^,;的了过说单书]{2,6})$'
@@ -106,9 +112,9 @@ patterns:
   retraction:
     - '^[了过].*了[.!]*$|(?:不[用要必]|不需要|没有?(?:必要|用)|先不|先别|算)了?[吧啊.!]*$'
   affirmative:
-    - '^(?:(?:确认|确定|是的?|对的?|没错|好的?|可以|行|执行|同意|继续|开始|要|需要)[吧啊,;.!]*)+$'
+    - '^(?:(?:{yes}|确认|确定|执行|同意|继续|开始)[吧啊,;.!]*)+$'
   negative:
-    - '^(?:(?:否|不[是对要用行]?|不需要|先不要?|别|都不[是对]|错)了?[吧啊,;.!]*|(?:取消|算了)[吧啊,;.!]*)+$'
+    - '^(?:(?:{no}|先不要?|都不[是对]|错)了?[吧啊,;.!]*|(?:取消|算了)[吧啊,;.!]*)+$'
   # A no that can be no argument's value.
   cancellation:
     - '^(?:不,?)?(?:(?:取消|算了|放弃|不[用要做改弄]了)[吧啊,;.!]*)+$'

@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from skillyard.text.sentence import overlap
 from skillyard.transport.deadline import Deadline
 from skillyard_protos.v1 import skill_pb2 as pb
 from skillyard_protos.v1.router_pb2 import Span
@@ -59,7 +60,7 @@ def _take(gap: Gap, answer: Any, answers: Answers) -> pb.ArgumentProblem | None:
         for span in spans:
             for other in (other for each in answers.spans.values() for other in each):
                 inside = other.start <= span.start and span.end <= other.end
-                overlaps = other.start < span.end and span.start < other.end
+                overlaps = overlap((other.start, other.end), (span.start, span.end))
                 if inside if isinstance(gap, TextGap) else overlaps:
                     raise UnsupportedError("The words belong to another argument.")
     except UnsupportedError as error:

@@ -6,6 +6,7 @@ import math
 
 from skillyard.errors import SkillyardError
 from skillyard.text.language import language_of, languages
+from skillyard.text.sentence import overlap
 from skillyard_protos.v1.router_pb2 import ORIGIN_MODEL, ExtractArgumentsResponse, Source
 from skillyard_server.arguments.completion.asking import Answers, Generate, ask
 from skillyard_server.arguments.completion.exam import failure
@@ -83,5 +84,5 @@ def _is_outbid(name: str, found: ExtractArgumentsResponse, answers: Answers) -> 
     source = found.sources.get(name)
     if name in answers.values or source is None or source.origin != ORIGIN_MODEL:
         return False
-    taken = [span for spans in answers.spans.values() for span in spans]
-    return any(own.start < t.end and t.start < own.end for own in source.spans for t in taken)
+    taken = [(span.start, span.end) for spans in answers.spans.values() for span in spans]
+    return any(overlap((own.start, own.end), span) for own in source.spans for span in taken)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
+from skillyard.text.sentence import overlap
 from skillyard_server.arguments.fields import Field
 from skillyard_server.arguments.guesses.hints import Hint
 from skillyard_server.arguments.guesses.terms import Term, is_han, terms
@@ -58,7 +59,7 @@ class Draft:
         self.offers = [
             offer if offer.guessed or field.parameter.repeated else _less(offer, field)
             for offer in self.offers
-            if offer.guessed or offer.end <= start or end <= offer.start
+            if offer.guessed or not overlap(offer.span, (start, end))
         ]
         self.offers.append(Offer(start, end, {field: value}, guessed=True))
         self.doubts[field] = max(doubt, self.doubts.get(field, 0))

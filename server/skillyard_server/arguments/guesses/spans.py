@@ -7,6 +7,7 @@ from enum import StrEnum, auto
 from itertools import groupby
 
 from skillyard.text.alignment import Aligned
+from skillyard.text.sentence import overlap
 from skillyard_server.arguments.guesses.terms import HAN, WORD, is_han, terms
 from skillyard_server.arguments.texts import QUOTED, SHAPES
 from skillyard_server.arguments.vocabulary import TAKEN, after, before, cue, taken, without
@@ -46,7 +47,7 @@ class Span:
         return self.start, self.end
 
     def overlaps(self, start: int, end: int) -> bool:
-        return self.start < end and start < self.end
+        return overlap(self.place, (start, end))
 
 
 _EDGE = r"(?<![\w.@/\\-])"
@@ -75,8 +76,8 @@ def marked_spans(text: str, said: Aligned) -> Iterator[Span]:
             yield Span(start, end, Look.QUOTED)
         text = taken(text, *quote.span())
     rest = text
-    for look, shape in _SHAPED.items():
-        for match in shape.finditer(rest):
+    for look, pattern in _SHAPED.items():
+        for match in pattern.finditer(rest):
             # "Leeds.Then" lacks a space, and is no file.
             if look != Look.PATH or not _RUN_TOGETHER.fullmatch(said.said(*match.span())):
                 yield Span(*match.span(), look)
@@ -89,7 +90,7 @@ def marked_spans(text: str, said: Aligned) -> Iterator[Span]:
 
 def look_of(text: str) -> Look | None:
     """The shape of a whole value, such as a quoted one."""
-    return next((look for look, shape in _SHAPED.items() if shape.fullmatch(text)), None)
+    return next((look for look, pattern in _SHAPED.items() if pattern.fullmatch(text)), None)
 
 
 def _names(text: str, said: Aligned) -> Iterator[Span]:

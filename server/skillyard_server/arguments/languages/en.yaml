@@ -209,8 +209,8 @@ patterns:
   after_negated: [' (?:is ?n[o'']t|not)\b']
   negation: ['\b(?:not|never|no|without)\b|n''t\b']
   switch_scope: ['\b(?:and|but)\b']
-  answer_on: ['(?:yes|yeah|yep|y|sure|ok|okay|true|on|enabled?)(?:,? please)?']
-  answer_off: ['(?:no|nope|n|false|off|disabled?)(?:,? thanks)?']
+  answer_on: ['(?:{yes}|true|on|enabled?)(?:,? please)?']
+  answer_off: ['(?:{no}|false|off|disabled?)(?:,? thanks)?']
 
   time_glue: [' ?[,/@-]? ?(?:(?:of|on|at|in|from|between|for) )?(?:the )?']
   time_range: [',? (?:to|through|thru|till?|until|up to) (?:the )?']
@@ -240,7 +240,7 @@ patterns:
   not_for: ['(?i:^(?:not for|(?:do not|don''t|never) use(?: this tool| this| it)?(?: for| to| when)?|not) )']
 
   # The grammar of a command.
-  asking: ['(?:please|kindly|go ahead and)\b']
+  asking: ['(?:{please}|go ahead and)\b']
   hurrying: ['(?:now|first|quickly|immediately|ok|okay|hey|hi)\b']
   signing_off: ['\b(?:please|thanks|thank you|(?:right )?now|right away|immediately|for me)']
   no_verb:

@@ -260,8 +260,9 @@ patterns:
   after_negated: ['[就先也]?(?:[不别没]|算了|免了)']
   negation: ['[不别没勿]|无需']
   switch_scope: ['[,;并且但和]']
-  answer_on: ['(?:(?:是的?|对的?|好的?|需?要的?|可以|行|嗯|有|带|包含|打开|开启?|启用)[吧啊,]?){1,3}']
-  answer_off: ['(?:(?:不[是对要用行带]?|不需要|不包含|否|没有|无需?|别|关[闭掉]?|停用|禁用)了?[吧啊,]?){1,3}']
+  # {yes}, {no} and {please} are the SDK's `words`. 嗯 alone is a hesitation there, and no yes here.
+  answer_on: ['(?:嗯,?){0,2}(?:(?:{yes}|需?要的|有|带|包含|打开|开启?|启用)[吧啊,]?){1,3}']
+  answer_off: ['(?:(?:{no}|不带|不包含|没有|无需?|关[闭掉]?|停用|禁用)了?[吧啊,]?){1,3}']
 
   # Around the phrases of times/.
   time_glue: ['的|从|,?自']
@@ -303,7 +304,7 @@ patterns:
 
   # The grammar of a command. What these do not name has to be the card's own wording.
   # Words that may open one: those that ask for something, and those that only hurry it.
-  asking: ['请你?(?![假求示教])|(?:麻烦|劳驾)[你您]?|[帮给替]我|帮忙']
+  asking: ['请你?(?![假求示教])|{please}']
   hurrying: ['现在|马上|立即|立刻|赶紧|赶快|尽快|快点|直接|先|再|(?:师傅|你好|您好|好的?|嗯)[,!]']
   addressee: ['[你您]']
   # What these ask directly is whoever is to do it: 请二车间停机.

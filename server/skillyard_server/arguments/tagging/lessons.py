@@ -11,10 +11,11 @@ from typing import Any, NamedTuple
 
 from skillyard.text.alignment import Aligned
 from skillyard.text.normalize import Normalizer
+from skillyard.text.sentence import Span, overlap
 from skillyard_protos.values import from_value
 from skillyard_server.arguments.fields import Field, Form, Kind
 from skillyard_server.arguments.tagging.spans import Untaught, is_copied
-from skillyard_server.arguments.tagging.words import WORD, Span, overlap
+from skillyard_server.arguments.tagging.words import WORD
 from skillyard_server.labels import Label
 from skillyard_skills.pack.validation import check
 

@@ -8,12 +8,12 @@ from typing import Self
 from pydantic import BaseModel, ConfigDict
 
 from skillyard.text.normalize import Normalizer
+from skillyard.text.sentence import Span, overlap
 from skillyard_server.arguments.fields import Field
 from skillyard_server.arguments.offers import Fault, Offer
 from skillyard_server.arguments.reading import Reading
 from skillyard_server.arguments.tagging.lessons import Lesson, values_at
 from skillyard_server.arguments.tagging.spans import Untaught, is_same
-from skillyard_server.arguments.tagging.words import Span, overlap
 from skillyard_server.arguments.vocabulary import cue
 
 # How many rows it takes to show a habit.

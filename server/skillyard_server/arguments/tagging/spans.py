@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Any, Self
 
 from skillyard.text.normalize import Normalizer
+from skillyard.text.sentence import Span, overlap
 from skillyard_protos.v1.skill_pb2 import Skill
 from skillyard_server.arguments.choices import NUMBER
 from skillyard_server.arguments.extract import Extractor
@@ -14,7 +15,7 @@ from skillyard_server.arguments.numerals import value_of
 from skillyard_server.arguments.offers import INVALID, UNKNOWN, Offer
 from skillyard_server.arguments.quantities import quantities
 from skillyard_server.arguments.reading import Reading
-from skillyard_server.arguments.tagging.words import WORD, Span, overlap
+from skillyard_server.arguments.tagging.words import WORD
 
 
 @dataclass(frozen=True)

@@ -8,13 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skillyard.text.alignment import Aligned
+from skillyard.text.sentence import Span
 from skillyard_server.arguments.numerals import NUMERALS
 from skillyard_server.models.encoder import Tokens
 
 MAX_WORDS = 200
 WORD = re.compile(r"[^\W\d_\u0e00-\u0eff\u3040-\u9fff]+|\d+|\S")
-
-Span = tuple[int, int]
 
 
 @dataclass(frozen=True)
@@ -51,10 +50,6 @@ class Words:
         """The first and the last of the words that a span of characters touches."""
         first = int(self.spans[:, 1].searchsorted(span[0], "right"))
         return first, int(self.spans[:, 0].searchsorted(span[1])) - 1
-
-
-def overlap(one: Span, other: Span) -> bool:
-    return one[0] < other[1] and other[0] < one[1]
 
 
 def _shape(word: str) -> str:

@@ -9,10 +9,11 @@ from functools import cache
 from itertools import count
 from typing import Any
 
+from skillyard.text.language import language_files
 from skillyard_server.arguments.numerals import said_whole
 from skillyard_server.arguments.quantities import Quantity, Term, quantities
 from skillyard_server.arguments.units import spellings
-from skillyard_server.arguments.vocabulary import any_of, languages, table
+from skillyard_server.arguments.vocabulary import any_of, table
 
 Slots = Mapping[str, Any]
 """What a time says, in the order in which it was said.
@@ -110,7 +111,7 @@ def grammar() -> list[tuple[re.Pattern[str], list[_Rule]]]:
             re.compile(language["script"]),
             [_rule(language, shared, *rule) for rule in language["rules"]],
         )
-        for language in languages(__package__)
+        for language in language_files(__package__).values()
     ]
 
 

@@ -4,11 +4,10 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from skillyard.text.normalize import fold, whole_word
+from skillyard.text.normalize import fold, whole_word, word_list
 from skillyard_protos.v1.skill_pb2 import EFFECT_UNSPECIFIED, Skill
 from skillyard_server.evaluation.lint.findings import Finding
 from skillyard_server.evaluation.text import length_of
-from skillyard_server.labels.words import words
 from skillyard_skills.pack.model import Entry
 
 MIN_EXAMPLES = 3
@@ -47,7 +46,7 @@ def _examples(skill: Skill) -> Iterator[Finding]:
 
 def _vague_exclusions(skill: Skill) -> Iterator[Finding]:
     for text in skill.card.exclusions:
-        if not length_of(_any_of(words("vague")).sub(" ", fold(text))):
+        if not length_of(_any_of(word_list(__package__, "vague")).sub(" ", fold(text))):
             fix = "Name the request that the skill must not take, in a speaker's words."
             yield Finding(skill.id, "vague-exclusion", f'"{text}" names nothing', fix)
 
@@ -55,7 +54,7 @@ def _vague_exclusions(skill: Skill) -> Iterator[Finding]:
 def _technical_words(skill: Skill) -> Iterator[Finding]:
     description, said = fold(skill.card.description), fold(" ; ".join(skill.card.examples))
     found = [
-        *_any_of(words("technical")).findall(description),
+        *_any_of(word_list(__package__, "technical")).findall(description),
         *re.findall(_IDENTIFIER, description),
     ]
     # A word that the examples use too is this skill's speakers' own.
