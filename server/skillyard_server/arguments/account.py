@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from skillyard.text.sentence import clauses, is_open_ended
 from skillyard_server.arguments.fields import Field, Kind
-from skillyard_server.arguments.imperative import Imperative, Mood, Outline
+from skillyard_server.arguments.imperative import Imperative, Outline, Syntax
 from skillyard_server.arguments.reading import Reading
 from skillyard_server.arguments.verbs import Verbs, verb_groups
 from skillyard_server.arguments.vocabulary import cue
@@ -62,16 +62,16 @@ class Account:
 def _commands(said: Imperative, same: Iterable[Imperative]) -> bool:
     """With nothing to mark it, 转速调到800 is a command, since it takes somebody to do that.
     转速降到800 is none, whatever the card shows. Any other verb must stand as the card has it."""
-    if said.mood == Mood.MARKED:
+    if said.syntax == Syntax.MARKED:
         return True
-    if said.mood == Mood.FINISHED:
-        return any(shown.mood == said.mood for shown in same)
+    if said.syntax == Syntax.FINISHED:
+        return any(shown.syntax == said.syntax for shown in same)
     if cue("by_itself").fullmatch(said.verb):
-        if said.mood == Mood.BARE:
+        if said.syntax == Syntax.BARE:
             return False
     elif said.verb in verb_groups() or cue("moving_to").fullmatch(said.verb):
         return True
-    return any(shown.mood == said.mood for shown in same)
+    return any(shown.syntax == said.syntax for shown in same)
 
 
 def _roles(own: Field, shown: Iterable[Imperative]) -> set[str]:

@@ -18,10 +18,10 @@ _WORDS = rf"(?<![a-z]){_WORD}(?:[ -]{_WORD}){{0,4}}"
 # The whole run of figures, so that 13号机 and 1.3号机 never read as 3号机.
 _SLOT = rf"(?<![0-9])([0-9]{{1,24}}(?:\.[0-9]{{1,24}}){{0,8}}|[{NUMERALS}]{{1,24}}|{_WORDS})"
 # Between a name's first number and its last. With the full slot there, a run of numerals could be
-# parted in more ways than there is time for.
+# split in more ways than there is time for.
 _WHOLE = rf"[0-9]{{1,24}}+|[{NUMERALS}]{{1,24}}+|(?>{_WORDS})"
 _OR_ONE = rf"|[{NUMERALS}](?=[{NUMERALS}])|(?<![a-z]){_WORD}"  # The 二 of A一二三.
-_MAX_PARTED = 2
+_MAX_SPLIT = 2
 _JOINT = re.compile(r"(?<=[a-z0-9])[-_ ](?=[a-z0-9])")
 
 
@@ -92,7 +92,7 @@ def _form(name: str) -> str:
     before = r"(?<![a-z0-9])" if re.match(r"[a-z0-9]", name) else ""
     after = r"(?![a-z0-9])" if re.search(r"[a-z0-9]$", name) else ""
     first, *others = "[-_ ]?".join(pieces).split(_SLOT)
-    middle = f"(?<![0-9])({_WHOLE}{_OR_ONE * (len(others) - 2 <= _MAX_PARTED)})"
+    middle = f"(?<![0-9])({_WHOLE}{_OR_ONE * (len(others) - 2 <= _MAX_SPLIT)})"
     slots = (middle if 0 < at < len(others) - 1 else _SLOT for at in range(len(others)))
     return before + first + "".join(map(str.__add__, slots, others)) + after
 

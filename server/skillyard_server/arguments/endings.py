@@ -15,7 +15,7 @@ def end_of_name(
     text: str, start: int, end: int, owners: Sequence[Field], form: Form, others: Sequence[Offer]
 ) -> tuple[int, bool]:
     """Its end, and whether that is sure. `others` are read as if the sentence had no text."""
-    values = [offer for offer in others if _is_anothers(offer, owners)]
+    values = [offer for offer in others if _is_for_another_field(offer, owners)]
     inside = [offer for offer in values if start <= offer.start < end]
     elsewhere = {field for o in values if not start <= o.start < end for field in o.values}
     stops = [
@@ -42,7 +42,7 @@ def end_of_name(
     return start + len(text[start:stop].rstrip(_EDGES)), sure
 
 
-def _is_anothers(offer: Offer, owners: Sequence[Field]) -> bool:
+def _is_for_another_field(offer: Offer, owners: Sequence[Field]) -> bool:
     """An order line's quantity stands among its names."""
     own = {field.path[0] for field in owners}
     return bool(offer.values) and not (offer.faint or any(f.path[0] in own for f in offer.values))

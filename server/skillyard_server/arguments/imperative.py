@@ -26,7 +26,7 @@ _OPENINGS = ("asking", "hurrying", "addressee")
 _SETTING, _SWITCHING = frozenset({"set", "change"}), frozenset({"on", "off"})
 
 
-class Mood(Enum):
+class Syntax(Enum):
     MARKED = auto()
     """Its verb comes first, or a word such as 请 or 把 makes it a request."""
     TRANSITIVE = auto()
@@ -41,7 +41,7 @@ class Mood(Enum):
 class Imperative:
     verb: str
     meanings: frozenset[str]
-    mood: Mood
+    syntax: Syntax
     words: tuple[str, ...]
     """All that is not the verb, a value, a value's label or grammar, in order."""
     roles: frozenset[tuple[Field, str]]
@@ -154,13 +154,13 @@ class Outline:
         if len(verb) == 1 and not linked and not (marked and self._stands_alone(start)):
             return None
         if finished and not self._urged and (len(verb) > 1 or complement):
-            mood = Mood.FINISHED  # After one character, as in 把门关了, it is the usual request.
+            syntax = Syntax.FINISHED  # After one character, 把门关了 is the usual request.
         elif marked:
-            mood = Mood.MARKED
+            syntax = Syntax.MARKED
         elif meanings & _SETTING and not linked:
             return None  # The 设定 of 设定转速为800 is part of a noun.
         else:
-            mood = Mood.TRANSITIVE if _words(tail) and not linked else Mood.BARE
+            syntax = Syntax.TRANSITIVE if _words(tail) and not linked else Syntax.BARE
         # A time before the verb may say when it is done, and not what is asked for.
         roles[: len(earlier)] = [
             (own, "when" if own.kind == Kind.TIME or own.is_duration else role)
@@ -169,7 +169,7 @@ class Outline:
         # Without its noun, a bare 3号 could be the number of anything.
         words = (*_words(line), *"#" * self._unnamed)
         subjects = frozenset(own for own, _ in earlier if not marked)
-        return Imperative(verb, meanings, mood, words, frozenset(roles), subjects)
+        return Imperative(verb, meanings, syntax, words, frozenset(roles), subjects)
 
     def _stands_alone(self, at: int) -> bool:
         """Whether a verb of one character is no part of a noun, as the 转 of 转速 is."""

@@ -23,7 +23,7 @@ _WORDS = (
     rf"|(?:[ -]| - )(?:point )?{_SMALL}|{_HALF}){{0,40}}"
 )
 _WHOLE = cue("before_unit").pattern
-_PARTED = re.compile(rf"[{POWERS}] {_FIGURE}| 十")
+_SPACED = re.compile(rf"[{POWERS}] {_FIGURE}| 十")
 # A sign of money that we know no currency for.
 _OTHER_MONEY = r"(?<![a-z])[a-z]{1,3}\$|[¤\u20a0-\u20c0]"
 _HALF_VALUE = Fraction(1, 2)
@@ -151,8 +151,8 @@ class _Scanner:
             signs += bool(number["debit"])
             amount = ((value or 0) + halves * _HALF_VALUE) * (-1) ** signs
             # 两千 五分钟 is more likely two values than one that a transcript has spaced.
-            parted = bool(units) and bool(_PARTED.search(number["body"]))
-            exact = value is not None and signs < 2 and halves < 2 and not parted and agreed
+            spaced = bool(units) and bool(_SPACED.search(number["body"]))
+            exact = value is not None and signs < 2 and halves < 2 and not spaced and agreed
             scaled = number["body"][-1] in POWERS
             yield Quantity(start, position, (Term(amount, units),), exact, scaled)
 

@@ -7,14 +7,14 @@ from datetime import UTC, datetime
 from functools import partial
 
 from skillyard_server.arguments.tagging import learning
-from skillyard_server.arguments.tagging.lessons import (
-    Lesson,
+from skillyard_server.arguments.tagging.samples import (
+    Sample,
     digest,
-    lesson_of,
+    sample_of,
     variants,
     with_implied,
 )
-from skillyard_server.arguments.tagging.spans import Untaught
+from skillyard_server.arguments.tagging.spans import Baseline
 from skillyard_server.arguments.tagging.tagger import Learned, Tagger
 from skillyard_server.arguments.tagging.words import MAX_WORDS, Words
 from skillyard_server.labels import Label
@@ -64,40 +64,40 @@ async def tagger_for(
     if not changed:
         return stored
     read = await asyncio.to_thread(_read, pack, preprocessor, rows)
-    _report([lesson for lesson, _ in read])
+    _report([sample for sample, _ in read])
     if all(
         learning.is_right(u.guessed, own, preprocessor.normalize) or own.unfound for own, u in read
     ):
         return ""
     if len(changed) > _LITTLE_CHANGE * len(rows):
         earlier = None
-    lessons = [lesson for lesson, _ in read]
+    samples = [sample for sample, _ in read]
     new = [
-        own for own, key in zip(lessons, learned.rows, strict=True) if not earlier or key in changed
+        own for own, key in zip(samples, learned.rows, strict=True) if not earlier or key in changed
     ]
     wanted = min(_VARIANTS_A_ROW * len(new), _MAX_VARIANTS)
-    made = list(variants(new, lessons, wanted, preprocessor.normalize))
+    made = list(variants(new, samples, wanted, preprocessor.normalize))
 
-    async def words_of(lesson: Lesson) -> Words | None:
-        masked = preprocessor.masked(lesson.said.text)
+    async def words_of(sample: Sample) -> Words | None:
+        masked = preprocessor.masked(sample.said.text)
         return Words.of(
-            str(lesson.row.skill), lesson.said, masked, (await embed(masked.text)).tokens
+            str(sample.row.skill), sample.said, masked, (await embed(masked.text)).tokens
         )
 
     words: list[Words | None] = []
-    async for each in in_order(words_of, [*lessons, *made], _AT_ONCE):
+    async for each in in_order(words_of, [*samples, *made], _AT_ONCE):
         words.append(each)
-        progress("Reading arguments", len(words), len(lessons) + len(made))
+        progress("Reading arguments", len(words), len(samples) + len(made))
     real = [
-        learning.Row(pack.entries[str(lesson.row.skill)].skill, lesson, untaught, own)
-        for (lesson, untaught), own in zip(read, words, strict=False)
+        learning.Row(pack.entries[str(sample.row.skill)].skill, sample, baseline, own)
+        for (sample, baseline), own in zip(read, words, strict=False)
         if own
     ]
-    if long := len(lessons) - len(real):
+    if long := len(samples) - len(real):
         log.warning("%d rows have over %d words, and teach no arguments.", long, MAX_WORDS)
-    if not any(row.lesson.spans or row.lesson.implied for row in real):
+    if not any(row.sample.spans or row.sample.implied for row in real):
         return ""
-    varied = [(lesson, own) for lesson, own in zip(made, words[len(lessons) :], strict=True) if own]
+    varied = [(sample, own) for sample, own in zip(made, words[len(samples) :], strict=True) if own]
     work = partial(learning.fit, real, varied, learned, earlier, preprocessor.normalize)
     return (await in_thread("Learning arguments", work, progress)).text()
 
@@ -119,32 +119,32 @@ def _teaching(pack: Pack, labels: Sequence[Label]) -> list[Label]:
 
 def _read(
     pack: Pack, preprocessor: Preprocessor, rows: Sequence[Label]
-) -> list[tuple[Lesson, Untaught]]:
+) -> list[tuple[Sample, Baseline]]:
     now = datetime.now(UTC).astimezone()
-    untaught = [
-        Untaught.of(
+    baseline = [
+        Baseline.of(
             preprocessor.extractor, pack.entries[str(row.skill)].skill, row.text, row.now or now
         )
         for row in rows
     ]
-    lessons = [
-        lesson_of(*pair, preprocessor.normalize) for pair in zip(rows, untaught, strict=True)
+    samples = [
+        sample_of(*pair, preprocessor.normalize) for pair in zip(rows, baseline, strict=True)
     ]
-    return list(zip(with_implied(lessons), untaught, strict=True))
+    return list(zip(with_implied(samples), baseline, strict=True))
 
 
-def _report(lessons: Sequence[Lesson]) -> None:
-    if lost := [lesson for lesson in lessons if lesson.unfound]:
+def _report(samples: Sequence[Sample]) -> None:
+    if lost := [sample for sample in samples if sample.unfound]:
         log.warning(
             "%d of %d rows have a value that is not in their text or their contract. "
             "The rest of each row is learned:\n%s",
             len(lost),
-            len(lessons),
+            len(samples),
             "\n".join([*map(_named, lost[:_NAMED]), *["  …"] * (len(lost) > _NAMED)]),
         )
 
 
-def _named(lesson: Lesson) -> str:
-    secret = any(own.parameter.rules.sensitive for own in lesson.form.fields)
-    text = "a sensitive sentence" if secret else repr(lesson.row.text[:80])
-    return f"  {lesson.row.skill}, {', '.join(lesson.unfound)}: {text}"
+def _named(sample: Sample) -> str:
+    secret = any(own.parameter.rules.sensitive for own in sample.form.fields)
+    text = "a sensitive sentence" if secret else repr(sample.row.text[:80])
+    return f"  {sample.row.skill}, {', '.join(sample.unfound)}: {text}"

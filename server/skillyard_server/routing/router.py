@@ -12,7 +12,7 @@ from skillyard_protos.v1 import router_pb2 as pb
 from skillyard_protos.v1.skill_pb2 import Skill
 from skillyard_server.arguments.completion.gaps import Parsed
 from skillyard_server.arguments.response import response
-from skillyard_server.arguments.tagging.spans import Untaught
+from skillyard_server.arguments.tagging.spans import Baseline
 from skillyard_server.arguments.tagging.words import Words
 from skillyard_server.models.encoder import Embedding
 from skillyard_server.models.interface import Models
@@ -126,9 +126,9 @@ class Router:
             words = Words.of(skill.id, said, masked, tokens)
 
         def read() -> pb.ExtractArgumentsResponse:
-            untaught = Untaught.of(release.preprocessor.extractor, skill, text, now)
-            taught = tagger and words and tagger.read(skill, untaught, words)
-            found = response(taught or untaught.guessed)
+            baseline = Baseline.of(release.preprocessor.extractor, skill, text, now)
+            taught = tagger and words and tagger.read(skill, baseline, words)
+            found = response(taught or baseline.guessed)
             found.unfamiliar = release.ceiling.is_unfamiliar(skill, text)
             return found
 

@@ -229,6 +229,14 @@ def test_an_answer_fills_its_own_field_and_is_no_guess(read):
     assert (found.sources["date"].origin, found.doubt) == (ORIGIN_SAID, 0)
 
 
+@pytest.mark.parametrize(
+    ("said", "value"), [("没错", True), ("嗯，要的", True), ("不需要", False), ("嗯", None)]
+)
+def test_a_boolean_takes_the_dialogues_yes_and_no_but_not_its_hesitation(read, said, value):
+    found = read("find_hall", said, answering="has_heating")
+    assert from_struct(found.arguments).get("has_heating") is value
+
+
 def test_a_tool_is_outlined_by_its_parameters(pack):
     request, named, described = outline_of(pack.entries["hold_oven"].skill)
     assert request == "Can you hold the oven?"

@@ -59,7 +59,7 @@ def _merged(reading: Parsed, answers: Answers) -> ExtractArgumentsResponse:
         doubts={name: doubt for name, doubt in found.doubts.items() if name not in answers.values},
     )
     for parameter in reading.skill.inputs:
-        if _is_outbid(parameter.name, found, answers):
+        if _lost_its_words(parameter.name, found, answers):
             del merged.arguments[parameter.name], merged.sources[parameter.name]
             merged.doubts.pop(parameter.name, None)
             merged.problems.extend(check(parameter, None))
@@ -79,7 +79,7 @@ def _merged(reading: Parsed, answers: Answers) -> ExtractArgumentsResponse:
     return merged
 
 
-def _is_outbid(name: str, found: ExtractArgumentsResponse, answers: Answers) -> bool:
+def _lost_its_words(name: str, found: ExtractArgumentsResponse, answers: Answers) -> bool:
     """Whether the model has given the words of a guess to another argument."""
     source = found.sources.get(name)
     if name in answers.values or source is None or source.origin != ORIGIN_MODEL:

@@ -9,26 +9,26 @@ from skillyard_server.arguments.fields import Field, Kind
 from skillyard_server.arguments.guesses.draft import Draft
 from skillyard_server.arguments.guesses.hints import PROSE, TIMES, Role
 from skillyard_server.arguments.guesses.spans import (
-    Look,
+    Shape,
     Span,
     addresses,
     leftovers,
-    look_of,
     marked_spans,
     phrases,
+    shape_of,
 )
 from skillyard_server.arguments.guesses.terms import is_han, stem
-from skillyard_server.arguments.guesses.wording import Wording
+from skillyard_server.arguments.guesses.wording import CardWording
 from skillyard_server.arguments.offers import Offer
 from skillyard_server.arguments.vocabulary import TAKEN, after, cue, without
 
 # Whatever a parser found inside one of these is a part of it.
-_WHOLE = (Look.QUOTED, Look.URL, Look.EMAIL, Look.PATH)
+_WHOLE = (Shape.QUOTED, Shape.URL, Shape.EMAIL, Shape.PATH)
 _MAX_SPANS = 60
 _LABEL = 0.5
 
 
-def candidates(draft: Draft, wording: Wording, fields: Sequence[Field]) -> list[Span]:
+def candidates(draft: Draft, wording: CardWording, fields: Sequence[Field]) -> list[Span]:
     hints = [draft.hints[field] for field in fields]
     own = [offer for offer in draft.offers if offer.values.keys() & fields]
     kept = _kept(draft, fields)
@@ -37,13 +37,13 @@ def candidates(draft: Draft, wording: Wording, fields: Sequence[Field]) -> list[
     numerals = [
         o for o in draft.offers if not o.values and cue("numeral_word").fullmatch(draft.words(o))
     ]
-    marks = [Offer(span.start, span.end, {}) for span in found if span.look != Look.NAME]
+    marks = [Offer(span.start, span.end, {}) for span in found if span.shape != Shape.NAME]
     rest = draft.without([*(offer for offer in draft.offers if offer not in numerals), *marks])
-    found += (Span(*o.span, look_of(draft.words(o)) or Look.WORDS) for o in own)
+    found += (Span(*o.span, shape_of(draft.words(o)) or Shape.WORDS) for o in own)
     for field, hint in zip(fields, hints, strict=True):
         for value in (*hint.samples, *wording.values.get(field, ())):
             if value in rest and (place := re.search(whole_word(value), rest)):
-                found.append(Span(*place.span(), Look.WORDS))
+                found.append(Span(*place.span(), Shape.WORDS))
     for _, word in (each for own in wording.neighbours.values() for each in own):
         rest = rest.replace(word, TAKEN) if cue("opening_particle").fullmatch(word) else rest
     if {"start", "end"} <= {hint.side for hint in hints if hint.role not in TIMES}:
@@ -58,7 +58,7 @@ def candidates(draft: Draft, wording: Wording, fields: Sequence[Field]) -> list[
     if any(hint.role == Role.PLACE for hint in hints) and not draft.is_cased:
         found += addresses(rest, [span for span in left if not is_han(rest[span.start])])
     if any(hint.role in PROSE for hint in hints):
-        bare = [s for s in (*found, *left) if s.look not in (Look.QUOTED, Look.FAMILIAR)]
+        bare = [s for s in (*found, *left) if s.shape not in (Shape.QUOTED, Shape.FAMILIAR)]
         left += phrases(draft.without([*kept, *own]), bare)
     places: dict[tuple[int, int], Span] = {}
     for span in [*found, *_clauses(draft, fields), *left]:
@@ -66,7 +66,7 @@ def candidates(draft: Draft, wording: Wording, fields: Sequence[Field]) -> list[
     return list(places.values())[:_MAX_SPANS]
 
 
-def unexplained(draft: Draft, wording: Wording, rest: str) -> list[Span]:
+def unexplained(draft: Draft, wording: CardWording, rest: str) -> list[Span]:
     """The words of `rest` that the card does not account for."""
     labels = {key for hint in draft.hints.values() for key, w in hint.terms.items() if w >= _LABEL}
     if any(hint.role == Role.PHONE for hint in draft.hints.values()):
@@ -101,28 +101,28 @@ def _with_figure(draft: Draft, span: Span) -> Span:
     return span
 
 
-def _marked(draft: Draft, wording: Wording, text: str, own: Sequence[Offer]) -> list[Span]:
+def _marked(draft: Draft, wording: CardWording, text: str, own: Sequence[Offer]) -> list[Span]:
     # The verb of "Invite Ana" has a capital, and is no part of the name.
     verb, _, _ = text.partition(" ")
     first = len(verb) + 1 if stem(verb) in wording.name else 0
     # The 5 of 5个 is no id.
-    counts = [o for o in draft.offers if o.values and not look_of(draft.words(o)) and o not in own]
+    counts = [o for o in draft.offers if o.values and not shape_of(draft.words(o)) and o not in own]
     return [
         replace(span, start=max(span.start, first))
         for span in marked_spans(text, draft.said)
         if span.end > first
-        if span.look != Look.DIGITS or not any(span.overlaps(*offer.span) for offer in counts)
+        if span.shape != Shape.DIGITS or not any(span.overlaps(*offer.span) for offer in counts)
     ]
 
 
 def _kept(draft: Draft, fields: Sequence[Field]) -> list[Offer]:
     """The offers whose words no text may have. A name may hold a number, as Apollo 13 does."""
     kept = [offer for offer in draft.offers if offer.guessed]
-    whole = [span for span in marked_spans(draft.without(kept), draft.said) if span.look in _WHOLE]
+    whole = [span for span in marked_spans(draft.without(kept), draft.said) if span.shape in _WHOLE]
     for offer in draft.offers:
         around = [span for span in whole if span.overlaps(*offer.span)]
         if not offer.values:
-            kept += [] if around or look_of(draft.words(offer)) else [offer]
+            kept += [] if around or shape_of(draft.words(offer)) else [offer]
         elif all(f not in fields and (f.kind != Kind.NUMBER or f.is_id) for f in offer.values):
             kept += [offer] if all(span.place == offer.span for span in around) else []
     return kept
@@ -136,4 +136,4 @@ def _clauses(draft: Draft, fields: Sequence[Field]) -> Iterator[Span]:
             if hint.terms.get(key, 0) > _LABEL and (is_han(text[start]) or hint.role in PROSE):
                 link = after("label_link", text, end)
                 if link and (clause := after("clause", text, link.end())):
-                    yield Span(*clause.span(), Look.CLAUSE)
+                    yield Span(*clause.span(), Shape.CLAUSE)

@@ -17,7 +17,7 @@ class _City(NamedTuple):
 
 def wants_region(hint: Hint) -> bool:
     shown = hint.samples and all(sample.count(",") == 1 for sample in hint.samples)
-    return hint.role == Role.PLACE and bool(shown or cue("parted_format").search(hint.description))
+    return hint.role == Role.PLACE and bool(shown or cue("city_state").search(hint.description))
 
 
 def is_city(words: str) -> bool:

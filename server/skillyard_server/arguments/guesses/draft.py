@@ -17,7 +17,7 @@ from skillyard_server.arguments.vocabulary import REACH, before, cue
 
 # How surely a word names a value: when it leads to it, follows it, or is only in its clause.
 _LEADING, _TRAILING, _NEAR = 1.0, 0.85, 0.3
-_PARTED = 0.35
+_COMMA_PENALTY = 0.35
 
 
 class Draft:
@@ -82,7 +82,7 @@ class Draft:
                 continue
             if cue(link).fullmatch(gap):
                 # Of two labels, the nearer. In "3 seats, 2 bags" the seats are not the 2.
-                weight -= len(gap) / 200 + _PARTED * ("," in gap)
+                weight -= len(gap) / 200 + _COMMA_PENALTY * ("," in gap)
             else:
                 weight = _NEAR if cue("near_gap").fullmatch(gap) else 0
             if weight > found.get(term.key, 0):

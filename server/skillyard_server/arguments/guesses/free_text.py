@@ -8,9 +8,9 @@ from skillyard_server.arguments.guesses.candidates import candidates
 from skillyard_server.arguments.guesses.cities import is_city, wants_region, with_region
 from skillyard_server.arguments.guesses.draft import Draft, is_clear
 from skillyard_server.arguments.guesses.hints import PROSE, SHAPED, TIMES, Role
-from skillyard_server.arguments.guesses.spans import Look, Span, look_of
+from skillyard_server.arguments.guesses.spans import Shape, Span, shape_of
 from skillyard_server.arguments.guesses.terms import WORD, is_han, keys
-from skillyard_server.arguments.guesses.wording import Wording, neighbours
+from skillyard_server.arguments.guesses.wording import CardWording, neighbours
 from skillyard_server.arguments.texts import SHAPES, items
 from skillyard_server.arguments.units import spellings
 from skillyard_server.arguments.vocabulary import TAKEN, after, before, cue
@@ -18,27 +18,27 @@ from skillyard_skills.pack.patterns import matches
 
 _NEVER = -9.0
 _NO_WORDS = dict.fromkeys([*SHAPED, *TIMES], _NEVER)
-_PLAIN = (Look.WORDS, Look.FAMILIAR, Look.PHRASE)
-# Points for a span's look: for any field, and then for the roles that differ.
-_FITS: dict[Look, tuple[float, dict[Role, float]]] = {
-    Look.QUOTED: (
+_PLAIN = (Shape.WORDS, Shape.FAMILIAR, Shape.PHRASE)
+# Points for a span's shape: for any field, and then for the roles that differ.
+_FITS: dict[Shape, tuple[float, dict[Role, float]]] = {
+    Shape.QUOTED: (
         3,
         dict.fromkeys([*_NO_WORDS, Role.VERSION], 0.5) | {Role.PLACE: 2, Role.CODE: 2},
     ),
-    Look.EMAIL: (0, {Role.EMAIL: 6, Role.PERSON: 4, Role.CODE: 2}),
-    Look.URL: (1, {Role.URL: 6, Role.PATH: 5}),
-    Look.PATH: (1.5, {Role.PATH: 5, Role.URL: 4.5, Role.PLACE: 0, Role.PERSON: 0}),
-    Look.CODE: (
+    Shape.EMAIL: (0, {Role.EMAIL: 6, Role.PERSON: 4, Role.CODE: 2}),
+    Shape.URL: (1, {Role.URL: 6, Role.PATH: 5}),
+    Shape.PATH: (1.5, {Role.PATH: 5, Role.URL: 4.5, Role.PLACE: 0, Role.PERSON: 0}),
+    Shape.CODE: (
         1.5,
         dict.fromkeys(TIMES, _NEVER) | {Role.CODE: 3.5, Role.PLACE: -1, Role.PERSON: 0},
     ),
-    Look.DIGITS: (-0.5, dict.fromkeys([Role.CODE, Role.PHONE, Role.VERSION, Role.COUNT], 3)),
-    Look.NAME: (2, _NO_WORDS | {Role.PLACE: 2.2, Role.PERSON: 2.2, Role.CODE: 1}),
-    Look.ADDRESS: (-1, {Role.PLACE: 4}),
-    Look.CLAUSE: (1.5, _NO_WORDS | {Role.CODE: -1, Role.MESSAGE: 2.5}),
-    Look.WORDS: (0.5, _NO_WORDS | {Role.CODE: -0.5, Role.QUERY: 1.5, Role.MESSAGE: 1.5}),
-    Look.FAMILIAR: (0, _NO_WORDS | {Role.CODE: -0.5, Role.QUERY: 1, Role.MESSAGE: 1}),
-    Look.PHRASE: (_NEVER, dict.fromkeys(PROSE, 2.2)),
+    Shape.DIGITS: (-0.5, dict.fromkeys([Role.CODE, Role.PHONE, Role.VERSION, Role.COUNT], 3)),
+    Shape.NAME: (2, _NO_WORDS | {Role.PLACE: 2.2, Role.PERSON: 2.2, Role.CODE: 1}),
+    Shape.ADDRESS: (-1, {Role.PLACE: 4}),
+    Shape.CLAUSE: (1.5, _NO_WORDS | {Role.CODE: -1, Role.MESSAGE: 2.5}),
+    Shape.WORDS: (0.5, _NO_WORDS | {Role.CODE: -0.5, Role.QUERY: 1.5, Role.MESSAGE: 1.5}),
+    Shape.FAMILIAR: (0, _NO_WORDS | {Role.CODE: -0.5, Role.QUERY: 1, Role.MESSAGE: 1}),
+    Shape.PHRASE: (_NEVER, dict.fromkeys(PROSE, 2.2)),
 }
 # Points for the other evidence.
 _NAMED = 3.0  # The field's name beside the span.
@@ -67,7 +67,7 @@ class _Match:
     field: Field
 
 
-def guess_texts(draft: Draft, wording: Wording, fields: Sequence[Field]) -> None:
+def guess_texts(draft: Draft, wording: CardWording, fields: Sequence[Field]) -> None:
     """The best match first, then the best of those that are left."""
     spans, main = candidates(draft, wording, fields), _main_field(draft, fields)
     ranked = [m for span in spans for m in _matches(draft, wording, span, fields, main)]
@@ -100,18 +100,18 @@ def _main_field(draft: Draft, fields: Sequence[Field]) -> Field | None:
 
 
 def _matches(
-    draft: Draft, wording: Wording, span: Span, fields: Sequence[Field], main: Field | None
+    draft: Draft, wording: CardWording, span: Span, fields: Sequence[Field], main: Field | None
 ) -> Iterator[_Match]:
-    text, quoted = draft.text, span.look == Look.QUOTED
+    text, quoted = draft.text, span.shape == Shape.QUOTED
     words, start, end = text[span.start : span.end], span.start - quoted, span.end + quoted
     labels, beside = draft.labels(*span.place), set(neighbours(text, start, end))
-    looks = [span.look, *filter(None, [look_of(words) if quoted else None])]
+    shapes = [span.shape, *filter(None, [shape_of(words) if quoted else None])]
     side = draft.side(start) or ("start" if after("after_start_value", text, end) else "")
     # The parser ends a value at a comma, and an address goes on.
     parsed = [
         field
         for offer in draft.offers
-        if offer.start == span.start and (offer.end == span.end or span.look == Look.ADDRESS)
+        if offer.start == span.start and (offer.end == span.end or span.shape == Shape.ADDRESS)
         for field in (offer.values if is_clear(offer) else ())
     ]
     for place, field in enumerate(fields):
@@ -120,8 +120,8 @@ def _matches(
         known |= words in spellings() and field.is_named("unit_field")
         if pattern := field.parameter.rules.pattern:
             known = matches(pattern, draft.said.said(*span.place))
-        points = max(_FITS[look][1].get(hint.role, _FITS[look][0]) for look in looks)
-        points += _NAMED * named * (0.6 if span.look in _PLAIN else 1)
+        points = max(_FITS[shape][1].get(hint.role, _FITS[shape][0]) for shape in shapes)
+        points += _NAMED * named * (0.6 if span.shape in _PLAIN else 1)
         points += _LED * (_is_led(draft, start, field) or _is_in_a_line(draft, start, end, field))
         points += _KNOWN * known
         points += _CITY * (hint.role == Role.PLACE and is_city(words))
@@ -145,23 +145,23 @@ def _matches(
 def _may_take(field: Field, role: Role, span: Span, words: str) -> bool:
     if field.format in SHAPES:
         return bool(SHAPES[field.format].fullmatch(words))
-    if span.look in (Look.QUOTED, Look.CLAUSE):
+    if span.shape in (Shape.QUOTED, Shape.CLAUSE):
         return True
     # What else a speaker says is not meant to be written down, unless a note is what is asked for.
     if role == Role.REMARK:
-        return field.required and len(words) > 1 and span.look != Look.FAMILIAR
+        return field.required and len(words) > 1 and span.shape != Shape.FAMILIAR
     return not (role == Role.CODE and is_han(words))
 
 
-def _own_merit(wording: Wording, role: Role, span: Span, words: str) -> float:
-    if span.look == Look.PHRASE:
+def _own_merit(wording: CardWording, role: Role, span: Span, words: str) -> float:
+    if span.shape == Shape.PHRASE:
         return -1 if is_han(words) and role == Role.QUERY else 0  # It has function words in it.
-    if span.look in _PLAIN:
+    if span.shape in _PLAIN:
         return min(len(WORD.findall(words)), 4) / 10
-    if span.look == Look.DIGITS:
+    if span.shape == Shape.DIGITS:
         return -1.5 if len(words) < 3 else 0
     own = keys(words)
-    return -2 if span.look != Look.QUOTED and own and own <= wording.sure else 0
+    return -2 if span.shape != Shape.QUOTED and own and own <= wording.sure else 0
 
 
 def _is_led(draft: Draft, start: int, field: Field) -> bool:
@@ -194,7 +194,7 @@ def _listed(draft: Draft, best: _Match, spans: Sequence[Span]) -> list[Span]:
         lined = all(_is_in_a_line(draft, *span.place, best.field) for span in (first, second))
         return first.end <= second.start and (lined or bool(cue("item_gap").fullmatch(gap)))
 
-    alike = sorted((s for s in spans if s.look == best.span.look), key=lambda span: span.start)
+    alike = sorted((s for s in spans if s.shape == best.span.shape), key=lambda span: span.start)
     for span in alike:
         chosen += [span] if is_joined(chosen[-1], span) else []
     for span in reversed(alike):
@@ -205,7 +205,7 @@ def _listed(draft: Draft, best: _Match, spans: Sequence[Span]) -> list[Span]:
 def _items(draft: Draft, span: Span, field: Field) -> list[tuple[int, int]]:
     """With no spaces to part them, 张三和李四 is one span."""
     found, sure = items(draft.text, *span.place, [field])
-    joined = span.look in _PLAIN and is_han(draft.text[span.start])
+    joined = span.shape in _PLAIN and is_han(draft.text[span.start])
     return found if joined and sure else [span.place]
 
 
@@ -216,7 +216,7 @@ def _completed(draft: Draft, span: Span, field: Field) -> Span:
     return span
 
 
-def _may_be_cut(draft: Draft, wording: Wording, span: Span, field: Field) -> bool:
+def _may_be_cut(draft: Draft, wording: CardWording, span: Span, field: Field) -> bool:
     """Whether a character that came off may be the value's own, as the 有 of 有机肥 is."""
     text, (start, end) = draft.text, span.place
     words = text[start:end]
@@ -243,12 +243,12 @@ def _may_be_cut(draft: Draft, wording: Wording, span: Span, field: Field) -> boo
 def _doubt(best: _Match, others: Sequence[_Match], left: Sequence[Span]) -> float:
     span, field = best.span, best.field
     # Where a capital or a quotation marks a value, at least its ends are not in doubt.
-    earned = best.points + (span.look not in _PLAIN) / 2
+    earned = best.points + (span.shape not in _PLAIN) / 2
     doubt = next(doubt for points, doubt in _DOUBTS if earned >= points)
     rivals = [m for m in others if (m.span == span) != (m.field == field)]
     if (
         field.required
-        and span.look != Look.PHRASE
+        and span.shape != Shape.PHRASE
         and not left
         and not any(m.span == span for m in rivals)
     ):

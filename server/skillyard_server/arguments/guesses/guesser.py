@@ -21,9 +21,9 @@ from skillyard_server.arguments.guesses.members import (
     is_open,
     member_terms,
 )
-from skillyard_server.arguments.guesses.spans import Look, marked_spans
+from skillyard_server.arguments.guesses.spans import Shape, marked_spans
 from skillyard_server.arguments.guesses.terms import keys
-from skillyard_server.arguments.guesses.wording import Examples, Wording
+from skillyard_server.arguments.guesses.wording import CardWording, Examples
 from skillyard_server.arguments.offers import Offer
 from skillyard_server.arguments.quantities import quantities
 from skillyard_server.arguments.reading import Reading
@@ -44,7 +44,7 @@ class Guesser:
         self, card: pb.Card, form: Form, examples: Examples, normalize: Normalizer
     ) -> None:
         hints = self._hints = hints_for(form.fields, normalize)
-        wording = self._wording = Wording.of(card, form, examples, normalize)
+        wording = self._wording = CardWording.of(card, form, examples, normalize)
         self._layouts = {f: own for f in form.fields if (own := Layout.of(f, hints[f]))}
         self._texts = form.of(Kind.TEXT, Kind.CODE)
         self._numbers = with_described_units(form, hints)
@@ -117,7 +117,7 @@ class Guesser:
         marked = [
             span
             for span in marked_spans(rest, draft.said)
-            if span.look == Look.QUOTED or not keys(rest[span.start : span.end]) <= wording.sure
+            if span.shape == Shape.QUOTED or not keys(rest[span.start : span.end]) <= wording.sure
         ]
         if not (left := marked or unexplained(draft, wording, rest)):
             return

@@ -12,7 +12,7 @@ from skillyard_server.arguments.fields import Field, in_words
 from skillyard_server.arguments.guesses.draft import Draft, is_clear
 from skillyard_server.arguments.guesses.hints import Hint
 from skillyard_server.arguments.guesses.terms import Term, is_han, keys, stem
-from skillyard_server.arguments.guesses.wording import Wording
+from skillyard_server.arguments.guesses.wording import CardWording
 from skillyard_server.arguments.mentions import choice_offers, mentions_in
 from skillyard_server.arguments.vocabulary import TAKEN, after, before, cue, languages
 
@@ -23,7 +23,7 @@ _PREFIX = 5
 
 
 def member_terms(
-    field: Field, hint: Hint, wording: Wording, normalize: Normalizer
+    field: Field, hint: Hint, wording: CardWording, normalize: Normalizer
 ) -> dict[str, Any]:
     """The terms that stand for one member only. A list with aliases has said what it is called,
     and a part of a thing's name may as well be a part of another's."""

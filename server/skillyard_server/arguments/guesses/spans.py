@@ -13,7 +13,7 @@ from skillyard_server.arguments.texts import QUOTED, SHAPES
 from skillyard_server.arguments.vocabulary import TAKEN, after, before, cue, taken, without
 
 
-class Look(StrEnum):
+class Shape(StrEnum):
     QUOTED = auto()
     EMAIL = auto()
     URL = auto()
@@ -38,7 +38,7 @@ class Look(StrEnum):
 class Span:
     start: int
     end: int
-    look: Look
+    shape: Shape
     trimmed: tuple[bool, bool] = (False, False)
     """For each end, whether a lone Chinese character came off it, which may be half of a word."""
 
@@ -52,15 +52,15 @@ class Span:
 
 _EDGE = r"(?<![\w.@/\\-])"
 _SHAPED = {
-    Look.URL: SHAPES["uri"],
-    Look.EMAIL: SHAPES["email"],
-    Look.PATH: re.compile(
+    Shape.URL: SHAPES["uri"],
+    Shape.EMAIL: SHAPES["email"],
+    Shape.PATH: re.compile(
         rf"{_EDGE}(?:(?:[a-z]:|~|\.\.?)?[/\\][\w./\\-]*\w|[a-z_][\w-]*(?:[/\\][\w.-]*\w)+"
         r"|[\w-]{2,}(?:\.[\w-]+)*\.[a-z][a-z0-9]{1,4}(?![\w-]))",
         re.ASCII,
     ),
-    Look.DIGITS: re.compile(rf"{_EDGE}\+?\d+(?:[-.]\d+)*(?![\w-])", re.ASCII),
-    Look.CODE: re.compile(rf"{_EDGE}(?=[a-z-]*[\d_]|[a-z]+-[a-z]+-)\w+(?:[-.:]\w+)*", re.ASCII),
+    Shape.DIGITS: re.compile(rf"{_EDGE}\+?\d+(?:[-.]\d+)*(?![\w-])", re.ASCII),
+    Shape.CODE: re.compile(rf"{_EDGE}(?=[a-z-]*[\d_]|[a-z]+-[a-z]+-)\w+(?:[-.:]\w+)*", re.ASCII),
 }
 _TOKEN = re.compile(rf"[^\W_{HAN}]+(?:['&-][^\W_{HAN}]+|(?<=\b\w)\.(?:\w\.)*)*")
 _RUN_TOGETHER = re.compile(r"\w+\.[A-Z][a-z]*")
@@ -73,24 +73,24 @@ def marked_spans(text: str, said: Aligned) -> Iterator[Span]:
     for quote in QUOTED.finditer(text):
         start, end = quote.start() + 1, quote.end() - 1
         if TAKEN not in quote[0]:
-            yield Span(start, end, Look.QUOTED)
+            yield Span(start, end, Shape.QUOTED)
         text = taken(text, *quote.span())
     rest = text
-    for look, pattern in _SHAPED.items():
+    for shape, pattern in _SHAPED.items():
         for match in pattern.finditer(rest):
             # "Leeds.Then" lacks a space, and is no file.
-            if look != Look.PATH or not _RUN_TOGETHER.fullmatch(said.said(*match.span())):
-                yield Span(*match.span(), look)
+            if shape != Shape.PATH or not _RUN_TOGETHER.fullmatch(said.said(*match.span())):
+                yield Span(*match.span(), shape)
                 rest = taken(rest, *match.span())
-                text = text if look in (Look.DIGITS, Look.CODE) else taken(text, *match.span())
+                text = text if shape in (Shape.DIGITS, Shape.CODE) else taken(text, *match.span())
     names = list(_names(text, said))
     yield from names
     yield from addresses(text, names)
 
 
-def look_of(text: str) -> Look | None:
+def shape_of(text: str) -> Shape | None:
     """The shape of a whole value, such as a quoted one."""
-    return next((look for look, pattern in _SHAPED.items() if pattern.fullmatch(text)), None)
+    return next((shape for shape, pattern in _SHAPED.items() if pattern.fullmatch(text)), None)
 
 
 def _names(text: str, said: Aligned) -> Iterator[Span]:
@@ -101,7 +101,7 @@ def _names(text: str, said: Aligned) -> Iterator[Span]:
         # Any word has a capital at the start of a sentence.
         plain = len(run) == 1 and not owned and before("before_sentence", text, start)
         if acronym or not (plain or all(cue("function_word").fullmatch(word[0]) for word in run)):
-            yield Span(start, owned.start() if owned else end, Look.NAME)
+            yield Span(start, owned.start() if owned else end, Shape.NAME)
 
 
 def _capitalised_runs(text: str, said: Aligned) -> list[list[re.Match[str]]]:
@@ -139,7 +139,9 @@ def addresses(text: str, names: list[Span]) -> Iterator[Span]:
         number = before("house_number", text, first.start)
         street = number and cue("street").search(text, first.start, first.end)
         if street or last != first:
-            yield Span(number.start() if number and street else first.start, last.end, Look.ADDRESS)
+            yield Span(
+                number.start() if number and street else first.start, last.end, Shape.ADDRESS
+            )
 
 
 def leftovers(text: str, wording: Set[str], likely: Set[str]) -> list[Span]:
@@ -157,14 +159,14 @@ def leftovers(text: str, wording: Set[str], likely: Set[str]) -> list[Span]:
         first = start + len(core) - len(core.lstrip(TAKEN + " "))
         first, last = _trimmed(rest, first, start + len(core.rstrip(TAKEN + " ")), wording)
         if last - first > 1:
-            start, end, look = first, last, Look.WORDS
+            start, end, shape = first, last, Shape.WORDS
         elif end - start > (not is_han(rest[start:end])):
-            look = Look.FAMILIAR if likely and TAKEN in core else Look.WORDS
+            shape = Shape.FAMILIAR if likely and TAKEN in core else Shape.WORDS
         else:
             continue
         opening = start > run[0] and core[start - offset - 1 : start - offset] != TAKEN
         closing = end < run[1] and core[end - offset : end - offset + 1] != TAKEN
-        spans.append(Span(start, end, look, (opening, closing)))
+        spans.append(Span(start, end, shape, (opening, closing)))
     return spans
 
 
@@ -200,4 +202,4 @@ def phrases(text: str, spans: Iterable[Span]) -> Iterator[Span]:
         first, *others = group
         last = max(others, key=lambda span: span.end, default=first)
         if last.end > first.end:
-            yield Span(first.start, last.end, Look.PHRASE, (first.trimmed[0], last.trimmed[1]))
+            yield Span(first.start, last.end, Shape.PHRASE, (first.trimmed[0], last.trimmed[1]))

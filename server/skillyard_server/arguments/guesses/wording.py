@@ -17,7 +17,7 @@ Examples = Mapping[str, Mapping[str, Any]]
 
 
 @dataclass(frozen=True)
-class Wording:
+class CardWording:
     name: frozenset[str]
     """Terms of the skill's name."""
     sure: frozenset[str]
@@ -30,7 +30,9 @@ class Wording:
     """The words beside them; see `neighbours`."""
 
     @classmethod
-    def of(cls, card: pb.Card, form: Form, examples: Examples, normalize: Normalizer) -> "Wording":
+    def of(
+        cls, card: pb.Card, form: Form, examples: Examples, normalize: Normalizer
+    ) -> "CardWording":
         name = frozenset(_keys(normalize(in_words(card.name))))
         sure = _keys(form.wording) | name
         counts: Counter[str] = Counter()

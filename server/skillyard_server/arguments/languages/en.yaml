@@ -322,7 +322,7 @@ patterns:
   before_samples: ['\b(?:such as|e\.g\.?|for example|examples?:|options? (?:include|are)|values (?:include|are)|like)[,:]? ']
   sample_joint: [',? (?:or|and) ']
   samples_end: ['\.(?: |$)|[;)]| etc\b']
-  parted_format: ['\b(?:city|town), ?(?:state|country)\b']
+  city_state: ['\b(?:city|town), ?(?:state|country)\b']
   state_format: ['\b(?:city|town)(?:,| and) ?state\b']
   abbreviated: ['\b(?:abbr|short form)']
   iso_format: ['\biso[ -]?8601(?! duration)|\brfc ?3339|\b(?:date|time)\b.{0,40}\biso format']

@@ -15,9 +15,9 @@ from skillyard_protos.v1.skill_pb2 import Skill
 from skillyard_protos.values import from_struct, from_value
 from skillyard_server.arguments.reading import Reading
 from skillyard_server.arguments.response import response
-from skillyard_server.arguments.tagging.lessons import Lesson, Tag, digest, values_at
 from skillyard_server.arguments.tagging.merging import Habits, habits_by_skill
-from skillyard_server.arguments.tagging.spans import Untaught, is_same
+from skillyard_server.arguments.tagging.samples import Sample, Tag, digest, values_at
+from skillyard_server.arguments.tagging.spans import Baseline, is_same
 from skillyard_server.arguments.tagging.tagger import Learned, Tagger
 from skillyard_server.arguments.tagging.words import Words
 from skillyard_server.models.tagger_network import END, INSIDE, START, Floats, Weights
@@ -38,14 +38,14 @@ _PRIOR, _PRIOR_WEIGHTS = np.array([-0.5, 0.6, -2.5]), np.array([1.0, 8.0, 0.5])
 @dataclass(frozen=True)
 class Row:
     skill: Skill
-    lesson: Lesson
-    untaught: Untaught
+    sample: Sample
+    baseline: Baseline
     words: Words
 
 
 def fit(
     rows: Sequence[Row],
-    variants: Sequence[tuple[Lesson, Words]],
+    variants: Sequence[tuple[Sample, Words]],
     learned: Learned,
     earlier: Tagger | None,
     normalize: Normalizer,
@@ -56,9 +56,9 @@ def fit(
     uses = Counter(name for row in rows for word in row.words.features for name in word)
     # A word that comes once stands for those that never do.
     features = [name for name, n in uses.most_common(_MAX_FEATURES) if n > 1]
-    tags = {Tag(own.name) for row in rows for own in row.lesson.spans.values()}
-    tags = tags.union(*(row.lesson.implied for row in rows))
-    read = [(row.lesson, row.untaught) for row in rows]
+    tags = {Tag(own.name) for row in rows for own in row.sample.spans.values()}
+    tags = tags.union(*(row.sample.implied for row in rows))
+    read = [(row.sample, row.baseline) for row in rows]
     tagger = Tagger(
         learned.model_copy(
             update=dict(
@@ -79,11 +79,11 @@ def fit(
     return Tagger(tried, _together(networks))
 
 
-def is_right(reading: Reading, lesson: Lesson, normalize: Normalizer) -> bool:
+def is_right(reading: Reading, sample: Sample, normalize: Normalizer) -> bool:
     given = from_struct(response(reading).arguments)
-    for own in lesson.form.fields:
+    for own in sample.form.fields:
         default = values_at(from_value(own.parameter.rules.default_value), ())
-        read, stated = (values_at(a, own.path) or default for a in (given, lesson.row.arguments))
+        read, stated = (values_at(a, own.path) or default for a in (given, sample.row.arguments))
         same = (is_same(a, b, normalize) for a, b in zip(read, stated, strict=False))
         if len(read) != len(stated) or not all(same):
             return False
@@ -93,22 +93,22 @@ def is_right(reading: Reading, lesson: Lesson, normalize: Normalizer) -> bool:
 def _networks(
     tagger: Tagger,
     rows: Sequence[Row],
-    variants: Sequence[tuple[Lesson, Words]],
+    variants: Sequence[tuple[Sample, Words]],
     earlier: Tagger | None,
     steps: int,
     each_step: Callable[[], None],
 ) -> list[Weights]:
     # The networks learn from states of mean 0 and spread 1, and are stored to take them raw.
-    sample = np.concatenate([row.words.states for row in rows[-_MAX_TRIALS:]])
-    mean, spread = sample.mean(0), sample.std(0) + 0.1 * sample.std()
+    recent = np.concatenate([row.words.states for row in rows[-_MAX_TRIALS:]])
+    mean, spread = recent.mean(0), recent.std(0) + 0.1 * recent.std()
 
-    def examples(pairs: Iterable[tuple[Lesson, Words]]) -> list[tuple[set[int], Example]]:
+    def examples(pairs: Iterable[tuple[Sample, Words]]) -> list[tuple[set[int], Example]]:
         return [
-            (_folds(lesson), _example(tagger, lesson, words, (words.states - mean) / spread))
-            for lesson, words in pairs
+            (_folds(sample), _example(tagger, sample, words, (words.states - mean) / spread))
+            for sample, words in pairs
         ]
 
-    real, made = examples((row.lesson, row.words) for row in rows), examples(variants)
+    real, made = examples((row.sample, row.words) for row in rows), examples(variants)
     networks: list[Weights] = []
     for fold in range(NETWORKS):
         start = fresh(len(mean), fold)
@@ -130,22 +130,22 @@ def _networks(
     return networks
 
 
-def _example(tagger: Tagger, lesson: Lesson, words: Words, states: Floats) -> Example:
-    tags, rows = tagger.tags_of(lesson.form)
+def _example(tagger: Tagger, sample: Sample, words: Words, states: Floats) -> Example:
+    tags, rows = tagger.tags_of(sample.form)
     truth = np.zeros((len(states), len(tags), 3), bool)
     for at, (own, tag) in enumerate(tags):
-        truth[:, at] = tag in lesson.implied
-        for span in (s for s, field in lesson.spans.items() if field == own and not tag.value):
+        truth[:, at] = tag in sample.implied
+        for span in (s for s, field in sample.spans.items() if field == own and not tag.value):
             first, last = words.within(span)
             truth[first, at, START] = truth[last, at, END] = True
             truth[first : last + 1, at, INSIDE] = True
     # A text that was not found counts neither for its argument nor against it. A number does
     # count: if the row has -20, the 20 in its sentence is not to be taken.
-    lost = {own.name for own, value in lesson.unsaid if isinstance(value, str)} & {*lesson.unfound}
+    lost = {own.name for own, value in sample.unsaid if isinstance(value, str)} & {*sample.unfound}
     labels = rows * np.array([own.name not in lost for own, _ in tags], bool)
     implied = np.array([bool(tag.value) for _, tag in tags], bool)
     # What a sentence implies may lie in a value, as a plumber does in a leak.
-    if any(source.implied != lesson.implied for source in lesson.sources):
+    if any(source.implied != sample.implied for source in sample.sources):
         labels[implied] = 0
     implied &= labels > 0
     return Example(states.astype(np.float16), tagger.features_of(words), labels, implied, truth)
@@ -154,20 +154,20 @@ def _example(tagger: Tagger, lesson: Lesson, words: Words, states: Floats) -> Ex
 def _tried(
     learned: Learned, networks: Sequence[Weights], rows: Sequence[Row], normalize: Normalizer
 ) -> Learned:
-    wording = Counter(word for row in rows for word in row.lesson.wording)
+    wording = Counter(word for row in rows for word in row.sample.wording)
     # To a row that is tried, a word that only it has is strange.
     others = learned.model_copy(update={"wording": [word for word, n in wording.items() if n > 1]})
     alone = [Tagger(others, _together([network])) for network in networks]
     gains, trials, misread = Counter[str](), [], []
     for row in rows:
-        (fold,) = _folds(row.lesson)
-        tagged = alone[fold].tag(row.skill, row.untaught, row.words)
-        right = is_right(tagged.reading, row.lesson, normalize)
-        anyway = is_right(row.untaught.guessed, row.lesson, normalize)
+        (fold,) = _folds(row.sample)
+        tagged = alone[fold].tag(row.skill, row.baseline, row.words)
+        right = is_right(tagged.reading, row.sample, normalize)
+        anyway = is_right(row.baseline.guessed, row.sample, normalize)
         gains[row.skill.id] += right - anyway
         trials.append((tagged.evidence, right))
-        if not (anyway or row.lesson.unfound):
-            misread.append(digest(row.skill.id, row.lesson.said.text))
+        if not (anyway or row.sample.unfound):
+            misread.append(digest(row.skill.id, row.sample.said.text))
     pooled = _POOLED * gains.total() / (len(rows) + _POOLED)
     skills = sorted(skill for skill, gain in gains.items() if gain + pooled > 0)
     calibration = _calibration(trials)
@@ -200,8 +200,8 @@ def _calibration(trials: Sequence[tuple[Sequence[float], bool]]) -> list[float]:
     return [round(float(w), 4) for w in minimize(loss, _PRIOR, jac=True, bounds=bounds).x]
 
 
-def _folds(lesson: Lesson) -> set[int]:
-    return {zlib.crc32(own.said.text.encode()) % NETWORKS for own in lesson.sources or [lesson]}
+def _folds(sample: Sample) -> set[int]:
+    return {zlib.crc32(own.said.text.encode()) % NETWORKS for own in sample.sources or [sample]}
 
 
 def _together(networks: Sequence[Weights]) -> Weights:

@@ -12,8 +12,8 @@ from skillyard.text.sentence import Span, overlap
 from skillyard_server.arguments.fields import Field
 from skillyard_server.arguments.offers import Fault, Offer
 from skillyard_server.arguments.reading import Reading
-from skillyard_server.arguments.tagging.lessons import Lesson, values_at
-from skillyard_server.arguments.tagging.spans import Untaught, is_same
+from skillyard_server.arguments.tagging.samples import Sample, values_at
+from skillyard_server.arguments.tagging.spans import Baseline, is_same
 from skillyard_server.arguments.vocabulary import cue
 
 # How many rows it takes to show a habit.
@@ -36,20 +36,20 @@ class Habits(BaseModel):
     """Arguments that a text may hold, as the remark 3号机漏油 holds the device."""
 
     @classmethod
-    def of(cls, rows: Sequence[tuple[Lesson, Untaught]], normalize: Normalizer) -> Self:
+    def of(cls, rows: Sequence[tuple[Sample, Baseline]], normalize: Normalizer) -> Self:
         misses: dict[bool, Counter[str]] = defaultdict(Counter)
         idle, optional = Counter[str](), Counter[str]()
-        for lesson, untaught in rows:
-            text, stated = lesson.said.text, lesson.row.arguments
-            guesses = [offer for offer in untaught.guessed.settled if offer.guessed]
-            for offer in [*standing(untaught.parsed, cls()), *guesses]:
+        for sample, baseline in rows:
+            text, stated = sample.said.text, sample.row.arguments
+            guesses = [offer for offer in baseline.guessed.settled if offer.guessed]
+            for offer in [*firm_offers(baseline.parsed, cls()), *guesses]:
                 for own, value in offer.values.items():
                     right = any(is_same(value, v, normalize) for v in values_at(stated, own.path))
                     misses[offer.guessed][own.name] += -1 if right else 1
-            for span in _loose(untaught.parsed) if not lesson.unfound else ():
-                used = any(overlap(span, tagged) for tagged in lesson.spans)
+            for span in _loose(baseline.parsed) if not sample.unfound else ():
+                used = any(overlap(span, tagged) for tagged in sample.spans)
                 idle[text[slice(*span)]] += -1 if used else 1
-            targets = [own for own in lesson.form.fields if own.is_target]
+            targets = [own for own in sample.form.fields if own.is_target]
             if not any(values_at(stated, own.path) for own in targets):
                 optional.update(own.name for own in targets)
 
@@ -61,20 +61,20 @@ class Habits(BaseModel):
             misguessed=shown(misses[True]),
             idle=shown(idle),
             optional=shown(optional),
-            nested=sorted({name for lesson, _ in rows for name in lesson.nested}),
+            nested=sorted({name for sample, _ in rows for name in sample.nested}),
         )
 
 
 def habits_by_skill(
-    rows: Sequence[tuple[Lesson, Untaught]], normalize: Normalizer
+    rows: Sequence[tuple[Sample, Baseline]], normalize: Normalizer
 ) -> dict[str, Habits]:
-    by_skill: dict[str, list[tuple[Lesson, Untaught]]] = defaultdict(list)
+    by_skill: dict[str, list[tuple[Sample, Baseline]]] = defaultdict(list)
     for row in rows:
         by_skill[str(row[0].row.skill)].append(row)
     return {skill: Habits.of(own, normalize) for skill, own in by_skill.items()}
 
 
-def standing(parsed: Reading, habits: Habits) -> list[Offer]:
+def firm_offers(parsed: Reading, habits: Habits) -> list[Offer]:
     """What the tagger may not change: one field's value, or the reason why it has none."""
     counts = Counter(own for offer in parsed.settled for own in offer.values)
     return [
@@ -88,7 +88,7 @@ def standing(parsed: Reading, habits: Habits) -> list[Offer]:
 
 
 def merged(
-    untaught: Untaught,
+    baseline: Baseline,
     firm: Sequence[Offer],
     found: Mapping[Span, Field],
     implied: Sequence[Offer],
@@ -96,15 +96,15 @@ def merged(
     habits: Habits,
 ) -> Reading:
     """A value that a parser noticed and nothing took stays in the reading, to be asked about."""
-    parsed, text = untaught.parsed, untaught.parsed.said.text
+    parsed, text = baseline.parsed, baseline.parsed.said.text
     shared = [o.span for o in parsed.found if sum(overlap(o.span, span) for span in found) > 1]
     offers = [
-        untaught.offer_at(own, span, alone=not any(overlap(span, each) for each in shared))
+        baseline.offer_at(own, span, alone=not any(overlap(span, each) for each in shared))
         for span, own in found.items()
     ]
     offers += [
         offer
-        for offer in untaught.guessed.settled
+        for offer in baseline.guessed.settled
         if offer.guessed and not any(overlap(offer.span, o.span) for o in (*firm, *offers))
         if not any(own in taught or own.name in habits.misguessed for own in offer.values)
     ]

@@ -19,7 +19,7 @@ from skillyard_server.arguments.tagging.words import WORD
 
 
 @dataclass(frozen=True)
-class Untaught:
+class Baseline:
     """What is made of a sentence with no rows."""
 
     parsed: Reading

@@ -17,9 +17,9 @@ from skillyard_server.arguments.fields import Field, Form
 from skillyard_server.arguments.offers import Offer
 from skillyard_server.arguments.reading import Reading
 from skillyard_server.arguments.tagging.decoding import NEVER, decode, span_scores
-from skillyard_server.arguments.tagging.lessons import Tag, can_be_implied, digest
-from skillyard_server.arguments.tagging.merging import Habits, merged, standing
-from skillyard_server.arguments.tagging.spans import Untaught, is_copied
+from skillyard_server.arguments.tagging.merging import Habits, firm_offers, merged
+from skillyard_server.arguments.tagging.samples import Tag, can_be_implied, digest
+from skillyard_server.arguments.tagging.spans import Baseline, is_copied
 from skillyard_server.arguments.tagging.words import WORD, Words
 from skillyard_server.arguments.vocabulary import cue
 from skillyard_server.models.tagger_network import Indices, Weights, label_scores
@@ -29,7 +29,7 @@ _TEMPERATURE = 2.0
 _SECONDED = 1.0  # What a span gains by being the schema's guess too.
 _SURE = 1e-4
 _WRONG_CALLS = 0.12
-_UNTAUGHT = 0.05  # The share of doubt for a text, by each strange word.
+_UNSEEN_WORD = 0.05  # The share of doubt for a text, by each strange word.
 
 
 class Learned(BaseModel):
@@ -107,26 +107,26 @@ class Tagger:
     def reads(self, skill: str, sentence: str) -> bool:
         return skill in self._skills or digest(skill, sentence) in self._sentences
 
-    def read(self, skill: Skill, untaught: Untaught, words: Words) -> Reading:
-        tagged = self.tag(skill, untaught, words)
+    def read(self, skill: Skill, baseline: Baseline, words: Words) -> Reading:
+        tagged = self.tag(skill, baseline, words)
         trust = 1 / (1 + math.exp(-np.dot(self.learned.calibration, tagged.evidence)))
         shares = tagged.reading.doubts
         total = sum(shares.values())
         doubts = {own: 1 - trust ** (share / total) for own, share in shares.items()}
         return replace(tagged.reading, doubts=doubts)
 
-    def tag(self, skill: Skill, untaught: Untaught, words: Words) -> Tagged:
-        form = untaught.parsed.form
+    def tag(self, skill: Skill, baseline: Baseline, words: Words) -> Tagged:
+        form = baseline.parsed.form
         tags, rows = self.tags_of(form)
         habits = self.learned.habits_of(skill)
-        firm = standing(untaught.parsed, habits)
+        firm = firm_offers(baseline.parsed, habits)
         taken = {own for offer in firm for own in offer.values if not own.parameter.repeated}
         scores, wholes = label_scores(self.networks, words.states, self.features_of(words), rows)
 
         spanned = [at for at, (own, tag) in enumerate(tags) if not (tag.value or own in taken)]
         fields = [tags[at][0] for at in spanned]
         spans = span_scores(scores[:, spanned] / _TEMPERATURE)
-        _weigh(spans, fields, words, firm, untaught.guessed.settled, self.learned.habits.nested)
+        _weigh(spans, fields, words, firm, baseline.guessed.settled, self.learned.habits.nested)
         best = decode(spans, [own.parameter.repeated for own in fields])
         found = {
             (int(words.spans[first, 0]), int(words.spans[last, 1])): fields[label]
@@ -141,9 +141,9 @@ class Tagger:
 
         doubts = dict(zip(fields, best.doubts.tolist(), strict=True))
         doubts |= {own: doubts.get(own, 0) + 1 - chance for own, chance in chances.items()}
-        reading = merged(untaught, firm, found, implied, {own for own, _ in tags}, habits)
+        reading = merged(baseline, firm, found, implied, {own for own, _ in tags}, habits)
         guesses = {own for offer in reading.settled if offer.guessed for own in offer.values}
-        kept = {own: untaught.guessed.doubts.get(own, 0) for own in guesses - doubts.keys()}
+        kept = {own: baseline.guessed.doubts.get(own, 0) for own in guesses - doubts.keys()}
         chance = math.exp(best.log_chance) * math.prod(chances.values())
         chance = min(max(chance * math.prod(1 - d for d in kept.values()), _SURE), 1 - _SURE)
         doubts = {own: max(doubt, _SURE) for own, doubt in (doubts | kept).items()}
@@ -154,8 +154,8 @@ class Tagger:
             left = {word for word in WORD.findall(rest) if word.isalnum()} - self._wording
             strange = len(left.difference(WORD.findall(form.wording)))
             empty = [own for own in texts if not _has(reading, own)]
-            likeliest = max(empty or texts, key=lambda own: doubts.get(own, _UNTAUGHT))
-            doubts[likeliest] = doubts.get(likeliest, _SURE) + _UNTAUGHT * strange
+            likeliest = max(empty or texts, key=lambda own: doubts.get(own, _UNSEEN_WORD))
+            doubts[likeliest] = doubts.get(likeliest, _SURE) + _UNSEEN_WORD * strange
         evidence = 1.0, math.log(chance / (1 - chance)), math.log1p(strange)
         return Tagged(replace(reading, doubts=doubts), evidence)
 

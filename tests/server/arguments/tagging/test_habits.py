@@ -1,8 +1,8 @@
 from datetime import UTC, datetime
 
-from skillyard_server.arguments.tagging.lessons import lesson_of
 from skillyard_server.arguments.tagging.merging import Habits, habits_by_skill
-from skillyard_server.arguments.tagging.spans import Untaught
+from skillyard_server.arguments.tagging.samples import sample_of
+from skillyard_server.arguments.tagging.spans import Baseline
 from skillyard_server.arguments.tagging.tagger import Learned
 from skillyard_server.labels import Label
 from skillyard_server.release.preprocessor import Preprocessor
@@ -24,8 +24,8 @@ def test_one_skills_rows_teach_no_other_to_ignore_a_time_or_its_target(tmp_path)
         Label("给药房断电", "cut_power", {"room": "药房"}),
     ]:
         skill = pack.entries[row.skill].skill
-        untaught = Untaught.of(preprocessor.extractor, skill, row.text, datetime.now(UTC))
-        rows.append((lesson_of(row, untaught, preprocessor.normalize), untaught))
+        baseline = Baseline.of(preprocessor.extractor, skill, row.text, datetime.now(UTC))
+        rows.append((sample_of(row, baseline, preprocessor.normalize), baseline))
     learned = Learned(
         rows=[],
         habits=Habits.of(rows, preprocessor.normalize),

@@ -14,7 +14,7 @@ from skillyard.text.normalize import Normalizer
 from skillyard.text.sentence import Span, overlap
 from skillyard_protos.values import from_value
 from skillyard_server.arguments.fields import Field, Form, Kind
-from skillyard_server.arguments.tagging.spans import Untaught, is_copied
+from skillyard_server.arguments.tagging.spans import Baseline, is_copied
 from skillyard_server.arguments.tagging.words import WORD
 from skillyard_server.labels import Label
 from skillyard_skills.pack.validation import check
@@ -31,7 +31,7 @@ class Tag(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Lesson:
+class Sample:
     row: Label
     form: Form
     said: Aligned
@@ -43,8 +43,8 @@ class Lesson:
     nested: Sequence[str] = ()
     """The arguments whose words belong to another's value too."""
     implied: frozenset[Tag] = frozenset()
-    sources: Sequence["Lesson"] = ()
-    """For a variant, the lessons that its words come from."""
+    sources: Sequence["Sample"] = ()
+    """For a variant, the samples that its words come from."""
 
     @property
     def unfound(self) -> list[str]:
@@ -68,10 +68,10 @@ def digest(*parts: object) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:12]
 
 
-def lesson_of(row: Label, untaught: Untaught, normalize: Normalizer) -> Lesson:
-    form, arguments = untaught.parsed.form, row.arguments or {}
+def sample_of(row: Label, baseline: Baseline, normalize: Normalizer) -> Sample:
+    form, arguments = baseline.parsed.form, row.arguments or {}
     stated = [(f, value) for f in form.fields for value in values_at(arguments, f.path)]
-    places = [untaught.places_of(f, value, normalize) for f, value in stated]
+    places = [baseline.places_of(f, value, normalize) for f, value in stated]
     spans: dict[Span, Field] = {}
     unsaid, nested = [], []
     # The longest first: the 灯 of a row that also has 台灯 is somewhere else.
@@ -83,26 +83,26 @@ def lesson_of(row: Label, untaught: Untaught, normalize: Normalizer) -> Lesson:
         elif value != from_value(own.parameter.rules.default_value):
             unsaid.append((own, value))
     strays = sorted(arguments.keys() - {parameter.name for parameter in form.parameters})
-    return Lesson(
-        row, form, untaught.parsed.said, dict(sorted(spans.items())), unsaid, strays, nested
+    return Sample(
+        row, form, baseline.parsed.said, dict(sorted(spans.items())), unsaid, strays, nested
     )
 
 
-def with_implied(lessons: Sequence[Lesson]) -> list[Lesson]:
+def with_implied(samples: Sequence[Sample]) -> list[Sample]:
     """A value that is not in its text is a slip, unless it recurs or its like is seldom said."""
     sentences: dict[Tag | str, set[str]] = defaultdict(set)
-    for lesson in lessons:
-        for tag in _may_imply(lesson):
+    for sample in samples:
+        for tag in _may_imply(sample):
             for key in (tag, tag.name):
-                sentences[key].add(lesson.said.text)
-    said = Counter(own.name for lesson in lessons for own in lesson.spans.values())
+                sentences[key].add(sample.said.text)
+    said = Counter(own.name for sample in samples for own in sample.spans.values())
 
     def is_implied(tag: Tag) -> bool:
         seldom_said = len(sentences[tag.name]) >= max(said[tag.name], _IMPLIED_BY)
         return seldom_said or len(sentences[tag]) >= _IMPLIED_BY
 
     return [
-        replace(each, implied=frozenset(filter(is_implied, _may_imply(each)))) for each in lessons
+        replace(each, implied=frozenset(filter(is_implied, _may_imply(each)))) for each in samples
     ]
 
 
@@ -115,38 +115,38 @@ def can_be_implied(field: Field, value: Any) -> bool:
 
 
 def variants(
-    lessons: Sequence[Lesson], donors: Sequence[Lesson], count: int, normalize: Normalizer
-) -> Iterator[Lesson]:
+    samples: Sequence[Sample], donors: Sequence[Sample], count: int, normalize: Normalizer
+) -> Iterator[Sample]:
     """Sentences with the values of others, so that a value is known by its place too."""
     rng = random.Random(0)
-    pools: dict[object, dict[str, Lesson]] = defaultdict(dict)
+    pools: dict[object, dict[str, Sample]] = defaultdict(dict)
     for donor in donors:
         for span, own in donor.spans.items():
             for key in _pools(donor, own):
                 pools[key].setdefault(donor.said.said(*span), donor)
     listed = {key: list(pool.items()) for key, pool in pools.items()}
-    usable = [lesson for lesson in lessons if lesson.spans and not lesson.unfound]
-    seen = {(lesson.row.skill, lesson.said.original) for lesson in donors}
-    for lesson in islice(cycle(usable), count):
-        text, at, places, sources = "", 0, {}, [lesson]
-        for span, own in lesson.spans.items():
-            start, end = lesson.said.source(*span)
-            value, donor = rng.choice(listed[rng.choice(_pools(lesson, own))])
-            text += lesson.said.original[at:start]
+    usable = [sample for sample in samples if sample.spans and not sample.unfound]
+    seen = {(sample.row.skill, sample.said.original) for sample in donors}
+    for sample in islice(cycle(usable), count):
+        text, at, places, sources = "", 0, {}, [sample]
+        for span, own in sample.spans.items():
+            start, end = sample.said.source(*span)
+            value, donor = rng.choice(listed[rng.choice(_pools(sample, own))])
+            text += sample.said.original[at:start]
             places[len(text), len(text) + len(value)] = own
             text, at = text + value, end
             sources.append(donor)
-        text += lesson.said.original[at:]
-        if (lesson.row.skill, text) not in seen:
-            seen.add((lesson.row.skill, text))
+        text += sample.said.original[at:]
+        if (sample.row.skill, text) not in seen:
+            seen.add((sample.row.skill, text))
             said = normalize.aligned(text)
             spans = {said.target(*place): own for place, own in places.items()}
-            yield replace(lesson, said=said, spans=spans, sources=sources)
+            yield replace(sample, said=said, spans=spans, sources=sources)
 
 
-def _pools(lesson: Lesson, own: Field) -> list[object]:
+def _pools(sample: Sample, own: Field) -> list[object]:
     """Arguments of one name hold alike text. Typed values differ from skill to skill."""
-    alike = own.name, lesson.row.skill, lesson.implied
+    alike = own.name, sample.row.skill, sample.implied
     return [alike, own.name] if is_copied(own) else [alike]
 
 
@@ -159,8 +159,8 @@ def values_at(value: Any, path: Sequence[str]) -> list[Any]:
     return values_at(value.get(path[0]), path[1:]) if isinstance(value, Mapping) else []
 
 
-def _may_imply(lesson: Lesson) -> Iterator[Tag]:
-    return (tag_for(own, value) for own, value in lesson.unsaid if can_be_implied(own, value))
+def _may_imply(sample: Sample) -> Iterator[Tag]:
+    return (tag_for(own, value) for own, value in sample.unsaid if can_be_implied(own, value))
 
 
 def _longest_first(entry: tuple[object, Sequence[Span]]) -> int:
