@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Mapping
+from copy import deepcopy
 from dataclasses import replace
 
 from skillyard.dialogue import context
@@ -55,18 +56,16 @@ class Pipeline:
         return next((each.skills for each in self._catalogs if each.about.release == release), {})
 
     async def handle(self, request: pb.HandleRequest, timeout: float) -> pb.HandleResponse:
-        deadline, identified = Deadline(timeout), pb.HandleRequest()
-        identified.CopyFrom(request)
+        deadline, identified = Deadline(timeout), deepcopy(request)
         identified.trace_id = trace_id(request.trace_id)
-        turn = Turn(
-            self._backend, await self.catalog(deadline, request.caller), deadline, identified
-        )
-        check_request(request, turn.catalog.about.max_text_length)
+        catalog = await self.catalog(deadline, request.caller)
+        turn = Turn(self._backend, catalog, deadline, identified)
+        check_request(request, catalog.about.max_text_length)
         if request.request_id and not request.route_only:
             # A faulty request must not be kept as the first.
-            check_text(request.text, turn.catalog.about.max_text_length)
+            check_text(request.text, catalog.about.max_text_length)
             if request.skill:
-                turn.catalog.skill(request.skill)
+                catalog.skill(request.skill)
             return await handle_once(turn, self._traced)
         return await self._traced(turn)
 

@@ -15,7 +15,7 @@ _OPENING = re.compile(r"[a-z]+|.")
 def without_dictation(
     clause: Clause, found: pb.ExtractArgumentsResponse, skill: Skill, catalog: Catalog
 ) -> str:
-    """The wording, without the markers of a guessed text that follows the skill's own words."""
+    """The server's `wording`, also without the markers of a guess after the skill's own words."""
     text, wording = clause.text, found.wording or clause.text
     guessed = sorted(
         (span.start, span.end)

@@ -53,7 +53,8 @@ def _explanation(last: pb.Command, turn: Turn, words: Wording) -> str:
     listed, sure = words.say("or").join(ranked), f"{last.confidence:.0%}"
     parts = [words.say("ranking", ranked=listed, confidence=sure)] if ranked else []
     decision = words.say(f"decision.{enum_name(pb.Decision, last.decision)}")
-    parts.append(words.say("because", decision=decision, reason=_reason(last, words)))
+    reason = words.say(f"reason.{enum_name(pb.Reason, last.reason or pb.REASON_CONFIDENCE)}")
+    parts.append(words.say("because", decision=decision, reason=reason))
     for parameter in known[last.skill].inputs if last.skill in known else ():
         if source := last.sources.get(parameter.name):
             quoted = words.say("or").join(span.text for span in source.spans)
@@ -61,7 +62,3 @@ def _explanation(last: pb.Command, turn: Turn, words: Wording) -> str:
             origin = f"origin.{'implied' if implied else enum_name(pb.Origin, source.origin)}"
             parts.append(words.say(origin, label=words.label(parameter), words=quoted))
     return words.say("explanation", text=last.text, parts=words.say("between").join(parts))
-
-
-def _reason(command: pb.Command, words: Wording) -> str:
-    return words.say(f"reason.{enum_name(pb.Reason, command.reason or pb.REASON_CONFIDENCE)}")
