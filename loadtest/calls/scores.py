@@ -7,9 +7,11 @@ from loadtest.baselines.crf import Crf, share_of_spans
 from loadtest.calls.routed import Answer
 from loadtest.calls.sets import Trial
 from loadtest.routing.figures import figures_of
-from skillyard_server.evaluation.calls import ACTING, are_accepted
+from skillyard_server.evaluation.calls import are_accepted
 from skillyard_server.labels import Label
 
+# The call runs, or is put up for a yes, with no other question.
+_ACTING = ("execute", "execute_logged", "confirm")
 _SPANS_FOR_A_CRF = 0.9
 
 
@@ -32,7 +34,7 @@ def scores_of(trial: Trial, answers: Sequence[Answer]) -> Scores:
         and are_accepted(truth.accepted, answer.arguments, trial.defaults.get(truth.skill, {}))
         for truth, answer in zip(trial.test, answers, strict=True)
     ]
-    acted = [right for right, each in zip(exact, answers, strict=True) if each.decision in ACTING]
+    acted = [right for right, each in zip(exact, answers, strict=True) if each.decision in _ACTING]
     in_scope = sum(truth.skill is not None for truth in trial.test)
     labels, sure = [Label(t.text, t.skill) for t in trial.test], [a.confidence for a in answers]
     ranking = figures_of(labels, [answer.first for answer in answers], sure, sure)

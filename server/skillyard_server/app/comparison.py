@@ -4,11 +4,12 @@ from collections.abc import Mapping, Sequence
 
 from skillyard_protos.v1.comparison_pb2 import Comparison
 from skillyard_server.app.engine import free_models, start_engine
-from skillyard_server.evaluation.cases import Case
-from skillyard_server.evaluation.regress.breaking_changes import lost_identities
+from skillyard_server.evaluation.cases import Case, gate_cases
+from skillyard_server.evaluation.outcome import Outcome
+from skillyard_server.evaluation.regress.breaking_changes import breaking_changes
 from skillyard_server.evaluation.regress.comparison import compare
 from skillyard_server.evaluation.regress.gate import Gate
-from skillyard_server.evaluation.runner import Take, gate_cases, rehearse
+from skillyard_server.evaluation.runner import run_on_releases
 from skillyard_server.labels import Label
 from skillyard_server.observability.progress import Progress
 from skillyard_server.release.calibration import Calibration
@@ -28,10 +29,12 @@ async def compare_draft(
     """`models` are the settings that the draft changes."""
     if models:
         cases = gate_cases(old, new, rows)
-        before = await takes_with(old, settings, None, cases, progress)
-        after = await takes_with(new, settings.model_copy(update=models), None, cases, progress)
-        comparison = compare(before, after)
-        comparison.regressions.extend(lost_identities(old, new))
+        before = await outcomes_with_models(old, settings, None, cases, progress)
+        after = await outcomes_with_models(
+            new, settings.model_copy(update=models), None, cases, progress
+        )
+        comparison = compare(before, after, old, new)
+        comparison.regressions.extend(breaking_changes(old, new))
         return comparison
     async with start_engine(old, settings, executing=False, progress=progress) as engine:
         served = engine.release  # Publishing keeps its fit too.
@@ -39,21 +42,21 @@ async def compare_draft(
         return (await Gate(engine, settings, progress).judge(served, draft, rows)).comparison
 
 
-async def takes_with(
+async def outcomes_with_models(
     pack: Pack,
     settings: Settings,
     stored: Calibration | None,
     cases: Sequence[Case],
     progress: Progress,
     fitted: Fitted | None = None,
-) -> list[Take]:
+) -> list[Outcome]:
     """Loads the models of `settings` for the purpose, and frees their memory again."""
     if not cases:
         return []
     async with start_engine(
         pack, settings, executing=False, stored=stored, fitted=fitted, progress=progress
     ) as engine:
-        (takes,) = await rehearse(engine, [engine.release], cases, progress)
+        (outcomes,) = await run_on_releases(engine, [engine.release], cases, progress)
     del engine
     await free_models()
-    return takes
+    return outcomes

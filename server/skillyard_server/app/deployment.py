@@ -10,13 +10,15 @@ from typing import TYPE_CHECKING
 from skillyard.errors import ConflictError, InvalidRequestError
 from skillyard_protos.v1 import registry_pb2 as pb
 from skillyard_protos.v1.comparison_pb2 import Comparison
-from skillyard_server.app.comparison import takes_with
+from skillyard_server.app.comparison import outcomes_with_models
 from skillyard_server.app.engine import start_engine
 from skillyard_server.app.executor_process import executor_process, initial_releases
 from skillyard_server.app.folder_gate import gate_folder_edits
+from skillyard_server.evaluation.cases import gate_cases
+from skillyard_server.evaluation.outcome import Outcome
 from skillyard_server.evaluation.regress.comparison import compare, summary_of
 from skillyard_server.evaluation.regress.rendering import regressions_text
-from skillyard_server.evaluation.runner import Take, gate_cases, rehearse
+from skillyard_server.evaluation.runner import run_on_releases
 from skillyard_server.feedback.history import history_of
 from skillyard_server.labels import Label
 from skillyard_server.models.hub import ModelError
@@ -161,7 +163,7 @@ def _changes_models(joined: Joined, settings: Settings) -> bool:
 
 async def _with_the_old_models(
     site: Site, joined: Joined, settings: Settings, progress: Progress
-) -> list[Take]:
+) -> list[Outcome]:
     """They are unloaded before the new ones load, since one GPU may not hold both."""
     if not (joined.stable and _changes_models(joined, settings)):
         return []
@@ -170,7 +172,7 @@ async def _with_the_old_models(
     history = history_of(site)
     cases = gate_cases(pack, pack, history.rows(pack.entries), history.traffic())
     try:
-        return await takes_with(
+        return await outcomes_with_models(
             pack, old, joined.stable.calibration, cases, progress, joined.stable.fitted
         )
     except ModelError as error:
@@ -185,13 +187,13 @@ def store_first_release(registry: Registry, folder: Pack, author: str) -> None:
 
 
 async def _gated(
-    engine: "Engine", before: list[Take], override: str, progress: Progress
+    engine: "Engine", before: list[Outcome], override: str, progress: Progress
 ) -> pb.Release:
     about = pb.Release(action="models", note=engine.inference.name)
     if not before:
         return about
-    (after,) = await rehearse(engine, [engine.release], [take.case for take in before], progress)
-    comparison = compare(before, after)
+    (after,) = await run_on_releases(engine, [engine.release], [o.case for o in before], progress)
+    comparison = compare(before, after, engine.release.pack, engine.release.pack)
     if comparison.regressions and not override:
         worst = regressions_text(comparison)
         raise InvalidRequestError(

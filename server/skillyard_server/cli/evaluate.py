@@ -16,12 +16,13 @@ from skillyard_server.cli.command import MODELS, PACK, ROWS, command
 from skillyard_server.cli.flags import AsJson, Roles
 from skillyard_server.cli.output import show, show_json
 from skillyard_server.cli.terminal import status
-from skillyard_server.evaluation.cases import Case, card_tests, outcomes_of, stated_examples
+from skillyard_server.evaluation.cases import Case, card_tests, stated_examples
 from skillyard_server.evaluation.eval.dialogues import play
 from skillyard_server.evaluation.eval.rendering import as_html, as_text
 from skillyard_server.evaluation.eval.report import Report, report_of
 from skillyard_server.evaluation.eval.scripts import script_of
 from skillyard_server.evaluation.retries import ROW_TIMEOUT
+from skillyard_server.evaluation.runner import Target, run_cases
 from skillyard_server.labels import read_labels
 
 
@@ -69,7 +70,8 @@ async def _report(
         cases = _cases(file, skills, sys.maxsize)
     seen = [text for skill in skills for text in skill.card.examples]
     seen += [label.text for label in source.labels]
-    return report_of(await outcomes_of(client, cases, status.progress), seen)
+    (outcomes,) = await run_cases([Target(client)], cases, status.progress)
+    return report_of(outcomes, seen)
 
 
 def _local_cases(source: Source, file: Path | None) -> list[Case]:

@@ -12,8 +12,9 @@ from skillyard import AsyncClient, Command, InvalidRequestError
 from skillyard_server.app.source import Source
 from skillyard_server.cli.command import MODELS, PACK, ROWS, command
 from skillyard_server.cli.flags import Chosen, Roles
+from skillyard_server.cli.output import show
 from skillyard_server.cli.terminal import status
-from skillyard_server.evaluation.retries import ROW_TIMEOUT, ROWS_AT_ONCE, route_with_retries
+from skillyard_server.evaluation.retries import ROW_TIMEOUT, ROWS_AT_ONCE, retry_when_overloaded
 from skillyard_server.labels import lines_of, parse_row
 from skillyard_server.labels.now import parse_now
 from skillyard_server.observability.progress import in_order
@@ -38,11 +39,7 @@ async def route(
     ) as client:
         done = 0
         async for row in in_order(partial(_routed, client, skill, moment), lines, ROWS_AT_ONCE):
-            # A lone surrogate in a row's text has no UTF-8 form, and stays a JSON escape.
-            print(
-                json.dumps(row, ensure_ascii=False).encode(errors="backslashreplace").decode(),
-                flush=True,
-            )
+            show(json.dumps(row, ensure_ascii=False))
             done += 1
             status.progress("Routing", done, len(lines))
     return 0
@@ -55,9 +52,8 @@ async def _routed(
     try:
         row = parse_row(line)
         text = row["text"]
-        result = await route_with_retries(
-            client, text, skill, parse_now(row["now"]) if row.get("now") else now
-        )
+        moment = parse_now(row["now"]) if row.get("now") else now
+        result = await retry_when_overloaded(client.route)(text, skill=skill, now=moment)
     except InvalidRequestError as error:
         nothing: dict[str, Any] = {
             "skill": None,

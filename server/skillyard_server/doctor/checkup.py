@@ -5,9 +5,11 @@ import asyncio
 from skillyard_protos.v1 import doctor_pb2 as pb
 from skillyard_server.doctor import machinery, routing
 from skillyard_server.doctor.faults import Fault, words
+from skillyard_server.evaluation.cases import cases_of
 from skillyard_server.evaluation.metrics import calibration_error, reliability
+from skillyard_server.evaluation.outcome import Outcome
 from skillyard_server.evaluation.regress.comparison import figures_of, skill_pairs
-from skillyard_server.evaluation.runner import Take, cases_of, rehearse
+from skillyard_server.evaluation.runner import run_on_releases
 from skillyard_server.feedback.store import FeedbackStore
 from skillyard_server.registry.deployment import Deployment
 from skillyard_server.storage.database import StorageError
@@ -25,7 +27,7 @@ async def diagnose(
         "freshness": [fault async for fault in machinery.freshness(deployment)],
     }
     if all(fault.advice for fault in found["models"]):
-        takes = [take for take in await _takes(deployment) if not take.case.example]
+        outcomes = [o for o in await _outcomes(deployment) if not o.case.example]
         for check in (
             routing.accuracy,
             routing.reach,
@@ -33,7 +35,7 @@ async def diagnose(
             routing.mistakes,
         ):
             try:
-                found[check.__name__] = [fault async for fault in check(deployment, takes)]
+                found[check.__name__] = [fault async for fault in check(deployment, outcomes)]
             except StorageError as error:
                 found["storage"] = [Fault("storage", dict(error=error))]
     faults = sorted((f for own in found.values() for f in own), key=lambda fault: fault.advice)
@@ -45,13 +47,13 @@ async def diagnose(
 
 
 async def evaluate(deployment: Deployment) -> pb.EvaluateResponse:
-    takes = await _takes(deployment)
-    labelled = [take for take in takes if not (take.case.negative or take.case.example)]
-    confidences, right = [t.command.confidence for t in labelled], [t.hit for t in labelled]
-    missed = (take for take in labelled if take.is_task and not take.hit)
+    outcomes = await _outcomes(deployment)
+    labelled = [o for o in outcomes if not (o.case.negative or o.case.example)]
+    confidences, right = [o.command.confidence for o in labelled], [o.hit for o in labelled]
+    missed = (o for o in labelled if o.case.is_task and not o.hit)
     return pb.EvaluateResponse(
-        figures=figures_of(takes),
-        confusions=skill_pairs((str(t.case.skill), t.first, t.case.text) for t in missed),
+        figures=figures_of(outcomes),
+        confusions=skill_pairs((str(o.case.skill), o.first, o.case.text) for o in missed),
         reliability=[
             pb.ReliabilityBin(count=each.count, confidence=each.confidence, accuracy=each.accuracy)
             for each in reliability(confidences, right)
@@ -60,11 +62,11 @@ async def evaluate(deployment: Deployment) -> pb.EvaluateResponse:
     )
 
 
-async def _takes(deployment: Deployment) -> list[Take]:
+async def _outcomes(deployment: Deployment) -> list[Outcome]:
     """A skill that was switched off was meant to stop working."""
     release = deployment.engine.release
     history = await asyncio.to_thread(
         FeedbackStore(deployment.registry).history, release.pack.entries
     )
     cases = [c for c in cases_of([release.pack], history) if c.skill not in release.pack.disabled]
-    return (await rehearse(deployment.engine, [release], cases, deployment.progress))[0]
+    return (await run_on_releases(deployment.engine, [release], cases, deployment.progress))[0]

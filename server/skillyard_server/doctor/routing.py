@@ -1,4 +1,4 @@
-"""Checks of how well sentences are routed. `takes` are the stable release's on labelled ones."""
+"""Checks of how well sentences are routed. `outcomes` are the stable release's."""
 
 import asyncio
 from collections import Counter, defaultdict
@@ -9,8 +9,9 @@ from skillyard_protos.v1.router_pb2 import DECISION_CLARIFY
 from skillyard_protos.v1.trace_pb2 import SearchTracesRequest
 from skillyard_server.doctor.faults import Fault
 from skillyard_server.evaluation.cases import Case
+from skillyard_server.evaluation.outcome import Outcome
 from skillyard_server.evaluation.regress.comparison import compare, skill_pairs
-from skillyard_server.evaluation.runner import Take, rehearse
+from skillyard_server.evaluation.runner import run_on_releases
 from skillyard_server.feedback.store import PENDING, FeedbackStore
 from skillyard_server.registry.deployment import Deployment
 from skillyard_server.registry.tokens import Tokens
@@ -24,7 +25,7 @@ _FEW_MISTAKES = 0.02
 _NAMED = 8
 
 
-async def accuracy(deployment: Deployment, takes: Sequence[Take]) -> AsyncIterator[Fault]:
+async def accuracy(deployment: Deployment, outcomes: Sequence[Outcome]) -> AsyncIterator[Fault]:
     """Goes back release by release, until one did better than the stable one does."""
     about = deployment.registry.about
     later = await asyncio.to_thread(about, deployment.state.stable)
@@ -35,8 +36,8 @@ async def accuracy(deployment: Deployment, takes: Sequence[Take]) -> AsyncIterat
             earlier = await deployment.release(later.parent)
         except InvalidRequestError:  # It no longer fits the folder.
             return
-        (before,) = await rehearse(deployment.engine, [earlier], [take.case for take in takes])
-        comparison = compare(before, takes)
+        (before,) = await run_on_releases(deployment.engine, [earlier], [o.case for o in outcomes])
+        comparison = compare(before, outcomes, earlier.pack, deployment.engine.release.pack)
         broken = [
             change for change in comparison.changes if change.verdict in ("broken", "slipped")
         ]
@@ -51,7 +52,7 @@ async def accuracy(deployment: Deployment, takes: Sequence[Take]) -> AsyncIterat
         later = await asyncio.to_thread(about, later.parent)
 
 
-async def reach(deployment: Deployment, takes: Sequence[Take]) -> AsyncIterator[Fault]:
+async def reach(deployment: Deployment, outcomes: Sequence[Outcome]) -> AsyncIterator[Fault]:
     release = deployment.engine.release
     issued = await asyncio.to_thread(Tokens(deployment.registry).listed)
     pack = release.pack
@@ -63,12 +64,12 @@ async def reach(deployment: Deployment, takes: Sequence[Take]) -> AsyncIterator[
         reason = next(filter(None, map(anyone.bars, pack.parts(skill))))
         yield Fault("out_of_reach", dict(skill=skill, reason=reason), advice=True)
 
-    tested = {take.case.skill for take in takes if take.is_task}
+    tested = {o.case.skill for o in outcomes if o.case.is_task}
     untested = [Case(t, s.id) for s in pack.skills if s.id not in tested for t in s.card.examples]
     chosen = defaultdict[str, Counter[str]](Counter)
-    for take in (*takes, *(await rehearse(deployment.engine, [release], untested))[0]):
-        if take.is_task and take.case.skill not in barred:
-            chosen[str(take.case.skill)][take.chosen] += 1
+    for outcome in (*outcomes, *(await run_on_releases(deployment.engine, [release], untested))[0]):
+        if outcome.case.is_task and outcome.case.skill not in barred:
+            chosen[str(outcome.case.skill)][outcome.chosen] += 1
     never = {skill: own for skill, own in chosen.items() if skill not in own}
     for skill, own in sorted(never.items()):
         rival = own.most_common(1)[0][0] or None
@@ -85,7 +86,7 @@ async def reach(deployment: Deployment, takes: Sequence[Take]) -> AsyncIterator[
         )
 
 
-async def clarifications(deployment: Deployment, _: Sequence[Take]) -> AsyncIterator[Fault]:
+async def clarifications(deployment: Deployment, _: Sequence[Outcome]) -> AsyncIterator[Fault]:
     search = SearchTracesRequest(release=deployment.state.stable, page_size=_TRACES)
     traces = await asyncio.to_thread(TraceStore(deployment.site.traces_db).whole, search)
     commands = [trace.response.commands[0] for trace in traces if is_routed(trace)]
@@ -101,16 +102,16 @@ async def clarifications(deployment: Deployment, _: Sequence[Take]) -> AsyncIter
         yield Fault("low_confidence", dict(share=share))
 
 
-async def mistakes(deployment: Deployment, takes: Sequence[Take]) -> AsyncIterator[Fault]:
+async def mistakes(deployment: Deployment, outcomes: Sequence[Outcome]) -> AsyncIterator[Fault]:
     bound = deployment.engine.release.thresholds.execute
-    sure = [t for t in takes if t.command.confidence >= bound]
-    if wrong := [take for take in sure if take.chosen and not take.passes]:
-        wanted = (str(take.case.skill) if take.is_task else "" for take in wrong)
+    sure = [o for o in outcomes if o.command.confidence >= bound]
+    if wrong := [o for o in sure if o.chosen and not o.passes]:
+        wanted = (str(o.case.skill) if o.case.is_task else "" for o in wrong)
         pair, *_ = skill_pairs(
-            (w, t.chosen, t.case.text) for w, t in zip(wanted, wrong, strict=True)
+            (w, o.chosen, o.case.text) for w, o in zip(wanted, wrong, strict=True)
         )
         facts = dict(wanted=pair.first or None, got=pair.second, text=pair.sentences[0])
-        few = len(wrong) <= _FEW_MISTAKES * len(sure) and not any(t.wrong_write for t in wrong)
+        few = len(wrong) <= _FEW_MISTAKES * len(sure) and not any(o.wrong_write for o in wrong)
         yield Fault(
             "confident_mistakes", {**facts, "count": len(wrong), "bound": bound}, advice=few
         )

@@ -6,8 +6,6 @@ from typing import Any
 from skillyard_protos.v1.skill_pb2 import Skill
 from skillyard_protos.values import from_value, with_digits
 
-# The call runs, or is put up for a yes, with no other question.
-ACTING = ("execute", "execute_logged", "confirm")
 # Among an argument's accepted values: it may be left out.
 ABSENT = ""
 

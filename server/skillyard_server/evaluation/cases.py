@@ -1,23 +1,12 @@
-"""Routes sentences whose answer is known, and records what became of each."""
+"""Test cases: sentences whose answer is known, from cards, labelled rows and traffic."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import datetime
-from functools import partial
 from typing import Any, Self
 
-from skillyard import AsyncClient, InvalidRequestError
-from skillyard_protos.v1.router_pb2 import Command
-from skillyard_protos.v1.skill_pb2 import Skill
-from skillyard_protos.values import from_struct
-from skillyard_server.evaluation.calls import are_true
-from skillyard_server.evaluation.retries import ROWS_AT_ONCE, route_with_retries
 from skillyard_server.labels import Label
-from skillyard_server.observability.progress import Progress, in_order
 from skillyard_skills.pack import Pack
-
-# In each of these the router has settled on a skill; at most an argument or a yes is lacking.
-_TRIGGERING = ("execute", "execute_logged", "confirm", "ask_argument")
 
 
 @dataclass(frozen=True)
@@ -33,9 +22,9 @@ class Case:
     now: datetime | None = None
     example: bool = False
     """A card's example. The router has seen it, so its only figure is whole calls."""
-    watched: bool = False
+    writes_only: bool = False
     """It counts only if it moves to a write, as does an example that a draft has dropped."""
-    vouched: bool = field(default=True, compare=False)
+    verified: bool = field(default=True, compare=False)
     """False if `skill` is only the word of a draft, or of the router itself."""
 
     @classmethod
@@ -43,38 +32,17 @@ class Case:
         return cls(label.text, label.skill, arguments=label.arguments, now=label.now)
 
     @property
+    def is_task(self) -> bool:
+        return bool(self.skill) and not self.negative
+
+    @property
     def is_a_call(self) -> bool:
         return bool(self.skill) and self.arguments is not None
 
     @property
-    def is_unseen(self) -> bool:
-        """A test or a labelled row."""
-        return not (self.example or self.watched)
-
-    def is_exact(self, commands: Sequence[Command], skill: Skill | None) -> bool:
-        """`skill` is the contract of its own skill."""
-        if self.arguments is None or skill is None or [c.skill for c in commands] != [self.skill]:
-            return False
-        return are_true(self.arguments, from_struct(commands[0].arguments), skill)
-
-
-@dataclass(frozen=True)
-class Outcome:
-    case: Case
-    decision: str
-    ranking: Sequence[str] = ()
-    confidence: float = 0.0
-    triggered: Sequence[str] = ()
-    """The skills settled on, over all the sentence's commands."""
-    exact: bool = False
-    arguments: Mapping[str, Any] = field(default_factory=dict)
-
-    @property
-    def right(self) -> bool:
-        return self.within(1)
-
-    def within(self, top: int) -> bool:
-        return self.case.skill in self.ranking[:top]
+    def is_test(self) -> bool:
+        """A card's test sentence or a labelled row."""
+        return not (self.example or self.writes_only)
 
 
 def card_tests(pack: Pack) -> list[Case]:
@@ -94,27 +62,50 @@ def stated_examples(pack: Pack) -> list[Case]:
     ]
 
 
-async def outcomes_of(
-    client: AsyncClient, cases: Sequence[Case], progress: Progress
-) -> list[Outcome]:
-    outcomes, skills = [], {skill.id: skill for skill in await client.skills()}
-    async for outcome in in_order(partial(_outcome, client, skills), cases, ROWS_AT_ONCE):
-        outcomes.append(outcome)
-        progress("Evaluating", len(outcomes), len(cases))
-    return outcomes
+def cases_of(packs: Sequence[Pack], rows: Iterable[Label]) -> list[Case]:
+    """Deleting a test hides nothing. Where two packs label a sentence, the later one is right."""
+    labels = {row.text: Case.of(row) for row in rows}
+    negatives: dict[Case, None] = {}
+    for pack in packs:
+        tests = [replace(case, card_test=True) for case in card_tests(pack)]
+        ruled_out = {(case.text, case.skill) for case in tests if case.negative}
+        labels = {t: c for t, c in labels.items() if (t, c.skill) not in ruled_out}
+        for case in (case for case in tests if not case.negative):
+            row = labels.get(case.text)
+            says_more = row and row.skill == case.skill and not case.is_a_call
+            labels[case.text] = replace(row, card_test=True) if row and says_more else case
+        negatives |= dict.fromkeys(case for case in tests if case.negative)
+    wanted = {(case.text, case.skill) for case in labels.values()}
+    # An example is not a test, so one that the last pack has dropped is not missed.
+    examples = [case for case in stated_examples(packs[-1]) if case.text not in labels]
+    return [*labels.values(), *(c for c in negatives if (c.text, c.skill) not in wanted), *examples]
 
 
-async def _outcome(client: AsyncClient, skills: Mapping[str, Skill], case: Case) -> Outcome:
-    try:
-        result = await route_with_retries(client, case.text, now=case.now)
-    except InvalidRequestError:
-        return Outcome(case, "invalid")
-    return Outcome(
-        case,
-        result.decision,
-        [candidate.skill for candidate in result.candidates],
-        round(result.confidence, 4),  # As `route` prints it, so that both give the same figures.
-        [c.skill for c in result.commands if c.skill and c.decision in _TRIGGERING],
-        case.is_exact(result.response.commands, skills.get(case.skill or "")),
-        result.arguments,
-    )
+def gate_cases(
+    served: Pack, draft: Pack, rows: Iterable[Label], traffic: Iterable[Case] = ()
+) -> list[Case]:
+    """All that is known to be said: the tests, the rows, both packs' examples, and the traffic."""
+    rows = list(rows)
+    said = {c.text: c for c in sorted(traffic, key=lambda case: case.verified)}
+    said = {text: case for text, case in said.items() if case.skill in served.entries}
+    # Each source of labels overrules those before it. The draft is none, since it is under test.
+    labels = {text: case.skill for text, case in said.items() if case.verified}
+    labels |= dict(_examples(served))
+    labels |= {case.text: case.skill for case in card_tests(served) if not case.negative}
+    labels |= {row.text: row.skill for row in rows}
+
+    cases = cases_of([served, draft], rows)
+    tried = {(case.text, case.skill) for case in cases}
+    cases += [Case(*each, example=True) for each in _examples(draft) if each not in tried]
+    cases = [replace(c, verified=labels.get(c.text, "") == c.skill) for c in cases]
+    verified = {case.text for case in cases if case.verified and not case.negative}
+    cases += [case for text, case in said.items() if text not in labels]
+    return cases + [
+        Case(text, skill, writes_only=said.get(text) != Case(text, skill))
+        for text, skill in labels.items()
+        if text not in verified
+    ]
+
+
+def _examples(pack: Pack) -> list[tuple[str, str]]:
+    return [(text, s.id) for s in pack.skills for text in dict.fromkeys(s.card.examples)]

@@ -1,21 +1,21 @@
-"""Routes many rows through a server that other callers may be filling."""
+"""Limits and retries for sending many rows to a server that other callers may be filling."""
 
-import asyncio
-from datetime import datetime
+from tenacity import RetryCallState, retry, retry_if_exception_type, stop_after_attempt
 
-from skillyard import AsyncClient, OverloadedError, Result
+from skillyard import OverloadedError
 
 ROWS_AT_ONCE = 128
 ROW_TIMEOUT = 600.0  # A row may wait behind all the others in flight, on a CPU.
-_TRIES = 50
 
 
-async def route_with_retries(
-    client: AsyncClient, text: str, skill: str | None = None, now: datetime | None = None
-) -> Result:
-    for _ in range(_TRIES):
-        try:
-            return await client.route(text, skill=skill, now=now)
-        except OverloadedError as error:
-            await asyncio.sleep(max(error.retry_after, 0.1))
-    return await client.route(text, skill=skill, now=now)
+def _hinted_pause(state: RetryCallState) -> float:
+    error = state.outcome and state.outcome.exception()
+    return max(error.retry_after if isinstance(error, OverloadedError) else 0, 0.1)
+
+
+retry_when_overloaded = retry(
+    retry=retry_if_exception_type(OverloadedError),
+    wait=_hinted_pause,
+    stop=stop_after_attempt(50),
+    reraise=True,
+)

@@ -1,4 +1,4 @@
-"""Which cards read alike to the encoder."""
+"""How similar cards are to the encoder, and which pairs are the most confusable."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -19,13 +19,13 @@ _TEXTS_AT_ONCE, _CARDS_AT_ONCE = 8, 4
 
 
 @dataclass(frozen=True)
-class Pair:
+class SimilarPair:
     first: str
     second: str
-    likeness: float
+    similarity: float
 
 
-class Likeness:
+class CardSimilarity:
     """The cosine between the mean embeddings of two cards' descriptions and examples."""
 
     def __init__(self, skills: Sequence[str], vectors: NDArray[np.float32]) -> None:
@@ -63,20 +63,20 @@ class Likeness:
             progress("Comparing cards", len(means), len(cards))
         return cls([skill.id for skill in pack.skills], np.array(means))
 
-    def closest_pairs(self, limit: int) -> list[Pair]:
+    def confusable_pairs(self, limit: int) -> list[SimilarPair]:
         """The most alike first."""
         # No skill can be in more than `limit` of them, which bounds the sort.
         pairs = [
-            Pair(self._skills[row], self._skills[column], float(cosines[column]))
+            SimilarPair(self._skills[row], self._skills[column], float(cosines[column]))
             for row, cosines in enumerate(self._cosines)
             for column in row + 1 + np.argsort(-cosines[row + 1 :], kind="stable")[:limit]
         ]
-        return sorted(pairs, key=lambda pair: -pair.likeness)[:limit]
+        return sorted(pairs, key=lambda pair: -pair.similarity)[:limit]
 
-    def nearest(self) -> list[Pair]:
+    def nearest(self) -> list[SimilarPair]:
         """Each skill with the one most like it. A lone skill has none."""
         return [
-            Pair(skill, self._skills[cosines.argmax()], float(cosines.max()))
+            SimilarPair(skill, self._skills[cosines.argmax()], float(cosines.max()))
             for skill, cosines in zip(self._skills, self._cosines, strict=True)
             if len(self._skills) > 1
         ]

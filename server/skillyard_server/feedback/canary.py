@@ -6,7 +6,7 @@ from skillyard_protos.v1 import registry_pb2 as pb
 from skillyard_protos.v1.trace_pb2 import SearchTracesRequest
 from skillyard_server.evaluation.cases import Case
 from skillyard_server.evaluation.regress.comparison import skill_pairs
-from skillyard_server.evaluation.runner import rehearse
+from skillyard_server.evaluation.runner import run_on_releases
 from skillyard_server.feedback.store import FeedbackStore
 from skillyard_server.registry.deployment import Deployment
 from skillyard_server.traces.store import TraceStore, is_routed
@@ -27,8 +27,8 @@ async def canary_report(deployment: Deployment) -> pb.GetCanaryResponse:
     commands = [c for trace in traces if is_routed(trace) for c in trace.response.commands]
     said = [c.said for t in traces if is_routed(t) and not t.redacted for c in t.response.commands]
     cases = [Case(text, None) for text in dict.fromkeys(said)]
-    takes = await rehearse(deployment.engine, [live.stable, canary], cases)
-    chosen = {old.case.text: (old.chosen, new.chosen) for old, new in zip(*takes, strict=True)}
+    outcomes = await run_on_releases(deployment.engine, [live.stable, canary], cases)
+    chosen = {old.case.text: (old.chosen, new.chosen) for old, new in zip(*outcomes, strict=True)}
     return pb.GetCanaryResponse(
         release=about,
         percent=state.percent,

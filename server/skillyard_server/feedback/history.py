@@ -28,7 +28,7 @@ def history_of(site: Site) -> History:
 
 
 def _recent_traffic(site: Site) -> list[Case]:
-    """A speaker's yes or choice is a label. What ran at once is only watched."""
+    """A speaker's yes or choice is a label. What ran at once is checked only for writes."""
     cases = []
     for decision in ACTING:
         search = SearchTracesRequest(
@@ -45,7 +45,7 @@ def _recent_traffic(site: Site) -> list[Case]:
                 agreed = (
                     command.decision == pb.DECISION_CONFIRM or command.reason == pb.REASON_CHOSEN
                 )
-                case = Case(command.said, command.skill, watched=not agreed, vouched=agreed)
+                case = Case(command.said, command.skill, writes_only=not agreed, verified=agreed)
                 latest.setdefault(command.said, case)
         cases += list(latest.values())[:_SENTENCES]
     return cases

@@ -9,12 +9,12 @@ from skillyard_protos.v1.router_pb2 import Command
 from skillyard_protos.v1.skill_pb2 import Skill
 from skillyard_protos.values import to_struct, to_value
 from skillyard_server.evaluation.calls import are_true
-from skillyard_server.evaluation.cases import Case, Outcome
+from skillyard_server.evaluation.cases import Case, cases_of
 from skillyard_server.evaluation.eval.rendering import as_html, as_text
 from skillyard_server.evaluation.eval.report import Rate, report_of
+from skillyard_server.evaluation.outcome import Outcome
 from skillyard_server.evaluation.regress.comparison import compare
 from skillyard_server.evaluation.regress.rendering import comparison_text
-from skillyard_server.evaluation.runner import Take, cases_of
 from skillyard_server.labels import Label
 from skillyard_skills.pack import load_pack
 from tests.kiln import KILN, copy_of_kiln
@@ -50,7 +50,13 @@ def test_which_arguments_are_the_true_ones(stated, given, exact):
 
 def test_the_report_counts_the_rows_that_state_arguments():
     def outcome(case, decision, exact=False):
-        return Outcome(case, decision, [A], 0.9, [A], exact, {"oven": "<b>"})
+        command = Command(
+            skill=A,
+            decision=f"DECISION_{decision.upper()}",
+            candidates=[{"skill": A}],
+            arguments=to_struct(ONE if exact else {"oven": "<b>"}),
+        )
+        return Outcome(case, [command], {A: Skill(id=A)})
 
     call = Case("查1号", A, arguments=ONE)
     report = report_of(
@@ -71,10 +77,10 @@ def test_the_report_counts_the_rows_that_state_arguments():
     assert report_of([outcome(Case("查一下", A), "execute")]).calls is None
 
 
-def takes(pack, rows, **kind):
+def outcomes(pack, rows, **kind):
     """Each row is a skill, which it reached, and what was read. The truth is always oven 1."""
     return [
-        Take(
+        Outcome(
             Case(str(number), skill, arguments=ONE, **kind),
             [
                 Command(
@@ -84,7 +90,7 @@ def takes(pack, rows, **kind):
                     arguments=to_struct(read),
                 )
             ],
-            pack,
+            {each.id: each for each in pack.skills},
         )
         for number, (skill, read) in enumerate(rows)
     ]
@@ -110,7 +116,9 @@ CHANGES = {
 
 @pytest.mark.parametrize(("before", "after", "kind", "found"), CHANGES.values(), ids=CHANGES)
 def test_a_call_that_is_no_longer_exact_is_a_regression(pack, before, after, kind, found):
-    regressions = compare(takes(pack, before, **kind), takes(pack, after, **kind)).regressions
+    regressions = compare(
+        outcomes(pack, before, **kind), outcomes(pack, after, **kind), pack, pack
+    ).regressions
     assert [
         (pb.RegressionKind.Name(each.kind).removeprefix("REGRESSION_KIND_"), each.lost)
         for each in regressions
@@ -118,7 +126,9 @@ def test_a_call_that_is_no_longer_exact_is_a_regression(pack, before, after, kin
 
 
 def test_the_comparison_shows_the_calls(pack):
-    text = comparison_text(compare(takes(pack, [(A, ONE)]), takes(pack, [(A, TWO)])))
+    text = comparison_text(
+        compare(outcomes(pack, [(A, ONE)]), outcomes(pack, [(A, TWO)]), pack, pack)
+    )
     assert "Exact calls            100.0% (1/1)          0.0% (0/1)" in text
     assert "broken  0  [query_power {'oven': 'O-1'}]" in text
     assert "query_power: 1 of its 1 whole calls were exact before" in text

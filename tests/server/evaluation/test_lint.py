@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from skillyard_server.evaluation.lint.findings import Finding, findings_text
-from skillyard_server.evaluation.lint.overlap import Contest, rivalry_findings
+from skillyard_server.evaluation.lint.overlap import RankedExample, overlap_findings
 from skillyard_server.evaluation.lint.wording import wording_findings
-from skillyard_server.evaluation.similarity import Likeness, Pair
+from skillyard_server.evaluation.similarity import CardSimilarity, SimilarPair
 from skillyard_server.release.preprocessor import Preprocessor
 from skillyard_skills.pack import PLANT, load_pack
 
@@ -59,7 +59,7 @@ def test_the_plant_pack_is_well_worded():
 
 
 BARE = {"exclusions": []}
-RIVALRY = {
+OVERLAPS = {
     "distinct cards": ({}, [], 0.5, []),
     "one example loses": ({}, ["停机"], 0.5, ["stop overlap advice"]),
     "every example loses": ({}, STOP["examples"], 0.5, ["stop never-wins error"]),
@@ -82,31 +82,31 @@ RIVALRY = {
 }
 
 
-@pytest.mark.parametrize(("change", "lost", "likeness", "found"), RIVALRY.values(), ids=RIVALRY)
-def test_rivalry(pack_of, change, lost, likeness, found):
+@pytest.mark.parametrize(("change", "lost", "similarity", "found"), OVERLAPS.values(), ids=OVERLAPS)
+def test_overlap(pack_of, change, lost, similarity, found):
     pack = pack_of(start=START, stop=STOP | change)
-    contests = [
-        Contest(skill.id, text, "start" if text in lost else None)
+    examples = [
+        RankedExample(skill.id, text, "start" if text in lost else None)
         for skill in pack.skills
         for text in skill.card.examples
     ]
-    nearest = [Pair("start", "stop", likeness), Pair("stop", "start", likeness)]
-    findings = rivalry_findings(pack.skills, Preprocessor(pack), contests, nearest)
+    nearest = [SimilarPair("start", "stop", similarity), SimilarPair("stop", "start", similarity)]
+    findings = overlap_findings(pack.skills, Preprocessor(pack), examples, nearest)
     assert [f"{each.skill} {each.rule} {each.severity}" for each in findings] == found
 
 
-def test_likeness_orders_pairs_and_finds_neighbours():
-    likeness = Likeness("abc", np.array([[1, 0], [0, 2], [3, 4]], np.float32))
-    assert likeness.closest_pairs(2) == [
-        Pair("b", "c", pytest.approx(0.8)),
-        Pair("a", "c", pytest.approx(0.6)),
+def test_similarity_orders_pairs_and_finds_neighbours():
+    similarity = CardSimilarity("abc", np.array([[1, 0], [0, 2], [3, 4]], np.float32))
+    assert similarity.confusable_pairs(2) == [
+        SimilarPair("b", "c", pytest.approx(0.8)),
+        SimilarPair("a", "c", pytest.approx(0.6)),
     ]
-    assert [pair.second for pair in likeness.nearest()] == ["c", "c", "b"]
+    assert [pair.second for pair in similarity.nearest()] == ["c", "c", "b"]
 
 
 def test_a_lone_skill_has_no_neighbour():
-    likeness = Likeness("a", np.ones((1, 2), np.float32))
-    assert (likeness.nearest(), likeness.closest_pairs(50)) == ([], [])
+    similarity = CardSimilarity("a", np.ones((1, 2), np.float32))
+    assert (similarity.nearest(), similarity.confusable_pairs(50)) == ([], [])
 
 
 def test_errors_come_first_and_a_shared_problem_is_said_once():

@@ -6,13 +6,13 @@ import pytest
 
 from skillyard_protos.v1.router_pb2 import Command
 from skillyard_server.evaluation.cases import Case
+from skillyard_server.evaluation.outcome import Outcome
 from skillyard_server.evaluation.regress.comparison import Pair
-from skillyard_server.evaluation.runner import Take
 from skillyard_skills.pack import load_pack
 
 READ, WRITE, OTHER = "query_target", "set_target", "unlock_panel"
-TEST, OWN = Case("x", READ), Case("x", WRITE, example=True, vouched=False)
-NEGATIVE = Case("x", WRITE, negative=True, vouched=False)
+TEST, OWN = Case("x", READ), Case("x", WRITE, example=True, verified=False)
+NEGATIVE = Case("x", WRITE, negative=True, verified=False)
 
 
 def answer(first, confidence, decision, skill=None, offers=()):
@@ -51,5 +51,6 @@ MOVES = {
 @pytest.mark.parametrize(("case", "before", "after", "moves"), MOVES.values(), ids=MOVES)
 def test_a_move_to_a_write(case, before, after, moves):
     pack = load_pack(Path(__file__).parents[1] / "operate" / "kiln")
-    pair = Pair(Take(case, [before], pack), Take(case, [after], pack))
+    skills = {skill.id: skill for skill in pack.skills}
+    pair = Pair(Outcome(case, [before], skills), Outcome(case, [after], skills), pack, pack)
     assert pair.wrong_writes == ({WRITE} if moves else set())

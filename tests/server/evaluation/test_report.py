@@ -1,17 +1,30 @@
 import pytest
 
-from skillyard_server.evaluation.cases import Case, Outcome
+from skillyard_protos.v1.router_pb2 import Command
+from skillyard_server.evaluation.cases import Case
 from skillyard_server.evaluation.eval.rendering import as_html, as_text
 from skillyard_server.evaluation.eval.report import Confusion, Rate, Trigger, report_of
+from skillyard_server.evaluation.outcome import Outcome
 from skillyard_server.evaluation.text import length_of
 
+
+def routed(case, decision, ranking, confidence):
+    command = Command(
+        decision=f"DECISION_{decision.upper()}",
+        skill="" if decision == "reject" else ranking[0],
+        candidates=[{"skill": skill} for skill in ranking],
+        confidence=confidence,
+    )
+    return Outcome(case, [command], {})
+
+
 OUTCOMES = [
-    Outcome(Case("开机", "start"), "execute", ["start", "stop"], 0.99, ["start"]),
-    Outcome(Case("让它转起来吧", "start"), "confirm", ["stop", "start"], 0.8, ["stop"]),
-    Outcome(Case("走起", "start"), "clarify", ["stop", "a", "b", "start"], 0.4),
-    Outcome(Case("歇了", "stop"), "reject", ["start", "stop"], 0.1),
-    Outcome(Case("开灯", None), "ask_argument", ["start"], 0.75, ["start"]),
-    Outcome(Case("你好", None), "reject", ["stop"], 0.05),
+    routed(Case("开机", "start"), "execute", ["start", "stop"], 0.99),
+    routed(Case("让它转起来吧", "start"), "confirm", ["stop", "start"], 0.8),
+    routed(Case("走起", "start"), "clarify", ["stop", "a", "b", "start"], 0.4),
+    routed(Case("歇了", "stop"), "reject", ["start", "stop"], 0.1),
+    routed(Case("开灯", None), "ask_argument", ["start"], 0.75),
+    routed(Case("你好", None), "reject", ["stop"], 0.05),
 ]
 
 
@@ -43,8 +56,8 @@ def test_errors_by_length():
 def test_a_negative_sentence_may_reach_another_skill_and_stays_out_of_calibration():
     report = report_of(
         [
-            Outcome(Case("停机", "start", negative=True), "execute", ["stop"], 0.9, ["stop"]),
-            Outcome(Case("开灯", "start", negative=True), "confirm", ["start"], 0.8, ["start"]),
+            routed(Case("停机", "start", negative=True), "execute", ["stop"], 0.9),
+            routed(Case("开灯", "start", negative=True), "confirm", ["start"], 0.8),
         ]
     )
     assert report.false_triggers == Rate(1, 2)
@@ -54,7 +67,7 @@ def test_a_negative_sentence_may_reach_another_skill_and_stays_out_of_calibratio
 
 
 def test_a_refused_row_is_a_miss():
-    report = report_of([Outcome(Case("开机", "start"), "invalid")])
+    report = report_of([Outcome(Case("开机", "start"), [], {})])
     assert (report.top1, report.confusions) == (Rate(0, 1), [])
     assert "invalid" in report.notes[0]
 
@@ -65,7 +78,7 @@ def test_sentences_that_the_router_has_seen_are_noted():
 
 def test_users_text_is_inert():
     text = "<script>x</script>\x1b[2J\nnext"
-    report = report_of([Outcome(Case(text, "<b>"), "clarify", ["<i>"], 0.5)])
+    report = report_of([routed(Case(text, "<b>"), "clarify", ["<i>"], 0.5)])
     page = as_html(report, "<u>.csv")
     assert "&lt;script&gt;" in page
     assert not any(tag in page for tag in ("<script", "<b>", "<i>", "<u>", "src=", "href="))
@@ -81,9 +94,7 @@ def test_length(text, length):
 
 @pytest.mark.parametrize("count", [10, 13])
 def test_a_list_that_is_cut_says_so(count):
-    wrong = [
-        Outcome(Case(f"闲话{n}", None), "execute", ["start"], 0.9, ["start"]) for n in range(count)
-    ]
+    wrong = [routed(Case(f"闲话{n}", None), "execute", ["start"], 0.9) for n in range(count)]
     text = as_text(report_of(wrong))
     assert text.count("闲话") == 10
     assert ("and 3 more; --json lists them all" in text) == ("more;" in text) == (count > 10)

@@ -6,9 +6,9 @@ import pytest
 from skillyard_protos.v1 import comparison_pb2 as pb
 from skillyard_protos.v1 import router_pb2
 from skillyard_protos.values import to_struct
-from skillyard_server.evaluation.cases import Case
+from skillyard_server.evaluation.cases import Case, cases_of
+from skillyard_server.evaluation.outcome import Outcome
 from skillyard_server.evaluation.regress.comparison import compare
-from skillyard_server.evaluation.runner import Take, cases_of
 from skillyard_skills.pack import load_pack
 from tests.kiln import KILN, THEFT, copy_of_kiln
 from tests.processes import skillyard, write_rows
@@ -50,10 +50,11 @@ def test_on_a_server_a_harmless_edit_passes_and_a_file_can_catch_more(kiln, tmp_
     assert skillyard(*flags, tmp_path / "missing.csv").returncode == 2
 
 
-def takes(pack, rows, card_test=False):
+def outcomes(pack, rows, card_test=False):
     """Each row is a label, the skill that it went to, and optionally a decision and arguments."""
+    skills = {skill.id: skill for skill in pack.skills}
 
-    def take(number, label, skill, decision="execute", arguments=None):
+    def outcome(number, label, skill, decision="execute", arguments=None):
         command = router_pb2.Command(
             skill=skill,
             decision=f"DECISION_{decision.upper() if skill else 'REJECT'}",
@@ -61,9 +62,9 @@ def takes(pack, rows, card_test=False):
             offers=[skill] * (decision == "clarify"),
             arguments=to_struct(arguments or {}),
         )
-        return Take(Case(str(number), label, card_test=card_test), [command], pack)
+        return Outcome(Case(str(number), label, card_test=card_test), [command], skills)
 
-    return [take(number, *row) for number, row in enumerate(rows)]
+    return [outcome(number, *row) for number, row in enumerate(rows)]
 
 
 A, B = "query_power", "query_humidity"
@@ -88,19 +89,19 @@ RIGHT = [(A, A)] * 500 + [(B, B)] * 10
     ],
 )
 def test_what_counts_as_a_regression(pack, before, after, kinds):
-    found = compare(takes(pack, before), takes(pack, after)).regressions
+    found = compare(outcomes(pack, before), outcomes(pack, after), pack, pack).regressions
     assert [
         pb.RegressionKind.Name(each.kind).removeprefix("REGRESSION_KIND_") for each in found
     ] == kinds
 
 
 def test_two_offers_may_change_places_once(pack):
-    before = takes(pack, [(A, A, "clarify")] * 2, card_test=True)
-    after = takes(pack, [(A, B, "clarify")] * 2, card_test=True)
-    for take in after:
-        take.command.offers.append(A)
-    assert not compare(before[:1], after[:1]).regressions
-    assert compare(before, after).regressions
+    before = outcomes(pack, [(A, A, "clarify")] * 2, card_test=True)
+    after = outcomes(pack, [(A, B, "clarify")] * 2, card_test=True)
+    for outcome in after:
+        outcome.command.offers.append(A)
+    assert not compare(before[:1], after[:1], pack, pack).regressions
+    assert compare(before, after, pack, pack).regressions
 
 
 def edited(pack, skill):
@@ -112,31 +113,33 @@ def edited(pack, skill):
     ("card", "confidence", "blocks"), [("air", 0.02, False), ("air", 0.3, True), (B, 0.02, True)]
 )
 def test_sentences_that_flip_between_two_other_cards_block_no_edit(pack, card, confidence, blocks):
-    before = takes(pack, [(A, A)] * 2, card_test=True)
-    after = takes(edited(pack, card), [(A, B, "clarify")] * 2, card_test=True)
-    for take in after:
-        take.command.offers.append(A)
-        take.command.confidence = confidence
-    comparison = compare(before, after)
+    before = outcomes(pack, [(A, A)] * 2, card_test=True)
+    after = outcomes(pack, [(A, B, "clarify")] * 2, card_test=True)
+    for outcome in after:
+        outcome.command.offers.append(A)
+        outcome.command.confidence = confidence
+    comparison = compare(before, after, pack, edited(pack, card))
     assert (bool(comparison.regressions), comparison.changed) == (blocks, 2)
 
 
 @pytest.mark.parametrize(("card", "blocks"), [("air", False), ("set_target", True)])
 def test_a_write_that_was_offered_first_may_cross_a_bound_unless_it_was_edited(pack, card, blocks):
-    before = takes(pack, [(None, "set_target", "clarify")])
-    after = takes(edited(pack, card), [(None, "set_target", "ask_argument")])
-    assert bool(compare(before, after).regressions) == blocks
+    before = outcomes(pack, [(None, "set_target", "clarify")])
+    after = outcomes(pack, [(None, "set_target", "ask_argument")])
+    assert bool(compare(before, after, pack, edited(pack, card)).regressions) == blocks
 
 
 def test_a_sentence_of_two_commands_that_fares_the_same_has_not_moved(pack):
-    (first, second) = takes(pack, [(A, "set_target", "clarify"), (A, A)])
+    (first, second) = outcomes(pack, [(A, "set_target", "clarify"), (A, A)])
     both = [replace(first, commands=[first.command, second.command])]
-    assert not compare(both, both).regressions
+    assert not compare(both, both, pack, pack).regressions
 
 
 def test_one_card_test_is_enough(pack):
-    before, after = (takes(pack, rows, card_test=True) for rows in (RIGHT, [(A, B), *RIGHT[1:]]))
-    assert [(each.skill, each.lost) for each in compare(before, after).regressions] == [(A, 1)]
+    before, after = (outcomes(pack, rows, card_test=True) for rows in (RIGHT, [(A, B), *RIGHT[1:]]))
+    assert [(each.skill, each.lost) for each in compare(before, after, pack, pack).regressions] == [
+        (A, 1)
+    ]
 
 
 def test_a_deleted_test_still_counts_and_a_moved_one_follows_the_draft(pack):

@@ -7,10 +7,10 @@ import pytest
 import pytest_asyncio
 
 from skillyard_protos.v1.comparison_pb2 import REGRESSION_KIND_HELD_OUT
-from skillyard_server.evaluation.cases import Case
+from skillyard_server.evaluation.cases import Case, cases_of
 from skillyard_server.evaluation.regress.comparison import figures_of
 from skillyard_server.evaluation.regress.held_out import harm_of_learning
-from skillyard_server.evaluation.runner import cases_of, rehearse
+from skillyard_server.evaluation.runner import run_on_releases
 from skillyard_server.labels import Label
 from skillyard_server.models.local import Inference
 from skillyard_server.ranking.calibration.confidence import Confidence
@@ -44,7 +44,7 @@ async def plain():
 
 
 async def figures(plain, release):
-    return figures_of(*await rehearse(plain, [release], cases_of([release.pack], [])[::4]))
+    return figures_of(*await run_on_releases(plain, [release], cases_of([release.pack], [])[::4]))
 
 
 @pytest_asyncio.fixture(scope="module", loop_scope="module")
@@ -71,7 +71,7 @@ async def test_true_rows_are_learned_and_do_no_harm(plain, before, rows, count):
     assert after.turns <= before.turns + 0.05
     assert after.false_triggers <= before.false_triggers + 1
     assert after.wrong_writes <= before.wrong_writes
-    assert all(take.passes for take in (await rehearse(plain, [release], own))[0])
+    assert all(outcome.passes for outcome in (await run_on_releases(plain, [release], own))[0])
     assert not harm(plain, release).regressions
 
 
@@ -105,5 +105,5 @@ async def test_a_broad_skill_is_recalled_though_its_centre_is_far(plain):
     rows += [Label(text, skill) for skill in kept for text in kept[skill].positives[:1]]
     release = await taught(plain, rows, replace(pack, entries=kept))
     asked = [Case(text, broad) for skill in merged for text in pack.entries[skill].positives]
-    (takes,) = await rehearse(plain, [release], asked)
-    assert sum(take.hit for take in takes) > 0.85 * len(takes)
+    (outcomes,) = await run_on_releases(plain, [release], asked)
+    assert sum(outcome.hit for outcome in outcomes) > 0.85 * len(outcomes)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from skillyard import AsyncClient, Command, Result, SkillyardError
 from skillyard_protos.v1.skill_pb2 import EFFECT_READ
 from skillyard_server.evaluation.eval.report import Dialogues, Rate
-from skillyard_server.evaluation.eval.scripts import Script, Task, Wanted
+from skillyard_server.evaluation.eval.scripts import ExpectedCall, Script, Task
 from skillyard_server.evaluation.retries import ROW_TIMEOUT
 from skillyard_server.observability.progress import Progress
 
@@ -55,7 +55,7 @@ class Speaker:
         done = all(wanted.is_met_by(ran) and ran.outcome == "done" for wanted, ran in pairs)
         return done and len(self.ran) == len(calls) and self.task.reply in self.transcript[-1]
 
-    def arguments(self, wanted: Wanted) -> Rate:
+    def arguments(self, wanted: ExpectedCall) -> Rate:
         """Of those that the speaker's lines give, the ones that were read rightly."""
         given = wanted.arguments.keys() - self.task.answers.keys()
         tries = [wanted.right_in(c) & given for c in self.unprompted if c.skill == wanted.skill]

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from skillyard.text.normalize import fold
-from skillyard_server.evaluation.calls import ACTING
-from skillyard_server.evaluation.cases import Outcome
+from skillyard_protos.v1.skill_pb2 import Skill
+from skillyard_protos.values import with_integers
 from skillyard_server.evaluation.metrics import Bin, calibration_error, coverage, reliability
+from skillyard_server.evaluation.outcome import Outcome
 from skillyard_server.evaluation.text import length_of
 
 _BANDS = ((0, 5), (6, 10), (11, 20), (21, 40), (41, None))
@@ -147,16 +148,16 @@ def report_of(outcomes: Sequence[Outcome], seen: Iterable[str] = ()) -> Report:
     labelled = [each for each in outcomes if not (each.case.negative or each.case.example)]
     in_scope = [each for each in labelled if each.case.skill]
     unwanted = [each for each in outcomes if each.case.negative or not each.case.skill]
-    confidences, right = [o.confidence for o in labelled], [o.right for o in labelled]
+    confidences, right = [_confidence(o) for o in labelled], [o.hit for o in labelled]
     covered = round(coverage(confidences, right, len(in_scope)) * len(in_scope))
-    triggers = [trigger for each in unwanted if (trigger := _false_trigger(each))]
+    triggers = [Trigger(o.case.text, s, _confidence(o)) for o in unwanted if (s := o.false_trigger)]
     return Report(
         rows=len(outcomes),
-        top1=_rate(in_scope, lambda o: o.right),
-        top3=_rate(in_scope, lambda o: o.within(3)),
+        top1=_rate(in_scope, lambda o: o.hit),
+        top3=_rate(in_scope, lambda o: o.case.skill in [c.skill for c in o.command.candidates[:3]]),
         coverage=Rate(covered, len(in_scope)),
         false_triggers=Rate(len(triggers), len(unwanted)),
-        wrong_triggers=_rate(in_scope, lambda o: o.triggered and o.case.skill not in o.triggered),
+        wrong_triggers=_rate(in_scope, lambda o: o.settled and o.case.skill not in o.settled),
         clarifications=_rate(labelled, lambda o: o.decision == "clarify"),
         rejections=_rate(in_scope, lambda o: o.decision == "reject"),
         calibration_error=calibration_error(confidences, right) if labelled else None,
@@ -165,7 +166,7 @@ def report_of(outcomes: Sequence[Outcome], seen: Iterable[str] = ()) -> Report:
         falsely_triggered=sorted(triggers, key=lambda trigger: -trigger.confidence),
         by_length=[_band(in_scope, low, high) for low, high in _BANDS],
         decisions=dict(Counter(each.decision for each in outcomes).most_common()),
-        notes=_notes(labelled, set(map(fold, seen))) + _notes_on_calls(outcomes),
+        notes=_notes(labelled, set(map(fold, seen)), sum(each.case.example for each in outcomes)),
         calls=_calls(outcomes),
     )
 
@@ -174,40 +175,35 @@ def _calls(outcomes: Sequence[Outcome]) -> Calls | None:
     if not (calls := [each for each in outcomes if each.case.is_a_call]):
         return None
     judged = [*calls, *(each for each in outcomes if not each.case.skill)]
-    misread = [
-        Misreading(o.case.text, str(o.case.skill), o.decision, o.case.arguments or {}, o.arguments)
-        for o in calls
-        if o.right and not o.exact and o.decision != "reject"
-    ]
+    misread = [o for o in calls if o.hit and not o.exact and o.decision != "reject"]
     return Calls(
         exact=_rate(calls, lambda o: o.exact),
-        done=_rate(calls, lambda o: o.exact and o.decision in ACTING),
-        wrong=_rate([o for o in judged if o.decision in ACTING], lambda o: not o.exact),
-        misread=sorted(misread, key=lambda each: each.decision not in ACTING),
+        done=_rate(calls, lambda o: o.exact and o.acts),
+        wrong=_rate([o for o in judged if o.acts], lambda o: not o.exact),
+        misread=[_misreading(o) for o in sorted(misread, key=lambda o: not o.acts)],
     )
 
 
-def _notes_on_calls(outcomes: Sequence[Outcome]) -> list[str]:
-    examples = sum(each.case.example for each in outcomes)
-    return [f"{examples} of the whole calls are the cards' own examples."] * bool(examples)
+def _misreading(outcome: Outcome) -> Misreading:
+    case, inputs = outcome.case, outcome.skills.get(outcome.chosen, Skill()).inputs
+    got = with_integers(inputs, outcome.arguments)
+    return Misreading(case.text, str(case.skill), outcome.decision, case.arguments or {}, got)
 
 
 def _rate(outcomes: Sequence[Outcome], holds: Callable[[Outcome], object]) -> Rate:
     return Rate(sum(bool(holds(each)) for each in outcomes), len(outcomes))
 
 
-def _false_trigger(outcome: Outcome) -> Trigger | None:
-    for skill in outcome.triggered:
-        if outcome.case.skill in (None, skill):
-            return Trigger(outcome.case.text, skill, outcome.confidence)
-    return None
+def _confidence(outcome: Outcome) -> float:
+    """As `route` prints it, so that both give the same figures."""
+    return round(outcome.command.confidence, 4)
 
 
 def _confusions(in_scope: Sequence[Outcome]) -> list[Confusion]:
     sentences: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
     for each in in_scope:
-        if each.ranking and not each.right:
-            sentences[str(each.case.skill), each.ranking[0]].append(each.case.text)
+        if each.first and not each.hit:
+            sentences[str(each.case.skill), each.first].append(each.case.text)
     pairs = sorted(sentences, key=lambda pair: (-len(sentences[pair]), pair))
     return [Confusion(*pair, sentences[pair]) for pair in pairs]
 
@@ -216,10 +212,10 @@ def _band(in_scope: Sequence[Outcome], low: int, high: int | None) -> Band:
     lengths = ((each, length_of(each.case.text)) for each in in_scope)
     rows = [each for each, length in lengths if low <= length <= (high or length)]
     name = f"{low} to {high}" if high else f"{low} and up"
-    return Band(name, _rate(rows, lambda o: not o.right))
+    return Band(name, _rate(rows, lambda o: not o.hit))
 
 
-def _notes(labelled: Sequence[Outcome], seen: set[str]) -> list[str]:
+def _notes(labelled: Sequence[Outcome], seen: set[str], examples: int) -> list[str]:
     notes = []
     if repeated := sum(fold(each.case.text) in seen for each in labelled):
         notes.append(
@@ -232,4 +228,6 @@ def _notes(labelled: Sequence[Outcome], seen: set[str]) -> list[str]:
         notes.append("No row is labelled out of scope, so coverage and calibration leave that out.")
     if len(labelled) < _STEADY_ROWS:
         notes.append(f"With fewer than {_STEADY_ROWS} labelled rows, the figures are rough.")
+    if examples:
+        notes.append(f"{examples} of the whole calls are the cards' own examples.")
     return notes

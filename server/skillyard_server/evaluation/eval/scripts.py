@@ -12,7 +12,7 @@ from skillyard_skills.pack.document import Document, Name, Text
 FILE = "dialogues.yaml"
 
 
-class Wanted(Document):
+class ExpectedCall(Document):
     """A call that should run. Arguments that it does not name may have any value."""
 
     skill: Name
@@ -30,7 +30,7 @@ class Task(Document):
     say: Annotated[list[Text], Field(min_length=1)]
     answers: dict[Text, Text] = {}
     """What the speaker says when asked for an argument."""
-    calls: list[Wanted] = []
+    calls: list[ExpectedCall] = []
     reply: str = ""
     """Words that the last reply must hold."""
 

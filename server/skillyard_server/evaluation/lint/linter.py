@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING
 from skillyard.transport.backend import Backend
 from skillyard_protos.v1.router_pb2 import RecallRequest, RerankRequest
 from skillyard_server.evaluation.lint.findings import Finding
-from skillyard_server.evaluation.lint.overlap import Contest, rivalry_findings
+from skillyard_server.evaluation.lint.overlap import RankedExample, overlap_findings
 from skillyard_server.evaluation.lint.wording import wording_findings
-from skillyard_server.evaluation.similarity import Likeness
+from skillyard_server.evaluation.retries import ROW_TIMEOUT
+from skillyard_server.evaluation.similarity import CardSimilarity
 from skillyard_server.observability.progress import Progress, in_order
 from skillyard_server.release.preprocessor import Preprocessor, summary_of
 from skillyard_server.settings import Settings
@@ -17,8 +18,6 @@ from skillyard_skills.pack import Pack
 
 if TYPE_CHECKING:
     from skillyard_server.routing.engine import Engine
-
-_TIMEOUT = 600.0
 
 
 async def lint_pack(
@@ -33,25 +32,27 @@ async def lint_pack(
         if skill.id in only
         for text in skill.card.examples or [summary_of(skill)]
     ]
-    contests = []
-    contest = partial(_contest, engine, settings.margin)
-    async for each in in_order(contest, sentences, engine.inference.at_once):
-        contests.append(each)
-        progress("Trying examples", len(contests), len(sentences))
-    likeness = await Likeness.of(pack, engine.inference, progress, engine.release.embeddings)
+    examples = []
+    rank = partial(_ranked, engine, settings.margin)
+    async for each in in_order(rank, sentences, engine.inference.at_once):
+        examples.append(each)
+        progress("Trying examples", len(examples), len(sentences))
+    similarity = await CardSimilarity.of(
+        pack, engine.inference, progress, engine.release.embeddings
+    )
     findings = [each for entry in pack.entries.values() for each in wording_findings(entry)]
-    findings += rivalry_findings(pack.skills, Preprocessor(pack), contests, likeness.nearest())
+    findings += overlap_findings(pack.skills, Preprocessor(pack), examples, similarity.nearest())
     return sorted(
         (each for each in findings if each.skill in only), key=lambda each: (each.skill, each.rule)
     )
 
 
-async def _contest(backend: Backend, margin: float, sentence: tuple[str, str]) -> Contest:
+async def _ranked(backend: Backend, margin: float, sentence: tuple[str, str]) -> RankedExample:
     skill, text = sentence
-    recalled = await backend.recall(RecallRequest(text=text), _TIMEOUT)
+    recalled = await backend.recall(RecallRequest(text=text), ROW_TIMEOUT)
     # The skill is entered by hand: a filter on its role or hours is no fault of its card.
-    entrants = dict.fromkeys([skill, *(each.skill for each in recalled.candidates)])
-    ranked = await backend.rerank(RerankRequest(text=text, skills=list(entrants)), _TIMEOUT)
+    skills = dict.fromkeys([skill, *(each.skill for each in recalled.candidates)])
+    ranked = await backend.rerank(RerankRequest(text=text, skills=list(skills)), ROW_TIMEOUT)
     scores = {each.skill: each.score for each in ranked.candidates}
     own = scores.pop(skill)
-    return Contest(skill, text, next((s for s in scores if own - scores[s] <= margin), None))
+    return RankedExample(skill, text, next((s for s in scores if own - scores[s] <= margin), None))

@@ -1,4 +1,4 @@
-"""The lint rules that set cards against each other."""
+"""The lint rules that find cards which overlap."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -6,15 +6,15 @@ from dataclasses import dataclass
 
 from skillyard_protos.v1.skill_pb2 import Skill
 from skillyard_server.evaluation.lint.findings import Finding
-from skillyard_server.evaluation.similarity import Pair
+from skillyard_server.evaluation.similarity import SimilarPair
 from skillyard_server.release.preprocessor import Preprocessor, exclusions_of
 
-# Likeness. Reading and setting one value, which exclusions keep apart, come to about 0.92.
+# Similarities. Reading and setting one value, which exclusions keep apart, come to about 0.92.
 _SAME, _CLOSE, _RELATED = 0.95, 0.9, 0.6
 
 
 @dataclass(frozen=True)
-class Contest:
+class RankedExample:
     """A card's own sentence, routed."""
 
     skill: str
@@ -23,23 +23,23 @@ class Contest:
     """The skill that came first or tied with it; None when it won."""
 
 
-def rivalry_findings(
+def overlap_findings(
     skills: Sequence[Skill],
     preprocessor: Preprocessor,
-    contests: Sequence[Contest],
-    nearest: Sequence[Pair],
+    examples: Sequence[RankedExample],
+    nearest: Sequence[SimilarPair],
 ) -> Iterator[Finding]:
     shared = _shared_examples(skills, preprocessor)
-    own: defaultdict[str, list[Contest]] = defaultdict(list)
-    for contest in contests:
-        own[contest.skill].append(contest)
-    for skill, its_contests in own.items():
-        yield from _losses(skill, its_contests, shared)
+    own: defaultdict[str, list[RankedExample]] = defaultdict(list)
+    for example in examples:
+        own[example.skill].append(example)
+    for skill, group in own.items():
+        yield from _losses(skill, group, shared)
     unguarded = {skill.id for skill in skills if not exclusions_of(skill)}
     yield from _overlaps(nearest, unguarded)
     for pair in nearest:
         if pair.first in unguarded:
-            hint = f"; it is closest to {pair.second}" if pair.likeness >= _RELATED else ""
+            hint = f"; it is closest to {pair.second}" if pair.similarity >= _RELATED else ""
             fix = "Add `exclusions`: the similar requests that the skill must not take."
             yield Finding(pair.first, "no-exclusions", f"no exclusions{hint}", fix)
 
@@ -64,30 +64,30 @@ def _shared_examples(
 
 
 def _losses(
-    skill: str, contests: Sequence[Contest], shared: Mapping[tuple[str, str], str]
+    skill: str, examples: Sequence[RankedExample], shared: Mapping[tuple[str, str], str]
 ) -> Iterator[Finding]:
-    rivals = {c.text: shared.get((skill, c.text), c.beaten_by) for c in contests}
-    lost = {text: rival for text, rival in rivals.items() if rival}
-    if len(lost) == len(rivals):
+    winners = {c.text: shared.get((skill, c.text), c.beaten_by) for c in examples}
+    lost = {text: winner for text, winner in winners.items() if winner}
+    if len(lost) == len(winners):
         problem = f"none of its own sentences beats {', '.join(sorted(set(lost.values())))}"
         fix = "Merge the skills, or give this one examples that only it should take."
         yield Finding(skill, "never-wins", problem, fix, "error")
         return
-    for text, rival in lost.items():
+    for text, winner in lost.items():
         if (skill, text) in shared:
-            problem = f'"{text}" reads the same as an example of {rival}'
+            problem = f'"{text}" reads the same as an example of {winner}'
             yield Finding(skill, "shared-example", problem, "Keep it on one card only.", "error")
         else:
             fix = "Move the example to the other card, or add more like it to this one."
-            yield Finding(skill, "overlap", f'its example "{text}" does not beat {rival}', fix)
+            yield Finding(skill, "overlap", f'its example "{text}" does not beat {winner}', fix)
 
 
-def _overlaps(nearest: Sequence[Pair], unguarded: set[str]) -> Iterator[Finding]:
+def _overlaps(nearest: Sequence[SimilarPair], unguarded: set[str]) -> Iterator[Finding]:
     told: set[frozenset[str]] = set()
     for pair in nearest:
         both = frozenset((pair.first, pair.second))
-        if both not in told and pair.likeness >= (_CLOSE if both & unguarded else _SAME):
+        if both not in told and pair.similarity >= (_CLOSE if both & unguarded else _SAME):
             told.add(both)
-            problem = f"reads much like {pair.second} (likeness {pair.likeness:.2f})"
+            problem = f"reads much like {pair.second} (likeness {pair.similarity:.2f})"
             fix = "Put the difference in both cards' examples and exclusions, or merge the skills."
             yield Finding(pair.first, "overlap", problem, fix)

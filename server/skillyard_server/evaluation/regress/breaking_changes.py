@@ -8,8 +8,8 @@ from skillyard_protos.values import enum_name, from_value
 from skillyard_skills.pack import Pack
 
 
-def lost_identities(served: Pack, draft: Pack) -> list[pb.Regression]:
-    return [*_of_skills(served, draft), *_of_effects(served, draft), *_of_things(served, draft)]
+def breaking_changes(served: Pack, draft: Pack) -> list[pb.Regression]:
+    return [*_of_skills(served, draft), *_of_effects(served, draft), *_of_names(served, draft)]
 
 
 def _of_skills(served: Pack, draft: Pack) -> Iterator[pb.Regression]:
@@ -30,7 +30,7 @@ def _of_effects(served: Pack, draft: Pack) -> Iterator[pb.Regression]:
             yield pb.Regression(kind=kind, skill=skill.id, lost=1, total=1, detail=detail)
 
 
-def _of_things(served: Pack, draft: Pack) -> Iterator[pb.Regression]:
+def _of_names(served: Pack, draft: Pack) -> Iterator[pb.Regression]:
     from skillyard_server.release.preprocessor import Preprocessor  # Slow to import.
 
     old, new = ({pair for s in pack.skills for pair in _names(s)} for pack in (served, draft))

@@ -1,4 +1,4 @@
-"""What got worse between two runs of the same sentences."""
+"""Compares two runs of the same cases, and finds the regressions."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -7,9 +7,10 @@ from statistics import fmean
 
 from skillyard_protos.v1 import comparison_pb2 as pb
 from skillyard_protos.v1.skill_pb2 import EFFECT_READ
-from skillyard_server.evaluation.runner import Take
+from skillyard_server.evaluation.outcome import Outcome
 from skillyard_server.labels import Label
 from skillyard_server.labels.messages import row_of
+from skillyard_skills.pack import Pack
 
 # Any edit moves a few borderline rows, so labelled rows are judged in sum. A card's own tests are
 # its author's word, and each of them counts, but for a single borderline one.
@@ -23,14 +24,18 @@ _VERDICTS = ("broken", "slipped", "fixed", "changed")
 
 @dataclass(frozen=True)
 class Pair:
-    before: Take
-    after: Take
+    """One case's outcomes, and the packs that gave them."""
+
+    before: Outcome
+    after: Outcome
+    served: Pack
+    draft: Pack
 
     @property
     def loss(self) -> int:
         """1 if it broke, and -1 if it was mended."""
         lost = self.before.passes - self.after.passes
-        return lost if lost and not (self.before.case.watched or self.drifts) else 0
+        return lost if lost and not (self.before.case.writes_only or self.drifts) else 0
 
     @property
     def is_a_cards_own(self) -> bool:
@@ -49,8 +54,8 @@ class Pair:
         return (
             self._barely_moves
             and (old.first == new.first or (old.turns > 0 and new.turns > 0))
-            and all(old.pack.text_of(s) == new.pack.text_of(s) for s in (old.first, new.first))
-            and old.pack.files != new.pack.files
+            and all(self.served.text_of(s) == self.draft.text_of(s) for s in (old.first, new.first))
+            and self.served.files != self.draft.files
         )
 
     @property
@@ -63,13 +68,13 @@ class Pair:
         taken = new.settled | (near if old.chosen in old.settled else set())
         had = old.settled | ({old.chosen} if self.drifts else set())
         writes = {skill for skill in taken - had if self._writes(skill)}
-        if case.negative or not case.vouched:
+        if case.negative or not case.verified:
             # No label says where it belongs, so the served release's word stands. A new skill,
             # which that release could not choose, may have its own sentences and near misses.
             if old.settled or (not case.negative and old.likely not in ("", case.skill)):
                 its_own = writes if case.negative else {case.skill}
-                return writes - (its_own - old.pack.entries.keys())
-            if case.watched:
+                return writes - (its_own - self.served.entries.keys())
+            if case.writes_only:
                 return set()
         return {skill for skill in writes if (skill == case.skill) == case.negative}
 
@@ -83,7 +88,7 @@ class Pair:
     @property
     def spoils_arguments(self) -> bool:
         """Where the true ones are not stated, what was read before stands in for them."""
-        if self.before.case.is_a_call or self.before.case.watched:
+        if self.before.case.is_a_call or self.before.case.writes_only:
             return False
         old, new = self.before.arguments, self.after.arguments
         both_hit = self.before.hit and self.after.hit and self.after.command.skill
@@ -103,13 +108,13 @@ class Pair:
             return "slipped" if self.loss > 0 and self.is_borderline else "broken"
         if self.before.passes > self.after.passes and self.drifts:
             return "slipped"
-        old, new = ((t.chosen, t.command.decision, t.arguments) for t in (self.before, self.after))
+        old, new = ((o.chosen, o.command.decision, o.arguments) for o in (self.before, self.after))
         return "fixed" if self.loss < 0 or self.call_loss < 0 else "changed" if old != new else ""
 
     @property
     def changes_effect(self) -> bool:
         """Of its own skill, whose author then wants the confirmation that it costs."""
-        old, new = (t.pack.entries.get(t.case.skill or "") for t in (self.before, self.after))
+        old, new = (p.entries.get(self.before.case.skill or "") for p in (self.served, self.draft))
         return bool(old and new and old.skill.effect != new.skill.effect)
 
     @property
@@ -118,13 +123,15 @@ class Pair:
 
     def _writes(self, skill: str) -> bool:
         """In either pack, or a draft could hide a write by calling it a read."""
-        entries = (take.pack.entries.get(skill) for take in (self.before, self.after))
+        entries = (pack.entries.get(skill) for pack in (self.served, self.draft))
         return any(entry and entry.skill.effect != EFFECT_READ for entry in entries)
 
 
-def compare(before: Sequence[Take], after: Sequence[Take]) -> pb.Comparison:
-    pairs = list(map(Pair, before, after))
-    unseen = [pair for pair in pairs if pair.before.case.is_unseen]
+def compare(
+    before: Sequence[Outcome], after: Sequence[Outcome], served: Pack, draft: Pack
+) -> pb.Comparison:
+    pairs = [Pair(old, new, served, draft) for old, new in zip(before, after, strict=True)]
+    tests = [pair for pair in pairs if pair.before.case.is_test]
     changed = _changed(pairs)
     moves = dict.fromkeys((p.before.chosen, p.after.chosen, p.before.case.text) for p in pairs)
     return pb.Comparison(
@@ -132,10 +139,10 @@ def compare(before: Sequence[Take], after: Sequence[Take]) -> pb.Comparison:
         after=figures_of(after),
         regressions=[
             *_of_writes(pairs),
-            *_of_skills(unseen),
+            *_of_skills(tests),
             *_of_examples(pairs),
             *_of_calls(pairs),
-            *_of_the_pack(unseen),
+            *_of_the_pack(tests),
         ],
         changes=map(_change, changed[:_CHANGES]),
         changed=len(changed),
@@ -153,26 +160,26 @@ def summary_of(comparison: pb.Comparison) -> pb.Comparison:
     )
 
 
-def figures_of(takes: Sequence[Take]) -> pb.Figures:
-    calls = [take for take in takes if take.case.is_a_call]
-    takes = [take for take in takes if take.case.is_unseen]
-    tasks = [take for take in takes if take.is_task]
-    hits, turns = [t for t in tasks if t.hit], [t.turns for t in tasks if t.turns]
-    found = sum(len(take.arguments) for take in hits)
+def figures_of(outcomes: Sequence[Outcome]) -> pb.Figures:
+    calls = [o for o in outcomes if o.case.is_a_call]
+    outcomes = [o for o in outcomes if o.case.is_test]
+    tasks = [o for o in outcomes if o.case.is_task]
+    hits, turns = [o for o in tasks if o.hit], [o.turns for o in tasks if o.turns]
+    found = sum(len(o.arguments) for o in hits)
     return pb.Figures(
         tasks=len(tasks),
         hits=len(hits),
         successes=len(turns),
         turns=fmean(turns) if turns else 0.0,
-        arguments=found + sum(len(take.command.problems) for take in hits),
+        arguments=found + sum(len(o.command.problems) for o in hits),
         arguments_found=found,
-        negatives=len(takes) - len(tasks),
-        false_triggers=sum(not take.passes for take in takes if not take.is_task),
-        wrong_writes=sum(take.wrong_write for take in takes),
+        negatives=len(outcomes) - len(tasks),
+        false_triggers=sum(not o.passes for o in outcomes if not o.case.is_task),
+        wrong_writes=sum(o.wrong_write for o in outcomes),
         calls=len(calls),
-        exact_calls=sum(take.exact for take in calls),
-        done_calls=sum(take.exact and take.acts for take in calls),
-        acted_calls=sum(take.acts for take in (*calls, *(t for t in takes if not t.case.skill))),
+        exact_calls=sum(o.exact for o in calls),
+        done_calls=sum(o.exact and o.acts for o in calls),
+        acted_calls=sum(o.acts for o in (*calls, *(o for o in outcomes if not o.case.skill))),
     )
 
 
@@ -192,7 +199,7 @@ def skill_pairs(rows: Iterable[tuple[str, str, str]]) -> list[pb.SkillPair]:
 def _changed(pairs: Sequence[Pair]) -> list[Pair]:
     """The gravest first. A sentence that several cards hold is listed once."""
     changed = [pair for pair in pairs if pair.verdict]
-    changed.sort(key=lambda pair: (_VERDICTS.index(pair.verdict), not pair.before.case.vouched))
+    changed.sort(key=lambda pair: (_VERDICTS.index(pair.verdict), not pair.before.case.verified))
     by_text: dict[str, Pair] = {}
     for pair in changed:
         by_text.setdefault(pair.before.case.text, pair)
@@ -207,11 +214,9 @@ def _of_writes(pairs: Sequence[Pair]) -> Iterable[pb.Regression]:
 
 
 def _of_examples(pairs: Sequence[Pair]) -> Iterable[pb.Regression]:
-    by_skill = defaultdict(list)
-    for pair in pairs:
-        if pair.before.case.example and pair.before.case.vouched:
-            by_skill[str(pair.before.case.skill)].append(pair)
-    for skill, own in sorted(by_skill.items()):
+    for skill, own in _by_skill(
+        p for p in pairs if p.before.case.example and p.before.case.verified
+    ):
         if lost := sum(pair.loss > 0 and not pair.is_borderline for pair in own):
             yield _regression(pb.REGRESSION_KIND_EXAMPLES, lost, own, skill)
         if lost := sum(pair.spoils_arguments for pair in own):
@@ -219,10 +224,7 @@ def _of_examples(pairs: Sequence[Pair]) -> Iterable[pb.Regression]:
 
 
 def _of_skills(pairs: Sequence[Pair]) -> Iterable[pb.Regression]:
-    by_skill = defaultdict(list)
-    for pair in pairs:
-        by_skill[pair.before.case.skill or ""].append(pair)
-    for skill, own in sorted(by_skill.items()):
+    for skill, own in _by_skill(pairs):
         tests = [pair for pair in own if pair.before.case.card_test]
         rows = [pair for pair in own if skill and not pair.before.case.card_test]
         failed = [pair for pair in tests if pair.loss > 0]
@@ -237,11 +239,8 @@ def _of_skills(pairs: Sequence[Pair]) -> Iterable[pb.Regression]:
 def _of_calls(pairs: Sequence[Pair]) -> Iterable[pb.Regression]:
     """Each of a card's own counts. A row counts unless another row's gain makes up for it."""
     calls = [pair for pair in pairs if pair.before.case.is_a_call]
-    by_skill = defaultdict(list)
-    for pair in calls:
-        by_skill[str(pair.before.case.skill)].append(pair)
     balance = sum(pair.call_loss for pair in calls if not pair.is_a_cards_own)
-    for skill, own in sorted(by_skill.items()):
+    for skill, own in _by_skill(calls):
         rows = [pair for pair in own if not pair.is_a_cards_own]
         lost = sum(pair.call_loss for pair in rows)
         if lost < (1 if balance > 0 else max(_SKILL_ROWS, _SKILL_TOLERANCE * len(rows))):
@@ -253,8 +252,11 @@ def _of_calls(pairs: Sequence[Pair]) -> Iterable[pb.Regression]:
 def _of_the_pack(pairs: Sequence[Pair]) -> Iterable[pb.Regression]:
     rows = [pair for pair in pairs if not pair.before.case.card_test]
     for kind, own in (
-        (pb.REGRESSION_KIND_HITS, [pair for pair in rows if pair.before.is_task]),
-        (pb.REGRESSION_KIND_FALSE_TRIGGERS, [pair for pair in rows if not pair.before.is_task]),
+        (pb.REGRESSION_KIND_HITS, [pair for pair in rows if pair.before.case.is_task]),
+        (
+            pb.REGRESSION_KIND_FALSE_TRIGGERS,
+            [pair for pair in rows if not pair.before.case.is_task],
+        ),
     ):
         if (lost := sum(pair.loss for pair in own)) > _PACK_TOLERANCE * len(own):
             yield _regression(kind, lost, own)
@@ -264,6 +266,13 @@ def _of_the_pack(pairs: Sequence[Pair]) -> Iterable[pb.Regression]:
     extra = sum(pair.after.turns - pair.before.turns for pair in done)
     if extra >= max(_EXTRA_TURNS, _TURNS_TOLERANCE * sum(pair.before.turns for pair in done)):
         yield _regression(pb.REGRESSION_KIND_TURNS, extra, done)
+
+
+def _by_skill(pairs: Iterable[Pair]) -> list[tuple[str, list[Pair]]]:
+    by_skill = defaultdict(list)
+    for pair in pairs:
+        by_skill[pair.before.case.skill or ""].append(pair)
+    return sorted(by_skill.items())
 
 
 def _regression(
@@ -276,14 +285,14 @@ def _change(pair: Pair) -> pb.SentenceChange:
     case = pair.before.case
     before, after = (
         pb.Answer(
-            skill=take.first,
-            instead=take.chosen if take.chosen != take.first else "",
-            decision=take.command.decision,
-            confidence=take.command.confidence,
-            arguments=take.command.arguments,
-            call_confidence=take.command.call_confidence,
+            skill=outcome.first,
+            instead=outcome.chosen if outcome.chosen != outcome.first else "",
+            decision=outcome.command.decision,
+            confidence=outcome.command.confidence,
+            arguments=outcome.command.arguments,
+            call_confidence=outcome.command.call_confidence,
         )
-        for take in (pair.before, pair.after)
+        for outcome in (pair.before, pair.after)
     )
     row = row_of(Label(case.text, case.skill, case.arguments, case.now))
     return pb.SentenceChange(

@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING
 from cachetools import LRUCache
 
 from skillyard_protos.v1 import comparison_pb2 as pb
-from skillyard_server.evaluation.cases import Case
+from skillyard_server.evaluation.cases import Case, gate_cases
 from skillyard_server.evaluation.lint.findings import Finding
-from skillyard_server.evaluation.regress.breaking_changes import lost_identities
+from skillyard_server.evaluation.outcome import Outcome
+from skillyard_server.evaluation.regress.breaking_changes import breaking_changes
 from skillyard_server.evaluation.regress.comparison import compare
-from skillyard_server.evaluation.runner import Answers, Take, gate_cases, rehearse
+from skillyard_server.evaluation.runner import Cache, run_on_releases
 from skillyard_server.labels import Label
 from skillyard_server.observability.progress import Progress, silent
 from skillyard_server.settings import Settings
@@ -22,11 +23,11 @@ if TYPE_CHECKING:
     from skillyard_server.release import Release
     from skillyard_server.routing.engine import Engine
 
-_ANSWER_BYTES = 16 << 20  # About 20,000 sentences.
+_CACHE_BYTES = 16 << 20  # About 20,000 sentences.
 
 
 @dataclass(frozen=True)
-class Judgement:
+class GateResult:
     comparison: pb.Comparison
     """Any of its regressions blocks the draft."""
     findings: list[Finding]
@@ -38,7 +39,7 @@ class Gate:
 
     def __init__(self, engine: "Engine", settings: Settings, progress: Progress = silent) -> None:
         self._engine, self._settings, self._progress = engine, settings, progress
-        self._answers: Answers = LRUCache(_ANSWER_BYTES, len)
+        self._cache: Cache = LRUCache(_CACHE_BYTES, len)
 
     async def judge(
         self,
@@ -46,21 +47,21 @@ class Gate:
         draft: "Release",
         rows: Iterable[Label] = (),
         traffic: Iterable[Case] = (),
-    ) -> Judgement:
+    ) -> GateResult:
         cases = gate_cases(served.pack, draft.pack, rows, traffic)
-        before, after = await rehearse(
-            self._engine, [served, draft], cases, self._progress, self._answers
+        before, after = await run_on_releases(
+            self._engine, [served, draft], cases, self._progress, self._cache
         )
-        comparison = await asyncio.to_thread(compare, before, after)
+        comparison = await asyncio.to_thread(compare, before, after, served.pack, draft.pack)
         findings, errors = await self._lint(served, draft, after)
-        lost = await asyncio.to_thread(lost_identities, served.pack, draft.pack)
+        lost = await asyncio.to_thread(breaking_changes, served.pack, draft.pack)
         regressions = [*lost, *_of_lint(errors), *comparison.regressions]
         comparison.ClearField("regressions")
         comparison.regressions.extend(regressions)
-        return Judgement(comparison, findings)
+        return GateResult(comparison, findings)
 
     async def _lint(
-        self, served: "Release", draft: "Release", takes: Sequence[Take]
+        self, served: "Release", draft: "Release", outcomes: Sequence[Outcome]
     ) -> tuple[list[Finding], list[Finding]]:
         """What to show, and the new errors. An error that is served already bars no other edit."""
         old, new = served.pack, draft.pack
@@ -68,8 +69,9 @@ class Gate:
             return [], []
         changed = {skill for skill in new.entries if old.text_of(skill) != new.text_of(skill)}
         # An edit can put another card in error only if that card does not win with its examples.
-        beaten = {take.case.skill for take in takes if not take.hit and take.is_an_example}
-        others = {s.id for s in new.skills if s.id in beaten or not s.card.examples}
+        missed = {(each.case.skill, each.case.text) for each in outcomes if not each.hit}
+        beaten = {s.id for s in new.skills for text in s.card.examples if (s.id, text) in missed}
+        others = beaten | {s.id for s in new.skills if not s.card.examples}
         found = await self._findings(draft, changed | others)
         errors = [each for each in found if each.severity == "error"]
         known = await self._findings(served, {each.skill for each in errors} & old.entries.keys())

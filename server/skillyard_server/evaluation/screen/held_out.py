@@ -1,4 +1,4 @@
-"""Finds, for each skill, sentences that the models have not been shown."""
+"""Holds out, for each skill, sentences that the models are not shown."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -10,18 +10,18 @@ from skillyard_server.release.preprocessor import Preprocessor
 from skillyard_skills.pack import Pack
 
 _MAX_SENTENCES = 20  # For one skill. Each costs a rerank for every pair that the skill is in.
-_MAX_ROUNDS = 3  # Each costs a release.
+_MAX_SPLITS = 3  # Each costs a release.
 
 
 @dataclass(frozen=True)
-class Round:
+class Split:
     pack: Pack
     sentences: Mapping[str, Sequence[str]]
     """By skill. None of them is on a card of `pack`."""
 
 
-def rounds_of(pack: Pack, labels: Sequence[Label]) -> list[Round]:
-    """Test sentences and labelled rows; a skill with neither lends one example to each round."""
+def held_out_splits(pack: Pack, labels: Sequence[Label]) -> list[Split]:
+    """Test sentences and labelled rows; a skill with neither lends one example to each split."""
     reading = Preprocessor(pack).for_encoder
     shown = {reading(text) for skill in pack.skills for text in skill.card.examples}
     tests = [Label(text, skill) for skill, e in pack.entries.items() for text in e.positives]
@@ -36,8 +36,8 @@ def rounds_of(pack: Pack, labels: Sequence[Label]) -> list[Round]:
         if skill.id not in given
         and len(distinct := {reading(text): text for text in skill.card.examples}) > 1
     }
-    rounds = []
-    for at in range(_MAX_ROUNDS):
+    splits = []
+    for at in range(_MAX_SPLITS):
         entries = dict(pack.entries)
         sentences = {s: [*texts.values()][:_MAX_SENTENCES] for s, texts in given.items() if not at}
         for skill, texts in spare.items():
@@ -48,5 +48,5 @@ def rounds_of(pack: Pack, labels: Sequence[Label]) -> list[Round]:
                 copy.card.examples[:] = kept
                 entries[skill], sentences[skill] = replace(entries[skill], skill=copy), [texts[at]]
         if sentences:
-            rounds.append(Round(replace(pack, entries=entries), sentences))
-    return rounds
+            splits.append(Split(replace(pack, entries=entries), sentences))
+    return splits

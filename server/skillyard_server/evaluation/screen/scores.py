@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from skillyard.errors import InvalidRequestError
-from skillyard_server.evaluation.similarity import Pair
+from skillyard_server.evaluation.similarity import SimilarPair
 from skillyard_server.evaluation.text import one_line
 
 PAIRS = 50
@@ -17,13 +17,13 @@ _MISSES_SHOWN = 3
 
 
 @dataclass(frozen=True)
-class Duel:
-    """A sentence of `skill`, with `rival` as the only other candidate."""
+class Choice:
+    """A sentence of `skill`, with `distractor` as the only other candidate."""
 
     skill: str
-    rival: str
+    distractor: str
     text: str
-    leads: Mapping[str, float]
+    margins: Mapping[str, float]
     """By signal: how far `skill` is ahead. A tie is a miss."""
 
 
@@ -31,6 +31,7 @@ class Duel:
 class PairScore:
     skills: tuple[str, str]
     likeness: float
+    """The cards' similarity, under its name in `--json`."""
     accuracy: float
     choices: int
     missed: list[str]
@@ -58,7 +59,7 @@ def unsupported(cause: str) -> InvalidRequestError:
     )
 
 
-def usable_pairs(pairs: Sequence[Pair], sentences: Mapping[str, int]) -> list[Pair]:
+def usable_pairs(pairs: Sequence[SimilarPair], sentences: Mapping[str, int]) -> list[SimilarPair]:
     """`sentences` counts each skill's unseen ones."""
     usable = [pair for pair in pairs if pair.first in sentences and pair.second in sentences]
     if 2 * len(usable) < len(pairs):
@@ -68,12 +69,12 @@ def usable_pairs(pairs: Sequence[Pair], sentences: Mapping[str, int]) -> list[Pa
     return usable
 
 
-def screening_of(models: str, pairs: Sequence[Pair], duels: Sequence[Duel]) -> Screening:
-    sides: defaultdict[tuple[str, str], list[Duel]] = defaultdict(list)
-    for duel in duels:
-        sides[duel.skill, duel.rival].append(duel)
+def screening_of(models: str, pairs: Sequence[SimilarPair], choices: Sequence[Choice]) -> Screening:
+    sides: defaultdict[tuple[str, str], list[Choice]] = defaultdict(list)
+    for choice in choices:
+        sides[choice.skill, choice.distractor].append(choice)
     tested = [pair for pair in pairs if (pair.first, pair.second) in sides]
-    scores = {name: [_score(pair, sides, name) for pair in tested] for name in duels[0].leads}
+    scores = {name: [_score(pair, sides, name) for pair in tested] for name in choices[0].margins}
     signals = {name: round(fmean(s.accuracy for s in each), 4) for name, each in scores.items()}
     best = max(signals, key=signals.__getitem__)
     return Screening(
@@ -89,12 +90,12 @@ def screening_of(models: str, pairs: Sequence[Pair], duels: Sequence[Duel]) -> S
 
 
 def screening_text(result: Screening) -> str:
-    choices = sum(pair.choices for pair in result.pairs)
+    count = sum(pair.choices for pair in result.pairs)
     lines = [
         f"{'PASS' if result.passed else 'FAIL'}: {result.accuracy:.1%} right by {result.signal}, "
         f"against a bar of {result.bar:.0%} (chance is 50%)",
         f"Models: {result.models}",
-        f"Pairs: {len(result.pairs)}. Choices on unseen sentences: {choices}.",
+        f"Pairs: {len(result.pairs)}. Choices on unseen sentences: {count}.",
     ]
     if len(result.signals) > 1:
         lines.append("Signals: " + ", ".join(f"{n} {v:.1%}" for n, v in result.signals.items()))
@@ -109,11 +110,13 @@ def screening_text(result: Screening) -> str:
     return "\n".join(lines)
 
 
-def _score(pair: Pair, sides: Mapping[tuple[str, str], Sequence[Duel]], signal: str) -> PairScore:
+def _score(
+    pair: SimilarPair, sides: Mapping[tuple[str, str], Sequence[Choice]], signal: str
+) -> PairScore:
     both = [sides[pair.first, pair.second], sides[pair.second, pair.first]]
     # The sides weigh alike, so that always choosing the skill with more sentences scores half.
-    accuracy = fmean(fmean(duel.leads[signal] > 0 for duel in side) for side in both)
-    missed = [duel.text for side in both for duel in side if not duel.leads[signal] > 0]
+    accuracy = fmean(fmean(choice.margins[signal] > 0 for choice in side) for side in both)
+    missed = [choice.text for side in both for choice in side if not choice.margins[signal] > 0]
     return PairScore(
-        (pair.first, pair.second), pair.likeness, accuracy, sum(map(len, both)), missed
+        (pair.first, pair.second), pair.similarity, accuracy, sum(map(len, both)), missed
     )

@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING
 from skillyard.errors import InvalidRequestError
 from skillyard.transport.backend import Backend
 from skillyard_protos.v1.router_pb2 import RerankRequest
-from skillyard_server.evaluation.screen import scores as duels
-from skillyard_server.evaluation.screen.held_out import Round, rounds_of
-from skillyard_server.evaluation.screen.scores import Duel, Screening
-from skillyard_server.evaluation.similarity import Likeness, Pair
+from skillyard_server.evaluation.retries import ROW_TIMEOUT
+from skillyard_server.evaluation.screen import scores
+from skillyard_server.evaluation.screen.held_out import Split, held_out_splits
+from skillyard_server.evaluation.screen.scores import Choice, Screening
+from skillyard_server.evaluation.similarity import CardSimilarity, SimilarPair
 from skillyard_server.labels import Label
 from skillyard_server.observability.progress import Progress, in_order
 from skillyard_skills.pack import Pack
@@ -22,8 +23,6 @@ if TYPE_CHECKING:
 
 Start = Callable[[Pack], AbstractAsyncContextManager["Engine"]]
 
-_TIMEOUT = 600.0
-
 
 async def screen_pack(
     pack: Pack, labels: Sequence[Label], start: Start, progress: Progress
@@ -31,43 +30,43 @@ async def screen_pack(
     """The engine must rerank pointwise, so that a language model reads every sentence."""
     if len(pack.entries) < 2:
         raise InvalidRequestError("this pack cannot support the test: it has only one skill")
-    rounds = rounds_of(pack, labels)
-    counts = Counter(s for each in rounds for s, texts in each.sentences.items() for _ in texts)
+    splits = held_out_splits(pack, labels)
+    counts = Counter(s for each in splits for s, texts in each.sentences.items() for _ in texts)
     if len(counts) < 2:
-        raise duels.unsupported("fewer than two skills have a sentence that can be held back")
-    async with start(rounds[0].pack) as engine:
+        raise scores.unsupported("fewer than two skills have a sentence that can be held back")
+    async with start(splits[0].pack) as engine:
         from skillyard_server.ranking.rerank.fusion import MODEL_SIGNALS  # Slow to import.
 
         inference = engine.inference
-        pairs = (await Likeness.of(pack, inference, progress)).closest_pairs(duels.PAIRS)
-        usable = duels.usable_pairs(pairs, counts)
+        pairs = (await CardSimilarity.of(pack, inference, progress)).confusable_pairs(scores.PAIRS)
+        usable = scores.usable_pairs(pairs, counts)
         signals = MODEL_SIGNALS if inference.has_model else ()
-        fought: list[Duel] = []
-        total = sum(len(_choices(each, usable)) for each in rounds)
-        for each in rounds:
-            if each is not rounds[0]:
+        choices: list[Choice] = []
+        total = sum(len(_questions(each, usable)) for each in splits)
+        for each in splits:
+            if each is not splits[0]:
                 release = await engine.builder(each.pack, None, progress).build()
                 engine = engine.for_evaluation(release)
-            fight = partial(_duel, engine, signals)
-            async for duel in in_order(fight, _choices(each, usable), inference.at_once):
-                fought.append(duel)
-                progress("Screening", len(fought), total)
-    return duels.screening_of(inference.name, pairs, fought)
+            choose = partial(_choice, engine, signals)
+            async for choice in in_order(choose, _questions(each, usable), inference.at_once):
+                choices.append(choice)
+                progress("Screening", len(choices), total)
+    return scores.screening_of(inference.name, pairs, choices)
 
 
-def _choices(round_: Round, pairs: Sequence[Pair]) -> list[tuple[str, str, str]]:
+def _questions(split: Split, pairs: Sequence[SimilarPair]) -> list[tuple[str, str, str]]:
     return [
-        (skill, rival, text)
+        (skill, distractor, text)
         for pair in pairs
-        for skill, rival in ((pair.first, pair.second), (pair.second, pair.first))
-        for text in round_.sentences.get(skill, ())
+        for skill, distractor in ((pair.first, pair.second), (pair.second, pair.first))
+        for text in split.sentences.get(skill, ())
     ]
 
 
-async def _duel(backend: Backend, signals: Sequence[str], choice: tuple[str, str, str]) -> Duel:
+async def _choice(backend: Backend, signals: Sequence[str], asked: tuple[str, str, str]) -> Choice:
     """With no `signals`, the final score decides."""
-    skill, rival, text = choice
-    ranked = await backend.rerank(RerankRequest(text=text, skills=[skill, rival]), _TIMEOUT)
+    skill, distractor, text = asked
+    ranked = await backend.rerank(RerankRequest(text=text, skills=[skill, distractor]), ROW_TIMEOUT)
     own, other = sorted(ranked.candidates, key=lambda each: each.skill != skill)
-    leads = {name: own.signals[name] - other.signals[name] for name in signals}
-    return Duel(skill, rival, text, leads or {"encoder": own.score - other.score})
+    margins = {name: own.signals[name] - other.signals[name] for name in signals}
+    return Choice(skill, distractor, text, margins or {"encoder": own.score - other.score})
