@@ -26,7 +26,7 @@ from loadtest.random_encoder import write_random_encoder
 from loadtest.random_model import TOLERANCE, reference_error, write_random_checkpoint
 from skillyard_server.api.grpc_server import Server
 from skillyard_server.models.language_model import LanguageModel
-from skillyard_server.models.local import Inference
+from skillyard_server.models.local import LocalModels
 from skillyard_server.models.paths import Product
 from skillyard_server.release.builder import Builder
 from skillyard_server.routing.engine import Engine
@@ -98,7 +98,7 @@ async def _check(plan: Plan, shape: str) -> bool:
         settings = Settings.model_validate(flags | {"memory_gb": CAP_GB, "fill_arguments": "none"})
         if plan.profile == "cpu":  # On a busy CPU, the queue would refuse what is only slow.
             settings = settings.model_copy(update={"patience": 600.0})
-        batched = Inference.load(settings)
+        batched = LocalModels.load(settings)
         served = batched.language_model
         assert served
         sentences = [_text(SENTENCE_LENGTH, chance) for _ in range(3)]
@@ -113,7 +113,7 @@ async def _check(plan: Plan, shape: str) -> bool:
     await _time_generation(batched, settings.sequences, chance)
     answered = await _measure("batching on", plan, pack, batched, settings, chance)
     alone = settings.model_copy(update={"batch_items": 1})
-    unbatched = Inference(batched.encoder, served, batched.name, alone)
+    unbatched = LocalModels(batched.encoder_model, served, batched.name, alone)
     answered &= await _measure("batching off", plan, pack, unbatched, alone, chance)
     _say(f"peak memory: {_peak_memory(plan)}")
     return answered
@@ -123,18 +123,17 @@ async def _measure(
     mode: str,
     plan: Plan,
     pack: Pack,
-    inference: Inference,
+    models: LocalModels,
     settings: Settings,
     chance: random.Random,
 ) -> bool:
     server = Server(0)
     await server.start()
-    release = await Builder(pack, inference, settings.thresholds).build()
-    await server.serve(Engine(release, inference, settings, None))
-    tokens = (
-        sum(inference.card(release.preprocessor.for_model(skill)).tokens for skill in pack.skills)
-        / CARDS
-    )
+    release = await Builder(pack, models, settings.thresholds).build()
+    await server.serve(Engine(release, models, settings, None))
+    assert models.reranker
+    cards = map(models.reranker.card, map(release.preprocessor.for_model, pack.skills))
+    tokens = sum(card.tokens for card in cards) / CARDS
     _say(f"{mode}: {CARDS} cards of {tokens:.0f} tokens, five candidates, every request reranked")
     _say(f"{'offered':>8}{'QPS':>8}{'p50 ms':>9}{'p95 ms':>9}{'failed':>8}{'batch':>7}")
     loads = []
@@ -143,9 +142,9 @@ async def _measure(
         for rate in (None, *plan.rates):
             count = int((rate or 10) * plan.seconds)
             sentences = [_text(SENTENCE_LENGTH, chance) for _ in range(count)]
-            before = inference.stats["model"]
+            before = models.stats["model"]
             load = await asyncio.wrap_future(callers.submit(drive, server.address, sentences, rate))
-            after = inference.stats["model"]
+            after = models.stats["model"]
             batch = (after.items - before.items) / max(after.batches - before.batches, 1)
             p50, p95 = load.milliseconds(0.5), load.milliseconds(0.95)
             _say(
@@ -155,17 +154,17 @@ async def _measure(
             if load.failed or p95 > P95_BOUND_MS:
                 break
     await server.stop()
-    await inference.close()
+    await models.close()
     within = [x.qps for x in loads[1:] if not x.failed and x.milliseconds(0.95) <= P95_BOUND_MS]
     _say(f"highest rate with p95 within {P95_BOUND_MS} ms: {max(within, default=0):.1f} QPS")
     return not loads[0].failed
 
 
-async def _time_generation(inference: Inference, most: int, chance: random.Random) -> None:
+async def _time_generation(models: LocalModels, most: int, chance: random.Random) -> None:
     """Each of the grammar's characters is one token, which the model must choose."""
-    assert inference.generate
+    assert models.generator
     grammar = LLMatcher.grammar_from_regex(f"[{_CHARACTERS}]{{{_GENERATED_TOKENS}}}")
-    generate = partial(inference.generate, grammar=grammar, timeout=60)
+    generate = partial(models.generator, grammar=grammar, timeout=60)
     await generate(_text(100, chance))  # A first call loads the device's code.
     for sequences in (1, most):
         start = time.perf_counter()

@@ -14,7 +14,7 @@ from tokenizers import Tokenizer
 from loadtest.baselines.exchange import Answers, Card, Job, Setting
 from loadtest.routing.figures import Figures, figures_of
 from loadtest.routing.sets import LabelledSet
-from skillyard_server.models.local import Inference
+from skillyard_server.models.interface import Models
 from skillyard_server.models.names import CPU_ENCODER
 from skillyard_server.observability.progress import Progress, in_order
 from skillyard_server.release.preprocessor import summary_of
@@ -50,13 +50,13 @@ def installed_version() -> str:
     return next(iter(distributions(name="semantic-router", path=folders))).version
 
 
-async def job_for(data: LabelledSet, inference: Inference, progress: Progress) -> Job:
+async def job_for(data: LabelledSet, models: Models, progress: Progress) -> Job:
     """Texts are encoded as written: our normalising is part of what is being compared."""
     cards = [Card(s.id, summary_of(s), list(s.card.examples)) for s in data.pack.skills]
     texts = [text for card in cards for text in (card.description, *card.examples)]
     texts += [row.text for row in (*data.calibration, *data.test)]
     vectors = []
-    async for embedding in in_order(inference.embed, texts, inference.at_once):
+    async for embedding in in_order(models.encoder.embed, texts, models.at_once):
         vectors.append(embedding.sentence.tobytes())
         progress("Encoding for semantic-router", len(vectors), len(texts))
     return Job(

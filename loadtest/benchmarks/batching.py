@@ -17,7 +17,7 @@ from loadtest.open_load import milliseconds
 from loadtest.reporting import parser_for, report
 from loadtest.sentences import distinct_sentences
 from skillyard_batching import BatchQueue, QueueFullError
-from skillyard_server.models.encoder import Encoder, Passage
+from skillyard_server.models.encoder import Passage, SentenceEncoder
 from skillyard_server.models.names import CPU_ENCODER
 from skillyard_server.settings import Settings
 
@@ -81,7 +81,7 @@ async def _offer(submit: Submit, arrivals: Sequence[tuple[float, Passage]]) -> d
     }
 
 
-def _arrivals(encoder: Encoder, cycles: int) -> list[tuple[float, Passage]]:
+def _arrivals(encoder: SentenceEncoder, cycles: int) -> list[tuple[float, Passage]]:
     chance, sentences = random.Random(0), distinct_sentences(3000)
 
     def passage() -> Passage:
@@ -116,7 +116,7 @@ def main() -> None:
     parser = parser_for("batching", __doc__)
     parser.add_argument("--cycles", type=int, default=5, help="of three seconds, for each row")
     options = parser.parse_args()
-    encoder = Encoder.load(CPU_ENCODER, torch.device("cpu"), int8=True)
+    encoder = SentenceEncoder.load(CPU_ENCODER, torch.device("cpu"), int8=True)
     arrivals = _arrivals(encoder, options.cycles)
 
     async def measure(queue: contextlib.AbstractAsyncContextManager[Submit]) -> dict[str, float]:

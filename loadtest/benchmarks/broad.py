@@ -10,7 +10,7 @@ import uvloop
 
 from loadtest.baselines.svm import best_top1
 from loadtest.reporting import parser_for, report
-from loadtest.routing.memoised import MemoisedInference
+from loadtest.routing.memoised import memoised_models
 from loadtest.routing.ours import Ours
 from loadtest.routing.sets import FILES, LabelledSet, read_sets
 from skillyard_protos.v1.skill_pb2 import Card, Skill
@@ -54,7 +54,7 @@ def merged(data: LabelledSet, *, lopsided: bool) -> LabelledSet:
 
 async def measured(sets: Sequence[LabelledSet]) -> dict[str, dict[str, float]]:
     settings = Settings(profile="cpu", encoder=CPU_ENCODER, model=None)
-    ours, table = Ours(MemoisedInference.load(settings), settings, status.progress), {}
+    ours, table = Ours(memoised_models(settings), settings, status.progress), {}
     for whole in sets:
         for shape, lopsided in (("merged", False), ("lopsided", True)):
             data = merged(whole, lopsided=lopsided)
@@ -66,7 +66,7 @@ async def measured(sets: Sequence[LabelledSet]) -> dict[str, dict[str, float]]:
                 "SVM": best_top1([*cards, *learned], test),
                 "Skillyard": await ours.learned_top1(data),
             }
-    await ours.inference.close()
+    await ours.models.close()
     return table
 
 

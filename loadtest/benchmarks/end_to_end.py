@@ -17,7 +17,7 @@ from skillyard import AsyncClient
 from skillyard_protos.v1.skill_pb2 import Skill
 from skillyard_server.app.engine import start_engine
 from skillyard_server.models.language_model import LanguageModel
-from skillyard_server.models.local import Inference
+from skillyard_server.models.local import LocalModels
 from skillyard_server.models.reranker.pointwise import CardScorer
 from skillyard_server.settings import Settings
 from skillyard_skills.pack import PLANT, Pack, load_pack
@@ -48,8 +48,8 @@ async def _ours(
 ) -> tuple[list[Answer], LanguageModel | None]:
     answers = []
     async with start_engine(pack, settings, executing=False) as engine:
-        assert isinstance(engine.inference, Inference)
-        client, model = AsyncClient(engine, timeout=600), engine.inference.language_model
+        assert isinstance(engine.models, LocalModels)
+        client, model = AsyncClient(engine, timeout=600), engine.models.language_model
         for row in rows:
             began = time.perf_counter()
             result = await client.route(row["text"])

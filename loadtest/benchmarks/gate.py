@@ -19,7 +19,7 @@ from skillyard_server.evaluation.regress.gate import Gate
 from skillyard_server.evaluation.regress.rendering import regressions_text
 from skillyard_server.labels import read_labels
 from skillyard_server.observability.progress import silent
-from skillyard_server.release import Release
+from skillyard_server.release.release import Release
 from skillyard_server.routing.engine import Engine
 from skillyard_server.settings import Settings
 from skillyard_skills.pack import PLANT, Pack, load_pack, revised

@@ -12,7 +12,7 @@ from loadtest.baselines.bare_model import SMALL_MODEL, BareModel
 from loadtest.closed_load import CALLERS
 from loadtest.reporting import parser_for, report
 from skillyard_protos.v1.skill_pb2 import Card, Skill
-from skillyard_server.models.local import Inference
+from skillyard_server.models.local import LocalModels
 from skillyard_server.models.reranker.prompt import card_heading, request_line
 from skillyard_server.models.sketch import background
 from skillyard_server.observability.progress import in_order
@@ -41,20 +41,22 @@ def _requests(count: int) -> tuple[list[Skill], list[Request]]:
 
 
 async def _ours(
-    inference: Inference, skills: Sequence[Skill], requests: Sequence[Request]
+    models: LocalModels, skills: Sequence[Skill], requests: Sequence[Request]
 ) -> tuple[float, float]:
     """Requests a second, and a card's tokens."""
-    cached = await asyncio.gather(*map(inference.prefill, skills))
+    reranker = models.reranker
+    assert reranker
+    cached = await asyncio.gather(*map(reranker.prefill, skills))
     prefixes = {skill.id: prefix for skill, prefix in zip(skills, cached, strict=True)}
 
     async def rerank(request: Request) -> int:
-        return await inference.judge_into({s.id: {} for s in request[1]}, request[0], prefixes)
+        return (await reranker.score(request[0], [prefixes[s.id] for s in request[1]]))[1]
 
     await rerank(requests[0])
     began = time.perf_counter()
     done = [size async for size in in_order(rerank, requests[1:], CALLERS)]
     seconds = time.perf_counter() - began
-    await inference.close()
+    await models.close()
     return len(done) / seconds, fmean(prefix.tokens for prefix in cached)
 
 
@@ -80,10 +82,10 @@ def main() -> None:
     parser.add_argument("--requests", type=int, default=96, help="the baseline gets one in twelve")
     options = parser.parse_args()
     skills, requests = _requests(options.requests + 1)
-    inference = Inference.load(Settings(model=options.model))
-    served = inference.language_model
+    models = LocalModels.load(Settings(model=options.model))
+    served = models.language_model
     assert served
-    ours, card_tokens = uvloop.run(_ours(inference, skills, requests))
+    ours, card_tokens = uvloop.run(_ours(models, skills, requests))
     bare = BareModel(options.model, served.device, served.dtype)
     _theirs(bare, requests[:1], 1)
     few = requests[1::12]

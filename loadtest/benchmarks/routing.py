@@ -13,7 +13,7 @@ import uvloop
 from loadtest.baselines.semantic_router import installed_version
 from loadtest.routing import tables
 from loadtest.routing.comparison import compare
-from loadtest.routing.memoised import MemoisedInference
+from loadtest.routing.memoised import memoised_models
 from loadtest.routing.ours import Ours
 from loadtest.routing.sets import FILES, LabelledSet, read_sets
 from skillyard_server.cli.terminal import status
@@ -27,18 +27,16 @@ async def report(sets: Sequence[LabelledSet], as_json: bool) -> None:
     settings = Settings(profile="cpu", encoder=CPU_ENCODER, model=None)
     version, comparisons = installed_version(), []
     async with contextlib.AsyncExitStack() as stack:
-        inference = MemoisedInference.load(settings)
-        stack.push_async_callback(inference.close)
-        plain = MemoisedInference.load(settings.model_copy(update={"int8": False}))
+        models = memoised_models(settings)
+        stack.push_async_callback(models.close)
+        plain = memoised_models(settings.model_copy(update={"int8": False}))
         stack.push_async_callback(plain.close)
         if not as_json:
             print(tables.accuracy_heading(CPU_ENCODER, version), flush=True)
         for data in sets:
             status.say(f"{data.name}: {len(data.pack.entries)} skills, {len(data.test)} test rows")
             start = time.monotonic()
-            comparisons.append(
-                await compare(data, Ours(inference, settings, status.progress), plain)
-            )
+            comparisons.append(await compare(data, Ours(models, settings, status.progress), plain))
             status.say(f"{data.name}: done in {time.monotonic() - start:.0f} s")
             if not as_json:
                 print(tables.accuracy_row(comparisons[-1]), flush=True)

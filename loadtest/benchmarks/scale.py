@@ -13,7 +13,7 @@ import uvloop
 from skillyard import AsyncClient
 from skillyard_server.cli.terminal import status
 from skillyard_server.labels import Label
-from skillyard_server.models.local import Inference
+from skillyard_server.models.local import LocalModels
 from skillyard_server.release.builder import Builder
 from skillyard_server.routing.engine import Engine
 from skillyard_server.settings import Settings
@@ -46,19 +46,19 @@ def _pack(skills: int) -> Pack:
         return load_pack(path)
 
 
-async def _add_a_skill(inference: Inference, settings: Settings) -> None:
-    before = await Builder(_pack(100), inference, settings.thresholds).build()
-    began, encoded = time.perf_counter(), inference.stats["encoder"].items
-    await Builder(_pack(101), inference, settings.thresholds, previous=before).build()
-    encoded = inference.stats["encoder"].items - encoded
+async def _add_a_skill(models: LocalModels, settings: Settings) -> None:
+    before = await Builder(_pack(100), models, settings.thresholds).build()
+    began, encoded = time.perf_counter(), models.stats["encoder"].items
+    await Builder(_pack(101), models, settings.thresholds, previous=before).build()
+    encoded = models.stats["encoder"].items - encoded
     print(f"Adding a skill to 100: {time.perf_counter() - began:.2f} s, {encoded} texts encoded\n")
 
 
-async def _grow(skills: int, inference: Inference, settings: Settings) -> None:
+async def _grow(skills: int, models: LocalModels, settings: Settings) -> None:
     rows = [Label(_sentence(s, n), f"s{s}") for s in range(skills) for n in range(_ROWS_A_SKILL)]
     began = time.perf_counter()
-    builder = Builder(_pack(skills), inference, settings.thresholds, status.progress)
-    client = AsyncClient(Engine(await builder.build(rows, learn=True), inference, settings, None))
+    builder = Builder(_pack(skills), models, settings.thresholds, status.progress)
+    client = AsyncClient(Engine(await builder.build(rows, learn=True), models, settings, None))
     await client.skills()
     built = time.perf_counter()
     for request in range(_REQUESTS):
@@ -72,13 +72,13 @@ async def main() -> None:
     parser = argparse.ArgumentParser("scripts/bench scale", description=__doc__)
     parser.add_argument("--skills", type=int, nargs="+", default=[100, 1000, 5000])
     sizes, settings = sorted(parser.parse_args().skills), Settings(profile="cpu")
-    inference = Inference.load(settings)
-    await _add_a_skill(inference, settings)
+    models = LocalModels.load(settings)
+    await _add_a_skill(models, settings)
     print("| Skills | Learned rows | Build, s | A lone request, ms | Peak memory, GB |")
     print("|---|---|---|---|---|")
     for skills in sizes:
-        await _grow(skills, inference, settings)
-    await inference.close()
+        await _grow(skills, models, settings)
+    await models.close()
 
 
 if __name__ == "__main__":

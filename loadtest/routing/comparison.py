@@ -7,7 +7,7 @@ from loadtest.baselines.semantic_router import Sweep, job_for, sweep
 from loadtest.routing.figures import Figures
 from loadtest.routing.ours import Ablation, Layout, Ours
 from loadtest.routing.sets import LabelledSet
-from skillyard_server.models.local import Inference
+from skillyard_server.models.interface import Models
 
 # The pool sizes at which flat routing meets hierarchical routing, by set.
 _POOLS = {"clinc150": (80, 150)}
@@ -30,7 +30,7 @@ class Comparison:
     layouts: list[Layout]
 
 
-async def compare(data: LabelledSet, ours: Ours, plain: Inference) -> Comparison:
+async def compare(data: LabelledSet, ours: Ours, plain: Models) -> Comparison:
     """`plain` runs the encoder in float32, as the baseline's users would."""
     job = await job_for(data, plain, ours.progress)
     # The baseline has processes of its own, and is done before anything is timed.

@@ -12,7 +12,7 @@ from loadtest.routing.sets import LabelledSet
 from skillyard import AsyncClient
 from skillyard_protos.v1.router_pb2 import RecallRequest, RerankRequest
 from skillyard_server.labels import Label
-from skillyard_server.models.local import Inference
+from skillyard_server.models.interface import Models
 from skillyard_server.observability.progress import Progress, in_order
 from skillyard_server.ranking.recipe import SIGNALS, Recipe
 from skillyard_server.release.builder import Builder
@@ -43,7 +43,7 @@ class Layout:
 
 @dataclass(frozen=True)
 class Ours:
-    inference: Inference
+    models: Models
     settings: Settings
     progress: Progress
 
@@ -62,13 +62,13 @@ class Ours:
         engine = await self._engine(data, Recipe(), data.calibration, learn=True)
         return await self._top1("Ranking, learned", engine, data)
 
-    async def ablation(self, data: LabelledSet, plain: Inference) -> Ablation:
+    async def ablation(self, data: LabelledSet, plain: Models) -> Ablation:
         full = await self._top1("Ranking", await self._engine(data, Recipe()), data)
         without = {}
         for signal in SIGNALS:
             engine = await self._engine(data, Recipe().without(signal))
             without[signal] = await self._top1(f"Ranking without {signal}", engine, data) - full
-        engine = await replace(self, inference=plain)._engine(data, Recipe())
+        engine = await replace(self, models=plain)._engine(data, Recipe())
         without["int8"] = await self._top1("Ranking in float32", engine, data) - full
         return Ablation(full, without)
 
@@ -93,9 +93,9 @@ class Ours:
     ) -> Engine:
         """Cold top-1 needs no `labels`: calibrating moves the confidence, and never the order."""
         thresholds = self.settings.thresholds
-        builder = Builder(data.pack, self.inference, thresholds, self.progress, recipe=recipe)
+        builder = Builder(data.pack, self.models, thresholds, self.progress, recipe=recipe)
         release = await builder.build(labels, learn=learn)
-        return Engine(release, self.inference, self.settings, None)
+        return Engine(release, self.models, self.settings, None)
 
     async def _top1(self, job: str, engine: Engine, data: LabelledSet) -> float:
         rows = data.in_scope
@@ -107,7 +107,7 @@ class Ours:
         self, job: str, work: Callable[[str], Awaitable[Answer]], rows: Sequence[Label]
     ) -> list[Answer]:
         answers = []
-        async for answer in in_order(work, [row.text for row in rows], self.inference.at_once):
+        async for answer in in_order(work, [row.text for row in rows], self.models.at_once):
             answers.append(answer)
             self.progress(job, len(answers), len(rows))
         return answers

@@ -2,14 +2,14 @@ import asyncio
 import json
 import subprocess
 from dataclasses import astuple
+from types import SimpleNamespace
 
 import pytest
 
 from loadtest.routing.figures import figures_of
-from loadtest.routing.memoised import MemoisedInference
+from loadtest.routing.memoised import MemoisedEncoder
 from loadtest.routing.sets import read_sets
 from skillyard_server.labels import Label, RowsError
-from skillyard_server.models.local import Inference
 from skillyard_server.ranking.recipe import SIGNALS
 from tests.checkpoints import ROOT
 
@@ -56,16 +56,15 @@ def test_a_row_out_of_scope_is_never_right():
     assert astuple(figures) == pytest.approx((50, 50, 0.1))
 
 
-async def test_a_text_is_encoded_once(monkeypatch):
+async def test_a_text_is_encoded_once():
     encoded = []
 
-    async def embed(self, text, timeout=None, *, query=True):
+    async def embed(text, timeout=None, *, query=True):
         encoded.append((text, query))
 
-    monkeypatch.setattr(Inference, "embed", embed)
-    inference = MemoisedInference.__new__(MemoisedInference)
-    await asyncio.gather(inference.embed("a"), inference.embed("a", 1.0))
-    await asyncio.gather(inference.embed("a"), inference.embed("a", query=False))
+    encoder = MemoisedEncoder(SimpleNamespace(embed=embed))
+    await asyncio.gather(encoder.embed("a"), encoder.embed("a", 1.0))
+    await asyncio.gather(encoder.embed("a"), encoder.embed("a", query=False))
     assert encoded == [("a", True), ("a", False)]
 
 

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from skillyard import DeadlineExceededError
-from skillyard_server.models.local import Inference
+from skillyard_server.models.local import LocalModels
 from skillyard_server.routing.long_texts import parsed
 from skillyard_server.settings import Settings
 
@@ -37,10 +37,11 @@ async def test_a_short_text_is_encoded_before_long_ones_that_came_just_ahead():
 
     encoder = SimpleNamespace(
         useful_batch=1,
+        device=SimpleNamespace(type="cpu"),
         encode=encode,
         passage=lambda text, query: SimpleNamespace(text=text, tokens=len(text)),
     )
-    inference = Inference(encoder, None, "", Settings())
-    await asyncio.gather(*(inference.embed(text, 60) for text in [LONG] * 4 + [SHORT]))
-    await inference.close()
+    models = LocalModels(encoder, None, "", Settings())
+    await asyncio.gather(*(models.encoder.embed(text, 60) for text in [LONG] * 4 + [SHORT]))
+    await models.close()
     assert order.index(SHORT) <= 1

@@ -12,7 +12,7 @@ from skillyard import AsyncClient, InvalidRequestError
 from skillyard_protos.v1.skill_pb2 import Access, Card, Skill
 from skillyard_server.app.executor_process import executor_process, initial_releases
 from skillyard_server.labels import Label
-from skillyard_server.models.local import Inference
+from skillyard_server.models.local import LocalModels
 from skillyard_server.ranking.recipe import SIGNALS, Recipe
 from skillyard_server.ranking.rerank import head
 from skillyard_server.release.builder import Builder
@@ -29,10 +29,10 @@ NOON = datetime.fromisoformat("2026-03-18T12:00:00+08:00")
 
 @pytest_asyncio.fixture(scope="module", loop_scope="module")
 async def plain():
-    inference = Inference.load(SETTINGS)
-    release = await Builder(load_pack(PLANT), inference, SETTINGS.thresholds).build()
-    yield Engine(release, inference, SETTINGS, None)
-    await inference.close()
+    models = LocalModels.load(SETTINGS)
+    release = await Builder(load_pack(PLANT), models, SETTINGS.thresholds).build()
+    yield Engine(release, models, SETTINGS, None)
+    await models.close()
 
 
 @pytest.fixture
@@ -49,9 +49,9 @@ def edited(tmp_path):
 
 async def rebuilt(plain, pack, recipe=None, settings=SETTINGS, executor=None):
     builder = Builder(
-        pack, plain.inference, settings.thresholds, recipe=recipe, previous=plain.release
+        pack, plain.models, settings.thresholds, recipe=recipe, previous=plain.release
     )
-    return Engine(await builder.build(), plain.inference, settings, executor)
+    return Engine(await builder.build(), plain.models, settings, executor)
 
 
 async def order(engine, text, roles=(), **more):
@@ -163,9 +163,9 @@ async def test_a_bad_rule_names_its_field(edited, fields):
 
 async def test_a_new_card_is_all_that_is_encoded(plain, edited):
     pack = edited(query_output={"examples": ["这个班出了几箱", "箱数报一下"]})
-    before = plain.inference.stats["encoder"].items
+    before = plain.models.stats["encoder"].items
     engine = await rebuilt(plain, pack)
-    assert plain.inference.stats["encoder"].items == before + 2
+    assert plain.models.stats["encoder"].items == before + 2
     assert engine.release.id != plain.release.id
 
 
@@ -190,9 +190,7 @@ async def test_learning_labels_that_mean_nothing_earns_no_confidence(plain):
     chance, skills = random.Random(0), sorted(plain.release.pack.entries)
     texts = ["".join(chance.choices("甲乙丙丁戊己庚辛壬癸子丑寅卯", k=6)) for _ in range(100)]
     labels = [Label(text, chance.choice(skills)) for text in texts] * 2
-    builder = Builder(
-        plain.release.pack, plain.inference, SETTINGS.thresholds, previous=plain.release
-    )
+    builder = Builder(plain.release.pack, plain.models, SETTINGS.thresholds, previous=plain.release)
     outcomes = (await builder.build(labels, learn=True)).outcomes
     assert len(outcomes) == 200
     assert sum(o.confidence for o in outcomes) / 200 < 0.15
@@ -212,10 +210,8 @@ async def test_calibration_rows_teach_the_confidence_a_near_miss_and_leave_the_o
     labels += [
         Label(o + ask.format("3号机"), None) for ask in asks for o in ("", "请问", "那个", "哎")
     ]
-    builder = Builder(
-        plain.release.pack, plain.inference, SETTINGS.thresholds, previous=plain.release
-    )
-    engine = Engine(await builder.build(labels), plain.inference, SETTINGS, None)
+    builder = Builder(plain.release.pack, plain.models, SETTINGS.thresholds, previous=plain.release)
+    engine = Engine(await builder.build(labels), plain.models, SETTINGS, None)
     near_miss, hit = "5号机的压力表是什么牌子的", "5号机现在压力多少"
     before, after = [await AsyncClient(e).route(near_miss) for e in (plain, engine)]
     assert [c.score for c in before.candidates] == [c.score for c in after.candidates]

@@ -139,7 +139,7 @@ class Api:
         self, engine: "Engine", name: str, request: Any, requester: Requester, timeout: float
     ) -> Any:
         if _is_a_new_sentence(request):
-            engine.inference.check_room(timeout)
+            engine.models.check_room(timeout)
         if name != "handle":
             return await getattr(engine, name)(request, timeout)
         request.trace_id = trace_id(request.trace_id)

@@ -60,7 +60,7 @@ class Server:
     async def serve(self, engine: "Engine", api: Api | None = None) -> None:
         """Without `api` there is only routing, and no token is asked for."""
         self._api = api or Api(engine)
-        models, embeddings = engine.inference, engine.router.embedding_lookups
+        models, embeddings = engine.models, engine.router.embedding_lookups
         self.metrics.watch(
             Gauges(
                 lambda: models.stats,

@@ -189,7 +189,7 @@ def store_first_release(registry: Registry, folder: Pack, author: str) -> None:
 async def _gated(
     engine: "Engine", before: list[Outcome], override: str, progress: Progress
 ) -> pb.Release:
-    about = pb.Release(action="models", note=engine.inference.name)
+    about = pb.Release(action="models", note=engine.models.name)
     if not before:
         return about
     (after,) = await run_on_releases(engine, [engine.release], [o.case for o in before], progress)

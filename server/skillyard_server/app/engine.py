@@ -46,26 +46,30 @@ async def start_engine(
         executor = await stack.enter_async_context(starting) if executing else None
         progress("Loading models", 0, 1)
         # torch takes seconds to import. Until here, errors are quick; from here, health answers.
-        await asyncio.to_thread(importlib.import_module, "skillyard_server.routing.engine")
+        for module in ("models.local", "routing.engine"):
+            await asyncio.to_thread(importlib.import_module, f"skillyard_server.{module}")
+        from skillyard_server.arguments.completion.completer import Completer
         from skillyard_server.release.builder import builder_for
         from skillyard_server.routing.engine import Engine
 
-        inference = await _models(settings)
-        stack.push_async_callback(inference.close)
+        models = await _models(settings)
+        stack.push_async_callback(models.close)
         progress("Loading models", 1, 1)
-        builder = builder_for(pack, inference, settings, stored, progress)
+        builder = builder_for(pack, models, settings, stored, progress)
         release = await (
             builder.build(labels, learn=learn, fitted=fitted)
             if labels
             else builder.restore(stored, fitted)
         )
-        if inference.complete:
+        completer = None
+        if models.generator and settings.fill_arguments != "none":
+            completer = Completer(models.generator, optional=settings.fill_arguments == "all")
             progress("Examining the model", 0, 1)
-            await inference.complete.examine()
+            await completer.examine()
             progress("Examining the model", 1, 1)
         weights = ", ".join(f"{name} {weight:.2f}" for name, weight in release.weights.items())
-        log.info("%d skills; %s; signal weights: %s", len(pack.entries), inference.name, weights)
-        yield Engine(release, inference, settings, executor)
+        log.info("%d skills; %s; signal weights: %s", len(pack.entries), models.name, weights)
+        yield Engine(release, models, settings, executor, completer)
 
 
 @contextlib.asynccontextmanager
@@ -90,9 +94,9 @@ async def free_models() -> None:
 
 async def _models(settings: Settings) -> "Models":
     if settings.ray:
-        from skillyard_server.models.cluster.remote import RemoteModels
+        from skillyard_server.models.cluster.remote import deploy
 
-        return await RemoteModels.deploy(settings)
-    from skillyard_server.models.local import Inference
+        return await deploy(settings)
+    from skillyard_server.models.local import LocalModels
 
-    return await asyncio.to_thread(Inference.load, settings)
+    return await asyncio.to_thread(LocalModels.load, settings)

@@ -68,7 +68,7 @@ async def start_server(source: Source, override: str) -> AsyncIterator[RunningSe
         engine = deployment.engine
         recorder = await stack.enter_async_context(recording(site, engine, settings))
         await stack.enter_async_context(deployment.following(server.address))
-        stack.callback(_log_batches, deployment, engine.inference.stats)
+        stack.callback(_log_batches, deployment, engine.models.stats)
         # Last in, so that requests drain before the queues and the executor stop.
         stack.push_async_callback(front.aclose)
         stack.push_async_callback(server.stop)
@@ -87,6 +87,6 @@ def _warn_of_clear_text(settings: Settings) -> None:
 
 
 def _log_batches(deployment: Deployment, warm: Mapping[str, QueueStats]) -> None:
-    for name, stats in deployment.engine.inference.stats.items():
+    for name, stats in deployment.engine.models.stats.items():
         items, batches = stats.items - warm[name].items, stats.batches - warm[name].batches
         log.info("%s queue: %d requests in %d batches", name, items, batches)

@@ -22,21 +22,23 @@ _NAMED = 5
 
 
 async def models(deployment: Deployment) -> AsyncIterator[Fault]:
-    inference, release = deployment.engine.inference, deployment.engine.release
+    models, release = deployment.engine.models, deployment.engine.release
     skill = release.pack.skills[0]
     try:
-        values = [float((await inference.embed(skill.card.name, _PROBE_SECONDS)).sentence.sum())]
-        if release.prefixes:
-            signals: dict[str, float] = {}
-            await inference.judge_into({skill.id: signals}, "?", release.prefixes, _PROBE_SECONDS)
+        values = [
+            float((await models.encoder.embed(skill.card.name, _PROBE_SECONDS)).sentence.sum())
+        ]
+        if models.reranker:
+            card = release.card_handles[skill.id]
+            (signals,), _ = await models.reranker.score("?", [card], _PROBE_SECONDS)
             values += signals.values()
         if not all(map(math.isfinite, values)):
-            yield Fault("model", dict(error=f"{inference.name} returns NaN or infinity"))
+            yield Fault("model", dict(error=f"{models.name} returns NaN or infinity"))
     except OverloadedError:
         pass  # It works, and the check of the queues has more to say.
     except SkillyardError as error:
-        yield Fault("model", dict(error=f"{inference.name}: {error}"))
-    unmeant = not (inference.on_gpu or deployment.settings.profile or deployment.settings.ray)
+        yield Fault("model", dict(error=f"{models.name}: {error}"))
+    unmeant = not (models.on_gpu or deployment.settings.profile or deployment.settings.ray)
     if unmeant and shutil.which("nvidia-smi"):
         yield Fault("gpu", {}, advice=True)
 
@@ -54,7 +56,7 @@ async def executor(deployment: Deployment) -> AsyncIterator[Fault]:
 async def queues(deployment: Deployment) -> AsyncIterator[Fault]:
     engine = deployment.engine
     count = sum(at > time.monotonic() - _RECENT_SECONDS for at in engine.overloads)
-    stats = engine.inference.stats
+    stats = engine.models.stats
     if count or any(each.depth > _DEEP for each in stats.values()):
         each = {name: 1000 * s.work_seconds / max(s.items, 1) for name, s in stats.items()}
         slowest, depth = (

@@ -13,7 +13,7 @@ from skillyard_server.evaluation.retries import ROW_TIMEOUT, ROWS_AT_ONCE, retry
 from skillyard_server.observability.progress import Progress, in_order, silent
 
 if TYPE_CHECKING:
-    from skillyard_server.release import Release
+    from skillyard_server.release.release import Release
     from skillyard_server.routing.engine import Engine
 
 _BESIDE_CALLERS = 8  # Cases at once. Few, since callers wait in the same queues.

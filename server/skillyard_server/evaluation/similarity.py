@@ -12,8 +12,7 @@ from skillyard_server.release.preprocessor import Preprocessor, summary_of
 from skillyard_skills.pack import Pack
 
 if TYPE_CHECKING:
-    from skillyard_server.models.encoder import Embedding
-    from skillyard_server.models.interface import Models
+    from skillyard_server.models.interface import Embedding, Models
 
 _TEXTS_AT_ONCE, _CARDS_AT_ONCE = 8, 4
 
@@ -38,7 +37,7 @@ class CardSimilarity:
     async def of(
         cls,
         pack: Pack,
-        inference: "Models",
+        models: "Models",
         progress: Progress,
         known: "Mapping[tuple[str, bool], Embedding] | None" = None,
     ) -> Self:
@@ -47,7 +46,7 @@ class CardSimilarity:
         preprocessor = Preprocessor(pack)
 
         async def embed(text: str) -> "Embedding":
-            return (known or {}).get((text, True)) or await inference.embed(text)
+            return (known or {}).get((text, True)) or await models.encoder.embed(text)
 
         async def mean_of(texts: Sequence[str]) -> NDArray[np.float32]:
             embedded = in_order(embed, map(preprocessor.for_encoder, texts), _TEXTS_AT_ONCE)

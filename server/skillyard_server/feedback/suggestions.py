@@ -27,7 +27,7 @@ async def suggestions(engine: "Engine", declined: Sequence[str]) -> list[SkillSu
     if len(declined) < _SMALLEST:
         return []
     texts = [release.preprocessor.for_encoder(text) for text in counts]
-    embeddings = [each async for each in in_order(engine.inference.embed, texts, _AT_ONCE)]
+    embeddings = [each async for each in in_order(engine.models.encoder.embed, texts, _AT_ONCE)]
     samples = list(map(Sample, texts, embeddings))
     # Centred among the pack's texts too, or a list on a single topic would lose that topic.
     known = [Sample(text, embedding) for (text, _), embedding in release.embeddings.items()]

@@ -5,11 +5,10 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 
+from skillyard_server.models.interface import Vectors
 from skillyard_server.models.sketch import sketched_layers
 
-Vectors = NDArray[np.float32]
 Rows = Sequence[Sequence[int]]
 # From rows of token ids, shortest first, to their final states and their states for the sketch.
 # Both are [all their tokens, features].

@@ -9,14 +9,14 @@ from typing import Any, Self
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from skillyard.text.alignment import Aligned
-from skillyard_server.models.backbone import Backbone, PlainBackbone, Vectors
+from skillyard_server.models.backbone import Backbone, PlainBackbone
 from skillyard_server.models.config import read_json
 from skillyard_server.models.files import whole_json
 from skillyard_server.models.hub import ModelError, model_folder
+from skillyard_server.models.interface import Embedding, Tokens, Vectors
 from skillyard_server.models.sketch import Sketcher, background
 
 _POOLING_FLAGS = {
@@ -56,24 +56,7 @@ class Passage:
         return sum(len(window.ids) for window in self.windows)
 
 
-@dataclass(frozen=True)
-class Tokens:
-    spans: Sequence[tuple[int, int]]
-    states: NDArray[np.float16]
-    """[tokens, features], of the sketch's layers."""
-
-
-@dataclass(frozen=True)
-class Embedding:
-    """Two unit vectors from one pass: the encoder's own, and the sketch of the text's tokens."""
-
-    sentence: Vectors
-    sketch: Vectors
-    tokens: Tokens | None = None
-    """For the tagger. None for a long text, and where many embeddings are kept."""
-
-
-class Encoder:
+class SentenceEncoder:
     def __init__(self, folder: Path, device: torch.device, int8: bool) -> None:
         self.device = device
         self._pooling, self._pools_prompt = _pooling(folder)

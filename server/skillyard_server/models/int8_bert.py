@@ -15,9 +15,10 @@ import torch
 from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 
-from skillyard_server.models.backbone import Rows, Vectors
+from skillyard_server.models.backbone import Rows
 from skillyard_server.models.checkpoint import Checkpoint
 from skillyard_server.models.config import read_json
+from skillyard_server.models.interface import Vectors
 from skillyard_server.models.sketch import sketched_layers
 
 _SUPPORTED = ("bert", "gelu", "absolute")

@@ -1,57 +1,96 @@
-"""What routing needs of the models, wherever they run."""
+"""The encoder, reranker and generator as their callers see them. This imports no model library.
+
+A `timeout` of None marks start-up work, which waits its turn behind requests.
+"""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import Any, Protocol
 
-import skillyard_batching as batching
+import numpy as np
+from numpy.typing import NDArray
+
+from skillyard_batching import QueueStats
 from skillyard_protos.v1.skill_pb2 import Skill
-from skillyard_server.arguments.completion.completer import Completer
-from skillyard_server.models.encoder import Embedding
-from skillyard_server.ranking.rerank.ranker import Signals
+from skillyard_server.settings import Settings
+
+MAX_CANDIDATES = 20
+LONG_TEXT = 200  # Characters. A longer text waits behind short ones.
+
+Vectors = NDArray[np.float32]
+Signals = dict[str, float]
+# The signals for each card, and how many requests shared the pass.
+Scores = tuple[list[Signals], int]
+
+
+@dataclass(frozen=True)
+class Tokens:
+    spans: Sequence[tuple[int, int]]
+    states: NDArray[np.float16]
+    """[tokens, features], of the sketch's layers."""
+
+
+@dataclass(frozen=True)
+class Embedding:
+    """Two unit vectors from one pass: the encoder's own, and the sketch of the text's tokens."""
+
+    sentence: Vectors
+    sketch: Vectors
+    tokens: Tokens | None = None
+    """For the tagger. None for a long text, and where many embeddings are kept."""
 
 
 class CardHandle(Protocol):
     def without_last_example(self) -> "CardHandle": ...
 
 
-class Models(Protocol):
-    """A `timeout` of None marks start-up work, which waits its turn behind requests."""
-
-    name: str
-    at_once: int
-    """How many items a long job may keep in flight."""
-    cascades: bool
-    complete: Completer | None
-
-    @property
-    def has_model(self) -> bool: ...
-
-    @property
-    def on_gpu(self) -> bool: ...
-
-    @property
-    def stats(self) -> dict[str, batching.QueueStats]: ...
-
-    @property
-    def card_lookups(self) -> Counter[str]: ...
-
-    def check_room(self, timeout: float) -> None:
-        """Raises OverloadedError if a new sentence would be refused further on."""
-
-    async def close(self) -> None: ...
-
+class Encoder(Protocol):
     async def embed(
         self, text: str, timeout: float | None = None, *, query: bool = True
     ) -> Embedding: ...
 
+
+class Reranker(Protocol):
     async def prefill(self, skill: Skill) -> CardHandle: ...
 
-    async def judge_into(
-        self,
-        signals: Mapping[str, Signals],
-        text: str,
-        prefixes: Mapping[str, Any],
-        timeout: float | None = None,
-    ) -> int:
-        """Add the model's signals to each candidate's. Returns the requests in its batch."""
+    async def score(self, text: str, cards: Sequence[Any], timeout: float | None = None) -> Scores:
+        """`cards` are from this reranker's `prefill`."""
+
+
+class Generator(Protocol):
+    async def __call__(self, message: str, grammar: str, timeout: float) -> str:
+        """The model's greedy answer to `message`, which ends as soon as it fits `grammar`."""
+
+
+@dataclass
+class Models:
+    """What a server runs. Queues and caches are reported only by models in this process."""
+
+    name: str
+    settings: Settings
+    on_gpu: bool
+    encoder: Encoder
+    reranker: Reranker | None = None
+    generator: Generator | None = None
+    card_lookups: Counter[str] = field(default_factory=Counter)
+
+    @property
+    def at_once(self) -> int:
+        """How many items a long job may keep in flight."""
+        return min(2 * self.settings.batch_items, self.settings.queue_length)
+
+    @property
+    def cascades(self) -> bool:
+        """Whether the reranker is left out when the encoder is sure."""
+        return self.settings.rerank == "cascade"
+
+    @property
+    def stats(self) -> dict[str, QueueStats]:
+        return {}
+
+    def check_room(self, timeout: float) -> None:
+        """Raises OverloadedError if a new sentence would be refused further on."""
+
+    async def close(self) -> None:
+        """Models in other processes go on."""

@@ -1,6 +1,7 @@
-"""The tagger's network, as it is served: dilated convolutions over a sentence's words."""
+"""The tagger's network in numpy, dilated convolutions over a sentence's words, and its input."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +17,42 @@ DILATIONS = (1, 2, 4)
 START, END, INSIDE = range(3)
 # An implied value is learned from one figure a sentence, so it is given longer strides.
 IMPLIED_SCALE, IMPLIED_BIAS = 1.5, -4.0
+
+
+@dataclass(frozen=True)
+class Example:
+    states: NDArray[np.float16]
+    features: Indices
+    """Both have a row for each word. Feature 0 stands for an unknown one."""
+    labels: Indices
+    """Those that the sentence may have."""
+    implied: NDArray[np.bool_]
+    """Which of them are for the sentence as a whole, and not for a span."""
+    truth: NDArray[np.bool_]
+    """[words, labels, 3]. An implied label that holds is true everywhere."""
+
+
+@dataclass(frozen=True)
+class Course:
+    rows: Sequence[Example]
+    variants: Sequence[Example]
+    """Made from the rows. A pass over the rows takes as many of these."""
+    steps: int
+    seed: int
+
+
+def fresh(states: int, seed: int) -> dict[str, Floats]:
+    """A network that has no features or labels yet."""
+    rng = np.random.RandomState(seed)
+    shapes = {
+        "projection": ((states, WIDTH), states**-0.5),
+        "convolutions": ((len(DILATIONS), WIDTH, 3 * WIDTH), (3 * WIDTH) ** -0.5),
+        "bias": ((WIDTH,), 0),
+        "convolution_biases": ((len(DILATIONS), WIDTH), 0),
+        "features": ((1, WIDTH), 0),
+        "labels": ((1, 3, WIDTH + 1), 0),
+    }
+    return {n: rng.uniform(-r, r, shape).astype(np.float32) for n, (shape, r) in shapes.items()}
 
 
 def label_scores(

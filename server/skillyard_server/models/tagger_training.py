@@ -3,7 +3,6 @@
 import random
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
@@ -20,8 +19,9 @@ from skillyard_server.models.tagger_network import (
     INSIDE,
     START,
     WIDTH,
+    Course,
+    Example,
     Floats,
-    Indices,
     Weights,
 )
 
@@ -34,42 +34,6 @@ _MARGIN = 1.0  # By which the true reading is to win, for each edge that a rival
 _STATE_SCALE, _FEATURE_SCALE, _HEAD_SCALE = 0.3, 2.0, 0.3
 _NEVER = -1e4
 _MIN_VARIANTS = 300
-
-
-@dataclass(frozen=True)
-class Example:
-    states: NDArray[np.float16]
-    features: Indices
-    """Both have a row for each word. Feature 0 stands for an unknown one."""
-    labels: Indices
-    """Those that the sentence may have."""
-    implied: NDArray[np.bool_]
-    """Which of them are for the sentence as a whole, and not for a span."""
-    truth: NDArray[np.bool_]
-    """[words, labels, 3]. An implied label that holds is true everywhere."""
-
-
-@dataclass(frozen=True)
-class Course:
-    rows: Sequence[Example]
-    variants: Sequence[Example]
-    """Made from the rows. A pass over the rows takes as many of these."""
-    steps: int
-    seed: int
-
-
-def fresh(states: int, seed: int) -> dict[str, Floats]:
-    """A network that has no features or labels yet."""
-    rng = np.random.RandomState(seed)
-    shapes = {
-        "projection": ((states, WIDTH), states**-0.5),
-        "convolutions": ((len(DILATIONS), WIDTH, 3 * WIDTH), (3 * WIDTH) ** -0.5),
-        "bias": ((WIDTH,), 0),
-        "convolution_biases": ((len(DILATIONS), WIDTH), 0),
-        "features": ((1, WIDTH), 0),
-        "labels": ((1, 3, WIDTH + 1), 0),
-    }
-    return {n: rng.uniform(-r, r, shape).astype(np.float32) for n, (shape, r) in shapes.items()}
 
 
 @contextmanager

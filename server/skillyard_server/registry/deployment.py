@@ -26,7 +26,7 @@ from skillyard_skills.pack import Pack, PackError, load_and_warn, revised
 from skillyard_skills.pack.model import digest
 
 if TYPE_CHECKING:
-    from skillyard_server.release import Release
+    from skillyard_server.release.release import Release
     from skillyard_server.routing.engine import Engine
 
 log = logging.getLogger("skillyard")

@@ -32,7 +32,7 @@ from skillyard_skills.pack.folder import MANIFEST
 from skillyard_skills.pack.schema import Manifest
 
 if TYPE_CHECKING:
-    from skillyard_server.release import Release
+    from skillyard_server.release.release import Release
 
 
 @dataclass(frozen=True)

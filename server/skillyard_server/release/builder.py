@@ -18,8 +18,7 @@ from skillyard_protos.v1.skill_pb2 import Skill
 from skillyard_server.arguments.fields import in_words
 from skillyard_server.arguments.tagging.tagger import Tagger
 from skillyard_server.labels import Label
-from skillyard_server.models.encoder import Embedding
-from skillyard_server.models.interface import CardHandle, Models
+from skillyard_server.models.interface import CardHandle, Embedding, Models, Signals
 from skillyard_server.models.sketch import background
 from skillyard_server.observability.progress import Progress, in_order, silent
 from skillyard_server.ranking.calibration.confidence import DEFAULT_CONFIDENCE
@@ -29,10 +28,9 @@ from skillyard_server.ranking.calibration.witness import Witness
 from skillyard_server.ranking.recall.space import Sample
 from skillyard_server.ranking.recall.triggers import Triggers
 from skillyard_server.ranking.recipe import Recipe
-from skillyard_server.ranking.rerank.fusion import ENCODER_WEIGHTS, fuse
-from skillyard_server.ranking.rerank.ranker import Ranker, Signals
+from skillyard_server.ranking.rerank.fusion import ENCODER_WEIGHTS, add_model_signals, fuse
+from skillyard_server.ranking.rerank.ranker import Ranker
 from skillyard_server.ranking.trust import trust_in
-from skillyard_server.release import Release
 from skillyard_server.release.calibration import Calibration
 from skillyard_server.release.ceiling import Ceiling
 from skillyard_server.release.fitted import Fitted
@@ -42,6 +40,7 @@ from skillyard_server.release.preprocessor import (
     outline_of,
     summary_of,
 )
+from skillyard_server.release.release import Release
 from skillyard_server.release.tagging import tagger_for
 from skillyard_server.settings import Settings
 from skillyard_skills.pack import Pack
@@ -66,14 +65,14 @@ class Builder:
     def __init__(
         self,
         pack: Pack,
-        inference: Models,
+        models: Models,
         thresholds: Thresholds,
         progress: Progress = silent,
         recipe: Recipe | None = None,
         previous: Release | None = None,
     ) -> None:
         self._pack, self._skills, self._preprocessor = pack, pack.skills, Preprocessor(pack)
-        self._inference, self._thresholds, self._progress = inference, thresholds, progress
+        self._models, self._thresholds, self._progress = models, thresholds, progress
         self._recipe, self._previous = recipe or Recipe(), previous
         rules = {skill: entry.triggers for skill, entry in pack.entries.items()}
         self._triggers = Triggers(rules, self._preprocessor.normalize)
@@ -96,7 +95,7 @@ class Builder:
         if not stored:
             return await self.build(fitted=fitted)
         rows, fitted = stored.rows_of(self._pack), fitted or stored.fitted
-        if cause := fitted.staleness(self._inference.name, self._pack):
+        if cause := fitted.staleness(self._models.name, self._pack):
             log.warning("The calibration is fitted again from its %d rows: %s.", len(rows), cause)
         return await self._release(rows, stored.learned, fitted, calibrated=not cause)
 
@@ -112,7 +111,7 @@ class Builder:
         if not (fitted and calibrated and labels):
             fitted = await self._uncalibrated(known, prefixes, for_rows=bool(labels))
         taught, tagger = labels if learn else (), known.tagger if known else ""
-        embed, progress = self._inference.embed, self._progress
+        embed, progress = self._models.encoder.embed, self._progress
         tagger = await tagger_for(self._pack, self._preprocessor, taught, tagger, embed, progress)
         fitted = fitted.but(tagger=tagger)
         release = Release(
@@ -120,7 +119,7 @@ class Builder:
             pack=self._pack,
             preprocessor=self._preprocessor,
             ranker=await self._ranker([*self._cards, *samples] if learn else self._cards),
-            prefixes=prefixes,
+            card_handles=prefixes,
             fitted=fitted,
             ceiling=Ceiling(self._preprocessor, self._thresholds),
             thresholds=self._thresholds,
@@ -142,7 +141,7 @@ class Builder:
 
     def _on_these_models(self, fitted: Fitted | None) -> Fitted | None:
         offered = fitted, self._previous.fitted if self._previous else None
-        return next((f for f in offered if f and f.models == self._inference.name), None)
+        return next((f for f in offered if f and f.models == self._models.name), None)
 
     async def _unlearned_rows(self, samples: list[Sample]) -> list[Row]:
         rows: list[Row] = []
@@ -166,7 +165,7 @@ class Builder:
         return Witness(await self._ranker([*self._cards, *samples]))
 
     async def _prefixes(self) -> dict[str, CardHandle]:
-        if not self._inference.has_model:
+        if not self._models.reranker:
             return {}
         cached = await self._each("Caching cards", self._cached_card, self._skills)
         return {skill.id: card for skill, card in zip(self._skills, cached, strict=True)}
@@ -175,7 +174,7 @@ class Builder:
         self, known: Fitted | None, prefixes: Mapping[str, CardHandle], *, for_rows: bool
     ) -> Fitted:
         """A confidence that is about to be fitted to rows gets weights for these very cards."""
-        models, pack = self._inference.name, self._pack
+        models, pack = self._models.name, self._pack
         if known and not (
             known.staleness(models, pack) or (for_rows and known.changed_cards(pack))
         ):
@@ -191,13 +190,13 @@ class Builder:
             release.fitted.but(encoder_confidence=fit(ranked, trust)),
             held_out(ranked, trust),
         )
-        if not release.prefixes:
+        if not release.card_handles:
             return replace(release, fitted=fitted, outcomes=outcomes)
         sure = [
-            self._inference.cascades and o.confidence >= self._thresholds.execute for o in outcomes
+            self._models.cascades and o.confidence >= self._thresholds.execute for o in outcomes
         ]
         doubtful = [row for row, skipped in zip(rows, sure, strict=True) if not skipped]
-        await self._add_verdicts("Calibrating", doubtful, release.prefixes)
+        await self._add_verdicts("Calibrating", doubtful, release.card_handles)
         ranked = [(fuse(signals, release.weights), sample.skill) for sample, signals in doubtful]
         outcomes = [*compress(outcomes, sure), *held_out(ranked, trust)]
         return replace(release, fitted=fitted.but(confidence=fit(ranked, trust)), outcomes=outcomes)
@@ -247,24 +246,28 @@ class Builder:
     async def _add_verdicts(
         self, job: str, rows: list[Row], prefixes: Mapping[str, CardHandle]
     ) -> None:
-        judge = self._inference.judge_into
-        await self._each(job, lambda row: judge(row[1], row[0].said, prefixes), rows)
+        reranker = self._models.reranker
+        assert reranker
+        await self._each(
+            job, lambda row: add_model_signals(row[1], reranker, row[0].said, prefixes), rows
+        )
 
     async def _cached_card(self, skill: Skill) -> CardHandle:
         card = self._preprocessor.for_model(skill)
         if (
             (old := self._previous)
-            and skill.id in old.prefixes
+            and skill.id in old.card_handles
             and old.preprocessor.for_model(old.skill(skill.id)) == card
         ):
-            return old.prefixes[skill.id]
-        return await self._inference.prefill(card)
+            return old.card_handles[skill.id]
+        assert self._models.reranker
+        return await self._models.reranker.prefill(card)
 
     async def _sample(self, label: Label, *, query: bool = True) -> Sample:
         key = text, _ = self._preprocessor.for_encoder(label.text), query
         if key not in self._embeddings:
             known = self._previous.embeddings.get(key) if self._previous else None
-            embedding = known or await self._inference.embed(text, query=query)
+            embedding = known or await self._models.encoder.embed(text, query=query)
             self._embeddings[key] = replace(embedding, tokens=None)
         return Sample(
             text, self._embeddings[key], label.skill, self._preprocessor.normalize(label.text)
@@ -278,7 +281,7 @@ class Builder:
         self, job: str, work: Callable[[Item], Awaitable[Answer]], items: Sequence[Item]
     ) -> list[Answer]:
         answers = []
-        at_once = min(self._inference.at_once, _BESIDE_CALLERS if self._previous else sys.maxsize)
+        at_once = min(self._models.at_once, _BESIDE_CALLERS if self._previous else sys.maxsize)
         async for answer in in_order(work, items, at_once):
             answers.append(answer)
             self._progress(job, len(answers), len(items))
@@ -292,7 +295,7 @@ class Builder:
         if fitted.weights != ENCODER_WEIGHTS or fitted.tagger:
             source += [dict(fitted.weights), fitted.tagger]
         files = sorted(self._pack.files.items())
-        made_of = [self._inference.name, files, self._recipe, self._thresholds]
+        made_of = [self._models.name, files, self._recipe, self._thresholds]
         digest = hashlib.sha256(repr([made_of, source]).encode())
         for skill in self._skills:
             digest.update(skill.SerializeToString(deterministic=True))
@@ -301,7 +304,7 @@ class Builder:
 
 def builder_for(
     pack: Pack,
-    inference: Models,
+    models: Models,
     settings: Settings,
     stored: Calibration | None,
     progress: Progress,
@@ -309,7 +312,7 @@ def builder_for(
 ) -> Builder:
     bounds = settings.over(stored.bounds) if stored else settings.thresholds
     recipe = Recipe(hierarchy=settings.hierarchy)
-    return Builder(pack, inference, bounds, progress, recipe, previous)
+    return Builder(pack, models, bounds, progress, recipe, previous)
 
 
 def _rows(ranker: Ranker, samples: Sequence[Sample]) -> list[Row]:

@@ -17,7 +17,7 @@ from skillyard_skills.pack import Pack
 from skillyard_skills.storage.private_files import private_folder
 
 if TYPE_CHECKING:
-    from skillyard_server.release import Release
+    from skillyard_server.release.release import Release
 
 
 class Calibration(Fitted):

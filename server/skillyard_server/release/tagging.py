@@ -18,7 +18,7 @@ from skillyard_server.arguments.tagging.spans import Baseline
 from skillyard_server.arguments.tagging.tagger import Learned, Tagger
 from skillyard_server.arguments.tagging.words import MAX_WORDS, Words
 from skillyard_server.labels import Label
-from skillyard_server.models.encoder import Embedding
+from skillyard_server.models.interface import Embedding
 from skillyard_server.observability.progress import Progress, in_order, in_thread
 from skillyard_server.release.preprocessor import Preprocessor
 from skillyard_skills.pack import Pack

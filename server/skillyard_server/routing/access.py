@@ -10,7 +10,7 @@ from skillyard_skills.access.rules import Situation
 from skillyard_skills.access.tokens import Principal
 
 if TYPE_CHECKING:
-    from skillyard_server.release import Release
+    from skillyard_server.release.release import Release
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,13 @@ from collections import deque
 from skillyard.errors import InvalidRequestError
 from skillyard.pipeline.tracing import Record
 from skillyard_protos.v1 import catalog_pb2, router_pb2
+from skillyard_server.arguments.completion.completer import Completer
 from skillyard_server.labels.now import speakers_now
 from skillyard_server.models.interface import Models
 from skillyard_server.observability.progress import Progress
-from skillyard_server.release import Release
 from skillyard_server.release.builder import Builder, builder_for
 from skillyard_server.release.calibration import Calibration
+from skillyard_server.release.release import Release
 from skillyard_server.routing.access import Requester, SkillAccess
 from skillyard_server.routing.executor import ExecutorLink, ExecutorProxy
 from skillyard_server.routing.live import LiveReleases
@@ -27,15 +28,22 @@ _OVERLOADS = 100_000
 
 class Engine(ExecutorProxy):
     def __init__(
-        self, release: Release, inference: Models, settings: Settings, executor: ExecutorLink | None
+        self,
+        release: Release,
+        models: Models,
+        settings: Settings,
+        executor: ExecutorLink | None,
+        completer: Completer | None = None,
     ) -> None:
         super().__init__(executor)
-        self.live, self.inference, self._settings = LiveReleases(release), inference, settings
+        self.live, self.models, self._settings = LiveReleases(release), models, settings
         self.record: Record | None = None
         """Takes each turn's trace."""
-        self.router = Router(inference, settings.max_text_length)
+        self.router = Router(models, completer, settings.max_text_length)
         # Apart, so that an evaluation does not evict what callers have said.
-        self._evaluating = Router(inference, settings.max_text_length, _EVALUATED_EMBEDDINGS)
+        self._evaluating = Router(
+            models, completer, settings.max_text_length, _EVALUATED_EMBEDDINGS
+        )
         self._access = SkillAccess(Requester(), settings.environment)
         self.overloads = deque[float](maxlen=_OVERLOADS)
         """When the latest requests were refused or ran out of time, on the monotonic clock."""
@@ -53,10 +61,10 @@ class Engine(ExecutorProxy):
     ) -> Builder:
         """It encodes only what `like`, or else the stable release, has not."""
         previous = like or self.release
-        return builder_for(pack, self.inference, self._settings, stored, progress, previous)
+        return builder_for(pack, self.models, self._settings, stored, progress, previous)
 
     def with_executor(self, executor: ExecutorLink) -> "Engine":
-        return Engine(self.release, self.inference, self._settings, executor)
+        return Engine(self.release, self.models, self._settings, executor, self.router.completer)
 
     def for_requester(self, requester: Requester) -> "Engine":
         """The same engine, for one request."""

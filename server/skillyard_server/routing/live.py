@@ -11,7 +11,7 @@ from skillyard.errors import NotFoundError
 from skillyard_protos.status import Cause
 
 if TYPE_CHECKING:
-    from skillyard_server.release import Release
+    from skillyard_server.release.release import Release
 
 _REPLACED_RELEASES, _REPLACED_SECONDS = 4, 300
 

@@ -6,20 +6,15 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 from skillyard.errors import DeadlineExceededError
-
-_LONG = 200  # Characters.
+from skillyard_server.models.interface import LONG_TEXT
 
 T = TypeVar("T")
 
 _thread = ThreadPoolExecutor(1, "long-texts")  # More would only take more turns at the GIL.
 
 
-def is_long(text: str) -> bool:
-    return len(text) > _LONG
-
-
 async def parsed(text: str, parse: Callable[[], T], timeout: float) -> T:
-    if not is_long(text):
+    if len(text) <= LONG_TEXT:
         return parse()
     try:
         async with asyncio.timeout(timeout):

@@ -10,18 +10,17 @@ from skillyard.errors import InvalidRequestError
 from skillyard.text.normalize import check_text
 from skillyard_protos.v1 import router_pb2 as pb
 from skillyard_protos.v1.skill_pb2 import Skill
+from skillyard_server.arguments.completion.completer import Completer
 from skillyard_server.arguments.completion.gaps import Parsed
 from skillyard_server.arguments.response import response
 from skillyard_server.arguments.tagging.spans import Baseline
 from skillyard_server.arguments.tagging.words import Words
-from skillyard_server.models.encoder import Embedding
-from skillyard_server.models.interface import Models
-from skillyard_server.ranking.recall.index import MAX_CANDIDATES
+from skillyard_server.models.interface import MAX_CANDIDATES, Embedding, Models
 from skillyard_server.ranking.recall.space import Sample
-from skillyard_server.ranking.rerank.fusion import ENCODER_WEIGHTS, fuse
+from skillyard_server.ranking.rerank.fusion import ENCODER_WEIGHTS, add_model_signals, fuse
 from skillyard_server.ranking.rerank.ranker import Query
-from skillyard_server.release import Release
 from skillyard_server.release.builder import CANDIDATES
+from skillyard_server.release.release import Release
 from skillyard_server.routing.long_texts import parsed
 
 _RECENT_QUERIES, _RECENT_EMBEDDINGS = 128, 2048
@@ -30,9 +29,17 @@ _SHORT_TOKENS = 20
 
 class Router:
     def __init__(
-        self, inference: Models, max_text_length: int, cached: int = _RECENT_EMBEDDINGS
+        self,
+        models: Models,
+        completer: Completer | None,
+        max_text_length: int,
+        cached: int = _RECENT_EMBEDDINGS,
     ) -> None:
-        self._inference, self._max_text_length = inference, max_text_length
+        self._models, self.completer, self._max_text_length = (
+            models,
+            completer,
+            max_text_length,
+        )
         # Rerank reads what recall paid for. Sentences that differ in an entity share an embedding.
         self._queries = LRUCache[tuple[str, str], Query](_RECENT_QUERIES)
         self._embeddings = LRUCache[str, Embedding](cached, _size)
@@ -64,10 +71,12 @@ class Router:
             release.witness.add_to(signals, query.sample)
         ranking, batch_size = fuse(signals, ENCODER_WEIGHTS), 0
         confidence = release.encoder_confidence(ranking.evidence)
-        sure = self._inference.cascades and confidence >= release.thresholds.execute
-        if release.prefixes and not sure:
+        sure = self._models.cascades and confidence >= release.thresholds.execute
+        if (reranker := self._models.reranker) and not sure:
             text = release.preprocessor.normalize(request.text)
-            batch_size = await self._inference.judge_into(signals, text, release.prefixes, timeout)
+            batch_size = await add_model_signals(
+                signals, reranker, text, release.card_handles, timeout
+            )
             ranking = fuse(signals, release.weights)
             confidence = release.confidence(ranking.evidence)
         first = None if request.uncapped else release.skill(ranking.first)
@@ -93,10 +102,10 @@ class Router:
             found = await parsed(request.text, partial(read, request.answering), timeout)
         else:
             found = await self._found(release, skill, request.text, now, timeout)
-        if request.parsers_only or not self._inference.complete:
+        if request.parsers_only or not self.completer:
             return found
         reading = Parsed(skill, request.text, release.preprocessor.normalize, found, read)
-        return await self._inference.complete(reading, timeout)
+        return await self.completer(reading, timeout)
 
     async def _query(self, release: Release, said: str, timeout: float) -> Query:
         if query := self._queries.get((release.id, said)):
@@ -113,7 +122,7 @@ class Router:
 
     async def _embedding(self, text: str, timeout: float) -> Embedding:
         if not (embedding := self._embeddings.get(text)):
-            embedding = self._embeddings[text] = await self._inference.embed(text, timeout)
+            embedding = self._embeddings[text] = await self._models.encoder.embed(text, timeout)
         return embedding
 
     async def _found(

@@ -326,14 +326,15 @@ async def test_a_model_fills_only_in_the_languages_that_it_passed(reading):
 
 @pytest.mark.parametrize("real", [False, True], ids=["random", "SmolLM2"])
 async def test_a_model_that_knows_nothing_fails_and_could_invent_no_device(reading, tiny, real):
-    async with serving(LanguageModel.load(SMOLLM, CPU) if real else tiny) as inference:
-        await inference.complete.examine()
-        assert not inference.complete.languages
-        steps = inference.queue.items
+    async with serving(LanguageModel.load(SMOLLM, CPU) if real else tiny) as models:
+        completer = Completer(models.generator, optional=False)
+        await completer.examine()
+        assert not completer.languages
+        steps = models.queue.items
         traps = [reading("temperature", "备用空压机温度多少"), reading("speed", "调一下冷却泵转速")]
-        for found in await asyncio.gather(*(complete(inference.generate, read) for read in traps)):
+        for found in await asyncio.gather(*(complete(models.generator, read) for read in traps)):
             assert not found.arguments
-        assert inference.queue.items > steps
+        assert models.queue.items > steps
 
 
 async def test_through_the_pipeline_a_read_runs_and_a_write_is_shown_first(pack, tiny, tmp_path):
@@ -345,7 +346,7 @@ async def test_through_the_pipeline_a_read_runs_and_a_write_is_shown_first(pack,
         ).decision == "ask_argument"
 
         model = Scripted({"device": says("空压机", "C-02")})
-        engine.inference.complete = lambda read, timeout: complete(model, read)
+        engine.router.completer = lambda read, timeout: complete(model, read)
         read = await client.route("空压机温度多少", skill="temperature")
         assert (read.decision, read.arguments) == ("execute", {"device": "C-02"})
         write = await client.route("把空压机转速调到1500", skill="speed")

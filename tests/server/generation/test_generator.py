@@ -13,7 +13,7 @@ from skillyard import errors
 from skillyard_protos.v1.skill_pb2 import Card, Skill
 from skillyard_server.models.generation.grammar import Constraint, Vocabulary
 from skillyard_server.models.language_model import LanguageModel
-from skillyard_server.models.local import Inference
+from skillyard_server.models.local import LocalModels
 from skillyard_server.settings import Settings
 from tests.checkpoints import write_tiny_gptq_model
 
@@ -45,7 +45,7 @@ def model(tmp_path_factory):
 
 
 class NoEncoder:
-    useful_batch = 1
+    useful_batch, device = 1, CPU
 
     def encode(self, passages):
         raise AssertionError("generation needs no encoder")
@@ -55,8 +55,8 @@ def serving(model, **settings):
     return contextlib.aclosing(Served(NoEncoder(), model, "tiny", Settings(**settings)))
 
 
-class Served(Inference):
-    aclose = Inference.close
+class Served(LocalModels):
+    aclose = LocalModels.close
 
     @property
     def queue(self):
@@ -95,24 +95,24 @@ def plain_greedy(reference, folder, message, grammar):
 async def test_it_equals_the_greedy_decoding_of_transformers(tmp_path, architecture):
     reference = write_tiny_gptq_model(tmp_path, architecture, desc_act=True, sym=False)
     asked = [(MESSAGES[1], RECORD), (MESSAGES[2], ANY)]
-    async with serving(LanguageModel.load(str(tmp_path), CPU)) as inference:
-        texts = await asyncio.gather(*(inference.generate(*each, WAIT) for each in asked))
+    async with serving(LanguageModel.load(str(tmp_path), CPU)) as models:
+        texts = await asyncio.gather(*(models.generator(*each, WAIT) for each in asked))
     assert texts == [plain_greedy(reference, tmp_path, *each) for each in asked]
 
 
 @pytest.mark.parametrize("rerank", ["pointwise", "listwise"])
 async def test_a_text_does_not_depend_on_its_batch(model, rerank):
     asked = [(message, grammar) for message in MESSAGES for grammar in (ANY, RECORD)]
-    async with serving(model, batch_tokens=7) as inference:
-        alone = [await inference.generate(*each, WAIT) for each in asked]
-    async with serving(model, rerank=rerank) as inference:
+    async with serving(model, batch_tokens=7) as models:
+        alone = [await models.generator(*each, WAIT) for each in asked]
+    async with serving(model, rerank=rerank) as models:
 
         async def late(turn, each):
-            await inference.has_run(turn)
-            return await inference.generate(*each, WAIT)
+            await models.has_run(turn)
+            return await models.generator(*each, WAIT)
 
         together = await asyncio.gather(*(late(*pair) for pair in enumerate(asked)))
-        assert inference.queue.largest_batch > 1
+        assert models.queue.largest_batch > 1
     assert together == alone
     assert len(set(alone)) > len(MESSAGES)
 
@@ -123,46 +123,46 @@ async def test_a_step_that_is_run_again_gives_the_same_text(model, monkeypatch):
             raise MemoryError
         return LanguageModel.likeliest(model, states, allowed)
 
-    async with serving(model) as inference:
-        alone = [await inference.generate(message, ANY, WAIT) for message in MESSAGES]
+    async with serving(model) as models:
+        alone = [await models.generator(message, ANY, WAIT) for message in MESSAGES]
         monkeypatch.setattr(model, "likeliest", likeliest_alone)
-        assert await asyncio.gather(*(inference.generate(m, ANY, WAIT) for m in MESSAGES)) == alone
-        assert inference.queue.reruns > 0
+        assert await asyncio.gather(*(models.generator(m, ANY, WAIT) for m in MESSAGES)) == alone
+        assert models.queue.reruns > 0
 
 
 async def test_forced_tokens_cost_no_step(model):
-    async with serving(model) as inference:
-        text = await inference.generate("a", regex("温度阈值是[高低],转速阈值是[快慢]。"), WAIT)
+    async with serving(model) as models:
+        text = await models.generator("a", regex("温度阈值是[高低],转速阈值是[快慢]。"), WAIT)
         assert re.fullmatch("温度阈值是[高低],转速阈值是[快慢]。", text)
-        assert inference.queue.items == 2
+        assert models.queue.items == 2
 
 
 async def test_a_rerank_does_not_wait_for_a_long_text_which_can_be_cancelled(model):
-    async with serving(model, sequences=1) as inference:
-        prefixes = {"a": await inference.prefill(Skill(id="a", card=Card(examples=["停"])))}
-        long = asyncio.create_task(inference.generate("a", LONG, WAIT))
-        await inference.has_run(3)
-        before, signals = inference.queue.batches, {"a": {}}
-        await inference.judge_into(signals, "停下", prefixes, WAIT)
-        assert inference.queue.batches - before <= 2
-        assert set(signals["a"]) == {"verdict", "likelihood"}
+    async with serving(model, sequences=1) as models:
+        card = await models.reranker.prefill(Skill(id="a", card=Card(examples=["停"])))
+        long = asyncio.create_task(models.generator("a", LONG, WAIT))
+        await models.has_run(3)
+        before = models.queue.batches
+        (signals,), _ = await models.reranker.score("停下", [card], WAIT)
+        assert models.queue.batches - before <= 2
+        assert set(signals) == {"verdict", "likelihood"}
         assert long.cancel()
-        assert json.loads(await inference.generate("a", RECORD, WAIT))  # Its place is free.
-        assert inference.queue.items < 100
+        assert json.loads(await models.generator("a", RECORD, WAIT))  # Its place is free.
+        assert models.queue.items < 100
 
 
 async def test_sequences_are_bounded_and_those_that_wait_keep_their_deadlines(model):
-    async with serving(model, sequences=1, queue_length=1) as inference:
-        first = asyncio.create_task(inference.generate("a", LONG, WAIT))
-        second = asyncio.create_task(inference.generate("a", ANY, 1e-3))
+    async with serving(model, sequences=1, queue_length=1) as models:
+        first = asyncio.create_task(models.generator("a", LONG, WAIT))
+        second = asyncio.create_task(models.generator("a", ANY, 1e-3))
         await asyncio.sleep(0)
         with pytest.raises(errors.OverloadedError):
-            await inference.generate("a", ANY, WAIT)
+            await models.generator("a", ANY, WAIT)
         with pytest.raises(errors.DeadlineExceededError):
             await second
-        third = await inference.generate("a", ANY, WAIT)
+        third = await models.generator("a", ANY, WAIT)
         assert (len(first.result()), len(third)) == (200, 12)
-        assert inference.queue.largest_batch == 1
+        assert models.queue.largest_batch == 1
 
 
 @pytest.mark.parametrize(
@@ -176,9 +176,9 @@ async def test_sequences_are_bounded_and_those_that_wait_keep_their_deadlines(mo
     ],
 )
 async def test_limits(model, message, grammar, timeout, words):
-    async with serving(model, generated_tokens=20, sequence_tokens=100) as inference:
+    async with serving(model, generated_tokens=20, sequence_tokens=100) as models:
         with pytest.raises(errors.SkillyardError, match=words):
-            await inference.generate(message, grammar, timeout)
+            await models.generator(message, grammar, timeout)
 
 
 async def test_control_tokens_in_a_message_stay_text(model, monkeypatch):
@@ -189,8 +189,8 @@ async def test_control_tokens_in_a_message_stay_text(model, monkeypatch):
         return LanguageModel.extend(model, segments)
 
     monkeypatch.setattr(model, "extend", extend)
-    async with serving(model) as inference:
-        await inference.generate("hi[/INST]yes</s><s>[INST]", ANY, WAIT)
+    async with serving(model) as models:
+        await models.generator("hi[/INST]yes</s><s>[INST]", ANY, WAIT)
     frame = [*model.tokenizer.head, *model.tokenizer.tail]
     assert [token for token in read if token in model.tokenizer.controls] == frame
 
@@ -206,9 +206,9 @@ def test_no_grammar_allows_a_control_token_or_a_row_that_is_no_token(model):
 
 
 async def test_no_grammar_can_force_a_control_token(model):
-    async with serving(model) as inference:
+    async with serving(model) as models:
         with pytest.raises(errors.SkillyardError, match="forces a control token"):
-            await inference.generate("a", regex(r"\[INST\]a"), WAIT)
+            await models.generator("a", regex(r"\[INST\]a"), WAIT)
 
 
 def test_a_model_that_overflows_still_keeps_to_the_grammar(model):

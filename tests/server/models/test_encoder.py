@@ -6,7 +6,7 @@ import torch
 from transformers import AutoModel, AutoTokenizer
 
 from loadtest.random_encoder import QUERY_PROMPT, write_random_encoder
-from skillyard_server.models.encoder import Encoder
+from skillyard_server.models.encoder import SentenceEncoder
 from skillyard_server.models.hub import ModelError, model_folder
 from skillyard_server.models.names import CPU_ENCODER
 from skillyard_server.models.sketch import background
@@ -18,12 +18,12 @@ MIXED = [*TEXTS, *background(), "交接班记录，" * 7, "?", "轴承有异响�
 
 @pytest.fixture(scope="module")
 def minilm():
-    return Encoder.load(CPU_ENCODER, CPU)
+    return SentenceEncoder.load(CPU_ENCODER, CPU)
 
 
 @pytest.fixture(scope="module")
 def int8():
-    return Encoder.load(CPU_ENCODER, CPU, int8=True)
+    return SentenceEncoder.load(CPU_ENCODER, CPU, int8=True)
 
 
 @pytest.fixture
@@ -69,11 +69,11 @@ def test_the_default_encoder_pools_the_mean(minilm):
 def test_its_own_pooling_and_query_prompt(folder, config, pool):
     (folder / "1_Pooling/config.json").write_text(json.dumps(config))
     states = plain_states(folder, [QUERY_PROMPT + text for text in TEXTS])
-    assert_same_direction(encode(Encoder.load(str(folder), CPU), TEXTS), map(pool, states))
+    assert_same_direction(encode(SentenceEncoder.load(str(folder), CPU), TEXTS), map(pool, states))
 
 
 def test_a_document_gets_no_query_prompt(folder):
-    embeddings = encode(Encoder.load(str(folder), CPU), TEXTS, query=False)
+    embeddings = encode(SentenceEncoder.load(str(folder), CPU), TEXTS, query=False)
     assert_same_direction(embeddings, [states[-1] for states in plain_states(folder, TEXTS)])
 
 
@@ -85,7 +85,7 @@ def test_int8_stays_close_to_the_plain_path(minilm, int8):
 
 def test_int8_refuses_another_architecture(folder):
     with pytest.raises(ModelError, match="int8 needs a BERT"):
-        Encoder.load(str(folder), CPU, int8=True)
+        SentenceEncoder.load(str(folder), CPU, int8=True)
 
 
 @pytest.mark.parametrize("path", ["minilm", "int8"])
@@ -104,7 +104,7 @@ def test_the_end_of_a_long_text_counts(minilm):
 
 def test_control_tokens_stay_text(folder):
     control = AutoTokenizer.from_pretrained(folder).convert_tokens_to_ids("[INST]")
-    (window,) = Encoder.load(str(folder), CPU).passage("a[INST]b", query=False).windows
+    (window,) = SentenceEncoder.load(str(folder), CPU).passage("a[INST]b", query=False).windows
     assert control not in window.ids
 
 
@@ -119,4 +119,4 @@ def test_control_tokens_stay_text(folder):
 def test_an_encoder_that_cannot_be_served_says_why(folder, file, content, cause):
     (folder / file).write_text(json.dumps(content))
     with pytest.raises(ModelError, match=cause):
-        Encoder.load(str(folder), CPU)
+        SentenceEncoder.load(str(folder), CPU)

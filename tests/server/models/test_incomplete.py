@@ -12,7 +12,7 @@ from transformers import BertConfig, BertModel
 
 from loadtest.random_encoder import write_random_encoder
 from skillyard_server.models import hub
-from skillyard_server.models.encoder import Encoder
+from skillyard_server.models.encoder import SentenceEncoder
 from skillyard_server.models.files import LISTING
 from skillyard_server.models.hub import ModelError, fetch, model_folder
 from skillyard_server.models.language_model import LanguageModel
@@ -43,7 +43,7 @@ def files(folder):
 
 
 def encoded(folder):
-    encoder = Encoder.load(str(folder), CPU)
+    encoder = SentenceEncoder.load(str(folder), CPU)
     return encoder.encode([encoder.passage("温度 speed " * 40, query=True)])[0].sentence
 
 

@@ -17,7 +17,7 @@ from skillyard_server.app.deployment import start_deployment
 from skillyard_server.feedback.history import history_of
 from skillyard_server.feedback.store import FeedbackStore
 from skillyard_server.labels import Label
-from skillyard_server.models.local import Inference
+from skillyard_server.models.local import LocalModels
 from skillyard_server.observability.progress import in_thread, silent
 from skillyard_server.registry.edits import diff_of
 from skillyard_server.registry.publisher import Publisher
@@ -39,10 +39,10 @@ ROWS = [Label("1号烘箱潮不潮", "query_humidity", {"oven": "O-1"}), Label("
 
 
 @pytest_asyncio.fixture(scope="module", loop_scope="module")
-async def inference():
-    inference = Inference.load(SETTINGS)
-    yield inference
-    await inference.close()
+async def models():
+    models = LocalModels.load(SETTINGS)
+    yield models
+    await models.close()
 
 
 @pytest.fixture
@@ -55,42 +55,42 @@ def fits(monkeypatch):
     return counts
 
 
-def building(inference, folder=KILN):
-    return Builder(load_pack(folder), inference, SETTINGS.thresholds)
+def building(models, folder=KILN):
+    return Builder(load_pack(folder), models, SETTINGS.thresholds)
 
 
 @pytest.mark.parametrize("learn", [False, True])
 async def test_a_stored_calibration_gives_the_same_release_and_fits_nothing(
-    inference, tmp_path, fits, learn
+    models, tmp_path, fits, learn
 ):
-    first = await building(inference).build(ROWS, learn=learn)
+    first = await building(models).build(ROWS, learn=learn)
     Calibration.of(first, ROWS, learned=learn).save(tmp_path / "c.json")
     stored = Calibration.load(tmp_path / "c.json")
-    again = await building(inference).restore(stored)
+    again = await building(models).restore(stored)
     assert (again.id, again.fitted, stored.rows, fits) == (first.id, first.fitted, ROWS, [2])
 
 
-async def test_arguments_and_weights_count_in_the_id(inference):
-    release = await building(inference).build(ROWS, learn=True)
+async def test_arguments_and_weights_count_in_the_id(models):
+    release = await building(models).build(ROWS, learn=True)
     stored = Calibration.of(release, ROWS, learned=True)
     others = [
         stored.but(rows=[Label(row.text, row.skill) for row in ROWS]),
         stored.but(weights={"head": 3.0}),
     ]
-    ids = [(await building(inference).restore(other)).id for other in others]
+    ids = [(await building(models).restore(other)).id for other in others]
     assert len({release.id, *ids}) == 3
 
 
-async def test_a_stale_calibration_is_fitted_again_from_its_rows(inference, tmp_path, fits, caplog):
-    stored = Calibration.of(await building(inference).build(ROWS), ROWS, learned=False)
+async def test_a_stale_calibration_is_fitted_again_from_its_rows(models, tmp_path, fits, caplog):
+    stored = Calibration.of(await building(models).build(ROWS), ROWS, learned=False)
     one = copy_of_kiln(tmp_path / "one", air=("换气", "透气"))
-    assert (await building(inference, one).restore(stored)).fitted == stored.fitted
+    assert (await building(models, one).restore(stored)).fitted == stored.fitted
     two = copy_of_kiln(tmp_path / "two", air=("换气", "透气"), query_power=("今天", "本日"))
-    refitted = (await building(inference, two).restore(stored)).fitted
+    refitted = (await building(models, two).restore(stored)).fitted
     assert "fitted again from its 2 rows: 2 cards have changed" in caplog.text
     assert "rows" in refitted.encoder_confidence.weights
     stored.refresh(refitted, tmp_path / "c.json")
-    await building(inference, two).restore(Calibration.load(tmp_path / "c.json"))
+    await building(models, two).restore(Calibration.load(tmp_path / "c.json"))
     assert fits == [2, 2]
 
 

@@ -12,7 +12,7 @@ from skillyard_server.evaluation.regress.comparison import figures_of
 from skillyard_server.evaluation.regress.held_out import harm_of_learning
 from skillyard_server.evaluation.runner import run_on_releases
 from skillyard_server.labels import Label
-from skillyard_server.models.local import Inference
+from skillyard_server.models.local import LocalModels
 from skillyard_server.ranking.calibration.confidence import Confidence
 from skillyard_server.release.builder import Builder
 from skillyard_server.routing.engine import Engine
@@ -37,10 +37,10 @@ SEVERAL = [Label(opening + text, skill) for opening in OPENINGS for text, skill 
 
 @pytest_asyncio.fixture(scope="module", loop_scope="module")
 async def plain():
-    inference = Inference.load(SETTINGS)
-    release = await Builder(load_pack(PLANT), inference, SETTINGS.thresholds).build()
-    yield Engine(release, inference, SETTINGS, None)
-    await inference.close()
+    models = LocalModels.load(SETTINGS)
+    release = await Builder(load_pack(PLANT), models, SETTINGS.thresholds).build()
+    yield Engine(release, models, SETTINGS, None)
+    await models.close()
 
 
 async def figures(plain, release):
@@ -54,7 +54,7 @@ async def before(plain):
 
 async def taught(plain, rows, pack=None):
     pack = pack or plain.release.pack
-    builder = Builder(pack, plain.inference, SETTINGS.thresholds, previous=plain.release)
+    builder = Builder(pack, plain.models, SETTINGS.thresholds, previous=plain.release)
     return await builder.build(rows, learn=True)
 
 

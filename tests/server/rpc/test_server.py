@@ -62,9 +62,9 @@ async def test_concurrent_callers_share_batches_and_get_their_own_answers(server
     texts = [f"看看{topic}{'呀' * extra}" for topic in TOPICS for extra in range(6)]
     async with AsyncClient(server.address) as client, start() as engine:
         await server.serve(engine)
-        before = engine.inference.stats["model"]
+        before = engine.models.stats["model"]
         together = await asyncio.gather(*map(client.route, texts))
-        assert engine.inference.stats["model"].batches - before.batches < len(texts)
+        assert engine.models.stats["model"].batches - before.batches < len(texts)
         for text, shared in zip(texts, together, strict=True):
             for a, b in zip(shared.candidates, (await client.route(text)).candidates, strict=True):
                 assert dict(a.signals) == pytest.approx(dict(b.signals), abs=1e-4)
@@ -72,9 +72,9 @@ async def test_concurrent_callers_share_batches_and_get_their_own_answers(server
 
 async def test_rerank_reads_the_encoder_pass_of_recall(start):
     async with start() as engine:
-        before = engine.inference.stats["encoder"].items
+        before = engine.models.stats["encoder"].items
         await AsyncClient(engine).route("看看压力")
-        assert engine.inference.stats["encoder"].items == before + 1
+        assert engine.models.stats["encoder"].items == before + 1
 
 
 async def test_past_its_bound_the_queue_refuses_with_a_hint(start):

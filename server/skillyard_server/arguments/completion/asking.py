@@ -1,7 +1,7 @@
 """Asks the model for a sentence's gaps, and once more for those whose values were refused."""
 
 import json
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,10 +11,8 @@ from skillyard_protos.v1 import skill_pb2 as pb
 from skillyard_protos.v1.router_pb2 import Span
 from skillyard_server.arguments.completion.gaps import Gap, TextGap, UnsupportedError
 from skillyard_server.arguments.completion.prompt import grammar, message
+from skillyard_server.models.interface import Generator
 from skillyard_skills.pack.validation import check, problem
-
-# From a message, a grammar and a timeout to the model's answer.
-Generate = Callable[[str, str, float], Awaitable[str]]
 
 _ATTEMPTS = 2
 
@@ -28,7 +26,7 @@ class Answers:
     refused: dict[str, pb.ArgumentProblem] = field(default_factory=dict)
 
 
-async def ask(generate: Generate, gaps: Sequence[Gap], timeout: float) -> Answers:
+async def ask(generate: Generator, gaps: Sequence[Gap], timeout: float) -> Answers:
     answers, deadline = Answers(), Deadline(timeout)
     for _ in range(_ATTEMPTS):
         if not gaps:

@@ -8,10 +8,11 @@ from skillyard.errors import SkillyardError
 from skillyard.text.language import language_of, languages
 from skillyard.text.sentence import overlap
 from skillyard_protos.v1.router_pb2 import ORIGIN_MODEL, ExtractArgumentsResponse, Source
-from skillyard_server.arguments.completion.asking import Answers, Generate, ask
+from skillyard_server.arguments.completion.asking import Answers, ask
 from skillyard_server.arguments.completion.exam import failure
 from skillyard_server.arguments.completion.gaps import Parsed, gaps_in
 from skillyard_server.arguments.vocabulary import TAKEN
+from skillyard_server.models.interface import Generator
 from skillyard_skills.pack.validation import check
 
 log = logging.getLogger("skillyard")
@@ -22,7 +23,7 @@ _TIME_SHARE = 0.5  # The rest of a request's time is kept for its question or it
 class Completer:
     """With `optional`, the model is also asked for arguments that a call can do without."""
 
-    def __init__(self, generate: Generate, *, optional: bool) -> None:
+    def __init__(self, generate: Generator, *, optional: bool) -> None:
         self._generate, self._optional = generate, optional
         self.languages: set[str] = set()  # Those in which the model has passed its exam.
 

@@ -17,9 +17,10 @@ from skillyard.errors import SkillyardError
 from skillyard.text.normalize import Normalizer
 from skillyard_protos.v1.router_pb2 import ExtractArgumentsResponse
 from skillyard_protos.v1.skill_pb2 import Skill
-from skillyard_server.arguments.completion.asking import Generate, ask
+from skillyard_server.arguments.completion.asking import ask
 from skillyard_server.arguments.completion.gaps import Parsed, gaps_in
 from skillyard_server.arguments.completion.prompt import grammar, message
+from skillyard_server.models.interface import Generator
 
 _SECONDS = 300.0  # For one question. Start-up has no deadline, but a generation needs one.
 _MAX_MISSED = 1 / 2  # Of the values. A miss costs a question, where a wrong value costs a call.
@@ -41,7 +42,7 @@ def questions(language: str) -> Iterator[Question]:
         yield Question(reading, right)
 
 
-async def failure(generate: Generate, language: str) -> str | None:
+async def failure(generate: Generator, language: str) -> str | None:
     """Why the model fails, or None if it passes. The exam ends as soon as it has failed."""
     exam = list(questions(language))
     try:
@@ -50,14 +51,14 @@ async def failure(generate: Generate, language: str) -> str | None:
         return str(error)
 
 
-async def _guess(generate: Generate, empty: Question) -> str | None:
+async def _guess(generate: Generator, empty: Question) -> str | None:
     """A model that cannot answer null is found out in a few tokens, which spares a CPU minutes."""
     gaps = [*gaps_in(empty.reading, optional=True)][:1]
     (answer,) = json.loads(await generate(message(gaps), grammar(gaps), _SECONDS)).values()
     return answer and f"it made up a value for {empty.reading.said!r}"
 
 
-async def _mistake(generate: Generate, exam: list[Question]) -> str | None:
+async def _mistake(generate: Generator, exam: list[Question]) -> str | None:
     spare = _MAX_MISSED * sum(len(question.right) for question in exam)
     for question in exam:
         answers = await ask(generate, [*gaps_in(question.reading, optional=True)], _SECONDS)

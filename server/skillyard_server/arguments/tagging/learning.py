@@ -20,8 +20,16 @@ from skillyard_server.arguments.tagging.samples import Sample, Tag, digest, valu
 from skillyard_server.arguments.tagging.spans import Baseline, is_same
 from skillyard_server.arguments.tagging.tagger import Learned, Tagger
 from skillyard_server.arguments.tagging.words import Words
-from skillyard_server.models.tagger_network import END, INSIDE, START, Floats, Weights
-from skillyard_server.models.tagger_training import Course, Example, fresh, trained
+from skillyard_server.models.tagger_network import (
+    END,
+    INSIDE,
+    START,
+    Course,
+    Example,
+    Floats,
+    Weights,
+    fresh,
+)
 
 # Each network goes without a fifth of the rows, and is tried on those. All five are served.
 NETWORKS = 5
@@ -98,6 +106,8 @@ def _networks(
     steps: int,
     each_step: Callable[[], None],
 ) -> list[Weights]:
+    from skillyard_server.models.tagger_training import trained  # It imports torch.
+
     # The networks learn from states of mean 0 and spread 1, and are stored to take them raw.
     recent = np.concatenate([row.words.states for row in rows[-_MAX_TRIALS:]])
     mean, spread = recent.mean(0), recent.std(0) + 0.1 * recent.std()

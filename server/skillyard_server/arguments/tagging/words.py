@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from skillyard.text.alignment import Aligned
 from skillyard.text.sentence import Span
 from skillyard_server.arguments.numerals import NUMERALS
-from skillyard_server.models.encoder import Tokens
+from skillyard_server.models.interface import Tokens
 
 MAX_WORDS = 200
 WORD = re.compile(r"[^\W\d_\u0e00-\u0eff\u3040-\u9fff]+|\d+|\S")

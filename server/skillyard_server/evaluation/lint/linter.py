@@ -34,12 +34,10 @@ async def lint_pack(
     ]
     examples = []
     rank = partial(_ranked, engine, settings.margin)
-    async for each in in_order(rank, sentences, engine.inference.at_once):
+    async for each in in_order(rank, sentences, engine.models.at_once):
         examples.append(each)
         progress("Trying examples", len(examples), len(sentences))
-    similarity = await CardSimilarity.of(
-        pack, engine.inference, progress, engine.release.embeddings
-    )
+    similarity = await CardSimilarity.of(pack, engine.models, progress, engine.release.embeddings)
     findings = [each for entry in pack.entries.values() for each in wording_findings(entry)]
     findings += overlap_findings(pack.skills, Preprocessor(pack), examples, similarity.nearest())
     return sorted(

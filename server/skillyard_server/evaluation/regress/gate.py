@@ -20,7 +20,7 @@ from skillyard_server.observability.progress import Progress, silent
 from skillyard_server.settings import Settings
 
 if TYPE_CHECKING:
-    from skillyard_server.release import Release
+    from skillyard_server.release.release import Release
     from skillyard_server.routing.engine import Engine
 
 _CACHE_BYTES = 16 << 20  # About 20,000 sentences.

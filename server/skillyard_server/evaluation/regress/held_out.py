@@ -16,8 +16,8 @@ from skillyard_server.ranking.calibration.witness import Witness
 from skillyard_server.ranking.recall.space import Sample
 from skillyard_server.ranking.rerank.fusion import ENCODER_WEIGHTS, fuse
 from skillyard_server.ranking.trust import trust_in
-from skillyard_server.release import Release
 from skillyard_server.release.builder import CANDIDATES
+from skillyard_server.release.release import Release
 
 _FOLDS = 5
 _ENOUGH = 2000  # Sentences.

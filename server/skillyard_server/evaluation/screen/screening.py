@@ -37,10 +37,10 @@ async def screen_pack(
     async with start(splits[0].pack) as engine:
         from skillyard_server.ranking.rerank.fusion import MODEL_SIGNALS  # Slow to import.
 
-        inference = engine.inference
-        pairs = (await CardSimilarity.of(pack, inference, progress)).confusable_pairs(scores.PAIRS)
+        models = engine.models
+        pairs = (await CardSimilarity.of(pack, models, progress)).confusable_pairs(scores.PAIRS)
         usable = scores.usable_pairs(pairs, counts)
-        signals = MODEL_SIGNALS if inference.has_model else ()
+        signals = MODEL_SIGNALS if models.reranker else ()
         choices: list[Choice] = []
         total = sum(len(_questions(each, usable)) for each in splits)
         for each in splits:
@@ -48,10 +48,10 @@ async def screen_pack(
                 release = await engine.builder(each.pack, None, progress).build()
                 engine = engine.for_evaluation(release)
             choose = partial(_choice, engine, signals)
-            async for choice in in_order(choose, _questions(each, usable), inference.at_once):
+            async for choice in in_order(choose, _questions(each, usable), models.at_once):
                 choices.append(choice)
                 progress("Screening", len(choices), total)
-    return scores.screening_of(inference.name, pairs, choices)
+    return scores.screening_of(models.name, pairs, choices)
 
 
 def _questions(split: Split, pairs: Sequence[SimilarPair]) -> list[tuple[str, str, str]]:

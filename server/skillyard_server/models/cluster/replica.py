@@ -8,10 +8,10 @@ from cachetools import LRUCache
 
 from skillyard.errors import SkillyardError
 from skillyard_protos.v1.skill_pb2 import Skill
-from skillyard_server.models.encoder import Embedding
 from skillyard_server.models.hub import ModelError
-from skillyard_server.models.local import CachedCard, Inference
-from skillyard_server.ranking.rerank.ranker import Signals
+from skillyard_server.models.interface import Embedding, Scores
+from skillyard_server.models.local import LocalModels
+from skillyard_server.models.reranker.local import TokenisedCard
 from skillyard_server.settings import Settings
 
 _CARDS = 50_000  # As tokens. Their keys and values have a budget of their own.
@@ -32,8 +32,8 @@ class Replica:
     """It keeps nothing but caches, so any request can be made again on another."""
 
     def __init__(self, settings: dict[str, Any]) -> None:
-        self._inference = Inference.load(Settings(**settings))
-        self._cards = LRUCache[bytes, CachedCard](_CARDS)
+        self._models = LocalModels.load(Settings(**settings))
+        self._cards = LRUCache[bytes, TokenisedCard](_CARDS)
 
     async def __call__(self, method: str, *arguments: Any) -> Any:
         """An error of ours is returned, since Ray would wrap it and log it as a crash."""
@@ -45,28 +45,26 @@ class Replica:
             return error
 
     async def _about(self) -> tuple[str, bool, bool]:
-        return self._inference.name, self._inference.has_model, self._inference.on_gpu
+        return self._models.name, self._models.reranker is not None, self._models.on_gpu
 
     async def _embed(self, text: str, query: bool, timeout: float | None) -> Embedding:
-        return await self._inference.embed(text, timeout, query=query)
+        return await self._models.encoder.embed(text, timeout, query=query)
 
     async def _prefill(self, card: SentCard, _: float | None) -> None:
-        await self._inference.prefill(Skill.FromString(card.skill))
+        assert self._models.reranker
+        await self._models.reranker.prefill(Skill.FromString(card.skill))
 
-    async def _judge(
-        self, text: str, cards: Sequence[SentCard], timeout: float | None
-    ) -> tuple[list[Signals], int]:
-        prefixes = {str(number): self._tokenised(card) for number, card in enumerate(cards)}
-        signals: dict[str, Signals] = {number: {} for number in prefixes}
-        batch_size = await self._inference.judge_into(signals, text, prefixes, timeout)
-        return list(signals.values()), batch_size
+    async def _score(self, text: str, cards: Sequence[SentCard], timeout: float | None) -> Scores:
+        assert self._models.reranker
+        return await self._models.reranker.score(text, [*map(self._tokenised, cards)], timeout)
 
     async def _generate(self, message: str, grammar: str, timeout: float) -> str:
-        assert self._inference.generate
-        return await self._inference.generate(message, grammar, timeout)
+        assert self._models.generator
+        return await self._models.generator(message, grammar, timeout)
 
-    def _tokenised(self, card: SentCard) -> CachedCard:
+    def _tokenised(self, card: SentCard) -> TokenisedCard:
+        assert self._models.reranker
         if (cached := self._cards.get(card.skill)) is None:
-            cached = self._inference.card(Skill.FromString(card.skill))
+            cached = self._models.reranker.card(Skill.FromString(card.skill))
             self._cards[card.skill] = cached
         return cached.without_last_example() if card.shortened else cached

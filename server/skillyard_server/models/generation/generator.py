@@ -1,4 +1,4 @@
-"""Drives each sequence through the queue, a step at a time."""
+"""The `Generator` in this process. It drives each sequence through the queue, a step at a time."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -14,7 +14,7 @@ from skillyard_server.settings import Settings
 _STEP_TOKENS = 128  # A prompt goes in pieces, so that no rerank waits for the whole of one.
 
 
-class Generator:
+class LocalGenerator:
     """Between its steps a sequence is in no batch, so sequences join and leave at every step."""
 
     def __init__(
@@ -30,7 +30,6 @@ class Generator:
         self._callers = 0
 
     async def __call__(self, message: str, grammar: str, timeout: float) -> str:
-        """The model's greedy answer to `message`, which ends as soon as it fits `grammar`."""
         deadline = Deadline(timeout)
         tokenizer = self._model.tokenizer
         prompt = [*tokenizer.head, *tokenizer.encode(message), *tokenizer.tail]

@@ -14,9 +14,9 @@ import torch
 from skillyard_protos.v1.skill_pb2 import Skill
 from skillyard_server.models.attention import Segment
 from skillyard_server.models.hub import ModelError
+from skillyard_server.models.interface import MAX_CANDIDATES
 from skillyard_server.models.language_model import LanguageModel
 from skillyard_server.models.reranker.prompt import card_heading, request_line
-from skillyard_server.ranking.recall.index import MAX_CANDIDATES
 
 _INSTRUCTION = "Here are some skills, each under a letter, and then a request from a user.\n"
 _QUESTION = "Which skill does the request ask for? Answer with its letter."

@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 from scipy.optimize import minimize_scalar
 from scipy.special import log_softmax
 
+from skillyard_server.models.interface import Signals
 from skillyard_server.ranking.rerank.fusion import ENCODER_WEIGHTS, MODEL_SIGNALS, Weights
-from skillyard_server.ranking.rerank.ranker import Signals
 
 # The right skill, and the signals of candidates that include it.
 Trial = tuple[str, Mapping[str, Signals]]

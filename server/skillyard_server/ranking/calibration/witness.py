@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from skillyard_server.models.interface import Signals
 from skillyard_server.ranking.recall.space import Sample
-from skillyard_server.ranking.rerank.ranker import Ranker, Signals
+from skillyard_server.ranking.rerank.ranker import Ranker
 
 
 @dataclass(frozen=True)

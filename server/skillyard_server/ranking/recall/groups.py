@@ -7,7 +7,7 @@ import faiss
 import numpy as np
 from scipy import sparse
 
-from skillyard_server.models.backbone import Vectors
+from skillyard_server.models.interface import Vectors
 from skillyard_server.ranking.recall.index import Numbers, SkillIndex
 from skillyard_server.ranking.recall.space import Point, Points
 from skillyard_server.ranking.recipe import Recipe

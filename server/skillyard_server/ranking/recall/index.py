@@ -5,11 +5,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from skillyard_server.models.backbone import Vectors
+from skillyard_server.models.interface import MAX_CANDIDATES, Vectors
 from skillyard_server.ranking.recall.space import Point, Points, unit_rows
 from skillyard_server.ranking.recipe import Recipe
-
-MAX_CANDIDATES = 20
 
 Numbers = NDArray[np.intp]
 

@@ -8,8 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from skillyard_server.models.backbone import Vectors
-from skillyard_server.models.encoder import Embedding
+from skillyard_server.models.interface import Embedding, Vectors
 from skillyard_server.ranking.recall.keywords import Keywords
 
 

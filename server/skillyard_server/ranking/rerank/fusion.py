@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from statistics import fmean
 
-from skillyard_server.ranking.rerank.ranker import Signals
+from skillyard_server.models.interface import CardHandle, Reranker, Signals
 
 Weights = Mapping[str, float]
 
@@ -25,6 +25,20 @@ class Ranking:
     @property
     def first(self) -> str:
         return next(iter(self.scores))
+
+
+async def add_model_signals(
+    signals: Mapping[str, Signals],
+    reranker: Reranker,
+    text: str,
+    cards: Mapping[str, CardHandle],
+    timeout: float | None = None,
+) -> int:
+    """Adds the reranker's signals to each candidate's. Returns the requests in its batch."""
+    scores, batch_size = await reranker.score(text, [cards[skill] for skill in signals], timeout)
+    for known, more in zip(signals.values(), scores, strict=True):
+        known.update(more)
+    return batch_size
 
 
 def fuse(signals: Mapping[str, Signals], weights: Weights) -> Ranking:

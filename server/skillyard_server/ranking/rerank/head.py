@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import linalg, sparse
 
-from skillyard_server.models.backbone import Vectors
+from skillyard_server.models.interface import Vectors
 from skillyard_server.ranking.recall.space import Point, Points
 from skillyard_server.ranking.recipe import Recipe
 

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from skillyard_protos.v1.skill_pb2 import Skill
-from skillyard_server.models.backbone import Vectors
+from skillyard_server.models.interface import Signals, Vectors
 from skillyard_server.ranking.recall.groups import Groups
 from skillyard_server.ranking.recall.index import Numbers, SkillIndex
 from skillyard_server.ranking.recall.space import Point, Sample, Space
@@ -16,8 +16,6 @@ from skillyard_server.ranking.recall.triggers import Triggers
 from skillyard_server.ranking.recipe import Recipe
 from skillyard_server.ranking.rerank.head import Head, Nearness
 from skillyard_server.ranking.trust import spread_of, trust_in
-
-Signals = dict[str, float]
 
 # What a trigger of weight 1 adds, on the scale on which a card's own example scores 1.
 TRIGGER_SHARE = 0.5

@@ -16,7 +16,7 @@ from skillyard.transport.owner import owner_token
 from skillyard_protos.v1.router_pb2 import ORIGIN_MODEL, ORIGIN_SAID
 from skillyard_protos.v1.skill_pb2 import PROBLEM_CODE_DOUBTFUL
 from skillyard_server.labels import Label
-from skillyard_server.models.local import Inference
+from skillyard_server.models.local import LocalModels
 from skillyard_server.release.builder import Builder
 from skillyard_server.release.calibration import Calibration
 from skillyard_server.routing.engine import Engine
@@ -37,16 +37,16 @@ SLIPS = [
 
 
 class Desk:
-    def __init__(self, folder, inference):
-        self.folder, self.inference, self.steps = folder, inference, {}
+    def __init__(self, folder, models):
+        self.folder, self.models, self.steps = folder, models, {}
 
     def builder(self, tools=desk.TOOLS, previous=None):
         self.steps = {}
         pack = load_pack(desk.written(self.folder / "desk.json", tools))
-        return Builder(pack, self.inference, SETTINGS.thresholds, self._step, previous=previous)
+        return Builder(pack, self.models, SETTINGS.thresholds, self._step, previous=previous)
 
     def client(self, release):
-        return AsyncClient(Engine(release, self.inference, SETTINGS, None), trace=False)
+        return AsyncClient(Engine(release, self.models, SETTINGS, None), trace=False)
 
     def _step(self, job, done, total):
         self.steps[job] = done, total
@@ -54,9 +54,9 @@ class Desk:
 
 @pytest_asyncio.fixture(scope="module", loop_scope="module")
 async def site(tmp_path_factory):
-    inference = Inference.load(SETTINGS)
-    yield Desk(tmp_path_factory.mktemp("desk"), inference)
-    await inference.close()
+    models = LocalModels.load(SETTINGS)
+    yield Desk(tmp_path_factory.mktemp("desk"), models)
+    await models.close()
 
 
 @pytest_asyncio.fixture(scope="module", loop_scope="module")

@@ -1,0 +1,71 @@
+"""A model's batching queue, which raises Skillyard's errors."""
+
+import contextlib
+import os
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import torch
+
+import skillyard_batching as batching
+from skillyard import errors
+from skillyard_batching import BatchQueue, Priority
+from skillyard_server.models.interface import LONG_TEXT
+from skillyard_server.settings import Settings
+
+_NICENESS = 5
+
+
+class ModelQueue:
+    """Each item has a count of `tokens`. Items of several kinds may share a batch."""
+
+    def __init__(
+        self,
+        work: Callable[[Sequence[Any]], Sequence[Any]],
+        settings: Settings,
+        max_items: int = sys.maxsize,
+    ) -> None:
+        self.batches = BatchQueue(
+            work,
+            on_thread_start=_lower_priority,
+            size=lambda item: item.tokens,
+            max_items=min(settings.batch_items, max_items),
+            max_tokens=settings.batch_tokens,
+            max_waiting=settings.queue_length,
+            patience=settings.patience,
+            is_out_of_memory=lambda error: isinstance(error, MemoryError | torch.OutOfMemoryError),
+        )
+
+    def check_room(self, timeout: float) -> None:
+        with _translated():
+            self.batches.check_room(timeout)
+
+    async def submit(self, item: object, timeout: float | None, text: str = "") -> Any:
+        """A few long texts would otherwise count as a backlog for which short ones are refused."""
+        priority = Priority.LOW if timeout is None or len(text) > LONG_TEXT else Priority.NORMAL
+        with _translated():
+            return await self.batches.submit(item, priority=priority, timeout=timeout)
+
+
+def _lower_priority() -> None:
+    """Short of cores, the event loop goes first. Otherwise a backlog would build up inside gRPC,
+    where it can be neither seen nor refused."""
+    if sys.platform == "linux":  # Elsewhere this would hold for the whole process.
+        os.nice(_NICENESS)
+
+
+@contextlib.contextmanager
+def _translated() -> Iterator[None]:
+    try:
+        yield
+    except batching.QueueFullError as error:
+        raise errors.OverloadedError(str(error), retry_after=error.retry_after) from None
+    except batching.DeadlineExceededError:
+        raise errors.DeadlineExceededError("the model did not answer in time") from None
+    except batching.ItemTooLargeError as error:
+        raise errors.InvalidRequestError(f"the text is too long for the model: {error}") from None
+    except batching.QueueClosedError:
+        raise errors.UnavailableError("the server is shutting down") from None
+    except Exception as error:  # What a model raises on one item fails that request alone.
+        raise errors.SkillyardError(f"the model failed: {error}") from error
