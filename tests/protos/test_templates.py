@@ -6,13 +6,13 @@ import random
 import time
 
 import pytest
-from jinja2 import StrictUndefined, TemplateSyntaxError
+from jinja2 import StrictUndefined
 from jinja2.filters import FILTERS
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from jinja2.tests import TESTS
 
 from skillyard import AsyncClient, FakeBackend, FakeSkill
-from skillyard_protos.templates import Sandbox, budget
+from skillyard_protos.templates import LimitError, Sandbox, budget
 from skillyard_skills.pack.expressions import ExpressionError, evaluate
 from tests.capped import capped
 
@@ -85,6 +85,21 @@ STATEMENTS = [
     f"{{% autoescape 'a' * {BIG} %}}{{% endautoescape %}}",
     f"{{{{ -{BIG} | _spend }}}}{{{{ 'a' * {BIG} }}}}",
     "{{ lipsum(99999999) }}",
+    "{{ lipsum(7000, min=3000, max=3001) }}",
+    "{% block a %}{{ self.b() }}{% endblock %}{% block b %}{{ self.a() }}{% endblock %}",
+    "".join(
+        f"{{% block a{k} %}}" + f"{{{{ self.a{k + 1}() }}}}" * 2 + "{% endblock %}"
+        for k in range(60)
+    )
+    + "{% block a60 %}{% endblock %}",
+    "{% for i in range(99999) %}"
+    + "".join(f"{{%set a{k}=1%}}" for k in range(20))
+    + "{% block a scoped %}{% endblock %}{% endfor %}",
+    _DOUBLING % ("1", "(a.v, a.v)") + "{% include [a.v] %}",
+    "{% extends 'a' %}",
+    "{{n}}" * 3333 + "{{n}",
+    "{{ " + "1_" * 49_000 + " }}",
+    "{{" + " " * 99_000,
     "{{ " + "(" * 4000 + "n" + ")" * 4000 + " }}",
     "{{ " + "9" * 9000 + " }}",
     "{{ n }}" * 100_000,
@@ -110,6 +125,10 @@ ORDINARY = [
     "{{ ', '.join(rows[0].tags) }} {{ rows[0] | tojson }} {{ absent | default(1000000) }}",
     "{{ 1 < x <= 2 }} {{ 'a' in rows[0].tags }} {{ 7 // 2 }} {{ 7 is odd }} {{ range(3) | list }}",
     "{{ x ** 2 }} {{ 10 ** 3 }} {{ 2 ** -2 }} {{ 4 ** 0.5 }} {{ 1 ** 9999 }}",
+    "{% block a %}{{ x }}{% endblock %}{{ self.a() }}{% if not x %}{% include 'a' %}{% endif %}",
+    "{% for r in rows %}{% block a scoped %}{{ r.name }}{% endblock %}{% endfor %}",
+    "{{ lipsum(2, false, 3, 4).split() | length }}",
+    pytest.param("{{ x }}" + "说明。" * 9000, id="long"),
     "{% filter upper %}a{{ x }}{% endfilter %}{% set b | trim %} {{ x }} {% endset %}{{ b }}",
 ]
 
@@ -202,8 +221,9 @@ def test_the_budget_grows_with_the_answer():
 
 @pytest.mark.parametrize(
     ("source", "cause"),
-    [("x" * 10_001, "10,000 characters"), ("{% include 'a' %}", "`include` is not allowed")],
+    [("x" * 100_001, "100,000 characters"), ("{{n}}" * 3334, "10,000 names")],
+    ids=["characters", "tokens"],
 )
 def test_a_source_is_refused_with_its_cause(source, cause):
-    with pytest.raises(TemplateSyntaxError, match=cause):
+    with pytest.raises(LimitError, match=cause):
         Sandbox().template(source)

@@ -6,18 +6,20 @@ from pathlib import Path
 import pytest
 
 from skillyard_protos.v1 import executor_pb2 as pb
-from skillyard_skills.pack import PackError, load_pack
+from skillyard_skills.pack import load_pack
+from skillyard_skills.pack.trials import runaways
 from skillyard_skills.refusal import RefusedError
 from tests.capped import capped
 from tests.skills import line as pumps
 from tests.skills.depot import web_server
 
 _LOOPS = "{% for a in items %}" * 15 + "{% endfor %}" * 15
+_DEEP = "{% for a in [] %}" * 30 + "{% endfor %}" * 30
 _ENDLESS = "{% macro f() %}{{ f() }}{% endmacro %}{{ f() }}"
 _CHAIN = "suggests: [%s]"
 _RULE = '{when: "%s", skill: count, arguments: {pump: pump}}'
 _SET = '{skill: set, arguments: {pump: pump, speed: "%s"}}'
-REFUSED = {
+RUNAWAYS = {
     "replies.zh.done: it takes more than 200,000 steps": [
         {"look": "replies: {zh: {done: \"{{ 'a' * 9999999999 }}\"}}"},
         {"look": 'replies: {zh: {done: "{{ pump | center(9999999999) }}"}}'},
@@ -25,10 +27,15 @@ REFUSED = {
     ],
     "replies.zh.empty: it calls itself": [{"look": f'replies: {{zh: {{empty: "{_ENDLESS}"}}}}'}],
     "Range too big": [{"look": 'replies: {zh: {done: "{{ range(10**9) | list }}"}}'}],
-    "more than 1024 bits": [{"look": 'replies: {zh: {done: "{{ 9**(9**9) }}"}}'}],
-    "too long in all": [
+    "more than 1024 bits": [
+        {"look": 'replies: {zh: {done: "{{ 9**(9**9) }}"}}'},
+        {"outer": f"steps: [{_SET % '9 ** (9 ** 99)'}]"},
+    ],
+    "replies.l4.done: it takes more than": [
         {"look": "replies:\n" + "".join(f"  l{n}: {{done: {'x' * 9000}}}\n" for n in range(9))}
     ],
+    "no other template": [{"look": "replies: {zh: {done: \"{% include 'a' %}\"}}"}],
+    "nested too deeply": [{"look": f'replies: {{zh: {{done: "{_DEEP}"}}}}'}],
     "has no value: it takes more than": [
         {"look": _CHAIN % (_RULE % "pump * 9999999999")},
         {"look": _CHAIN % ", ".join([_RULE % "(pump * 9999) | length < 0"] * 99)},
@@ -37,20 +44,20 @@ REFUSED = {
 }
 
 
-def _load_faults(packs):
-    faults = []
+def _runaways(packs):
+    found = []
     for cards in packs:
-        with tempfile.TemporaryDirectory() as folder, pytest.raises(PackError) as raised:
-            load_pack(pumps.write(Path(folder), **cards))
-        faults.append(str(raised.value))
-    return faults
+        with tempfile.TemporaryDirectory() as folder:
+            pack = load_pack(pumps.write(Path(folder), **cards))
+        found.append([[e.file, each] for e in pack.entries.values() for each in runaways(pack, e)])
+    return found
 
 
-def test_what_would_run_away_is_refused_at_load():
-    cases = [(cause, cards) for cause, packs in REFUSED.items() for cards in packs]
-    faults = capped(_load_faults, [cards for _, cards in cases])
-    for (cause, cards), fault in zip(cases, faults, strict=True):
-        assert cause in fault and f"{min(cards)}.yaml" in fault
+def test_what_would_run_away_loads_and_is_found_by_a_trial():
+    cases = [(cause, cards) for cause, packs in RUNAWAYS.items() for cards in packs]
+    found = capped(_runaways, [cards for _, cards in cases])
+    for (cause, cards), ((file, fault),) in zip(cases, found, strict=True):
+        assert cause in fault and file == f"cards/{min(cards)}.yaml"
 
 
 @pytest.mark.parametrize(

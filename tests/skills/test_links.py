@@ -33,7 +33,6 @@ def nest(*skills):
         ({"outer": steps(step("set", speed="wait"))}, "expected the unit rpm, got minute"),
         ({"outer": steps(step("set", speed="spare"))}, "make spare required"),
         ({"outer": steps(step("set", speed="1 +"))}, "not an expression"),
-        ({"outer": steps(step("set", speed="9 ** (9 ** 99)"))}, "more than 1024 bits"),
         ({"outer": steps(step("set", speed="look.speed"), step("look"))}, "'look' is not one of"),
         ({"outer": steps(step("look"), step("set", speed="look.sped"))}, "has no field 'sped'"),
         ({"outer": steps(step("look"), step("look"))}, "steps.1: the name 'look' is taken"),

@@ -238,6 +238,12 @@ def test_references_that_multiply_are_cut_short(inputs):
         inputs({"$ref": "#/$defs/0", "$defs": doubled})
 
 
+def test_a_union_too_long_to_read_is_left_to_the_tool(inputs):
+    devices = {"type": "string", "oneOf": [{"const": f"M-{n}"} for n in range(3000)]}
+    (device,) = inputs({"properties": {"device": devices}, "required": ["device"]})
+    assert device.rules.required and not device.rules.choices
+
+
 async def test_a_new_listing_never_drops_an_example_that_no_longer_fits(tmp_path):
     listed = [{"name": "weather", "inputSchema": CITY}]
     server = {"command": sys.executable, "args": ["-c", RAW_SERVER, json.dumps(listed)]}

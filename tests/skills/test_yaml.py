@@ -7,7 +7,7 @@ import pytest
 
 from skillyard_server.settings import Settings
 from skillyard_skills.pack import PackError
-from skillyard_skills.pack.document import fields_of
+from skillyard_skills.pack.document import check_aliases, fields_of
 from skillyard_skills.pack.schema import CardFile, Manifest
 
 CARD = "id: a\nname: a\ndescription: a\nrpc: A\n"
@@ -30,10 +30,16 @@ def test_null_is_a_value_left_out(null, tmp_path):
     assert Settings(config=tmp_path / "settings.yaml").model is None
 
 
-@pytest.mark.parametrize("key", ["roles", "environments", "hours"])
-def test_a_null_never_lifts_a_limit(key):
-    with pytest.raises(PackError, match=f"{key}.0"):
-        card(f"{key}: [null]")
+def test_a_null_never_lifts_a_limit():
+    read = card("roles: [null]\nenvironments: [~]")
+    assert read.roles == read.environments == ["null"]
+    with pytest.raises(PackError, match=r"hours\.0"):
+        card("hours: [null]")
+
+
+def test_the_id_stands_in_for_a_null_name_and_description():
+    read = CardFile.parse("id: a\nname: null\ndescription: ~\nrpc: A", Path())
+    assert read == card("")
 
 
 def test_every_other_scalar_is_text():
@@ -52,6 +58,13 @@ def test_aliases_work():
     assert read.mistakes == read.tests.negative == ["x", "y"]
 
 
+def test_small_files_share_the_room_for_aliases():
+    text = f"a: &a {'x' * 2000}\nexamples: [{'*a, ' * 200}]"
+    check_aliases({"a.yaml": text, "b.yaml": text}, Path())
+    with pytest.raises(PackError, match=r"c\.yaml: its aliases make the pack longer"):
+        check_aliases(dict.fromkeys(["a.yaml", "b.yaml", "c.yaml"], text), Path())
+
+
 def chained(link, count):
     return "a0: &a0 [x]\n" + "".join(
         f"a{n + 1}: &a{n + 1} {link.replace('*', f'*a{n}')}\n" for n in range(count)
@@ -62,7 +75,7 @@ TOO_MUCH = {
     "lists of lists": (chained("[*, *, *, *, *, *, *, *, *]", 30), "aliases make it longer"),
     "in keys": (chained("{? * : *, ? [*] : *}", 30), "aliases make it longer"),
     "one long text": (f"a: &a {'x' * 2000}\nexamples: [{'*a, ' * 2000}]", "aliases make it longer"),
-    "a long file": (f"a: &a {'x' * 200_000}\nexamples: [{'*a, ' * 6}]", "aliases make it longer"),
+    "a long file": (f"a: &a {'x' * 200_000}\nexamples: [{'*a, ' * 26}]", "aliases make it longer"),
     "a cycle": ("examples: &a [*a]", "inside what it names"),
     "deep brackets": ("examples: " + "[" * 100_000, "more than 64 deep"),
     "deep blocks": ("examples:\n" + "- " * 100_000, "more than 64 deep"),

@@ -28,6 +28,7 @@ _WITH_PERCENT = _names("format odd even divisibleby")
 _PERCENT_WIDTH = re.compile(r"[%)][-+ #0]*+(\*|\d*)(?:\.(\*|\d*))?")
 _STEPS_A_FIELD = 32  # A float can take 300 digits.
 _STEPS_A_CALL = 4
+_WORDS = 100  # Of a paragraph of `lipsum`, by default.
 _SQUARES_A_STEP = 1000
 
 
@@ -43,6 +44,8 @@ def pay_for_call(name: str, subject: object, arguments: Sequence[object]) -> Non
         _pay_for_percent(str(subject), given)
     elif name in _BY_ITEM and isinstance(subject, Sized) and not adds_lists:
         spend(len(subject) * given)
+    elif name == "generate_lorem_ipsum":  # Paragraphs times words.
+        spend(max([_WORDS, *(abs(each) for each in arguments if isinstance(each, int))]) ** 2)
     elif name in _BY_CHARACTER:
         spend(own * given)
     else:

@@ -2,41 +2,42 @@
 
 import functools
 from collections.abc import Callable, Iterator
-from typing import Any, TypeVar
+from itertools import islice
+from typing import Any, NoReturn, TypeVar
 
 from jinja2 import StrictUndefined, Template, TemplateSyntaxError, meta, nodes, pass_context
 from jinja2.environment import TemplateExpression
+from jinja2.loaders import FunctionLoader
 from jinja2.parser import Parser
 from jinja2.runtime import Context, LoopContext, Macro
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from jinja2.visitor import NodeTransformer
 
-from skillyard_protos.templates.budget import read, spend
+from skillyard_protos.templates.budget import LimitError, read, spend
 from skillyard_protos.templates.costs import pay_for_braces, pay_for_call, pay_for_operator
 
-MAX_LENGTH = 10_000
+MAX_LENGTH = 100_000
+MAX_TOKENS = 10_000  # Compiling takes its time by these. A stretch of text is one.
 
-_REFUSED: dict[type[nodes.Node], str] = {
-    nodes.Block: "`block`",
-    nodes.Extends: "`extends`",
-    nodes.Include: "`include`",
-    nodes.Import: "`import`",
-    nodes.FromImport: "`import`",
-}
+_REPEATED = nodes.Template | nodes.For | nodes.Macro | nodes.CallBlock | nodes.Block
+_STEPS_A_SCOPE = 100  # A scoped block copies every variable.
 _JINJAS_OWN = ("_loop_vars", "_block_vars")  # For functions that take the context. We have none.
 
 T = TypeVar("T")
 
 
 class Sandbox(ImmutableSandboxedEnvironment):
-    """What it compiles runs only inside `budget`. A faulty source raises TemplateSyntaxError."""
+    """What it compiles runs only inside `budget`.
+
+    A faulty source raises TemplateSyntaxError, and one that is too much to compile LimitError.
+    """
 
     intercepted_binops = frozenset(ImmutableSandboxedEnvironment.default_binop_table)
 
     def __init__(self) -> None:
-        # The optimizer would work out constants while it compiles.
-        super().__init__(undefined=StrictUndefined, optimized=False)
-        del self.globals["lipsum"]
+        # The optimizer would work out constants while it compiles, and a cache would hash names.
+        loader = FunctionLoader(_no_other_template)
+        super().__init__(undefined=StrictUndefined, optimized=False, loader=loader, cache_size=0)
         self.tests = {name: _paid(name, test) for name, test in self.tests.items()}
         self.filters = {name: _paid(name, each) for name, each in self.filters.items()}
         # Nor is a filter that takes the context ever called then.
@@ -47,6 +48,8 @@ class Sandbox(ImmutableSandboxedEnvironment):
         """Also the names that it must be given."""
 
         def compiled() -> tuple[Template, set[str]]:
+            if any(islice(self.lex(source), MAX_TOKENS, None)):
+                raise LimitError(f"it has more than {MAX_TOKENS:,} names, signs and spaces in tags")
             tree = self._metered(self.parse(source))
             return self.from_string(tree), meta.find_undeclared_variables(tree)
 
@@ -84,8 +87,6 @@ class Sandbox(ImmutableSandboxedEnvironment):
         return super().call(context, called, *args, **kwargs)
 
     def _metered(self, tree: nodes.Template) -> nodes.Template:
-        if refused := next(tree.find_all(tuple(_REFUSED)), None):
-            raise TemplateSyntaxError(f"{_REFUSED[type(refused)]} is not allowed", refused.lineno)
         metered: nodes.Template = _Meter().visit(tree)
         metered.set_lineno(1).set_environment(self)
         return metered
@@ -95,11 +96,11 @@ class _Meter(NodeTransformer):
     """Adds payments for the work that Jinja compiles to plain Python, where no sandbox sees it."""
 
     def generic_visit(self, node: nodes.Node, *args: Any, **kwargs: Any) -> nodes.Node:
-        repeats = isinstance(node, nodes.Template | nodes.For | nodes.Macro | nodes.CallBlock)
+        repeats = isinstance(node, _REPEATED)
         steps = 1 + sum(map(_steps, node.find_all(nodes.Node))) if repeats else 0
         super().generic_visit(node)
         match node:
-            case nodes.Template() | nodes.For() | nodes.Macro() | nodes.CallBlock():
+            case nodes.Template() | nodes.For() | nodes.Macro() | nodes.CallBlock() | nodes.Block():
                 node.body.insert(0, nodes.ExprStmt(_through("_spend", nodes.Const(steps))))
                 if isinstance(node, nodes.For) and isinstance(node.test, nodes.Expr):
                     tested = 1 + sum(map(_steps, node.test.find_all(nodes.Node)))
@@ -118,6 +119,8 @@ class _Meter(NodeTransformer):
 
 
 def _steps(node: nodes.Node) -> int:
+    if isinstance(node, nodes.Block) and node.scoped:
+        return _STEPS_A_SCOPE
     return len(node.data) if isinstance(node, nodes.TemplateData) else 1
 
 
@@ -144,10 +147,14 @@ def _paid(name: str, function: Any) -> Callable[..., Any]:
 
 def _within_limits(source: str, compiled: Callable[[], T]) -> T:
     if len(source) > MAX_LENGTH:
-        raise TemplateSyntaxError(f"it has more than {MAX_LENGTH:,} characters", 1)
+        raise LimitError(f"it has more than {MAX_LENGTH:,} characters")
     try:
         return compiled()
     except (RecursionError, MemoryError, SyntaxError):  # Each is how some parser says so.
-        raise TemplateSyntaxError("nested too deeply", 1) from None
+        raise LimitError("nested too deeply") from None
     except ValueError as error:  # A number of thousands of digits, say.
         raise TemplateSyntaxError(ascii(str(error))[1:-1], 1) from None
+
+
+def _no_other_template(_: str) -> NoReturn:
+    raise LimitError("there is no other template to include, import or extend")

@@ -1,5 +1,6 @@
 """Runs every lint rule over a pack."""
 
+import asyncio
 from collections.abc import Collection
 from functools import partial
 from typing import TYPE_CHECKING
@@ -14,6 +15,7 @@ from skillyard_server.progress import Progress, in_order
 from skillyard_server.reader import Reader, summary_of
 from skillyard_server.settings import Settings
 from skillyard_skills.pack import Pack
+from skillyard_skills.pack.trials import runaways
 
 if TYPE_CHECKING:
     from skillyard_server.engine import Engine
@@ -40,10 +42,21 @@ async def lint_pack(
         progress("Trying examples", len(contests), len(sentences))
     likeness = await Likeness.of(pack, engine.inference, progress, engine.release.embeddings)
     findings = [each for entry in pack.entries.values() for each in wording_findings(entry)]
+    findings += await asyncio.to_thread(_runaway_findings, pack, only)
     findings += rivalry_findings(pack.skills, Reader(pack), contests, likeness.nearest())
     return sorted(
         (each for each in findings if each.skill in only), key=lambda each: (each.skill, each.rule)
     )
+
+
+def _runaway_findings(pack: Pack, only: Collection[str]) -> list[Finding]:
+    fix = "Move the work into the handler, and leave the card a short template or expression."
+    return [
+        Finding(skill, "runaway", problem, fix, "error")
+        for skill, entry in pack.entries.items()
+        if skill in only
+        for problem in runaways(pack, entry)
+    ]
 
 
 async def _contest(backend: Backend, margin: float, sentence: tuple[str, str]) -> Contest:

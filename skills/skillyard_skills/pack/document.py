@@ -1,6 +1,8 @@
 """Reads a YAML file of a pack into a checked model."""
 
+import contextlib
 import re
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from itertools import chain
 from pathlib import Path
@@ -15,7 +17,7 @@ Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max
 Name = Annotated[str, StringConstraints(pattern=r"^\w[\w.-]*$", max_length=128)]
 
 MAX_DEPTH = 64
-# With its aliases written out, a file may be so many times as long, and so many characters longer.
+# With its aliases written out, a pack may be so many times as long, plus so many characters.
 MAX_EXPANSION, MAX_GROWTH = 20, 1_000_000
 _NULL = "tag:yaml.org,2002:null"
 
@@ -25,9 +27,11 @@ class _Loader(yaml.BaseLoader):
 
     def __init__(self, text: str) -> None:
         super().__init__(text)
-        self._depth, self._longest = 0, min(MAX_EXPANSION * len(text), len(text) + MAX_GROWTH)
+        self._depth, self._longest = 0, _longest(text)
         # Each finished node's height and length, with its aliases written out.
         self._measures: dict[yaml.Node, tuple[int, int]] = {}
+        self.length = 0
+        """Of the node that was finished last, which in the end is the whole."""
 
     def compose_node(self, parent: yaml.Node | None, index: yaml.Node | int | None) -> yaml.Node:
         mark = self.peek_event().start_mark  # type: ignore[no-untyped-call]
@@ -41,10 +45,10 @@ class _Loader(yaml.BaseLoader):
             self._measures[node] = self._measured(node)
         if node not in self._measures:
             raise _fault("an alias stands inside what it names", mark)
-        height, length = self._measures[node]
+        height, self.length = self._measures[node]
         if self._depth + height > MAX_DEPTH:
             raise _fault(f"nested more than {MAX_DEPTH} deep", mark)
-        if length > self._longest:
+        if self.length > self._longest:
             raise _fault(f"its aliases make it longer than {self._longest} characters", mark)
         return node
 
@@ -78,6 +82,10 @@ _Loader.add_implicit_resolver(_NULL, re.compile("(~|null|Null|NULL)$"), "~nN")
 _Loader.add_constructor(_NULL, lambda *_: None)
 
 
+def _longest(*texts: str) -> int:
+    return MAX_EXPANSION * sum(map(len, texts)) + MAX_GROWTH
+
+
 def _fault(problem: str, mark: Any) -> yaml.MarkedYAMLError:
     return yaml.MarkedYAMLError(None, None, problem, mark)
 
@@ -90,10 +98,39 @@ def text_of(path: Path) -> str:
         raise PackError(path, "not UTF-8 text; save it as UTF-8") from error
 
 
-@lru_cache(maxsize=8192)
 def fields_of(text: str) -> Any:
+    return _loaded(text)[0]
+
+
+def check_aliases(files: Mapping[str, str], folder: Path) -> None:
+    """Or else each of many small files could grow as much as a whole pack may."""
+    longest, length = _longest(*files.values()), 0
+    for file, text in sorted(files.items()):
+        with _reading(folder / file):
+            length += _loaded(text)[1]
+        if length > longest:
+            cause = f"its aliases make the pack longer than {longest} characters"
+            raise PackError(folder / file, cause)
+
+
+@lru_cache(maxsize=8192)
+def _loaded(text: str) -> tuple[Any, int]:
     """Remembered, since a new release shares nearly all its cards with the last."""
-    return yaml.load(text, _Loader)
+    loader = _Loader(text)
+    return loader.get_single_data(), loader.length
+
+
+@contextlib.contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except yaml.MarkedYAMLError as error:
+        line = f"line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise PackError(path, line, error.context or "", error.problem) from error
+    except yaml.YAMLError as error:
+        raise PackError(path, "holds a control character; save it as plain text") from error
+    except ValidationError as error:
+        raise PackError.from_validation(error, path) from error
 
 
 def without_nulls(values: Any) -> Any:
@@ -105,7 +142,7 @@ def without_nulls(values: Any) -> Any:
 class Document(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
     limits: ClassVar[tuple[str, ...]] = ()
-    """Lists in which a null is an error, since leaving it out could lift the limit."""
+    """Lists in which a null is the word, since leaving it out could lift the limit."""
 
     @model_validator(mode="before")
     @classmethod
@@ -114,7 +151,10 @@ class Document(BaseModel):
         if not isinstance(fields, dict):
             return fields
         given = {key: value for key, value in fields.items() if value not in ("", None)}
-        return {k: value if k in cls.limits else without_nulls(value) for k, value in given.items()}
+        for key in cls.limits:
+            if isinstance(given.get(key), list):
+                given[key] = ["null" if item is None else item for item in given[key]]
+        return {key: without_nulls(value) for key, value in given.items()}
 
     @classmethod
     def read(cls, path: Path) -> Self:
@@ -123,15 +163,8 @@ class Document(BaseModel):
     @classmethod
     def parse(cls, text: str, path: Path) -> Self:
         """`path` names the text in errors."""
-        try:
+        with _reading(path):
             fields = fields_of(text)
             if not isinstance(fields, dict):
                 raise PackError(path, "expected lines of the form `field: value`")
             return cls.model_validate(fields)
-        except yaml.MarkedYAMLError as error:
-            line = f"line {error.problem_mark.line + 1}" if error.problem_mark else ""
-            raise PackError(path, line, error.context or "", error.problem) from error
-        except yaml.YAMLError as error:
-            raise PackError(path, "holds a control character; save it as plain text") from error
-        except ValidationError as error:
-            raise PackError.from_validation(error, path) from error

@@ -7,7 +7,7 @@ from typing import Any
 from jinja2 import TemplateSyntaxError, Undefined, nodes
 from jinja2.parser import Parser
 
-from skillyard_protos.templates import Sandbox, budget, read
+from skillyard_protos.templates import LimitError, Sandbox, budget, read
 
 _EXCERPT = 200
 
@@ -34,6 +34,8 @@ def parse(source: str) -> nodes.Expr:
         _compiled(source)
     except TemplateSyntaxError as error:
         raise ExpressionError(f"not an expression: {error.message}") from error
+    except LimitError as error:
+        raise ExpressionError(f"not an expression: {error}") from None
     return Parser(_SANDBOX, source, state="variable").parse_expression()
 
 

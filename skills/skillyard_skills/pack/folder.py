@@ -10,7 +10,7 @@ from skillyard_protos.v1.skill_pb2 import Access, Card, Replies, Skill
 from skillyard_skills.pack import contract
 from skillyard_skills.pack.bindings import Binding
 from skillyard_skills.pack.descriptors import compile_protos, method_path, new_pool
-from skillyard_skills.pack.document import text_of
+from skillyard_skills.pack.document import check_aliases, text_of
 from skillyard_skills.pack.endpoints import check_grpc, check_http
 from skillyard_skills.pack.error import PackError
 from skillyard_skills.pack.examples import true_arguments
@@ -45,6 +45,7 @@ def with_cards(pack: Pack, files: Files, folder: Path) -> Pack:
     """Other words on the same contracts and bindings. Errors name files as if in `folder`."""
     assert pack.groundwork
     methods, bindings = pack.groundwork.methods, pack.groundwork.bindings
+    check_aliases(files, folder)
     manifest = Manifest.parse(files.get(MANIFEST, ""), folder / MANIFEST)
     entries: dict[str, Entry] = {}
     for file in sorted(files.keys() - {MANIFEST}):

@@ -1,5 +1,6 @@
 """The JSON Schema keywords that we act on, however a generator has spelled and arranged them."""
 
+import contextlib
 from collections.abc import Iterable
 from typing import Annotated, Any
 from urllib.parse import unquote
@@ -66,6 +67,10 @@ def alternatives(schema: Any, root: Schema) -> list[Keywords]:
     return [keywords(option, root) for option in _options(_Flattener(root).flat(schema, ()))]
 
 
+class _TooManyError(ValueError):
+    pass
+
+
 class _Flattener:
     """Folds `$ref`, `allOf`, "X or null" and unions of constants into one set of keywords."""
 
@@ -76,7 +81,7 @@ class _Flattener:
     def flat(self, schema: Any, followed: tuple[str, ...]) -> Schema:
         self._steps += 1
         if self._steps > _MAX_STEPS:
-            raise ValueError(f"it is made of more than {_MAX_STEPS} schemas")
+            raise _TooManyError(f"it is made of more than {_MAX_STEPS} schemas")
         if schema is None or isinstance(schema, bool):
             return {}
         if not isinstance(schema, dict):
@@ -89,8 +94,9 @@ class _Flattener:
             target = self.flat(self._target(reference), (*followed, reference))
             # A definition's title is the name of a class, and not of this value.
             parts.append({key: value for key, value in target.items() if key != "title"})
-        if options := [self.flat(option, followed) for option in _options(own)]:
-            parts.append(_union(options))
+        with contextlib.suppress(_TooManyError):  # Such a union is left to the tool.
+            if options := [self.flat(option, followed) for option in _options(own)]:
+                parts.append(_union(options))
         merged: Schema = {}
         for part in (*parts, own):
             merged = _both(merged, part)

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -137,6 +137,15 @@ class CardFile(Policy):
     def kind(self) -> Kind.ValueType:
         name = self.meta or ("composite" if self.steps else "plan" if self.plan else "unspecified")
         return Kind.Value(f"KIND_{name.upper()}")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _name_the_nameless(cls, fields: Any) -> Any:
+        """The id stands in for a name that is null, and the name for such a description."""
+        for key, stand_in in (("name", "id"), ("description", "name")):
+            if isinstance(fields, dict) and fields.get(key, "") is None:
+                fields = fields | {key: fields.get(stand_in)}
+        return fields
 
     @model_validator(mode="after")
     def _fits_its_kind(self) -> Self:

@@ -8,7 +8,6 @@ from jinja2 import nodes
 from skillyard_protos.templates import LimitError
 from skillyard_protos.v1 import skill_pb2 as pb
 from skillyard_skills.pack.expressions import ExpressionError, evaluate, names_in, parse
-from skillyard_skills.pack.samples import samples
 from skillyard_skills.validation import check, summary
 
 Fields = Mapping[str, pb.Parameter]
@@ -36,25 +35,12 @@ class Scope:
         tree = parse(source)
         for node in nodes.Output([tree]).find_all((nodes.Getattr, nodes.Getitem)):
             self._step_field(node)
-        self._try(source)
         if target is None:
             return
         if not names_in(source):
-            if faults := list(check(target, evaluate(source, {}))):
-                raise ExpressionError(summary(faults))
+            _check_constant(source, target)
         elif (given := self._type_of(tree)) and (cause := mismatch(given, target)):
             raise ExpressionError(cause)
-
-    def _try(self, source: str) -> None:
-        """On small values, so that most expressions that would run away are refused now."""
-        used = names_in(source)
-        scope = samples(p for name, p in self.fields.items() if name in used)
-        scope |= {name: samples(self.steps[name].values()) for name in used & self.steps.keys()}
-        try:
-            evaluate(source, scope)
-        except ExpressionError as error:  # Any other fault may be the samples'.
-            if isinstance(error.__cause__, LimitError):
-                raise
 
     def _step_field(self, node: nodes.Node) -> pb.Parameter | None:
         match node:
@@ -76,6 +62,15 @@ class Scope:
             case nodes.Concat():
                 return pb.Parameter(type=pb.VALUE_TYPE_STRING)
         return self._step_field(node)
+
+
+def _check_constant(source: str, target: pb.Parameter) -> None:
+    try:
+        if faults := list(check(target, evaluate(source, {}))):
+            raise ExpressionError(summary(faults))
+    except ExpressionError as error:  # One that passes a limit fails its own call, not the pack.
+        if not isinstance(error.__cause__, LimitError):
+            raise
 
 
 def mismatch(given: pb.Parameter, target: pb.Parameter) -> str | None:

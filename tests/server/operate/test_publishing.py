@@ -112,7 +112,6 @@ def test_two_editors_merge_on_different_cards_and_conflict_on_one(kiln):
     [
         ("examples:", "examples: [", "line"),
         ("rpc: QueryPower", "rpc: Nothing", "no RPCs"),
-        ("effect:", "replies: {zh: {done: '{{ 9 ** (9 ** 9) }}'}}\neffect:", "more than 1024 bits"),
         ("effect:", "binding: {python: 'os:system'}\neffect:", "binding"),
         ("name: 查询耗电", "name: !!python/object/apply:os.getpid []", "name"),
     ],
@@ -121,6 +120,15 @@ def test_a_faulty_card_changes_nothing(kiln, old, new, cause):
     before = kiln.releases()
     with pytest.raises(InvalidRequestError, match=cause):
         kiln.publish(kiln.change("query_power", old, new))
+    assert kiln.releases() == before
+
+
+def test_a_template_that_runs_away_is_not_published(kiln):
+    before, runaway = kiln.releases(), "replies: {zh: {done: '{{ 9 ** (9 ** 9) }}'}}\neffect:"
+    blocked = kiln.publish(kiln.change("query_power", "effect:", runaway))
+    assert blocked.state == pb.PUBLICATION_STATE_BLOCKED
+    (regression,) = blocked.comparison.regressions
+    assert regression.detail == "replies.zh.done: a number has more than 1024 bits"
     assert kiln.releases() == before
 
 

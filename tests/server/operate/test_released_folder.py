@@ -18,7 +18,14 @@ from loadtest.servers import Caller
 from skillyard import AccessError
 from skillyard_protos.v1.executor_pb2 import ExecuteRequest
 from skillyard_protos.v1.feedback_pb2 import ListFeedbackRequest
-from skillyard_protos.v1.registry_pb2 import GetCardRequest, ListReleasesRequest
+from skillyard_protos.v1.registry_pb2 import (
+    PUBLICATION_STATE_PUBLISHED,
+    DiffReleasesRequest,
+    GetCardRequest,
+    GetPackRequest,
+    ListReleasesRequest,
+    RollbackRequest,
+)
 from skillyard_protos.v1.trace_pb2 import GetTraceRequest
 from skillyard_protos.values import to_struct
 from skillyard_server.settings import Settings
@@ -70,3 +77,27 @@ def test_it_opens_whole(tmp_path, name):
     assert str(PIN).encode() not in journal.read_bytes()
     for each in ("journal.db", "sites", "packs", "calibrations"):
         assert (tmp_path / each).stat().st_mode & 0o077 == 0
+
+
+def test_cards_that_it_took_without_limits_are_served(tmp_path):
+    """Its pack has `block`, `include`, `lipsum`, endless loops, and aliases that make pack.yaml 30
+    times as long. Release 2 adds a template of 16,000 characters, and a write whose reply and chain
+    run away. Release 3 adds a null description and a null role."""
+    with tarfile.open(FORMAT1 / "unlimited.tar.xz") as archive:
+        archive.extractall(tmp_path, filter="tar")
+
+    with kiln_up(tmp_path) as kiln, kiln.client() as client:
+        assert [release.number for release in kiln.releases().releases] == [3, 2, 1]
+        assert client.ask("1号烘箱用了多少电").reply == "耗电2，3"
+        assert client.ask("1号烘箱湿度多少").reply == "湿度正常"
+        write = client.ask("把2号烘箱调到70度")
+        assert (write.outcome, kiln.writes[-1]) == ("done", "O-2 70.0")
+        assert write.reply.startswith("设定目标温度：value 70")
+        for number in (1, 2, 3):
+            files = kiln.call(GetPackRequest(release=number)).files
+            assert "range(99999)" in files["cards/open_door.yaml"]
+            assert "+++ b/cards/" in kiln.call(DiffReleasesRequest(after=number)).diff
+            kiln.call(RollbackRequest(release=number))
+            assert kiln.call(GetPackRequest()).files == files
+        edit = kiln.change("set_target", "修改一台", "更改一台")
+        assert kiln.publish(edit).state == PUBLICATION_STATE_PUBLISHED
