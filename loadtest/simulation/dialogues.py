@@ -106,7 +106,7 @@ def _simulated(stores: dict[Path, Store]) -> Iterator[None]:
 
     with (
         mock.patch("time.monotonic", monotonic),
-        mock.patch.object(executor, "Editions", lambda _: editions),
+        mock.patch.object(executor, "Editions", lambda *_: editions),
         mock.patch.object(Store, "__init__", open_once),
         mock.patch.object(logging.getLogger("skillyard.executor"), "disabled", True),
         mock.patch.object(logging.getLogger("skillyard"), "disabled", True),

@@ -175,6 +175,7 @@ class ExecutorProcess(GrpcBackend):
         if tls := settings.server_tls:
             command += ["--tls", *(str(path) for path in vars(tls).values() if path)]
         env = os.environ | {"SKILLYARD_DATABASE": settings.database_url or ""}
+        env["SKILLYARD_JOURNAL_KEY"] = settings.journal_key.get_secret_value()
         env.pop("SKILLYARD_TOKEN", None)
         # In a session of its own, Ctrl-C does not reach it before our requests have drained.
         return subprocess.Popen(

@@ -15,6 +15,8 @@ from skillyard.gate import DEFAULT_THRESHOLDS
 from skillyard.normalize import MAX_TEXT_LENGTH
 from skillyard_protos.v1.catalog_pb2 import Thresholds
 from skillyard_skills.executor.executor import CONFIRMATION_SECONDS
+from skillyard_skills.journal.copies import JournalPlace
+from skillyard_skills.journal.opening import JOURNAL_FILE
 from skillyard_skills.pack import PLANT, PackError
 from skillyard_skills.pack.document import Document
 from skillyard_skills.serving import LOOPBACK, ServerTls, address_of
@@ -65,6 +67,7 @@ class Settings(BaseSettings):
     tls_client_key: Path | None = None
 
     database: SecretStr | None = None  # A PostgreSQL URL.
+    journal_key: SecretStr = SecretStr("")  # The same for all who share that database.
     ray: str | None = None  # A Ray cluster's address.
     replicas: Count | None = None
 
@@ -132,6 +135,11 @@ class Settings(BaseSettings):
     @property
     def database_url(self) -> str | None:
         return self.database.get_secret_value() if self.database else None
+
+    @property
+    def journal(self) -> JournalPlace:
+        key = self.journal_key.get_secret_value()
+        return JournalPlace(self.data_dir / JOURNAL_FILE, self.database_url, key)
 
     @property
     def tcp_port(self) -> int | None:

@@ -35,7 +35,7 @@ def is_stored(settings: Settings, pack: str) -> bool:
 class Site:
     def __init__(self, settings: Settings, pack: str) -> None:
         path, self._url = registry_path(settings.data_dir, pack), settings.database_url
-        self.folder = path.parent
+        self.folder, self.journal = path.parent, settings.journal
         try:
             if self._url:
                 close_data_folder(settings.data_dir)

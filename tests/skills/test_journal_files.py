@@ -10,17 +10,19 @@ from pathlib import Path
 import pytest
 from cryptography.exceptions import InvalidTag
 
+from loadtest.services import postgresql
 from skillyard_protos.status import Cause
 from skillyard_protos.v1 import executor_pb2 as pb
 from skillyard_protos.values import to_struct
+from skillyard_skills.databases import Store
 from skillyard_skills.executor.executor import Executor
 from skillyard_skills.journal import opening
 from skillyard_skills.journal.opening import JournalError, open_journal
 from skillyard_skills.journal.sealing import Seal
-from skillyard_skills.pack import load_pack
+from skillyard_skills.pack import PackError, load_pack
 from skillyard_skills.refusal import RefusedError
 from skillyard_skills.tokens import hashed
-from tests.kiln import KILN
+from tests.kiln import KILN, copy_of_kiln, edit
 
 FORMAT1 = Path(__file__).with_name("format1") / "journal.db"
 PIN = 86420975
@@ -60,7 +62,7 @@ async def test_no_row_holds_a_value_in_clear_and_a_repeat_still_gets_it(pack, us
 def test_guessing_an_id_opens_nothing_without_the_key(used):
     with contextlib.closing(sqlite3.connect(used[0])) as db:
         answers = dict(db.execute("SELECT request_hash, answer FROM requests"))
-    guess = Seal(b"", hashed(json.dumps(["li", "2"])))
+    guess = Seal([b""], hashed(json.dumps(["li", "2"])))
     with pytest.raises(InvalidTag):
         guess.open(answers[guess.row])
 
@@ -133,3 +135,41 @@ def test_a_first_start_that_is_cut_off_leaves_nothing_that_is_refused(tmp_path, 
         open_journal(tmp_path / "new" / "journal.db").store.close()
     open_journal(steps[last - 1] / "journal.db").store.close()
     assert sorted(each.name for each in steps[last - 1].iterdir()) == ["journal.db", "journal.key"]
+
+
+@pytest.mark.full
+async def test_in_postgresql_a_secret_needs_a_key_that_all_executors_share(pack, tmp_path):
+    edit(copy_of_kiln(tmp_path / "plain") / "kiln.proto", ", sensitive: true", "")
+    edit(tmp_path / "plain" / "kiln.proto", "sensitive: true", "")
+    plain, key = load_pack(tmp_path / "plain"), "k" * 32
+    with postgresql() as (url, _):
+
+        def executor(folder, pack=pack, key=key):
+            return Executor(pack, tmp_path / folder, database=url, journal_key=key)
+
+        keyless = executor("a", plain, "")
+        await keyless.remember("li", "1", b"", b"before the key")
+        await keyless.close()
+        with pytest.raises(PackError, match="SKILLYARD_JOURNAL_KEY"):
+            executor("a", key="")
+        with pytest.raises(JournalError, match="32 random"):
+            executor("a", key="short")
+        first, second = executor("a"), executor("b")
+        for other in ("", "x" * 32):
+            with pytest.raises(JournalError, match="that the other servers"):
+                executor("c", plain, other)
+        await first.remember("li", "2", b"", b"secret")
+        answers = [(await second.remember("li", id, b"", b"")).answer for id in "12"]
+        assert answers == [b"before the key", b"secret"]
+        runs = [await each.execute(*UNLOCK, command_id="c") for each in (first, second)]
+        assert [(run.replayed, run.result) for run in runs] == [
+            (False, runs[0].result),
+            (True, runs[0].result),
+        ]
+        await first.close()
+        await second.close()
+        with contextlib.closing(Store(tmp_path, url, "journal")) as store, store.reading() as db:
+            rows = dict(db.exec_driver_sql("SELECT request_hash, answer FROM requests").all())
+    guess = Seal([b""], hashed(json.dumps(["li", "2"])))
+    with pytest.raises(InvalidTag):
+        guess.open(rows[guess.row])

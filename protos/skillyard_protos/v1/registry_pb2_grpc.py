@@ -205,7 +205,8 @@ class RegistryServiceServicer(object):
         raise NotImplementedError('Method not implemented!')
 
     def Backup(self, request, context):
-        """Returns a consistent copy of the registry, with its tokens and feedback. It needs "admin".
+        """Returns a consistent copy of the registry, with its tokens and feedback, and of the journal
+        with its keys. It needs "admin".
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

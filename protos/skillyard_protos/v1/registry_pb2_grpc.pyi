@@ -62,7 +62,9 @@ class RegistryServiceStub:
     UpdateCanary: _grpc.UnaryUnaryMultiCallable[_registry_pb2.UpdateCanaryRequest, _registry_pb2.UpdateCanaryResponse]
     """Changes the canary's share, promotes it or withdraws it."""
     Backup: _grpc.UnaryUnaryMultiCallable[_registry_pb2.BackupRequest, _registry_pb2.BackupResponse]
-    """Returns a consistent copy of the registry, with its tokens and feedback. It needs "admin"."""
+    """Returns a consistent copy of the registry, with its tokens and feedback, and of the journal
+    with its keys. It needs "admin".
+    """
 
 @_typing.type_check_only
 class RegistryServiceAsyncStub(RegistryServiceStub):
@@ -98,7 +100,9 @@ class RegistryServiceAsyncStub(RegistryServiceStub):
     UpdateCanary: _aio.UnaryUnaryMultiCallable[_registry_pb2.UpdateCanaryRequest, _registry_pb2.UpdateCanaryResponse]  # type: ignore[assignment]
     """Changes the canary's share, promotes it or withdraws it."""
     Backup: _aio.UnaryUnaryMultiCallable[_registry_pb2.BackupRequest, _registry_pb2.BackupResponse]  # type: ignore[assignment]
-    """Returns a consistent copy of the registry, with its tokens and feedback. It needs "admin"."""
+    """Returns a consistent copy of the registry, with its tokens and feedback, and of the journal
+    with its keys. It needs "admin".
+    """
 
 class RegistryServiceServicer(metaclass=_abc_1.ABCMeta):
     """Keeps every version of a pack, and changes what is served. It needs the role "editor".
@@ -215,6 +219,8 @@ class RegistryServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _registry_pb2.BackupRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_registry_pb2.BackupResponse, _abc.Awaitable[_registry_pb2.BackupResponse]]:
-        """Returns a consistent copy of the registry, with its tokens and feedback. It needs "admin"."""
+        """Returns a consistent copy of the registry, with its tokens and feedback, and of the journal
+        with its keys. It needs "admin".
+        """
 
 def add_RegistryServiceServicer_to_server(servicer: RegistryServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

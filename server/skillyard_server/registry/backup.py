@@ -1,4 +1,7 @@
-"""A backup is a registry of its own in one SQLite file, so an older one is migrated like any."""
+"""A backup is a registry of its own in one SQLite file, so an older one is migrated like any.
+
+The journal's tables and keys are in that file too.
+"""
 
 import contextlib
 import logging
@@ -17,32 +20,41 @@ from skillyard_server.registry.token_copy import (
     copy_tokens,
     token_rows,
 )
+from skillyard_server.settings import Settings
 from skillyard_server.storage.database import Database, StorageError
 from skillyard_skills.databases import BULK_SECONDS
+from skillyard_skills.journal.copies import JournalPlace
+from skillyard_skills.journal.opening import JournalError
 from skillyard_skills.private_files import private_folder
 
 log = logging.getLogger("skillyard")
 
 
-def backup_of(database: Database) -> bytes:
+def backup_of(database: Database, journal: JournalPlace | None = None) -> bytes:
     try:
         with tempfile.TemporaryDirectory(prefix="skillyard-") as scratch:
             path = Path(scratch, "backup.db")
             with contextlib.closing(Database(path, "registry")) as copy:
                 _copy(database, copy)
+            if journal:
+                journal.copy_to(path)
             return path.read_bytes()
+    except JournalError as error:
+        raise StorageError(f"the backup cannot be made: {error}") from error
     except OSError as error:
         raise StorageError(f"the backup cannot be made: {error.strerror}") from error
 
 
 def restore(
-    backup: Path, registry: Path, url: str | None, author: str, *, keep_tokens: bool = False
+    backup: Path, registry: Path, settings: Settings, author: str, *, keep_tokens: bool = False
 ) -> Path | None:
     """Returns where the registry that it replaces is kept. A file need not be readable.
 
     A token that is known to be revoked stays so. One of which nothing is known here may have been
-    revoked too, and is left out unless the user vouches for it with `keep_tokens`.
+    revoked too, and is left out unless the user vouches for it with `keep_tokens`. The journal is
+    only added to.
     """
+    url = settings.database_url
     draft, kept = registry.with_suffix(".restoring"), None
     try:
         private_folder(registry.parent, registry.parents[2])
@@ -51,6 +63,7 @@ def restore(
         present = _present_tokens(registry, url)
         with _checked(draft, backup, registry.parent.name, author) as change:
             left_out = _settle_tokens(change, present, keep_tokens)
+        settings.journal.take_from(draft)
         if url or registry.exists():
             kept = Path(tempfile.mkdtemp(prefix="replaced-", dir=registry.parent), registry.name)
             kept.touch(0o600)
@@ -63,6 +76,8 @@ def restore(
                 _copy(restored, shared)
         else:
             _replace(registry, draft, kept)
+    except JournalError as error:
+        raise StorageError(f"the registry was not restored: {error}") from error
     except OSError as error:
         raise StorageError(f"{error.filename or registry}: {error.strerror}") from error
     finally:

@@ -156,7 +156,7 @@ class RegistryService(Service):
         return pb.UpdateCanaryResponse(release=number)
 
     def backup(self, request: pb.BackupRequest, _: Visitor) -> pb.BackupResponse:
-        return pb.BackupResponse(content=backup_of(self.site.registry.database))
+        return pb.BackupResponse(content=backup_of(self.site.registry.database, self.site.journal))
 
 
 class AccessService(Service):

@@ -65,6 +65,7 @@ async def _run(options: argparse.Namespace, parent: TextIO) -> int:
             environment=options.environment,
             time_zone=options.time_zone,
             database=os.environ.pop("SKILLYARD_DATABASE", None),  # It may hold a password.
+            journal_key=os.environ.pop("SKILLYARD_JOURNAL_KEY", ""),
         )
         if orders:
             executor.obey(orders)

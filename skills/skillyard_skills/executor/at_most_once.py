@@ -73,7 +73,7 @@ async def journaled(operation: Callable[[], Answer]) -> Answer:
         cause = getattr(error, "orig", error)
         raise RefusedError(Cause.UNAVAILABLE, f"the journal cannot be written: {cause}") from error
     except InvalidTag as error:
-        message = "the journal's record of this is damaged; it may have run before, and not now"
+        message = "the journal's record of this cannot be read; it may have run before, and not now"
         raise RefusedError(Cause.OUTCOME_UNKNOWN, message) from error
 
 

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from skillyard_skills.executor.bindings import load_handlers, new_package
@@ -39,7 +39,11 @@ class _Code:
 
 
 class Editions:
-    def __init__(self, pack: Pack) -> None:
+    """`check` raises PackError for a pack that must not be served."""
+
+    def __init__(self, pack: Pack, check: Callable[[Pack], None] = lambda _: None) -> None:
+        check(pack)
+        self._check = check
         self._first = _Code.of(pack)
         self._codes: dict[int, _Code] = {}
         self._replaced: dict[str, float] = {}
@@ -74,6 +78,8 @@ class Editions:
             release: held.get(release) or codes[wording.code].worded(wording)
             for release, wording in orders.releases.items()
         }
+        for edition in editions.values():
+            self._check(edition.pack)
         left = dict.fromkeys(self._state[1], time.monotonic())
         self._replaced = {r: at for r, at in (self._replaced | left).items() if r in editions}
         self._codes, self._state = codes, (editions, orders.in_force)

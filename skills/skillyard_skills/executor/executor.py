@@ -23,9 +23,9 @@ from skillyard_skills.executor.tracing import CallTrace, Report
 from skillyard_skills.executor.workers import Workers
 from skillyard_skills.handler import Call
 from skillyard_skills.journal.commands import Commands, Withdrawal
-from skillyard_skills.journal.opening import open_journal
+from skillyard_skills.journal.opening import JOURNAL_FILE, open_journal
 from skillyard_skills.journal.requests import Requests
-from skillyard_skills.pack import Pack
+from skillyard_skills.pack import Pack, PackError
 from skillyard_skills.private_files import private_folder
 from skillyard_skills.refusal import RefusedError
 from skillyard_skills.tokens import Keyring
@@ -44,8 +44,10 @@ class Executor:
         environment: str = "",
         time_zone: tzinfo | None = None,
         database: str | None = None,
+        journal_key: str = "",
     ) -> None:
-        self.editions = Editions(pack)
+        self._keyless = bool(database) and not journal_key
+        self.editions = Editions(pack, self._check_its_secrets_can_be_kept)
         self.keyring = Keyring()
         self.report: Report | None = None
         """Takes the trace of each call."""
@@ -55,7 +57,7 @@ class Executor:
         )
         self._pack_dir = data_dir / "packs" / pack.name
         private_folder(self._pack_dir, data_dir)
-        self._journal = open_journal(data_dir / "journal.db", database)
+        self._journal = open_journal(data_dir / JOURNAL_FILE, database, journal_key)
         self._commands, self._requests = (
             Commands(self._journal, clock),
             Requests(self._journal, clock),
@@ -147,6 +149,15 @@ class Executor:
         for skill in self._atomic.values():
             skill.workers.close()
         self._journal.store.close()
+
+    def _check_its_secrets_can_be_kept(self, pack: Pack) -> None:
+        """Without a key, a row opens to whoever guesses its request_id."""
+        if self._keyless and pack.sensitive:
+            raise PackError(
+                pack.path,
+                f"{min(pack.sensitive)} has a sensitive field, so a journal in PostgreSQL needs a "
+                "key. Give all servers one SKILLYARD_JOURNAL_KEY, from `openssl rand -hex 32`",
+            )
 
     def _now(self) -> datetime:
         return datetime.fromtimestamp(self._clock()).astimezone(self._time_zone)

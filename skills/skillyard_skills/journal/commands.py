@@ -153,7 +153,7 @@ class Commands:
 
 
 def _again(row: sql.Row[Any], seal: Seal, claim: Claim) -> pb.ExecuteResponse | None:
-    if row.call_hash == seal.digest(claim.identity):
+    if seal.matches(row.call_hash, claim.identity):
         return pb.Step.FromString(seal.open(row.step)).response
     if not row.step:
         raise _invalid("the command was withdrawn")
@@ -165,7 +165,7 @@ def _again(row: sql.Row[Any], seal: Seal, claim: Claim) -> pb.ExecuteResponse | 
 def _spend(db: sql.Connection, seal: Seal, claim: Claim, now: float) -> pb.ExecuteResponse | None:
     this = {"token": seal.row}
     row = db.execute(query.TOKEN, this).first()
-    same = row and row.call_hash == seal.digest(claim.identity)
+    same = row and seal.matches(row.call_hash, claim.identity)
     if not (row and same) or (row.outcome is None and row.expires <= now):
         raise _invalid("the confirmation has lapsed, was withdrawn, or is for another call")
     if row.outcome is not None:

@@ -3,7 +3,8 @@
 import contextlib
 import json
 import secrets
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import sqlalchemy as sql
@@ -16,6 +17,9 @@ from skillyard_skills.tokens import hashed
 
 # A commit deletes the rollback file. Only EXTRA keeps a power cut from bringing it back.
 _PRAGMAS = ["synchronous = EXTRA", "secure_delete = ON"]
+_KEY_LENGTH = 32
+
+JOURNAL_FILE = "journal.db"
 
 
 class JournalError(Exception):
@@ -25,15 +29,16 @@ class JournalError(Exception):
 @dataclass(frozen=True)
 class Journal:
     store: Store
-    key: bytes = b""
-    """Protects the rows of ids that can be guessed. Executors on several machines share none."""
+    keys: Sequence[bytes] = field(repr=False)
+    """They protect the rows of ids that can be guessed. The first seals new rows, and is empty for
+    a shared journal that was given none."""
 
     def seal(self, token_or_id: str) -> Seal:
-        return Seal(self.key, hashed(token_or_id))
+        return Seal(self.keys, hashed(token_or_id))
 
 
-def open_journal(path: Path, url: str | None = None) -> Journal:
-    """With the `url` of a PostgreSQL database, several executors share one."""
+def open_journal(path: Path, url: str | None = None, shared_key: str = "") -> Journal:
+    """With the `url` of a PostgreSQL database, several executors share one, and `shared_key`."""
     with contextlib.ExitStack() as on_failure:
         try:
             store = Store(path, url, "journal", _PRAGMAS)
@@ -41,12 +46,12 @@ def open_journal(path: Path, url: str | None = None) -> Journal:
             raise JournalError(error) from None
         on_failure.callback(store.close)
         try:
-            journal = _shared(store) if url else _in_a_file(store, path)
+            journal = _shared(store, path, shared_key.encode()) if url else _in_a_file(store, path)
         except DamagedError as error:
             raise JournalError(
                 f"{path} {error}, so it cannot tell which writes have run. Put back a copy of it "
-                f"and of {_key_file(path).name}, or move both away to begin a new journal, with "
-                "which a message that is sent again may run again"
+                f"and of {key_file(path).name}; or move both away, and then restore a backup or "
+                "begin a new journal. A later message that is sent again may then run again"
             ) from error
         except (sql.exc.DBAPIError, sql.exc.TimeoutError, OSError) as error:
             raise JournalError(f"{store.place}: {getattr(error, 'orig', error)}") from error
@@ -54,19 +59,42 @@ def open_journal(path: Path, url: str | None = None) -> Journal:
         return journal
 
 
-def _shared(store: Store) -> Journal:
+def key_file(path: Path) -> Path:
+    return path.with_suffix(".key")
+
+
+def add_keys(path: Path, keys: Collection[bytes]) -> None:
+    """Those of rows that come from another journal. Raises OSError."""
+    with locked(path.parent):
+        held = _keys_beside(path)
+        if new := sorted(set(keys).difference(held)):
+            with drafted(key_file(path)) as draft:
+                draft.write_bytes(b"\n".join([*held, *new]))
+
+
+def _shared(store: Store, path: Path, key: bytes) -> Journal:
+    """Once one executor has had a key, all need it, or they could not read each other's rows."""
+    if 0 < len(key) < _KEY_LENGTH:
+        raise JournalError(f"SKILLYARD_JOURNAL_KEY needs {_KEY_LENGTH} random characters or more")
     store.create()
     with store.writing(BULK_SECONDS) as db:
-        _migrate(db, _format(db, store), b"")
-    return Journal(store)
+        _migrate(db, _format(db, store), key)
+        known = db.scalar(tables.keys.select())
+        if known not in (None, hashed(key.hex())):
+            raise JournalError(
+                f"give the SKILLYARD_JOURNAL_KEY that the other servers of {store.place} have. If "
+                "it is lost, stop them, empty the table `keys` there, and give them all a new one"
+            )
+        if key and not known:
+            db.execute(tables.keys.insert().values(key_hash=hashed(key.hex())))
+    return _journal(store, key, path)
 
 
 def _in_a_file(store: Store, path: Path) -> Journal:
     """The key is written after the journal, so one without the other is no first start."""
-    key_file = _key_file(path)
     with locked(path.parent):
         if not path.exists():
-            if key_file.exists():
+            if key_file(path).exists():
                 raise DamagedError("is missing")
             with store.first_draft() as draft, draft.writing() as db:
                 _migrate(db, 0, b"")
@@ -76,23 +104,27 @@ def _in_a_file(store: Store, path: Path) -> Journal:
             if not (found := _format(db, store)):
                 raise DamagedError("is not a Skillyard journal")
             known = db.scalar(tables.keys.select()) if found == tables.FORMAT else None
-        if not (known or key_file.exists()):
-            with drafted(key_file) as new:
+        if not (known or _keys_beside(path)):
+            with drafted(key_file(path)) as new:
                 new.write_text(secrets.token_hex(32))
-        key = key_file.read_bytes().strip() if key_file.exists() else b""
-        if known not in (None, hashed(key.hex())):
-            raise DamagedError(f"does not have its own {key_file.name} beside it")
+        own = (key for key in _keys_beside(path) if known in (None, hashed(key.hex())))
+        if not (key := next(own, b"")):
+            raise DamagedError(f"does not have its own {key_file(path).name} beside it")
         if found < tables.FORMAT:
             store.vacuum()  # Format 1 left deleted rows in free pages.
         if not known:
             with store.writing() as db:
                 _migrate(db, found, key)
                 db.execute(tables.keys.insert().values(key_hash=hashed(key.hex())))
-    return Journal(store, key)
+    return _journal(store, key, path)
 
 
-def _key_file(path: Path) -> Path:
-    return path.with_suffix(".key")
+def _journal(store: Store, key: bytes, path: Path) -> Journal:
+    return Journal(store, list(dict.fromkeys([key, *_keys_beside(path), b""])))
+
+
+def _keys_beside(path: Path) -> list[bytes]:
+    return key_file(path).read_bytes().split() if key_file(path).exists() else []
 
 
 def _format(db: sql.Connection, store: Store) -> int:
@@ -112,7 +144,7 @@ def _migrate(db: sql.Connection, found: int, key: bytes) -> None:
     if found:
         old = db.exec_driver_sql("SELECT token_hash, call, expires, outcome FROM confirmations")
         for token_hash, call, expires, outcome in old.all():
-            seal = Seal(key, token_hash)
+            seal = Seal([key], token_hash)
             row = dict(token_hash=seal.row, caller=json.dumps(json.loads(call)[0]), expires=expires)
             rows.append(
                 row | dict(call_hash=seal.digest(call), outcome=outcome and seal.close(outcome))

@@ -44,5 +44,5 @@ requests = sql.Table(
     sql.Column("answer", sql.LargeBinary, nullable=False),
     sql.Column("expires", sql.Double, nullable=False, index=True),
 )
-# One row, by which a journal in a file knows its key.
+# One row, by which a journal knows its key.
 keys = sql.Table("keys", metadata, sql.Column("key_hash", sql.String, primary_key=True))

@@ -54,8 +54,8 @@ def test_opening_migrates_it_and_changes_nothing_else(tmp_path):
 def test_a_backup_of_either_format_restores(tmp_path, shared):
     with postgresql() if shared else contextlib.nullcontext((None, None)) as (url, _):
         settings, path = Settings(data_dir=tmp_path, database=url), registry_path(tmp_path, "kiln")
-        restore(BACKUP, path, settings.database_url, "li")
+        restore(BACKUP, path, settings, "li")
         (tmp_path / "new.db").write_bytes(check_it_is_whole_and_takes_arguments(settings))
-        restore(tmp_path / "new.db", path, settings.database_url, "li")
+        restore(tmp_path / "new.db", path, settings, "li")
         with contextlib.closing(Site(settings, "kiln")) as site:
             assert site.feedback.history(["query_power"])[-1].arguments == NEW.arguments

@@ -80,15 +80,21 @@ def test_damage_is_refused_until_a_restore_that_revives_no_token(registry, tmp_p
     for _ in range(2):
         with pytest.raises(StorageError, match="skillyard restore BACKUP"):
             opened(tmp_path / "data")
-    restore(tmp_path / "backup.db", registry, None, "li")
+    restore(tmp_path / "backup.db", registry, Settings(data_dir=tmp_path / "data"), "li")
     assert admitted(tmp_path / "data") == ["li"]
 
 
 def test_no_series_of_restores_revives_a_token(registry, tmp_path):
-    restore(tmp_path / "backup.db", registry, None, "li")
+    restore(tmp_path / "backup.db", registry, Settings(data_dir=tmp_path / "data"), "li")
     assert admitted(tmp_path / "data") == ["li"]
-    restore(RELEASED, registry, None, "li")
-    restore(tmp_path / "backup.db", registry, None, "li", keep_tokens=True)
+    restore(RELEASED, registry, Settings(data_dir=tmp_path / "data"), "li")
+    restore(
+        tmp_path / "backup.db",
+        registry,
+        Settings(data_dir=tmp_path / "data"),
+        "li",
+        keep_tokens=True,
+    )
     assert admitted(tmp_path / "data") == ["li"]
 
 
@@ -97,7 +103,7 @@ def test_a_damaged_backup_changes_nothing(registry, tmp_path, harm):
     HARMS[harm](tmp_path / "backup.db")
     before = registry.read_bytes()
     with pytest.raises(InvalidRequestError, match=r"nothing was restored: .*backup\.db is"):
-        restore(tmp_path / "backup.db", registry, None, "li")
+        restore(tmp_path / "backup.db", registry, Settings(data_dir=tmp_path / "data"), "li")
     assert registry.read_bytes() == before
 
 

@@ -82,7 +82,7 @@ async def revoke(operator: Operator, name: Name) -> None:
 
 @operation
 async def backup(operator: Operator, file: Annotated[Path, Argument(help="A new file.")]) -> None:
-    """Copy the registry, with its tokens and feedback. The server may be running."""
+    """Copy the registry, its tokens and feedback, and the journal. The server may be running."""
     _save(file, (await operator.call(BackupRequest())).content)
     operator.show(Empty(), f"Wrote {file}.")
 
@@ -95,7 +95,10 @@ async def restore(
         bool, Option("--keep-tokens", help="Keep its tokens where nothing is known of them.")
     ] = False,
 ) -> None:
-    """Put a backup in the registry's place. The server must be stopped. Revoked tokens stay so."""
+    """Put a backup in the registry's place. The server must be stopped.
+
+    Revoked tokens stay so, and the journal only gains what it lacks.
+    """
     if operator.source.target:
         raise InvalidRequestError("restore works on the data folder, with the server stopped")
     settings, name = operator.source.settings, operator.site_name
@@ -106,8 +109,8 @@ async def restore(
                 raise InvalidRequestError(f"stop the server at {server.address} first")
             if stable := site.registry.state().stable:
                 served = site.registry.snapshot(stable)
-    path, url = operator.registry_path, settings.database_url
-    kept = backups.restore(file, path, url, local_user(), keep_tokens=keep_tokens)
+    path = operator.registry_path
+    kept = backups.restore(file, path, settings, local_user(), keep_tokens=keep_tokens)
     replaced = f" What it replaces is kept in {kept}." if kept else ""
     off = _kept_off(settings, name, served) if served else ""
     operator.show(Empty(), f"Restored {name}.{replaced}{off}")
