@@ -7,9 +7,9 @@ from google.protobuf.message import Message
 
 from skillyard.errors import InvalidRequestError
 from skillyard.normalize import MAX_GROWTH
+from skillyard_protos.limits import MAX_NAME_LENGTH
 from skillyard_protos.v1.router_pb2 import HandleRequest
 
-MAX_NAME_LENGTH = 256
 MAX_ROLES = 100
 MAX_REMAINING = 20  # The longest plan has so many steps.
 MAX_UNWITHDRAWN = 32

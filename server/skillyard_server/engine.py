@@ -283,7 +283,7 @@ class Engine:
             words = Words.of(skill.id, said, masked, tokens)
 
         def read() -> router_pb2.ExtractArgumentsResponse:
-            untaught = Untaught.of(release.reader.extractor, skill, text, now)
+            untaught = Untaught.of(release.reader.extractor, skill, said, now)
             taught = tagger and words and tagger.read(skill, untaught, words)
             found = response(taught or untaught.guessed)
             found.unfamiliar = release.ceiling.is_unfamiliar(skill, text)

@@ -12,14 +12,12 @@ from collections import deque
 from collections.abc import AsyncIterator, Awaitable, Callable
 from pathlib import Path
 
-from pydantic import TypeAdapter
-
 from skillyard.errors import InvalidRequestError, TemporaryError, UnavailableError
 from skillyard.grpc_backend import GrpcBackend
 from skillyard_protos.v1.trace_pb2 import Trace
 from skillyard_server.executor_pipes import Pipes
 from skillyard_server.settings import Settings
-from skillyard_skills.executor.orders import Orders, Wording
+from skillyard_skills.executor.orders import KEYRING, Orders, Wording
 from skillyard_skills.pack import Pack
 from skillyard_skills.serving import LOOPBACK
 from skillyard_skills.tokens import EDITOR, Holder, Keyring, hashed
@@ -31,7 +29,6 @@ _MISSED_CHECKS = 10  # Counted and not timed, so that a pause of our own is not 
 _STOP_SECONDS = 8.0  # It gives its calls five.
 _OBEY_SECONDS = 120.0
 _EARLY_CALLS = 100
-_KEYRING = TypeAdapter(Keyring)
 
 
 class ExecutorError(UnavailableError):
@@ -159,7 +156,7 @@ class ExecutorProcess(GrpcBackend):
         """One that has ended admits nobody, and is told when it starts again."""
         async with self._admitting:
             if self._keyring and (pipes := self._pipes):
-                await _answer(pipes, pipes.send_tokens(_KEYRING.dump_json(self._keyring).decode()))
+                await _answer(pipes, pipes.send_tokens(KEYRING.dump_json(self._keyring).decode()))
 
     def _spawn(self) -> subprocess.Popen[bytes]:
         settings = self._settings

@@ -65,7 +65,8 @@ class Extractor:
 
     def read(self, skill: pb.Skill, text: str, now: datetime, answering: str = "") -> Reading:
         """`answering` names the field that was asked for. A naive `now` is local time."""
-        guess, parsed = self.guesser(skill), self.parse(skill, text, now, answering)
+        guess = self.guesser(skill)
+        parsed = self.parse(skill, self._normalize.aligned(text), now, answering)
         return guess.answer(parsed, now, answering) if answering else guess(parsed, now)
 
     def guesser(self, skill: pb.Skill) -> Guesser:
@@ -76,9 +77,9 @@ class Extractor:
             )
         return self._guessers[skill.id]
 
-    def parse(self, skill: pb.Skill, text: str, now: datetime, answering: str = "") -> Reading:
+    def parse(self, skill: pb.Skill, said: Aligned, now: datetime, answering: str = "") -> Reading:
         """What the parsers read, before any guess."""
-        form, said = self.form(skill), self._normalize.aligned(text)
+        form = self.form(skill)
         offers = self._offers(form, said, now, answering)
         reading = Reading(form, said, offers, settle(said.text, offers, form, answering))
         self._latest = None if answering else reading
@@ -89,7 +90,7 @@ class Extractor:
         latest = self._latest
         if latest and latest.form is self.form(skill) and latest.said.original == text:
             return latest
-        return self.parse(skill, text, ANY_TIME)
+        return self.parse(skill, self._normalize.aligned(text), ANY_TIME)
 
     def _offers(self, form: Form, original: Aligned, now: datetime, answering: str) -> list[Offer]:
         mentions = mentions_in(original.text, form, self.entities(original.text))

@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import expit
+
+from skillyard_server.calibration.logistic import fit_logistic
 
 Signals = Mapping[str, float]
 
@@ -22,21 +23,12 @@ class Confidence:
         self, evidence: Sequence[Signals], right: Sequence[bool], trust: float
     ) -> "Confidence":
         """The less `trust` there is in the rows, the harder the fit is pulled back to this one."""
-        from scipy.optimize import minimize  # Slow to import, and most commands fit nothing.
-
         names = list(evidence[0])
         rows = np.array([[each[name] for name in names] for each in evidence])
         mean, spread = rows.mean(0), rows.std(0) + 0.05
         inputs = np.column_stack([np.ones(len(rows)), (rows - mean) / spread])
         before = self.bias + rows @ [self.weights.get(name, 0.0) for name in names]
-        truth = np.array(right, dtype=float)
-
-        def loss(change: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
-            logits = before + inputs @ change
-            value = trust * (np.logaddexp(0, logits) - truth * logits).sum() + change @ change / 2
-            return value, trust * inputs.T @ (expit(logits) - truth) + change
-
-        change = minimize(loss, np.zeros(inputs.shape[1]), jac=True).x
+        change = fit_logistic(inputs, right, np.zeros(inputs.shape[1]), trust=trust, offset=before)
         slopes = change[1:] / spread
         weights = {
             n: self.weights.get(n, 0.0) + float(s) for n, s in zip(names, slopes, strict=True)

@@ -113,7 +113,12 @@ def _teaching(pack: Pack, labels: Sequence[Label]) -> list[Label]:
 def _read(pack: Pack, reader: Reader, rows: Sequence[Label]) -> list[tuple[Lesson, Untaught]]:
     now = datetime.now(UTC).astimezone()
     untaught = [
-        Untaught.of(reader.extractor, pack.entries[str(row.skill)].skill, row.text, row.now or now)
+        Untaught.of(
+            reader.extractor,
+            pack.entries[str(row.skill)].skill,
+            reader.normalize.aligned(row.text),
+            row.now or now,
+        )
         for row in rows
     ]
     lessons = [lesson_of(*pair, reader.normalize) for pair in zip(rows, untaught, strict=True)]

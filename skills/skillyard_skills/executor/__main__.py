@@ -21,12 +21,11 @@ from typing import TextIO
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import uvloop
-from pydantic import TypeAdapter
 
 from skillyard_protos.status import Cause
 from skillyard_protos.v1.trace_pb2 import Trace
 from skillyard_skills.executor.executor import CONFIRMATION_SECONDS, Executor
-from skillyard_skills.executor.orders import Orders
+from skillyard_skills.executor.orders import KEYRING, Orders
 from skillyard_skills.executor.service import offer_typed_calls, serve
 from skillyard_skills.journal.opening import JournalError
 from skillyard_skills.owner import stored_owner_token
@@ -37,7 +36,6 @@ from skillyard_skills.serving import LOOPBACK, Listener, ListenError, ServerTls
 from skillyard_skills.tokens import OWNER, Holder, Keyring, hashed
 
 _GRACE_SECONDS = 5.0
-_KEYRING = TypeAdapter(Keyring)
 
 
 class _NoTokensYet(Keyring):
@@ -109,7 +107,7 @@ async def _obey(executor: Executor, listener: Listener, parent: TextIO) -> None:
     async with asyncio.TaskGroup() as loading:
         while line := await asyncio.to_thread(sys.stdin.buffer.readline):
             if line.startswith(b"tokens "):
-                executor.keyring = _KEYRING.validate_json(line.partition(b" ")[2])
+                executor.keyring = KEYRING.validate_json(line.partition(b" ")[2])
                 print("tokens", file=parent, flush=True)
             else:
                 loading.create_task(load(Orders.model_validate_json(line)))

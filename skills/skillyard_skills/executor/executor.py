@@ -9,6 +9,7 @@ from datetime import datetime, tzinfo
 from pathlib import Path
 from typing import Any
 
+from skillyard_protos.limits import MAX_NAME_LENGTH
 from skillyard_protos.status import Cause
 from skillyard_protos.v1 import executor_pb2 as pb
 from skillyard_skills.access import Situation
@@ -30,7 +31,6 @@ from skillyard_skills.private_files import private_folder
 from skillyard_skills.refusal import RefusedError
 from skillyard_skills.tokens import Keyring
 
-_MAX_CALLER = 256
 CONFIRMATION_SECONDS = 300.0
 
 
@@ -173,8 +173,8 @@ class Executor:
         timeout: float | None = None,
         trace_id: str = "",
     ) -> Origin:
-        if len(caller) > _MAX_CALLER:
-            message = f"caller has {len(caller)} characters; the limit is {_MAX_CALLER}"
+        if len(caller) > MAX_NAME_LENGTH:
+            message = f"caller has {len(caller)} characters; the limit is {MAX_NAME_LENGTH}"
             raise RefusedError(Cause.INVALID_REQUEST, message)
         deadline = math.inf if timeout is None else time.monotonic() + timeout
         situation = Situation(roles, self._environment, self._now().time())

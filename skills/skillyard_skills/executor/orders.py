@@ -1,6 +1,11 @@
 """What a server tells its executor, one line of JSON at a time on the executor's standard input."""
 
-from pydantic import BaseModel
+from pydantic import BaseModel, TypeAdapter
+
+from skillyard_skills.tokens import Keyring
+
+KEYRING = TypeAdapter(Keyring)
+"""The tokens travel as JSON too, apart from the orders."""
 
 
 class Wording(BaseModel):

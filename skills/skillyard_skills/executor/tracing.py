@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Mapping
 from typing import Any, Self
 
+from skillyard_protos.limits import MAX_NAME_LENGTH
 from skillyard_protos.v1 import executor_pb2 as pb
 from skillyard_protos.v1.router_pb2 import DECISION_EXECUTE
 from skillyard_protos.v1.skill_pb2 import EFFECT_READ
@@ -18,7 +19,6 @@ Report = Callable[[int, Trace, bool], None]
 """Takes a call's number, its trace so far, and whether it has ended."""
 
 _NUMBERS = itertools.count()
-_MAX_NAME = 256
 _UNFINISHED = pb.ExecuteResponse(
     outcome=pb.OUTCOME_UNKNOWN,
     fault=pb.FAULT_ANSWER_LOST,
@@ -31,12 +31,12 @@ class CallTrace:
 
     def __init__(self, report: Report | None, origin: Origin, release: str, skill: str) -> None:
         self._report, self._number, self._began = report, next(_NUMBERS), time.time_ns()
-        self._trace = trace = Trace(id=origin.trace_id[:_MAX_NAME], direct=True)
+        self._trace = trace = Trace(id=origin.trace_id[:MAX_NAME_LENGTH], direct=True)
         trace.start_time.FromNanoseconds(self._began)
         trace.request.caller, trace.request.roles[:] = origin.caller, origin.situation.roles
-        trace.response.release = release[:_MAX_NAME]
+        trace.response.release = release[:MAX_NAME_LENGTH]
         self._command = trace.response.commands.add(
-            skill=skill[:_MAX_NAME], decision=DECISION_EXECUTE
+            skill=skill[:MAX_NAME_LENGTH], decision=DECISION_EXECUTE
         )
 
     def __enter__(self) -> Self:

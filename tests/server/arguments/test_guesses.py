@@ -6,6 +6,7 @@ from datetime import datetime
 
 import pytest
 
+from skillyard.normalize import Normalizer
 from skillyard_protos.v1.router_pb2 import ORIGIN_MODEL, ORIGIN_SAID
 from skillyard_protos.v1.skill_pb2 import ProblemCode
 from skillyard_protos.values import from_struct
@@ -237,7 +238,7 @@ def test_a_tool_is_outlined_by_its_parameters(pack):
 
 
 def test_noise_never_raises_and_changes_no_call_without_marking_a_guess(pack, extractor):
-    chance = random.Random(0)
+    chance, normalize = random.Random(0), Normalizer(pack.synonyms)
     pieces = [
         *"的和到从是，。:'\"-/. 35", "明天", "半小时", "螺栓", "正文是", " name is ", " from ",
         " to ", " Graz", " doors ", "at least ", "2026-05-04", "31/02/2026", " 7 am", " not ",
@@ -245,7 +246,7 @@ def test_noise_never_raises_and_changes_no_call_without_marking_a_guess(pack, ex
     ]  # fmt: skip
     for length in [*range(1, 13)] * 50 + [500] * 4:
         skill, said = chance.choice(pack.skills), "x" + "".join(chance.choices(pieces, k=length))
-        parsed = response(extractor.parse(skill, said, NOW))
+        parsed = response(extractor.parse(skill, normalize.aligned(said), NOW))
         found = extractor.extract(skill, said, NOW)
         guessed = any(source.origin == ORIGIN_MODEL for source in found.sources.values())
         same = (found.arguments, found.problems) == (parsed.arguments, parsed.problems)

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from itertools import count
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import expit
 
 from skillyard.normalize import Normalizer
@@ -20,6 +19,7 @@ from skillyard_server.arguments.tagging.merging import Habits, habits_by_skill
 from skillyard_server.arguments.tagging.spans import Untaught, is_same
 from skillyard_server.arguments.tagging.tagger import Learned, Tagger
 from skillyard_server.arguments.tagging.words import Words
+from skillyard_server.calibration.logistic import fit_logistic
 from skillyard_server.models.tagger_network import END, INSIDE, START, Floats, Weights
 from skillyard_server.models.tagger_training import Course, Example, fresh, trained
 
@@ -187,17 +187,10 @@ def _tried(
 
 
 def _calibration(trials: Sequence[tuple[Sequence[float], bool]]) -> list[float]:
-    from scipy.optimize import minimize  # Slow to import.
-
-    evidence, right = map(np.array, zip(*trials, strict=True))
-
-    def loss(weights: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
-        logits, pull = evidence @ weights, _PRIOR_WEIGHTS * (weights - _PRIOR)
-        value = (np.logaddexp(0, logits) - right * logits).sum() + pull @ (weights - _PRIOR) / 2
-        return value, evidence.T @ (expit(logits) - right) + pull
-
-    bounds = [(None, None), (0, None), (None, 0)]
-    return [round(float(w), 4) for w in minimize(loss, _PRIOR, jac=True, bounds=bounds).x]
+    evidence, right = zip(*trials, strict=True)
+    signs = [(None, None), (0, None), (None, 0)]
+    fitted = fit_logistic(np.array(evidence), right, _PRIOR, stiffness=_PRIOR_WEIGHTS, bounds=signs)
+    return [round(float(weight), 4) for weight in fitted]
 
 
 def _folds(lesson: Lesson) -> set[int]:

@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Any, Self
 
 from skillyard.normalize import Normalizer
+from skillyard.text.alignment import Aligned
 from skillyard_protos.v1.skill_pb2 import Skill
 from skillyard_server.arguments.choices import NUMBER
 from skillyard_server.arguments.extract import Extractor
@@ -25,8 +26,8 @@ class Untaught:
     guessed: Reading
 
     @classmethod
-    def of(cls, extractor: Extractor, skill: Skill, text: str, now: datetime) -> Self:
-        parsed = extractor.parse(skill, text, now)
+    def of(cls, extractor: Extractor, skill: Skill, said: Aligned, now: datetime) -> Self:
+        parsed = extractor.parse(skill, said, now)
         return cls(parsed, extractor.guesser(skill)(parsed, now))
 
     def places_of(self, field: Field, value: Any, normalize: Normalizer) -> list[Span]:

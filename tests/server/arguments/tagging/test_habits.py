@@ -24,7 +24,9 @@ def test_one_skills_rows_teach_no_other_to_ignore_a_time_or_its_target(tmp_path)
         Label("给药房断电", "cut_power", {"room": "药房"}),
     ]:
         skill = pack.entries[row.skill].skill
-        untaught = Untaught.of(reader.extractor, skill, row.text, datetime.now(UTC))
+        untaught = Untaught.of(
+            reader.extractor, skill, reader.normalize.aligned(row.text), datetime.now(UTC)
+        )
         rows.append((lesson_of(row, untaught, reader.normalize), untaught))
     learned = Learned(
         rows=[],
