@@ -84,7 +84,7 @@ async def reach(deployment: Deployment, takes: Sequence[Take]) -> AsyncIterator[
 
 async def clarifications(deployment: Deployment, _: Sequence[Take]) -> AsyncIterator[Fault]:
     search = SearchTracesRequest(release=deployment.state.stable, page_size=_TRACES)
-    traces = await asyncio.to_thread(deployment.site.traces.whole, search)
+    traces = await asyncio.to_thread(deployment.site.traces.whole, search, anonymous=True)
     commands = [trace.response.commands[0] for trace in traces if is_routed(trace)]
     asked = [c for c in commands if c.decision == DECISION_CLARIFY and c.offers]
     if len(commands) < _ENOUGH_TRACES or len(asked) <= _MANY_CLARIFICATIONS * len(commands):

@@ -3,7 +3,7 @@
 import asyncio
 from typing import Any
 
-from skillyard.errors import InvalidRequestError, NotFoundError
+from skillyard.errors import AccessError, InvalidRequestError, NotFoundError
 from skillyard.normalize import check_text
 from skillyard_protos.status import Cause
 from skillyard_protos.v1 import feedback_pb2 as pb
@@ -19,7 +19,7 @@ from skillyard_server.labels.messages import label_of
 from skillyard_server.rpc.service import Service
 from skillyard_server.traces.store import is_routed
 from skillyard_server.visitor import Visitor
-from skillyard_skills.tokens import EDITOR
+from skillyard_skills.tokens import ANONYMOUS, EDITOR
 
 _DECLINED = 1000
 _A_GUESS = 0.4
@@ -29,6 +29,8 @@ _MAX_NOTE = 2000
 
 class FeedbackService(Service):
     async def rate(self, request: pb.RateRequest, visitor: Visitor) -> pb.RateResponse:
+        if visitor.holder == ANONYMOUS:  # They cannot be told apart, so no turn is their own.
+            raise AccessError("a rating needs a token")
         trace, holder = await self.trace(request.trace_id), visitor.holder
         if not holder.may(EDITOR) and trace.request.caller != holder.caller(request.caller):
             raise NotFoundError(f"there is no trace {request.trace_id} of yours", Cause.NOT_FOUND)
@@ -96,7 +98,9 @@ class FeedbackService(Service):
         searches = (
             SearchTracesRequest(decision=d, page_size=_DECLINED) for d in ("reject", "clarify")
         )
-        traces = (trace for search in searches for trace in self.site.traces.whole(search))
+        traces = (
+            trace for search in searches for trace in self.site.traces.whole(search, anonymous=True)
+        )
         commands = (t.response.commands[0] for t in traces if is_routed(t) and not t.redacted)
         return [
             command.said

@@ -19,7 +19,7 @@ from skillyard_server.storage.database import StorageError
 from skillyard_server.traces.direct import needed
 from skillyard_server.traces.redaction import redact, trim
 from skillyard_skills.pack import Pack
-from skillyard_skills.tokens import Holder
+from skillyard_skills.tokens import ANONYMOUS, Holder
 
 if TYPE_CHECKING:
     from skillyard_server.engine import Engine
@@ -144,7 +144,8 @@ class Recorder:
                 trim(trace)
                 redact(trace, pack)
                 traces.append(trace)
-                feedback += () if trace.direct else harvest(trace, pack, self._settings.time_zone)
+                if not (trace.direct or ANONYMOUS.speaks_for(trace.request.caller)):
+                    feedback += harvest(trace, pack, self._settings.time_zone)
         traces = list(compress(traces, needed(traces)))
         for trace in traces if self._exporter else ():
             with self._or_lost(0):

@@ -18,6 +18,7 @@ from skillyard_protos.v1.router_pb2 import Command, Decision
 from skillyard_server.storage.database import Database
 from skillyard_server.storage.paging import page
 from skillyard_server.traces.direct import needed
+from skillyard_skills.tokens import ANONYMOUS
 
 DECISIONS = [*(word(Decision, number) for number in Decision.values()[1:]), "error"]
 OUTCOMES = [word(Outcome, number) for number in Outcome.values()[1:]]
@@ -103,9 +104,16 @@ class TraceStore:
             response.traces.add(**fields).start_time.FromMilliseconds(int(row.time * 1000))
         return response
 
-    def whole(self, request: pb.SearchTracesRequest) -> list[pb.Trace]:
-        """Only those with a sentence, so that direct calls cannot crowd them out of a page."""
-        query = self._matching(request).where(self._traces.c.text != "")
+    def whole(self, request: pb.SearchTracesRequest, *, anonymous: bool = False) -> list[pb.Trace]:
+        """Only those with a sentence, so that direct calls cannot crowd them out of a page.
+
+        Anyone can make up `anonymous` turns, so no release is judged by them.
+        """
+        c = self._traces.c
+        query = self._matching(request).where(c.text != "")
+        if not anonymous:
+            name = ANONYMOUS.name
+            query = query.where(c.caller != name, ~c.caller.startswith(f"{name}/"))
         with self.database.reading() as db:
             rows, _ = page(db, query, self._traces.c.serial, request)
             return self._read(db, [row.serial for row in rows])

@@ -22,10 +22,15 @@ from skillyard.owner import announcing, owner_token
 from skillyard_protos.v1 import access_pb2, registry_pb2
 from skillyard_protos.v1.catalog_pb2 import GetReleaseRequest
 from skillyard_protos.v1.executor_pb2 import PrepareRequest
+from skillyard_protos.v1.feedback_pb2 import ListFeedbackRequest
+from skillyard_protos.v1.router_pb2 import HandleRequest
 from skillyard_protos.v1.trace_pb2 import SearchTracesRequest
 from skillyard_protos.values import to_struct
+from skillyard_server.feedback.traffic import recent_traffic
 from skillyard_server.owner import Owner
 from skillyard_server.rpc.api import METHODS
+from skillyard_server.settings import Settings
+from skillyard_server.site import Site
 from skillyard_skills.owner import stored_owner_token
 from skillyard_skills.pack.descriptors import method_path
 from tests.kiln import kiln_up
@@ -122,15 +127,32 @@ def test_anonymous_callers_ask_and_neither_operate_nor_claim_a_role(tmp_path, st
             executor(door)
         for method in METHODS:
             routing = ("RouterService", "CatalogService", "ExecutorService")
-            own_turns = ("Rate", "RecordTrace")
-            if method.containing_service.name not in routing and method.name not in own_turns:
-                with pytest.raises(AccessError, match="needs the role"):
+            if method.containing_service.name not in routing and method.name != "RecordTrace":
+                with pytest.raises(AccessError, match=r"needs (the role|a token)"):
                     kiln.call(GetMessageClass(method.input_type)())
         with Caller(kiln.running.target, token="sky_guess") as call, pytest.raises(AccessError):
             call(GetReleaseRequest())
         with Caller(kiln.running.target, token=secret) as editor:
             assert editor(SearchTracesRequest()).traces
             assert editor(registry_pb2.ListEventsRequest()).events[0].author == "(owner)"
+            check_only_turns_with_a_token_count(kiln, editor, secret)
+
+
+def check_only_turns_with_a_token_count(kiln, editor, secret):
+    def converse(token):
+        for caller in ("", "li"):
+            with kiln.client(caller=caller, token=token) as client:
+                client.ask("1号烘箱用了多少电")
+                client.answer(client.ask("查一下1号烘箱"), "2")
+        with Caller(kiln.running.target, token=token) as call:
+            call(HandleRequest(text="2号烘箱用了多少电"))  # It fails, which is feedback.
+        rows = editor(ListFeedbackRequest()).feedback
+        with contextlib.closing(Site(Settings(data_dir=kiln.folder), "kiln")) as site:
+            return bool(rows), bool(recent_traffic(site))
+
+    assert converse("") == (False, False)
+    assert editor(SearchTracesRequest(caller="(anonymous)", text="多少电")).traces
+    assert converse(secret) == (True, True)
 
 
 def test_whoever_takes_a_killed_servers_port_is_sent_nothing():
