@@ -1,3 +1,7 @@
+import re
+
+import pytest
+
 from skillyard import AsyncClient, FakeBackend, FakeSkill
 from skillyard_protos.v1.router_pb2 import HandleRequest
 from skillyard_protos.v1.trace_pb2 import Trace
@@ -34,3 +38,32 @@ async def test_a_secret_goes_though_its_command_is_run_together_with_another(tmp
     trim(trace)
     redact(trace, load_pack(pack))
     assert "90817237" not in str(trace)
+
+
+@pytest.mark.parametrize(
+    ("text", "secret"),
+    [
+        ("看看1号烘箱湿度 90817237", "90817237"),
+        ("1号烘箱用了多少电９０８１", "9081"),
+        ("1号烘箱用了多少电 9 0 8 1 7", "9 0 8 1"),
+        ("1号烘箱用了多少电，九零八幺七", "九零八幺七"),
+        ("看看1号烘箱湿度 Tiger", "iger"),
+        ("humidity of O-1 t1ger", "t1ger"),
+        ("1号烘箱 90817", "90817"),
+    ],
+)
+def test_a_secret_with_no_label_goes_whichever_skill_ranks_first(kiln, text, secret):
+    with kiln.client() as client:
+        first = client.ask(text)
+        turns = [first, client.answer(first, "2"), client.answer(first, "2号烘箱用了多少电")]
+    assert first.response.commands[0].candidates[0].skill != "unlock_panel"
+    for trace in map(kiln.trace, turns):
+        # Scores, times and ids have digits too.
+        said = re.sub(r"[0-9a-f]{12,}|(nanos|seconds): \d+|\d*\.\d{3,}", "", str(trace))
+        assert secret not in said
+
+
+@pytest.mark.parametrize("text", ["把1号烘箱调到1200度", "what is the humidity of O-1"])
+def test_a_sentence_whose_codes_are_its_own_arguments_is_kept(kiln, text):
+    with kiln.client() as client:
+        assert kiln.trace(client.route(text)).request.text == text

@@ -63,10 +63,6 @@ def reviewed(typed: Mapping[str, Any], skill: Skill, sentence: str) -> dict[str,
     return arguments
 
 
-def gives_a_secret(arguments: Mapping[str, Any] | None, skill: Skill) -> bool:
-    return any(each.rules.sensitive and each.name in (arguments or {}) for each in skill.inputs)
-
-
 def _are_several(value: Any, parameter: Parameter | None) -> bool:
     return isinstance(value, list) and parameter is not None and not parameter.repeated
 

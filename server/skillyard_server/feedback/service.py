@@ -11,12 +11,13 @@ from skillyard_protos.v1.router_pb2 import REASON_CONFIDENCE, REASON_TIE
 from skillyard_protos.v1.skill_pb2 import Skill
 from skillyard_protos.v1.trace_pb2 import SearchTracesRequest
 from skillyard_protos.values import from_struct
-from skillyard_server.feedback.arguments import gives_a_secret, reviewed
+from skillyard_server.feedback.arguments import reviewed
 from skillyard_server.feedback.harvest import row_for, said_at
 from skillyard_server.labels import Label
 from skillyard_server.labels.arguments import arguments_in
 from skillyard_server.labels.messages import label_of
 from skillyard_server.rpc.service import Service
+from skillyard_server.traces.secrets import Secrets
 from skillyard_server.traces.store import is_routed
 from skillyard_server.visitor import Visitor
 from skillyard_skills.tokens import ANONYMOUS, EDITOR
@@ -57,12 +58,11 @@ class FeedbackService(Service):
         self._check_skills([row.skill for row in request.rows])
         for row in request.rows:
             check_text(row.text)
-        skills = self._skills()
+        secrets = Secrets(self._skills())
         labels = [
-            Label(label.text, label.skill)
-            if not label.skill or gives_a_secret(label.arguments, skills[label.skill])
-            else label
+            label if label.skill else Label(label.text, None)
             for label in map(label_of, request.rows)
+            if not secrets.in_a_row(label.text, label.skill)
         ]
         return pb.AddFeedbackResponse(added=self.site.feedback.add(visitor.name, labels))
 

@@ -8,6 +8,7 @@ from skillyard.gate import SETTLED
 from skillyard_protos.v1.executor_pb2 import ExecuteResponse
 from skillyard_protos.v1.router_pb2 import Command
 from skillyard_protos.v1.trace_pb2 import Trace
+from skillyard_server.traces.secrets import Secrets
 from skillyard_skills.pack import Pack
 from skillyard_skills.tokens import hashed
 
@@ -54,29 +55,22 @@ def redact(trace: Trace, pack: Pack) -> None:
     now += [earlier.pending.command] if earlier.pending.question else []
     past = [getattr(earlier, name) for name in ("subject", "last") if earlier.HasField(name)]
 
-    labels = {
-        label.casefold()
-        for skill in marked
-        for parameter in pack.entries[skill].skill.inputs
-        if parameter.rules.sensitive
-        for label in filter(None, (parameter.name, *parameter.rules.label.values()))
-    }
-
-    def takes_a_secret(skill: str) -> bool:
-        parts = pack.parts(skill) if skill in pack.entries else []
-        return any(parameter.rules.sensitive for part in parts for parameter in part.inputs)
+    secrets = Secrets({name: entry.skill for name, entry in pack.entries.items()})
 
     def may_hold_one(command: Command) -> bool:
         meant = [*command.offers, *command.declined_skills]
         # Two commands that run together are taken for one, and the second only ranks.
-        named = any(label in f"{command.said} {command.text}".casefold() for label in labels)
+        named = secrets.named_in(f"{command.said} {command.text}")
         first = [candidate.skill for candidate in command.candidates[:1]]
         # A skill that the speaker may not use is never a candidate, and may be meant all the same.
         barred = [skill.id for skill in pack.restricted if command.decision not in SETTLED]
-        return named or any(map(takes_a_secret, [command.skill, *meant, *first, *barred]))
+        return named or any(map(secrets.taken_by, [command.skill, *meant, *first, *barred]))
 
     # After an error, nothing says which skill the sentence was meant for.
     trace.redacted = bool(trace.error) or any(map(may_hold_one, now))
+    values = [value for command in (*now, *past) for value in _values_said(command)]
+    sentences = [trace.request.text, *(command.said for command in now)]
+    trace.redacted |= any(secrets.may_be_in(sentence, values) for sentence in sentences)
     if trace.redacted:
         trace.request.text = "" if trace.direct else REDACTED
         trace.error = trace.error.partition(":")[0]
@@ -84,13 +78,23 @@ def redact(trace: Trace, pack: Pack) -> None:
         parts = pack.parts(command.skill) if command.skill in pack.entries else []
         touched = any(part.id in marked for part in parts)
         # A composite passes values on under other names.
-        _mask(command, None if touched and len(parts) > 1 else names, touched)
-        if trace.redacted or may_hold_one(command):
+        passed_on = touched and len(parts) > 1
+        # A skill that was only guessed at may have taken the secret for a value of its own.
+        guessed = command.decision not in SETTLED and secrets.may_be_in(command.said)
+        _mask(command, None if passed_on or guessed else names, touched)
+        unsafe = trace.redacted or may_hold_one(command) or secrets.may_be_in(command.said, values)
+        if unsafe:
             _unsay(command)
-        if trace.redacted or touched or may_hold_one(command):
+        if unsafe or touched:
             response.reply = response.reply and REDACTED
             # It opens the whole request and answer in the journal.
             trace.request.request_id = trace.request.request_id and REDACTED
+
+
+def _values_said(command: Command) -> Iterator[str]:
+    """The words that gave its arguments, once it is known to be the skill that was meant."""
+    for source in command.sources.values() if command.decision in SETTLED else ():
+        yield from (span.text for span in source.spans)
 
 
 def _mask(command: Command, names: set[str] | None, failures: bool) -> None:

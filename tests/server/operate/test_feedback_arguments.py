@@ -207,11 +207,13 @@ def test_a_file_is_imported_without_its_secrets_and_the_gate_counts_its_calls(ki
         "句子,技能,烘箱,pin\n"
         "1号烘箱湿度是多少,query_humidity,1号烘箱,\n"
         "2号烘箱湿度是多少,query_humidity,O-1,\n"
-        "解锁面板,unlock_panel,,864209\n"
+        "用864209解锁面板,unlock_panel,,864209\n"
+        "面板解锁753197,unlock_panel,,\n"
+        "随便说说 975310,,,\n"
     )
-    assert "The arguments of 1 are not kept" in kiln.cli("feedback", "add", file)
+    assert "Left out 3 whose" in kiln.cli("feedback", "add", file)
     stored = [label_of(row).arguments for row in rows("accepted")]
-    assert stored == [None, {"oven": "O-1"}, {"oven": "O-1"}]
+    assert stored == [{"oven": "O-1"}, {"oven": "O-1"}]
     after = kiln.publish(kiln.change("query_power", "查看", "读取"), validate_only=True)
     figures = after.comparison.after
     assert (figures.calls, figures.exact_calls, figures.done_calls, figures.acted_calls) == (

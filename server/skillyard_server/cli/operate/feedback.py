@@ -17,10 +17,10 @@ from skillyard_server.cli.operate.operator import Operator, operation
 from skillyard_server.cli.output import table, when
 from skillyard_server.evaluation.rendering import one_line
 from skillyard_server.evaluation.verdicts import NO_SKILL
-from skillyard_server.feedback.arguments import gives_a_secret
 from skillyard_server.labels import read_labels, write_labels
 from skillyard_server.labels.arguments import arguments_in
 from skillyard_server.labels.messages import label_of, row_of, struct_of, with_long_integers
+from skillyard_server.traces.secrets import Secrets
 from skillyard_skills.serving import MAX_REQUEST_BYTES
 
 feedback = typer.Typer(
@@ -98,8 +98,9 @@ async def add(
     for first in range(0, len(rows), size):
         added += (await operator.call(pb.AddFeedbackRequest(rows=rows[first : first + size]))).added
     text = f"Added {added} of {len(labels)} rows. `skillyard learn` puts them to use."
-    if secret := sum(gives_a_secret(r.arguments, skills[r.skill]) for r in labels if r.skill):
-        text += f"\nThe arguments of {secret} are not kept, since one of them is sensitive."
+    secrets = Secrets(skills)
+    if secret := sum(secrets.in_a_row(row.text, row.skill) for row in labels):
+        text += f"\nLeft out {secret} whose sentences may hold a sensitive value."
     operator.show(pb.AddFeedbackResponse(added=added), text)
 
 
