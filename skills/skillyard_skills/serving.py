@@ -23,6 +23,9 @@ from skillyard_skills.refusal import RefusedError
 
 Context = grpc.aio.ServicerContext[Any, Any]
 Answer = Callable[[MethodDescriptor, Any, Context], Awaitable[Message]]
+Admit = Callable[[str], DescriptorPool | None]
+"""Gets reflection's authorization header, and may raise RefusedError. It returns what that caller
+may see, or None for everything."""
 
 LOOPBACK = "127.0.0.1"
 LIVENESS = "liveness"  # A health service that is SERVING while the process answers at all.
@@ -141,12 +144,9 @@ class Listener:
 
     def describe(self, pool: DescriptorPool) -> None:
         """`pool` describes the methods that were added, for reflection."""
-        include(pool, health_pb2.DESCRIPTOR)
-        include(pool, reflection_pb2.DESCRIPTOR)
-        self._pool = pool
+        self._pool = _with_standard_services(pool)
 
-    async def start(self, pool: DescriptorPool, admit: Callable[[str], object] = str) -> None:
-        """`admit` gets reflection's authorization header, and may raise RefusedError."""
+    async def start(self, pool: DescriptorPool, admit: Admit = lambda _: None) -> None:
         self.describe(pool)
         self._methods.by_path[f"/{reflection.SERVICE_NAME}/ServerReflectionInfo"] = (
             grpc.stream_stream_rpc_method_handler(
@@ -170,16 +170,31 @@ class Listener:
         await self._server.stop(grace)
 
     async def _reflect(
-        self, admit: Callable[[str], object], requests: Any, context: Context
+        self, admit: Admit, requests: Any, context: Context
     ) -> AsyncIterator[Message]:
         try:
-            admit(metadata_of(context).get(AUTHORIZATION_KEY, ""))
+            pool = admit(metadata_of(context).get(AUTHORIZATION_KEY, ""))
         except RefusedError as error:
             await error.refusal.abort(context)
-        names = [*self._services, health.SERVICE_NAME, reflection.SERVICE_NAME]
-        servicer: Any = reflection.aio.ReflectionServicer(names, self._pool)
+        pool = _with_standard_services(pool) if pool else self._pool
+        names = [name for name in self._services if _declares(pool, name)]
+        names += [health.SERVICE_NAME, reflection.SERVICE_NAME]
+        servicer: Any = reflection.aio.ReflectionServicer(names, pool)
         async for response in servicer.ServerReflectionInfo(requests, context):
             yield response
+
+
+def _with_standard_services(pool: DescriptorPool) -> DescriptorPool:
+    include(pool, health_pb2.DESCRIPTOR)
+    include(pool, reflection_pb2.DESCRIPTOR)
+    return pool
+
+
+def _declares(pool: DescriptorPool, service: str) -> bool:
+    try:
+        return bool(pool.FindServiceByName(service))
+    except KeyError:
+        return False
 
 
 def _check_free(path: Path) -> None:

@@ -286,6 +286,7 @@ class TraceSummary(_message.Message):
     OUTCOME_FIELD_NUMBER: _builtins.int
     CONFIDENCE_FIELD_NUMBER: _builtins.int
     MILLISECONDS_FIELD_NUMBER: _builtins.int
+    DIRECT_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """The trace's id."""
     caller: _builtins.str
@@ -304,6 +305,8 @@ class TraceSummary(_message.Message):
     """Its confidence."""
     milliseconds: _builtins.float
     """How long the turn took."""
+    direct: _builtins.bool
+    """Whether it is a direct call, which has no sentence."""
     @_builtins.property
     def start_time(self) -> _timestamp_pb2.Timestamp:
         """When the turn began."""
@@ -321,10 +324,11 @@ class TraceSummary(_message.Message):
         outcome: _builtins.str = ...,
         confidence: _builtins.float = ...,
         milliseconds: _builtins.float = ...,
+        direct: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["start_time", b"start_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["caller", b"caller", "confidence", b"confidence", "decision", b"decision", "id", b"id", "milliseconds", b"milliseconds", "outcome", b"outcome", "release", b"release", "skill", b"skill", "start_time", b"start_time", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["caller", b"caller", "confidence", b"confidence", "decision", b"decision", "direct", b"direct", "id", b"id", "milliseconds", b"milliseconds", "outcome", b"outcome", "release", b"release", "skill", b"skill", "start_time", b"start_time", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -98,9 +98,12 @@ class TraceStore:
     def search(self, request: pb.SearchTracesRequest) -> pb.SearchTracesResponse:
         with self.database.reading() as db:
             rows, token = page(db, self._matching(request), self._traces.c.serial, request)
+            wordless = [row.serial for row in rows if not row.text]  # Newest first, as _read is.
+            direct = set(compress(wordless, (trace.direct for trace in self._read(db, wordless))))
         response = pb.SearchTracesResponse(next_page_token=token)
         for row in rows:
             fields = {f.name: getattr(row, f.name, None) for f in pb.TraceSummary.DESCRIPTOR.fields}
+            fields["direct"] = row.serial in direct
             response.traces.add(**fields).start_time.FromMilliseconds(int(row.time * 1000))
         return response
 

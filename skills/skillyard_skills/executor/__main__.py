@@ -27,6 +27,7 @@ from skillyard_protos.v1.trace_pb2 import Trace
 from skillyard_skills.executor.executor import CONFIRMATION_SECONDS, Executor
 from skillyard_skills.executor.orders import KEYRING, Orders
 from skillyard_skills.executor.service import offer_typed_calls, serve
+from skillyard_skills.executor.tracing import log_call
 from skillyard_skills.journal.opening import JournalError
 from skillyard_skills.owner import stored_owner_token
 from skillyard_skills.pack import PackError, load_pack
@@ -71,6 +72,7 @@ async def _run(options: argparse.Namespace, parent: TextIO) -> int:
                 executor.keyring = _NoTokensYet()
         else:
             executor.keyring = Keyring({hashed(stored_owner_token(options.data_dir)): OWNER})
+            executor.report = lambda *call: log_call(executor.pack, *call)
         if options.report_calls:
             executor.report = partial(_report_call, parent)
     except (PackError, JournalError, ListenError, OSError) as error:

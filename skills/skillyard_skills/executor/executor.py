@@ -134,12 +134,16 @@ class Executor:
     ) -> pb.RememberResponse:
         return await journaled(lambda: self._requests.remember(caller, request_id, request, answer))
 
+    def barred(self, pack: Pack, roles: Collection[str]) -> set[str]:
+        """At any hour."""
+        return Situation(roles, self._environment, None).barred(pack)
+
     def breakers(self, roles: Collection[str] | None = None) -> pb.GetBreakersResponse:
         """With `roles`, only those of the skills that they open."""
-        situation, skills = Situation(roles or (), self._environment, None), set[str]()
+        skills = set[str]()
         for edition in self.editions.in_force:
             skills |= edition.handlers.keys() - (
-                () if roles is None else situation.barred(edition.pack)
+                () if roles is None else self.barred(edition.pack, roles)
             )
         states = {skill: self._atomic[skill].breaker.state for skill in skills}
         return pb.GetBreakersResponse(states=states)

@@ -6,6 +6,7 @@ from urllib.parse import quote
 
 from google.protobuf import json_format
 from google.protobuf.descriptor import MethodDescriptor
+from google.protobuf.descriptor_pool import DescriptorPool
 from google.protobuf.message import Message
 from google.protobuf.message_factory import GetMessageClass
 
@@ -24,12 +25,14 @@ from skillyard_protos.v1.skill_pb2 import EFFECT_READ, Skill
 from skillyard_protos.values import from_struct
 from skillyard_skills.executor.executor import Executor
 from skillyard_skills.executor.messages import given_values, to_result
+from skillyard_skills.executor.reflection import pool_of
 from skillyard_skills.journal.commands import Withdrawal
 from skillyard_skills.pack.descriptors import include
 from skillyard_skills.refusal import RefusedError
 from skillyard_skills.serving import Context, Listener, metadata_of
 from skillyard_skills.tokens import EDITOR
 
+_SERVICE = pb.DESCRIPTOR.services_by_name["ExecutorService"]
 _CAUSES = {
     pb.OUTCOME_FAILED: Cause.SKILL_FAILED,
     pb.OUTCOME_UNKNOWN: Cause.OUTCOME_UNKNOWN,
@@ -38,10 +41,9 @@ _CAUSES = {
 
 
 async def serve(executor: Executor, listener: Listener) -> None:
-    service = pb.DESCRIPTOR.services_by_name["ExecutorService"]
-    listener.add_methods(service.methods, partial(_call_by_id, executor))
+    listener.add_methods(_SERVICE.methods, partial(_call_by_id, executor))
     offer_typed_calls(executor, listener)
-    await listener.start(executor.pack.pool, lambda header: executor.keyring.holder(header))
+    await listener.start(executor.pack.pool, partial(_contracts_for, executor))
     await listener.set_ready(True)
 
 
@@ -76,6 +78,16 @@ async def answer_to(
         return await executor.prepare(*call, roles, request.release, request.command_id)
     token, names = request.confirmation_token, (request.trace_id, request.command_id)
     return await executor.execute(*call, token, roles, timeout, request.release, *names)
+
+
+def _contracts_for(executor: Executor, authorization: str) -> DescriptorPool | None:
+    """An editor can read every card anyway."""
+    if (holder := executor.keyring.holder(authorization)).may(EDITOR):
+        return None
+    pack = executor.pack
+    barred = executor.barred(pack, holder.roles)
+    typed = [e.method for name, e in pack.entries.items() if e.method and name not in barred]
+    return pool_of([*typed, *_SERVICE.methods])
 
 
 async def _call_by_id(

@@ -1,7 +1,10 @@
 """The executor's own account of each call, which depends on no caller's report."""
 
+import contextlib
 import itertools
+import json
 import secrets
+import sys
 import time
 from collections.abc import Callable, Mapping
 from typing import Any, Self
@@ -11,8 +14,9 @@ from skillyard_protos.v1 import executor_pb2 as pb
 from skillyard_protos.v1.router_pb2 import DECISION_EXECUTE
 from skillyard_protos.v1.skill_pb2 import EFFECT_READ
 from skillyard_protos.v1.trace_pb2 import Trace
-from skillyard_protos.values import to_struct
+from skillyard_protos.values import from_struct, to_struct
 from skillyard_skills.executor.calls import CheckedCall, Origin
+from skillyard_skills.pack import Pack
 from skillyard_skills.refusal import RefusedError
 
 Report = Callable[[int, Trace, bool], None]
@@ -24,6 +28,26 @@ _UNFINISHED = pb.ExecuteResponse(
     fault=pb.FAULT_ANSWER_LOST,
     failure="the executor ended before the call did",
 )
+
+
+def log_call(pack: Pack, number: int, trace: Trace, ended: bool) -> None:
+    """Where no server keeps traces: a line of JSON, with no result and nothing sensitive."""
+    (command,) = trace.response.commands
+    outcome = pb.Outcome.Name(command.execution.outcome).removeprefix("OUTCOME_").lower()
+    parts = pack.parts(command.skill) if command.skill in pack.entries else []
+    secret = any(part.id in pack.sensitive for part in parts)
+    line = {
+        "time": trace.start_time.ToJsonString(),
+        "call": number,
+        "trace": trace.id,
+        "caller": trace.request.caller,
+        "skill": command.skill,
+        "arguments": None if secret else from_struct(command.arguments),
+        "outcome": trace.error.partition(":")[0] or (outcome if ended else "started"),
+        "replayed": command.execution.replayed,
+    }
+    with contextlib.suppress(OSError):
+        print(json.dumps(line, ensure_ascii=False), file=sys.stderr, flush=True)
 
 
 class CallTrace:

@@ -1,6 +1,7 @@
 """Calls that come from no turn leave a trace, and a turn's calls leave no second one."""
 
 import contextlib
+import json
 import secrets
 from concurrent.futures import ThreadPoolExecutor
 
@@ -17,8 +18,9 @@ from skillyard_protos.v1.router_pb2 import Command, HandleRequest
 from skillyard_protos.values import to_struct
 from skillyard_server.settings import Settings
 from skillyard_server.site import Site
-from tests.kiln import copy_of_kiln, edit, kiln_up
+from tests.kiln import KILN, copy_of_kiln, edit, kiln_up
 from tests.processes import eventually
+from tests.skills.process import ExecutorProcess
 
 SETTING = to_struct({"oven": "O-1", "target": 77})
 
@@ -51,6 +53,24 @@ def test_every_way_in_leaves_a_trace(kiln, caller):
     assert "set_target {'oven': 'O-1', 'target': 77}: done" in kiln.cli("traces", "show", "cdcdcd")
     with pytest.raises(InvalidRequestError, match="no sentence"):
         kiln.call(pb.ReplayTraceRequest(id="cdcdcd"))
+    kiln.call(HandleRequest(text="1号烘箱用了多少电", caller=caller))
+    found = kiln.call(pb.SearchTracesRequest(caller=caller)).traces
+    assert [each.direct for each in found] == [False, *[True] * 4]
+    assert kiln.cli("traces", "search", f"--caller={caller}").count("(a direct call)") == 4
+
+
+def test_an_executor_that_is_started_by_hand_logs_its_calls(tmp_path, capfd):
+    with ExecutorProcess(KILN, tmp_path) as executor:
+        executor.stub.Execute(ExecuteRequest(skill="set_target", arguments=SETTING, caller="li"))
+        pin = to_struct({"pin": 86420975})
+        executor.stub.Execute(ExecuteRequest(skill="unlock_panel", arguments=pin))
+        with pytest.raises(grpc.RpcError):
+            executor.stub.Execute(ExecuteRequest(skill="open_door"))
+    log = capfd.readouterr().err
+    lines = [json.loads(line) for line in log.splitlines() if line.startswith("{")]
+    assert [line["outcome"] for line in lines] == [*["started", "done"] * 2, "NOT_ALLOWED"]
+    assert (lines[1]["caller"], lines[1]["arguments"]) == ("li", {"oven": "O-1", "target": 77})
+    assert "86420975" not in log
 
 
 @pytest.mark.parametrize("arguments", [{"pin": 86420975}, {"pin": "86420975x"}, {"p": 86420975}])

@@ -66,7 +66,7 @@ async def search(
             t.skill,
             f"{t.confidence:.2f}",
             t.outcome,
-            t.text[:60],
+            "(a direct call)" if t.direct else t.text[:60],
         )
         for t in found.traces
     )
