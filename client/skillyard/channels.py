@@ -2,10 +2,13 @@
 
 import asyncio
 import contextlib
+import ipaddress
 import os
+import socket
 import time
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import grpc
 
@@ -41,6 +44,20 @@ class Tls:
     ca: str | Path | None = None
     cert: str | Path | None = None
     key: str | Path | None = None
+
+
+def is_this_machine(target: str) -> bool:
+    """A host name other than `localhost` is not looked up, and so counts as another's."""
+    if target.startswith(("unix:", "unix-abstract:")):
+        return True
+    try:
+        host = urlsplit(f"//{target.rpartition('/')[2].removeprefix('ipv4:')}").hostname or ""
+        address = ipaddress.ip_address("127.0.0.1" if host == "localhost" else host)
+        with socket.socket(socket.AF_INET if address.version == 4 else socket.AF_INET6) as probe:
+            probe.bind((str(address), 0))
+    except (ValueError, OSError):
+        return False
+    return "," not in target
 
 
 class Channel:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from skillyard.backend import Backend
 from skillyard.channels import Tls
@@ -24,7 +24,8 @@ class AsyncClient:
     """Runs the pipeline against a server's HOST:PORT, or against any `Backend`.
 
     `timeout` is the seconds that one call may take in all. Confirmations are bound to `caller`.
-    Without `trace`, the server is not told how a turn went.
+    Without `trace`, the server is not told how a turn went. A `token` goes to another machine
+    only with `tls`, or with `tls=False` to say that the network is private.
     """
 
     def __init__(
@@ -35,7 +36,7 @@ class AsyncClient:
         roles: Sequence[str] = (),
         timeout: float = DEFAULT_TIMEOUT,
         token: str = "",
-        tls: Tls | None = None,
+        tls: Tls | Literal[False] | None = None,
         trace: bool = True,
     ) -> None:
         self._target, self._token, self._tls, self._trace = target, token, tls, trace

@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import copy
 import random
-from typing import Any, Self, cast
+from typing import Any, Literal, Self, cast
 
 import grpc
 from google.protobuf.message import DecodeError, Message
@@ -12,7 +12,7 @@ from google.protobuf.message_factory import GetMessageClass
 from grpc import StatusCode
 
 from skillyard import errors
-from skillyard.channels import HEALTH_CHECK, Channel, Tls
+from skillyard.channels import HEALTH_CHECK, Channel, Tls, is_this_machine
 from skillyard.deadline import Deadline
 from skillyard_protos.status import Refusal
 from skillyard_protos.v1 import catalog_pb2, executor_pb2, router_pb2
@@ -37,15 +37,21 @@ class GrpcBackend:
         peer: str = "the Skillyard server",
         *,
         token: str = "",
-        tls: Tls | None = None,
+        tls: Tls | Literal[False] | None = None,
     ) -> None:
         token = token.strip()
         if not (token.isascii() and token.isprintable()):
             raise errors.InvalidRequestError("the token holds a character that no token has")
+        if token and tls is None and not is_this_machine(target):
+            raise errors.InvalidRequestError(
+                f"the token is not sent to {target} in the clear. Give tls=Tls(…) or "
+                "SKILLYARD_TLS_CA; or, where the network itself is private, tls=False or "
+                "SKILLYARD_PLAINTEXT=1"
+            )
         self.target, self._tls = target, tls
         self._authorization = f"Bearer {token}" if token else None
         self._peer = f"{peer} at {target}"
-        self._channel = Channel(target, tls)
+        self._channel = Channel(target, tls or None)
 
     def on_behalf_of(self, authorization: str) -> Self:
         """The same channel, with another caller's header."""

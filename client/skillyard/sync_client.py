@@ -5,7 +5,7 @@ import functools
 import os
 import threading
 from collections.abc import Callable, Coroutine, Sequence
-from typing import Any, Concatenate, ParamSpec, Self, TypeVar
+from typing import Any, Concatenate, Literal, ParamSpec, Self, TypeVar
 
 from skillyard.backend import Backend
 from skillyard.channels import Tls
@@ -54,7 +54,7 @@ class Client:
         roles: Sequence[str] = (),
         timeout: float = DEFAULT_TIMEOUT,
         token: str = "",
-        tls: Tls | None = None,
+        tls: Tls | Literal[False] | None = None,
         trace: bool = True,
     ) -> None:
         self._client = AsyncClient(

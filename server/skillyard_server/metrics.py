@@ -6,8 +6,14 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from google.protobuf.message import Message
-from prometheus_client import CollectorRegistry, Counter, Histogram, Metric, ProcessCollector
-from prometheus_client import start_http_server as start_exporter
+from prometheus_client import (
+    CollectorRegistry,
+    Counter,
+    Histogram,
+    Metric,
+    ProcessCollector,
+    generate_latest,
+)
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, SummaryMetricFamily
 from prometheus_client.registry import Collector
 
@@ -15,7 +21,6 @@ from skillyard.errors import SkillyardError
 from skillyard.stages import word
 from skillyard_protos.status import Cause
 from skillyard_protos.v1 import executor_pb2, router_pb2
-from skillyard_skills.serving import LOOPBACK, ListenError, address_of
 
 if TYPE_CHECKING:
     from skillyard_server.engine import Engine
@@ -47,13 +52,9 @@ class Metrics:
     def watch(self, engine: "Engine") -> None:
         self._registry.register(_State(engine, asyncio.get_running_loop()))
 
-    def export(self, port: int, host: str = LOOPBACK) -> str:
-        """Serves them until the process ends, and returns the address."""
-        try:
-            exporter, _ = start_exporter(port, host, self._registry)
-        except OSError as error:
-            raise ListenError(f"cannot listen on port {port}: {error.strerror}") from error
-        return address_of(host, exporter.server_port)
+    def page(self) -> bytes:
+        """In Prometheus' text format. It waits for the event loop, so call it on a thread."""
+        return generate_latest(self._registry)
 
     def refused(self, method: str, cause: Cause) -> None:
         self._errors.labels(method, cause.name).inc()
@@ -87,7 +88,7 @@ class Metrics:
 
 
 class _State(Collector):
-    """Read at each scrape, on the exporter's thread."""
+    """Read at each scrape, on a thread."""
 
     def __init__(self, engine: "Engine", loop: asyncio.AbstractEventLoop) -> None:
         self._engine, self._loop = engine, loop

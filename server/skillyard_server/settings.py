@@ -65,6 +65,7 @@ class Settings(BaseSettings):
     tls_ca: Path | None = None
     tls_client_cert: Path | None = None
     tls_client_key: Path | None = None
+    plaintext: bool = False  # The token may go to another machine without TLS.
 
     database: SecretStr | None = None  # A PostgreSQL URL.
     journal_key: SecretStr = SecretStr("")  # The same for all who share that database.
@@ -167,7 +168,8 @@ class Settings(BaseSettings):
     def credentials(self) -> dict[str, Any]:
         """As the SDK takes them."""
         files = (self.tls_ca, self.tls_client_cert, self.tls_client_key)
-        return {"token": self.token.get_secret_value(), "tls": Tls(*files) if any(files) else None}
+        tls = Tls(*files) if any(files) else False if self.plaintext else None
+        return {"token": self.token.get_secret_value(), "tls": tls}
 
     @property
     def thresholds(self) -> Thresholds:

@@ -56,6 +56,7 @@ async def test_each_request_is_counted_once(server):
     seen = scrape(server)
     assert {name: seen.get(name) for name in expected} == expected
     assert seen["batch_items_sum encoder"] >= seen["batch_items_count encoder"] > 0
+    assert not [name for name in seen if "烘箱" in name or "O-1" in name]
 
 
 async def test_a_flood_is_refused_with_a_hint_and_then_all_is_well(server):

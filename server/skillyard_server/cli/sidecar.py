@@ -45,7 +45,7 @@ async def health(
     """Exit with 0 if the server is ready."""
     settings = source.settings
     target, request = source.target or settings.address, HealthCheckRequest(service=LIVENESS * live)
-    tls = None if target.startswith("unix:") else settings.credentials["tls"]
+    tls = None if target.startswith("unix:") else settings.credentials["tls"] or None
     end, state = asyncio.get_running_loop().time() + wait, "does not answer"
     with contextlib.closing(Channel(target, tls)) as channel:
         while True:

@@ -43,7 +43,7 @@ async def up(
     ] = "",
 ) -> int:
     """Run the server, the executor and the console until stopped."""
-    from skillyard_server.console.server import console  # Slow to import.
+    from skillyard_server.console.server import console, metrics_port  # Slow to import.
 
     log.setLevel(logging.INFO)
     make_output_private()
@@ -56,12 +56,10 @@ async def up(
         site.tokens.unlisted = owner.holders | anyone
         _warn_of_clear_text(settings)
         server = Server(settings.tcp_port, settings.host, settings.server_tls, settings.socket)
-        port = settings.metrics_port
-        metrics = (
-            ""
-            if port is None
-            else f", metrics on {server.metrics.export(port, settings.metrics_host)}"
-        )
+        metrics = ""
+        if (port := settings.metrics_port) is not None:
+            exporting = metrics_port(server.metrics.page, settings.metrics_host, port)
+            metrics = f", metrics on {await stack.enter_async_context(exporting)}"
         await server.start()
         stack.push_async_callback(server.stop)
         found = stack.enter_context(contextlib.ExitStack())
@@ -104,7 +102,10 @@ def _warn_of_clear_text(settings: Settings) -> None:
         if settings.host == "localhost" or ipaddress.ip_address(settings.host).is_loopback:
             return
     if not settings.server_tls:
-        log.warning("Without --tls-cert, tokens cross the network in the clear.")
+        log.warning(
+            "Without --tls-cert, the SDK and commands of other machines send no token here, "
+            "and other clients send theirs in the clear."
+        )
 
 
 @contextlib.asynccontextmanager

@@ -1,20 +1,24 @@
-"""Serves the console on the server's own event loop."""
+"""Serves the console and the metrics on the server's own event loop."""
 
 import asyncio
 import contextlib
 import socket
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator
 
 import uvicorn
+from starlette.applications import Starlette
+from starlette.responses import Response
+from starlette.routing import Route
 
 from skillyard_server.console.app import Call, SignIn, console_app
 from skillyard_server.console.connection import Connection
 from skillyard_server.settings import Settings
-from skillyard_skills.serving import ListenError, address_of, bound_socket
+from skillyard_skills.serving import ListenError, ServerTls, address_of, bound_socket
 
 _PORT_OFFSET = 1000
 _LOOPBACKS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 _GRACE_SECONDS = 5
+_PROMETHEUS = "text/plain; version=0.0.4"
 
 
 class _Uvicorn(uvicorn.Server):
@@ -27,8 +31,26 @@ class _Uvicorn(uvicorn.Server):
 async def console(call: Call, sign_in: SignIn, settings: Settings) -> AsyncIterator[str]:
     """Yields its URL."""
     tls, names = settings.server_tls, settings.console_names.replace(",", " ").split()
+    app = console_app(call, sign_in, [*names, settings.host])
+    async with _serving(app, _socket(settings), tls) as port:
+        host = _LOOPBACKS.get(settings.host, settings.host)
+        yield f"http{'s' * bool(tls)}://{address_of(host, port)}"
+
+
+@contextlib.asynccontextmanager
+async def metrics_port(page: Callable[[], bytes], host: str, port: int) -> AsyncIterator[str]:
+    """Yields its address."""
+    route = Route("/{any:path}", lambda _: Response(page(), media_type=_PROMETHEUS))
+    async with _serving(Starlette(routes=[route]), bound_socket(host, port), None) as taken:
+        yield address_of(host, taken)
+
+
+@contextlib.asynccontextmanager
+async def _serving(
+    app: Starlette, bound: socket.socket, tls: ServerTls | None
+) -> AsyncIterator[int]:
     config = uvicorn.Config(
-        console_app(call, sign_in, [*names, settings.host]),
+        app,
         log_config=None,
         log_level="error",
         lifespan="off",
@@ -38,14 +60,13 @@ async def console(call: Call, sign_in: SignIn, settings: Settings) -> AsyncItera
         server_header=False,
         timeout_graceful_shutdown=_GRACE_SECONDS,
     )
-    config.load()
-    config.ssl = tls.context() if tls else None
-    with _socket(settings) as bound:
+    with bound:
+        config.load()
+        config.ssl = tls.context() if tls else None
         server, port = _Uvicorn(config), bound.getsockname()[1]
         serving = asyncio.create_task(server.serve([bound]))
         try:
-            host = _LOOPBACKS.get(settings.host, settings.host)
-            yield f"http{'s' * bool(tls)}://{address_of(host, port)}"
+            yield port
         finally:
             server.should_exit = True
             await serving

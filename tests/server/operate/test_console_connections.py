@@ -8,7 +8,7 @@ import pytest
 
 from skillyard_protos.v1.router_pb2 import HandleResponse
 from skillyard_server.console import connection
-from skillyard_server.console.server import console
+from skillyard_server.console.server import console, metrics_port
 from skillyard_server.settings import Settings
 
 IDLE = 0.3
@@ -87,3 +87,10 @@ async def test_idle_connections_give_way_to_a_new_one(monkeypatch):
         reader, _ = await connect(REQUEST)
         assert b"200 OK" in await reader.readuntil(b"done")
         assert await until_closed(oldest) == b""
+
+
+async def test_the_metrics_port_closes_an_idle_connection_too(impatient):
+    async with metrics_port(bytes, "127.0.0.1", 0) as address, asyncio.timeout(60):
+        reader, writer = await asyncio.open_connection(*address.split(":"))
+        with contextlib.closing(writer):
+            assert await until_closed(reader) == b""

@@ -137,6 +137,8 @@ class Operator:
 
     def _remote(self, target: str, token: str = "") -> Any:
         credentials = self.source.settings.credentials
+        if not self.source.target:  # It is this machine's server, by whatever name.
+            credentials["tls"] = credentials["tls"] or False
         backend = GrpcBackend(target, token=credentials["token"] or token, tls=credentials["tls"])
         self._stack.push_async_callback(backend.close)
         return functools.partial(backend.call, timeout=_TIMEOUT)
