@@ -29,7 +29,10 @@ def owner_token(target: str) -> str:
     if sys.platform != "win32":
         import fcntl
 
-        with contextlib.suppress(OSError, ValueError), _path(target).open("rb") as file:
+        with (
+            contextlib.suppress(OSError, ValueError),
+            _path(target, _state_home()).open("rb") as file,
+        ):
             try:
                 fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
             except BlockingIOError:
@@ -40,9 +43,18 @@ def owner_token(target: str) -> str:
 @contextlib.contextmanager
 def announcing(address: str, token: str) -> Iterator[None]:
     """For the server, from when it has bound `address` until it lets go. Raises OSError."""
+    with contextlib.ExitStack() as stack:
+        stack.enter_context(_holding(_path(address, own := _state_home()), token))
+        if own != (usual := _usual_state_home()):  # An MCP client, for one, drops the variable.
+            with contextlib.suppress(OSError):
+                stack.enter_context(_holding(_path(address, usual), token))
+        yield
+
+
+@contextlib.contextmanager
+def _holding(path: Path, token: str) -> Iterator[None]:
     import fcntl
 
-    path = _path(address)
     path.parent.mkdir(0o700, parents=True, exist_ok=True)
     descriptor, draft = tempfile.mkstemp(dir=path.parent)
     with os.fdopen(descriptor, "wb", buffering=0) as file:
@@ -55,8 +67,15 @@ def announcing(address: str, token: str) -> Iterator[None]:
             path.unlink(missing_ok=True)
 
 
-def _path(target: str) -> Path:
+def _state_home() -> str:
+    return os.environ.get("XDG_STATE_HOME") or _usual_state_home()
+
+
+def _usual_state_home() -> str:
+    return os.path.expanduser("~/.local/state")  # noqa: PTH111
+
+
+def _path(target: str, state: str) -> Path:
     """Machines may share a home folder."""
-    state = os.environ.get("XDG_STATE_HOME") or os.path.expanduser("~/.local/state")  # noqa: PTH111
     name = hashlib.sha256(f"{socket.gethostname()} {exact_address(target)}".encode()).hexdigest()
     return Path(state, "skillyard", name)

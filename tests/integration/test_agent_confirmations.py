@@ -32,6 +32,22 @@ async def test_a_composite_of_plain_writes_waits_for_its_confirmation(kiln):
     await backend.close()
 
 
+async def test_a_write_that_find_was_not_sure_of_waits_for_its_confirmation(kiln):
+    backend, before = GrpcBackend(kiln.running.target), len(kiln.writes)
+    async with mcp.Client(mcp_server(backend, "agent", [])) as agent:
+
+        async def outcome(text, target):
+            await agent.call_tool("find", {"text": text})
+            call = {"skill": "set_target", "arguments": {"oven": "O-1", "target": target}}
+            return (await agent.call_tool("run", call)).structured_content["outcome"]
+
+        for text in ("1号烘箱温度掉到80度", "不要把1号烘箱调到80度", "把1号烘箱调到120度"):
+            assert await outcome(text, 80) == "needs_confirmation"
+        assert len(kiln.writes) == before
+        assert await outcome("把1号烘箱调到120度", 120) == "done"
+    await backend.close()
+
+
 def test_exported_hints_are_true_and_load_again_with_no_confirmation_lost(tmp_path):
     flow = "steps: [{skill: set, arguments: {pump: pump, speed: goal}}]"
     entries = load_pack(line.write(tmp_path / "pack", outer=flow)).entries

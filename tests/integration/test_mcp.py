@@ -206,10 +206,8 @@ def test_an_agents_bad_input_is_answered_and_a_signal_ends_the_server(kiln):
 async def test_an_agent_finds_runs_and_confirms_within_its_roles(kiln):
     def agent(*flags):
         arguments = ["mcp", "--target", kiln.running.target, *flags]
-        home = {"XDG_STATE_HOME": os.environ["XDG_STATE_HOME"]}  # An MCP client passes few on.
-        return mcp.Client(
-            mcp.StdioServerParameters(command=str(SKILLYARD), args=arguments, env=home)
-        )
+        # The client passes on HOME, and not the XDG_STATE_HOME that the server has.
+        return mcp.Client(mcp.StdioServerParameters(command=str(SKILLYARD), args=arguments))
 
     door = {"skill": "open_door", "arguments": {"oven": "O-1"}}
     async with agent() as client:

@@ -19,7 +19,7 @@ from skillyard.stages import word
 from skillyard.tracing import trace_id, traced
 from skillyard.wording import Wording
 from skillyard_protos.v1 import executor_pb2, router_pb2
-from skillyard_protos.v1.skill_pb2 import Effect
+from skillyard_protos.v1.skill_pb2 import EFFECT_READ, Effect
 from skillyard_protos.values import from_struct, to_struct
 from skillyard_server.agents.definitions import (
     Json,
@@ -58,12 +58,14 @@ class _Tools:
         self._record = getattr(backend, "record", None)
         self._pipeline = Pipeline(backend, record=self._record)
         self._waiting = LRUCache[str, tuple[executor_pb2.ExecuteRequest, Catalog]](_WAITING)
+        # For each skill that `find` has offered: the calls that the gate would then have run.
+        self._cleared: dict[str, list[Json]] = {}
 
     async def find(self, text: str) -> Json:
         """Find the skills for a request, best first, with their input schemas. Runs nothing.
 
-        `decision` is "reject" if none fits, and "clarify" if the user should choose. `arguments`
-        were read from the text for `skill`.
+        `decision` is "reject" if none fits, "clarify" if the user should choose, and "confirm" if
+        the user should agree first. `arguments` were read from the text for `skill`.
         """
         with _as_tool_errors():
             request = router_pb2.HandleRequest(
@@ -72,6 +74,9 @@ class _Tools:
             commands = (await self._pipeline.handle(request, _TIMEOUT)).commands
             known = (await self._pipeline.catalog(Deadline(_TIMEOUT), self._caller)).skills
         ranked = dict.fromkeys(each.skill for command in commands for each in command.candidates)
+        sure = [c for c in commands if c.decision == router_pb2.DECISION_EXECUTE]
+        for skill in ranked:
+            self._cleared[skill] = [from_struct(c.arguments) for c in sure if c.skill == skill]
         return {
             "commands": [
                 {
@@ -96,9 +101,9 @@ class _Tools:
         }
 
     async def run(self, skill: str, arguments: Json | None = None) -> Json:
-        """Call a skill. One that cannot be undone, or that writes in several steps, does not run
-        yet: show the user the `call` that comes back, and pass its `confirmation` to confirm if
-        they agree.
+        """Call a skill. One that cannot be undone, that writes in several steps, or a write of
+        which find was not sure, does not run yet: show the user the `call` that comes back, and
+        pass its `confirmation` to confirm if they agree.
 
         Give a whole number of more than 15 digits as a string, or it may be rounded on its way.
         """
@@ -111,7 +116,9 @@ class _Tools:
                 skill=skill, caller=self._caller, roles=self._roles, release=release
             )
             call["arguments"] = to_struct(arguments or {})
-            if runs_unconfirmed(chosen):
+            cleared = self._cleared.get(skill)
+            doubted = cleared is not None and from_struct(call["arguments"]) not in cleared
+            if runs_unconfirmed(chosen) and not (doubted and chosen.effect != EFFECT_READ):
                 return await self._execute(executor_pb2.ExecuteRequest(**call), catalog)
             issued = await self._backend.prepare(executor_pb2.PrepareRequest(**call), _TIMEOUT)
         token = issued.confirmation_token
