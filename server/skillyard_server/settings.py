@@ -16,6 +16,8 @@ from skillyard.transport.channels import Tls
 from skillyard_protos.v1.catalog_pb2 import Thresholds
 from skillyard_skills.executor.executor import CONFIRMATION_SECONDS
 from skillyard_skills.executor.serving import LOOPBACK, ServerTls, address_of
+from skillyard_skills.journal.copies import JournalPlace
+from skillyard_skills.journal.opening import JOURNAL_FILE
 from skillyard_skills.pack import PLANT, PackError
 from skillyard_skills.pack.document import Document
 
@@ -63,8 +65,10 @@ class Settings(BaseSettings):
     tls_ca: Path | None = None
     tls_client_cert: Path | None = None
     tls_client_key: Path | None = None
+    plaintext: bool = False  # The token may go to another machine without TLS.
 
     database: SecretStr | None = None  # A PostgreSQL URL.
+    journal_key: SecretStr = SecretStr("")  # The same for all who share that database.
     ray: str | None = None  # A Ray cluster's address.
     replicas: Count | None = None
 
@@ -134,6 +138,11 @@ class Settings(BaseSettings):
         return self.database.get_secret_value() if self.database else None
 
     @property
+    def journal(self) -> JournalPlace:
+        key = self.journal_key.get_secret_value()
+        return JournalPlace(self.data_dir / JOURNAL_FILE, self.database_url, key)
+
+    @property
     def tcp_port(self) -> int | None:
         """With a socket there is none, unless it was asked for too."""
         return None if self.socket and "port" not in self.model_fields_set else self.port
@@ -159,7 +168,8 @@ class Settings(BaseSettings):
     def credentials(self) -> dict[str, Any]:
         """As the SDK takes them."""
         files = (self.tls_ca, self.tls_client_cert, self.tls_client_key)
-        return {"token": self.token.get_secret_value(), "tls": Tls(*files) if any(files) else None}
+        tls = Tls(*files) if any(files) else False if self.plaintext else None
+        return {"token": self.token.get_secret_value(), "tls": tls}
 
     @property
     def thresholds(self) -> Thresholds:

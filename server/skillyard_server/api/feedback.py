@@ -3,7 +3,7 @@
 import asyncio
 from typing import Any
 
-from skillyard.errors import InvalidRequestError, NotFoundError
+from skillyard.errors import AccessError, InvalidRequestError, NotFoundError
 from skillyard.text.normalize import check_text
 from skillyard_protos.status import Cause
 from skillyard_protos.v1 import feedback_pb2 as pb
@@ -12,14 +12,15 @@ from skillyard_protos.v1.skill_pb2 import Skill
 from skillyard_protos.v1.trace_pb2 import SearchTracesRequest
 from skillyard_protos.values import from_struct
 from skillyard_server.api.service import Service
-from skillyard_server.feedback.arguments import gives_a_secret, reviewed
+from skillyard_server.feedback.arguments import reviewed
 from skillyard_server.feedback.harvest import row_for, said_at
 from skillyard_server.labels import Label
 from skillyard_server.labels.arguments import arguments_in
 from skillyard_server.labels.messages import label_of
 from skillyard_server.routing.access import Requester
+from skillyard_server.traces.secrets import Secrets
 from skillyard_server.traces.store import is_routed
-from skillyard_skills.access.tokens import EDITOR
+from skillyard_skills.access.tokens import ANONYMOUS, EDITOR
 
 _DECLINED = 1000
 _A_GUESS = 0.4
@@ -29,6 +30,8 @@ _MAX_NOTE = 2000
 
 class FeedbackService(Service):
     async def rate(self, request: pb.RateRequest, requester: Requester) -> pb.RateResponse:
+        if requester.principal == ANONYMOUS:  # They cannot be told apart, so no turn is their own.
+            raise AccessError("a rating needs a token")
         trace, principal = await self.trace(request.trace_id), requester.principal
         if not principal.may(EDITOR) and trace.request.caller != principal.caller(request.caller):
             raise NotFoundError(f"there is no trace {request.trace_id} of yours", Cause.NOT_FOUND)
@@ -55,12 +58,11 @@ class FeedbackService(Service):
         self._check_skills([row.skill for row in request.rows])
         for row in request.rows:
             check_text(row.text)
-        skills = self._skills()
+        secrets = Secrets(self._skills())
         labels = [
-            Label(label.text, label.skill)
-            if not label.skill or gives_a_secret(label.arguments, skills[label.skill])
-            else label
+            label if label.skill else Label(label.text, None)
             for label in map(label_of, request.rows)
+            if not secrets.in_a_row(label.text, label.skill)
         ]
         return pb.AddFeedbackResponse(added=self.feedback.add(requester.name, labels))
 
@@ -96,7 +98,9 @@ class FeedbackService(Service):
         searches = (
             SearchTracesRequest(decision=d, page_size=_DECLINED) for d in ("reject", "clarify")
         )
-        traces = (trace for search in searches for trace in self.traces.whole(search))
+        traces = (
+            trace for search in searches for trace in self.traces.whole(search, anonymous=True)
+        )
         commands = (t.response.commands[0] for t in traces if is_routed(t) and not t.redacted)
         return [
             command.said

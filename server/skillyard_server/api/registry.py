@@ -161,4 +161,4 @@ class RegistryService(Service):
         return pb.UpdateCanaryResponse(release=number)
 
     def backup(self, request: pb.BackupRequest, _: Requester) -> pb.BackupResponse:
-        return pb.BackupResponse(content=backup_of(self.registry.database))
+        return pb.BackupResponse(content=backup_of(self.site.registry_db, self.site.journal))

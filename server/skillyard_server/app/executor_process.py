@@ -12,15 +12,13 @@ from collections import deque
 from collections.abc import AsyncIterator, Awaitable, Callable
 from pathlib import Path
 
-from pydantic import TypeAdapter
-
 from skillyard.errors import InvalidRequestError, TemporaryError, UnavailableError
 from skillyard.transport.grpc_backend import GrpcBackend
 from skillyard_protos.v1.trace_pb2 import Trace
 from skillyard_server.app.executor_pipes import Pipes
 from skillyard_server.settings import Settings
 from skillyard_skills.access.tokens import EDITOR, Keyring, Principal, hashed
-from skillyard_skills.executor.control import ReleaseFiles, ReleaseSet
+from skillyard_skills.executor.control import KEYRING, ReleaseFiles, ReleaseSet
 from skillyard_skills.executor.serving import LOOPBACK
 from skillyard_skills.pack import Pack
 
@@ -31,7 +29,6 @@ _MISSED_CHECKS = 10  # Counted and not timed, so that a pause of our own is not 
 _STOP_SECONDS = 8.0  # It gives its calls five.
 _OBEY_SECONDS = 120.0
 _EARLY_CALLS = 100
-_KEYRING = TypeAdapter(Keyring)
 
 
 class ExecutorError(UnavailableError):
@@ -161,7 +158,7 @@ class ExecutorProcess(GrpcBackend):
         """One that has ended admits nobody, and is told when it starts again."""
         async with self._admitting:
             if self._keyring and (pipes := self._pipes):
-                await _answer(pipes, pipes.send_tokens(_KEYRING.dump_json(self._keyring).decode()))
+                await _answer(pipes, pipes.send_tokens(KEYRING.dump_json(self._keyring).decode()))
 
     def _spawn(self) -> subprocess.Popen[bytes]:
         settings = self._settings
@@ -177,6 +174,7 @@ class ExecutorProcess(GrpcBackend):
         if tls := settings.server_tls:
             command += ["--tls", *(str(path) for path in vars(tls).values() if path)]
         env = os.environ | {"SKILLYARD_DATABASE": settings.database_url or ""}
+        env["SKILLYARD_JOURNAL_KEY"] = settings.journal_key.get_secret_value()
         env.pop("SKILLYARD_TOKEN", None)
         # In a session of its own, Ctrl-C does not reach it before our requests have drained.
         return subprocess.Popen(

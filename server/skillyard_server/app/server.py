@@ -14,7 +14,7 @@ from skillyard_server.app.deployment import start_deployment
 from skillyard_server.app.owner import Owner
 from skillyard_server.app.recording import recording
 from skillyard_server.app.source import Source, local_user
-from skillyard_server.console.server import console
+from skillyard_server.console.server import console, metrics_port
 from skillyard_server.registry.deployment import Deployment
 from skillyard_server.settings import Settings
 from skillyard_server.storage.site import Site
@@ -43,8 +43,10 @@ async def start_server(source: Source, override: str) -> AsyncIterator[RunningSe
         anyone = {NO_TOKEN: ANONYMOUS} if settings.allow_anonymous else {}
         _warn_of_clear_text(settings)
         server = Server(settings.tcp_port, settings.host, settings.server_tls, settings.socket)
-        port = settings.metrics_port
-        metrics = "" if port is None else server.metrics.export(port, settings.metrics_host)
+        metrics = ""
+        if (port := settings.metrics_port) is not None:
+            exporting = metrics_port(server.metrics.page, settings.metrics_host, port)
+            metrics = await stack.enter_async_context(exporting)
         await server.start()
         stack.push_async_callback(server.stop)
         found = stack.enter_context(contextlib.ExitStack())
@@ -83,7 +85,10 @@ def _warn_of_clear_text(settings: Settings) -> None:
         if settings.host == "localhost" or ipaddress.ip_address(settings.host).is_loopback:
             return
     if not settings.server_tls:
-        log.warning("Without --tls-cert, tokens cross the network in the clear.")
+        log.warning(
+            "Without --tls-cert, the SDK and commands of other machines send no token here, "
+            "and other clients send theirs in the clear."
+        )
 
 
 def _log_batches(deployment: Deployment, warm: Mapping[str, QueueStats]) -> None:

@@ -7,8 +7,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from google.protobuf.message import Message
-from prometheus_client import CollectorRegistry, Counter, Histogram, Metric, ProcessCollector
-from prometheus_client import start_http_server as start_exporter
+from prometheus_client import (
+    CollectorRegistry,
+    Counter,
+    Histogram,
+    Metric,
+    ProcessCollector,
+    generate_latest,
+)
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, SummaryMetricFamily
 from prometheus_client.registry import Collector
 
@@ -17,7 +23,6 @@ from skillyard_batching import QueueStats
 from skillyard_protos.status import Cause
 from skillyard_protos.v1 import executor_pb2, router_pb2
 from skillyard_protos.values import enum_name
-from skillyard_skills.executor.serving import LOOPBACK, ListenError, address_of
 
 _SECONDS = (0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30)
 _ENDINGS = ("refused", "completed", "failed", "expired", "cancelled")
@@ -55,13 +60,9 @@ class Metrics:
     def watch(self, gauges: Gauges) -> None:
         self._registry.register(_State(gauges, asyncio.get_running_loop()))
 
-    def export(self, port: int, host: str = LOOPBACK) -> str:
-        """Serves them until the process ends, and returns the address."""
-        try:
-            exporter, _ = start_exporter(port, host, self._registry)
-        except OSError as error:
-            raise ListenError(f"cannot listen on port {port}: {error.strerror}") from error
-        return address_of(host, exporter.server_port)
+    def page(self) -> bytes:
+        """In Prometheus' text format. It waits for the event loop, so call it on a thread."""
+        return generate_latest(self._registry)
 
     def refused(self, method: str, cause: Cause) -> None:
         self._errors.labels(method, cause.name).inc()
@@ -97,7 +98,7 @@ class Metrics:
 
 
 class _State(Collector):
-    """Read at each scrape, on the exporter's thread."""
+    """Read at each scrape, on a thread."""
 
     def __init__(self, gauges: Gauges, loop: asyncio.AbstractEventLoop) -> None:
         self._gauges, self._loop = gauges, loop

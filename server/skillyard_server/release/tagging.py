@@ -123,7 +123,10 @@ def _read(
     now = datetime.now(UTC).astimezone()
     baseline = [
         Baseline.of(
-            preprocessor.extractor, pack.entries[str(row.skill)].skill, row.text, row.now or now
+            preprocessor.extractor,
+            pack.entries[str(row.skill)].skill,
+            preprocessor.normalize.aligned(row.text),
+            row.now or now,
         )
         for row in rows
     ]

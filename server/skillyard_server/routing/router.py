@@ -135,7 +135,7 @@ class Router:
             words = Words.of(skill.id, said, masked, tokens)
 
         def read() -> pb.ExtractArgumentsResponse:
-            baseline = Baseline.of(release.preprocessor.extractor, skill, text, now)
+            baseline = Baseline.of(release.preprocessor.extractor, skill, said, now)
             taught = tagger and words and tagger.read(skill, baseline, words)
             found = response(taught or baseline.guessed)
             found.unfamiliar = release.ceiling.is_unfamiliar(skill, text)

@@ -18,7 +18,7 @@ from skillyard_server.storage.site import Site
 from skillyard_server.traces.direct import needed
 from skillyard_server.traces.redaction import redact, trim
 from skillyard_server.traces.store import TraceStore
-from skillyard_skills.access.tokens import Principal
+from skillyard_skills.access.tokens import ANONYMOUS, Principal
 from skillyard_skills.pack import Pack
 
 if TYPE_CHECKING:
@@ -132,7 +132,8 @@ class Recorder:
                 trim(trace)
                 redact(trace, pack)
                 traces.append(trace)
-                feedback += () if trace.direct else self._harvest(trace, pack)
+                if not (trace.direct or ANONYMOUS.speaks_for(trace.request.caller)):
+                    feedback += self._harvest(trace, pack)
         traces = list(compress(traces, needed(traces)))
         for trace in traces if self._exporter else ():
             with self._or_lost(0):

@@ -18,6 +18,7 @@ from skillyard_protos.values import enum_name
 from skillyard_server.storage.database import Database
 from skillyard_server.storage.paging import page
 from skillyard_server.traces.direct import needed
+from skillyard_skills.access.tokens import ANONYMOUS
 
 DECISIONS = [*(enum_name(Decision, number) for number in Decision.values()[1:]), "error"]
 OUTCOMES = [enum_name(Outcome, number) for number in Outcome.values()[1:]]
@@ -97,15 +98,25 @@ class TraceStore:
     def search(self, request: pb.SearchTracesRequest) -> pb.SearchTracesResponse:
         with self.database.reading() as db:
             rows, token = page(db, self._matching(request), self._traces.c.serial, request)
+            wordless = [row.serial for row in rows if not row.text]  # Newest first, as _read is.
+            direct = set(compress(wordless, (trace.direct for trace in self._read(db, wordless))))
         response = pb.SearchTracesResponse(next_page_token=token)
         for row in rows:
             fields = {f.name: getattr(row, f.name, None) for f in pb.TraceSummary.DESCRIPTOR.fields}
+            fields["direct"] = row.serial in direct
             response.traces.add(**fields).start_time.FromMilliseconds(int(row.time * 1000))
         return response
 
-    def whole(self, request: pb.SearchTracesRequest) -> list[pb.Trace]:
-        """Only those with a sentence, so that direct calls cannot crowd them out of a page."""
-        query = self._matching(request).where(self._traces.c.text != "")
+    def whole(self, request: pb.SearchTracesRequest, *, anonymous: bool = False) -> list[pb.Trace]:
+        """Only those with a sentence, so that direct calls cannot crowd them out of a page.
+
+        Anyone can make up `anonymous` turns, so no release is judged by them.
+        """
+        c = self._traces.c
+        query = self._matching(request).where(c.text != "")
+        if not anonymous:
+            name = ANONYMOUS.name
+            query = query.where(c.caller != name, ~c.caller.startswith(f"{name}/"))
         with self.database.reading() as db:
             rows, _ = page(db, query, self._traces.c.serial, request)
             return self._read(db, [row.serial for row in rows])

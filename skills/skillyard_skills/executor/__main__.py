@@ -21,23 +21,22 @@ from typing import TextIO
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import uvloop
-from pydantic import TypeAdapter
 
 from skillyard_protos.status import Cause
 from skillyard_protos.v1.trace_pb2 import Trace
 from skillyard_skills.access.owner import stored_owner_token
 from skillyard_skills.access.refusal import RefusedError
 from skillyard_skills.access.tokens import OWNER, Keyring, Principal, hashed
-from skillyard_skills.executor.control import ReleaseSet
+from skillyard_skills.executor.control import KEYRING, ReleaseSet
 from skillyard_skills.executor.executor import CONFIRMATION_SECONDS, Executor
 from skillyard_skills.executor.service import offer_typed_calls, serve
 from skillyard_skills.executor.serving import LOOPBACK, Listener, ListenError, ServerTls
+from skillyard_skills.executor.tracing import log_call
 from skillyard_skills.journal.opening import JournalError
 from skillyard_skills.pack import PackError, load_pack
 from skillyard_skills.storage.private_files import make_output_private
 
 _GRACE_SECONDS = 5.0
-_KEYRING = TypeAdapter(Keyring)
 
 
 class _NoTokensYet(Keyring):
@@ -65,6 +64,7 @@ async def _run(options: argparse.Namespace, parent: TextIO) -> int:
             environment=options.environment,
             time_zone=options.time_zone,
             database=os.environ.pop("SKILLYARD_DATABASE", None),  # It may hold a password.
+            journal_key=os.environ.pop("SKILLYARD_JOURNAL_KEY", ""),
         )
         if orders:
             executor.obey(orders)
@@ -72,6 +72,7 @@ async def _run(options: argparse.Namespace, parent: TextIO) -> int:
                 executor.keyring = _NoTokensYet()
         else:
             executor.keyring = Keyring({hashed(stored_owner_token(options.data_dir)): OWNER})
+            executor.report = lambda *call: log_call(executor.pack, *call)
         if options.report_calls:
             executor.report = partial(_report_call, parent)
     except (PackError, JournalError, ListenError, OSError) as error:
@@ -108,7 +109,7 @@ async def _obey(executor: Executor, listener: Listener, parent: TextIO) -> None:
     async with asyncio.TaskGroup() as loading:
         while line := await asyncio.to_thread(sys.stdin.buffer.readline):
             if line.startswith(b"tokens "):
-                executor.keyring = _KEYRING.validate_json(line.partition(b" ")[2])
+                executor.keyring = KEYRING.validate_json(line.partition(b" ")[2])
                 print("tokens", file=parent, flush=True)
             else:
                 loading.create_task(load(ReleaseSet.model_validate_json(line)))

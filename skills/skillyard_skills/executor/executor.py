@@ -9,6 +9,7 @@ from datetime import datetime, tzinfo
 from pathlib import Path
 from typing import Any
 
+from skillyard_protos.limits import MAX_NAME_LENGTH
 from skillyard_protos.status import Cause
 from skillyard_protos.v1 import executor_pb2 as pb
 from skillyard_skills.access.refusal import RefusedError
@@ -25,12 +26,11 @@ from skillyard_skills.executor.releases import LoadedReleases
 from skillyard_skills.executor.tracing import CallTrace, Report
 from skillyard_skills.executor.workers import Workers
 from skillyard_skills.journal.commands import Commands, Withdrawal
-from skillyard_skills.journal.opening import open_journal
+from skillyard_skills.journal.opening import JOURNAL_FILE, open_journal
 from skillyard_skills.journal.requests import Requests
-from skillyard_skills.pack import Pack
+from skillyard_skills.pack import Pack, PackError
 from skillyard_skills.storage.private_files import private_folder
 
-_MAX_CALLER = 256
 CONFIRMATION_SECONDS = 300.0
 
 
@@ -44,8 +44,10 @@ class Executor:
         environment: str = "",
         time_zone: tzinfo | None = None,
         database: str | None = None,
+        journal_key: str = "",
     ) -> None:
-        self.editions = LoadedReleases(pack)
+        self._keyless = bool(database) and not journal_key
+        self.editions = LoadedReleases(pack, self._check_its_secrets_can_be_kept)
         self.keyring = Keyring()
         self.report: Report | None = None
         """Takes the trace of each call."""
@@ -55,7 +57,7 @@ class Executor:
         )
         self._pack_dir = data_dir / "packs" / pack.name
         private_folder(self._pack_dir, data_dir)
-        self._journal = open_journal(data_dir / "journal.db", database)
+        self._journal = open_journal(data_dir / JOURNAL_FILE, database, journal_key)
         self._commands, self._requests = (
             Commands(self._journal, clock),
             Requests(self._journal, clock),
@@ -132,12 +134,16 @@ class Executor:
     ) -> pb.RememberResponse:
         return await journaled(lambda: self._requests.remember(caller, request_id, request, answer))
 
+    def barred(self, pack: Pack, roles: Collection[str]) -> set[str]:
+        """At any hour."""
+        return pack.barred(Situation(roles, self._environment, None))
+
     def breakers(self, roles: Collection[str] | None = None) -> pb.GetBreakersResponse:
         """With `roles`, only those of the skills that they open."""
-        situation, skills = Situation(roles or (), self._environment, None), set[str]()
+        skills = set[str]()
         for edition in self.editions.in_force:
             skills |= edition.handlers.keys() - (
-                () if roles is None else edition.pack.barred(situation)
+                () if roles is None else self.barred(edition.pack, roles)
             )
         states = {skill: self._atomic[skill].breaker.state for skill in skills}
         return pb.GetBreakersResponse(states=states)
@@ -147,6 +153,15 @@ class Executor:
         for skill in self._atomic.values():
             skill.workers.close()
         self._journal.store.close()
+
+    def _check_its_secrets_can_be_kept(self, pack: Pack) -> None:
+        """Without a key, a row opens to whoever guesses its request_id."""
+        if self._keyless and pack.sensitive:
+            raise PackError(
+                pack.path,
+                f"{min(pack.sensitive)} has a sensitive field, so a journal in PostgreSQL needs a "
+                "key. Give all servers one SKILLYARD_JOURNAL_KEY, from `openssl rand -hex 32`",
+            )
 
     def _now(self) -> datetime:
         return datetime.fromtimestamp(self._clock()).astimezone(self._time_zone)
@@ -162,8 +177,8 @@ class Executor:
         timeout: float | None = None,
         trace_id: str = "",
     ) -> Origin:
-        if len(caller) > _MAX_CALLER:
-            message = f"caller has {len(caller)} characters; the limit is {_MAX_CALLER}"
+        if len(caller) > MAX_NAME_LENGTH:
+            message = f"caller has {len(caller)} characters; the limit is {MAX_NAME_LENGTH}"
             raise RefusedError(Cause.INVALID_REQUEST, message)
         deadline = math.inf if timeout is None else time.monotonic() + timeout
         situation = Situation(roles, self._environment, self._now().time())

@@ -1,24 +1,28 @@
 """The executor's own account of each call, which depends on no caller's report."""
 
+import contextlib
 import itertools
+import json
 import secrets
+import sys
 import time
 from collections.abc import Callable, Mapping
 from typing import Any, Self
 
+from skillyard_protos.limits import MAX_NAME_LENGTH
 from skillyard_protos.v1 import executor_pb2 as pb
 from skillyard_protos.v1.router_pb2 import DECISION_EXECUTE
 from skillyard_protos.v1.skill_pb2 import EFFECT_READ
 from skillyard_protos.v1.trace_pb2 import Trace
-from skillyard_protos.values import to_struct
+from skillyard_protos.values import from_struct, to_struct
 from skillyard_skills.access.refusal import RefusedError
 from skillyard_skills.executor.calls import CheckedCall, Origin
+from skillyard_skills.pack import Pack
 
 Report = Callable[[int, Trace, bool], None]
 """Takes a call's number, its trace so far, and whether it has ended."""
 
 _NUMBERS = itertools.count()
-_MAX_NAME = 256
 _UNFINISHED = pb.ExecuteResponse(
     outcome=pb.OUTCOME_UNKNOWN,
     fault=pb.FAULT_ANSWER_LOST,
@@ -26,17 +30,37 @@ _UNFINISHED = pb.ExecuteResponse(
 )
 
 
+def log_call(pack: Pack, number: int, trace: Trace, ended: bool) -> None:
+    """Where no server keeps traces: a line of JSON, with no result and nothing sensitive."""
+    (command,) = trace.response.commands
+    outcome = pb.Outcome.Name(command.execution.outcome).removeprefix("OUTCOME_").lower()
+    parts = pack.parts(command.skill) if command.skill in pack.entries else []
+    secret = any(part.id in pack.sensitive for part in parts)
+    line = {
+        "time": trace.start_time.ToJsonString(),
+        "call": number,
+        "trace": trace.id,
+        "caller": trace.request.caller,
+        "skill": command.skill,
+        "arguments": None if secret else from_struct(command.arguments),
+        "outcome": trace.error.partition(":")[0] or (outcome if ended else "started"),
+        "replayed": command.execution.replayed,
+    }
+    with contextlib.suppress(OSError):
+        print(json.dumps(line, ensure_ascii=False), file=sys.stderr, flush=True)
+
+
 class CallTrace:
     """Reports the call when it is left. Without `report` it does nothing."""
 
     def __init__(self, report: Report | None, origin: Origin, release: str, skill: str) -> None:
         self._report, self._number, self._began = report, next(_NUMBERS), time.time_ns()
-        self._trace = trace = Trace(id=origin.trace_id[:_MAX_NAME], direct=True)
+        self._trace = trace = Trace(id=origin.trace_id[:MAX_NAME_LENGTH], direct=True)
         trace.start_time.FromNanoseconds(self._began)
         trace.request.caller, trace.request.roles[:] = origin.caller, origin.situation.roles
-        trace.response.release = release[:_MAX_NAME]
+        trace.response.release = release[:MAX_NAME_LENGTH]
         self._command = trace.response.commands.add(
-            skill=skill[:_MAX_NAME], decision=DECISION_EXECUTE
+            skill=skill[:MAX_NAME_LENGTH], decision=DECISION_EXECUTE
         )
 
     def __enter__(self) -> Self:

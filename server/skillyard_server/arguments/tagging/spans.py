@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Self
 
+from skillyard.text.alignment import Aligned
 from skillyard.text.normalize import Normalizer
 from skillyard.text.sentence import Span, overlap
 from skillyard_protos.v1.skill_pb2 import Skill
@@ -26,8 +27,8 @@ class Baseline:
     guessed: Reading
 
     @classmethod
-    def of(cls, extractor: Extractor, skill: Skill, text: str, now: datetime) -> Self:
-        parsed = extractor.parse(skill, text, now)
+    def of(cls, extractor: Extractor, skill: Skill, said: Aligned, now: datetime) -> Self:
+        parsed = extractor.parse(skill, said, now)
         return cls(parsed, extractor.guesser(skill)(parsed, now))
 
     def places_of(self, field: Field, value: Any, normalize: Normalizer) -> list[Span]:

@@ -1,5 +1,6 @@
 """Runs every lint rule over a pack."""
 
+import asyncio
 from collections.abc import Collection
 from functools import partial
 from typing import TYPE_CHECKING
@@ -15,6 +16,7 @@ from skillyard_server.observability.progress import Progress, in_order
 from skillyard_server.release.preprocessor import Preprocessor, summary_of
 from skillyard_server.settings import Settings
 from skillyard_skills.pack import Pack
+from skillyard_skills.pack.trials import runaways
 
 if TYPE_CHECKING:
     from skillyard_server.routing.engine import Engine
@@ -39,10 +41,21 @@ async def lint_pack(
         progress("Trying examples", len(examples), len(sentences))
     similarity = await CardSimilarity.of(pack, engine.models, progress, engine.release.embeddings)
     findings = [each for entry in pack.entries.values() for each in wording_findings(entry)]
+    findings += await asyncio.to_thread(_runaway_findings, pack, only)
     findings += overlap_findings(pack.skills, Preprocessor(pack), examples, similarity.nearest())
     return sorted(
         (each for each in findings if each.skill in only), key=lambda each: (each.skill, each.rule)
     )
+
+
+def _runaway_findings(pack: Pack, only: Collection[str]) -> list[Finding]:
+    fix = "Move the work into the handler, and leave the card a short template or expression."
+    return [
+        Finding(skill, "runaway", problem, fix, "error")
+        for skill, entry in pack.entries.items()
+        if skill in only
+        for problem in runaways(pack, entry)
+    ]
 
 
 async def _ranked(backend: Backend, margin: float, sentence: tuple[str, str]) -> RankedExample:

@@ -24,7 +24,12 @@ def test_one_skills_rows_teach_no_other_to_ignore_a_time_or_its_target(tmp_path)
         Label("给药房断电", "cut_power", {"room": "药房"}),
     ]:
         skill = pack.entries[row.skill].skill
-        baseline = Baseline.of(preprocessor.extractor, skill, row.text, datetime.now(UTC))
+        baseline = Baseline.of(
+            preprocessor.extractor,
+            skill,
+            preprocessor.normalize.aligned(row.text),
+            datetime.now(UTC),
+        )
         rows.append((sample_of(row, baseline, preprocessor.normalize), baseline))
     learned = Learned(
         rows=[],
