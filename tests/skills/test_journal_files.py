@@ -5,6 +5,8 @@ import json
 import os
 import shutil
 import sqlite3
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -85,6 +87,24 @@ async def test_migration_leaves_nothing_of_format_1_in_clear(pack, tmp_path):
     assert str(PIN).encode() not in path.read_bytes()
     assert hashed("7").encode() not in path.read_bytes()
     assert [each.stat().st_mode & 0o077 for each in tmp_path.glob("journal.*")] == [0, 0]
+
+
+@pytest.mark.parametrize(("old", "importers"), [(True, 1), (False, 0)])
+def test_starts_at_once_import_alembic_only_to_migrate(tmp_path, old, importers):
+    if old:
+        shutil.copy(FORMAT1, tmp_path)
+    script = (
+        f"import pathlib, sys, {opening.__name__} as opening\n"
+        "journal = opening.open_journal(pathlib.Path(sys.argv[1]))\n"
+        "print('alembic' in sys.modules, journal.keys[0].decode())"
+    )
+    command = [sys.executable, "-c", script, tmp_path / "journal.db"]
+    starts = [subprocess.Popen(command, stdout=subprocess.PIPE, text=True) for _ in range(2)]
+    imported, keys = zip(*(start.communicate()[0].split() for start in starts), strict=True)
+    assert imported.count("True") == importers
+    assert keys == ((tmp_path / "journal.key").read_text(),) * 2
+    with contextlib.closing(sqlite3.connect(tmp_path / "journal.db")) as db:
+        assert db.execute("PRAGMA user_version").fetchone() == (2,)  # So 0.1.0 refuses it.
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ import sqlalchemy as sql
 from skillyard.errors import UnavailableError
 from skillyard_protos.status import Cause
 from skillyard_skills.storage.databases import BULK_SECONDS, AddressError, DamagedError, Store
+from skillyard_skills.storage.migrations import upgrade
 from skillyard_skills.storage.private_files import locked, make_private
 
 Kind = Literal["registry", "traces"]
@@ -118,9 +119,7 @@ class Database:
                     path.touch(0o600)
             else:
                 with locked(path.parent), self._reporting("created"):
-                    if not path.exists():
-                        with self._store.first_draft() as draft, draft.writing() as db:
-                            self._upgrade(db)
+                    self._store.create_file(self._upgrade)
                 with self._reporting("read"):
                     self._store.check(every_page=True)
             make_private(path)
@@ -151,17 +150,7 @@ class Database:
                 self._upgrade(db)
 
     def _upgrade(self, db: sql.Connection) -> None:
-        from alembic import command, config  # Slow to import, and seldom needed.
-
-        attributes = {"connection": db, "version_table": f"{self._kind}_format"}
-        alembic = config.Config(attributes=attributes)
-        for option, value in {
-            "script_location": _MIGRATIONS,
-            "version_locations": _MIGRATIONS / self._kind,
-            "path_separator": "newline",
-        }.items():
-            alembic.set_main_option(option, str(value).replace("%", "%%"))
-        command.upgrade(alembic, "head")
+        upgrade(db, _MIGRATIONS / self._kind, self._kind)
 
 
 def _guard_text(inspector: object, table: object, column: dict[str, Any]) -> None:

@@ -1,7 +1,6 @@
 """Opens the journal: creates or migrates it, and refuses one that has lost what it knew."""
 
 import contextlib
-import json
 import secrets
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
@@ -13,6 +12,7 @@ from skillyard_skills.access.tokens import hashed
 from skillyard_skills.journal import tables
 from skillyard_skills.journal.sealing import Seal
 from skillyard_skills.storage.databases import BULK_SECONDS, AddressError, DamagedError, Store
+from skillyard_skills.storage.migrations import upgrade
 from skillyard_skills.storage.private_files import drafted, locked, make_private
 
 # A commit deletes the rollback file. Only EXTRA keeps a power cut from bringing it back.
@@ -93,15 +93,13 @@ def _shared(store: Store, path: Path, key: bytes) -> Journal:
 def _in_a_file(store: Store, path: Path) -> Journal:
     """The key is written after the journal, so one without the other is no first start."""
     with locked(path.parent):
-        if not path.exists():
-            if key_file(path).exists():
-                raise DamagedError("is missing")
-            with store.first_draft() as draft, draft.writing() as db:
-                _migrate(db, 0, b"")
+        if key_file(path).exists() and not path.exists():
+            raise DamagedError("is missing")
+        store.create_file(lambda db: _migrate(db, 0, b""))
         make_private(path)
         store.check()
         with store.reading() as db:
-            if not (found := _format(db, store)):
+            if (found := _format(db, store)) < 1:
                 raise DamagedError("is not a Skillyard journal")
             known = db.scalar(tables.keys.select()) if found == tables.FORMAT else None
         if not (known or _keys_beside(path)):
@@ -138,21 +136,13 @@ def _format(db: sql.Connection, store: Store) -> int:
 
 
 def _migrate(db: sql.Connection, found: int, key: bytes) -> None:
+    """The format is marked where 0.1.0 looks for it, so that it refuses a newer journal."""
     if found == tables.FORMAT:
         return
-    rows = []
     if found:
-        old = db.exec_driver_sql("SELECT token_hash, call, expires, outcome FROM confirmations")
-        for token_hash, call, expires, outcome in old.all():
-            seal = Seal([key], token_hash)
-            row = dict(token_hash=seal.row, caller=json.dumps(json.loads(call)[0]), expires=expires)
-            rows.append(
-                row | dict(call_hash=seal.digest(call), outcome=outcome and seal.close(outcome))
-            )
-        tables.confirmations.drop(db)  # An update would leave the old values on the disk.
-    tables.metadata.create_all(db)
-    if rows:
-        db.execute(tables.confirmations.insert(), rows)
+        upgrade(db, Path(__file__).with_name("migrations"), "journal", found, journal_key=key)
+    else:
+        tables.metadata.create_all(db)  # A first start does not wait for Alembic's import.
     marks = {
         "sqlite": "PRAGMA user_version = {}",
         "postgresql": "COMMENT ON TABLE confirmations IS '{}'",

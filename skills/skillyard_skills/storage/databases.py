@@ -6,7 +6,7 @@ import re
 import sqlite3
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -80,9 +80,7 @@ class Store:
 
             @sql.event.listens_for(self._engine, "connect")
             def set_up(connection: Any, _: object) -> None:
-                connection.isolation_level = (
-                    None  # Or sqlite3 begins transactions by its own rules.
-                )
+                connection.isolation_level = None  # Or sqlite3 begins transactions on its own.
                 for pragma in pragmas:
                     connection.execute(f"PRAGMA {pragma}")
 
@@ -95,15 +93,17 @@ class Store:
                 if not sql.inspect(db).has_schema(self._schema):
                     db.execute(sql.schema.CreateSchema(self._schema))
 
-    @contextlib.contextmanager
-    def first_draft(self) -> Iterator["Store"]:
-        """Becomes the file at the end, so that no start leaves an empty one. Lock the folder."""
+    def create_file(self, fill: Callable[[sql.Connection], None]) -> None:
+        """Unless it exists. It appears whole, so no start leaves an empty one. Lock the folder."""
+        if self._path.exists():
+            return
         with drafted(self._path) as path:
             for each in (path, self._path):  # SQLite would play a leftover back into the new file.
                 for suffix in ("-journal", "-wal"):
                     Path(f"{each}{suffix}").unlink(missing_ok=True)
-            with contextlib.closing(Store(path, None, "", self._pragmas)) as draft:
-                yield draft
+            draft = Store(path, None, "", self._pragmas)
+            with contextlib.closing(draft), draft.writing() as db:
+                fill(db)
 
     def check(self, *, every_page: bool = False) -> None:
         """Raises DamagedError. SQLite itself takes an empty file for a new database."""

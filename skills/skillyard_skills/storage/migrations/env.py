@@ -1,4 +1,4 @@
-"""Alembic runs this on the connection that `Database` has opened."""
+"""Alembic runs this on the connection that `upgrade` was given."""
 
 from alembic import context
 
