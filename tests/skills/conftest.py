@@ -1,6 +1,6 @@
 import pytest
 
-from tests.skills import packs
+from tests.skills import pack_files
 from tests.skills.depot import Depot
 from tests.skills.line import Line
 from tests.skills.process import ExecutorProcess
@@ -8,7 +8,7 @@ from tests.skills.process import ExecutorProcess
 
 @pytest.fixture(scope="session")
 def bench_pack(tmp_path_factory):
-    return packs.write(tmp_path_factory.mktemp("bench"), packs.bench())
+    return pack_files.write(tmp_path_factory.mktemp("bench"), pack_files.bench())
 
 
 @pytest.fixture(scope="module")

@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from skillyard_skills.executor.executor import Executor
 from skillyard_skills.pack import load_pack
-from tests.skills import packs
+from tests.skills import pack_files
 
 PROTO = """
 syntax = "proto3";
@@ -59,8 +59,8 @@ def write(folder, binding, policy="timeout: 60", legacy=LEGACY):
     rest += "replies: {en: {failures: {404: no such item, NOT_FOUND: no such item}}}"
     files = {"pack.yaml": json.dumps(manifest), "depot.proto": PROTO, "legacy.proto": legacy}
     for skill, effect in (("find", "read"), ("ship", "irreversible")):
-        files[f"cards/{skill}.yaml"] = packs.card(skill, f"effect: {effect}\n{rest}")
-    return packs.write(folder, files)
+        files[f"cards/{skill}.yaml"] = pack_files.card(skill, f"effect: {effect}\n{rest}")
+    return pack_files.write(folder, files)
 
 
 class Depot:

@@ -4,7 +4,7 @@ import json
 
 from skillyard_skills.executor.executor import Executor
 from skillyard_skills.pack import load_pack
-from tests.skills import packs
+from tests.skills import pack_files
 
 _MESSAGES = """
 message Pump { string pump = 1 [(skillyard.v1.field) = {required: true, entity: "pump"}]; }
@@ -81,8 +81,8 @@ def write(folder, **cards):
     for skill in {*_EFFECTS, *cards}:
         effect = f"effect: {_EFFECTS[skill]}\n" if skill in _EFFECTS else ""
         rest = effect + cards.get(skill, "")
-        files[f"cards/{skill}.yaml"] = packs.card(skill, rest, rpc=skill.title() in _RPCS)
-    return packs.write(folder, files)
+        files[f"cards/{skill}.yaml"] = pack_files.card(skill, rest, rpc=skill.title() in _RPCS)
+    return pack_files.write(folder, files)
 
 
 class Line:

@@ -14,7 +14,7 @@ from skillyard_skills.executor.executor import Executor
 from skillyard_skills.pack import PackError, load_pack, revised
 from skillyard_skills.pack.patterns import matches, pattern_fault
 from skillyard_skills.pack.validation import check
-from tests.skills import packs
+from tests.skills import pack_files
 from tests.skills.depot import web_server
 
 LONG = 1902345678901234567
@@ -74,12 +74,14 @@ def pack(tmp_path_factory):
             "http": {"http": {"method": "POST", "url": origin + "/{id}"}},
             "grpc": {"grpc": {"target": f"127.0.0.1:{server.add_insecure_port('127.0.0.1:0')}"}},
         }
-        files = {f"cards/{skill}.yaml": packs.card(skill, "effect: read") for skill in bindings}
-        files["cards/twice.yaml"] = packs.card("twice", TWICE)
+        files = {
+            f"cards/{skill}.yaml": pack_files.card(skill, "effect: read") for skill in bindings
+        }
+        files["cards/twice.yaml"] = pack_files.card("twice", TWICE)
         files["pack.yaml"] = json.dumps({"name": "till", "bindings": bindings})
         files |= {"till.proto": PROTO, "handlers.py": HANDLERS}
         server.start()
-        yield load_pack(packs.write(tmp_path_factory.mktemp("till"), files))
+        yield load_pack(pack_files.write(tmp_path_factory.mktemp("till"), files))
         server.stop(0).wait()
 
 
@@ -169,7 +171,7 @@ def test_a_pattern_and_a_text_cannot_multiply_into_a_long_wait():
 
 
 def with_examples(pack, examples):
-    card = packs.card("python", f"effect: read\nexamples: {examples}")
+    card = pack_files.card("python", f"effect: read\nexamples: {examples}")
     return revised(pack, {**pack.files, "cards/python.yaml": card}).entries["python"]
 
 

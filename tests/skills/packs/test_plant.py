@@ -15,7 +15,7 @@ import yaml
 
 from skillyard_protos.v1.skill_pb2 import EFFECT_READ, EFFECT_WRITE
 from skillyard_skills.pack import PLANT, load_pack
-from tests.skills.plant import SENTENCES, Plant, plant_pack
+from tests.skills.packs.plant import SENTENCES, Plant, plant_pack
 
 STORIES = yaml.safe_load(Path(__file__).with_name("plant_stories.yaml").read_bytes())
 LAST_WEEK, LAST_MONTH = "2026-03-09/2026-03-16", "2026-02-01/2026-03-01"

@@ -8,7 +8,7 @@ import pytest
 from skillyard_protos.status import Cause, Refusal
 from skillyard_protos.v1.skill_pb2 import Skill
 from skillyard_skills.access.rules import Situation
-from tests.skills import packs
+from tests.skills import pack_files
 from tests.skills.process import ExecutorProcess
 
 
@@ -24,12 +24,12 @@ def test_hours_leave_out_their_end_and_may_cross_midnight(span, inside, outside)
 def test_a_barred_call_runs_nothing(tmp_path):
     there = datetime.now(UTC) + timedelta(hours=14)
     hours = f"{there - timedelta(minutes=30):%H:%M}-{there + timedelta(minutes=30):%H:%M}"
-    files = packs.bench()
+    files = pack_files.bench()
     files["cards/read.yaml"] += f"\nroles: [fitter, boss]\nenvironments: [line]\nhours: [{hours}]"
     files["cards/write.yaml"] += "\nenvironments: [lab]"
     files["cards/irreversible.yaml"] += "\nstatus: disabled"
     options = ("--environment=line", "--time-zone=Etc/GMT-14")
-    with ExecutorProcess(packs.write(tmp_path / "pack", files), tmp_path, *options) as bench:
+    with ExecutorProcess(pack_files.write(tmp_path / "pack", files), tmp_path, *options) as bench:
         for call, skill, why in [
             (bench.typed, "read", "needs the role fitter or boss"),
             (bench.execute, "write", "runs only in lab"),

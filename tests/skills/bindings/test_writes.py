@@ -21,9 +21,10 @@ from skillyard_skills.executor.workers import THREADS
 from skillyard_skills.pack import load_pack
 from skillyard_skills.pack.bindings import McpServer
 from tests.processes import eventually
-from tests.skills import moody_mcp, packs
+from tests.skills import pack_files
+from tests.skills.bindings import moody_mcp
+from tests.skills.bindings.peers import Relay, drip, tcp_server
 from tests.skills.depot import PROTO, web_server
-from tests.skills.peers import Relay, drip, tcp_server
 from tests.skills.process import ExecutorProcess
 
 DONE, FAILED, UNKNOWN = pb.OUTCOME_DONE, pb.OUTCOME_FAILED, pb.OUTCOME_UNKNOWN
@@ -53,11 +54,11 @@ def write(folder, binding, policy):
     files = {
         "pack.yaml": json.dumps({"name": "depot", "bindings": {"find": binding, "ship": binding}}),
         "depot.proto": proto.replace("rpc Ship", "rpc Flow(Order) returns (Receipt); rpc Ship"),
-        "cards/find.yaml": packs.card("find", f"effect: read\n{rest}"),
-        "cards/ship.yaml": packs.card("ship", f"effect: write\n{rest}"),
-        "cards/flow.yaml": packs.card("flow", step),
+        "cards/find.yaml": pack_files.card("find", f"effect: read\n{rest}"),
+        "cards/ship.yaml": pack_files.card("ship", f"effect: write\n{rest}"),
+        "cards/flow.yaml": pack_files.card("flow", step),
     }
-    return packs.write(folder / "pack", files)
+    return pack_files.write(folder / "pack", files)
 
 
 @pytest.fixture

@@ -3,20 +3,20 @@ import pytest
 from skillyard_protos.values import from_struct
 from skillyard_skills.executor.executor import Executor
 from skillyard_skills.pack import PackError, load_pack
-from tests.skills import packs
+from tests.skills import pack_files
 
 CARD, MANIFEST, PROTO, CODE = "cards/set_target.yaml", "pack.yaml", "oven.proto", "handlers.py"
-FILES = packs.oven()
+FILES = pack_files.oven()
 NESTED = "message Ramp { RULE }\nmessage SetTargetRequest { Ramp ramp = 9;"
 
 
 def edited(folder, name, old, new):
     assert old in FILES[name]
-    return packs.write(folder, FILES | {name: FILES[name].replace(old, new, 1)})
+    return pack_files.write(folder, FILES | {name: FILES[name].replace(old, new, 1)})
 
 
 async def test_a_pack_of_one_skill_runs(tmp_path):
-    executor = Executor(load_pack(packs.write(tmp_path / "我的 pack", FILES)), tmp_path)
+    executor = Executor(load_pack(pack_files.write(tmp_path / "我的 pack", FILES)), tmp_path)
     call = ("set_target", {"oven": "O-1", "target": 120}, "li")
     assert from_struct((await executor.execute(*call)).result) == call[1]
     assert (tmp_path / "packs/oven/O-1").read_text() == "120.0"
@@ -29,7 +29,7 @@ async def test_a_pack_of_one_skill_runs(tmp_path):
 def test_cards_saved_on_windows_are_the_same_text(tmp_path, encoding):
     texts = {name: FILES[name] for name in (MANIFEST, CARD)}
     saved = {name: text.replace("\n", "\r\n").encode(encoding) for name, text in texts.items()}
-    assert load_pack(packs.write(tmp_path, FILES | saved)).files == texts
+    assert load_pack(pack_files.write(tmp_path, FILES | saved)).files == texts
 
 
 @pytest.mark.parametrize(
@@ -95,7 +95,7 @@ def test_a_fault_names_the_file_and_the_field(tmp_path, name, old, new, place):
 def test_missing_and_unreadable_files(tmp_path, files, message):
     files = {name: content for name, content in (FILES | files).items() if content is not None}
     with pytest.raises(PackError, match=message):
-        load_pack(packs.write(tmp_path, files))
+        load_pack(pack_files.write(tmp_path, files))
 
 
 @pytest.mark.parametrize(
@@ -116,13 +116,15 @@ def test_a_handler_that_cannot_be_called_is_found_at_the_start(tmp_path, name, o
 def test_files_as_editors_save_them(tmp_path):
     saved = {name: "\ufeff" + text.replace("\n", "\r\n") for name, text in FILES.items()}
     saved |= {"._oven.proto": b"\0\5", "cards/._set_target.yaml": b"\0\5", "cards/notes.txt": ""}
-    plain = load_pack(packs.write(tmp_path / "plain", FILES))
-    assert load_pack(packs.write(tmp_path / "saved", saved)).skills == plain.skills
+    plain = load_pack(pack_files.write(tmp_path / "plain", FILES))
+    assert load_pack(pack_files.write(tmp_path / "saved", saved)).skills == plain.skills
 
 
 def test_scalars_stay_as_written_and_blank_keys_are_left_out(tmp_path):
     manifest = FILES[MANIFEST].replace("O-1: [1号烘箱, oven 1]", "010: [no]\n    1.10:")
     card = FILES[CARD] + "mistakes:\ntests:\n  positive:\n"
-    (skill,) = load_pack(packs.write(tmp_path, FILES | {MANIFEST: manifest, CARD: card})).skills
+    (skill,) = load_pack(
+        pack_files.write(tmp_path, FILES | {MANIFEST: manifest, CARD: card})
+    ).skills
     choices = [(c.value.string_value, c.aliases) for c in skill.inputs[0].rules.choices]
     assert choices == [("010", ["no"]), ("1.10", [])]
