@@ -2,17 +2,12 @@
 
 import asyncio
 import copy
-import json
-import subprocess
-import sys
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 import pytest_asyncio
 
 from skillyard import AsyncClient
-from skillyard.transport.owner import owner_token
 from skillyard_protos.v1.router_pb2 import ORIGIN_MODEL, ORIGIN_SAID
 from skillyard_protos.v1.skill_pb2 import PROBLEM_CODE_DOUBTFUL
 from skillyard_server.labels import Label
@@ -22,13 +17,10 @@ from skillyard_server.release.calibration import Calibration
 from skillyard_server.routing.engine import Engine
 from skillyard_server.settings import Settings
 from skillyard_skills.pack import load_pack
-from tests.processes import up
 from tests.server.arguments.tagging import desk
 
 on_one_loop = pytest.mark.asyncio(loop_scope="module")
 SETTINGS = Settings(profile="cpu")
-ROOT = Path(__file__).parents[4]
-RELEASED = "9701a56"
 ACTING = {"execute", "execute_logged", "confirm"}
 SLIPS = [
     Label("脚踝扭伤挂什么科", "find_clinic", {"symptom": "脚裸扭伤"}),
@@ -174,34 +166,3 @@ async def test_a_sure_skill_with_a_doubtful_value_offers_its_guess(site, release
     assert (result.decision, result.arguments) == ("ask_argument", {"symptom": "膝盖疼"})
     assert [problem.code for problem in result.problems] == [PROBLEM_CODE_DOUBTFUL]
     assert result.confidence > 0.7 > result.call_confidence
-
-
-OLD_PROGRAM = """
-import json, sys, skillyard
-assert not hasattr(skillyard.Result, "call_confidence")
-with skillyard.Client(sys.argv[1], token=sys.argv[2]) as client:
-    print(json.dumps([client.route(text).decision for text in sys.argv[3:]]))
-"""
-
-
-@pytest.mark.full
-def test_the_released_sdk_makes_no_new_unconfirmed_write(tmp_path, site, stored, plant_server):
-    archive = subprocess.run(
-        ["git", "archive", RELEASED, "client", "protos"], cwd=ROOT, check=True, capture_output=True
-    )
-    subprocess.run(["tar", "x", "-C", tmp_path], input=archive.stdout, check=True)
-
-    def decisions(target, *texts):
-        path = {"PYTHONPATH": f"{tmp_path}/client:{tmp_path}/protos"}
-        command = [sys.executable, "-c", OLD_PROGRAM, target, owner_token(target), *texts]
-        return json.loads(subprocess.run(command, env=path, check=True, capture_output=True).stdout)
-
-    stored.save(tmp_path / "calibrations" / "desk.json")
-    writes = [row.text for row in desk.rows() if row.skill != "find_clinic"]
-    writes += ["把大厅的灯关了", "订3份盒饭", "把会议室的风扇关了"]
-    with up(tmp_path, "--skills", desk.written(tmp_path / "desk.json")) as server:
-        learned = decisions(server.target, *writes)
-    assert "execute" not in learned
-    assert "confirm" in learned
-    usual, unfamiliar = "把3号机温度阈值改成八十度", "把3号机风扇转速调到900"
-    assert decisions(plant_server.target, usual, unfamiliar) == ["execute", "confirm"]

@@ -37,7 +37,9 @@ FORMAT1 = Path(__file__).with_name("format1")
 PIN = 86420975
 
 
-@pytest.mark.parametrize("name", ["without_tokens", "with_tokens"])
+@pytest.mark.parametrize(
+    "name", [pytest.param("without_tokens", marks=pytest.mark.full), "with_tokens"]
+)
 def test_it_opens_whole(tmp_path, name):
     with tarfile.open(FORMAT1 / f"{name}.tar.xz") as archive:
         archive.extractall(tmp_path, filter="tar")
@@ -50,6 +52,7 @@ def test_it_opens_whole(tmp_path, name):
         assert "走了几个字" in kiln.call(GetCardRequest(skill="query_power")).text
         trace = kiln.call(GetTraceRequest(id=facts["trace"])).trace
         assert (trace.request.caller, trace.request.text) == ("wang", "把1号烘箱调到120度")
+        assert "set_target" in kiln.cli("traces", "replay", facts["trace"], "--release", 1)
         (row,) = kiln.call(ListFeedbackRequest(state="accepted")).feedback
         assert (row.text, row.skill) == ("2号烘箱费不费电", "query_power")
 
@@ -72,6 +75,9 @@ def test_it_opens_whole(tmp_path, name):
                 assert li(ListReleasesRequest()) == kiln.releases()
                 with pytest.raises(AccessError, match="revoked"):
                     zhao(ListReleasesRequest())
+
+        kiln.call(RollbackRequest(release=1))
+        assert "走了几个字" not in kiln.call(GetCardRequest(skill="query_power")).text
 
     with contextlib.closing(Site(Settings(data_dir=tmp_path), "kiln")) as site:
         assert (
