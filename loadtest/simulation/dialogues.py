@@ -70,7 +70,7 @@ def _dialogue(seed: int, folder: Path) -> Verdict:
     crashes: list[str] = []
     with contextlib.closing(VirtualLoop(chance, plant.lag)) as loop:
         loop.set_exception_handler(lambda _, context: crashes.append(_crash(context)))
-        servers = [Server(name, _editions().stable.pack, folder, network) for name in "AB"]
+        servers = [Server(name, _releases().stable.pack, folder, network) for name in "AB"]
         talk = loop.create_task(Chat(servers, network).talk())
         loop.run_forever()  # Until every delayed message has landed.
         talk.result()
@@ -90,14 +90,14 @@ def _crash(context: dict[str, Any]) -> str:
 
 
 @cache
-def _editions() -> LoadedReleases:
+def _releases() -> LoadedReleases:
     return LoadedReleases(load_pack(Path(__file__).with_name("pack")))
 
 
 @contextlib.contextmanager
 def _simulated(stores: dict[Path, Store]) -> Iterator[None]:
     """For speed, executors share the loaded handlers and the journal's connection pool."""
-    editions, opened = _editions(), Store.__init__
+    releases, opened = _releases(), Store.__init__
 
     def open_once(store: Store, path: Path, *args: Any, **options: Any) -> None:
         if path not in stores:
@@ -106,7 +106,7 @@ def _simulated(stores: dict[Path, Store]) -> Iterator[None]:
 
     with (
         mock.patch("time.monotonic", monotonic),
-        mock.patch.object(executor, "LoadedReleases", lambda *_: editions),
+        mock.patch.object(executor, "LoadedReleases", lambda *_: releases),
         mock.patch.object(Store, "__init__", open_once),
         mock.patch.object(logging.getLogger("skillyard.executor"), "disabled", True),
         mock.patch.object(logging.getLogger("skillyard"), "disabled", True),

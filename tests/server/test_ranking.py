@@ -19,7 +19,7 @@ from skillyard_server.release.builder import Builder
 from skillyard_server.release.preprocessor import exclusions_of, summary_of
 from skillyard_server.routing.engine import Engine
 from skillyard_server.settings import Settings
-from skillyard_skills.access.rules import Situation
+from skillyard_skills.access.rules import AccessContext
 from skillyard_skills.pack import PLANT, PackError, load_pack
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
@@ -151,8 +151,8 @@ async def test_with_every_skill_barred_a_sentence_is_declined(plain, edited):
 )
 async def test_hours(span, inside, outside):
     skill = Skill(access=Access(hours=[span]))
-    assert Situation([], "", inside).bars(skill) is None
-    assert span in Situation([], "", outside).bars(skill)
+    assert AccessContext([], "", inside).denial(skill) is None
+    assert span in AccessContext([], "", outside).denial(skill)
 
 
 @pytest.mark.parametrize("fields", [{"hours": ["25:00-26:00"]}, {"triggers": [{"none": ["a"]}]}])

@@ -36,7 +36,7 @@ class RegistryService(Service):
             digests={path: digest(text) for path, text in files.items()},
             known_digests={each for _, each in self.registry.versions()},
             folder_digests={p: each for p, each in state.folder.items() if p != CALIBRATION},
-            code_digests=folder.groundwork.digests if folder.groundwork else {},
+            code_digests=folder.code.digests if folder.code else {},
             other_files=other_files(folder, code=requester.principal.may(ADMIN))
             if request.whole
             else {},

@@ -67,8 +67,8 @@ async def start_deployment(
     if rows and rows == joined.state.folder.get(CALIBRATION) and joined.snapshot.calibration:
         labels = ()
     pack, stored = joined.pack, None if labels else joined.snapshot.calibration
-    orders = initial_releases(pack, joined.state.code)
-    async with executor_process(settings, orders, public=True) as executor:
+    releases = initial_releases(pack, joined.state.code)
+    async with executor_process(settings, releases, public=True) as executor:
         before = await _with_the_old_models(site, joined, settings, progress)
         async with start_engine(
             pack,

@@ -11,7 +11,7 @@ from collections.abc import Callable
 
 from skillyard_protos.v1.trace_pb2 import Trace
 
-_GLANCE_SECONDS = 0.02
+_POLL_SECONDS = 0.02
 
 
 class Pipes:
@@ -21,25 +21,25 @@ class Pipes:
         assert process.stdin and process.stdout
         self.process, self._input, self._output = process, process.stdin, process.stdout
         self._called, self._running = called, dict[str, Trace]()
-        self._orders, self._tokens = asyncio.Queue[str](), asyncio.Queue[str]()
+        self._releases, self._tokens = asyncio.Queue[str](), asyncio.Queue[str]()
         self._writing, self._unread = asyncio.Lock(), bytearray()
         os.set_blocking(self._output.fileno(), False)
         asyncio.get_running_loop().add_reader(self._output.fileno(), self._read)
 
-    async def send_orders(self, line: str) -> str:
+    async def send_releases(self, line: str) -> str:
         """Returns the answer, which is empty if it has ended."""
-        return await self._exchange(line, self._orders)
+        return await self._exchange(line, self._releases)
 
     async def send_tokens(self, keyring: str) -> str:
-        """Like `send_orders`, and not held up by those."""
+        """Like `send_releases`, and not held up by those."""
         return await self._exchange(f"tokens {keyring}", self._tokens)
 
     def stop(self, seconds: float) -> None:
-        """By a signal first: closing its input would wait for an order that it is not reading."""
+        """By a signal first: closing its input would wait for a line that it is not reading."""
         self.process.terminate()
         end = time.monotonic() + seconds
         while self.process.poll() is None and time.monotonic() < end:
-            select.select([] if self._output.closed else [self._output], [], [], _GLANCE_SECONDS)
+            select.select([] if self._output.closed else [self._output], [], [], _POLL_SECONDS)
             self._read()
         self.process.kill()
         self.process.wait()
@@ -76,7 +76,7 @@ class Pipes:
     def _take(self, line: str) -> None:
         word, _, rest = line.partition(" ")
         if word not in ("began", "ended"):
-            (self._tokens if word == "tokens" else self._orders).put_nowait(line)
+            (self._tokens if word == "tokens" else self._releases).put_nowait(line)
             return
         number, _, text = rest.partition(" ")
         self._running[number] = Trace.FromString(base64.b64decode(text))
@@ -87,7 +87,7 @@ class Pipes:
         if not self._output.closed:
             asyncio.get_running_loop().remove_reader(self._output.fileno())
             self._output.close()
-            for answers in (self._orders, self._tokens):
+            for answers in (self._releases, self._tokens):
                 answers.put_nowait("")
             for trace in self._running.values():
                 self._called(trace)

@@ -27,7 +27,7 @@ log = logging.getLogger("skillyard")
 _WATCH_SECONDS = 1.0
 _MISSED_CHECKS = 10  # Counted and not timed, so that a pause of our own is not held against it.
 _STOP_SECONDS = 8.0  # It gives its calls five.
-_OBEY_SECONDS = 120.0
+_ANSWER_SECONDS = 120.0
 _EARLY_CALLS = 100
 
 
@@ -37,21 +37,20 @@ class ExecutorError(UnavailableError):
 
 def initial_releases(pack: Pack, code: int = 0) -> ReleaseSet:
     """For the time before a release has been built, and so has an id."""
-    wording = ReleaseFiles(files=dict(pack.files), code=code)
-    return ReleaseSet(releases={"": wording}, in_force=[""])
+    return ReleaseSet(releases={"": ReleaseFiles(files=dict(pack.files), code=code)}, in_force=[""])
 
 
 @contextlib.asynccontextmanager
 async def executor_process(
-    settings: Settings, orders: ReleaseSet, *, public: bool = False
+    settings: Settings, releases: ReleaseSet, *, public: bool = False
 ) -> AsyncIterator["ExecutorProcess"]:
     """We reach it through a socket that no other user can open.
 
-    Only a `public` one has a port as well, and it refuses every call until `admit`.
+    Only a `public` one has a port as well, and it refuses every call until `set_keyring`.
     """
     async with contextlib.AsyncExitStack() as stack:
         folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="skillyard-"))
-        child = ExecutorProcess(settings, orders, Path(folder, "executor"), public)
+        child = ExecutorProcess(settings, releases, Path(folder, "executor"), public)
         stack.callback(child.stop)
         stack.push_async_callback(child.close)
         await child.start()
@@ -60,44 +59,47 @@ async def executor_process(
 
 
 class ExecutorProcess(GrpcBackend):
-    def __init__(self, settings: Settings, orders: ReleaseSet, socket: Path, public: bool) -> None:
+    def __init__(
+        self, settings: Settings, releases: ReleaseSet, socket: Path, public: bool
+    ) -> None:
         self._secret = secrets.token_urlsafe(32)  # For the server's own questions.
         super().__init__(f"unix:{socket}", token=self._secret)
         self._peer = "the executor"
         self.address = ""
         """Where it serves the typed RPCs. A restart keeps it."""
-        self._settings, self._orders, self._socket = settings, orders, socket
+        self._settings, self._releases, self._socket = settings, releases, socket
         self._port = settings.executor_port if public else -1
         self._early = deque[Trace](maxlen=_EARLY_CALLS)
         self._called: Callable[[Trace], None] = self._early.append
         self._keyring: Keyring | None = None
         self._pipes: Pipes | None = None
         self._keeping: asyncio.Task[None] | None = None
-        self._talking, self._admitting = asyncio.Lock(), asyncio.Lock()
+        self._sending_releases, self._sending_tokens = asyncio.Lock(), asyncio.Lock()
 
     async def start(self) -> None:
         pipes = self._pipes = Pipes(self._spawn(), lambda trace: self._called(trace))
         # A replaced release may no longer fit the folder, and must not hold it up.
-        kept = {release: self._orders.releases[release] for release in self._orders.in_force}
-        orders = self._orders.model_copy(update={"releases": kept})
-        word, rest = await _answer(pipes, pipes.send_orders(orders.model_dump_json()))
+        kept = {release: self._releases.releases[release] for release in self._releases.in_force}
+        releases = self._releases.model_copy(update={"releases": kept})
+        word, rest = await _answer(pipes, pipes.send_releases(releases.model_dump_json()))
         if word != "listening":
             raise ExecutorError(f"the executor did not start: {rest or 'it ended at once'}")
         if self._port >= 0:
             self.address, self._port = rest, int(rest.rpartition(":")[2])
-        await self._pass_tokens_on()
+        await self._send_tokens()
 
-    async def obey(self, orders: ReleaseSet) -> None:
-        """Returns once the executor has taken the orders up."""
-        await asyncio.shield(self._obey(orders))  # An unread answer would pass for the next one.
+    async def load_releases(self, releases: ReleaseSet) -> None:
+        """Returns once the executor runs these releases."""
+        # An unread answer would pass for the next one.
+        await asyncio.shield(self._load_releases(releases))
 
-    async def admit(self, keyring: Keyring) -> None:
-        """Returns once the executor accepts no other token, however busy it is with orders."""
+    async def set_keyring(self, keyring: Keyring) -> None:
+        """Returns once the executor accepts no other token, even while it is loading releases."""
         own = {hashed(self._secret): Principal("(server)", (EDITOR,))}
         self._keyring = (
             keyring if keyring.principals is None else Keyring({**keyring.principals, **own})
         )
-        await asyncio.shield(self._pass_tokens_on())
+        await asyncio.shield(self._send_tokens())
 
     def report_calls_to(self, called: Callable[[Trace], None]) -> None:
         self._called = called
@@ -118,7 +120,7 @@ class ExecutorProcess(GrpcBackend):
         while True:
             assert self._pipes
             await self._watch(process := self._pipes.process)
-            async with self._talking:
+            async with self._sending_releases:
                 status = process.returncode
                 log.warning("the executor ended with status %s; starting it again", status)
                 self._pipes.stop(_STOP_SECONDS)
@@ -142,21 +144,21 @@ class ExecutorProcess(GrpcBackend):
                     log.warning("the executor has stopped answering; ending it")
                     process.kill()
 
-    async def _obey(self, orders: ReleaseSet) -> None:
-        async with self._talking:
+    async def _load_releases(self, releases: ReleaseSet) -> None:
+        async with self._sending_releases:
             pipes = self._pipes
             assert pipes
-            earlier, self._orders = self._orders, orders  # What a restart begins with.
-            word, rest = await _answer(pipes, pipes.send_orders(orders.model_dump_json()))
+            earlier, self._releases = self._releases, releases  # What a restart begins with.
+            word, rest = await _answer(pipes, pipes.send_releases(releases.model_dump_json()))
             if word == "error":
-                self._orders = earlier
+                self._releases = earlier
                 raise InvalidRequestError(f"the executor cannot load it: {rest}")
         if word != "ok":
             raise UnavailableError("the executor is not running; it is being started again")
 
-    async def _pass_tokens_on(self) -> None:
-        """One that has ended admits nobody, and is told when it starts again."""
-        async with self._admitting:
+    async def _send_tokens(self) -> None:
+        """One that has ended accepts no token, and is told when it starts again."""
+        async with self._sending_tokens:
             if self._keyring and (pipes := self._pipes):
                 await _answer(pipes, pipes.send_tokens(KEYRING.dump_json(self._keyring).decode()))
 
@@ -168,7 +170,7 @@ class ExecutorProcess(GrpcBackend):
         command += [f"--port={self._port}", f"--socket={self._socket}"]
         command += [f"--host={settings.host if settings.executor_port else LOOPBACK}"]
         command += [f"--confirmation-seconds={settings.confirmation_seconds}"]
-        command += [f"--environment={settings.environment}", "--await-orders"]
+        command += [f"--environment={settings.environment}", "--await-releases"]
         command += [f"--time-zone={settings.time_zone}"] if settings.time_zone else []
         command += ["--report-calls"] if settings.traces else []
         if tls := settings.server_tls:
@@ -184,7 +186,7 @@ class ExecutorProcess(GrpcBackend):
 
 async def _answer(pipes: Pipes, exchange: Awaitable[str]) -> tuple[str, str]:
     try:
-        async with asyncio.timeout(_OBEY_SECONDS):  # No new task: a first line must stay first.
+        async with asyncio.timeout(_ANSWER_SECONDS):  # No new task: a first line must stay first.
             word, _, rest = (await exchange).partition(" ")
     except TimeoutError:
         pipes.process.kill()

@@ -12,8 +12,9 @@ from pathlib import Path
 from skillyard.errors import error_for
 from skillyard.transport.owner import announcing
 from skillyard_protos.status import Cause, Refusal
-from skillyard_skills.access.owner import OWNER_FILE, stored_owner_token
 from skillyard_skills.access.tokens import OWNER, Principal, hashed, new_token
+from skillyard_skills.storage.owner_token import stored_owner_token
+from skillyard_skills.storage.private_files import OWNER_FILE
 
 log = logging.getLogger("skillyard")
 

@@ -77,8 +77,8 @@ async def freshness(deployment: Deployment) -> AsyncIterator[Fault]:
         yield Fault("broken_folder", dict(error=error))
     else:
         files = [c.path for c in changes_since(state.folder, folder.files) if c.path != CALIBRATION]
-        if loaded.groundwork and folder.groundwork:
-            old, new = loaded.groundwork.digests, folder.groundwork.digests
+        if loaded.code and folder.code:
+            old, new = loaded.code.digests, folder.code.digests
             files += sorted(path for path in {*old, *new} if old.get(path) != new.get(path))
         if files:
             listed = ", ".join(files[:_NAMED]) + ", …" * (len(files) > _NAMED)

@@ -16,7 +16,7 @@ from skillyard_server.feedback.store import PENDING, FeedbackStore
 from skillyard_server.registry.deployment import Deployment
 from skillyard_server.registry.tokens import Tokens
 from skillyard_server.traces.store import TraceStore, is_routed
-from skillyard_skills.access.rules import Situation
+from skillyard_skills.access.rules import AccessContext
 
 _RELEASES_BACK = 3
 _TRACES, _ENOUGH_TRACES, _ENOUGH_FOR_UNUSED = 1000, 20, 500
@@ -59,9 +59,9 @@ async def reach(deployment: Deployment, outcomes: Sequence[Outcome]) -> AsyncIte
     named = {role for skill in pack.restricted for role in skill.access.roles}
     held = {role for each in issued if not each.HasField("revoke_time") for role in each.roles}
     roles = held if issued else named  # With no tokens, the owner acts for everyone.
-    anyone = Situation(roles, deployment.settings.environment, None)
+    anyone = AccessContext(roles, deployment.settings.environment, None)
     for skill in sorted(barred := pack.barred(anyone)):
-        reason = next(filter(None, map(anyone.bars, pack.parts(skill))))
+        reason = next(filter(None, map(anyone.denial, pack.parts(skill))))
         yield Fault("out_of_reach", dict(skill=skill, reason=reason), advice=True)
 
     tested = {o.case.skill for o in outcomes if o.case.is_task}

@@ -129,7 +129,7 @@ class Deployment:
                 issued = await asyncio.to_thread(Tokens(self.registry).principals)
                 self.keyring = Keyring({**issued, **self.unlisted})
                 if self._executor:
-                    await self._executor.admit(self.keyring)
+                    await self._executor.set_keyring(self.keyring)
                 self._tokens_revision = revision
 
     async def sync(self, folder: Pack | None = None) -> None:
@@ -213,12 +213,12 @@ class Deployment:
 
     async def _tell(self, in_force: "list[Release]", *staged: "Release") -> None:
         if self._executor:
-            wordings = {
+            files = {
                 release.id: ReleaseFiles(files=dict(release.pack.files), code=release.code)
                 for release in (*self.engine.live.served, *in_force, *staged)
             }
             ids = [release.id for release in in_force]
-            await self._executor.obey(ReleaseSet(releases=wordings, in_force=ids))
+            await self._executor.load_releases(ReleaseSet(releases=files, in_force=ids))
 
 
 def completed(registry: Registry, number: int, snapshot: Snapshot, fitted: Fitted) -> bool:

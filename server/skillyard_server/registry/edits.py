@@ -47,10 +47,10 @@ def merged(files: Files, changes: Iterable[FileChange]) -> tuple[Files, list[str
 
 
 def check_paths(changes: Iterable[FileChange], pack: Pack) -> None:
-    allowed = _FOLDER_PATH if pack.groundwork else _TOOL_PATH
+    allowed = _FOLDER_PATH if pack.code else _TOOL_PATH
     for change in changes:
         if not allowed.fullmatch(change.path):
-            kinds = "pack.yaml and cards/*.yaml" if pack.groundwork else "tools/*.json"
+            kinds = "pack.yaml and cards/*.yaml" if pack.code else "tools/*.json"
             raise InvalidRequestError(f"{change.path!r} cannot be published; only {kinds} can")
 
 
@@ -60,7 +60,7 @@ def with_status(pack: Pack, skill: str, *, disabled: bool, earlier: Iterable[str
     Enabling brings back, to the letter, the one of its `earlier` texts that was disabled.
     """
     text = pack.files[pack.entries[skill].file]
-    if pack.groundwork:
+    if pack.code:
         off = partial(with_field, name="status", source="status: disabled")
         if disabled:
             return off(text)

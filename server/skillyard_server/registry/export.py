@@ -14,7 +14,7 @@ _MAX_BYTES = 64 << 20
 
 def exported(files: Files, folder: Pack) -> Files:
     """With the bindings that are in force, should the folder's have changed since."""
-    if not folder.groundwork:
+    if not folder.code:
         return files
     own, present = fields_of(files[MANIFEST]), fields_of(folder.files[MANIFEST])
     if own.get("bindings") == present.get("bindings"):

@@ -43,7 +43,7 @@ class Joined:
         old, new = self.stable.pack_files, self.pack.files
         # Where an error names no edited file, the likeliest to mend it comes first.
         edited = sorted(differing(old, new), key=lambda path: (path != MANIFEST, path in old))
-        held = [path for path in edited if self.pack.groundwork or path in new]
+        held = [path for path in edited if self.pack.code or path in new]
         while held:
             files = {path: text for path, text in new.items() if path not in held}
             try:
@@ -122,13 +122,13 @@ def _unread(digests: Mapping[str, str], state: State, paths: Iterable[str]) -> d
 
 def _unbound(stable: Files, published: Pack, edited: Pack) -> set[str]:
     """The files of the cards whose bindings have left the folder, and of those with their RPCs."""
-    if not edited.groundwork:
+    if not edited.code:
         return set()
     try:
         bound = Manifest.parse(stable[MANIFEST], Path(MANIFEST)).bindings
     except PackError:  # It is past a limit that was set after it was stored.
         return set()
-    left = bound.keys() - edited.groundwork.bindings.keys()
+    left = bound.keys() - edited.code.bindings.keys()
     methods = {entry.skill.method for skill, entry in published.entries.items() if skill in left}
     entries = (*published.entries.values(), *edited.entries.values())
     return {entry.file for entry in entries if entry.skill.method in methods}

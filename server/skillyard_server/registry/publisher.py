@@ -268,12 +268,12 @@ def _merged(files: Files, changes: Sequence[pb.FileChange]) -> Files:
 
 
 def _check_manifest(files: Files, folder: Pack) -> None:
-    assert folder.groundwork
+    assert folder.code
     try:
         manifest = Manifest.parse(files.get(MANIFEST, ""), Path(MANIFEST))
     except PackError as error:
         raise InvalidRequestError(str(error)) from error
-    if (manifest.name, manifest.bindings) != (folder.name, folder.groundwork.bindings):
+    if (manifest.name, manifest.bindings) != (folder.name, folder.code.bindings):
         raise InvalidRequestError(
             "pack.yaml: the name and the bindings come from the server's own folder; change them "
             "there, and publish with --reload"

@@ -32,13 +32,13 @@ def restricted_as(pack: Pack, other: Pack) -> Pack:
         entry = pack.entries[skill]
         text = off.get(skill, files[entry.file])
         for name, value in _stricter(entry.skill, other.entries[skill].skill):
-            if pack.groundwork:
+            if pack.code:
                 text = with_field(text, name, f"{name}: {json.dumps(value, ensure_ascii=False)}")
             else:
                 tool = json.loads(text)
                 tool.get("function", {}).pop(name, None)
                 text = tool_text(tool | {name: value})
-        if not pack.groundwork:  # A folder's contracts say what is secret, and are never held back.
+        if not pack.code:  # A folder's contracts say what is secret, and are never held back.
             tool = json.loads(text)
             marked = _with_secrets(tool, json.loads(other.files[other.entries[skill].file]))
             text = text if marked == tool else tool_text(marked)

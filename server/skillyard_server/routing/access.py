@@ -6,7 +6,7 @@ from datetime import time
 from typing import TYPE_CHECKING
 
 from skillyard.errors import NotFoundError
-from skillyard_skills.access.rules import Situation
+from skillyard_skills.access.rules import AccessContext
 from skillyard_skills.access.tokens import Principal
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ class SkillAccess:
         known, barred = self._latest.get(now is None, (None, set()))
         if key != known:
             held = self.requester.principal.roles_for(roles)
-            barred = release.pack.barred(Situation(held, self._environment, now))
+            barred = release.pack.barred(AccessContext(held, self._environment, now))
             self._latest[now is None] = key, barred
         return barred
 

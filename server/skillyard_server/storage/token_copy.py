@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from skillyard_server.storage.database import Database
-from skillyard_skills.storage.private_files import drafted, locked
+from skillyard_skills.storage.private_files import atomic_write, locked
 
 TOKEN_COPY = "tokens.json"
 
@@ -26,7 +26,7 @@ def copy_tokens(database: Database, folder: Path) -> None:
         rows = token_rows(database)
         if rows != copied_tokens(folder):
             path.unlink(missing_ok=True)
-            with drafted(path) as draft:
+            with atomic_write(path) as draft:
                 draft.write_text(json.dumps(rows))
 
 

@@ -8,13 +8,13 @@ from skillyard_protos.v1.skill_pb2 import Skill
 
 
 @dataclass(frozen=True)
-class Situation:
+class AccessContext:
     roles: Collection[str]
     environment: str
     time_of_day: time | None
     """None leaves hours out, as for a list that is kept."""
 
-    def bars(self, skill: Skill) -> str | None:
+    def denial(self, skill: Skill) -> str | None:
         """Why the skill may not be used, if it may not."""
         access = skill.access
         if access.disabled:

@@ -5,7 +5,7 @@ proto3 JSON leaves out zeros. Other JSON leaves out what it does not know, and a
 
 - zero, if the answer is in proto3's form and shows it, by writing a short integer as a string (any
   JSON may quote a long one), and the call did not give that field another value;
-- untold, after a write whose answer is plainly not some other message;
+- unreported, after a write whose answer is plainly not some other message;
 - and otherwise a breach of the contract.
 """
 
@@ -19,7 +19,7 @@ from google.protobuf.message import Message
 
 from skillyard_protos.v1 import skill_pb2 as pb
 from skillyard_protos.values import EXACT_INTEGERS
-from skillyard_skills.bindings.messages import UNTOLD, stated_values
+from skillyard_skills.bindings.messages import UNREPORTED, stated_values
 from skillyard_skills.pack import Entry
 from skillyard_skills.pack.contract import (
     is_map,
@@ -50,28 +50,28 @@ def from_json(
     string, nor one of the binding's `constants` shows what the message is. With `done`, the
     binding has proof of its own.
     """
-    output, reading = entry.rpc.output_type, _Reading(entry, is_json=True)
-    reading.proto3_form = isinstance(body, dict)
+    output, parser = entry.rpc.output_type, _AnswerParser(entry, is_json=True)
+    parser.proto3_form = isinstance(body, dict)
     fields = body if isinstance(body, dict) else {}
     named = {name: value for name, value in picked.items() if name in output.fields_by_name}
-    values = reading.message(output, fields | named)
+    values = parser.message(output, fields | named)
     proof = (value for name, value in values.items() if name not in {*arguments, *constants})
-    if reading.proto3_form and reading.quotes_integers and not reading.lacks_any(arguments):
-        reading.fill_with_zeros()
-    elif done or reading.proto3_form or any(v and not isinstance(v, str) for v in proof):
-        reading.leave_untold()
+    if parser.proto3_form and parser.quotes_integers and not parser.lacks_any(arguments):
+        parser.fill_with_zeros()
+    elif done or parser.proto3_form or any(v and not isinstance(v, str) for v in proof):
+        parser.leave_unreported()
     return values
 
 
 def from_message(entry: Entry, response: Message) -> dict[str, Any]:
     """On protobuf's own wire, a field without presence that is not sent is zero."""
-    reading = _Reading(entry, is_json=False)
-    values = reading.message(entry.rpc.output_type, stated_values(response))
-    reading.leave_untold()
+    parser = _AnswerParser(entry, is_json=False)
+    values = parser.message(entry.rpc.output_type, stated_values(response))
+    parser.leave_unreported()
     return values
 
 
-class _Reading:
+class _AnswerParser:
     """Keeps the fields that the contract names, in the one spelling that its checks know."""
 
     def __init__(self, entry: Entry, *, is_json: bool) -> None:
@@ -93,11 +93,11 @@ class _Reading:
             if field.enum_type and not field.is_repeated:
                 values[field.name] = field.enum_type.values[0].name
 
-    def leave_untold(self) -> None:
+    def leave_unreported(self) -> None:
         """A write is done without its values. A read has nothing else to give."""
         if self._writes and self._gaps:
             for values, field in (*self._gaps, *self._blanks):
-                values[field.name] = UNTOLD
+                values[field.name] = UNREPORTED
 
     def message(self, descriptor: Descriptor, stated: Mapping[str, Any]) -> dict[str, Any]:
         values: dict[str, Any] = {}
@@ -127,7 +127,7 @@ class _Reading:
             }
         if field.is_repeated and isinstance(value, list):
             items = [self._value(field, each) for each in value]
-            return UNTOLD if UNTOLD in items else items
+            return UNREPORTED if UNREPORTED in items else items
         return self._value(field, value)
 
     def _value(self, field: Any, value: Any) -> Any:
@@ -149,5 +149,5 @@ class _Reading:
             integer = type_of(field) == pb.VALUE_TYPE_INTEGER
             self.quotes_integers |= integer and abs(value) < EXACT_INTEGERS
         # A result has no place for NaN or an infinity.
-        untold = self._writes and isinstance(value, float) and not math.isfinite(value)
-        return UNTOLD if untold else value
+        unreported = self._writes and isinstance(value, float) and not math.isfinite(value)
+        return UNREPORTED if unreported else value

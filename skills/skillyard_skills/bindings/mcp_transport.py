@@ -15,11 +15,11 @@ from mcp import Client, StdioServerParameters
 from mcp.client import MCPMessage, SendNext
 from mcp.client.streamable_http import streamable_http_client
 
-from skillyard_skills.bindings import tether
+from skillyard_skills.bindings import watchdog
 from skillyard_skills.pack.bindings import McpServer
 from skillyard_skills.pack.placeholders import with_variables
 
-_FAREWELL_SECONDS = 2.0
+_CLOSE_SECONDS = 2.0
 
 
 @contextlib.asynccontextmanager
@@ -52,7 +52,7 @@ def _program(server: McpServer) -> StdioServerParameters:
     located = str(Path(server.cwd or "", command).absolute()) if os.sep in command else command
     if not shutil.which(located, path=server.env.get("PATH")):
         raise FileNotFoundError(f"there is no program {command}")
-    arguments = ["-I", "-S", tether.__file__, str(os.getpid()), command, *server.args]
+    arguments = ["-I", "-S", watchdog.__file__, str(os.getpid()), command, *server.args]
     return StdioServerParameters(
         command=sys.executable, args=arguments, env=server.env, cwd=server.cwd
     )
@@ -69,7 +69,7 @@ class _HttpClient(httpx2.AsyncClient):
     async def send(self, request: httpx2.Request, **options: Any) -> httpx2.Response:
         if request.method == "DELETE":
             options["stream"] = False
-            async with asyncio.timeout(_FAREWELL_SECONDS):
+            async with asyncio.timeout(_CLOSE_SECONDS):
                 return await super().send(request, **options)
         posts = request.method == "POST"
         calls = posts and json.loads(await request.aread()).get("method") == "tools/call"

@@ -33,7 +33,7 @@ from skillyard_skills.pack.validation import defaults, problem, problems_with, s
 _JSON = ("google.protobuf.Value", "google.protobuf.Struct", "google.protobuf.ListValue")
 MAX_VALUES = 10_000
 """In a call's arguments, at any depth."""
-UNTOLD = object()
+UNREPORTED = object()
 """In a response, a value that the system did not give. The result then lacks the field."""
 
 
@@ -63,11 +63,11 @@ def to_result(
     fields = {} if returned is None else returned
     if not isinstance(fields, Mapping):
         raise TypeError(f"expected a dict, got {type(fields).__name__}")
-    values = _checked(descriptor, outputs, _told(fields, fields))
+    values = _checked(descriptor, outputs, _reported(fields, fields))
     message = _message(descriptor, outputs, values)
     if gaps := sorted(set(left_out(descriptor, {**defaults(outputs), **fields}))):
         raise ValueError(f"no value for {', '.join(gaps)}")
-    return dict(_told(as_sent(_all_values(message), values), fields))
+    return dict(_reported(as_sent(_all_values(message), values), fields))
 
 
 def as_sent(held: Any, sent: Any) -> Any:
@@ -110,21 +110,23 @@ def left_out(descriptor: Descriptor, values: Mapping[str, Any]) -> Iterator[str]
         if value is None:
             if field.is_repeated or needs_presence(field):
                 yield field.name
-        elif (inner := field.message_type) and not (is_well_known(inner) or value is UNTOLD):
+        elif (inner := field.message_type) and not (is_well_known(inner) or value is UNREPORTED):
             if is_map(field):
                 value = [{"key": key, "value": item} for key, item in value.items()]
             for item in value if field.is_repeated else [value]:
                 yield from (f"{field.name}.{name}" for name in left_out(inner, item))
 
 
-def _told(values: Any, marked: Any) -> Any:
-    """`values`, less each field that is UNTOLD in `marked`."""
+def _reported(values: Any, marked: Any) -> Any:
+    """`values`, less each field that is UNREPORTED in `marked`."""
     if isinstance(values, Mapping) and isinstance(marked, Mapping):
         return {
-            k: _told(v, marked.get(k)) for k, v in values.items() if marked.get(k) is not UNTOLD
+            k: _reported(v, marked.get(k))
+            for k, v in values.items()
+            if marked.get(k) is not UNREPORTED
         }
     if isinstance(values, list) and isinstance(marked, list) and len(values) == len(marked):
-        return [*map(_told, values, marked)]
+        return [*map(_reported, values, marked)]
     return values
 
 
@@ -189,12 +191,12 @@ def _stated(field: Any, value: Any) -> Any:
 
 def _respelled(field: Any, value: Any) -> Any:
     """Nested values in the one spelling that the checks know. Protobuf reads several."""
-    holder = GetMessageClass(field.containing_type)()
+    parent = GetMessageClass(field.containing_type)()
     try:
-        json_format.ParseDict({field.name: with_digits(value)}, holder)
+        json_format.ParseDict({field.name: with_digits(value)}, parent)
     except json_format.ParseError:
         return value
-    return as_sent(_stated(field, getattr(holder, field.name)), value)
+    return as_sent(_stated(field, getattr(parent, field.name)), value)
 
 
 def _all_values(message: Message) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 It prints one line, `listening HOST:PORT` or `error MESSAGE`, and serves until its standard input
 closes. The pipe closes however the parent ends, so the executor never outlives it. Each line of
 input is `ReleaseSet`, which is answered with `ok` or `error MESSAGE`, or `tokens KEYRING`, which is
-answered with `tokens` even while orders are being loaded. With `--report-calls` it prints
+answered with `tokens` even while releases are being loaded. With `--report-calls` it prints
 `began|ended NUMBER TRACE` about each call.
 """
 
@@ -24,7 +24,6 @@ import uvloop
 
 from skillyard_protos.status import Cause
 from skillyard_protos.v1.trace_pb2 import Trace
-from skillyard_skills.access.owner import stored_owner_token
 from skillyard_skills.access.refusal import RefusedError
 from skillyard_skills.access.tokens import OWNER, Keyring, Principal, hashed
 from skillyard_skills.executor.control import KEYRING, ReleaseSet
@@ -34,6 +33,7 @@ from skillyard_skills.executor.serving import LOOPBACK, Listener, ListenError, S
 from skillyard_skills.executor.tracing import log_call
 from skillyard_skills.journal.opening import JournalError
 from skillyard_skills.pack import PackError, load_pack
+from skillyard_skills.storage.owner_token import stored_owner_token
 from skillyard_skills.storage.private_files import make_output_private
 
 _GRACE_SECONDS = 5.0
@@ -51,12 +51,12 @@ async def _run(options: argparse.Namespace, parent: TextIO) -> int:
         tls = ServerTls(*options.tls) if options.tls else None
         port = None if options.port < 0 else options.port
         listener = Listener(port, options.host, tls, options.socket)
-        orders = files = None
-        if options.await_orders:
+        wanted = files = None
+        if options.await_releases:
             if not (line := sys.stdin.buffer.readline()):
                 return 1
-            orders = ReleaseSet.model_validate_json(line)
-            files = orders.releases[orders.in_force[0]].files
+            wanted = ReleaseSet.model_validate_json(line)
+            files = wanted.releases[wanted.in_force[0]].files
         executor = Executor(
             load_pack(options.pack, files),
             options.data_dir,
@@ -66,8 +66,8 @@ async def _run(options: argparse.Namespace, parent: TextIO) -> int:
             database=os.environ.pop("SKILLYARD_DATABASE", None),  # It may hold a password.
             journal_key=os.environ.pop("SKILLYARD_JOURNAL_KEY", ""),
         )
-        if orders:
-            executor.obey(orders)
+        if wanted:
+            executor.releases.load(wanted)
             if port is not None:
                 executor.keyring = _NoTokensYet()
         else:
@@ -82,8 +82,8 @@ async def _run(options: argparse.Namespace, parent: TextIO) -> int:
     stop, loop = asyncio.Event(), asyncio.get_running_loop()
     for number in (signal.SIGINT, signal.SIGTERM):
         loop.add_signal_handler(number, stop.set)
-    obeying = asyncio.create_task(_obey(executor, listener, parent))
-    obeying.add_done_callback(lambda _: stop.set())
+    following = asyncio.create_task(_follow_server(executor, listener, parent))
+    following.add_done_callback(lambda _: stop.set())
     print("listening", listener.address, file=parent, flush=True)
     await stop.wait()
     # A call that outlasts the grace is cut off, and its outcome stays "unknown" in the journal.
@@ -94,12 +94,12 @@ async def _run(options: argparse.Namespace, parent: TextIO) -> int:
     return 0
 
 
-async def _obey(executor: Executor, listener: Listener, parent: TextIO) -> None:
-    """The server sends no further orders until the last have been answered."""
+async def _follow_server(executor: Executor, listener: Listener, parent: TextIO) -> None:
+    """The server sends no further releases until the last have been answered."""
 
-    async def load(orders: ReleaseSet) -> None:
+    async def load(wanted: ReleaseSet) -> None:
         try:
-            await asyncio.to_thread(executor.obey, orders)
+            await asyncio.to_thread(executor.releases.load, wanted)
         except PackError as error:
             _report(error, parent)
         else:
@@ -140,7 +140,7 @@ async def _main() -> None:
     parser.add_argument("--host", default=LOOPBACK)
     parser.add_argument("--tls", type=Path, nargs="+", help="certificate, key and clients' CA")
     parser.add_argument("--socket", type=Path, help="in a folder of its own, removed at the end")
-    parser.add_argument("--await-orders", action="store_true", help="before it serves anyone")
+    parser.add_argument("--await-releases", action="store_true", help="before it serves anyone")
     parser.add_argument("--report-calls", action="store_true")
     parser.add_argument("--confirmation-seconds", type=float, default=CONFIRMATION_SECONDS)
     parser.add_argument("--environment", default="")
@@ -151,7 +151,7 @@ async def _main() -> None:
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
     sys.stdout = sys.stderr
     options = parser.parse_args()
-    if not options.await_orders:  # Started by hand, so the log is its own.
+    if not options.await_releases:  # Started by hand, so the log is its own.
         make_output_private()
     try:
         status = await _run(options, parent)

@@ -10,32 +10,32 @@ from skillyard_protos.status import Cause
 from skillyard_protos.templates import budget
 from skillyard_protos.v1.skill_pb2 import EFFECT_READ, EFFECT_WRITE, ArgumentProblem, Skill
 from skillyard_skills.access.refusal import RefusedError
-from skillyard_skills.access.rules import Situation
+from skillyard_skills.access.rules import AccessContext
 from skillyard_skills.bindings.messages import to_arguments, to_tool_arguments
 from skillyard_skills.executor.releases import LoadedRelease
 from skillyard_skills.pack import Entry, Pack
+from skillyard_skills.pack.expression_checks import by_name
 from skillyard_skills.pack.expressions import ExpressionError, evaluate, names_in
 from skillyard_skills.pack.schema import CallRule
 from skillyard_skills.pack.validation import check, defaults, summary
-from skillyard_skills.pack.wiring import by_name
 
 
 @dataclass(frozen=True)
 class Origin:
     """Who asks, where and when. The steps, suggestions and fallbacks of a call share it."""
 
-    edition: LoadedRelease
+    release: LoadedRelease
     in_force: Pack
     """Its limits hold too, so that naming a replaced release lifts none."""
     caller: str
-    situation: Situation
+    access: AccessContext
     deadline: float = math.inf
     """On the monotonic clock. Nothing is started after it."""
     trace_id: str = ""
 
     @property
     def pack(self) -> Pack:
-        return self.edition.pack
+        return self.release.pack
 
     def check(self, skill: str, arguments: Mapping[str, Any]) -> "CheckedCall":
         """Raises RefusedError."""
@@ -44,7 +44,7 @@ class Origin:
         self._check_access(entry)
         if entry.method is None:
             raise RefusedError(Cause.INVALID_REQUEST, f"the pipeline answers {skill}; nothing ran")
-        convert = to_arguments if self.pack.groundwork else to_tool_arguments
+        convert = to_arguments if self.pack.code else to_tool_arguments
         checked = convert(entry.method.input_type, entry.skill.inputs, arguments)
         if not entry.skill.bound:
             raise RefusedError(Cause.SKILL_NOT_BOUND, f"no code is bound to {skill}; nothing ran")
@@ -62,8 +62,8 @@ class Origin:
 
     def _check_access(self, entry: Entry) -> None:
         for part in self.pack.parts(entry.skill.id):
-            if barred := self.situation.bars(part) or self.situation.bars(self.as_in_force(part)):
-                raise RefusedError(Cause.NOT_ALLOWED, f"{part.id} {barred}; nothing ran")
+            if why := self.access.denial(part) or self.access.denial(self.as_in_force(part)):
+                raise RefusedError(Cause.NOT_ALLOWED, f"{part.id} {why}; nothing ran")
 
     def _check_ahead(self, entry: Entry, known: Mapping[str, Any]) -> None:
         """Refuses now what a later step would refuse halfway, as far as the request tells."""

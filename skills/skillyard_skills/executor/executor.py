@@ -13,15 +13,14 @@ from skillyard_protos.limits import MAX_NAME_LENGTH
 from skillyard_protos.status import Cause
 from skillyard_protos.v1 import executor_pb2 as pb
 from skillyard_skills.access.refusal import RefusedError
-from skillyard_skills.access.rules import Situation
+from skillyard_skills.access.rules import AccessContext
 from skillyard_skills.access.tokens import Keyring
 from skillyard_skills.bindings.handler import Call
 from skillyard_skills.executor.at_most_once import AtMostOnce, journaled
 from skillyard_skills.executor.breaker import Breaker
 from skillyard_skills.executor.calls import Origin
-from skillyard_skills.executor.control import ReleaseSet
 from skillyard_skills.executor.flows import Flows
-from skillyard_skills.executor.policies import Guarded
+from skillyard_skills.executor.policies import PolicyRunner
 from skillyard_skills.executor.releases import LoadedReleases
 from skillyard_skills.executor.tracing import CallTrace, Report
 from skillyard_skills.executor.workers import Workers
@@ -47,21 +46,19 @@ class Executor:
         journal_key: str = "",
     ) -> None:
         self._keyless = bool(database) and not journal_key
-        self.editions = LoadedReleases(pack, self._check_its_secrets_can_be_kept)
+        self.releases = LoadedReleases(pack, self._check_its_secrets_can_be_kept)
         self.keyring = Keyring()
         self.report: Report | None = None
         """Takes the trace of each call."""
         # By skill and not by release, so that an open breaker or an overdue write outlasts a swap.
-        self._atomic = defaultdict[str, Guarded](
-            lambda: Guarded(Workers(self._context_for), Breaker(clock))
+        self._atomic = defaultdict[str, PolicyRunner](
+            lambda: PolicyRunner(Workers(self._context_for), Breaker(clock))
         )
         self._pack_dir = data_dir / "packs" / pack.name
         private_folder(self._pack_dir, data_dir)
         self._journal = open_journal(data_dir / JOURNAL_FILE, database, journal_key)
-        self._commands, self._requests = (
-            Commands(self._journal, clock),
-            Requests(self._journal, clock),
-        )
+        self._commands = Commands(self._journal, clock)
+        self._requests = Requests(self._journal, clock)
         self._once = AtMostOnce(self._commands, Flows(self._atomic).run)
         self._confirmation_seconds = confirmation_seconds
         self._clock = clock
@@ -71,11 +68,7 @@ class Executor:
 
     @property
     def pack(self) -> Pack:
-        return self.editions.stable.pack
-
-    def obey(self, orders: ReleaseSet) -> None:
-        """Raises PackError if a release cannot be loaded."""
-        self.editions.obey(orders)
+        return self.releases.stable.pack
 
     async def prepare(
         self,
@@ -136,15 +129,14 @@ class Executor:
 
     def barred(self, pack: Pack, roles: Collection[str]) -> set[str]:
         """At any hour."""
-        return pack.barred(Situation(roles, self._environment, None))
+        return pack.barred(AccessContext(roles, self._environment, None))
 
     def breakers(self, roles: Collection[str] | None = None) -> pb.GetBreakersResponse:
         """With `roles`, only those of the skills that they open."""
         skills = set[str]()
-        for edition in self.editions.in_force:
-            skills |= edition.handlers.keys() - (
-                () if roles is None else self.barred(edition.pack, roles)
-            )
+        for release in self.releases.in_force:
+            barred = () if roles is None else self.barred(release.pack, roles)
+            skills |= release.handlers.keys() - barred
         states = {skill: self._atomic[skill].breaker.state for skill in skills}
         return pb.GetBreakersResponse(states=states)
 
@@ -181,5 +173,5 @@ class Executor:
             message = f"caller has {len(caller)} characters; the limit is {MAX_NAME_LENGTH}"
             raise RefusedError(Cause.INVALID_REQUEST, message)
         deadline = math.inf if timeout is None else time.monotonic() + timeout
-        situation = Situation(roles, self._environment, self._now().time())
-        return Origin(*self.editions.named(release), caller, situation, deadline, trace_id)
+        access = AccessContext(roles, self._environment, self._now().time())
+        return Origin(*self.releases.named(release), caller, access, deadline, trace_id)

@@ -11,10 +11,10 @@ from skillyard_protos.v1 import executor_pb2 as pb
 from skillyard_protos.v1.skill_pb2 import EFFECT_READ
 from skillyard_protos.values import from_struct, to_struct, with_integers
 from skillyard_skills.access.refusal import RefusedError
-from skillyard_skills.bindings.messages import UNTOLD, left_out, to_result
+from skillyard_skills.bindings.messages import UNREPORTED, left_out, to_result
 from skillyard_skills.bindings.outcomes import not_started
 from skillyard_skills.executor.calls import CheckedCall
-from skillyard_skills.executor.policies import Guarded
+from skillyard_skills.executor.policies import PolicyRunner
 from skillyard_skills.executor.workers import OVERDUE
 from skillyard_skills.pack import Pack
 from skillyard_skills.pack.expressions import ExpressionError, evaluate
@@ -24,7 +24,7 @@ log = logging.getLogger("skillyard.executor")
 
 @dataclass(frozen=True)
 class Flows:
-    atomic: Mapping[str, Guarded]
+    atomic: Mapping[str, PolicyRunner]
 
     async def run(self, call: CheckedCall) -> pb.ExecuteResponse:
         if call.entry.plan:
@@ -55,9 +55,9 @@ class Flows:
         """A skill and its fallbacks make the same change, so an overdue one holds back them all."""
         pack = call.origin.pack
         return any(
-            guarded.workers.could_be_undone(call)
-            and _last_resort(pack, skill) == _last_resort(pack, call.entry.skill.id)
-            for skill, guarded in self.atomic.items()
+            runner.workers.could_be_undone(call)
+            and _last_fallback(pack, skill) == _last_fallback(pack, call.entry.skill.id)
+            for skill, runner in self.atomic.items()
         )
 
     async def _run_steps(self, call: CheckedCall) -> pb.ExecuteResponse:
@@ -101,7 +101,7 @@ class Flows:
         return None if checked.needs_confirmation and not call.needs_confirmation else checked
 
 
-def _last_resort(pack: Pack, skill: str) -> str:
+def _last_fallback(pack: Pack, skill: str) -> str:
     while (entry := pack.entries.get(skill)) and entry.policy.fallback:
         skill = entry.policy.fallback
     return skill
@@ -119,7 +119,7 @@ def _result(call: CheckedCall, scope: Mapping[str, Any]) -> dict[str, Any]:
     }
     steps = ((call.origin.pack.entries[rule.skill], scope[rule.name]) for rule in entry.steps)
     if any(any(left_out(step.rpc.output_type, result)) for step, result in steps):
-        values = {name: UNTOLD if value is None else value for name, value in values.items()}
+        values = {name: UNREPORTED if value is None else value for name, value in values.items()}
     return to_result(entry.rpc.output_type, entry.skill.outputs, values)
 
 

@@ -22,7 +22,7 @@ _BACKOFF_SECONDS = wait_exponential_jitter(multiplier=0.1, max=2.0, jitter=0.05)
 
 
 @dataclass(frozen=True)
-class Guarded:
+class PolicyRunner:
     workers: Workers
     breaker: Breaker
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from skillyard_skills.bindings.handler import Handler
 from skillyard_skills.bindings.loading import load_handlers, new_package
-from skillyard_skills.executor.control import ReleaseFiles, ReleaseSet
-from skillyard_skills.pack import Pack, load_pack, revised
+from skillyard_skills.executor.control import ReleaseSet
+from skillyard_skills.pack import Files, Pack, load_pack, revised
 
 # For calls that were on their way when their release was replaced, whose skill may be gone by now.
 _GRACE_SECONDS = 60
@@ -20,26 +20,17 @@ class LoadedRelease:
     handlers: Mapping[str, Handler]
 
 
-@dataclass(frozen=True)
 class _Code:
     """The folder as it was read once. Its modules are imported once, whatever the cards say."""
 
-    edition: LoadedRelease
-    package: str
+    def __init__(self, pack: Pack) -> None:
+        self._package = new_package(pack)
+        self.base = LoadedRelease(pack, load_handlers(pack, self._package))
 
-    @classmethod
-    def of(cls, pack: Pack) -> "_Code":
-        package = new_package(pack)
-        return cls(LoadedRelease(pack, load_handlers(pack, package)), package)
-
-    def worded(self, wording: ReleaseFiles) -> LoadedRelease:
-        loaded = self.edition
-        pack = revised(loaded.pack, wording.files)
-        return (
-            loaded
-            if pack is loaded.pack
-            else LoadedRelease(pack, load_handlers(pack, self.package))
-        )
+    def with_files(self, files: Files) -> LoadedRelease:
+        if (pack := revised(self.base.pack, files)) is self.base.pack:
+            return self.base
+        return LoadedRelease(pack, load_handlers(pack, self._package))
 
 
 class LoadedReleases:
@@ -48,10 +39,10 @@ class LoadedReleases:
     def __init__(self, pack: Pack, check: Callable[[Pack], None] = lambda _: None) -> None:
         check(pack)
         self._check = check
-        self._first = _Code.of(pack)
+        self._first = _Code(pack)
         self._codes: dict[int, _Code] = {}
         self._replaced: dict[str, float] = {}
-        self._state = {"": self._first.edition}, [""]
+        self._state = {"": self._first.base}, [""]
 
     @property
     def stable(self) -> LoadedRelease:
@@ -59,31 +50,31 @@ class LoadedReleases:
 
     @property
     def in_force(self) -> list[LoadedRelease]:
-        editions, in_force = self._state
-        return [editions[release] for release in in_force]
+        loaded, in_force = self._state
+        return [loaded[release] for release in in_force]
 
     def named(self, release: str) -> tuple[LoadedRelease, Pack]:
-        """That edition or else the stable one, and the pack whose limits are in force for it."""
-        editions, in_force = self._state
-        stable = editions[in_force[0]]
+        """That release or else the stable one, and the pack whose limits are in force for it."""
+        loaded, in_force = self._state
+        stable = loaded[in_force[0]]
         if release in in_force:
-            return editions[release], editions[release].pack
+            return loaded[release], loaded[release].pack
         recent = time.monotonic() < self._replaced.get(release, -math.inf) + _GRACE_SECONDS
-        return editions.get(release, stable) if release and recent else stable, stable.pack
+        return loaded.get(release, stable) if release and recent else stable, stable.pack
 
-    def obey(self, orders: ReleaseSet) -> None:
+    def load(self, wanted: ReleaseSet) -> None:
         """Raises PackError, and then nothing has changed. It may run on another thread."""
-        numbers = {wording.code for wording in orders.releases.values()}
+        numbers = {source.code for source in wanted.releases.values()}
         known = self._codes or dict.fromkeys(numbers, self._first)
-        path = self._first.edition.pack.path
-        codes = {n: known.get(n) or _Code.of(load_pack(path)) for n in numbers}
+        path = self._first.base.pack.path
+        codes = {n: known.get(n) or _Code(load_pack(path)) for n in numbers}
         held = self._state[0] if self._codes else {}
-        editions = {
-            release: held.get(release) or codes[wording.code].worded(wording)
-            for release, wording in orders.releases.items()
+        loaded = {
+            release: held.get(release) or codes[source.code].with_files(source.files)
+            for release, source in wanted.releases.items()
         }
-        for edition in editions.values():
-            self._check(edition.pack)
+        for each in loaded.values():
+            self._check(each.pack)
         left = dict.fromkeys(self._state[1], time.monotonic())
-        self._replaced = {r: at for r, at in (self._replaced | left).items() if r in editions}
-        self._codes, self._state = codes, (editions, orders.in_force)
+        self._replaced = {r: at for r, at in (self._replaced | left).items() if r in loaded}
+        self._codes, self._state = codes, (loaded, wanted.in_force)

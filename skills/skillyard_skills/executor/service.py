@@ -118,7 +118,7 @@ async def _typed_call(
     except RefusedError as error:
         await error.refusal.abort(context)
     if answer.outcome != pb.OUTCOME_DONE:
-        await Refusal(_CAUSES[answer.outcome], _account(answer)).abort(context)
+        await Refusal(_CAUSES[answer.outcome], _failure_text(answer)).abort(context)
     result = from_struct(answer.result)
     if answer.fallback:
         try:
@@ -131,7 +131,7 @@ async def _typed_call(
     return json_format.ParseDict(result, GetMessageClass(method.output_type)())
 
 
-def _account(answer: pb.ExecuteResponse) -> str:
+def _failure_text(answer: pb.ExecuteResponse) -> str:
     """The failure, after the steps that were done, which a typed response has no place for."""
     done = [step.skill for step in answer.steps if step.response.outcome == pb.OUTCOME_DONE]
     return f"done: {', '.join(done)}; then: {answer.failure}" if done else answer.failure

@@ -23,7 +23,7 @@ from skillyard_skills.pack.descriptors import include, method_path
 
 Context = grpc.aio.ServicerContext[Any, Any]
 Answer = Callable[[MethodDescriptor, Any, Context], Awaitable[Message]]
-Admit = Callable[[str], DescriptorPool | None]
+Authorize = Callable[[str], DescriptorPool | None]
 """Gets reflection's authorization header, and may raise RefusedError. It returns what that caller
 may see, or None for everything."""
 
@@ -146,11 +146,11 @@ class Listener:
         """`pool` describes the methods that were added, for reflection."""
         self._pool = _with_standard_services(pool)
 
-    async def start(self, pool: DescriptorPool, admit: Admit = lambda _: None) -> None:
+    async def start(self, pool: DescriptorPool, authorize: Authorize = lambda _: None) -> None:
         self.describe(pool)
         self._methods.by_path[f"/{reflection.SERVICE_NAME}/ServerReflectionInfo"] = (
             grpc.stream_stream_rpc_method_handler(
-                partial(self._reflect, admit),
+                partial(self._reflect, authorize),
                 request_deserializer=reflection_pb2.ServerReflectionRequest.FromString,
                 response_serializer=reflection_pb2.ServerReflectionResponse.SerializeToString,
             )
@@ -170,10 +170,10 @@ class Listener:
         await self._server.stop(grace)
 
     async def _reflect(
-        self, admit: Admit, requests: Any, context: Context
+        self, authorize: Authorize, requests: Any, context: Context
     ) -> AsyncIterator[Message]:
         try:
-            pool = admit(metadata_of(context).get(AUTHORIZATION_KEY, ""))
+            pool = authorize(metadata_of(context).get(AUTHORIZATION_KEY, ""))
         except RefusedError as error:
             await error.refusal.abort(context)
         pool = _with_standard_services(pool) if pool else self._pool

@@ -57,7 +57,7 @@ class CallTrace:
         self._report, self._number, self._began = report, next(_NUMBERS), time.time_ns()
         self._trace = trace = Trace(id=origin.trace_id[:MAX_NAME_LENGTH], direct=True)
         trace.start_time.FromNanoseconds(self._began)
-        trace.request.caller, trace.request.roles[:] = origin.caller, origin.situation.roles
+        trace.request.caller, trace.request.roles[:] = origin.caller, origin.access.roles
         trace.response.release = release[:MAX_NAME_LENGTH]
         self._command = trace.response.commands.add(
             skill=skill[:MAX_NAME_LENGTH], decision=DECISION_EXECUTE

@@ -21,7 +21,7 @@ log = logging.getLogger("skillyard.executor")
 THREADS = 8
 OVERDUE = "an earlier, overdue write is still running"
 # A binding to another system keeps the timeout itself, and knows whether its call was sent.
-_WIND_UP_SECONDS = 1.0
+_GRACE_SECONDS = 1.0
 
 
 class Workers:
@@ -64,7 +64,7 @@ class Workers:
         self._running[running] = (call.arguments, min(time.monotonic() + timeout, deadline))
         running.add_done_callback(self._ended)
         remote = call.entry.binding and not call.entry.binding.python
-        await asyncio.wait([running], timeout=timeout + (_WIND_UP_SECONDS if remote else 0))
+        await asyncio.wait([running], timeout=timeout + (_GRACE_SECONDS if remote else 0))
         if running.done():
             return running.result()
         self._running[running] = (call.arguments, -1.0)  # The loop's timer can fire a little early.
@@ -77,7 +77,7 @@ class Workers:
     def _run(self, call: CheckedCall) -> pb.ExecuteResponse:
         skill = call.entry.skill
         try:
-            returned = call.origin.edition.handlers[skill.id](
+            returned = call.origin.release.handlers[skill.id](
                 self._context_for(call.origin), call.arguments
             )
         except SkillError as error:

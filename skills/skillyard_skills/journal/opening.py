@@ -13,7 +13,7 @@ from skillyard_skills.journal import tables
 from skillyard_skills.journal.sealing import Seal
 from skillyard_skills.storage.databases import BULK_SECONDS, AddressError, DamagedError, Store
 from skillyard_skills.storage.migrations import upgrade
-from skillyard_skills.storage.private_files import drafted, locked, make_private
+from skillyard_skills.storage.private_files import atomic_write, locked, make_private
 
 # A commit deletes the rollback file. Only EXTRA keeps a power cut from bringing it back.
 _PRAGMAS = ["synchronous = EXTRA", "secure_delete = ON"]
@@ -68,7 +68,7 @@ def add_keys(path: Path, keys: Collection[bytes]) -> None:
     with locked(path.parent):
         held = _keys_beside(path)
         if new := sorted(set(keys).difference(held)):
-            with drafted(key_file(path)) as draft:
+            with atomic_write(key_file(path)) as draft:
                 draft.write_bytes(b"\n".join([*held, *new]))
 
 
@@ -103,7 +103,7 @@ def _in_a_file(store: Store, path: Path) -> Journal:
                 raise DamagedError("is not a Skillyard journal")
             known = db.scalar(tables.keys.select()) if found == tables.FORMAT else None
         if not (known or _keys_beside(path)):
-            with drafted(key_file(path)) as new:
+            with atomic_write(key_file(path)) as new:
                 new.write_text(secrets.token_hex(32))
         own = (key for key in _keys_beside(path) if known in (None, hashed(key.hex())))
         if not (key := next(own, b"")):

@@ -54,7 +54,7 @@ def revised(pack: Pack, files: Files) -> Pack:
         return pack
     new = (
         with_cards(pack, files, Path())
-        if pack.groundwork
+        if pack.code
         else with_tools(pack.path, files, pack.path.name, pack.mounts)
     )
     if not new.entries:

@@ -9,10 +9,10 @@ from google.protobuf.descriptor import Descriptor, FieldDescriptor, MethodDescri
 from skillyard_protos.v1.skill_pb2 import EFFECT_READ, Parameter, Skill
 from skillyard_skills.pack.bindings import GrpcBinding, HttpBinding
 from skillyard_skills.pack.contract import needs_presence, type_of
+from skillyard_skills.pack.expression_checks import Scope, by_name
 from skillyard_skills.pack.expressions import ExpressionError
 from skillyard_skills.pack.placeholders import CALLER, Pattern
 from skillyard_skills.pack.validation import is_always_given
-from skillyard_skills.pack.wiring import Scope, by_name
 
 # Variables are read when the executor starts. Until then, any of them could be an origin.
 _ANY_VARIABLES = defaultdict[str, str](lambda: "http://host")

@@ -15,7 +15,7 @@ from skillyard_skills.pack.endpoints import check_grpc, check_http
 from skillyard_skills.pack.error import PackError
 from skillyard_skills.pack.examples import true_arguments
 from skillyard_skills.pack.links import Links
-from skillyard_skills.pack.model import Entry, Files, Groundwork, Pack, Trigger, digest
+from skillyard_skills.pack.model import Entry, Files, Pack, PackCode, Trigger, digest
 from skillyard_skills.pack.replies import check_templates
 from skillyard_skills.pack.schema import CardFile, Manifest, Policy, effect_of
 
@@ -26,8 +26,8 @@ def load_folder(folder: Path, files: Files | None = None) -> Pack:
     manifest = Manifest.read(folder / MANIFEST)
     pool = new_pool()
     methods = compile_protos(folder, pool)
-    groundwork = Groundwork(methods, manifest.bindings, _code_digests(folder, manifest))
-    bare = Pack(manifest.name, folder, {}, pool, groundwork=groundwork)
+    code = PackCode(methods, manifest.bindings, _code_digests(folder, manifest))
+    bare = Pack(manifest.name, folder, {}, pool, code=code)
     if files is not None:
         return with_cards(bare, files, Path())
     pack = with_cards(bare, folder_files(folder), folder)
@@ -43,8 +43,8 @@ def folder_files(folder: Path) -> dict[str, str]:
 
 def with_cards(pack: Pack, files: Files, folder: Path) -> Pack:
     """Other words on the same contracts and bindings. Errors name files as if in `folder`."""
-    assert pack.groundwork
-    methods, bindings = pack.groundwork.methods, pack.groundwork.bindings
+    assert pack.code
+    methods, bindings = pack.code.methods, pack.code.bindings
     check_aliases(files, folder)
     manifest = Manifest.parse(files.get(MANIFEST, ""), folder / MANIFEST)
     entries: dict[str, Entry] = {}

@@ -29,14 +29,14 @@ _MAX_FIELDS = 1000
 
 def parameters_of(schema: Schema) -> tuple[list[pb.Parameter], list[str]]:
     """With a warning for each keyword that was not taken as it stands. Raises PackError."""
-    reader = _Reader(schema)
+    parser = _SchemaParser(schema)
     try:
-        return reader.parameters(), reader.warnings
+        return parser.parameters(), parser.warnings
     except RecursionError:
         raise PackError("parameters", "nested too deeply") from None
 
 
-class _Reader:
+class _SchemaParser:
     def __init__(self, root: Schema) -> None:
         self._root, self._count = root, 0
         self.warnings: list[str] = []

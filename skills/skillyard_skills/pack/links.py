@@ -9,11 +9,11 @@ from skillyard_protos.templates import budget
 from skillyard_protos.v1 import skill_pb2 as pb
 from skillyard_skills.pack.contract import needs_presence
 from skillyard_skills.pack.error import PackError
+from skillyard_skills.pack.expression_checks import Fields, Scope, by_name, mismatch
 from skillyard_skills.pack.expressions import ExpressionError
 from skillyard_skills.pack.model import Entry
 from skillyard_skills.pack.schema import CallRule
 from skillyard_skills.pack.validation import is_always_given
-from skillyard_skills.pack.wiring import Fields, Scope, by_name, mismatch
 
 MAX_DEPTH = 3
 """Of composites within composites."""

@@ -11,7 +11,7 @@ from google.protobuf.descriptor import MethodDescriptor
 from google.protobuf.descriptor_pool import DescriptorPool
 
 from skillyard_protos.v1.skill_pb2 import Skill
-from skillyard_skills.access.rules import Situation
+from skillyard_skills.access.rules import AccessContext
 from skillyard_skills.pack.bindings import Binding
 from skillyard_skills.pack.schema import CallRule, ChainRule, Policy, StepRule
 
@@ -62,7 +62,7 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class Groundwork:
+class PackCode:
     """What a folder supplies beside its words. No edit of a card or a synonym can change it."""
 
     methods: Sequence[MethodDescriptor]
@@ -79,7 +79,7 @@ class Pack:
     pool: DescriptorPool
     synonyms: Mapping[str, str] = field(default_factory=dict)
     files: Files = field(default_factory=dict)
-    groundwork: Groundwork | None = None
+    code: PackCode | None = None
     """None for a tools file."""
     mounts: Mapping[str, Binding] = field(default_factory=dict)
     """A tools file's bindings, by tool. Like a folder's, no edit can change them."""
@@ -109,9 +109,9 @@ class Pack:
         }
         return {skill: names for skill, names in marked.items() if names}
 
-    def barred(self, situation: Situation) -> set[str]:
+    def barred(self, access: AccessContext) -> set[str]:
         """The skills that may not be used, with the composites and plans that have such a step."""
-        return {s.id for s in self.restricted if any(map(situation.bars, self.parts(s.id)))}
+        return {s.id for s in self.restricted if any(map(access.denial, self.parts(s.id)))}
 
     def text_of(self, skill: str) -> str | None:
         """Its card as it was written."""

@@ -36,7 +36,7 @@ class Annotations(BaseModel):
         return "write" if self.idempotent and self.destructive is False else "irreversible"
 
 
-class Heading(BaseModel):
+class ToolSpec(BaseModel):
     name: Annotated[Text, StringConstraints(max_length=128)]
     title: str = ""
     description: str = ""
@@ -48,7 +48,7 @@ class Heading(BaseModel):
 class Definition:
     """What a tool's maker says of it."""
 
-    heading: Heading
+    spec: ToolSpec
     inputs: list[Parameter]
     warnings: list[str]
     keys: dict[str, Any]
@@ -74,7 +74,7 @@ def listing(path: Path) -> Listing:
         try:
             if kind := _built_in(tool):
                 raise PackError(f"{kind} is built into a model's provider, and has no definition")
-            name = definition(text := tool_text(tool)).heading.name
+            name = definition(text := tool_text(tool)).spec.name
             if (file := f"tools/{quote(name, safe='')}.json") in found.files:
                 raise PackError("name", "another tool has this name")
             found.files[file] = text
@@ -97,10 +97,10 @@ def definition(text: str) -> Definition:
         if isinstance(keys[key], dict) and keys[key].keys() == {"json"}:
             keys[key] = keys[key]["json"]
     try:
-        heading = Heading.model_validate(keys)
+        spec = ToolSpec.model_validate(keys)
     except ValidationError as error:
         raise PackError.from_validation(error) from error
-    return Definition(heading, *parameters_of(heading.parameters), keys)
+    return Definition(spec, *parameters_of(spec.parameters), keys)
 
 
 def read_json(path: Path) -> Any:

@@ -46,9 +46,9 @@ def load_tools(path: Path) -> Pack:
     for tool in map(definition, listed.files.values()):
         if (mount := _additions(tool, path).mount) and servers:  # An exported copy has no servers.
             if mount.server not in servers:
-                raise PackError(path, tool.heading.name, f"`{SERVERS}` has no {mount.server!r}")
+                raise PackError(path, tool.spec.name, f"`{SERVERS}` has no {mount.server!r}")
             binding = McpBinding(server=servers[mount.server], tool=mount.tool)
-            mounts[tool.heading.name] = Binding(mcp=binding)
+            mounts[tool.spec.name] = Binding(mcp=binding)
     pack = with_tools(path, listed.files, path, mounts)
     left_out = [f"Left out: {cause}" for _, cause in listed.left_out]
     return replace(pack, warnings=[*left_out, *pack.warnings])
@@ -73,9 +73,9 @@ def with_tools(
             tool = definition(text)
         except PackError as error:
             raise PackError(path, file, error) from error
-        if tool.heading.name in tools:
-            raise PackError(path, tool.heading.name, "name", "another tool has this name")
-        tools[tool.heading.name] = tool
+        if tool.spec.name in tools:
+            raise PackError(path, tool.spec.name, "name", "another tool has this name")
+        tools[tool.spec.name] = tool
     pool = new_pool()
     pool.Add(contracts({name: tool.inputs for name, tool in tools.items()}, mounts))
     methods = pool.FindServiceByName(SERVICE).methods
@@ -92,22 +92,22 @@ def _additions(tool: Definition, path: object) -> _Additions:
     try:
         return _Additions.model_validate(tool.keys)
     except ValidationError as error:
-        raise PackError.from_validation(error, path, tool.heading.name) from error
+        raise PackError.from_validation(error, path, tool.spec.name) from error
 
 
 def _entry(
     tool: Definition, method: MethodDescriptor, binding: Binding | None, path: object
 ) -> Entry:
-    heading, added = tool.heading, _additions(tool, path)
+    spec, added = tool.spec, _additions(tool, path)
     card = Card(
-        name=heading.title or heading.name,
-        description=heading.description,
+        name=spec.title or spec.name,
+        description=spec.description,
         examples=[example.text for example in added.examples],
         exclusions=added.exclusions,
     )
-    hinted = heading.annotations.effect if heading.annotations else None
+    hinted = spec.annotations.effect if spec.annotations else None
     skill = Skill(
-        id=heading.name,
+        id=spec.name,
         card=card,
         effect=effect_of(added.effect or hinted),
         inputs=tool.inputs,

@@ -56,7 +56,7 @@ def problems_with(
     parameters: Sequence[pb.Parameter], values: Mapping[str, Any]
 ) -> list[pb.ArgumentProblem]:
     faults = (fault for p in parameters for fault in check(p, values.get(p.name)))
-    return list(islice(chain(_strangers(parameters, values), faults), _MAX_PROBLEMS))
+    return list(islice(chain(_unknown_fields(parameters, values), faults), _MAX_PROBLEMS))
 
 
 def check(parameter: pb.Parameter, value: Any) -> Iterator[pb.ArgumentProblem]:
@@ -122,12 +122,12 @@ def _problems_inside(
     parameter: pb.Parameter, values: Mapping[str, Any]
 ) -> Iterator[pb.ArgumentProblem]:
     if parameter.closed:
-        yield from _strangers(parameter.fields, values)
+        yield from _unknown_fields(parameter.fields, values)
     for field in parameter.fields:
         yield from _problems(field, values.get(field.name))
 
 
-def _strangers(
+def _unknown_fields(
     parameters: Sequence[pb.Parameter], values: Mapping[str, Any]
 ) -> Iterator[pb.ArgumentProblem]:
     names = [parameter.name for parameter in parameters]

@@ -12,7 +12,7 @@ from typing import Any
 
 import sqlalchemy as sql
 
-from skillyard_skills.storage.private_files import drafted
+from skillyard_skills.storage.private_files import atomic_write
 
 BULK_SECONDS = 600.0
 """For a statement of a migration, a backup or a restore."""
@@ -24,7 +24,7 @@ _LOCK_SECONDS = 4.0
 _STATEMENT_SECONDS = 5.0
 # After this, PostgreSQL ends the session of a process that froze in a transaction, and its lock.
 _IDLE_SECONDS = 8.0
-_STALL_SECONDS, _GLANCE_SECONDS = 6.0, 0.05
+_STALL_SECONDS, _POLL_SECONDS = 6.0, 0.05
 
 
 class AddressError(Exception):
@@ -46,7 +46,7 @@ class Store:
         # Short enough for PostgreSQL, safe without quoting, and still different for each name.
         legible, own = re.sub("[^a-z0-9]+", "_", name.lower()), hashlib.sha256(name.encode())
         self._schema = f"skillyard_{legible[:40]}_{own.hexdigest()[:6]}" if url else None
-        self._readers, self._writers = _Queue(exclusive=False), _Queue(exclusive=True)
+        self._readers, self._writers = _StallGuard(exclusive=False), _StallGuard(exclusive=True)
         self._path, self._pragmas = path, pragmas
         pooled: dict[str, Any] = dict(pool_timeout=_LOCK_SECONDS, hide_parameters=True)
         if url:
@@ -97,7 +97,7 @@ class Store:
         """Unless it exists. It appears whole, so no start leaves an empty one. Lock the folder."""
         if self._path.exists():
             return
-        with drafted(self._path) as path:
+        with atomic_write(self._path) as path:
             for each in (path, self._path):  # SQLite would play a leftover back into the new file.
                 for suffix in ("-journal", "-wal"):
                     Path(f"{each}{suffix}").unlink(missing_ok=True)
@@ -169,7 +169,7 @@ class Store:
                 connection.seconds = _STATEMENT_SECONDS
 
 
-class _Queue:
+class _StallGuard:
     """Keeps threads from piling up behind a database that makes each of them wait in vain.
 
     For a while after such a wait, one thread at a time tries and the others fail at once.
@@ -184,7 +184,7 @@ class _Queue:
         with contextlib.ExitStack() as stack:
             end = time.monotonic() + _LOCK_SECONDS
             while self._exclusive or self._is_stalled():
-                if self._lock.acquire(timeout=_GLANCE_SECONDS):
+                if self._lock.acquire(timeout=_POLL_SECONDS):
                     stack.callback(self._lock.release)
                     break
                 if time.monotonic() > end:

@@ -9,8 +9,7 @@ import stat
 from collections.abc import Iterator
 from pathlib import Path
 
-from skillyard_skills.access.owner import OWNER_FILE
-
+OWNER_FILE = "owner.token"
 _OUR_NAMES = re.compile(r"sites|packs|calibrations|\.?(journal\.(db|key)|owner\.token).*")
 
 
@@ -61,7 +60,7 @@ def locked(folder: Path) -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def drafted(path: Path) -> Iterator[Path]:
+def atomic_write(path: Path) -> Iterator[Path]:
     """An empty file, which gets the name `path` only when it is whole. Lock its folder first."""
     draft = path.with_name(f".{path.name}.draft")
     try:

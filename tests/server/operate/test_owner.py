@@ -31,8 +31,8 @@ from skillyard_server.app.owner import Owner
 from skillyard_server.feedback.history import history_of
 from skillyard_server.settings import Settings
 from skillyard_server.storage.site import Site
-from skillyard_skills.access.owner import stored_owner_token
 from skillyard_skills.pack.descriptors import method_path
+from skillyard_skills.storage.owner_token import stored_owner_token
 from tests.kiln import kiln_up
 from tests.processes import skillyard
 

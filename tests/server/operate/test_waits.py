@@ -141,8 +141,8 @@ async def test_a_frozen_executor_is_replaced_and_does_not_hold_up_the_end(tmp_pa
 
         (second := psutil.Process(executor._pipes.process.pid)).suspend()
         more_than_a_pipe_holds = ReleaseFiles(files={"a": "a" * (1 << 20)}, code=0)
-        orders = ReleaseSet(releases={"": more_than_a_pipe_holds}, in_force=[""])
-        telling = asyncio.create_task(executor.obey(orders))
+        releases = ReleaseSet(releases={"": more_than_a_pipe_holds}, in_force=[""])
+        telling = asyncio.create_task(executor.load_releases(releases))
         await asyncio.sleep(0.1)
     assert not second.is_running()
     with pytest.raises(UnavailableError):

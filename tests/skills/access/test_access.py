@@ -7,7 +7,7 @@ import pytest
 
 from skillyard_protos.status import Cause, Refusal
 from skillyard_protos.v1.skill_pb2 import Skill
-from skillyard_skills.access.rules import Situation
+from skillyard_skills.access.rules import AccessContext
 from tests.skills import pack_files
 from tests.skills.process import ExecutorProcess
 
@@ -18,7 +18,7 @@ from tests.skills.process import ExecutorProcess
 )
 def test_hours_leave_out_their_end_and_may_cross_midnight(span, inside, outside):
     skill = Skill(access={"hours": [span]})
-    assert [h for h in inside + outside if Situation([], "", time(h)).bars(skill)] == outside
+    assert [h for h in inside + outside if AccessContext([], "", time(h)).denial(skill)] == outside
 
 
 def test_a_barred_call_runs_nothing(tmp_path):

@@ -135,7 +135,7 @@ async def test_a_fallback_that_has_become_irreversible_is_not_used_unconfirmed(l
     new["cards/set.yaml"] = old["cards/set.yaml"].replace("fallback: force", "")
     releases = {"old": ReleaseFiles(code=0, files=old), "new": ReleaseFiles(code=0, files=new)}
     for release in releases:
-        pumps.executor.obey(ReleaseSet(releases=releases, in_force=[release]))
+        pumps.executor.releases.load(ReleaseSet(releases=releases, in_force=[release]))
     answer = await pumps.executor.execute("set", {"pump": "P-1", "speed": 1}, "li", release="old")
     assert (answer.outcome, pumps.runs) == (FAILED, ["set"])
 

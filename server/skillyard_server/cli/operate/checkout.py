@@ -32,10 +32,10 @@ class Checkout:
     def changes(self, *, force: bool, reload: bool = False) -> tuple[Files, list[FileChange]]:
         """Its files, and what its editor did. With `force`, all that differs from the server's."""
         pack = load_and_warn(self.path)
-        if bool(pack.groundwork) != bool(self.served.code_digests):
+        if bool(pack.code) != bool(self.served.code_digests):
             kind = "a pack folder" if self.served.code_digests else "a tools file"
             raise InvalidRequestError(f"the server runs {kind}, and {self.path} is not one")
-        own = pack.groundwork.digests if pack.groundwork and not reload else {}
+        own = pack.code.digests if pack.code and not reload else {}
         if other := [path for path in own if own[path] != self.served.code_digests.get(path)]:
             raise InvalidRequestError(
                 f"{', '.join(other[:3])} is not what the server has loaded. Contracts and code "

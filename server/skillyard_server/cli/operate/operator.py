@@ -23,7 +23,7 @@ from skillyard_server.registry.servers import Servers
 from skillyard_server.registry.store import Registry
 from skillyard_server.routing.access import Requester
 from skillyard_server.storage.site import Site, registry_path, stored_sites
-from skillyard_skills.access.owner import OWNER_FILE
+from skillyard_skills.storage.private_files import OWNER_FILE
 
 Command = Callable[..., Coroutine[Any, Any, int | None]]
 

@@ -15,7 +15,7 @@ def breaking_changes(served: Pack, draft: Pack) -> list[pb.Regression]:
 def _of_skills(served: Pack, draft: Pack) -> Iterator[pb.Regression]:
     """Bindings, callers, tests and feedback all know a skill by its id."""
     # A tool's method is made from its name, so only in a folder can another card take it.
-    owners = {s.method: s.id for s in draft.skills if s.method and draft.groundwork}
+    owners = {s.method: s.id for s in draft.skills if s.method and draft.code}
     for skill in served.skills:
         if skill.id not in draft.entries or owners.get(skill.method, skill.id) != skill.id:
             yield pb.Regression(kind=pb.REGRESSION_KIND_REMOVED, skill=skill.id, lost=1, total=1)

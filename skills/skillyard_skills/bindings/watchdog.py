@@ -1,4 +1,4 @@
-"""`python tether.py PARENT_PID COMMAND...` runs a command that cannot outlive that process.
+"""`python watchdog.py PARENT_PID COMMAND...` runs a command that cannot outlive that process.
 
 An MCP server should end when its input closes. One that hangs does not, and it has a session of
 its own, so nothing else would end it once its client is gone. This leads that session.
