@@ -13,8 +13,8 @@ from loadtest.closed_load import CALLERS
 from loadtest.reporting import parser_for, report
 from skillyard_protos.v1.skill_pb2 import Card, Skill
 from skillyard_server.models.local import LocalModels
+from skillyard_server.models.maxsim import background
 from skillyard_server.models.reranker.prompt import card_heading, request_line
-from skillyard_server.models.sketch import background
 from skillyard_server.observability.progress import in_order
 from skillyard_server.settings import Settings
 

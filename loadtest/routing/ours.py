@@ -1,4 +1,4 @@
-"""Skillyard on a labelled set: whole, and with parts of its recipe changed."""
+"""Skillyard on a labelled set: whole, and with parts of its ranker changed."""
 
 import time
 from collections.abc import Awaitable, Callable, Sequence
@@ -14,7 +14,7 @@ from skillyard_protos.v1.router_pb2 import RecallRequest, RerankRequest
 from skillyard_server.labels import Label
 from skillyard_server.models.interface import Models
 from skillyard_server.observability.progress import Progress, in_order
-from skillyard_server.ranking.recipe import SIGNALS, Recipe
+from skillyard_server.ranking.config import SIGNALS, RankerConfig
 from skillyard_server.release.builder import Builder
 from skillyard_server.routing.engine import Engine
 from skillyard_server.settings import Settings
@@ -49,7 +49,7 @@ class Ours:
 
     async def figures(self, data: LabelledSet, *, learn: bool) -> Figures:
         """What `skillyard route` gives with --learn, or else with --calibrate."""
-        engine = await self._engine(data, Recipe(), data.calibration, learn=learn)
+        engine = await self._engine(data, RankerConfig(), data.calibration, learn=learn)
         client = AsyncClient(engine, timeout=_TIMEOUT)
         job = f"Routing, {'learned' if learn else 'cold'}"
         results = await self._each(job, client.route, data.test)
@@ -59,22 +59,22 @@ class Ours:
         return figures_of(data.test, firsts, confidences, confidences)
 
     async def learned_top1(self, data: LabelledSet) -> float:
-        engine = await self._engine(data, Recipe(), data.calibration, learn=True)
+        engine = await self._engine(data, RankerConfig(), data.calibration, learn=True)
         return await self._top1("Ranking, learned", engine, data)
 
     async def ablation(self, data: LabelledSet, plain: Models) -> Ablation:
-        full = await self._top1("Ranking", await self._engine(data, Recipe()), data)
+        full = await self._top1("Ranking", await self._engine(data, RankerConfig()), data)
         without = {}
         for signal in SIGNALS:
-            engine = await self._engine(data, Recipe().without(signal))
+            engine = await self._engine(data, RankerConfig().without(signal))
             without[signal] = await self._top1(f"Ranking without {signal}", engine, data) - full
-        engine = await replace(self, models=plain)._engine(data, Recipe())
+        engine = await replace(self, models=plain)._engine(data, RankerConfig())
         without["int8"] = await self._top1("Ranking in float32", engine, data) - full
         return Ablation(full, without)
 
     async def layout(self, data: LabelledSet, *, hierarchy: bool) -> Layout:
         skills = len(data.pack.entries)
-        engine = await self._engine(data, Recipe(hierarchy=hierarchy))
+        engine = await self._engine(data, RankerConfig(hierarchy=hierarchy))
         top1 = await self._top1(f"Ranking {skills} skills", engine, data)
         seconds = []
         for row in data.in_scope[:: len(data.in_scope) // (_TIMED_ROWS + 1) + 1]:
@@ -86,14 +86,14 @@ class Ours:
     async def _engine(
         self,
         data: LabelledSet,
-        recipe: Recipe,
+        config: RankerConfig,
         labels: Sequence[Label] = (),
         *,
         learn: bool = False,
     ) -> Engine:
         """Cold top-1 needs no `labels`: calibrating moves the confidence, and never the order."""
         thresholds = self.settings.thresholds
-        builder = Builder(data.pack, self.models, thresholds, self.progress, recipe=recipe)
+        builder = Builder(data.pack, self.models, thresholds, self.progress, config=config)
         release = await builder.build(labels, learn=learn)
         return Engine(release, self.models, self.settings, None)
 

@@ -13,7 +13,7 @@ from skillyard_protos.v1.skill_pb2 import Access, Card, Skill
 from skillyard_server.app.executor_process import executor_process, initial_releases
 from skillyard_server.labels import Label
 from skillyard_server.models.local import LocalModels
-from skillyard_server.ranking.recipe import SIGNALS, Recipe
+from skillyard_server.ranking.config import SIGNALS, RankerConfig
 from skillyard_server.ranking.rerank import head
 from skillyard_server.release.builder import Builder
 from skillyard_server.release.preprocessor import exclusions_of, summary_of
@@ -47,9 +47,9 @@ def edited(tmp_path):
     return edit
 
 
-async def rebuilt(plain, pack, recipe=None, settings=SETTINGS, executor=None):
+async def rebuilt(plain, pack, config=None, settings=SETTINGS, executor=None):
     builder = Builder(
-        pack, plain.models, settings.thresholds, recipe=recipe, previous=plain.release
+        pack, plain.models, settings.thresholds, config=config, previous=plain.release
     )
     return Engine(await builder.build(), plain.models, settings, executor)
 
@@ -169,14 +169,16 @@ async def test_a_new_card_is_all_that_is_encoded(plain, edited):
     assert engine.release.id != plain.release.id
 
 
-@pytest.mark.parametrize("recipe", [Recipe(hierarchy=True), *map(Recipe().without, SIGNALS)])
-async def test_each_recipe_routes(plain, recipe):
-    assert await accuracy(await rebuilt(plain, plain.release.pack, recipe)) > 0.85
+@pytest.mark.parametrize(
+    "config", [RankerConfig(hierarchy=True), *map(RankerConfig().without, SIGNALS)]
+)
+async def test_each_ranker_config_routes(plain, config):
+    assert await accuracy(await rebuilt(plain, plain.release.pack, config)) > 0.85
 
 
 async def test_skills_with_no_group_are_clustered(plain, edited):
     pack = edited(**{skill: {"group": ""} for skill in plain.release.pack.entries})
-    assert await accuracy(await rebuilt(plain, pack, Recipe(hierarchy=True))) > 0.85
+    assert await accuracy(await rebuilt(plain, pack, RankerConfig(hierarchy=True))) > 0.85
 
 
 async def test_a_regression_on_neighbours_comes_near_the_full_one(plain, monkeypatch):

@@ -10,7 +10,7 @@ from skillyard_server.app.source import Source
 from skillyard_server.cli.command import MODELS, PACK, command
 from skillyard_server.cli.terminal import status
 from skillyard_server.evaluation.metrics import calibration_error, reliability, reliability_table
-from skillyard_server.ranking.trust import trust_in
+from skillyard_server.ranking.row_weight import weight_of_rows
 from skillyard_server.release.calibration import Calibration
 
 _ENOUGH_ROWS = 500
@@ -44,8 +44,8 @@ async def calibrate(
     lines += [f"Calibration error on rows held out: {calibration_error(confidences, right):.3f}"]
 
     execute, act, margin = bounds.execute, bounds.act, bounds.margin
-    trust = trust_in([row.skill for row in source.labels], len(release.pack.entries))
-    if chosen := choose_margin(outcomes, margin, trust):
+    row_weight = weight_of_rows([row.skill for row in source.labels], len(release.pack.entries))
+    if chosen := choose_margin(outcomes, margin, row_weight):
         margin = chosen.value
         lines += [
             f"Margin {margin:.2f}, from the ROC curve: it holds back {chosen.caught:.0%} of the "

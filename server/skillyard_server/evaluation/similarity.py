@@ -41,7 +41,7 @@ class CardSimilarity:
         progress: Progress,
         known: "Mapping[tuple[str, bool], Embedding] | None" = None,
     ) -> Self:
-        from skillyard_server.models.sketch import background  # It imports torch.
+        from skillyard_server.models.maxsim import background  # It imports torch.
 
         preprocessor = Preprocessor(pack)
 

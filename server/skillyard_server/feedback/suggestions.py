@@ -10,8 +10,8 @@ from scipy.cluster.hierarchy import fcluster, linkage
 
 from skillyard_protos.v1.feedback_pb2 import SkillSuggestion
 from skillyard_server.observability.progress import in_order
+from skillyard_server.ranking.config import RankerConfig
 from skillyard_server.ranking.recall.space import Sample, Space
-from skillyard_server.ranking.recipe import Recipe
 from skillyard_server.ranking.rerank.head import gram
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ async def suggestions(engine: "Engine", declined: Sequence[str]) -> list[SkillSu
 def _grouped(
     counts: Counter[str], samples: list[Sample], known: list[Sample]
 ) -> list[SkillSuggestion]:
-    likeness, said = gram(Space([*known, *samples]).place(samples), Recipe()), list(counts)
+    likeness, said = gram(Space([*known, *samples]).place(samples), RankerConfig()), list(counts)
     groups = np.ones(1)
     if len(said) > 1:
         distances = (1 - likeness)[np.triu_indices(len(said), 1)].clip(0)

@@ -7,10 +7,10 @@ import numpy as np
 import torch
 
 from skillyard_server.models.interface import Vectors
-from skillyard_server.models.sketch import sketched_layers
+from skillyard_server.models.maxsim import maxsim_layers
 
 Rows = Sequence[Sequence[int]]
-# From rows of token ids, shortest first, to their final states and their states for the sketch.
+# From rows of token ids, shortest first, to their final states and their states for MaxSim.
 # Both are [all their tokens, features].
 Backbone = Callable[[Rows], tuple[Vectors, Vectors]]
 
@@ -51,7 +51,7 @@ class PlainBackbone:
             output_hidden_states=True,
         )
         layers = output.hidden_states
-        middle = torch.cat([layers[at] for at in sketched_layers(len(layers) - 1)], -1)
+        middle = torch.cat([layers[at] for at in maxsim_layers(len(layers) - 1)], -1)
         return (
             output.last_hidden_state.cpu()[real].float().numpy(),
             middle.cpu()[real].float().numpy(),

@@ -17,7 +17,7 @@ from skillyard_server.models.config import read_json
 from skillyard_server.models.files import whole_json
 from skillyard_server.models.hub import ModelError, model_folder
 from skillyard_server.models.interface import Embedding, Tokens, Vectors
-from skillyard_server.models.sketch import Sketcher, background
+from skillyard_server.models.maxsim import MaxSimPooling, background
 
 _POOLING_FLAGS = {
     "pooling_mode_mean_tokens": "mean",
@@ -76,7 +76,7 @@ class SentenceEncoder:
 
         sample = [self.passage(text, query=True).windows[0] for text in background()]
         _, states = self._run(sorted(sample, key=lambda window: len(window.ids)))
-        self._sketch = Sketcher(np.concatenate(states))
+        self._maxsim = MaxSimPooling(np.concatenate(states))
 
     @classmethod
     def load(cls, name: str, device: torch.device, *, int8: bool = False) -> Self:
@@ -121,10 +121,10 @@ class SentenceEncoder:
 
         states_of = {window: own for (window, _), own in zip(owned, states, strict=True)}
         tokens = [_tokens(passage, states_of) for passage in passages]
-        return list(map(Embedding, merged(pooled), merged(self._sketch(states)), tokens))
+        return list(map(Embedding, merged(pooled), merged(self._maxsim(states)), tokens))
 
     def _run(self, windows: Sequence[Window]) -> tuple[list[Vectors], list[Vectors]]:
-        """For each window, its pooled vector, and its text's own states for the sketch."""
+        """For each window, its pooled vector, and its text's own states for MaxSim."""
         ends = np.cumsum([len(window.ids) for window in windows])[:-1]
         final, middle = (np.split(s, ends) for s in self.backbone([w.ids for w in windows]))
         pool, pooled, states = _POOLINGS[self._pooling], [], []

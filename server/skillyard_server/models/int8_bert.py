@@ -19,7 +19,7 @@ from skillyard_server.models.backbone import Rows
 from skillyard_server.models.checkpoint import Checkpoint
 from skillyard_server.models.config import read_json
 from skillyard_server.models.interface import Vectors
-from skillyard_server.models.sketch import sketched_layers
+from skillyard_server.models.maxsim import maxsim_layers
 
 _SUPPORTED = ("bert", "gelu", "absolute")
 _WIDTH_STEP = 16
@@ -84,9 +84,7 @@ class _Graph:
         states = [self._norm("embedded", "embeddings")]
         for index in range(self._config["num_hidden_layers"]):
             states.append(self._layer(states[-1], f"encoder.layer.{index}"))
-        middle = self._op(
-            "Concat", *(states[at] for at in sketched_layers(len(states) - 1)), axis=1
-        )
+        middle = self._op("Concat", *(states[at] for at in maxsim_layers(len(states) - 1)), axis=1)
         value = helper.make_tensor_value_info
         inputs = [
             value("embedded", TensorProto.FLOAT, ["tokens", self._size]),

@@ -28,15 +28,15 @@ Scores = tuple[list[Signals], int]
 class Tokens:
     spans: Sequence[tuple[int, int]]
     states: NDArray[np.float16]
-    """[tokens, features], of the sketch's layers."""
+    """[tokens, features], of the layers in `maxsim_layers`."""
 
 
 @dataclass(frozen=True)
 class Embedding:
-    """Two unit vectors from one pass: the encoder's own, and the sketch of the text's tokens."""
+    """Two unit vectors from one pass: the encoder's own, and the MaxSim one of the tokens."""
 
     sentence: Vectors
-    sketch: Vectors
+    maxsim: Vectors
     tokens: Tokens | None = None
     """For the tagger. None for a long text, and where many embeddings are kept."""
 

@@ -1,4 +1,4 @@
-"""Fits a logistic model that is pulled towards a prior."""
+"""Logistic regression with a Gaussian prior, for the ranking's confidence and the tagger's."""
 
 from collections.abc import Sequence
 
@@ -6,29 +6,29 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
-Vector = NDArray[np.float64]
+Array = NDArray[np.float64]
 
 
 def fit_logistic(
-    inputs: NDArray[np.float64],
+    inputs: Array,
     right: Sequence[bool],
-    prior: Vector,
+    prior: Array,
     *,
-    stiffness: Vector | float = 1.0,
-    trust: float = 1.0,
-    offset: Vector | float = 0.0,
+    precision: Array | float = 1.0,
+    offset: Array | float = 0.0,
+    row_weight: float = 1.0,
     bounds: Sequence[tuple[float | None, float | None]] | None = None,
-) -> Vector:
-    """The weights of `offset + inputs @ weights`. `trust` weighs the rows against the prior."""
+) -> Array:
+    """The weights for which `offset + inputs @ weights` is the log-odds of being `right`."""
     from scipy.optimize import minimize  # Slow to import, and most commands fit nothing.
 
     truth = np.array(right, dtype=float)
 
-    def loss(weights: Vector) -> tuple[float, Vector]:
-        logits, pull = offset + inputs @ weights, stiffness * (weights - prior)
-        misfit = trust * (np.logaddexp(0, logits) - truth * logits).sum()
-        slope = trust * inputs.T @ (expit(logits) - truth)
-        return misfit + pull @ (weights - prior) / 2, slope + pull
+    def loss(weights: Array) -> tuple[float, Array]:
+        logits, pull = offset + inputs @ weights, precision * (weights - prior)
+        misfit = row_weight * (np.logaddexp(0, logits) - truth * logits).sum()
+        slope = row_weight * inputs.T @ (expit(logits) - truth) + pull
+        return misfit + pull @ (weights - prior) / 2, slope
 
-    fitted: Vector = minimize(loss, prior, jac=True, bounds=bounds).x
+    fitted: Array = minimize(loss, prior, jac=True, bounds=bounds).x
     return fitted

@@ -33,7 +33,7 @@ class Example:
 
 
 @dataclass(frozen=True)
-class Course:
+class TrainingSet:
     rows: Sequence[Example]
     variants: Sequence[Example]
     """Made from the rows. A pass over the rows takes as many of these."""
@@ -41,7 +41,7 @@ class Course:
     seed: int
 
 
-def fresh(states: int, seed: int) -> dict[str, Floats]:
+def initial_weights(states: int, seed: int) -> dict[str, Floats]:
     """A network that has no features or labels yet."""
     rng = np.random.RandomState(seed)
     shapes = {

@@ -19,9 +19,9 @@ from skillyard_server.models.tagger_network import (
     INSIDE,
     START,
     WIDTH,
-    Course,
     Example,
     Floats,
+    TrainingSet,
     Weights,
 )
 
@@ -49,17 +49,17 @@ def _on_one_core() -> Iterator[None]:
 
 
 @_on_one_core()
-def trained(start: Weights, course: Course, each_step: Callable[[], None]) -> dict[str, Floats]:
+def trained(start: Weights, data: TrainingSet, each_step: Callable[[], None]) -> dict[str, Floats]:
     scales = {"projection": _STATE_SCALE, "features": _FEATURE_SCALE, "labels": _HEAD_SCALE}
     weights = {n: torch.tensor(w / scales.get(n, 1), requires_grad=True) for n, w in start.items()}
     optimiser = torch.optim.AdamW(weights.values(), weight_decay=_DECAY, fused=True)
-    noise = torch.Generator().manual_seed(course.seed)
+    noise = torch.Generator().manual_seed(data.seed)
 
     def scaled() -> dict[str, Tensor]:
         return {name: weight * scales.get(name, 1) for name, weight in weights.items()}
 
-    for step, batch in enumerate(islice(_batches(course), course.steps)):
-        rate = _RATE * min((step + 1) / _WARM_UP, 1) * (1 - step / course.steps)
+    for step, batch in enumerate(islice(_batches(data), data.steps)):
+        rate = _RATE * min((step + 1) / _WARM_UP, 1) * (1 - step / data.steps)
         optimiser.param_groups[0]["lr"] = rate
         optimiser.zero_grad()
         _loss(scaled(), batch, noise).backward()
@@ -69,15 +69,15 @@ def trained(start: Weights, course: Course, each_step: Callable[[], None]) -> di
     return {name: weight.detach().numpy() for name, weight in scaled().items()}
 
 
-def _batches(course: Course) -> Iterator[list[Example]]:
+def _batches(data: TrainingSet) -> Iterator[list[Example]]:
     """Without end. Sentences of about one length go together."""
-    rng = random.Random(course.seed)
-    taken = min(len(course.variants), max(len(course.rows), _MIN_VARIANTS))
+    rng = random.Random(data.seed)
+    taken = min(len(data.variants), max(len(data.rows), _MIN_VARIANTS))
     # A row with no span has no variants, and must not be drowned by those of the others.
-    bare = [row for row in course.rows if not row.truth[:, ~row.implied].any()]
-    rows = [*course.rows, *bare * round(taken / max(len(course.rows) - len(bare), 1))]
+    bare = [row for row in data.rows if not row.truth[:, ~row.implied].any()]
+    rows = [*data.rows, *bare * round(taken / max(len(data.rows) - len(bare), 1))]
     while True:
-        examples = [*rows, *rng.sample(course.variants, taken)]
+        examples = [*rows, *rng.sample(data.variants, taken)]
         batches: list[list[Example]] = [[]]
         for example in sorted(examples, key=lambda each: len(each.states) + 4 * rng.random()):
             if len(batches[-1]) * len(example.states) >= _WORDS_A_BATCH:

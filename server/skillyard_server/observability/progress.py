@@ -3,7 +3,7 @@
 import asyncio
 import threading
 from collections import deque
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -51,3 +51,17 @@ async def in_order(
         for future in running:
             future.cancel()
         await asyncio.gather(*running, return_exceptions=True)
+
+
+async def with_progress(
+    job: str,
+    work: Callable[[Item], Awaitable[Answer]],
+    items: Sequence[Item],
+    at_once: int,
+    progress: Progress,
+) -> list[Answer]:
+    answers = []
+    async for answer in in_order(work, items, at_once):
+        answers.append(answer)
+        progress(job, len(answers), len(items))
+    return answers

@@ -28,7 +28,7 @@ class Calibration(Fitted):
     margin: Share
     rows: list[Label]
     learned: bool
-    """Whether the rows rank too, or only bear witness."""
+    """Whether the rows rank too, or count only in the confidence."""
 
     @classmethod
     def of(cls, release: "Release", rows: Sequence[Label], *, learned: bool) -> Self:

@@ -10,10 +10,10 @@ from skillyard_server.arguments.tagging.tagger import Tagger
 from skillyard_server.models.interface import CardHandle, Embedding
 from skillyard_server.ranking.calibration.confidence import Confidence
 from skillyard_server.ranking.calibration.fit import Outcome
-from skillyard_server.ranking.calibration.witness import Witness
+from skillyard_server.ranking.calibration.row_evidence import RowEvidence
 from skillyard_server.ranking.rerank.fusion import Weights
 from skillyard_server.ranking.rerank.ranker import Ranker
-from skillyard_server.release.ceiling import Ceiling
+from skillyard_server.release.confidence_cap import ConfidenceCap
 from skillyard_server.release.fitted import Fitted
 from skillyard_server.release.preprocessor import Preprocessor
 from skillyard_skills.pack import Pack
@@ -28,12 +28,12 @@ class Release:
     card_handles: Mapping[str, CardHandle]
     """Empty without a language model."""
     fitted: Fitted
-    ceiling: Ceiling
+    confidence_cap: ConfidenceCap
     thresholds: Thresholds
     embeddings: Mapping[tuple[str, bool], Embedding]
     """By text and whether it is a query, so that the next release encodes only what is new."""
     tagger: Tagger | None = None
-    witness: Witness | None = None
+    row_evidence: RowEvidence | None = None
     outcomes: Sequence[Outcome] = ()
     """How the labelled rows fared, each under a ranker and a confidence that had not seen it."""
     number: int = 0

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from functools import partial
 
@@ -18,8 +18,8 @@ from skillyard_server.arguments.tagging.spans import Baseline
 from skillyard_server.arguments.tagging.tagger import Learned, Tagger
 from skillyard_server.arguments.tagging.words import MAX_WORDS, Words
 from skillyard_server.labels import Label
-from skillyard_server.models.interface import Embedding
-from skillyard_server.observability.progress import Progress, in_order, in_thread
+from skillyard_server.observability.progress import in_thread, with_progress
+from skillyard_server.release.corpus import Corpus
 from skillyard_server.release.preprocessor import Preprocessor
 from skillyard_skills.pack import Pack
 
@@ -32,18 +32,16 @@ _LITTLE_CHANGE = 0.1
 _NAMED = 10
 _AT_ONCE = 16
 
-Embed = Callable[[str], Awaitable[Embedding]]
-
 
 async def tagger_for(
-    pack: Pack,
-    preprocessor: Preprocessor,
-    labels: Sequence[Label],
-    stored: str,
-    embed: Embed,
-    progress: Progress,
-) -> str:
-    """`stored` and the answer are as `Fitted` holds a tagger."""
+    pack: Pack, corpus: Corpus, labels: Sequence[Label], stored: str
+) -> tuple[str, Tagger | None]:
+    """`stored` is as `Fitted` holds a tagger. Returns the one to store, and that one parsed."""
+    preprocessor, embed, progress = (
+        corpus.preprocessor,
+        corpus.models.encoder.embed,
+        corpus.progress,
+    )
     rows = _teaching(pack, labels)
     contracts = {
         skill.id: [(p.name, p.type, p.repeated) for p in skill.inputs] for skill in pack.skills
@@ -62,13 +60,13 @@ async def tagger_for(
     earlier = Tagger.parse(stored) if stored else None
     changed = {*learned.rows} ^ {*(earlier.learned.rows if earlier else ())}
     if not changed:
-        return stored
+        return stored, earlier
     read = await asyncio.to_thread(_read, pack, preprocessor, rows)
     _report([sample for sample, _ in read])
     if all(
         learning.is_right(u.guessed, own, preprocessor.normalize) or own.unfound for own, u in read
     ):
-        return ""
+        return "", None
     if len(changed) > _LITTLE_CHANGE * len(rows):
         earlier = None
     samples = [sample for sample, _ in read]
@@ -84,10 +82,9 @@ async def tagger_for(
             str(sample.row.skill), sample.said, masked, (await embed(masked.text)).tokens
         )
 
-    words: list[Words | None] = []
-    async for each in in_order(words_of, [*samples, *made], _AT_ONCE):
-        words.append(each)
-        progress("Reading arguments", len(words), len(samples) + len(made))
+    words = await with_progress(
+        "Reading arguments", words_of, [*samples, *made], _AT_ONCE, progress
+    )
     real = [
         learning.Row(pack.entries[str(sample.row.skill)].skill, sample, baseline, own)
         for (sample, baseline), own in zip(read, words, strict=False)
@@ -96,10 +93,11 @@ async def tagger_for(
     if long := len(samples) - len(real):
         log.warning("%d rows have over %d words, and teach no arguments.", long, MAX_WORDS)
     if not any(row.sample.spans or row.sample.implied for row in real):
-        return ""
+        return "", None
     varied = [(sample, own) for sample, own in zip(made, words[len(samples) :], strict=True) if own]
     work = partial(learning.fit, real, varied, learned, earlier, preprocessor.normalize)
-    return (await in_thread("Learning arguments", work, progress)).text()
+    stored = (await in_thread("Learning arguments", work, progress)).text()
+    return stored, Tagger.parse(stored)  # Rounded, as it will be after a restart.
 
 
 def _teaching(pack: Pack, labels: Sequence[Label]) -> list[Label]:

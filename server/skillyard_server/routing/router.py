@@ -18,8 +18,7 @@ from skillyard_server.arguments.tagging.words import Words
 from skillyard_server.models.interface import MAX_CANDIDATES, Embedding, Models
 from skillyard_server.ranking.recall.space import Sample
 from skillyard_server.ranking.rerank.fusion import ENCODER_WEIGHTS, add_model_signals, fuse
-from skillyard_server.ranking.rerank.ranker import Query
-from skillyard_server.release.builder import CANDIDATES
+from skillyard_server.ranking.rerank.ranker import CANDIDATES, Query
 from skillyard_server.release.release import Release
 from skillyard_server.routing.long_texts import parsed
 
@@ -67,8 +66,8 @@ class Router:
             raise InvalidRequestError(f"skills must name 1 to {MAX_CANDIDATES} different skills")
         query = await self._query(release, request.text, timeout)
         signals = release.ranker.signals(query, skills)
-        if release.witness:
-            release.witness.add_to(signals, query.sample)
+        if release.row_evidence:
+            release.row_evidence.add_to(signals, query.sample)
         ranking, batch_size = fuse(signals, ENCODER_WEIGHTS), 0
         confidence = release.encoder_confidence(ranking.evidence)
         sure = self._models.cascades and confidence >= release.thresholds.execute
@@ -80,13 +79,15 @@ class Router:
             ranking = fuse(signals, release.weights)
             confidence = release.confidence(ranking.evidence)
         first = None if request.uncapped else release.skill(ranking.first)
-        ceiling = await parsed(request.text, partial(release.ceiling, first, request.text), timeout)
+        cap = await parsed(
+            request.text, partial(release.confidence_cap, first, request.text), timeout
+        )
         return pb.RerankResponse(
             candidates=[
                 pb.Candidate(skill=skill, score=score, signals=signals[skill])
                 for skill, score in ranking.scores.items()
             ],
-            confidence=min(confidence, ceiling),
+            confidence=min(confidence, cap),
             batch_size=batch_size,
         )
 
@@ -138,7 +139,7 @@ class Router:
             baseline = Baseline.of(release.preprocessor.extractor, skill, said, now)
             taught = tagger and words and tagger.read(skill, baseline, words)
             found = response(taught or baseline.guessed)
-            found.unfamiliar = release.ceiling.is_unfamiliar(skill, text)
+            found.unfamiliar = release.confidence_cap.is_unfamiliar(skill, text)
             return found
 
         return await parsed(text, read, timeout)

@@ -9,7 +9,7 @@ import yaml
 
 from skillyard import Client
 from skillyard.steps.gate import DEFAULT_THRESHOLDS
-from skillyard_server.release.ceiling import Ceiling
+from skillyard_server.release.confidence_cap import ConfidenceCap
 from skillyard_server.release.preprocessor import Preprocessor
 from skillyard_skills.pack import PLANT, load_pack
 
@@ -38,8 +38,8 @@ def confidence(tmp_path_factory):
     path = tmp_path_factory.mktemp("depot") / "tools.json"
     path.write_text(json.dumps(tools))
     pack = load_pack(path)
-    ceiling = Ceiling(Preprocessor(pack), DEFAULT_THRESHOLDS)
-    return lambda skill, text: ceiling(pack.entries[skill].skill, text)
+    cap = ConfidenceCap(Preprocessor(pack), DEFAULT_THRESHOLDS)
+    return lambda skill, text: cap(pack.entries[skill].skill, text)
 
 
 @pytest.fixture(scope="module")
@@ -71,8 +71,8 @@ def test_no_word_can_be_added_to_a_command_unnoticed(confidence):
 
 def test_the_plants_examples_are_commands():
     pack = load_pack(PLANT)
-    ceiling = Ceiling(Preprocessor(pack), DEFAULT_THRESHOLDS)
-    assert [text for s in pack.skills for text in s.card.examples if ceiling(s, text) < 1] == []
+    cap = ConfidenceCap(Preprocessor(pack), DEFAULT_THRESHOLDS)
+    assert [text for s in pack.skills for text in s.card.examples if cap(s, text) < 1] == []
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,7 @@ from pathlib import Path
 from skillyard import AsyncClient, FakeBackend, FakeSkill, InvalidRequestError
 from skillyard.steps.gate import DEFAULT_THRESHOLDS
 from skillyard.text.normalize import MAX_TEXT_LENGTH, check_text
-from skillyard_server.release.ceiling import Ceiling
+from skillyard_server.release.confidence_cap import ConfidenceCap
 from skillyard_server.release.preprocessor import Preprocessor
 from skillyard_skills.pack import load_pack
 from tests.capped import capped
@@ -117,14 +117,14 @@ def _parsers():
         (path := Path(folder, "tools.json")).write_text(json.dumps(tools))
         pack = load_pack(path)
     preprocessor = Preprocessor(pack)
-    ceiling = Ceiling(preprocessor, DEFAULT_THRESHOLDS)
+    cap = ConfidenceCap(preprocessor, DEFAULT_THRESHOLDS)
 
     def parse(name, text, answering=""):
         check_text(text)
         preprocessor.extractor.entities.cache_clear()
         preprocessor.for_encoder(text)
         preprocessor.extractor.extract(pack.entries[name].skill, text, NOW, answering)
-        ceiling.is_unfamiliar(pack.entries[name].skill, text)
+        cap.is_unfamiliar(pack.entries[name].skill, text)
 
     return parse, partial(parse, "adjust", _filled(ORDINARY))
 

@@ -42,7 +42,7 @@ def test_the_margin_falls_between_the_misses_and_the_hits():
     margin = choose_margin([*rows, Outcome(0.8, 0.95, False, False)], 0.05, 1)
     assert (margin.value, margin.caught, margin.lost) == (0.2, 1, 0)
     assert choose_margin(rows[3:], 0.05, 1) is None
-    assert [choose_margin(rows, 0.05, trust).value for trust in (0, 0.01, 0.4)] == [
+    assert [choose_margin(rows, 0.05, row_weight).value for row_weight in (0, 0.01, 0.4)] == [
         0.05,
         0.05,
         0.11,

@@ -5,7 +5,7 @@ from scipy.special import expit
 from skillyard_server.ranking.calibration.confidence import DEFAULT_CONFIDENCE
 from skillyard_server.ranking.calibration.weights import fit_weights
 from skillyard_server.ranking.rerank.fusion import ENCODER_WEIGHTS, fuse
-from skillyard_server.ranking.trust import trust_in
+from skillyard_server.ranking.row_weight import weight_of_rows
 
 QUIET = {
     "trigger": 0.0,
@@ -78,12 +78,12 @@ def test_a_few_right_rows_do_not_make_everything_certain(count):
 
 @pytest.mark.parametrize(("count", "most"), [(1, 0), (5, 0.001), (10, 0.001), (50, 0.1)])
 def test_a_few_misses_hardly_move_the_confidence(count, most):
-    trust = trust_in([f"s{n % 20}" for n in range(count)], 20)
-    fitted = DEFAULT_CONFIDENCE.refit(evidence(count), [False] * count, trust)
+    row_weight = weight_of_rows([f"s{n % 20}" for n in range(count)], 20)
+    fitted = DEFAULT_CONFIDENCE.refit(evidence(count), [False] * count, row_weight)
     assert max(abs(fitted(row) - DEFAULT_CONFIDENCE(row)) for row in evidence(100)) <= most + 1e-9
 
 
 def test_trust_takes_many_rows_of_many_skills():
-    assert trust_in(["a"] * 1000, 20) == 0
-    assert trust_in(["a", "b"] * 500, 20) < 0.05
-    assert trust_in([f"s{n % 30}" for n in range(1000)], 5000) > 0.99
+    assert weight_of_rows(["a"] * 1000, 20) == 0
+    assert weight_of_rows(["a", "b"] * 500, 20) < 0.05
+    assert weight_of_rows([f"s{n % 30}" for n in range(1000)], 5000) > 0.99

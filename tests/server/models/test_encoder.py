@@ -8,8 +8,8 @@ from transformers import AutoModel, AutoTokenizer
 from loadtest.random_encoder import QUERY_PROMPT, write_random_encoder
 from skillyard_server.models.encoder import SentenceEncoder
 from skillyard_server.models.hub import ModelError, model_folder
+from skillyard_server.models.maxsim import background
 from skillyard_server.models.names import CPU_ENCODER
-from skillyard_server.models.sketch import background
 
 CPU = torch.device("cpu")
 TEXTS = ["温度", "把3号机的温度阈值改成八十度", "what is the speed", "转速多少啊"]
@@ -80,7 +80,7 @@ def test_a_document_gets_no_query_prompt(folder):
 def test_int8_stays_close_to_the_plain_path(minilm, int8):
     for fast, plain in zip(encode(int8, MIXED), encode(minilm, MIXED), strict=True):
         assert fast.sentence @ plain.sentence > 0.995
-        assert fast.sketch @ plain.sketch > 0.98
+        assert fast.maxsim @ plain.maxsim > 0.98
 
 
 def test_int8_refuses_another_architecture(folder):
@@ -94,7 +94,7 @@ def test_a_text_does_not_depend_on_its_batch(request, path):
     for text, together in zip(MIXED, encode(encoder, MIXED), strict=True):
         (alone,) = encode(encoder, [text])
         np.testing.assert_allclose(together.sentence, alone.sentence, atol=1e-5)
-        np.testing.assert_allclose(together.sketch, alone.sketch, atol=1e-5)
+        np.testing.assert_allclose(together.maxsim, alone.maxsim, atol=1e-5)
 
 
 def test_the_end_of_a_long_text_counts(minilm):

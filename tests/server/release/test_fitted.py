@@ -22,7 +22,7 @@ from skillyard_server.observability.progress import in_thread, silent
 from skillyard_server.registry.edits import diff_of
 from skillyard_server.registry.publisher import Publisher
 from skillyard_server.registry.store import Registry
-from skillyard_server.release import builder
+from skillyard_server.release import fitting
 from skillyard_server.release.builder import Builder
 from skillyard_server.release.calibration import Calibration
 from skillyard_server.routing.access import Requester
@@ -48,9 +48,9 @@ async def models():
 @pytest.fixture
 def fits(monkeypatch):
     """The number of rows in each fit of a confidence."""
-    counts, fit = [], builder.fit
+    counts, fit = [], fitting.fit
     monkeypatch.setattr(
-        builder, "fit", lambda rows, *more: counts.append(len(rows)) or fit(rows, *more)
+        fitting, "fit", lambda rows, *more: counts.append(len(rows)) or fit(rows, *more)
     )
     return counts
 
@@ -155,10 +155,10 @@ async def test_a_long_fit_reports_its_steps_and_ends_when_cancelled():
             steps.append(done)
             time.sleep(0.01)
 
-    fitting = asyncio.create_task(in_thread("Fitting", work, lambda *said: seen.put_nowait(said)))
+    task = asyncio.create_task(in_thread("Fitting", work, lambda *said: seen.put_nowait(said)))
     assert await seen.get() == ("Fitting", 0, 3000)
-    fitting.cancel()
-    await asyncio.wait([fitting])
+    task.cancel()
+    await asyncio.wait([task])
     taken = len(steps)
     await asyncio.sleep(0.1)
     assert len(steps) <= taken + 1

@@ -14,7 +14,7 @@ from skillyard_protos.v1.skill_pb2 import Skill
 from skillyard_protos.values import from_struct, from_value
 from skillyard_server.arguments.reading import Reading
 from skillyard_server.arguments.response import response
-from skillyard_server.arguments.tagging.merging import Habits, habits_by_skill
+from skillyard_server.arguments.tagging.merging import Overrides, overrides_by_skill
 from skillyard_server.arguments.tagging.samples import Sample, Tag, digest, values_at
 from skillyard_server.arguments.tagging.spans import Baseline, is_same
 from skillyard_server.arguments.tagging.tagger import Learned, Tagger
@@ -24,11 +24,11 @@ from skillyard_server.models.tagger_network import (
     END,
     INSIDE,
     START,
-    Course,
     Example,
     Floats,
+    TrainingSet,
     Weights,
-    fresh,
+    initial_weights,
 )
 
 # Each network goes without a fifth of the rows, and is tried on those. All five are served.
@@ -41,6 +41,7 @@ _POOLED = 10
 _BOUNDS = (0.7, 0.75, 0.8, 0.85)
 # Where the calibration starts, and how hard it is held there.
 _PRIOR, _PRIOR_WEIGHTS = np.array([-0.5, 0.6, -2.5]), np.array([1.0, 8.0, 0.5])
+_SIGNS = ((None, None), (0, None), (None, 0))
 
 
 @dataclass(frozen=True)
@@ -72,8 +73,8 @@ def fit(
             update=dict(
                 features=list(dict.fromkeys([*known.features, *features])),
                 tags=list(dict.fromkeys([*known.tags, *sorted(tags)])),
-                habits=Habits.of(read, normalize),
-                own_habits=habits_by_skill(read, normalize),
+                overrides=Overrides.of(read, normalize),
+                own_overrides=overrides_by_skill(read, normalize),
             )
         ),
         {},
@@ -121,7 +122,7 @@ def _networks(
     real, made = examples((row.sample, row.words) for row in rows), examples(variants)
     networks: list[Weights] = []
     for fold in range(NETWORKS):
-        start = fresh(len(mean), fold)
+        start = initial_weights(len(mean), fold)
         if earlier:
             start = {name: weights[fold] for name, weights in earlier.networks.items()}
             start["bias"] = start["bias"] + mean @ start["projection"]
@@ -133,7 +134,9 @@ def _networks(
             more = np.zeros((len(names) + 1 - len(start[table]), *start[table].shape[1:]))
             start[table] = np.concatenate([start[table], more], dtype=np.float32)
         seen, varied = ([e for folds, e in each if fold not in folds] for each in (real, made))
-        network = trained(start, Course(seen, varied, steps, fold), each_step) if seen else start
+        network = (
+            trained(start, TrainingSet(seen, varied, steps, fold), each_step) if seen else start
+        )
         network["projection"] = network["projection"] / spread[:, None]
         network["bias"] = network["bias"] - mean @ network["projection"]
         networks.append(network)
@@ -180,8 +183,10 @@ def _tried(
             misread.append(digest(row.skill.id, row.sample.said.text))
     pooled = _POOLED * gains.total() / (len(rows) + _POOLED)
     skills = sorted(skill for skill, gain in gains.items() if gain + pooled > 0)
-    calibration = _calibration(trials)
-    risks = 1 - expit(np.array([evidence for evidence, _ in trials]) @ calibration)
+    evidence, hits = np.array([each for each, _ in trials]), [right for _, right in trials]
+    weights = fit_logistic(evidence, hits, _PRIOR, precision=_PRIOR_WEIGHTS, bounds=_SIGNS)
+    calibration = [round(float(weight), 4) for weight in weights]
+    risks = 1 - expit(evidence @ calibration)
     passing = ((bound, risks[risks <= 1 - bound]) for bound in _BOUNDS)
     return learned.model_copy(
         update=dict(
@@ -194,13 +199,6 @@ def _tried(
             },
         )
     )
-
-
-def _calibration(trials: Sequence[tuple[Sequence[float], bool]]) -> list[float]:
-    evidence, right = zip(*trials, strict=True)
-    signs = [(None, None), (0, None), (None, 0)]
-    fitted = fit_logistic(np.array(evidence), right, _PRIOR, stiffness=_PRIOR_WEIGHTS, bounds=signs)
-    return [round(float(weight), 4) for weight in fitted]
 
 
 def _folds(sample: Sample) -> set[int]:

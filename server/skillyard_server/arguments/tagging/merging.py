@@ -16,12 +16,12 @@ from skillyard_server.arguments.tagging.samples import Sample, values_at
 from skillyard_server.arguments.tagging.spans import Baseline, is_same
 from skillyard_server.arguments.vocabulary import cue
 
-# How many rows it takes to show a habit.
+# How many rows it takes to override the parsers or the guesses.
 _ENOUGH = 2
 
 
-class Habits(BaseModel):
-    """Where the rows contradict what holds with no rows."""
+class Overrides(BaseModel):
+    """Where the rows contradict the `Baseline`. Fields are stored by name."""
 
     model_config = ConfigDict(frozen=True)
 
@@ -65,16 +65,16 @@ class Habits(BaseModel):
         )
 
 
-def habits_by_skill(
+def overrides_by_skill(
     rows: Sequence[tuple[Sample, Baseline]], normalize: Normalizer
-) -> dict[str, Habits]:
+) -> dict[str, Overrides]:
     by_skill: dict[str, list[tuple[Sample, Baseline]]] = defaultdict(list)
     for row in rows:
         by_skill[str(row[0].row.skill)].append(row)
-    return {skill: Habits.of(own, normalize) for skill, own in by_skill.items()}
+    return {skill: Overrides.of(own, normalize) for skill, own in by_skill.items()}
 
 
-def firm_offers(parsed: Reading, habits: Habits) -> list[Offer]:
+def firm_offers(parsed: Reading, overrides: Overrides) -> list[Offer]:
     """What the tagger may not change: one field's value, or the reason why it has none."""
     counts = Counter(own for offer in parsed.settled for own in offer.values)
     return [
@@ -82,7 +82,7 @@ def firm_offers(parsed: Reading, habits: Habits) -> list[Offer]:
         for offer in parsed.settled
         if len(offer.values) == 1
         for own, value in offer.values.items()
-        if isinstance(value, Fault) or own.name not in habits.misparsed
+        if isinstance(value, Fault) or own.name not in overrides.misparsed
         if counts[own] == 1 or own.parameter.repeated
     ]
 
@@ -93,7 +93,7 @@ def merged(
     found: Mapping[Span, Field],
     implied: Sequence[Offer],
     taught: Collection[Field],
-    habits: Habits,
+    overrides: Overrides,
 ) -> Reading:
     """A value that a parser noticed and nothing took stays in the reading, to be asked about."""
     parsed, text = baseline.parsed, baseline.parsed.said.text
@@ -106,20 +106,20 @@ def merged(
         offer
         for offer in baseline.guessed.settled
         if offer.guessed and not any(overlap(offer.span, o.span) for o in (*firm, *offers))
-        if not any(own in taught or own.name in habits.misguessed for own in offer.values)
+        if not any(own in taught or own.name in overrides.misguessed for own in offer.values)
     ]
     explained = [offer.span for offer in offers]
-    explained += (span for span in _loose(parsed) if text[slice(*span)] in habits.idle)
+    explained += (span for span in _loose(parsed) if text[slice(*span)] in overrides.idle)
     left = [
         offer
         for offer in parsed.settled
         if offer not in firm and not any(overlap(offer.span, span) for span in explained)
-        if not (offer.values and all(own.name in habits.misparsed for own in offer.values))
+        if not (offer.values and all(own.name in overrides.misparsed for own in offer.values))
     ]
     said = {own for offer in (*firm, *offers, *left) for own in offer.values}
     offers += (offer for offer in implied if not offer.values.keys() & said)
     settled = [*firm, *offers, *left]
-    return replace(parsed, settled=settled, explained=explained, optional=habits.optional)
+    return replace(parsed, settled=settled, explained=explained, optional=overrides.optional)
 
 
 def _loose(parsed: Reading) -> list[Span]:

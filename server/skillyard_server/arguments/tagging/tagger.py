@@ -17,7 +17,7 @@ from skillyard_server.arguments.fields import Field, Form
 from skillyard_server.arguments.offers import Offer
 from skillyard_server.arguments.reading import Reading
 from skillyard_server.arguments.tagging.decoding import NEVER, decode, span_scores
-from skillyard_server.arguments.tagging.merging import Habits, firm_offers, merged
+from skillyard_server.arguments.tagging.merging import Overrides, firm_offers, merged
 from skillyard_server.arguments.tagging.samples import Tag, can_be_implied, digest
 from skillyard_server.arguments.tagging.spans import Baseline, is_copied
 from skillyard_server.arguments.tagging.words import WORD, Words
@@ -26,7 +26,7 @@ from skillyard_server.models.tagger_network import Indices, Weights, label_score
 
 # The networks are surer than they should be, having been fitted to a margin.
 _TEMPERATURE = 2.0
-_SECONDED = 1.0  # What a span gains by being the schema's guess too.
+_GUESS_BONUS = 1.0  # What a span gains by being the schema's guess too.
 _SURE = 1e-4
 _WRONG_CALLS = 0.12
 _UNSEEN_WORD = 0.05  # The share of doubt for a text, by each strange word.
@@ -35,7 +35,11 @@ _UNSEEN_WORD = 0.05  # The share of doubt for a text, by each strange word.
 class Learned(BaseModel):
     """All but the networks."""
 
-    model_config = ConfigDict(frozen=True)
+    model_config = ConfigDict(
+        frozen=True,
+        alias_generator=lambda name: name.replace("overrides", "habits"),  # The stored keys.
+        populate_by_name=True,
+    )
 
     rows: list[str]
     """A digest of each row, with its skill's contract."""
@@ -44,8 +48,8 @@ class Learned(BaseModel):
     features: list[str] = []
     tags: list[Tag] = []
     """Both in the order of the networks' tables, from the second row on."""
-    habits: Habits = Habits()
-    own_habits: dict[str, Habits] = {}
+    overrides: Overrides = Overrides()
+    own_overrides: dict[str, Overrides] = {}
     """Those of all the rows, and those of each skill's."""
     skills: list[str] = []
     """Those whose other sentences it reads too."""
@@ -56,14 +60,14 @@ class Learned(BaseModel):
     misread: dict[float, float] = {}
     """For each of some bounds, the share of wrong readings to expect from that chance up."""
 
-    def habits_of(self, skill: Skill) -> Habits:
+    def overrides_for(self, skill: Skill) -> Overrides:
         """Only its own rows let a skill pass over what was said, or be irreversible with no target.
         What runs unasked is held to the parsers, whatever the rows were like."""
         if skill.effect == EFFECT_WRITE:
-            return Habits()
-        own = self.own_habits.get(skill.id, Habits())
+            return Overrides()
+        own = self.own_overrides.get(skill.id, Overrides())
         kinds = {"misparsed", "idle", *["optional"] * (skill.effect == EFFECT_IRREVERSIBLE)}
-        return self.habits.model_copy(update=own.model_dump(include=kinds))
+        return self.overrides.model_copy(update=own.model_dump(include=kinds))
 
 
 @dataclass(frozen=True)
@@ -96,7 +100,7 @@ class Tagger:
 
     def text(self) -> str:
         stored = safetensors.numpy.save({n: w.astype(np.float16) for n, w in self.networks.items()})
-        return f"{base64.b64encode(stored).decode()} {self.learned.model_dump_json()}"
+        return f"{base64.b64encode(stored).decode()} {self.learned.model_dump_json(by_alias=True)}"
 
     def bound(self, misrouted: float) -> float:
         """The call confidence from which few enough calls are wrong, in skill or in values."""
@@ -109,24 +113,24 @@ class Tagger:
 
     def read(self, skill: Skill, baseline: Baseline, words: Words) -> Reading:
         tagged = self.tag(skill, baseline, words)
-        trust = 1 / (1 + math.exp(-np.dot(self.learned.calibration, tagged.evidence)))
+        chance = 1 / (1 + math.exp(-np.dot(self.learned.calibration, tagged.evidence)))
         shares = tagged.reading.doubts
         total = sum(shares.values())
-        doubts = {own: 1 - trust ** (share / total) for own, share in shares.items()}
+        doubts = {own: 1 - chance ** (share / total) for own, share in shares.items()}
         return replace(tagged.reading, doubts=doubts)
 
     def tag(self, skill: Skill, baseline: Baseline, words: Words) -> Tagged:
         form = baseline.parsed.form
         tags, rows = self.tags_of(form)
-        habits = self.learned.habits_of(skill)
-        firm = firm_offers(baseline.parsed, habits)
+        overrides = self.learned.overrides_for(skill)
+        firm = firm_offers(baseline.parsed, overrides)
         taken = {own for offer in firm for own in offer.values if not own.parameter.repeated}
         scores, wholes = label_scores(self.networks, words.states, self.features_of(words), rows)
 
         spanned = [at for at, (own, tag) in enumerate(tags) if not (tag.value or own in taken)]
         fields = [tags[at][0] for at in spanned]
         spans = span_scores(scores[:, spanned] / _TEMPERATURE)
-        _weigh(spans, fields, words, firm, baseline.guessed.settled, self.learned.habits.nested)
+        _weigh(spans, fields, words, firm, baseline.guessed.settled, self.learned.overrides.nested)
         best = decode(spans, [own.parameter.repeated for own in fields])
         found = {
             (int(words.spans[first, 0]), int(words.spans[last, 1])): fields[label]
@@ -141,7 +145,7 @@ class Tagger:
 
         doubts = dict(zip(fields, best.doubts.tolist(), strict=True))
         doubts |= {own: doubts.get(own, 0) + 1 - chance for own, chance in chances.items()}
-        reading = merged(baseline, firm, found, implied, {own for own, _ in tags}, habits)
+        reading = merged(baseline, firm, found, implied, {own for own, _ in tags}, overrides)
         guesses = {own for offer in reading.settled if offer.guessed for own in offer.values}
         kept = {own: baseline.guessed.doubts.get(own, 0) for own in guesses - doubts.keys()}
         chance = math.exp(best.log_chance) * math.prod(chances.values())
@@ -191,7 +195,7 @@ def _weigh(
     """Rules out what would take the words of a firm value, and favours what was guessed."""
     for offer in (offer for offer in guesses if offer.guessed):
         first, last = words.within(offer.span)
-        spans[first, last, [own in offer.values for own in fields]] += _SECONDED
+        spans[first, last, [own in offer.values for own in fields]] += _GUESS_BONUS
     texts = np.array([is_copied(own) for own in fields], bool)
     for offer in firm:
         first, last = words.within(offer.span)

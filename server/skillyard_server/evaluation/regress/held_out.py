@@ -12,11 +12,11 @@ from statistics import fmean, stdev
 
 from skillyard_protos.v1 import comparison_pb2 as pb
 from skillyard_protos.v1.router_pb2 import DECISION_CLARIFY, DECISION_EXECUTE, DECISION_REJECT
-from skillyard_server.ranking.calibration.witness import Witness
+from skillyard_server.ranking.calibration.row_evidence import RowEvidence
 from skillyard_server.ranking.recall.space import Sample
 from skillyard_server.ranking.rerank.fusion import ENCODER_WEIGHTS, fuse
-from skillyard_server.ranking.trust import trust_in
-from skillyard_server.release.builder import CANDIDATES
+from skillyard_server.ranking.rerank.ranker import CANDIDATES
+from skillyard_server.ranking.row_weight import weight_of_rows
 from skillyard_server.release.release import Release
 
 _FOLDS = 5
@@ -53,7 +53,7 @@ def harm_of_learning(
     regressions = [_regression(trials)] if _is_worse(trials, _TOLERANCE, deviations=2) else []
     labels = [sample.skill for sample in after.ranker.samples if sample.row]
     # Rows that show the traffic may make up for what a rare skill loses. A few rows may not.
-    if trust_in(labels, len(after.pack.entries)) < 0.5:
+    if weight_of_rows(labels, len(after.pack.entries)) < 0.5:
         if not regressions and _is_worse(examples, _EXAMPLES_TOLERANCE, deviations=1):
             regressions.append(_regression(examples))
         regressions += _of_skills(trials)
@@ -91,12 +91,12 @@ def _answers(release: Release, samples: Sequence[Sample]) -> Iterator[pb.Answer]
     """By the encoder alone, which is all that rows teach."""
     texts, bounds = {sample.text for sample in samples}, release.thresholds
     ranker = release.ranker.without(texts)
-    witness = release.witness and Witness(release.witness.ranker.without(texts))
+    row_evidence = release.row_evidence and RowEvidence(release.row_evidence.ranker.without(texts))
     for sample in samples:
         query = ranker.query(sample)
         signals = ranker.signals(query, list(ranker.recall(query, CANDIDATES)))
-        if witness:
-            witness.add_to(signals, sample)
+        if row_evidence:
+            row_evidence.add_to(signals, sample)
         ranking = fuse(signals, ENCODER_WEIGHTS)
         confidence = release.encoder_confidence(ranking.evidence)
         unsure = DECISION_CLARIFY if confidence >= bounds.clarify else DECISION_REJECT

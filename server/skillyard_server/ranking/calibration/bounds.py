@@ -31,9 +31,9 @@ class Bound:
     """The true error among calls from this confidence up is below this, with `CERTAINTY`."""
 
 
-def choose_margin(outcomes: Sequence[Outcome], default: float, trust: float) -> Margin | None:
-    """From the default towards the point of the ROC curve furthest above chance, as far as there
-    is `trust` in the rows. None without both hits and misses."""
+def choose_margin(outcomes: Sequence[Outcome], default: float, row_weight: float) -> Margin | None:
+    """From the default towards the point of the ROC curve furthest above chance, as far as
+    `row_weight` goes. None without both hits and misses."""
     right, wrong = (
         np.sort([o.gap for o in outcomes if o.in_scope and o.right == hit]) for hit in (True, False)
     )
@@ -41,7 +41,9 @@ def choose_margin(outcomes: Sequence[Outcome], default: float, trust: float) -> 
         return None
     margins = np.arange(100) / 100
     caught, lost = (np.searchsorted(gaps, margins, "right") / len(gaps) for gaps in (wrong, right))
-    best = min(round(trust * int(np.argmax(caught - lost)) + (1 - trust) * 100 * default), 99)
+    best = min(
+        round(row_weight * int(np.argmax(caught - lost)) + (1 - row_weight) * 100 * default), 99
+    )
     return Margin(float(margins[best]), float(caught[best]), float(lost[best]))
 
 

@@ -20,15 +20,16 @@ class Confidence:
         return float(expit(self.bias + sum(w * evidence[n] for n, w in self.weights.items())))
 
     def refit(
-        self, evidence: Sequence[Signals], right: Sequence[bool], trust: float
+        self, evidence: Sequence[Signals], right: Sequence[bool], row_weight: float
     ) -> "Confidence":
-        """The less `trust` there is in the rows, the harder the fit is pulled back to this one."""
+        """The lower `row_weight` is, the harder the fit is pulled back to this one."""
         names = list(evidence[0])
         rows = np.array([[each[name] for name in names] for each in evidence])
         mean, spread = rows.mean(0), rows.std(0) + 0.05
         inputs = np.column_stack([np.ones(len(rows)), (rows - mean) / spread])
         before = self.bias + rows @ [self.weights.get(name, 0.0) for name in names]
-        change = fit_logistic(inputs, right, np.zeros(inputs.shape[1]), trust=trust, offset=before)
+        unchanged = np.zeros(inputs.shape[1])
+        change = fit_logistic(inputs, right, unchanged, offset=before, row_weight=row_weight)
         slopes = change[1:] / spread
         weights = {
             n: self.weights.get(n, 0.0) + float(s) for n, s in zip(names, slopes, strict=True)

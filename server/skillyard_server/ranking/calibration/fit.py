@@ -19,19 +19,19 @@ class Outcome:
     in_scope: bool
 
 
-def fit(rows: Sequence[tuple[Ranking, str | None]], trust: float) -> Confidence:
+def fit(rows: Sequence[tuple[Ranking, str | None]], row_weight: float) -> Confidence:
     """Each row is a ranking and the skill that should be first."""
-    if not (rows and trust):
+    if not (rows and row_weight):
         return DEFAULT_CONFIDENCE
     evidence = [ranking.evidence for ranking, _ in rows]
     return DEFAULT_CONFIDENCE.refit(
-        evidence, [ranking.first == skill for ranking, skill in rows], trust
+        evidence, [ranking.first == skill for ranking, skill in rows], row_weight
     )
 
 
-def held_out(rows: Sequence[tuple[Ranking, str | None]], trust: float) -> list[Outcome]:
+def held_out(rows: Sequence[tuple[Ranking, str | None]], row_weight: float) -> list[Outcome]:
     fits = [
-        fit([r for at, r in enumerate(rows) if at % _FOLDS != fold], trust)
+        fit([r for at, r in enumerate(rows) if at % _FOLDS != fold], row_weight)
         for fold in range(_FOLDS)
     ]
     outcomes = []

@@ -15,7 +15,7 @@ Trial = tuple[str, Mapping[str, Signals]]
 
 _MIN_TRIALS = 5
 # Added to every loss, so that a few trials without a miss do not make a signal all-powerful.
-_HUMILITY = 2.0
+_SMOOTHING = 2.0
 _MAX_SHARPNESS = 6.0
 
 
@@ -29,7 +29,7 @@ def fit_weights(trials: Sequence[Trial]) -> Weights:
         return ENCODER_WEIGHTS
     given = [name for name in MODEL_SIGNALS if name in trials[0][1][trials[0][0]]]
     voters = [ENCODER_WEIGHTS, *({name: _best_scale(trials, name)} for name in given)]
-    chance, *losses = (_loss(trials, weights) + _HUMILITY for weights in [{}, *voters])
+    chance, *losses = (_loss(trials, weights) + _SMOOTHING for weights in [{}, *voters])
     merits = np.array([max(chance / loss - 1, 0.0) ** 2 for loss in losses])
     if not merits.any():
         return ENCODER_WEIGHTS

@@ -8,9 +8,9 @@ import numpy as np
 from scipy import sparse
 
 from skillyard_server.models.interface import Vectors
+from skillyard_server.ranking.config import RankerConfig
 from skillyard_server.ranking.recall.index import Numbers, SkillIndex
 from skillyard_server.ranking.recall.space import Point, Points
-from skillyard_server.ranking.recipe import Recipe
 
 _GROUPS_KEPT = 2
 
@@ -22,7 +22,7 @@ class Groups:
         centres: Vectors,
         points: Points,
         members: sparse.csr_array,
-        recipe: Recipe,
+        config: RankerConfig,
     ) -> None:
         """Skills with no stated group are clustered by their centres."""
         names = list(stated)
@@ -36,7 +36,7 @@ class Groups:
         _, self._group_of = np.unique(names, return_inverse=True)
         cells = (self._group_of, range(len(names)))
         in_group = sparse.csr_array((np.ones(len(names), np.float32), cells))
-        self._index = SkillIndex(points, in_group @ members, recipe)
+        self._index = SkillIndex(points, in_group @ members, config)
 
     def narrow(self, point: Point, among: Numbers, at_least: int) -> Numbers:
         groups, sizes = np.unique(self._group_of[among], return_counts=True)

@@ -6,23 +6,23 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from skillyard_server.models.interface import MAX_CANDIDATES, Vectors
+from skillyard_server.ranking.config import RankerConfig
 from skillyard_server.ranking.recall.space import Point, Points, unit_rows
-from skillyard_server.ranking.recipe import Recipe
 
 Numbers = NDArray[np.intp]
 
 
 class SkillIndex:
-    def __init__(self, points: Points, members: sparse.csr_array, recipe: Recipe) -> None:
+    def __init__(self, points: Points, members: sparse.csr_array, config: RankerConfig) -> None:
         """`members` is [skills, texts]: one where the text asks for the skill."""
-        sentence = unit_rows(members @ points.sentence) * recipe.sentence
-        sketch = unit_rows(members @ points.sketch) * recipe.sketch
-        self.centres = np.hstack([sentence, sketch])
+        sentence = unit_rows(members @ points.sentence) * config.sentence
+        maxsim = unit_rows(members @ points.maxsim) * config.maxsim
+        self.centres = np.hstack([sentence, maxsim])
         self._vectors = faiss.IndexFlatIP(self.centres.shape[1])
         self._vectors.add(self.centres)
         keywords = members @ points.keywords
         lengths = np.sqrt(keywords.multiply(keywords).sum(axis=1)) + 1e-12
-        self._keywords = sparse.csr_array(keywords * (recipe.keywords / lengths)[:, None])
+        self._keywords = sparse.csr_array(keywords * (config.keywords / lengths)[:, None])
 
     def nearest(self, point: Point, among: Numbers) -> Numbers:
         """Those of `among` that either index puts near one point, in no order."""
@@ -42,4 +42,4 @@ class SkillIndex:
 
 
 def _dense(point: Point) -> Vectors:
-    return np.concatenate([point.sentence, point.sketch])
+    return np.concatenate([point.sentence, point.maxsim])

@@ -1,4 +1,4 @@
-"""The three views in which texts are compared: sentence vector, token sketch and keywords."""
+"""The three views in which texts are compared: sentence vector, MaxSim vector and keywords."""
 
 import math
 from collections.abc import Sequence
@@ -30,14 +30,14 @@ class Points:
     """A row a text in each view."""
 
     sentence: Vectors
-    sketch: Vectors
+    maxsim: Vectors
     keywords: sparse.csr_array
 
     def __len__(self) -> int:
         return len(self.sentence)
 
     def take(self, rows: NDArray[np.intp]) -> "Points":
-        return Points(self.sentence[rows], self.sketch[rows], self.keywords[rows])
+        return Points(self.sentence[rows], self.maxsim[rows], self.keywords[rows])
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class Point:
     """One sentence. Its keywords are dense, which makes a product several times quicker."""
 
     sentence: Vectors
-    sketch: Vectors
+    maxsim: Vectors
     keywords: Vectors
 
 
@@ -55,19 +55,19 @@ class Space:
     def __init__(self, samples: Sequence[Sample]) -> None:
         self._keywords = Keywords([sample.text for sample in samples])
         self._sentence = sum(sample.embedding.sentence for sample in samples) / len(samples)
-        self._sketch = sum(sample.embedding.sketch for sample in samples) / len(samples)
+        self._maxsim = sum(sample.embedding.maxsim for sample in samples) / len(samples)
 
     def place(self, samples: Sequence[Sample]) -> Points:
         return Points(
             unit_rows(np.stack([s.embedding.sentence for s in samples]) - self._sentence),
-            unit_rows(np.stack([s.embedding.sketch for s in samples]) - self._sketch),
+            unit_rows(np.stack([s.embedding.maxsim for s in samples]) - self._maxsim),
             self._keywords.vectors([sample.text for sample in samples]),
         )
 
     def point(self, sample: Sample) -> Point:
-        views = sample.embedding.sentence - self._sentence, sample.embedding.sketch - self._sketch
-        sentence, sketch = (view / (math.sqrt(view @ view) + 1e-12) for view in views)
-        return Point(sentence, sketch, self._keywords.vector(sample.text))
+        views = sample.embedding.sentence - self._sentence, sample.embedding.maxsim - self._maxsim
+        sentence, maxsim = (view / (math.sqrt(view @ view) + 1e-12) for view in views)
+        return Point(sentence, maxsim, self._keywords.vector(sample.text))
 
 
 def unit_rows(rows: Vectors) -> Vectors:

@@ -9,18 +9,19 @@ from scipy import sparse
 
 from skillyard_protos.v1.skill_pb2 import Skill
 from skillyard_server.models.interface import Signals, Vectors
+from skillyard_server.ranking.config import RankerConfig
 from skillyard_server.ranking.recall.groups import Groups
 from skillyard_server.ranking.recall.index import Numbers, SkillIndex
 from skillyard_server.ranking.recall.space import Point, Sample, Space
 from skillyard_server.ranking.recall.triggers import Triggers
-from skillyard_server.ranking.recipe import Recipe
-from skillyard_server.ranking.rerank.head import Head, Nearness
-from skillyard_server.ranking.trust import spread_of, trust_in
+from skillyard_server.ranking.rerank.head import Head, KernelRow
+from skillyard_server.ranking.row_weight import spread_of, weight_of_rows
 
+CANDIDATES = 5  # Unless a request asks for another number.
 # What a trigger of weight 1 adds, on the scale on which a card's own example scores 1.
 TRIGGER_SHARE = 0.5
 _BROAD_TEXTS, _FAVOURITES = 20, 2
-_SEVERAL, _HANDICAP = 4, 0.1
+_SEVERAL, _OFFSET = 4, 0.1
 _CLEAR = 0.3  # Above every other output, none included, by more than this is no surer.
 
 
@@ -31,7 +32,7 @@ class Query:
     sample: Sample
     point: Point
     fired: Mapping[str, float]
-    nearness: Nearness
+    kernel: KernelRow
     head: Vectors
     """For each skill, and last for none."""
 
@@ -43,17 +44,17 @@ class Ranker:
         samples: Sequence[Sample],
         exclusions: Sequence[Sample],
         triggers: Triggers,
-        recipe: Recipe,
+        config: RankerConfig,
     ) -> None:
         self.samples = samples
         self._remade = partial(
-            Ranker, skills, exclusions=exclusions, triggers=triggers, recipe=recipe
+            Ranker, skills, exclusions=exclusions, triggers=triggers, config=config
         )
         self._ids = [skill.id for skill in skills]
         rows = [sample for sample in samples if sample.row]
-        trust = trust_in([row.skill for row in rows], len(skills))
-        recipe = recipe.for_rows([row.text for row in rows], trust)
-        self._triggers, self._recipe = triggers, recipe
+        row_weight = weight_of_rows([row.skill for row in rows], len(skills))
+        config = config.for_rows([row.text for row in rows], row_weight)
+        self._triggers, self._config = triggers, config
         # One more output, after the skills, for texts that ask for none.
         self._numbers = {skill: number for number, skill in enumerate([*self._ids, None])}
         self._space = Space(samples)
@@ -64,17 +65,17 @@ class Ranker:
         cells = (self._owners, range(len(samples)))
         ones = np.ones(len(samples), np.float32)
         targets = sparse.csr_array((ones, cells), shape=(len(self._numbers), len(samples)))
-        self._index = SkillIndex(self._points, targets[:-1], recipe)
+        self._index = SkillIndex(self._points, targets[:-1], config)
         # Rows of several skills show which is common. Rows of one show only what somebody chose.
         spread = spread_of([row.skill for row in rows], min(len(skills) - 1, _SEVERAL))
         self._sizes = np.bincount(self._owners)
-        lopsided = spread * float(np.square(self._sizes[:-1] / len(samples)).sum())
-        self._head = Head(self._points, targets, recipe, lopsided)
-        self._handicaps = (1 - spread) * self._handicaps_for(rows)
+        imbalance = spread * float(np.square(self._sizes[:-1] / len(samples)).sum())
+        self._head = Head(self._points, targets, config, imbalance)
+        self._offsets = (1 - spread) * self._offsets_for(rows)
         self._groups = None
-        if recipe.hierarchy:
+        if config.hierarchy:
             stated = [skill.group for skill in skills]
-            self._groups = Groups(stated, self._index.centres, self._points, targets[:-1], recipe)
+            self._groups = Groups(stated, self._index.centres, self._points, targets[:-1], config)
 
     def without(self, texts: Collection[str]) -> "Ranker":
         """One that has not seen these texts. An output keeps its card's last text all the same."""
@@ -83,10 +84,10 @@ class Ranker:
 
     def query(self, sample: Sample) -> Query:
         point = self._space.point(sample)
-        nearness = Nearness(self._points, point, self._recipe)
-        head = self._head.scores(nearness)
-        head = head - self._handicaps * (1 - head.clip(0, 1))
-        return Query(sample, point, self._triggers.fired(sample.said), nearness, head)
+        kernel = KernelRow(self._points, point, self._config)
+        head = self._head.scores(kernel)
+        head = head - self._offsets * (1 - head.clip(0, 1))
+        return Query(sample, point, self._triggers.fired(sample.said), kernel, head)
 
     def recall(self, query: Query, limit: int, barred: Collection[str] = ()) -> dict[str, float]:
         """The closest skills that are not `barred`, best first, each with its score."""
@@ -109,12 +110,12 @@ class Ranker:
         point, fired = query.point, query.fired
         numbers = np.array([self._numbers[skill] for skill in skills])
         head, similarity = query.head, self._index.similarity(point, numbers)
-        exclusion = self._exclusion(point, query.nearness, numbers)
+        exclusion = self._exclusion(point, query.kernel, numbers)
         second, first = np.partition(head, -2)[-2:]
         rivals = np.where(head[numbers] == first, second, first)
         return {
             skill: {
-                "head": float(head[numbers[at]] if self._recipe.head else similarity[at]),
+                "head": float(head[numbers[at]] if self._config.head else similarity[at]),
                 "similarity": float(similarity[at]),
                 "no_skill": float(head[-1]),
                 "clearance": min(float(head[numbers[at]] - rivals[at]), _CLEAR),
@@ -124,12 +125,12 @@ class Ranker:
             for at, skill in enumerate(skills)
         }
 
-    def _exclusion(self, point: Point, nearness: Nearness, skills: Numbers) -> list[float]:
+    def _exclusion(self, point: Point, kernel: KernelRow, skills: Numbers) -> list[float]:
         """From 0, where a skill's own texts are the nearer, to 1 for an exclusion's very words."""
         if self._excluded is None:
             return [0.0] * len(skills)
-        against = Nearness(self._excluded, point, self._recipe)
-        owns = (nearness.greatest(self._owners == skill) for skill in skills)
+        against = KernelRow(self._excluded, point, self._config)
+        owns = (kernel.greatest(self._owners == skill) for skill in skills)
         return [
             max(against.greatest(self._excluders == skill) - own, 0) / (1.01 - own)
             for skill, own in zip(skills, owns, strict=True)
@@ -138,12 +139,12 @@ class Ranker:
     def _broad_favourites(self, query: Query, among: Numbers, limit: int) -> list[int]:
         """Those of the head's best skills that have many texts, whose centre may be near none."""
         best = among[np.argsort(-query.head[among])[: min(_FAVOURITES, limit)]]
-        return [int(n) for n in best if self._recipe.head and self._sizes[n] > _BROAD_TEXTS]
+        return [int(n) for n in best if self._config.head and self._sizes[n] > _BROAD_TEXTS]
 
-    def _handicaps_for(self, rows: Sequence[Sample]) -> Vectors:
+    def _offsets_for(self, rows: Sequence[Sample]) -> Vectors:
         """What offsets the pull of an output's rows on doubtful sentences."""
         counts = np.bincount(self._numbered(rows), minlength=len(self._sizes))
-        return np.asarray(_HANDICAP * np.log((counts / (self._sizes - counts)).clip(1)), np.float32)
+        return np.asarray(_OFFSET * np.log((counts / (self._sizes - counts)).clip(1)), np.float32)
 
     def _numbered(self, samples: Sequence[Sample]) -> Numbers:
         return np.array([self._numbers[sample.skill] for sample in samples], np.intp)

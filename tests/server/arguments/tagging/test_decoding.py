@@ -6,7 +6,7 @@ import torch
 
 from skillyard_server.arguments.tagging.decoding import decode, span_scores
 from skillyard_server.models import tagger_training
-from skillyard_server.models.tagger_network import label_scores
+from skillyard_server.models.tagger_network import initial_weights, label_scores
 
 
 def readings(words, labels, first=0):
@@ -43,7 +43,7 @@ def test_the_served_network_is_the_one_that_was_trained(monkeypatch, words):
     for name in ("_DROP_HIDDEN", "_DROP_FEATURES", "_DROP_STATES"):
         monkeypatch.setattr(tagger_training, name, 0)
     rng = np.random.RandomState(words)
-    weights = tagger_training.fresh(8, 0)
+    weights = initial_weights(8, 0)
     for name, rows in dict(features=5, labels=4, convolution_biases=3).items():
         weights[name] = rng.randn(rows, *weights[name].shape[1:]).astype(np.float32) / 4
     states, features = rng.randn(12, 8).astype(np.float32), rng.randint(0, 5, (12, 4))

@@ -1,7 +1,7 @@
-"""Token-level matching in one vector.
+"""Token-level matching in one vector: an approximation of late interaction (MaxSim).
 
 A sentence's mean blurs its words: 温度 and 湿度 barely move it. Here each of many fixed random
-directions keeps the token that reaches furthest along it, so two sketches are close when each
+directions keeps the token that reaches furthest along it, so two vectors are close when each
 text has a close match for the other's tokens.
 """
 
@@ -21,12 +21,12 @@ def background() -> list[str]:
     return (files(__package__) / "background.txt").read_text("utf-8").splitlines()
 
 
-def sketched_layers(layers: int) -> list[int]:
+def maxsim_layers(layers: int) -> list[int]:
     """Whose outputs are read. The embedding's is number 0."""
     return [round(depth * layers) for depth in _DEPTHS]
 
 
-class Sketcher:
+class MaxSimPooling:
     def __init__(self, sample: NDArray[np.float32]) -> None:
         """`sample` is [tokens, features]. It evens out the few features that are always large."""
         self._mean, self._spread = sample.mean(0), sample.std(0).clip(1e-6)

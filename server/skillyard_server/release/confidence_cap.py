@@ -15,7 +15,7 @@ _WORDS = re.compile(r"[\u3400-\u9fff]|[^\W\d_\u3400-\u9fff]+")
 _JUST_UNDER = 0.001
 
 
-class Ceiling:
+class ConfidenceCap:
     def __init__(self, preprocessor: Preprocessor, bounds: Thresholds) -> None:
         self._preprocessor = preprocessor
         self._to_confirm = bounds.execute - _JUST_UNDER

@@ -9,7 +9,7 @@ from skillyard_server.ranking.rerank.ranker import Ranker
 
 
 @dataclass(frozen=True)
-class Witness:
+class RowEvidence:
     """Cards cannot tell a near miss from a hit. Rows on the same topic can."""
 
     ranker: Ranker

@@ -1,0 +1,92 @@
+"""Fits a release's signal weights to its cards' examples, and its confidence to labelled rows."""
+
+import asyncio
+import zlib
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import compress
+
+from skillyard_server.labels import Label
+from skillyard_server.models.interface import CardHandle, Signals
+from skillyard_server.ranking.calibration.fit import fit, held_out, wrong_share
+from skillyard_server.ranking.calibration.row_evidence import RowEvidence
+from skillyard_server.ranking.calibration.weights import fit_weights
+from skillyard_server.ranking.recall.space import Sample
+from skillyard_server.ranking.rerank.fusion import ENCODER_WEIGHTS, Weights, add_model_signals, fuse
+from skillyard_server.ranking.rerank.ranker import CANDIDATES, Ranker
+from skillyard_server.ranking.row_weight import weight_of_rows
+from skillyard_server.release.corpus import Corpus
+from skillyard_server.release.release import Release
+
+# A labelled row, and the signals of its candidates.
+Row = tuple[Sample, dict[str, Signals]]
+
+_MAX_TRIALS = 64  # Each costs one rerank at start-up.
+_FOLDS = 10
+_ENOUGH_CROSS_FITTED = 2000  # More rows would not move the confidence's few coefficients.
+
+
+async def signal_weights(corpus: Corpus, cards: Mapping[str, CardHandle]) -> Weights:
+    """Every card loses its last example, and some of those examples are routed."""
+    last = [Label(s.card.examples[-1], s.id) for s in corpus.skills if s.card.examples]
+    samples = await corpus.read("Reading examples", last)
+    held = {(sample.skill, sample.text) for sample in samples}
+    ranker = await corpus.ranker([s for s in corpus.cards if (s.skill, s.text) not in held])
+    rows = []
+    for sample in samples[:: len(samples) // (_MAX_TRIALS + 1) + 1]:
+        query = ranker.query(sample)
+        skills = dict.fromkeys([str(sample.skill), *ranker.recall(query, CANDIDATES)])
+        rows.append((sample, ranker.signals(query, list(skills)[:CANDIDATES])))
+    shortened = {skill: card.without_last_example() for skill, card in cards.items()}
+    await _rerank(corpus, "Weighing signals", rows, shortened)
+    return fit_weights([(str(sample.skill), signals) for sample, signals in rows])
+
+
+async def calibrated(corpus: Corpus, release: Release, samples: list[Sample]) -> Release:
+    """With its confidences fitted to these rows."""
+    bounds, rows = release.thresholds, await _cross_fitted(corpus, release, samples)
+    weight = weight_of_rows([sample.skill for sample in samples], len(corpus.skills))
+    ranked = [(fuse(signals, ENCODER_WEIGHTS), sample.skill) for sample, signals in rows]
+    fitted = release.fitted.but(encoder_confidence=fit(ranked, weight))
+    outcomes = held_out(ranked, weight)
+    if release.card_handles:
+        sure = [corpus.models.cascades and o.confidence >= bounds.execute for o in outcomes]
+        doubtful = [row for row, skipped in zip(rows, sure, strict=True) if not skipped]
+        await _rerank(corpus, "Calibrating", doubtful, release.card_handles)
+        ranked = [(fuse(signals, fitted.weights), sample.skill) for sample, signals in doubtful]
+        outcomes = [*compress(outcomes, sure), *held_out(ranked, weight)]
+        fitted = fitted.but(confidence=fit(ranked, weight))
+    fitted = fitted.but(misrouted=wrong_share(outcomes, bounds.act))
+    return replace(release, fitted=fitted, outcomes=outcomes)
+
+
+async def _cross_fitted(corpus: Corpus, release: Release, samples: list[Sample]) -> list[Row]:
+    """Each row's signals, from a ranker that learned neither it nor copies of it."""
+    rows: list[Row] = []
+    folds = [(zlib.crc32(sample.text.encode()) % _FOLDS, sample) for sample in samples]
+    for fold in sorted({own for own, _ in folds}):
+        corpus.progress("Cross-fitting", len(rows), len(samples))
+        ranker = await corpus.ranker([*corpus.cards, *(s for own, s in folds if own != fold)])
+        unseen = [sample for own, sample in folds if own == fold]
+        if release.row_evidence:  # The cards alone rank.
+            for sample, signals in _recalled(release.ranker, unseen):
+                RowEvidence(ranker).add_to(signals, sample)
+                rows.append((sample, signals))
+        else:
+            rows += await asyncio.to_thread(_recalled, ranker, unseen)
+            if len(rows) >= _ENOUGH_CROSS_FITTED:
+                break
+    corpus.progress("Cross-fitting", len(samples), len(samples))
+    return rows
+
+
+def _recalled(ranker: Ranker, samples: Sequence[Sample]) -> list[Row]:
+    queries = map(ranker.query, samples)
+    return [(q.sample, ranker.signals(q, list(ranker.recall(q, CANDIDATES)))) for q in queries]
+
+
+async def _rerank(
+    corpus: Corpus, job: str, rows: list[Row], cards: Mapping[str, CardHandle]
+) -> None:
+    if reranker := corpus.models.reranker:
+        await corpus.each(job, lambda r: add_model_signals(r[1], reranker, r[0].said, cards), rows)
