@@ -12,12 +12,7 @@ from google.protobuf.message_factory import GetMessageClass
 from google.protobuf.struct_pb2 import Value
 
 from skillyard_protos.status import Cause
-from skillyard_protos.v1.skill_pb2 import (
-    PROBLEM_CODE_AMBIGUOUS,
-    PROBLEM_CODE_WRONG_TYPE,
-    ArgumentProblem,
-    Parameter,
-)
+from skillyard_protos.v1 import skill_pb2 as pb
 from skillyard_protos.values import (
     EXACT_INTEGERS,
     from_struct,
@@ -38,7 +33,7 @@ UNREPORTED = object()
 
 
 def to_arguments(
-    descriptor: Descriptor, inputs: Sequence[Parameter], sent: Mapping[str, Any]
+    descriptor: Descriptor, inputs: Sequence[pb.Parameter], sent: Mapping[str, Any]
 ) -> dict[str, Any]:
     """What a handler gets. Raises RefusedError."""
     values = _checked(descriptor, inputs, _within_limit(sent))
@@ -49,7 +44,7 @@ def to_arguments(
 
 
 def to_tool_arguments(
-    descriptor: Descriptor, inputs: Sequence[Parameter], sent: Mapping[str, Any]
+    descriptor: Descriptor, inputs: Sequence[pb.Parameter], sent: Mapping[str, Any]
 ) -> dict[str, Any]:
     """JSON Schema's numbers have no width to fit into. 7.0 becomes 7, so a call has one form."""
     values = _checked(descriptor, inputs, _within_limit(sent))
@@ -57,7 +52,7 @@ def to_tool_arguments(
 
 
 def to_result(
-    descriptor: Descriptor, outputs: Sequence[Parameter], returned: Any
+    descriptor: Descriptor, outputs: Sequence[pb.Parameter], returned: Any
 ) -> dict[str, Any]:
     """What a handler returned, checked. Raises rather than let protobuf fill a gap with a zero."""
     fields = {} if returned is None else returned
@@ -85,7 +80,7 @@ def as_sent(held: Any, sent: Any) -> Any:
     return held
 
 
-def given_values(message: Message, parameters: Sequence[Parameter]) -> dict[str, Any]:
+def given_values(message: Message, parameters: Sequence[pb.Parameter]) -> dict[str, Any]:
     """The fields that are set, by argument name."""
     names = dict(zip(message.DESCRIPTOR.fields, (p.name for p in parameters), strict=True))
     return {names[field]: _plain(field, value) for field, value in message.ListFields()}
@@ -142,7 +137,7 @@ def _within_limit(arguments: Mapping[str, Any]) -> Mapping[str, Any]:
 
 
 def _checked(
-    descriptor: Descriptor, parameters: Sequence[Parameter], sent: Mapping[str, Any]
+    descriptor: Descriptor, parameters: Sequence[pb.Parameter], sent: Mapping[str, Any]
 ) -> dict[str, Any]:
     blank = {p.name for p in parameters if p.rules.format and sent.get(p.name) == ""}
     given = {name: v for name, v in sent.items() if v is not None and name not in blank}
@@ -155,20 +150,20 @@ def _checked(
 
 
 def _message(
-    descriptor: Descriptor, parameters: Sequence[Parameter], values: Mapping[str, Any]
+    descriptor: Descriptor, parameters: Sequence[pb.Parameter], values: Mapping[str, Any]
 ) -> Message:
     message = GetMessageClass(descriptor)()
     for field, parameter in zip(descriptor.fields, parameters, strict=True):
         if parameter.name in values:
             # Protobuf would keep the last member of a oneof, and drop the others silently.
             if (oneof := field.containing_oneof) and message.WhichOneof(oneof.name):
-                fault = problem(PROBLEM_CODE_AMBIGUOUS, parameter, values[parameter.name])
+                fault = problem(pb.PROBLEM_CODE_AMBIGUOUS, parameter, values[parameter.name])
                 fault.expected = f"only one field of {oneof.name}"
                 _refuse([fault])
             try:
                 json_format.ParseDict({field.name: with_digits(values[parameter.name])}, message)
             except json_format.ParseError as error:
-                fault = problem(PROBLEM_CODE_WRONG_TYPE, parameter, str(values[parameter.name]))
+                fault = problem(pb.PROBLEM_CODE_WRONG_TYPE, parameter, str(values[parameter.name]))
                 fault.expected = f"a value that fits the field ({error})"
                 _refuse([fault])
     return message
@@ -208,7 +203,7 @@ def _all_values(message: Message) -> dict[str, Any]:
     }
 
 
-def _refuse(problems: Sequence[ArgumentProblem]) -> None:
+def _refuse(problems: Sequence[pb.ArgumentProblem]) -> None:
     if problems:
         raise RefusedError(Cause.INVALID_ARGUMENTS, summary(problems), problems)
 

@@ -2,12 +2,7 @@
 
 from collections.abc import Callable
 
-from skillyard_protos.v1.executor_pb2 import (
-    BREAKER_STATE_CLOSED,
-    BREAKER_STATE_HALF_OPEN,
-    BREAKER_STATE_OPEN,
-    BreakerState,
-)
+from skillyard_protos.v1 import executor_pb2 as pb
 from skillyard_skills.pack.schema import BreakerRule
 
 
@@ -20,25 +15,25 @@ class Breaker:
         self._on_trial = False
 
     @property
-    def state(self) -> BreakerState.ValueType:
+    def state(self) -> pb.BreakerState.ValueType:
         if self._opened is None:
-            return BREAKER_STATE_CLOSED
+            return pb.BREAKER_STATE_CLOSED
         # A clock that was set back ends the pause, where it would otherwise prolong it.
         paused = 0 <= self._clock() - self._opened < self._rule.seconds
-        return BREAKER_STATE_OPEN if paused else BREAKER_STATE_HALF_OPEN
+        return pb.BREAKER_STATE_OPEN if paused else pb.BREAKER_STATE_HALF_OPEN
 
-    def admit(self, rule: BreakerRule) -> BreakerState.ValueType:
+    def admit(self, rule: BreakerRule) -> pb.BreakerState.ValueType:
         """The state that a call meets. Unless it is open, the call runs and is then `record`ed."""
         self._rule = rule
         if self._on_trial:
-            return BREAKER_STATE_OPEN
+            return pb.BREAKER_STATE_OPEN
         met = self.state
-        self._on_trial = met == BREAKER_STATE_HALF_OPEN
+        self._on_trial = met == pb.BREAKER_STATE_HALF_OPEN
         return met
 
-    def record(self, met: BreakerState.ValueType, healthy: bool | None) -> None:
+    def record(self, met: pb.BreakerState.ValueType, healthy: bool | None) -> None:
         """`healthy` is None for a call that never started, which shows nothing."""
-        if met == BREAKER_STATE_HALF_OPEN:
+        if met == pb.BREAKER_STATE_HALF_OPEN:
             self._on_trial = False
         elif self._opened is not None:
             return  # It was admitted before the breaker opened; only a trial closes it.

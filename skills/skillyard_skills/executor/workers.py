@@ -84,9 +84,8 @@ class Workers:
             return ended_by(skill, pb.FAULT_REPORTED, str(error))
         except LateRefusalError as error:
             answer = ended_by(skill, pb.FAULT_REPORTED, str(error))
-            answer.outcome = (
-                pb.OUTCOME_FAILED if skill.effect == EFFECT_READ else pb.OUTCOME_UNKNOWN
-            )
+            if skill.effect != EFFECT_READ:
+                answer.outcome = pb.OUTCOME_UNKNOWN
             return answer
         except UnreachableError as error:
             return ended_by(skill, pb.FAULT_UNREACHABLE, str(error))

@@ -32,7 +32,7 @@ class JournalPlace:
 
     def copy_to(self, backup: Path) -> None:
         """Adds its tables and keys to that SQLite file."""
-        if not (self.url or self._was_begun()):
+        if not (self.url or self.path.exists() or key_file(self.path).exists()):
             return
         with _opened(backup) as copy, self._journal() as journal:
             with copy.writing() as db:
@@ -62,9 +62,6 @@ class JournalPlace:
                     table.drop(db)
                 db.exec_driver_sql("PRAGMA user_version = 0")
             copy.vacuum()
-
-    def _was_begun(self) -> bool:
-        return self.path.exists() or key_file(self.path).exists()
 
     @contextlib.contextmanager
     def _journal(self) -> Iterator[Journal]:

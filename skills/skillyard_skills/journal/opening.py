@@ -46,7 +46,8 @@ def open_journal(path: Path, url: str | None = None, shared_key: str = "") -> Jo
             raise JournalError(error) from None
         on_failure.callback(store.close)
         try:
-            journal = _shared(store, path, shared_key.encode()) if url else _in_a_file(store, path)
+            key = _open_shared(store, shared_key.encode()) if url else _open_file(store, path)
+            keys = dict.fromkeys([key, *_keys_beside(path), b""])
         except DamagedError as error:
             raise JournalError(
                 f"{path} {error}, so it cannot tell which writes have run. Put back a copy of it "
@@ -56,7 +57,7 @@ def open_journal(path: Path, url: str | None = None, shared_key: str = "") -> Jo
         except (sql.exc.DBAPIError, sql.exc.TimeoutError, OSError) as error:
             raise JournalError(f"{store.place}: {getattr(error, 'orig', error)}") from error
         on_failure.pop_all()
-        return journal
+        return Journal(store, list(keys))
 
 
 def key_file(path: Path) -> Path:
@@ -72,7 +73,7 @@ def add_keys(path: Path, keys: Collection[bytes]) -> None:
                 draft.write_bytes(b"\n".join([*held, *new]))
 
 
-def _shared(store: Store, path: Path, key: bytes) -> Journal:
+def _open_shared(store: Store, key: bytes) -> bytes:
     """Once one executor has had a key, all need it, or they could not read each other's rows."""
     if 0 < len(key) < _KEY_LENGTH:
         raise JournalError(f"SKILLYARD_JOURNAL_KEY needs {_KEY_LENGTH} random characters or more")
@@ -87,11 +88,11 @@ def _shared(store: Store, path: Path, key: bytes) -> Journal:
             )
         if key and not known:
             db.execute(tables.keys.insert().values(key_hash=hashed(key.hex())))
-    return _journal(store, key, path)
+    return key
 
 
-def _in_a_file(store: Store, path: Path) -> Journal:
-    """The key is written after the journal, so one without the other is no first start."""
+def _open_file(store: Store, path: Path) -> bytes:
+    """Returns its key, which is written after it. So a key alone is no first start."""
     with locked(path.parent):
         if key_file(path).exists() and not path.exists():
             raise DamagedError("is missing")
@@ -114,11 +115,7 @@ def _in_a_file(store: Store, path: Path) -> Journal:
             with store.writing() as db:
                 _migrate(db, found, key)
                 db.execute(tables.keys.insert().values(key_hash=hashed(key.hex())))
-    return _journal(store, key, path)
-
-
-def _journal(store: Store, key: bytes, path: Path) -> Journal:
-    return Journal(store, list(dict.fromkeys([key, *_keys_beside(path), b""])))
+    return key
 
 
 def _keys_beside(path: Path) -> list[bytes]:

@@ -31,10 +31,8 @@ class Requests:
                 seed = secrets.token_hex(16)
                 plain = {"seed": seed.encode(), "request": request, "answer": answer}
                 row = {name: seal.close(value) for name, value in plain.items()}
-                db.execute(
-                    query.ADD_REQUEST,
-                    {"request_hash": seal.row, "expires": now + KEPT_SECONDS, **row},
-                )
+                clear = {"request_hash": seal.row, "expires": now + KEPT_SECONDS}
+                db.execute(query.ADD_REQUEST, {**clear, **row})
                 return RememberResponse(seed=seed, request=request, answer=answer)
             if answer and not first.answer:
                 answered = {"key": seal.row, "request": b"", "answer": seal.close(answer)}

@@ -11,7 +11,7 @@ from skillyard_protos.v1 import skill_pb2 as pb
 from skillyard_protos.v1.options_pb2 import Choice, FieldRules
 from skillyard_protos.values import from_value, to_value
 from skillyard_skills.pack.patterns import pattern_fault
-from skillyard_skills.pack.validation import MAX_DEPTH, check, summary
+from skillyard_skills.pack.validation import MAX_DEPTH, check, is_inverted, summary
 
 Entities = Mapping[str, Mapping[str, Sequence[str]]]
 
@@ -131,7 +131,7 @@ def _parameter(
         fields=fields,
         closed=bool(fields),
     )
-    if rules.HasField("minimum") and rules.HasField("maximum") and rules.minimum > rules.maximum:
+    if is_inverted(rules):
         raise ContractError(f"{parameter.name}: the minimum is above the maximum")
     default = from_value(rules.default_value)
     if default not in (None, "", []) and (faults := list(check(parameter, default))):

@@ -72,9 +72,8 @@ def _keep_comments(file: FileDescriptorProto) -> None:
         if comment := (location.leading_comments or location.trailing_comments).split():
             part: Any = file
             for number, index in zip(location.path[::2], location.path[1::2], strict=False):
-                if not (declared := part.DESCRIPTOR.fields_by_number.get(number)):
-                    break
-                if declared.name not in ("message_type", "nested_type", "field"):
+                declared = part.DESCRIPTOR.fields_by_number.get(number)
+                if not declared or declared.name not in ("message_type", "nested_type", "field"):
                     break
                 part = getattr(part, declared.name)[index]
             if isinstance(part, FieldDescriptorProto):

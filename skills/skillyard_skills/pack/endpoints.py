@@ -39,9 +39,8 @@ def check_grpc(
     binding: GrpcBinding, skill: Skill, ours: MethodDescriptor, theirs: MethodDescriptor
 ) -> None:
     with _at("target"):
-        if Pattern.read(binding.target, _ANY_VARIABLES).fields or binding.target.startswith(
-            ("http://", "https://")
-        ):
+        is_url = binding.target.startswith(("http://", "https://"))
+        if Pattern.read(binding.target, _ANY_VARIABLES).fields or is_url:
             raise ValueError("expected HOST:PORT, with no {field}")
     _header_fields("metadata", binding.metadata, skill)
     with _at("method"):

@@ -14,7 +14,7 @@ from skillyard_skills.pack.error import PackError
 from skillyard_skills.pack.examples import from_text
 from skillyard_skills.pack.keywords import Keywords, Schema, alternatives, keywords
 from skillyard_skills.pack.patterns import pattern_fault
-from skillyard_skills.pack.validation import MAX_DEPTH, check
+from skillyard_skills.pack.validation import MAX_DEPTH, check, is_inverted
 
 _TYPES = {
     "string": pb.VALUE_TYPE_STRING,
@@ -101,11 +101,7 @@ class _SchemaParser:
             self._warn(path, f"the pattern is not checked: {cause}")
         else:
             parameter.rules.pattern = item.pattern
-        if (
-            rules.HasField("minimum")
-            and rules.HasField("maximum")
-            and rules.minimum > rules.maximum
-        ):
+        if is_inverted(rules):
             raise PackError(".".join(path), "the minimum is above the maximum")
         self._add_choices(parameter, item.enum or spec.enum, item.aliases or spec.aliases, path)
         self._add_default(parameter, spec.default, path)

@@ -77,10 +77,8 @@ class Links:
     def _check_fallback(self, entry: Entry) -> None:
         if not entry.policy.fallback:
             return
-        skill, other = (
-            entry.skill,
-            self._target(entry, "fallback", entry.policy.fallback, [_ATOMIC]),
-        )
+        skill = entry.skill
+        other = self._target(entry, "fallback", entry.policy.fallback, [_ATOMIC])
         if _STRENGTH[_stated(other)] > _STRENGTH[_stated(skill)]:
             self._fail(entry, "fallback", f"{other.id} has a stronger effect")
         if other.effect == pb.EFFECT_READ != skill.effect:

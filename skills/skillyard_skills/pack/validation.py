@@ -52,6 +52,10 @@ def is_always_given(parameter: pb.Parameter) -> bool:
     return parameter.rules.required or parameter.rules.HasField("default_value")
 
 
+def is_inverted(rules: FieldRules) -> bool:
+    return rules.HasField("minimum") and rules.HasField("maximum") and rules.minimum > rules.maximum
+
+
 def problems_with(
     parameters: Sequence[pb.Parameter], values: Mapping[str, Any]
 ) -> list[pb.ArgumentProblem]:

@@ -124,7 +124,8 @@ def test_slow_work_is_given_its_time(tmp_path, url, hurry):
 
 
 async def test_a_frozen_executor_is_replaced_and_does_not_hold_up_the_end(tmp_path, monkeypatch):
-    for name, value in {"_WATCH_SECONDS": 0.1, "_STOP_SECONDS": 0.2}.items():
+    # The checks must outlast the second that the channel may wait before it reconnects.
+    for name, value in {"_WATCH_SECONDS": 0.1, "_MISSED_CHECKS": 25, "_STOP_SECONDS": 0.2}.items():
         monkeypatch.setattr(executor_process, name, value)
     settings = Settings(skills=KILN, data_dir=tmp_path)
     initial_releases = executor_process.initial_releases(load_pack(KILN))
