@@ -11,7 +11,7 @@ from skillyard_protos.v1 import registry_pb2 as pb
 from skillyard_protos.v1.trace_pb2 import GetTraceRequest
 from tests.processes import Running, skillyard, up
 
-KILN = Path(__file__).parent / "server" / "operate" / "kiln"
+KILN = Path(__file__).with_name("kiln_pack")
 # What query_power's card must say to take query_humidity's test sentences.
 THEFT = ("examples: [", "examples: [2号烘箱现在的湿度, 看看1号烘箱湿度, ")
 

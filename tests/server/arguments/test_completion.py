@@ -24,7 +24,7 @@ from skillyard_server.release.preprocessor import Preprocessor
 from skillyard_server.settings import Settings
 from skillyard_skills.pack import load_pack
 from tests.checkpoints import SMOLLM, write_tiny_gptq_model
-from tests.server.generation.test_generator import serving
+from tests.server.models.generation.test_generator import serving
 
 CPU = torch.device("cpu")
 NOW = datetime.fromisoformat("2026-03-18T10:00:00+08:00")

@@ -1,7 +1,5 @@
 """Which answers count as a sentence's move to a write."""
 
-from pathlib import Path
-
 import pytest
 
 from skillyard_protos.v1.router_pb2 import Command
@@ -9,6 +7,7 @@ from skillyard_server.evaluation.cases import Case
 from skillyard_server.evaluation.outcome import Outcome
 from skillyard_server.evaluation.regress.comparison import Pair
 from skillyard_skills.pack import load_pack
+from tests.kiln import KILN
 
 READ, WRITE, OTHER = "query_target", "set_target", "unlock_panel"
 TEST, OWN = Case("x", READ), Case("x", WRITE, example=True, verified=False)
@@ -50,7 +49,7 @@ MOVES = {
 
 @pytest.mark.parametrize(("case", "before", "after", "moves"), MOVES.values(), ids=MOVES)
 def test_a_move_to_a_write(case, before, after, moves):
-    pack = load_pack(Path(__file__).parents[1] / "operate" / "kiln")
+    pack = load_pack(KILN)
     skills = {skill.id: skill for skill in pack.skills}
     pair = Pair(Outcome(case, [before], skills), Outcome(case, [after], skills), pack, pack)
     assert pair.wrong_writes == ({WRITE} if moves else set())
