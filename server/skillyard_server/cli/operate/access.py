@@ -1,6 +1,5 @@
 """`skillyard token`, `backup` and `restore`"""
 
-import contextlib
 import os
 from pathlib import Path
 from typing import Annotated
@@ -13,19 +12,12 @@ from skillyard import InvalidRequestError
 from skillyard.transport.owner import owner_token
 from skillyard_protos.v1 import access_pb2 as pb
 from skillyard_protos.v1.registry_pb2 import BackupRequest
-from skillyard_server.app.source import Source, local_user
+from skillyard_server.app.restoring import restore_site
+from skillyard_server.app.source import Source
 from skillyard_server.cli.command import command
 from skillyard_server.cli.operate.operator import Operator, operation
 from skillyard_server.cli.output import show, table, when
 from skillyard_server.cli.terminal import status
-from skillyard_server.registry import backup as backups
-from skillyard_server.registry.restrictions import keep_off
-from skillyard_server.registry.servers import Servers
-from skillyard_server.registry.store import Registry, Snapshot
-from skillyard_server.settings import Settings
-from skillyard_server.storage.database import StorageError
-from skillyard_server.storage.site import Site, is_stored
-from skillyard_skills.pack import PackError, load_pack
 
 token = typer.Typer(name="token", help="Issue and revoke tokens.", no_args_is_help=True)
 
@@ -102,32 +94,8 @@ async def restore(
     """
     if operator.source.target:
         raise InvalidRequestError("restore works on the data folder, with the server stopped")
-    settings, name = operator.source.settings, operator.site_name
-    served = None
-    if is_stored(settings, name):
-        with contextlib.suppress(StorageError), contextlib.closing(Site(settings, name)) as site:
-            for server in Servers(Registry(site.registry_db)).others():
-                raise InvalidRequestError(f"stop the server at {server.address} first")
-            if stable := Registry(site.registry_db).state().stable:
-                served = Registry(site.registry_db).snapshot(stable)
-    path = operator.registry_path
-    kept = backups.restore(file, path, settings, local_user(), keep_tokens=keep_tokens)
-    replaced = f" What it replaces is kept in {kept}." if kept else ""
-    off = _kept_off(settings, name, served) if served else ""
-    operator.show(Empty(), f"Restored {name}.{replaced}{off}")
-
-
-def _kept_off(settings: Settings, name: str, served: Snapshot) -> str:
-    with contextlib.closing(Site(settings, name)) as site:
-        if not (state := Registry(site.registry_db).state()).stable:
-            return ""
-        given = "skills" in settings.model_fields_set
-        try:
-            folder = load_pack(settings.skills if given else Path(state.path))
-            off = keep_off(Registry(site.registry_db), folder, served, local_user())
-        except PackError as error:
-            return f" Check `skills list` for skills that should be off: {error}"
-    return f" These stay disabled: {', '.join(off)}." if off else ""
+    said = restore_site(operator.source.settings, operator.site_name, file, keep_tokens=keep_tokens)
+    operator.show(Empty(), said)
 
 
 def _save(file: Path, content: bytes) -> None:

@@ -1,33 +1,25 @@
-"""Where an operating command's RPCs go."""
+"""What the commands that operate a server have in common."""
 
 import asyncio
 import contextlib
 import functools
 from collections.abc import AsyncIterator, Callable, Coroutine
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from google.protobuf.message import Message
 
-from skillyard import InvalidRequestError, SkillyardError
-from skillyard.transport.grpc_backend import GrpcBackend
-from skillyard.transport.owner import exact_address, owner_token
+from skillyard import SkillyardError
 from skillyard_protos.v1.registry_pb2 import GetProgressRequest
-from skillyard_server.app.source import Source, local_user
+from skillyard_server.app.admin_client import AdminClient
+from skillyard_server.app.source import Source
 from skillyard_server.cli.command import PACK, command, with_flags
 from skillyard_server.cli.flags import AsJson
 from skillyard_server.cli.output import show_message
 from skillyard_server.cli.terminal import status
-from skillyard_server.registry.servers import Servers
-from skillyard_server.registry.store import Registry
-from skillyard_server.routing.access import Requester
-from skillyard_server.storage.site import Site, registry_path, stored_sites
-from skillyard_skills.storage.private_files import OWNER_FILE
 
 Command = Callable[..., Coroutine[Any, Any, int | None]]
 
-_TIMEOUT = 3600.0  # The gate may take long with a language model on a CPU.
 _WATCH_SECONDS = 0.5
 
 
@@ -51,59 +43,10 @@ async def operating(source: Source, *, as_json: bool) -> AsyncIterator["Operator
         yield Operator(source, stack, as_json)
 
 
-class Operator:
-    """With a target, RPCs go there. Without, they are answered here from the data folder; those
-    that need models go to this machine's server, or else the models are loaded."""
-
+class Operator(AdminClient):
     def __init__(self, source: Source, stack: contextlib.AsyncExitStack, as_json: bool) -> None:
-        self.source, self._stack, self._as_json = source, stack, as_json
-        self._answer: Callable[[Message], Coroutine[Any, Any, Any]] | None = None
-
-    @functools.cached_property
-    def site_name(self) -> str:
-        settings = self.source.settings
-        names = stored_sites(settings.data_dir)
-        if "skills" in settings.model_fields_set or settings.database or not names:
-            return self.source.folder.name
-        if len(names) > 1:
-            running = [name for name in names if _servers_here(self._open(name))]
-            if len(running) != 1:
-                listed = ", ".join(names)
-                raise InvalidRequestError(
-                    f"{settings.data_dir} holds {listed}; give --skills or --target"
-                )
-            names = running
-        return names[0]
-
-    @property
-    def registry_path(self) -> Path:
-        return registry_path(self.source.settings.data_dir, self.site_name)
-
-    @functools.cached_property
-    def site(self) -> Site:
-        from skillyard_server.app.deployment import store_first_release
-
-        site, settings = self._open(self.site_name), self.source.settings
-        state = (registry := Registry(site.registry_db)).state()
-        if state.path and not settings.database and "skills" not in settings.model_fields_set:
-            flags = {**self.source.flags, "skills": state.path}
-            self.source = replace(self.source, flags=flags, remembers=False)
-        if not state.stable:
-            if self.source.folder.name != self.site_name:
-                raise InvalidRequestError(f"{self.site_name} has never been served; give --skills")
-            store_first_release(registry, self.source.folder, local_user())
-        return site
-
-    async def call(self, request: Message) -> Any:
-        from skillyard_server.api.service import NoModelsError
-
-        if self._answer is None:
-            self._answer = self._remote(self.source.target) if self.source.target else self._local()
-        try:
-            return await self._answer(request)
-        except NoModelsError:
-            self._answer = await self._with_models()
-            return await self._answer(request)
+        super().__init__(source, stack)
+        self._as_json = as_json
 
     async def watch(self, request: Message) -> Any:
         """Like `call`, and shows the progress of a server that takes long over it."""
@@ -119,57 +62,5 @@ class Operator:
             status.close()
         return calling.result()
 
-    async def pages(self, request: Any, limit: int | None = None) -> Any:
-        """The first response, with the items of all pages, up to `limit`, in its first field."""
-        request.page_size = min(limit or 1000, 1000)
-        first = page = await self.call(request)
-        items = getattr(first, name := first.DESCRIPTOR.fields[0].name)
-        while page.next_page_token and (limit is None or len(items) < limit):
-            request.page_token = page.next_page_token
-            items.extend(getattr(page := await self.call(request), name))
-        del items[len(items) if limit is None else limit :]
-        first.ClearField("next_page_token")
-        return first
-
     def show(self, message: Message, text: str) -> None:
         show_message(message, text, as_json=self._as_json)
-
-    def _open(self, name: str) -> Site:
-        return self._stack.enter_context(contextlib.closing(Site(self.source.settings, name)))
-
-    def _remote(self, target: str, token: str = "") -> Any:
-        credentials = self.source.settings.credentials
-        if not self.source.target:  # It is this machine's server, by whatever name.
-            credentials["tls"] = credentials["tls"] or False
-        backend = GrpcBackend(target, token=credentials["token"] or token, tls=credentials["tls"])
-        self._stack.push_async_callback(backend.close)
-        return functools.partial(backend.call, timeout=_TIMEOUT)
-
-    def _local(self, deployment: Any = None) -> Any:
-        from skillyard_server.api.dispatch import Api
-
-        api = Api(
-            None, self.site, deployment, None, None if deployment else lambda: self.source.folder
-        )
-        return functools.partial(api.call, requester=Requester(name=local_user()), timeout=_TIMEOUT)
-
-    async def _with_models(self) -> Any:
-        from skillyard_server.app.deployment import start_stable_release
-
-        for server in _servers_here(self.site):
-            port = server.address.rpartition(":")[2]
-            everywhere = server.address.startswith(("0.0.0.0:", "[::]:"))
-            target, token = f"localhost:{port}" if everywhere else server.address, ""
-            if not owner_token(target):  # It has another home folder, as a service does.
-                target = exact_address(target)
-                with contextlib.suppress(OSError):
-                    token = (self.source.settings.data_dir / OWNER_FILE).read_text()
-            return self._remote(target, token)
-        starting = start_stable_release(
-            self.site, self.source.folder, self.source.settings, status.progress
-        )
-        return self._local(await self._stack.enter_async_context(starting))
-
-
-def _servers_here(site: Site) -> list[Any]:
-    return Servers(Registry(site.registry_db)).on_this_machine()
