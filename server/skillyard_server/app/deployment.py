@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 from skillyard.errors import ConflictError, InvalidRequestError
 from skillyard_protos.v1 import registry_pb2 as pb
 from skillyard_protos.v1.comparison_pb2 import Comparison
-from skillyard_server.app.comparison import outcomes_with_models
 from skillyard_server.app.engine import start_engine
+from skillyard_server.app.evaluation import outcomes_with_models
 from skillyard_server.app.executor_process import executor_process, initial_releases
 from skillyard_server.app.folder_gate import gate_folder_edits
 from skillyard_server.evaluation.cases import gate_cases

@@ -84,7 +84,7 @@ class Source:
         heeded = self.remembers and not (self.calibrate or self.learn)
         return Calibration.load(self.stored_at) if heeded else None
 
-    def by_flags_alone_with_skills(self) -> "Source":
+    def for_measuring(self) -> "Source":
         """With `--skills`, a command that measures depends on its arguments alone."""
         return replace(self, remembers=self.flags.get("skills") is None)
 
@@ -145,13 +145,8 @@ class Source:
             yield client
 
     def check_only_a_target(self) -> None:
-        local = {
-            **self.flags,
-            "calibrate": self.calibrate,
-            "learn": self.learn,
-            "data_dir": None,
-            "config": None,
-        }
+        local = {**self.flags, "calibrate": self.calibrate, "learn": self.learn}
+        local |= {"data_dir": None, "config": None}
         if given := [name for name, value in local.items() if value is not None]:
             raise InvalidRequestError(f"--{given[0]} has no effect with --target; give it to `up`")
 

@@ -73,6 +73,6 @@ async def tools(
         async with source.client(executing=False, skill=None, timeout=_TIMEOUT) as client:
             skills = callable_skills(await client.skills())
     else:
-        skills = callable_skills(source.by_flags_alone_with_skills().pack.skills)
+        skills = callable_skills(source.for_measuring().pack.skills)
     show_json(openai_tools(skills) if openai else {"tools": list(map(mcp_tool, skills))})
     return 0

@@ -7,6 +7,7 @@ from skillyard_server.cli.command import MODELS, PACK, command
 from skillyard_server.cli.flags import AsJson
 from skillyard_server.cli.output import show, show_json
 from skillyard_server.cli.terminal import status
+from skillyard_server.evaluation.lint.findings import findings_text
 
 
 @command(*PACK, *MODELS)
@@ -14,7 +15,6 @@ async def lint(source: Source, as_json: AsJson = False) -> int:
     """Check the cards, and say what to change. Exits with 1 on an error, not on advice."""
     source = replace(source, remembers=False)
     async with source.engine(executing=False) as engine:
-        from skillyard_server.evaluation.lint.findings import findings_text
         from skillyard_server.evaluation.lint.linter import lint_pack  # Slow to import.
 
         findings = await lint_pack(source.pack, engine, source.settings, status.progress)

@@ -1,6 +1,5 @@
 """`skillyard regress`"""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -10,14 +9,13 @@ from skillyard import InvalidRequestError
 from skillyard.text.normalize import MAX_TEXT_LENGTH
 from skillyard_protos.v1 import registry_pb2 as pb
 from skillyard_protos.v1.comparison_pb2 import Comparison
-from skillyard_server.app.comparison import compare_draft
+from skillyard_server.app.evaluation import compare_draft
 from skillyard_server.app.source import Source
 from skillyard_server.cli.command import MODELS, PACK, command
 from skillyard_server.cli.flags import AsJson, MoreRows
 from skillyard_server.cli.operate.checkout import Checkout
 from skillyard_server.cli.operate.operator import operating
 from skillyard_server.cli.output import show_message
-from skillyard_server.cli.terminal import status
 from skillyard_server.evaluation.regress.rendering import comparison_text
 from skillyard_server.labels import read_labels
 from skillyard_server.labels.messages import row_of
@@ -34,7 +32,7 @@ async def regress(
     as_json: AsJson = False,
 ) -> int:
     """Say what a draft would break. Exits with 1 on a regression, and 2 on an error."""
-    source, tried = replace(source, remembers=False), dict(model=draft_model, encoder=draft_encoder)
+    tried = dict(model=draft_model, encoder=draft_encoder)
     models = {name: value for name, value in tried.items() if value}
     if not (draft or models):
         raise InvalidRequestError("give --draft, --draft-model or --draft-encoder")
@@ -44,10 +42,7 @@ async def regress(
             raise InvalidRequestError("a server has only its own models; leave --target out")
         comparison = await _on_the_server(source, draft, file)
     else:
-        old, settings = source.pack, source.settings
-        new, limit = load_pack(draft) if draft else old, settings.max_text_length
-        rows = read_labels(file, [*old.skills, *new.skills], limit) if file else []
-        comparison = await compare_draft(old, new, rows, settings, models, status.progress)
+        comparison = await compare_draft(source, draft, file, models)
     same = "The draft is what is served already."
     text = comparison_text(comparison) if comparison.HasField("before") else same
     show_message(comparison, text, as_json=as_json)

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from skillyard import AsyncClient, Command, InvalidRequestError
+from skillyard_protos.v1 import router_pb2
 from skillyard_server.app.source import Source
 from skillyard_server.cli.command import MODELS, PACK, ROWS, command
 from skillyard_server.cli.flags import Chosen, Roles
@@ -31,7 +32,7 @@ async def route(
     ] = None,
 ) -> int:
     """Print one JSON line of decisions for each row. Never executes."""
-    source = source.by_flags_alone_with_skills()
+    source = source.for_measuring()
     moment = None if now is None else parse_now(now)
     lines = [line for _, line in lines_of(file)]
     async with source.client(
@@ -55,14 +56,8 @@ async def _routed(
         moment = parse_now(row["now"]) if row.get("now") else now
         result = await retry_when_overloaded(client.route)(text, skill=skill, now=moment)
     except InvalidRequestError as error:
-        nothing: dict[str, Any] = {
-            "skill": None,
-            "confidence": 0.0,
-            "call_confidence": 0.0,
-            "candidates": [],
-            "arguments": {},
-        }
-        return {"text": text, "decision": "invalid", **nothing, "error": str(error)}
+        nothing = _described(Command(router_pb2.Command()))
+        return nothing | {"text": text, "decision": "invalid", "error": str(error)}
     steps = [_described(command) for command in result.commands]
     return steps[0] | {"text": text} | ({"steps": steps} if len(steps) > 1 else {})
 

@@ -15,8 +15,8 @@ from skillyard_server.labels import read_labels
 @command(*PACK, *MODELS)
 async def screen(source: Source, file: MoreRows = None, as_json: AsJson = False) -> int:
     """Test whether the model tells the 50 most confusable pairs apart. Exits with 1 if not."""
-    source = replace(source, flags={**source.flags, "rerank": "pointwise"}, remembers=False)
-    pack, settings = source.pack, source.settings
+    source = replace(source, flags={**source.flags, "rerank": "pointwise"})
+    pack, settings = source.folder, source.settings
     labels = read_labels(file, pack.skills, settings.max_text_length) if file else []
     from skillyard_server.evaluation.screen.scores import screening_text  # Slow to import.
     from skillyard_server.evaluation.screen.screening import screen_pack

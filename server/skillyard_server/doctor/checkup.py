@@ -28,12 +28,7 @@ async def diagnose(
     }
     if all(fault.advice for fault in found["models"]):
         outcomes = [o for o in await _outcomes(deployment) if not o.case.example]
-        for check in (
-            routing.accuracy,
-            routing.reach,
-            routing.clarifications,
-            routing.mistakes,
-        ):
+        for check in (routing.accuracy, routing.reach, routing.clarifications, routing.mistakes):
             try:
                 found[check.__name__] = [fault async for fault in check(deployment, outcomes)]
             except StorageError as error:

@@ -1,1 +1,1 @@
-"""Measures routing. Each command has a folder, and what they share lies beside them."""
+"""Measures routing. Each command has a folder or a module, beside the runner that they share."""

@@ -1,4 +1,4 @@
-"""A calibration as it is kept in the data folder."""
+"""A calibration. `calibrate` writes it to a file, and `up` takes that into a release."""
 
 import contextlib
 import os

@@ -1,8 +1,9 @@
 """The lint rules that find cards which overlap."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 from skillyard_protos.v1.skill_pb2 import Skill
 from skillyard_server.evaluation.lint.findings import Finding
@@ -29,11 +30,9 @@ def overlap_findings(
     examples: Sequence[RankedExample],
     nearest: Sequence[SimilarPair],
 ) -> Iterator[Finding]:
+    """A skill's `examples` stand together."""
     shared = _shared_examples(skills, preprocessor)
-    own: defaultdict[str, list[RankedExample]] = defaultdict(list)
-    for example in examples:
-        own[example.skill].append(example)
-    for skill, group in own.items():
+    for skill, group in groupby(examples, lambda each: each.skill):
         yield from _losses(skill, group, shared)
     unguarded = {skill.id for skill in skills if not exclusions_of(skill)}
     yield from _overlaps(nearest, unguarded)
@@ -64,7 +63,7 @@ def _shared_examples(
 
 
 def _losses(
-    skill: str, examples: Sequence[RankedExample], shared: Mapping[tuple[str, str], str]
+    skill: str, examples: Iterable[RankedExample], shared: Mapping[tuple[str, str], str]
 ) -> Iterator[Finding]:
     winners = {c.text: shared.get((skill, c.text), c.beaten_by) for c in examples}
     lost = {text: winner for text, winner in winners.items() if winner}

@@ -36,10 +36,8 @@ def _of_names(served: Pack, draft: Pack) -> Iterator[pb.Regression]:
     old, new = ({pair for s in pack.skills for pair in _names(s)} for pack in (served, draft))
     if (old, served.synonyms) == (new, draft.synonyms):
         return
-    names, preprocessors = (
-        sorted({name for name, _ in old}),
-        (Preprocessor(served), Preprocessor(draft)),
-    )
+    names = sorted({name for name, _ in old})
+    preprocessors = Preprocessor(served), Preprocessor(draft)
     moved = []
     for name in names:
         before, after = (

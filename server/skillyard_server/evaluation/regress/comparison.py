@@ -214,9 +214,8 @@ def _of_writes(pairs: Sequence[Pair]) -> Iterable[pb.Regression]:
 
 
 def _of_examples(pairs: Sequence[Pair]) -> Iterable[pb.Regression]:
-    for skill, own in _by_skill(
-        p for p in pairs if p.before.case.example and p.before.case.verified
-    ):
+    examples = [pair for pair in pairs if pair.before.case.example and pair.before.case.verified]
+    for skill, own in _by_skill(examples):
         if lost := sum(pair.loss > 0 and not pair.is_borderline for pair in own):
             yield _regression(pb.REGRESSION_KIND_EXAMPLES, lost, own, skill)
         if lost := sum(pair.spoils_arguments for pair in own):

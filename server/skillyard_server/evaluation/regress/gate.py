@@ -1,9 +1,9 @@
 """The regression gate: tries a draft beside the served release, and lints what it changes."""
 
 import asyncio
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 from cachetools import LRUCache
@@ -93,10 +93,8 @@ def _fault(finding: Finding) -> tuple[str, ...]:
 
 
 def _of_lint(errors: Iterable[Finding]) -> Iterator[pb.Regression]:
-    problems = defaultdict(list)
-    for error in errors:
-        problems[error.skill].append(error.problem)
-    for skill, own in problems.items():
+    for skill, group in groupby(errors, lambda error: error.skill):
+        own = [error.problem for error in group]
         yield pb.Regression(
             kind=pb.REGRESSION_KIND_LINT, skill=skill, lost=len(own), total=len(own), detail=own[0]
         )

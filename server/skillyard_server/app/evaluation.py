@@ -1,0 +1,109 @@
+"""Starts the engines that `eval` and `regress` measure, and runs the cases on them."""
+
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, cast
+
+from skillyard import AsyncClient, InvalidRequestError
+from skillyard_protos.v1.comparison_pb2 import Comparison
+from skillyard_protos.v1.skill_pb2 import Skill
+from skillyard_server.app.engine import free_models, start_engine, with_scratch_executor
+from skillyard_server.app.source import Source
+from skillyard_server.evaluation.cases import Case, card_tests, gate_cases, stated_examples
+from skillyard_server.evaluation.eval.dialogues import play
+from skillyard_server.evaluation.eval.report import Report, report_of
+from skillyard_server.evaluation.eval.scripts import script_of
+from skillyard_server.evaluation.outcome import Outcome
+from skillyard_server.evaluation.regress.breaking_changes import breaking_changes
+from skillyard_server.evaluation.regress.comparison import compare
+from skillyard_server.evaluation.regress.gate import Gate
+from skillyard_server.evaluation.retries import ROW_TIMEOUT
+from skillyard_server.evaluation.runner import Target, run_cases, run_on_releases
+from skillyard_server.labels import read_labels
+from skillyard_server.observability.progress import Progress
+from skillyard_server.release.calibration import Calibration
+from skillyard_server.release.fitted import Fitted
+from skillyard_server.settings import Settings
+from skillyard_skills.pack import Pack, load_pack
+
+if TYPE_CHECKING:
+    from skillyard_server.routing.engine import Engine
+
+
+async def evaluate_source(source: Source, file: Path | None, roles: Sequence[str]) -> Report:
+    """On the rows of `file`, or else on the cards' tests and the pack's dialogues."""
+    # Without a server the rows are read first, so that a slip costs no start-up.
+    cases = [] if source.target and file else _local_cases(source, file)
+    script = None if file else script_of(source.pack)
+    async with source.backend(executing=False) as backend:
+        client = AsyncClient(backend, timeout=ROW_TIMEOUT, roles=roles, trace=False)
+        skills = await client.skills()
+        if file and not cases:
+            cases = _cases(file, skills, sys.maxsize)
+        (outcomes,) = await run_cases([Target(client)], cases, source.progress)
+        seen = [text for skill in skills for text in skill.card.examples]
+        report = report_of(outcomes, [*seen, *(label.text for label in source.labels)])
+        if not script:
+            return report
+        engine = cast("Engine", backend)  # With no file, there is no target.
+        async with with_scratch_executor(engine, source.settings) as (playing, state):
+            played = await play(script, playing, state, roles, source.progress)
+    return replace(report, dialogues=played)
+
+
+def _local_cases(source: Source, file: Path | None) -> list[Case]:
+    if file:
+        return _cases(file, source.pack.skills, source.settings.max_text_length)
+    if source.target:
+        raise InvalidRequestError(
+            "a server does not share its test sentences; give a labelled FILE"
+        )
+    if cases := [*card_tests(source.pack), *stated_examples(source.pack)]:
+        return cases
+    raise InvalidRequestError(f"{source.pack.path} has no test sentences; give a labelled FILE")
+
+
+def _cases(file: Path, skills: Iterable[Skill], limit: int) -> list[Case]:
+    return list(map(Case.of, read_labels(file, skills, limit)))
+
+
+async def compare_draft(
+    source: Source, draft: Path | None, file: Path | None, models: Mapping[str, str]
+) -> Comparison:
+    """With the source's folder, whatever is stored. `models` are the settings that would change."""
+    old, settings, progress = source.folder, source.settings, source.progress
+    new = load_pack(draft) if draft else old
+    rows = read_labels(file, [*old.skills, *new.skills], settings.max_text_length) if file else []
+    if models:
+        cases, changed = gate_cases(old, new, rows), settings.model_copy(update=models)
+        before = await outcomes_with_models(old, settings, None, cases, progress)
+        after = await outcomes_with_models(new, changed, None, cases, progress)
+        comparison = compare(before, after, old, new)
+        comparison.regressions.extend(breaking_changes(old, new))
+        return comparison
+    async with start_engine(old, settings, executing=False, progress=progress) as engine:
+        served = engine.release  # Publishing keeps its fit too.
+        built = await engine.builder(new, None, progress).build(fitted=served.fitted)
+        return (await Gate(engine, settings, progress).judge(served, built, rows)).comparison
+
+
+async def outcomes_with_models(
+    pack: Pack,
+    settings: Settings,
+    stored: Calibration | None,
+    cases: Sequence[Case],
+    progress: Progress,
+    fitted: Fitted | None = None,
+) -> list[Outcome]:
+    """Loads the models of `settings` for the purpose, and frees their memory again."""
+    if not cases:
+        return []
+    async with start_engine(
+        pack, settings, executing=False, stored=stored, fitted=fitted, progress=progress
+    ) as engine:
+        (outcomes,) = await run_on_releases(engine, [engine.release], cases, progress)
+    del engine
+    await free_models()
+    return outcomes
