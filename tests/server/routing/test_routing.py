@@ -5,7 +5,7 @@ import pytest
 from skillyard import Client
 from skillyard_skills.pack import PLANT, load_pack
 
-ACTING = {"execute", "execute_logged", "confirm"}
+TRIGGERING = {"execute", "execute_logged", "confirm", "ask_argument"}
 
 
 @pytest.fixture(scope="module")
@@ -22,9 +22,9 @@ def test_the_cards_own_test_sentences(client):
     negatives = [
         (s, client.route(text)) for s, entry in entries.items() for text in entry.negatives
     ]
-    triggers = [result.skill == s and result.decision in ACTING for s, result in negatives]
+    triggers = [result.skill == s and result.decision in TRIGGERING for s, result in negatives]
     assert sum(hits) >= 0.873 * len(hits)
-    assert sum(triggers) <= 0.062 * len(triggers)
+    assert sum(triggers) <= 0.08 * len(triggers)
 
 
 def test_a_write_worded_like_its_card_runs_unasked(client):
