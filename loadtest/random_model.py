@@ -19,9 +19,10 @@ from torch import Tensor
 from transformers import AutoConfig, AutoModelForCausalLM, PreTrainedTokenizerFast
 
 from skillyard_protos.v1.skill_pb2 import Skill
+from skillyard_server.models.interface import Signals
 from skillyard_server.models.language_model import LanguageModel
 from skillyard_server.models.reranker import prompt
-from skillyard_server.models.reranker.pointwise import CardScorer, Signals
+from skillyard_server.models.reranker.pointwise import CardScorer
 
 # The largest `reference_error` of a sound half-precision run. docs/models.md has the measurements.
 TOLERANCE = 0.15
@@ -183,7 +184,7 @@ def reference_error(
     prefixes = scorer.prefill([scorer.prompt(skill) for skill in skills])
     served = scorer.score([scorer.job(sentence, prefixes) for sentence in sentences])
     ours, expected = (
-        torch.tensor([[(s.verdict, s.likelihood) for s in row] for row in rows])
+        torch.tensor([[(s["verdict"], s["likelihood"]) for s in row] for row in rows])
         for rows in (served, reference_signals(model, skills, sentences))
     )
     return float((ours - expected).abs().nan_to_num(torch.inf, torch.inf).max())
@@ -213,7 +214,8 @@ def reference_signals(
     for (_, job), suffix in zip(pairs, logits, strict=True):
         targets = torch.tensor(job.suffix[1 : 1 + job.scored], device=model.device)
         loss = torch.nn.functional.cross_entropy(suffix[: job.scored], targets)
-        signals.append(Signals(float(suffix[-1, yes] - suffix[-1, no]), -float(loss)))
+        verdict = float(suffix[-1, yes] - suffix[-1, no])
+        signals.append({"verdict": verdict, "likelihood": -float(loss)})
     return [signals[first : first + len(cards)] for first in range(0, len(signals), len(cards))]
 
 

@@ -30,7 +30,7 @@ async def main() -> None:
 
     trials = []
     async with start_engine(pack, settings, executing=False, progress=status.progress) as engine:
-        client, weights = AsyncClient(engine, timeout=600), engine.release.weights
+        client, weights = AsyncClient(engine, timeout=600), engine.release.fitted.weights
         routed = [result async for result in in_order(client.route, [r.text for r in rows], 64)]
     for row, result in zip(rows, routed, strict=True):
         signals = {candidate.skill: dict(candidate.signals) for candidate in result.candidates}

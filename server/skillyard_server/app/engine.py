@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from skillyard_server.app.executor_process import executor_process, initial_releases
 from skillyard_server.labels import Label
+from skillyard_server.models.interface import Models
 from skillyard_server.observability.progress import Progress, silent
 from skillyard_server.release.calibration import Calibration
 from skillyard_server.release.fitted import Fitted
@@ -19,7 +20,6 @@ from skillyard_server.settings import Settings
 from skillyard_skills.pack import Pack
 
 if TYPE_CHECKING:
-    from skillyard_server.models.interface import Models
     from skillyard_server.routing.engine import Engine
 
 log = logging.getLogger("skillyard")
@@ -67,7 +67,9 @@ async def start_engine(
             progress("Examining the model", 0, 1)
             await completer.examine()
             progress("Examining the model", 1, 1)
-        weights = ", ".join(f"{name} {weight:.2f}" for name, weight in release.weights.items())
+        weights = ", ".join(
+            f"{name} {weight:.2f}" for name, weight in release.fitted.weights.items()
+        )
         log.info("%d skills; %s; signal weights: %s", len(pack.entries), models.name, weights)
         yield Engine(release, models, settings, executor, completer)
 
@@ -92,7 +94,7 @@ async def free_models() -> None:
     empty_gpu_cache()
 
 
-async def _models(settings: Settings) -> "Models":
+async def _models(settings: Settings) -> Models:
     if settings.ray:
         from skillyard_server.models.cluster.remote import deploy
 

@@ -10,7 +10,7 @@ from skillyard_protos.v1.router_pb2 import Command, HandleResponse
 from skillyard_server.evaluation.cases import Case
 from skillyard_server.evaluation.outcome import Outcome
 from skillyard_server.evaluation.retries import ROW_TIMEOUT, ROWS_AT_ONCE, retry_when_overloaded
-from skillyard_server.observability.progress import Progress, in_order, silent
+from skillyard_server.observability.progress import Progress, silent, with_progress
 
 if TYPE_CHECKING:
     from skillyard_server.release.release import Release
@@ -60,10 +60,7 @@ async def run_cases(
         """On one target after the other, so that releases encode the sentence once."""
         return [Outcome(case, await each.route(case, known), skills) for each, skills in catalogs]
 
-    rows = []
-    async for row in in_order(run, cases, at_once):
-        rows.append(row)
-        progress("Trying sentences", len(rows), len(cases))
+    rows = await with_progress("Trying sentences", run, cases, at_once, progress)
     return [[row[at] for row in rows] for at in range(len(targets))]
 
 

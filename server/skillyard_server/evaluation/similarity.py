@@ -2,17 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from skillyard_server.observability.progress import Progress, in_order
+from skillyard_server.models.interface import Embedding, Models
+from skillyard_server.models.maxsim import background
+from skillyard_server.observability.progress import Progress, in_order, with_progress
 from skillyard_server.release.preprocessor import Preprocessor, summary_of
 from skillyard_skills.pack import Pack
-
-if TYPE_CHECKING:
-    from skillyard_server.models.interface import Embedding, Models
 
 _TEXTS_AT_ONCE, _CARDS_AT_ONCE = 8, 4
 
@@ -37,15 +36,13 @@ class CardSimilarity:
     async def of(
         cls,
         pack: Pack,
-        models: "Models",
+        models: Models,
         progress: Progress,
-        known: "Mapping[tuple[str, bool], Embedding] | None" = None,
+        known: Mapping[tuple[str, bool], Embedding] | None = None,
     ) -> Self:
-        from skillyard_server.models.maxsim import background  # It imports torch.
-
         preprocessor = Preprocessor(pack)
 
-        async def embed(text: str) -> "Embedding":
+        async def embed(text: str) -> Embedding:
             return (known or {}).get((text, True)) or await models.encoder.embed(text)
 
         async def mean_of(texts: Sequence[str]) -> NDArray[np.float32]:
@@ -56,11 +53,8 @@ class CardSimilarity:
         # Measured from language at large, or an encoder's common offset would make all cards alike.
         origin = await mean_of(background())
         cards = [[summary_of(skill), *skill.card.examples] for skill in pack.skills]
-        means = []
-        async for mean in in_order(mean_of, cards, _CARDS_AT_ONCE):
-            means.append(mean - origin)
-            progress("Comparing cards", len(means), len(cards))
-        return cls([skill.id for skill in pack.skills], np.array(means))
+        means = await with_progress("Comparing cards", mean_of, cards, _CARDS_AT_ONCE, progress)
+        return cls([skill.id for skill in pack.skills], np.array(means) - origin)
 
     def confusable_pairs(self, limit: int) -> list[SimilarPair]:
         """The most alike first."""

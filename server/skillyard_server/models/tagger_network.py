@@ -1,6 +1,6 @@
 """The tagger's network in numpy, dilated convolutions over a sentence's words, and its input."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -30,15 +30,6 @@ class Example:
     """Which of them are for the sentence as a whole, and not for a span."""
     truth: NDArray[np.bool_]
     """[words, labels, 3]. An implied label that holds is true everywhere."""
-
-
-@dataclass(frozen=True)
-class TrainingSet:
-    rows: Sequence[Example]
-    variants: Sequence[Example]
-    """Made from the rows. A pass over the rows takes as many of these."""
-    steps: int
-    seed: int
 
 
 def initial_weights(states: int, seed: int) -> dict[str, Floats]:

@@ -21,7 +21,6 @@ from skillyard_server.models.tagger_network import (
     WIDTH,
     Example,
     Floats,
-    TrainingSet,
     Weights,
 )
 
@@ -49,17 +48,23 @@ def _on_one_core() -> Iterator[None]:
 
 
 @_on_one_core()
-def trained(start: Weights, data: TrainingSet, each_step: Callable[[], None]) -> dict[str, Floats]:
+def trained(
+    start: Weights,
+    batches: Iterator[list[Example]],
+    steps: int,
+    seed: int,
+    each_step: Callable[[], None],
+) -> dict[str, Floats]:
     scales = {"projection": _STATE_SCALE, "features": _FEATURE_SCALE, "labels": _HEAD_SCALE}
     weights = {n: torch.tensor(w / scales.get(n, 1), requires_grad=True) for n, w in start.items()}
     optimiser = torch.optim.AdamW(weights.values(), weight_decay=_DECAY, fused=True)
-    noise = torch.Generator().manual_seed(data.seed)
+    noise = torch.Generator().manual_seed(seed)
 
     def scaled() -> dict[str, Tensor]:
         return {name: weight * scales.get(name, 1) for name, weight in weights.items()}
 
-    for step, batch in enumerate(islice(_batches(data), data.steps)):
-        rate = _RATE * min((step + 1) / _WARM_UP, 1) * (1 - step / data.steps)
+    for step, batch in enumerate(islice(batches, steps)):
+        rate = _RATE * min((step + 1) / _WARM_UP, 1) * (1 - step / steps)
         optimiser.param_groups[0]["lr"] = rate
         optimiser.zero_grad()
         _loss(scaled(), batch, noise).backward()
@@ -69,15 +74,17 @@ def trained(start: Weights, data: TrainingSet, each_step: Callable[[], None]) ->
     return {name: weight.detach().numpy() for name, weight in scaled().items()}
 
 
-def _batches(data: TrainingSet) -> Iterator[list[Example]]:
-    """Without end. Sentences of about one length go together."""
-    rng = random.Random(data.seed)
-    taken = min(len(data.variants), max(len(data.rows), _MIN_VARIANTS))
+def batches_of(
+    real: Sequence[Example], variants: Sequence[Example], seed: int
+) -> Iterator[list[Example]]:
+    """Without end, by length. A pass over the `real` rows takes as many of their variants."""
+    rng = random.Random(seed)
+    taken = min(len(variants), max(len(real), _MIN_VARIANTS))
     # A row with no span has no variants, and must not be drowned by those of the others.
-    bare = [row for row in data.rows if not row.truth[:, ~row.implied].any()]
-    rows = [*data.rows, *bare * round(taken / max(len(data.rows) - len(bare), 1))]
+    bare = [row for row in real if not row.truth[:, ~row.implied].any()]
+    rows = [*real, *bare * round(taken / max(len(real) - len(bare), 1))]
     while True:
-        examples = [*rows, *rng.sample(data.variants, taken)]
+        examples = [*rows, *rng.sample(variants, taken)]
         batches: list[list[Example]] = [[]]
         for example in sorted(examples, key=lambda each: len(each.states) + 4 * rng.random()):
             if len(batches[-1]) * len(example.states) >= _WORDS_A_BATCH:

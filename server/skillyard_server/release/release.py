@@ -8,10 +8,8 @@ from skillyard_protos.v1.catalog_pb2 import Thresholds
 from skillyard_protos.v1.skill_pb2 import Skill
 from skillyard_server.arguments.tagging.tagger import Tagger
 from skillyard_server.models.interface import CardHandle, Embedding
-from skillyard_server.ranking.calibration.confidence import Confidence
 from skillyard_server.ranking.calibration.fit import Outcome
 from skillyard_server.ranking.calibration.row_evidence import RowEvidence
-from skillyard_server.ranking.rerank.fusion import Weights
 from skillyard_server.ranking.rerank.ranker import Ranker
 from skillyard_server.release.confidence_cap import ConfidenceCap
 from skillyard_server.release.fitted import Fitted
@@ -40,18 +38,6 @@ class Release:
     """In the registry; zero if it is not there."""
     code: int = 0
     """The registry's count of reloads when its contracts were read."""
-
-    @property
-    def weights(self) -> Weights:
-        return self.fitted.weights
-
-    @property
-    def encoder_confidence(self) -> Confidence:
-        return self.fitted.encoder_confidence
-
-    @property
-    def confidence(self) -> Confidence:
-        return self.fitted.confidence
 
     def skill(self, skill_id: str) -> Skill:
         if skill_id not in self.pack.entries:

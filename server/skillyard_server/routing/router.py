@@ -34,11 +34,8 @@ class Router:
         max_text_length: int,
         cached: int = _RECENT_EMBEDDINGS,
     ) -> None:
-        self._models, self.completer, self._max_text_length = (
-            models,
-            completer,
-            max_text_length,
-        )
+        self._models, self._max_text_length = models, max_text_length
+        self.completer = completer
         # Rerank reads what recall paid for. Sentences that differ in an entity share an embedding.
         self._queries = LRUCache[tuple[str, str], Query](_RECENT_QUERIES)
         self._embeddings = LRUCache[str, Embedding](cached, _size)
@@ -69,15 +66,15 @@ class Router:
         if release.row_evidence:
             release.row_evidence.add_to(signals, query.sample)
         ranking, batch_size = fuse(signals, ENCODER_WEIGHTS), 0
-        confidence = release.encoder_confidence(ranking.evidence)
+        confidence = release.fitted.encoder_confidence(ranking.evidence)
         sure = self._models.cascades and confidence >= release.thresholds.execute
         if (reranker := self._models.reranker) and not sure:
             text = release.preprocessor.normalize(request.text)
             batch_size = await add_model_signals(
                 signals, reranker, text, release.card_handles, timeout
             )
-            ranking = fuse(signals, release.weights)
-            confidence = release.confidence(ranking.evidence)
+            ranking = fuse(signals, release.fitted.weights)
+            confidence = release.fitted.confidence(ranking.evidence)
         first = None if request.uncapped else release.skill(ranking.first)
         cap = await parsed(
             request.text, partial(release.confidence_cap, first, request.text), timeout

@@ -109,5 +109,5 @@ async def test_each_mode_calibrates(start, mode):
     labels += [Label(f"门口那棵{thing}", None) for thing in "树草花"]
     async with start(labels, rerank=mode) as engine:
         assert len(engine.release.outcomes) == len(labels)
-        assert "verdict" in engine.release.confidence.weights
+        assert "verdict" in engine.release.fitted.confidence.weights
         assert (await AsyncClient(engine).route("温度多少")).skill == "温度"

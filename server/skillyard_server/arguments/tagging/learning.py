@@ -26,7 +26,6 @@ from skillyard_server.models.tagger_network import (
     START,
     Example,
     Floats,
-    TrainingSet,
     Weights,
     initial_weights,
 )
@@ -107,7 +106,7 @@ def _networks(
     steps: int,
     each_step: Callable[[], None],
 ) -> list[Weights]:
-    from skillyard_server.models.tagger_training import trained  # It imports torch.
+    from skillyard_server.models.tagger_training import batches_of, trained  # It imports torch.
 
     # The networks learn from states of mean 0 and spread 1, and are stored to take them raw.
     recent = np.concatenate([row.words.states for row in rows[-_MAX_TRIALS:]])
@@ -134,9 +133,8 @@ def _networks(
             more = np.zeros((len(names) + 1 - len(start[table]), *start[table].shape[1:]))
             start[table] = np.concatenate([start[table], more], dtype=np.float32)
         seen, varied = ([e for folds, e in each if fold not in folds] for each in (real, made))
-        network = (
-            trained(start, TrainingSet(seen, varied, steps, fold), each_step) if seen else start
-        )
+        batches = batches_of(seen, varied, fold)
+        network = trained(start, batches, steps, fold, each_step) if seen else start
         network["projection"] = network["projection"] / spread[:, None]
         network["bias"] = network["bias"] - mean @ network["projection"]
         networks.append(network)

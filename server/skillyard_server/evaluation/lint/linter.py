@@ -12,7 +12,7 @@ from skillyard_server.evaluation.lint.overlap import RankedExample, overlap_find
 from skillyard_server.evaluation.lint.wording import wording_findings
 from skillyard_server.evaluation.retries import ROW_TIMEOUT
 from skillyard_server.evaluation.similarity import CardSimilarity
-from skillyard_server.observability.progress import Progress, in_order
+from skillyard_server.observability.progress import Progress, with_progress
 from skillyard_server.release.preprocessor import Preprocessor, summary_of
 from skillyard_server.settings import Settings
 from skillyard_skills.pack import Pack
@@ -34,11 +34,9 @@ async def lint_pack(
         if skill.id in only
         for text in skill.card.examples or [summary_of(skill)]
     ]
-    examples = []
     rank = partial(_ranked, engine, settings.margin)
-    async for each in in_order(rank, sentences, engine.models.at_once):
-        examples.append(each)
-        progress("Trying examples", len(examples), len(sentences))
+    at_once = engine.models.at_once
+    examples = await with_progress("Trying examples", rank, sentences, at_once, progress)
     similarity = await CardSimilarity.of(pack, engine.models, progress, engine.release.embeddings)
     findings = [each for entry in pack.entries.values() for each in wording_findings(entry)]
     findings += await asyncio.to_thread(_runaway_findings, pack, only)

@@ -98,7 +98,7 @@ def _answers(release: Release, samples: Sequence[Sample]) -> Iterator[pb.Answer]
         if row_evidence:
             row_evidence.add_to(signals, sample)
         ranking = fuse(signals, ENCODER_WEIGHTS)
-        confidence = release.encoder_confidence(ranking.evidence)
+        confidence = release.fitted.encoder_confidence(ranking.evidence)
         unsure = DECISION_CLARIFY if confidence >= bounds.clarify else DECISION_REJECT
         decision = DECISION_EXECUTE if confidence >= bounds.act else unsure
         yield pb.Answer(skill=ranking.first, decision=decision, confidence=confidence)

@@ -16,6 +16,7 @@ from skillyard_server.evaluation.screen.scores import Choice, Screening
 from skillyard_server.evaluation.similarity import CardSimilarity, SimilarPair
 from skillyard_server.labels import Label
 from skillyard_server.observability.progress import Progress, in_order
+from skillyard_server.ranking.rerank.fusion import MODEL_SIGNALS
 from skillyard_skills.pack import Pack
 
 if TYPE_CHECKING:
@@ -35,8 +36,6 @@ async def screen_pack(
     if len(counts) < 2:
         raise scores.unsupported("fewer than two skills have a sentence that can be held back")
     async with start(splits[0].pack) as engine:
-        from skillyard_server.ranking.rerank.fusion import MODEL_SIGNALS  # Slow to import.
-
         models = engine.models
         pairs = (await CardSimilarity.of(pack, models, progress)).confusable_pairs(scores.PAIRS)
         usable = scores.usable_pairs(pairs, counts)

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
 from typing import Any
 
 from skillyard.errors import InvalidRequestError
@@ -59,6 +58,6 @@ class LocalReranker:
         listed = self._listwise.score(lists) if self._listwise and lists else []
         return {
             CardPrefix: iter(self._pointwise.prefill(prompts)),
-            RerankJob: (([*map(asdict, row)], len(jobs)) for row in self._pointwise.score(jobs)),
+            RerankJob: ((signals, len(jobs)) for signals in self._pointwise.score(jobs)),
             ListJob: ((signals, len(lists)) for signals in listed),
         }

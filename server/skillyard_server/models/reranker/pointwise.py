@@ -11,6 +11,7 @@ import torch
 from skillyard_protos.v1 import skill_pb2
 from skillyard_server.models.attention import Segment
 from skillyard_server.models.hub import ModelError
+from skillyard_server.models.interface import Signals
 from skillyard_server.models.language_model import LanguageModel
 from skillyard_server.models.reranker.cache import CardCache
 from skillyard_server.models.reranker.prompt import NO, YES, card_heading, request_line
@@ -36,12 +37,6 @@ class RerankJob:
     @property
     def tokens(self) -> int:
         return len(self.prefixes) * len(self.suffix)
-
-
-@dataclass(frozen=True)
-class Signals:
-    verdict: float  # The logit of yes, minus that of no.
-    likelihood: float  # Mean log-probability a token of the sentence as the card's next example.
 
 
 class CardScorer:
@@ -81,7 +76,11 @@ class CardScorer:
         return RerankJob(tuple(prefixes), suffix, scored=len(line) - 1)
 
     def score(self, jobs: Sequence[RerankJob]) -> list[list[Signals]]:
-        """Run all the jobs in one pass. Each gets signals for its prefixes, in their order."""
+        """Run all the jobs in one pass. Each gets signals for its prefixes, in their order.
+
+        `verdict` is the logit of yes, minus that of no. `likelihood` is the mean log-probability
+        a token of the sentence as the card's next example.
+        """
         pairs = [(job, prefix) for job in jobs for prefix in job.prefixes]
         if not pairs:
             return [[] for _ in jobs]
@@ -106,8 +105,9 @@ class CardScorer:
         states = model.states([Segment(job.suffix, pasts[prefix]) for job, prefix in pairs])
         yes, no = model.logits(states[last], self._answers).T
         per_token = model.log_probabilities(states[scored], following)
-        verdicts, likelihoods = iter((yes - no).tolist()), iter(per_token.tolist())
-        return [
-            [Signals(next(verdicts), fmean(islice(likelihoods, job.scored))) for _ in job.prefixes]
-            for job in jobs
-        ]
+        verdicts, likelihoods = (yes - no).tolist(), iter(per_token.tolist())
+        signals = (
+            {"verdict": verdict, "likelihood": fmean(islice(likelihoods, job.scored))}
+            for verdict, (job, _) in zip(verdicts, pairs, strict=True)
+        )
+        return [list(islice(signals, len(job.prefixes))) for job in jobs]

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
+from skillyard_server.models.interface import Signals
 from skillyard_server.models.logistic import fit_logistic
-
-Signals = Mapping[str, float]
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,4 @@
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import astuple
 
 import pytest
 import torch
@@ -31,7 +30,7 @@ def prefill(scorer, skills):
 
 
 def table(rows):
-    return torch.tensor([astuple(signals) for row in rows for signals in row])
+    return torch.tensor([(s["verdict"], s["likelihood"]) for row in rows for s in row])
 
 
 def assert_same(rows, expected):
