@@ -90,6 +90,21 @@ def test_a_second_listing_keeps_the_owners_words_and_a_dead_server_changes_nothi
     assert (run.returncode, run.stderr.count("\n"), path.read_bytes()) == (1, 1, before)
 
 
+def test_a_second_listing_keeps_marks_bounds_and_a_tool_that_has_gone(mounted, tmp_path):
+    document, path = json.loads(mounted[0].read_bytes()), tmp_path / "copy.json"
+    (odd,) = (tool for tool in document["tools"] if tool["name"] == "odd/name.v2")
+    fields = odd["inputSchema"]["properties"]
+    fields["名称"] |= {"x-sensitive": True, "title": "暗语", "maxLength": 9}
+    kept = json.loads(json.dumps(odd["inputSchema"]))
+    fields["x-dropped"] = {"type": "string"}
+    gone = {"name": "gone", "roles": ["chief"], "x-mcp": {"server": "peer", "tool": "gone"}}
+    path.write_text(json.dumps(document | {"tools": [*document["tools"], gone]}))
+    assert "gone of peer: it is no longer listed" in skillyard("mount", path).stderr
+    tools = {tool["name"]: tool for tool in json.loads(path.read_bytes())["tools"]}
+    assert tools["odd/name.v2"]["inputSchema"] == kept
+    assert tools["gone"] == gone | {"status": "disabled"}
+
+
 def test_calls_arrive_whole_and_end_honestly(mounted, tmp_path, monkeypatch):
     document = json.loads(mounted[0].read_bytes())
     document["mcpServers"]["peer"]["env"] = {"GREETING": "${WORD}!"}

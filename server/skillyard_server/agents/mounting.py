@@ -22,13 +22,19 @@ _TIMEOUT = 60.0
 _MAX_TOOLS = 10_000
 # What a tools file's owner adds to a tool. It outlasts a new listing.
 _OWN = ("examples", "exclusions", "effect", "tests", "status", "roles", "timeout")
+# The same in its schema, where the new listing does not say it. So is every key that begins `x-`.
+_RULES = ("enum", "pattern", "format")
+_STRICTER = {
+    **dict.fromkeys(("minimum", "exclusiveMinimum", "minLength", "minItems"), max),
+    **dict.fromkeys(("maximum", "exclusiveMaximum", "maxLength", "maxItems"), min),
+}
 
 
 @dataclass(frozen=True)
 class Mounted:
     tools: list[Json]
     left_out: list[str]
-    """Each tool that is not in the file, with the reason."""
+    """Each tool that is not served, with the reason."""
 
 
 async def mount(path: Path, added: Mapping[str, McpServer]) -> Mounted:
@@ -45,6 +51,7 @@ async def mount(path: Path, added: Mapping[str, McpServer]) -> Mounted:
         for listed in await _listed(name, server):
             old = earlier.pop((name, listed["name"]), {})
             tool = {**listed, **{key: old[key] for key in _OWN if key in old}}
+            tool["inputSchema"] = _with_own_marks(tool["inputSchema"], old.get("inputSchema"))
             tool[MOUNT] = {"server": name, "tool": listed["name"]}
             taken = {each.get("name") for each in (*tools, *earlier.values())}
             tool["name"] = (
@@ -52,9 +59,11 @@ async def mount(path: Path, added: Mapping[str, McpServer]) -> Mounted:
             )
             if fault := "it is listed twice" if tool["name"] in taken else _fault(tool):
                 left_out.append(f"{listed['name']} of {name}: {fault}")
+                tools += _shelved(old)
             else:
                 tools.append(tool)
     left_out += [f"{tool} of {name}: it is no longer listed" for name, tool in earlier]
+    tools += [kept for old in earlier.values() for kept in _shelved(old)]
     # An example that a tool's new schema refuses is for its owner to mend, and is never dropped.
     files = {tool["name"]: tool_text(tool) for tool in tools if MOUNT in tool}
     for warning in with_tools(path, files, path).warnings:
@@ -86,6 +95,32 @@ async def _listed(name: str, server: McpServer) -> list[Json]:
             f"the MCP server {name} cannot be listed: {cause_of(error)}"
         ) from error
     raise UnavailableError(f"the MCP server {name} lists more than {_MAX_TOOLS} tools")
+
+
+def _with_own_marks(new: Any, old: Any, parent: str = "") -> Any:
+    """A schema as it is now listed, with the marks, titles and bounds that the file had."""
+    if isinstance(new, list) and isinstance(old, list):
+        return [*map(_with_own_marks, new, old), *new[len(old) :]]
+    if not (isinstance(new, dict) and isinstance(old, dict)):
+        return new
+    if parent in ("properties", "$defs", "definitions"):  # Its keys are names.
+        return {name: _with_own_marks(value, old.get(name)) for name, value in new.items()}
+    merged = {key: _with_own_marks(value, old.get(key), key) for key, value in new.items()}
+    same_type = new.get("type") == old.get("type")
+    for key, value in old.items():
+        if key.startswith("x-") or key == "title":
+            merged[key] = value
+        elif same_type and key in _STRICTER and {type(new.get(key)), type(value)} <= {int, float}:
+            merged[key] = _STRICTER[key](new[key], value)
+        elif same_type and key in (*_RULES, *_STRICTER):
+            merged.setdefault(key, value)
+    return merged
+
+
+def _shelved(old: Json) -> list[Json]:
+    """A tool that cannot be served now stays, disabled, if the file's owner has added to it."""
+    added = old.keys() & set(_OWN) or '"x-' in json.dumps(old.get("inputSchema"))
+    return [old | {"status": "disabled"}] if added else []
 
 
 def _origin(tool: Json) -> tuple[Any, Any]:

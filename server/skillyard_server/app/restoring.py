@@ -6,7 +6,7 @@ from pathlib import Path
 from skillyard import InvalidRequestError
 from skillyard_server.app.source import local_user
 from skillyard_server.registry import backup as backups
-from skillyard_server.registry.restrictions import keep_off
+from skillyard_server.registry.restrictions import keep_restrictions
 from skillyard_server.registry.servers import Servers
 from skillyard_server.registry.store import Registry, Snapshot
 from skillyard_server.settings import Settings
@@ -28,10 +28,12 @@ def restore_site(settings: Settings, name: str, backup: Path, *, keep_tokens: bo
     path = registry_path(settings.data_dir, name)
     kept = backups.restore(backup, path, settings, local_user(), keep_tokens=keep_tokens)
     replaced = f" What it replaces is kept in {kept}." if kept else ""
-    return f"Restored {name}.{replaced}{_kept_off(settings, name, served) if served else ''}"
+    return (
+        f"Restored {name}.{replaced}{_still_restricted(settings, name, served) if served else ''}"
+    )
 
 
-def _kept_off(settings: Settings, name: str, served: Snapshot) -> str:
+def _still_restricted(settings: Settings, name: str, served: Snapshot) -> str:
     with contextlib.closing(Site(settings, name)) as site:
         registry = Registry(site.registry_db)
         if not (state := registry.state()).stable:
@@ -39,7 +41,7 @@ def _kept_off(settings: Settings, name: str, served: Snapshot) -> str:
         given = "skills" in settings.model_fields_set
         try:
             folder = load_pack(settings.skills if given else Path(state.path))
-            off = keep_off(registry, folder, served, local_user())
+            kept = keep_restrictions(registry, folder, served, local_user())
         except PackError as error:
-            return f" Check `skills list` for skills that should be off: {error}"
-    return f" These stay disabled: {', '.join(off)}." if off else ""
+            return f" Check `skills list` for skills that should be off or restricted: {error}"
+    return f" These stay disabled or restricted: {', '.join(kept)}." if kept else ""

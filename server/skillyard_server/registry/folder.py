@@ -1,5 +1,6 @@
 """Joins the pack's folder, which people edit, with the registry, which people publish to."""
 
+import contextlib
 import logging
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -11,6 +12,7 @@ from skillyard_server.registry.restrictions import restricted_as
 from skillyard_server.registry.store import CALIBRATION, Registry, Snapshot, State, mark
 from skillyard_server.release.calibration import Calibration
 from skillyard_skills.pack import Files, Pack, PackError, revised
+from skillyard_skills.pack.document import text_of
 from skillyard_skills.pack.folder import MANIFEST
 from skillyard_skills.pack.model import digest
 from skillyard_skills.pack.schema import Manifest
@@ -101,14 +103,21 @@ def join(
     recalibrated = files.get(CALIBRATION) not in (None, stable.files.get(CALIBRATION))
     snapshot = Snapshot(files, stable.models, None if recalibrated else stable.fitted)
     try:
-        return Joined(state, stable, snapshot, revised(folder, snapshot.pack_files), digests)
+        pack = revised(folder, snapshot.pack_files)
     except PackError as error:
         if not (folder_wins and folder.entries):
             raise PackError(
                 f"release {state.stable} no longer fits {folder.path}",
                 f"{error}. `skillyard up --override REASON` takes the folder as it is",
             ) from error
-    return Joined(state, stable, Snapshot(on_disk, stable.models), folder, digests)
+        return Joined(state, stable, Snapshot(on_disk, stable.models), folder, digests)
+    # An edit that has to wait restricts its skill all the same, if its own card can be read.
+    for path in (unread if folder_wins else unread | held) & pack.files.keys():
+        with contextlib.suppress(PackError):
+            text = on_disk.get(path, "") if folder.entries else text_of(folder.path / path)
+            if digest(text) != state.folder.get(path):
+                pack = restricted_as(pack, revised(pack, {**pack.files, path: text}))
+    return Joined(state, stable, replace(snapshot, files={**files, **pack.files}), pack, digests)
 
 
 def differing(old: Files, new: Files) -> list[str]:

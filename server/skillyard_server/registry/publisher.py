@@ -21,7 +21,7 @@ from skillyard_server.observability.progress import in_thread
 from skillyard_server.registry import edits
 from skillyard_server.registry.deployment import Deployment
 from skillyard_server.registry.folder import agreed
-from skillyard_server.registry.restrictions import switched_off
+from skillyard_server.registry.restrictions import less_restricted, switched_off
 from skillyard_server.registry.store import CALIBRATION, Snapshot, State
 from skillyard_server.release.calibration import Calibration
 from skillyard_server.release.fitted import Fitted
@@ -131,10 +131,11 @@ class Publisher:
         for skill, text in switched_off(pack, self._engine.release.pack).items():
             files[pack.entries[skill].file] = text
             note += f" ({skill} stays disabled)"
+        draft = await self._draft(state, files, earlier.fitted)
+        for skill in less_restricted(draft.release.pack, self._engine.release.pack):
+            note += f" ({skill} goes back to its earlier effect and limits)"
         about = pb.Release(action="rollback", note=f"to release {number} {note.strip()}".strip())
-        return await self._at_once(
-            about, await self._draft(state, files, earlier.fitted), requester
-        )
+        return await self._at_once(about, draft, requester)
 
     async def switch(
         self, skill: str, note: str, requester: Requester, *, disabled: bool

@@ -1,7 +1,8 @@
-"""What restricts a skill. It outlasts a gate that fails, a rollback and a restore."""
+"""What restricts a skill. It holds at a start though other edits wait, and outlasts a restore."""
 
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from skillyard_protos.v1 import registry_pb2 as pb
@@ -46,18 +47,25 @@ def restricted_as(pack: Pack, other: Pack) -> Pack:
     return pack if files == pack.files else revised(pack, files)
 
 
-def keep_off(registry: Registry, folder: Pack, replaced: Snapshot, author: str) -> list[str]:
-    """After a restore, disables again what the `replaced` release had off, and names it."""
+def less_restricted(pack: Pack, other: Pack) -> list[str]:
+    """The skills that lack a restriction which they have in `other`."""
+    strict = restricted_as(pack, other)
+    return [skill for skill in pack.entries if strict.text_of(skill) != pack.text_of(skill)]
+
+
+def keep_restrictions(
+    registry: Registry, folder: Pack, replaced: Snapshot, author: str
+) -> list[str]:
+    """After a restore, restricts again what the `replaced` release did, and names those skills."""
     state = registry.state()
     stable = registry.snapshot(state.stable)
-    pack = revised(folder, stable.pack_files)
-    if off := switched_off(pack, revised(folder, replaced.pack_files)):
-        texts = {pack.entries[skill].file: text for skill, text in off.items()}
-        snapshot = Snapshot({**stable.files, **texts}, stable.models, stable.fitted)
-        about = pb.Release(action="disable", note="as before the restore")
+    strict = restricted_as(revised(folder, stable.pack_files), revised(folder, replaced.pack_files))
+    about = pb.Release(action="disable", note="restricted as before the restore")
+    if strict.files != stable.pack_files:
+        snapshot = replace(stable, files={**stable.files, **strict.files})
         with registry.changing(author, state) as change:
-            change.add_release(about, snapshot, revised(folder, snapshot.pack_files))
-    return list(off)
+            change.add_release(about, snapshot, strict)
+    return list(about.skills)
 
 
 def _with_secrets(schema: Any, other: Any) -> Any:

@@ -17,7 +17,7 @@ from skillyard_server.evaluation.regress.rendering import comparison_text
 from skillyard_server.observability.progress import silent
 from skillyard_server.registry.folder import join
 from skillyard_server.registry.restrictions import restricted_as
-from skillyard_server.registry.store import Registry
+from skillyard_server.registry.store import Registry, Snapshot
 from skillyard_server.settings import Settings
 from skillyard_server.storage.site import Site
 from skillyard_skills.pack import PackError, load_pack
@@ -190,6 +190,31 @@ async def test_the_folders_restrictions_hold_though_other_edits_fail(stored):
         p.entries["set_target"].skill for p in (joined.pack, load_pack(settings.skills))
     )
     assert kept == edited
+
+
+def test_a_restriction_holds_beside_an_unreadable_card_and_in_a_conflict(stored):
+    settings, site = stored
+    registry, cards = Registry(site.registry_db), settings.skills / "cards"
+    pack = load_pack(settings.skills)
+    theirs = {"cards/open_door.yaml": pack.files["cards/open_door.yaml"].replace("一台", "某台")}
+    with registry.changing("li") as change:
+        change.add_release(pb.Release(), Snapshot({**pack.files, **theirs}, {}), pack)
+    edit(cards / "open_door.yaml", "effect:", "status: disabled\neffect:")
+    joined = join(registry, folder_to_serve(settings), None)
+    assert joined.pack.disabled >= {"open_door"}
+    assert "某台" in joined.snapshot.files["cards/open_door.yaml"]
+
+    edit(cards / "set_target.yaml", "effect:", "roles: [chief]\neffect:")
+    edit(cards / "query_power.yaml", "examples:", "exampels:")
+    joined = join(registry, folder_to_serve(settings), None)
+    assert joined.pack.disabled >= {"open_door"}
+    assert joined.pack.entries["set_target"].skill.access.roles == ["chief"]
+    assert joined.snapshot.pack_files == joined.pack.files
+
+
+def test_a_rollback_names_the_restrictions_that_it_lifts(kiln):
+    kiln.publish(kiln.change("set_target", "effect: write", "effect: irreversible"))
+    assert "set_target goes back to its earlier effect" in kiln.cli("rollback")
 
 
 def test_a_tool_takes_restrictions_and_no_other_edit(tmp_path):

@@ -133,10 +133,11 @@ def test_a_restore_switches_no_skill_on(tmp_path):
         store_first_release(Registry(site.registry_db), folder, "li")
         (tmp_path / "backup.db").write_bytes(backup_of(site.registry_db))
         off = {"cards/open_door.yaml": with_status(folder, "open_door", disabled=True)}
+        off["cards/set_target.yaml"] = folder.files["cards/set_target.yaml"] + "roles: [chief]\n"
         with Registry(site.registry_db).changing("li") as change:
             change.add_release(Release(action="disable"), Snapshot(folder.files | off, {}), folder)
     done = skillyard("restore", tmp_path / "backup.db", "--data-dir", tmp_path / "data")
-    assert "These stay disabled: open_door." in done.stdout, done.stderr
+    assert "These stay disabled or restricted: open_door, set_target." in done.stdout, done.stderr
     with opened(tmp_path / "data") as site:
         assert (
             Registry(site.registry_db).snapshot(Registry(site.registry_db).state().stable).files
