@@ -103,6 +103,8 @@ async def start_deployment(
                 number = store(joined, release.fitted)
             except ConflictError:  # Someone published while the models loaded. `sync` builds that.
                 again = joining()
+                if again.digests.get(CALIBRATION) != joined.digests.get(CALIBRATION):
+                    again = again.without_new_calibration()
                 published = again.published() if joined.blocked else None
                 store(again.keeping(published) if published else again, None)
                 number = 0

@@ -4,6 +4,7 @@ import contextlib
 import logging
 from dataclasses import replace
 
+from skillyard_protos.v1 import comparison_pb2 as pb
 from skillyard_server.app.engine import free_models, start_engine
 from skillyard_server.evaluation.regress.gate import Gate
 from skillyard_server.evaluation.regress.rendering import regressions_text
@@ -11,7 +12,9 @@ from skillyard_server.feedback.history import history_of
 from skillyard_server.observability.progress import Progress
 from skillyard_server.registry.folder import Joined, differing, join
 from skillyard_server.registry.restrictions import restricted_as
-from skillyard_server.registry.store import Registry
+from skillyard_server.registry.store import Registry, Snapshot
+from skillyard_server.release.calibration import Calibration
+from skillyard_server.release.fitted import Fitted
 from skillyard_server.settings import Settings
 from skillyard_server.storage.site import Site, is_stored
 from skillyard_skills.pack import Pack, PackError, load_and_warn, load_pack
@@ -19,6 +22,12 @@ from skillyard_skills.pack.document import text_of
 from skillyard_skills.pack.folder import MANIFEST
 
 log = logging.getLogger("skillyard")
+
+_MISROUTING = (
+    pb.REGRESSION_KIND_MOVED_TO_WRITE,
+    pb.REGRESSION_KIND_WRONG_WRITES,
+    pb.REGRESSION_KIND_HITS,
+)
 
 
 def folder_to_serve(settings: Settings) -> Pack:
@@ -41,10 +50,41 @@ def folder_to_serve(settings: Settings) -> Pack:
 async def gate_folder_edits(
     site: Site, joined: Joined, settings: Settings, progress: Progress, *, override: bool = False
 ) -> Joined:
-    """With the folder's edits if they pass, and otherwise with the published text.
+    """With the folder's edits and a new calibration, each only if it passes.
 
     The models are loaded for the purpose, so that nothing has been served or stored by then.
     """
+    joined = await _gate_cards(site, joined, settings, progress, override)
+    return joined if override else await _gate_calibration(site, joined, settings, progress)
+
+
+async def _gate_calibration(
+    site: Site, joined: Joined, settings: Settings, progress: Progress
+) -> Joined:
+    """One that changes the ranking. The bounds are its user's choice, so more turns may follow."""
+    if not joined.stable:
+        return joined
+    old, new = joined.stable.calibration, joined.snapshot.calibration
+    if not new or old == new or not (new.learned or (old and old.learned)):
+        return joined
+    log.info("The calibration has changed, so the regression gate runs first.")
+    judged, _ = await _judged(
+        site, joined.stable, joined.pack, joined.pack, new, settings, progress
+    )
+    grave = pb.Comparison(regressions=(r for r in judged.regressions if r.kind in _MISROUTING))
+    if not grave.regressions:
+        return joined
+    log.warning(
+        "The new calibration fails the regression gate, so the earlier one stays in service: %s. "
+        "Calibrate again with other rows, or serve it with `skillyard up --override REASON`.",
+        regressions_text(grave),
+    )
+    return joined.without_new_calibration()
+
+
+async def _gate_cards(
+    site: Site, joined: Joined, settings: Settings, progress: Progress, override: bool
+) -> Joined:
     stable, published = joined.stable, joined.published()
     if not (stable and published):
         return joined
@@ -58,32 +98,41 @@ async def gate_folder_edits(
     if published.files == joined.pack.files:
         return joined
     log.info("The folder has been edited, so the regression gate runs first.")
-    stored, fitted = stable.calibration, stable.fitted
-    history = history_of(site)
-    rows = history.rows({*published.entries, *joined.pack.entries})
-    async with start_engine(
-        published, settings, executing=False, stored=stored, fitted=fitted, progress=progress
-    ) as engine:
-        served = engine.release
-        builder = engine.builder(joined.pack, stored, progress)
-        draft = await builder.restore(stored, served.fitted)
-        judged = await Gate(engine, settings, progress).judge(
-            served, draft, rows, history.traffic()
-        )
-    if joined.snapshot.fitted:  # What was tried is what is served, and is not fitted twice.
-        tried = replace(joined, snapshot=replace(joined.snapshot, fitted=draft.fitted))
-    else:
-        tried = joined
-    del engine, served, builder, draft
-    await free_models()
-    if override or not judged.comparison.regressions:
-        return replace(tried, comparison=judged.comparison)
+    judged, fitted = await _judged(site, stable, published, joined.pack, None, settings, progress)
+    if override or not judged.regressions:
+        # What was tried is what is served, and is not fitted twice.
+        tried = replace(joined.snapshot, fitted=joined.snapshot.fitted and fitted)
+        return replace(joined, snapshot=tried, comparison=judged)
     kept = joined.keeping(published)
     log.warning(
         "The edits to %s in the folder fail the regression gate, so the published text stays in "
         "service: %s. `skillyard publish FOLDER --dry-run` lists the sentences, and `skillyard up "
         "--override REASON` serves the edits.",
         ", ".join(kept.blocked),
-        regressions_text(judged.comparison),
+        regressions_text(judged),
     )
-    return replace(kept, comparison=judged.comparison)
+    return replace(kept, comparison=judged)
+
+
+async def _judged(
+    site: Site,
+    stable: Snapshot,
+    old: Pack,
+    new: Pack,
+    calibration: Calibration | None,
+    settings: Settings,
+    progress: Progress,
+) -> tuple[pb.Comparison, Fitted]:
+    """And what was fitted for the draft, which is `new` with `calibration` or the stable one."""
+    stored, history = stable.calibration, history_of(site)
+    rows = history.rows({*old.entries, *new.entries})
+    async with start_engine(
+        old, settings, executing=False, stored=stored, fitted=stable.fitted, progress=progress
+    ) as engine:
+        served, builder = engine.release, engine.builder(new, calibration or stored, progress)
+        draft = await builder.restore(calibration or stored, None if calibration else served.fitted)
+        gate = Gate(engine, settings, progress)
+        judged, fitted = await gate.judge(served, draft, rows, history.traffic()), draft.fitted
+    del engine, served, builder, draft, gate
+    await free_models()
+    return judged.comparison, fitted

@@ -71,6 +71,13 @@ class Joined:
             blocked=blocked,
         )
 
+    def without_new_calibration(self) -> "Joined":
+        assert self.stable
+        kept = {path: text for path, text in self.stable.files.items() if path == CALIBRATION}
+        snapshot = replace(self.stable, files={**self.pack.files, **kept})
+        digests = _unread(self.digests, self.state, [CALIBRATION])
+        return replace(self, snapshot=snapshot, digests=digests)
+
 
 def join(
     registry: Registry, folder: Pack, calibration: Calibration | None, *, folder_wins: bool = False

@@ -18,10 +18,12 @@ from skillyard_server.observability.progress import silent
 from skillyard_server.registry.folder import join
 from skillyard_server.registry.restrictions import restricted_as
 from skillyard_server.registry.store import Registry, Snapshot
+from skillyard_server.release.calibration import Calibration
 from skillyard_server.settings import Settings
 from skillyard_server.storage.site import Site
 from skillyard_skills.pack import PackError, load_pack
-from tests.kiln import copy_of_kiln, edit
+from tests.kiln import KILN, copy_of_kiln, edit
+from tests.processes import skillyard
 
 DOOR = "把2号烘箱的门给打开"
 MISPLACED = ("examples: [", f"examples: [{DOOR}, ")
@@ -171,6 +173,26 @@ async def test_a_start_keeps_the_published_text_while_the_folder_fails(stored, c
         Registry(site.registry_db).about(Registry(site.registry_db).state().stable).override_reason
         == "it belongs there"
     )
+
+
+async def test_a_calibration_stores_no_secret_and_may_not_misroute(stored, tmp_path, caplog):
+    settings, site = stored
+    registry, rows = Registry(site.registry_db), tmp_path / "rows.jsonl"
+    doors = [
+        f"{verb}{n}号烘箱的门" for verb in ("开一下", "打开", "开", "请开一下") for n in (1, 2)
+    ]
+    labels = [(text, "set_target") for text in doors] + [("密码86420975解锁面板", "unlock_panel")]
+    rows.write_text("\n".join(json.dumps({"text": t, "skill": s}) for t, s in labels))
+    run = skillyard("calibrate", rows, "--learn", "--skills", KILN, "--data-dir", tmp_path)
+    assert (run.returncode, "1 rows of" in run.stderr) == (0, True), run.stderr
+    file = tmp_path / "calibrations/kiln.json"
+    assert "86420975" not in file.read_text("utf-8")
+
+    joined = join(registry, load_pack(settings.skills), Calibration.load(file))
+    kept = await gate_folder_edits(site, joined, settings, silent)
+    assert (kept.snapshot, kept.digests) == (joined.stable, joined.state.folder)
+    assert "set_target: this write takes" in caplog.text
+    assert await gate_folder_edits(site, joined, settings, silent, override=True) is joined
 
 
 async def test_the_folders_restrictions_hold_though_other_edits_fail(stored):
