@@ -12,6 +12,16 @@ ROOT = Path(__file__).parents[1]
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
 
 
+def test_the_files_that_the_architecture_names_exist():
+    packages = ROOT.glob("*/skillyard*")
+    known = [f"{path}/" for package in packages for path in (package, *package.rglob("*"))]
+    text = (ROOT / "docs/architecture.md").read_text("utf-8")
+    named = re.findall(r"`([\w/]+(?:/|\.py|\.js|\.yaml))`", text)
+    assert len(named) > 100
+    missing = [n for n in named if not any(k.endswith(f"/{n.rstrip('/')}/") for k in known)]
+    assert [name for name in missing if not (ROOT / name).exists()] == []
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_commands_flags_and_links_exist(page):
     text = page.read_text("utf-8")

@@ -11,7 +11,7 @@ from typing import Any, NoReturn
 import uvloop
 
 from skillyard.errors import SkillyardError
-from skillyard_server.cli.entry import missing_extra
+from skillyard_server.cli.extras import missing_extra
 from skillyard_server.cli.terminal import StatusLine, status
 from skillyard_server.labels import RowsError
 from skillyard_server.models.hub import ModelError
