@@ -13,7 +13,7 @@ from skillyard_protos.v1.trace_pb2 import SearchTracesRequest
 from skillyard_protos.values import from_struct
 from skillyard_server.api.service import Service
 from skillyard_server.feedback.arguments import reviewed
-from skillyard_server.feedback.harvest import row_for, said_at
+from skillyard_server.feedback.implicit import row_for, said_at
 from skillyard_server.labels import Label
 from skillyard_server.labels.arguments import arguments_in
 from skillyard_server.labels.messages import label_of

@@ -11,7 +11,7 @@ from google.protobuf.message import Message
 from skillyard import InvalidRequestError
 from skillyard.transport.grpc_backend import GrpcBackend
 from skillyard.transport.owner import exact_address, owner_token
-from skillyard_server.app.source import Source, local_user
+from skillyard_server.app.context import Context, local_user
 from skillyard_server.registry.servers import Servers
 from skillyard_server.registry.store import Registry
 from skillyard_server.routing.access import Requester
@@ -25,16 +25,16 @@ class AdminClient:
     """With a target, RPCs go there. Without, they are answered here from the data folder; those
     that need models go to this machine's server, or else the models are loaded."""
 
-    def __init__(self, source: Source, stack: contextlib.AsyncExitStack) -> None:
-        self.source, self._stack = source, stack
+    def __init__(self, context: Context, stack: contextlib.AsyncExitStack) -> None:
+        self.context, self._stack = context, stack
         self._answer: Callable[[Message], Coroutine[Any, Any, Any]] | None = None
 
     @functools.cached_property
     def site_name(self) -> str:
-        settings = self.source.settings
+        settings = self.context.settings
         names = stored_sites(settings.data_dir)
         if "skills" in settings.model_fields_set or settings.database or not names:
-            return self.source.folder.name
+            return self.context.folder.name
         if len(names) > 1:
             running = [name for name in names if _servers_here(self._open(name))]
             if len(running) != 1:
@@ -49,22 +49,24 @@ class AdminClient:
     def site(self) -> Site:
         from skillyard_server.app.deployment import store_first_release
 
-        site, settings = self._open(self.site_name), self.source.settings
+        site, settings = self._open(self.site_name), self.context.settings
         state = (registry := Registry(site.registry_db)).state()
         if state.path and not settings.database and "skills" not in settings.model_fields_set:
-            flags = {**self.source.flags, "skills": state.path}
-            self.source = replace(self.source, flags=flags, remembers=False)
+            flags = {**self.context.flags, "skills": state.path}
+            self.context = replace(self.context, flags=flags, uses_stored=False)
         if not state.stable:
-            if self.source.folder.name != self.site_name:
+            if self.context.folder.name != self.site_name:
                 raise InvalidRequestError(f"{self.site_name} has never been served; give --skills")
-            store_first_release(registry, self.source.folder, local_user())
+            store_first_release(registry, self.context.folder, local_user())
         return site
 
     async def call(self, request: Message) -> Any:
         from skillyard_server.api.service import NoModelsError
 
         if self._answer is None:
-            self._answer = self._remote(self.source.target) if self.source.target else self._local()
+            self._answer = (
+                self._remote(self.context.target) if self.context.target else self._local()
+            )
         try:
             return await self._answer(request)
         except NoModelsError:
@@ -84,11 +86,11 @@ class AdminClient:
         return first
 
     def _open(self, name: str) -> Site:
-        return self._stack.enter_context(contextlib.closing(Site(self.source.settings, name)))
+        return self._stack.enter_context(contextlib.closing(Site(self.context.settings, name)))
 
     def _remote(self, target: str, token: str = "") -> Any:
-        credentials = self.source.settings.credentials
-        if not self.source.target:  # It is this machine's server, by whatever name.
+        credentials = self.context.settings.credentials
+        if not self.context.target:  # It is this machine's server, by whatever name.
             credentials["tls"] = credentials["tls"] or False
         backend = GrpcBackend(target, token=credentials["token"] or token, tls=credentials["tls"])
         self._stack.push_async_callback(backend.close)
@@ -98,7 +100,7 @@ class AdminClient:
         from skillyard_server.api.dispatch import Api
 
         api = Api(
-            None, self.site, deployment, None, None if deployment else lambda: self.source.folder
+            None, self.site, deployment, None, None if deployment else lambda: self.context.folder
         )
         return functools.partial(api.call, requester=Requester(name=local_user()), timeout=_TIMEOUT)
 
@@ -112,10 +114,10 @@ class AdminClient:
             if not owner_token(target):  # It has another home folder, as a service does.
                 target = exact_address(target)
                 with contextlib.suppress(OSError):
-                    token = (self.source.settings.data_dir / OWNER_FILE).read_text()
+                    token = (self.context.settings.data_dir / OWNER_FILE).read_text()
             return self._remote(target, token)
         starting = start_stable_release(
-            self.site, self.source.folder, self.source.settings, self.source.progress
+            self.site, self.context.folder, self.context.settings, self.context.progress
         )
         return self._local(await self._stack.enter_async_context(starting))
 

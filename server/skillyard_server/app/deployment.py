@@ -24,7 +24,7 @@ from skillyard_server.labels import Label
 from skillyard_server.models.hub import ModelError
 from skillyard_server.observability.progress import Progress
 from skillyard_server.registry.deployment import Deployment, completed
-from skillyard_server.registry.folder import Joined, join
+from skillyard_server.registry.folder import FolderMerge, merge_folder
 from skillyard_server.registry.servers import Servers
 from skillyard_server.registry.store import CALIBRATION, Registry, Snapshot
 from skillyard_server.release.calibration import Calibration
@@ -59,17 +59,17 @@ async def start_deployment(
     """As `up` starts. `labels` stand in for a stored `calibration`."""
     registry = Registry(site.registry_db)
     _check_alone(registry, folder)
-    joining = partial(join, registry, folder, calibration, folder_wins=bool(override))
-    joined = await gate_folder_edits(site, joining(), settings, progress, override=bool(override))
-    _log_block(registry, joined, author)
+    merging = partial(merge_folder, registry, folder, calibration, folder_wins=bool(override))
+    merge = await gate_folder_edits(site, merging(), settings, progress, override=bool(override))
+    _log_block(registry, merge, author)
     # The same rows as at the last start must not replace what has been learned since.
     rows = _digest_of(labels, learn, settings) if labels else ""
-    if rows and rows == joined.state.folder.get(CALIBRATION) and joined.snapshot.calibration:
+    if rows and rows == merge.state.folder.get(CALIBRATION) and merge.snapshot.calibration:
         labels = ()
-    pack, stored = joined.pack, None if labels else joined.snapshot.calibration
-    releases = initial_releases(pack, joined.state.code)
+    pack, stored = merge.pack, None if labels else merge.snapshot.calibration
+    releases = initial_releases(pack, merge.state.code)
     async with executor_process(settings, releases, public=True) as executor:
-        before = await _with_the_old_models(site, joined, settings, progress)
+        before = await _with_the_old_models(site, merge, settings, progress)
         async with start_engine(
             pack,
             settings,
@@ -77,14 +77,14 @@ async def start_deployment(
             labels=labels,
             learn=learn,
             stored=stored,
-            fitted=joined.snapshot.fitted,
+            fitted=merge.snapshot.fitted,
             progress=progress,
         ) as engine:
             about = pb.Release(action="import")
-            if _changes_models(joined, settings):
+            if _changes_models(merge, settings):
                 about = await _gated(engine, before, override, progress)
-            if joined.comparison and not joined.blocked:
-                _note(about, joined.comparison, override)
+            if merge.comparison and not merge.blocked:
+                _note(about, merge.comparison, override)
             release = engine.release
             own = (
                 {CALIBRATION: Calibration.of(release, labels, learned=learn).text()}
@@ -92,23 +92,23 @@ async def start_deployment(
                 else {}
             )
 
-            def store(joined: Joined, fitted: Fitted | None) -> int:
-                snapshot = Snapshot({**joined.snapshot.files, **own}, settings.models, fitted)
-                digests = {**joined.digests, CALIBRATION: rows} if rows else joined.digests
+            def store(merge: FolderMerge, fitted: Fitted | None) -> int:
+                snapshot = Snapshot({**merge.snapshot.files, **own}, settings.models, fitted)
+                digests = {**merge.digests, CALIBRATION: rows} if rows else merge.digests
                 return _store(
-                    registry, replace(joined, snapshot=snapshot, digests=digests), about, author
+                    registry, replace(merge, snapshot=snapshot, digests=digests), about, author
                 )
 
             try:
-                number = store(joined, release.fitted)
+                number = store(merge, release.fitted)
             except ConflictError:  # Someone published while the models loaded. `sync` builds that.
-                again = joining()
-                if again.digests.get(CALIBRATION) != joined.digests.get(CALIBRATION):
+                again = merging()
+                if again.digests.get(CALIBRATION) != merge.digests.get(CALIBRATION):
                     again = again.without_new_calibration()
-                published = again.published() if joined.blocked else None
+                published = again.published() if merge.blocked else None
                 store(again.keeping(published) if published else again, None)
                 number = 0
-            state, engine = replace(joined.state, stable=number), engine.with_executor(executor)
+            state, engine = replace(merge.state, stable=number), engine.with_executor(executor)
             deployment = Deployment(site, state, folder, engine, settings)
             deployment.unlisted = unlisted or {}
             await deployment.sync()
@@ -159,23 +159,23 @@ def _check_alone(registry: Registry, folder: Pack) -> None:
             )
 
 
-def _changes_models(joined: Joined, settings: Settings) -> bool:
-    return joined.stable is not None and joined.stable.models not in ({}, settings.models)
+def _changes_models(merge: FolderMerge, settings: Settings) -> bool:
+    return merge.stable is not None and merge.stable.models not in ({}, settings.models)
 
 
 async def _with_the_old_models(
-    site: Site, joined: Joined, settings: Settings, progress: Progress
+    site: Site, merge: FolderMerge, settings: Settings, progress: Progress
 ) -> list[Outcome]:
     """They are unloaded before the new ones load, since one GPU may not hold both."""
-    if not (joined.stable and _changes_models(joined, settings)):
+    if not (merge.stable and _changes_models(merge, settings)):
         return []
     log.info("The models have changed, so the regression gate runs first.")
-    old, pack = settings.model_copy(update=joined.stable.models), joined.pack
+    old, pack = settings.model_copy(update=merge.stable.models), merge.pack
     history = history_of(site)
     cases = gate_cases(pack, pack, history.rows(pack.entries), history.traffic())
     try:
         return await outcomes_with_models(
-            pack, old, joined.stable.calibration, cases, progress, joined.stable.fitted
+            pack, old, merge.stable.calibration, cases, progress, merge.stable.fitted
         )
     except ModelError as error:
         log.warning("The earlier models cannot be loaded, so there is no comparison: %s", error)
@@ -184,8 +184,8 @@ async def _with_the_old_models(
 
 def store_first_release(registry: Registry, folder: Pack, author: str) -> None:
     """For a command that comes before any `up`. The models stay open until then."""
-    joined = join(registry, folder, None)
-    _store(registry, joined, pb.Release(action="import"), author)
+    merge = merge_folder(registry, folder, None)
+    _store(registry, merge, pb.Release(action="import"), author)
 
 
 async def _gated(
@@ -212,28 +212,28 @@ def _note(about: pb.Release, comparison: Comparison, override: str) -> None:
         about.override_reason = override
 
 
-def _log_block(registry: Registry, joined: Joined, author: str) -> None:
-    if joined.comparison and joined.blocked:
+def _log_block(registry: Registry, merge: FolderMerge, author: str) -> None:
+    if merge.comparison and merge.blocked:
         with contextlib.suppress(StorageError), registry.changing(author) as change:
-            change.log("blocked", regressions_text(joined.comparison))
+            change.log("blocked", regressions_text(merge.comparison))
 
 
-def _store(registry: Registry, joined: Joined, about: pb.Release, author: str) -> int:
+def _store(registry: Registry, merge: FolderMerge, about: pb.Release, author: str) -> int:
     """Returns the release's number, or zero if another server has just fitted it otherwise.
 
     A start with no change writes nothing, as on a full disk.
     """
-    state, snapshot, path = joined.state, joined.snapshot, str(joined.pack.path.resolve())
-    stable, fitted = joined.stable, snapshot.fitted
+    state, snapshot, path = merge.state, merge.snapshot, str(merge.pack.path.resolve())
+    stable, fitted = merge.stable, snapshot.fitted
     new = snapshot != stable or bool(fitted and stable and stable.fitted not in (None, fitted))
     first = new or not (stable and fitted) or completed(registry, state.stable, stable, fitted)
-    if not new and (joined.digests, path) == (state.folder, state.path):
+    if not new and (merge.digests, path) == (state.folder, state.path):
         return state.stable if first else 0
     with registry.changing(author, state) as change:
         if new:
-            change.add_release(about, snapshot, joined.pack)
-            if joined.stable:
+            change.add_release(about, snapshot, merge.pack)
+            if merge.stable:
                 ended = ", and the canary is withdrawn" if state.canary else ""
                 log.info("What has changed is now release %d%s.", about.number, ended)
-        change.set(folder=joined.digests, pack=joined.pack.name, path=path)
+        change.set(folder=merge.digests, pack=merge.pack.name, path=path)
     return change.state.stable if first else 0

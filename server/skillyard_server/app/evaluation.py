@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, cast
 from skillyard import AsyncClient, InvalidRequestError
 from skillyard_protos.v1.comparison_pb2 import Comparison
 from skillyard_protos.v1.skill_pb2 import Skill
+from skillyard_server.app.context import Context
 from skillyard_server.app.engine import free_models, start_engine, with_scratch_executor
-from skillyard_server.app.source import Source
 from skillyard_server.evaluation.cases import Case, card_tests, gate_cases, stated_examples
 from skillyard_server.evaluation.eval.dialogues import play
 from skillyard_server.evaluation.eval.report import Report, report_of
@@ -32,37 +32,37 @@ if TYPE_CHECKING:
     from skillyard_server.routing.engine import Engine
 
 
-async def evaluate_source(source: Source, file: Path | None, roles: Sequence[str]) -> Report:
+async def evaluate_routing(context: Context, file: Path | None, roles: Sequence[str]) -> Report:
     """On the rows of `file`, or else on the cards' tests and the pack's dialogues."""
     # Without a server the rows are read first, so that a slip costs no start-up.
-    cases = [] if source.target and file else _local_cases(source, file)
-    script = None if file else script_of(source.pack)
-    async with source.backend(executing=False) as backend:
+    cases = [] if context.target and file else _local_cases(context, file)
+    script = None if file else script_of(context.pack)
+    async with context.backend(executing=False) as backend:
         client = AsyncClient(backend, timeout=ROW_TIMEOUT, roles=roles, trace=False)
         skills = await client.skills()
         if file and not cases:
             cases = _cases(file, skills, sys.maxsize)
-        (outcomes,) = await run_cases([Target(client)], cases, source.progress)
+        (outcomes,) = await run_cases([Target(client)], cases, context.progress)
         seen = [text for skill in skills for text in skill.card.examples]
-        report = report_of(outcomes, [*seen, *(label.text for label in source.labels)])
+        report = report_of(outcomes, [*seen, *(label.text for label in context.labels)])
         if not script:
             return report
         engine = cast("Engine", backend)  # With no file, there is no target.
-        async with with_scratch_executor(engine, source.settings) as (playing, state):
-            played = await play(script, playing, state, roles, source.progress)
+        async with with_scratch_executor(engine, context.settings) as (playing, state):
+            played = await play(script, playing, state, roles, context.progress)
     return replace(report, dialogues=played)
 
 
-def _local_cases(source: Source, file: Path | None) -> list[Case]:
+def _local_cases(context: Context, file: Path | None) -> list[Case]:
     if file:
-        return _cases(file, source.pack.skills, source.settings.max_text_length)
-    if source.target:
+        return _cases(file, context.pack.skills, context.settings.max_text_length)
+    if context.target:
         raise InvalidRequestError(
             "a server does not share its test sentences; give a labelled FILE"
         )
-    if cases := [*card_tests(source.pack), *stated_examples(source.pack)]:
+    if cases := [*card_tests(context.pack), *stated_examples(context.pack)]:
         return cases
-    raise InvalidRequestError(f"{source.pack.path} has no test sentences; give a labelled FILE")
+    raise InvalidRequestError(f"{context.pack.path} has no test sentences; give a labelled FILE")
 
 
 def _cases(file: Path, skills: Iterable[Skill], limit: int) -> list[Case]:
@@ -70,10 +70,10 @@ def _cases(file: Path, skills: Iterable[Skill], limit: int) -> list[Case]:
 
 
 async def compare_draft(
-    source: Source, draft: Path | None, file: Path | None, models: Mapping[str, str]
+    context: Context, draft: Path | None, file: Path | None, models: Mapping[str, str]
 ) -> Comparison:
-    """With the source's folder, whatever is stored. `models` are the settings that would change."""
-    old, settings, progress = source.folder, source.settings, source.progress
+    """With the pack's folder, whatever is stored. `models` are the settings that would change."""
+    old, settings, progress = context.folder, context.settings, context.progress
     new = load_pack(draft) if draft else old
     rows = read_labels(file, [*old.skills, *new.skills], settings.max_text_length) if file else []
     if models:

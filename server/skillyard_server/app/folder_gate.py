@@ -10,7 +10,7 @@ from skillyard_server.evaluation.regress.gate import Gate
 from skillyard_server.evaluation.regress.rendering import regressions_text
 from skillyard_server.feedback.history import history_of
 from skillyard_server.observability.progress import Progress
-from skillyard_server.registry.folder import Joined, differing, join
+from skillyard_server.registry.folder import FolderMerge, differing, merge_folder
 from skillyard_server.registry.restrictions import restricted_as
 from skillyard_server.registry.store import Registry, Snapshot
 from skillyard_server.release.calibration import Calibration
@@ -41,69 +41,72 @@ def folder_to_serve(settings: Settings) -> Pack:
                 with contextlib.closing(Site(settings, bare.name)) as site:
                     registry = Registry(site.registry_db)
                     if stable := registry.state().stable:
-                        join(registry, bare, None)  # The release must fit what is left.
+                        merge_folder(registry, bare, None)  # The release must fit what is left.
                         log.warning("%s. Release %d stays in service.", error, stable)
                         return bare
         raise
 
 
 async def gate_folder_edits(
-    site: Site, joined: Joined, settings: Settings, progress: Progress, *, override: bool = False
-) -> Joined:
+    site: Site,
+    merge: FolderMerge,
+    settings: Settings,
+    progress: Progress,
+    *,
+    override: bool = False,
+) -> FolderMerge:
     """With the folder's edits and a new calibration, each only if it passes.
 
     The models are loaded for the purpose, so that nothing has been served or stored by then.
     """
-    joined = await _gate_cards(site, joined, settings, progress, override)
-    return joined if override else await _gate_calibration(site, joined, settings, progress)
+    merge = await _gate_cards(site, merge, settings, progress, override)
+    return merge if override else await _gate_calibration(site, merge, settings, progress)
 
 
 async def _gate_calibration(
-    site: Site, joined: Joined, settings: Settings, progress: Progress
-) -> Joined:
+    site: Site, merge: FolderMerge, settings: Settings, progress: Progress
+) -> FolderMerge:
     """One that changes the ranking. The bounds are its user's choice, so more turns may follow."""
-    if not joined.stable:
-        return joined
-    old, new = joined.stable.calibration, joined.snapshot.calibration
+    if not merge.stable:
+        return merge
+    old, new = merge.stable.calibration, merge.snapshot.calibration
     if not new or old == new or not (new.learned or (old and old.learned)):
-        return joined
+        return merge
     log.info("The calibration has changed, so the regression gate runs first.")
-    judged, _ = await _judged(
-        site, joined.stable, joined.pack, joined.pack, new, settings, progress
-    )
+    judged, _ = await _judged(site, merge.stable, merge.pack, merge.pack, new, settings, progress)
     grave = pb.Comparison(regressions=(r for r in judged.regressions if r.kind in _MISROUTING))
     if not grave.regressions:
-        return joined
+        return merge
     log.warning(
         "The new calibration fails the regression gate, so the earlier one stays in service: %s. "
         "Calibrate again with other rows, or serve it with `skillyard up --override REASON`.",
         regressions_text(grave),
     )
-    return joined.without_new_calibration()
+    return merge.without_new_calibration()
 
 
 async def _gate_cards(
-    site: Site, joined: Joined, settings: Settings, progress: Progress, override: bool
-) -> Joined:
-    stable, published = joined.stable, joined.published()
+    site: Site, merge: FolderMerge, settings: Settings, progress: Progress, override: bool
+) -> FolderMerge:
+    stable, published = merge.stable, merge.published()
     if not (stable and published):
-        return joined
+        return merge
     if published.files != stable.pack_files:
         log.warning(
             "The published %s no longer fits the folder's contracts or bindings, so the folder's "
             "is taken.",
             ", ".join(differing(published.files, stable.pack_files)),
         )
-    published = restricted_as(published, joined.pack)
-    if published.files == joined.pack.files:
-        return joined
+    published = restricted_as(published, merge.pack)
+    if published.files == merge.pack.files:
+        return merge
     log.info("The folder has been edited, so the regression gate runs first.")
-    judged, fitted = await _judged(site, stable, published, joined.pack, None, settings, progress)
+    judged, fitted = await _judged(site, stable, published, merge.pack, None, settings, progress)
     if override or not judged.regressions:
         # What was tried is what is served, and is not fitted twice.
-        tried = replace(joined.snapshot, fitted=joined.snapshot.fitted and fitted)
-        return replace(joined, snapshot=tried, comparison=judged)
-    kept = joined.keeping(published)
+        tried = replace(merge.snapshot, fitted=merge.snapshot.fitted and fitted)
+        return replace(merge, snapshot=tried, comparison=judged)
+    kept = merge.keeping(published)
     log.warning(
         "The edits to %s in the folder fail the regression gate, so the published text stays in "
         "service: %s. `skillyard publish FOLDER --dry-run` lists the sentences, and `skillyard up "

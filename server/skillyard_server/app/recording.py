@@ -5,7 +5,7 @@ import contextlib
 from collections.abc import AsyncIterator
 from typing import TYPE_CHECKING
 
-from skillyard_server.feedback.harvest import harvest
+from skillyard_server.feedback.implicit import implicit_feedback
 from skillyard_server.feedback.store import FeedbackStore
 from skillyard_server.registry.store import Registry
 from skillyard_server.settings import Settings
@@ -25,7 +25,11 @@ async def recording(
         return
     feedback, zone = FeedbackStore(Registry(site.registry_db)), settings.time_zone
     recorder = Recorder(
-        site, engine.live, settings, lambda trace, pack: harvest(trace, pack, zone), feedback.note
+        site,
+        engine.live,
+        settings,
+        lambda trace, pack: implicit_feedback(trace, pack, zone),
+        feedback.add_pending,
     )
     engine.record = recorder.record
     if engine.executor:

@@ -4,7 +4,7 @@ import contextlib
 from pathlib import Path
 
 from skillyard import InvalidRequestError
-from skillyard_server.app.source import local_user
+from skillyard_server.app.context import local_user
 from skillyard_server.registry import backup as backups
 from skillyard_server.registry.restrictions import keep_restrictions
 from skillyard_server.registry.servers import Servers

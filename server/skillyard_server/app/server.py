@@ -10,10 +10,10 @@ from functools import partial
 from skillyard_batching import QueueStats
 from skillyard_server.api.dispatch import Api
 from skillyard_server.api.grpc_server import Server
+from skillyard_server.app.context import Context, local_user
 from skillyard_server.app.deployment import start_deployment
 from skillyard_server.app.owner import Owner
 from skillyard_server.app.recording import recording
-from skillyard_server.app.source import Source, local_user
 from skillyard_server.console.server import console, metrics_port
 from skillyard_server.registry.deployment import Deployment
 from skillyard_server.settings import Settings
@@ -34,9 +34,9 @@ class RunningServer:
 
 
 @contextlib.asynccontextmanager
-async def start_server(source: Source, override: str) -> AsyncIterator[RunningServer]:
+async def start_server(context: Context, override: str) -> AsyncIterator[RunningServer]:
     """`override` is the reason to serve edits or new models that fail the gate."""
-    settings, folder, labels = source.settings, source.folder, source.labels
+    settings, folder, labels = context.settings, context.folder, context.labels
     async with contextlib.AsyncExitStack() as stack:
         site = stack.enter_context(contextlib.closing(Site(settings, folder.name)))
         owner = Owner(settings.data_dir)
@@ -55,11 +55,11 @@ async def start_server(source: Source, override: str) -> AsyncIterator[RunningSe
             site,
             folder,
             settings,
-            source.progress,
+            context.progress,
             author=local_user(),
-            calibration=source.calibration_file,
+            calibration=context.calibration_file,
             labels=labels,
-            learn=bool(source.learn),
+            learn=bool(context.learn),
             override=override,
             unlisted=owner.principals | anyone,
         )

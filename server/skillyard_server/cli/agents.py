@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 from skillyard import InvalidRequestError
 from skillyard_server.agents.definitions import callable_skills, mcp_tool, openai_tools
-from skillyard_server.app.source import Source
+from skillyard_server.app.context import Context
 from skillyard_server.cli.command import MODELS, PACK, command
 from skillyard_server.cli.flags import Roles
 from skillyard_server.cli.output import show, show_json
@@ -22,14 +22,14 @@ _TIMEOUT = 60.0
 
 @command("target", *PACK, *MODELS, stopping_is_normal=True)
 async def mcp(
-    source: Source,
+    context: Context,
     caller: Annotated[str, Option(help="The agent's name in traces and handlers.")] = "agent",
     role: Roles = None,
 ) -> int:
     """Be an MCP server on standard input and output, with the tools find, run and confirm."""
     from skillyard_server.agents.mcp_server import mcp_server  # Needs the extra.
 
-    async with source.backend(executing=True) as backend:
+    async with context.backend(executing=True) as backend:
         # Cancelled, it would wait for its next line of input, and so outlive a signal.
         await asyncio.shield(mcp_server(backend, caller, role or []).run_stdio_async())
     return 0
@@ -37,7 +37,7 @@ async def mcp(
 
 @command()
 async def mount(
-    _: Source,
+    _: Context,
     file: Annotated[Path, Argument(help="The tools file to write or bring up to date.")],
     program: Annotated[list[str] | None, Argument(help="After --, what starts a server.")] = None,
     url: Annotated[str | None, Option(help="Or a running one's address.")] = None,
@@ -66,13 +66,13 @@ async def mount(
 
 @command("target", *PACK)
 async def tools(
-    source: Source, openai: Annotated[bool, Option("--openai/--mcp", help="Which form.")] = False
+    context: Context, openai: Annotated[bool, Option("--openai/--mcp", help="Which form.")] = False
 ) -> int:
     """Print the skills as tool definitions."""
-    if source.target:
-        async with source.client(executing=False, skill=None, timeout=_TIMEOUT) as client:
+    if context.target:
+        async with context.client(executing=False, skill=None, timeout=_TIMEOUT) as client:
             skills = callable_skills(await client.skills())
     else:
-        skills = callable_skills(source.for_measuring().pack.skills)
+        skills = callable_skills(context.for_measuring().pack.skills)
     show_json(openai_tools(skills) if openai else {"tools": list(map(mcp_tool, skills))})
     return 0

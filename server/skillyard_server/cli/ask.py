@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from skillyard.text.language import matches
 from skillyard.text.normalize import check_text, fold
-from skillyard_server.app.source import Source
+from skillyard_server.app.context import Context
 from skillyard_server.cli.command import MODELS, PACK, command
 from skillyard_server.cli.flags import Chosen, Explain, Roles
 from skillyard_server.cli.output import show_result
@@ -18,7 +18,7 @@ _TIMEOUT = 60.0
 
 @command("target", *PACK, *MODELS)
 async def ask(
-    source: Source,
+    context: Context,
     text: Annotated[str, Argument(help="The sentence.")],
     yes: Annotated[bool, Option("--yes", "-y", help="Confirm without being asked.")] = False,
     explain: Explain = False,
@@ -26,21 +26,21 @@ async def ask(
     role: Roles = None,
 ) -> int:
     """Run the whole pipeline once. Exits with 1 if a skill was called and did not get done."""
-    check_text(text, sys.maxsize if source.target else source.settings.max_text_length)
-    async with source.client(
+    check_text(text, sys.maxsize if context.target else context.settings.max_text_length)
+    async with context.client(
         executing=True, skill=skill, timeout=_TIMEOUT, roles=role or []
     ) as client:
         result = await client.ask(text, skill=skill)
         show_result(result, explain=explain)
         while result.needs_confirmation:
-            result = await client.answer(result, "yes" if yes or await _agreed() else "no")
+            result = await client.answer(result, "yes" if yes or await _confirmed() else "no")
             show_result(result, explain=explain)
         if result.question:
             status.say("To answer questions like this one, use `skillyard chat`.")
     return int(any(command.outcome not in (None, "done") for command in result.commands))
 
 
-async def _agreed() -> bool:
+async def _confirmed() -> bool:
     """Anything but a plain yes is a no, the end of input included."""
     if (line := await read_line("[y/N] ")) is None:
         status.say("no answer; --yes confirms without asking")

@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from skillyard import InvalidRequestError
-from skillyard_server.app.source import Source
+from skillyard_server.app.context import Context
 from skillyard_server.cli.command import MODELS, PACK, command
 from skillyard_server.cli.output import show
 from skillyard_server.cli.terminal import status
@@ -18,7 +18,7 @@ _ENOUGH_ROWS = 500
 
 @command(*PACK, *MODELS)
 async def calibrate(
-    source: Source,
+    context: Context,
     file: Annotated[Path, Argument(help="Labelled rows, best taken from real traffic.")],
     budget: Annotated[
         float | None,
@@ -27,14 +27,14 @@ async def calibrate(
     learn: Annotated[bool, Option("--learn", help="Let the rows improve the ranking too.")] = False,
 ) -> int:
     """Fit the confidence to labelled rows, and store it for `up` and `ask`."""
-    source = replace(source, learn=file) if learn else replace(source, calibrate=file)
-    async with source.engine(executing=False) as engine:
+    context = replace(context, learn=file) if learn else replace(context, calibrate=file)
+    async with context.engine(executing=False) as engine:
         release = engine.release
     from skillyard_server.evaluation.calibrate import choose_bounds  # Slow to import.
     from skillyard_server.ranking.calibration.bounds import CERTAINTY
 
     outcomes = release.outcomes
-    chosen = choose_bounds(release, source.labels, budget, learned=learn)
+    chosen = choose_bounds(release, context.labels, budget, learned=learn)
     if len(outcomes) < _ENOUGH_ROWS:
         status.say(f"Warning: {len(outcomes)} rows are few. Aim for {_ENOUGH_ROWS} or more.")
     status.say(
@@ -62,6 +62,6 @@ async def calibrate(
             f"calls stays under {bound.worst_error:.1%}. Writes run unasked from "
             f"{chosen.calibration.execute:g}."
         )
-    chosen.calibration.save(source.stored_at)
-    show(f"Stored in {source.stored_at}. `up` and `ask` use it from their next start.")
+    chosen.calibration.save(context.calibration_path)
+    show(f"Stored in {context.calibration_path}. `up` and `ask` use it from their next start.")
     return 0

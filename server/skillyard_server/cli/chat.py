@@ -3,7 +3,7 @@
 import sys
 
 from skillyard import Result, SkillyardError
-from skillyard_server.app.source import Source
+from skillyard_server.app.context import Context
 from skillyard_server.cli.command import MODELS, PACK, command
 from skillyard_server.cli.flags import Explain, Roles
 from skillyard_server.cli.output import show_result
@@ -14,9 +14,9 @@ _FAREWELLS = ("/quit", "/exit", "quit", "exit", "退出")
 
 
 @command("target", *PACK, *MODELS, stopping_is_normal=True)
-async def chat(source: Source, explain: Explain = False, role: Roles = None) -> int:
+async def chat(context: Context, explain: Explain = False, role: Roles = None) -> int:
     """Hold a dialogue, one line a turn: choose, supply, confirm, correct or cancel."""
-    async with source.client(
+    async with context.client(
         executing=True, skill=None, timeout=_TIMEOUT, roles=role or []
     ) as client:
         prompt = "> " if sys.stdin and sys.stdin.isatty() else ""

@@ -9,7 +9,7 @@ from typing import Annotated, Any, cast
 
 from typer import Option
 
-from skillyard_server.app.source import Source
+from skillyard_server.app.context import Context
 from skillyard_server.cli.process import run
 from skillyard_server.cli.terminal import status
 
@@ -25,7 +25,7 @@ def _flag(kind: Any, meaning: str, *names: str, **more: Any) -> Any:
     return Annotated[kind | None, Option(*names, help=meaning, **more)]
 
 
-# The first three are fields of `Source`, and the rest are settings.
+# The first three are fields of `Context`, and the rest are settings.
 _FLAGS = {
     "target": _flag(str, "Use a running server.", metavar="HOST:PORT"),
     "calibrate": _flag(Path, "Labelled rows (JSON Lines, CSV or xlsx) that fit the confidence."),
@@ -60,14 +60,14 @@ SERVER = tuple(name for name in _FLAGS if name != "target")
 def command(
     *flags: str, stopping_is_normal: bool = False, error_status: int = 1
 ) -> Callable[[Work], Callable[..., None]]:
-    """The coroutine's first argument is the `Source` that `flags` make. typer reads the others."""
+    """The coroutine's first argument is the `Context` that `flags` make. typer reads the others."""
 
     def decorate(work: Work) -> Callable[..., None]:
         @functools.wraps(work)
         def invoked(**own: Any) -> None:
             given = {name: own.pop(name) for name in flags}
             fields = {name: given.pop(name, None) for name in ("target", *ROWS)}
-            working = work(Source(given, **fields, progress=status.progress), **own)
+            working = work(Context(given, **fields, progress=status.progress), **own)
             run(working, stopping_is_normal=stopping_is_normal, error_status=error_status)
 
         return with_flags(invoked, work, {name: (_FLAGS[name], None) for name in flags}, skipped=1)

@@ -7,8 +7,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 from skillyard import InvalidRequestError
-from skillyard_server.app.evaluation import evaluate_source
-from skillyard_server.app.source import Source
+from skillyard_server.app.context import Context
+from skillyard_server.app.evaluation import evaluate_routing
 from skillyard_server.cli.command import MODELS, PACK, ROWS, command
 from skillyard_server.cli.flags import AsJson, Roles
 from skillyard_server.cli.output import show, show_json
@@ -18,7 +18,7 @@ from skillyard_server.evaluation.eval.rendering import as_html, as_text
 
 @command("target", *PACK, *MODELS, *ROWS)
 async def evaluate(
-    source: Source,
+    context: Context,
     file: Annotated[Path | None, Argument(help="Labelled rows. Default: the cards' tests.")] = None,
     html: Annotated[
         Path | None, Option(metavar="FILE", help="Also write a page with plots.")
@@ -27,16 +27,16 @@ async def evaluate(
     as_json: AsJson = False,
 ) -> int:
     """Measure routing and whole calls. Executes only a simulated pack's dialogues."""
-    source = source.for_measuring()
+    context = context.for_measuring()
     if html:
         _check_page(html)
-    report = await evaluate_source(source, file, role or [])
+    report = await evaluate_routing(context, file, role or [])
     if as_json:
         show_json(asdict(report))
     else:
         show(as_text(report))
     if html:
-        _save(html, as_html(report, file.name if file else source.pack.name))
+        _save(html, as_html(report, file.name if file else context.pack.name))
     return 0
 
 

@@ -6,14 +6,14 @@ from typing import Annotated
 
 from typer import Argument
 
-from skillyard_server.app.source import Source
+from skillyard_server.app.context import Context
 from skillyard_server.cli.command import command
 from skillyard_server.cli.output import show
 from skillyard_skills.pack.scaffold import scaffold
 
 
 @command()
-async def new(_: Source, folder: Annotated[Path, Argument(help="A new or empty folder.")]) -> int:
+async def new(_: Context, folder: Annotated[Path, Argument(help="A new or empty folder.")]) -> int:
     """Write a small working pack, to put your own skills in."""
     scaffold(folder)
     show(f"Wrote a pack of two skills to {folder}. Try it:")

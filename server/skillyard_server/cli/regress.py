@@ -9,8 +9,8 @@ from skillyard import InvalidRequestError
 from skillyard.text.normalize import MAX_TEXT_LENGTH
 from skillyard_protos.v1 import registry_pb2 as pb
 from skillyard_protos.v1.comparison_pb2 import Comparison
+from skillyard_server.app.context import Context
 from skillyard_server.app.evaluation import compare_draft
-from skillyard_server.app.source import Source
 from skillyard_server.cli.command import MODELS, PACK, command
 from skillyard_server.cli.flags import AsJson, MoreRows
 from skillyard_server.cli.operate.checkout import Checkout
@@ -24,7 +24,7 @@ from skillyard_skills.pack import load_pack
 
 @command("target", *PACK, *MODELS, error_status=2)
 async def regress(
-    source: Source,
+    context: Context,
     file: MoreRows = None,
     draft: Annotated[Path | None, Option(help="The edited pack folder or tools file.")] = None,
     draft_model: Annotated[str | None, Option(help="Try this language model.")] = None,
@@ -36,21 +36,21 @@ async def regress(
     models = {name: value for name, value in tried.items() if value}
     if not (draft or models):
         raise InvalidRequestError("give --draft, --draft-model or --draft-encoder")
-    if source.target:
-        source.check_only_a_target()
+    if context.target:
+        context.check_only_a_target()
         if models or not draft:
             raise InvalidRequestError("a server has only its own models; leave --target out")
-        comparison = await _on_the_server(source, draft, file)
+        comparison = await _on_the_server(context, draft, file)
     else:
-        comparison = await compare_draft(source, draft, file, models)
+        comparison = await compare_draft(context, draft, file, models)
     same = "The draft is what is served already."
     text = comparison_text(comparison) if comparison.HasField("before") else same
     show_message(comparison, text, as_json=as_json)
     return int(bool(comparison.regressions))
 
 
-async def _on_the_server(source: Source, draft: Path, file: Path | None) -> Comparison:
-    async with operating(source, as_json=False) as operator:
+async def _on_the_server(context: Context, draft: Path, file: Path | None) -> Comparison:
+    async with operating(context, as_json=False) as operator:
         served = await operator.call(pb.GetPackRequest())
         _, changes = Checkout(draft, served).changes(force=True)
         # While a canary runs, a draft can only be added to it.

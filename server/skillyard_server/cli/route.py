@@ -10,7 +10,7 @@ from typer import Argument, Option
 
 from skillyard import AsyncClient, Command, InvalidRequestError
 from skillyard_protos.v1 import router_pb2
-from skillyard_server.app.source import Source
+from skillyard_server.app.context import Context
 from skillyard_server.cli.command import MODELS, PACK, ROWS, command
 from skillyard_server.cli.flags import Chosen, Roles
 from skillyard_server.cli.output import show
@@ -23,7 +23,7 @@ from skillyard_server.observability.progress import in_order
 
 @command("target", *PACK, *MODELS, *ROWS)
 async def route(
-    source: Source,
+    context: Context,
     file: Annotated[Path, Argument(help="JSON Lines with `text`, and optionally `now`.")],
     skill: Chosen = None,
     role: Roles = None,
@@ -32,10 +32,10 @@ async def route(
     ] = None,
 ) -> int:
     """Print one JSON line of decisions for each row. Never executes."""
-    source = source.for_measuring()
+    context = context.for_measuring()
     moment = None if now is None else parse_now(now)
     lines = [line for _, line in lines_of(file)]
-    async with source.client(
+    async with context.client(
         executing=False, skill=skill, timeout=ROW_TIMEOUT, roles=role or []
     ) as client:
         done = 0

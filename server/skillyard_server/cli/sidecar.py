@@ -11,7 +11,7 @@ from typer import Argument, Option
 
 from skillyard import UnavailableError
 from skillyard.transport.channels import HEALTH_CHECK, Channel
-from skillyard_server.app.source import Source
+from skillyard_server.app.context import Context
 from skillyard_server.cli.command import MODELS, command
 from skillyard_server.cli.output import show
 from skillyard_server.models import hub
@@ -23,10 +23,10 @@ _PROBE_SECONDS = 3.0
 
 @command(*MODELS, "config")
 async def fetch(
-    source: Source, folder: Annotated[Path, Argument(help="Where to put them.")]
+    context: Context, folder: Annotated[Path, Argument(help="Where to put them.")]
 ) -> int:
     """Gather the models into a folder, for use with no network. By default, the cpu profile's."""
-    settings = source.settings
+    settings = context.settings
     encoder, model = (GPU_ENCODER, GPU_MODEL) if settings.profile == "gpu" else (CPU_ENCODER, None)
     for name, is_encoder in [(settings.encoder or encoder, True), (settings.model or model, False)]:
         if name:
@@ -38,13 +38,16 @@ async def fetch(
 
 @command("target", "config")
 async def health(
-    source: Source,
+    context: Context,
     live: Annotated[bool, Option("--live", help="Ask only whether it answers at all.")] = False,
     wait: Annotated[float, Option(metavar="SECONDS", min=0, help="Keep asking that long.")] = 0,
 ) -> int:
     """Exit with 0 if the server is ready."""
-    settings = source.settings
-    target, request = source.target or settings.address, HealthCheckRequest(service=LIVENESS * live)
+    settings = context.settings
+    target, request = (
+        context.target or settings.address,
+        HealthCheckRequest(service=LIVENESS * live),
+    )
     tls = None if target.startswith("unix:") else settings.credentials["tls"] or None
     end, state = asyncio.get_running_loop().time() + wait, "does not answer"
     with contextlib.closing(Channel(target, tls)) as channel:

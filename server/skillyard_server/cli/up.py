@@ -9,7 +9,7 @@ from typing import Annotated
 
 from typer import Option
 
-from skillyard_server.app.source import Source
+from skillyard_server.app.context import Context
 from skillyard_server.app.systemd import notify_ready
 from skillyard_server.cli.command import SERVER, command
 from skillyard_skills.storage.private_files import make_output_private
@@ -21,7 +21,7 @@ _LINK_SECONDS = 600  # For a link that went to a log, which others may come to r
 
 @command(*SERVER, stopping_is_normal=True)
 async def up(
-    source: Source,
+    context: Context,
     override: Annotated[
         str, Option(metavar="REASON", help="Serve edits and new models that fail the gate.")
     ] = "",
@@ -31,7 +31,7 @@ async def up(
 
     log.setLevel(logging.INFO)
     make_output_private()
-    async with start_server(replace(source, falls_back=True), override.strip()) as server:
+    async with start_server(replace(context, falls_back=True), override.strip()) as server:
         metrics = server.metrics_address and f", metrics on {server.metrics_address}"
         others = f"executor on {server.executor_address}{metrics}"
         link = server.console_link(math.inf if sys.stdout.isatty() else _LINK_SECONDS)

@@ -3,7 +3,7 @@
 import asyncio
 
 from skillyard_protos.v1 import doctor_pb2 as pb
-from skillyard_server.doctor import machinery, routing
+from skillyard_server.doctor import infrastructure, routing
 from skillyard_server.doctor.faults import Fault, words
 from skillyard_server.evaluation.cases import cases_of
 from skillyard_server.evaluation.metrics import calibration_error, reliability
@@ -20,11 +20,11 @@ async def diagnose(
     deployment: Deployment, recorder: Recorder | None, language: str
 ) -> pb.DiagnoseResponse:
     found = {
-        "queues": [fault async for fault in machinery.queues(deployment)],
-        "models": [fault async for fault in machinery.models(deployment)],
-        "executor": [fault async for fault in machinery.executor(deployment)],
-        "storage": [fault async for fault in machinery.storage(deployment, recorder)],
-        "freshness": [fault async for fault in machinery.freshness(deployment)],
+        "queues": [fault async for fault in infrastructure.queues(deployment)],
+        "models": [fault async for fault in infrastructure.models(deployment)],
+        "executor": [fault async for fault in infrastructure.executor(deployment)],
+        "storage": [fault async for fault in infrastructure.storage(deployment, recorder)],
+        "freshness": [fault async for fault in infrastructure.freshness(deployment)],
     }
     if all(fault.advice for fault in found["models"]):
         outcomes = [o for o in await _outcomes(deployment) if not o.case.example]

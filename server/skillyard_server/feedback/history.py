@@ -24,7 +24,7 @@ _TRACES, _SENTENCES = 1000, 300
 
 def history_of(site: Site) -> History:
     feedback = FeedbackStore(Registry(site.registry_db))
-    return History(feedback.history, partial(_recent_traffic, site), feedback.lessons)
+    return History(feedback.history, partial(_recent_traffic, site), feedback.training_rows)
 
 
 def _recent_traffic(site: Site) -> list[Case]:

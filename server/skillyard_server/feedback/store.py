@@ -33,7 +33,7 @@ class FeedbackStore:
         self._registry, self._database = registry, registry.database
         self._table = registry.database.tables["feedback"]
 
-    def note(self, rows: Sequence[pb.Feedback]) -> None:
+    def add_pending(self, rows: Sequence[pb.Feedback]) -> None:
         """Rows that nobody waits for. A repeat of one that awaits review adds nothing."""
         if not rows:
             return
@@ -131,7 +131,7 @@ class FeedbackStore:
         with self._database.reading() as db:
             return _of_skills(self._accepted(db), skills)[-_HISTORY:]
 
-    def lessons(self, pack: Pack, earlier: Calibration | None) -> list[Label]:
+    def training_rows(self, pack: Pack, earlier: Calibration | None) -> list[Label]:
         """Every accepted row, and an earlier calibration's that feedback says nothing about.
 
         A card's test sentences are never learned.

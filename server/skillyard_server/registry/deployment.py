@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger("skillyard")
 
-_LOOK_SECONDS = 0.5
+_POLL_SECONDS = 0.5
 
 
 class Deployment:
@@ -57,7 +57,7 @@ class Deployment:
         self.keyring = Keyring({})  # Shut until the first `sync`.
         self._executor = engine.executor
         self._tokens_revision = -1
-        self._troubles = {"tokens": "", "releases": ""}
+        self._errors = {"tokens": "", "releases": ""}
         self._reported = (-1, -1, 0.0)
         # Tokens are followed apart from releases, so that no revocation waits for a build.
         self._syncing, self._syncing_tokens = asyncio.Lock(), asyncio.Lock()
@@ -66,9 +66,9 @@ class Deployment:
         engine.live = LiveReleases(_stamped(engine.release, state.code, state.stable))
 
     @property
-    def trouble(self) -> str:
+    def last_error(self) -> str:
         """Why the registry is not being followed, if it is not."""
-        return next(filter(None, self._troubles.values()), "")
+        return next(filter(None, self._errors.values()), "")
 
     def progress(self, job: str, done: int, total: int) -> None:
         self.job = job, done, total
@@ -104,19 +104,19 @@ class Deployment:
     async def staged(self, draft: "Release") -> AsyncIterator[None]:
         """Has the executor load a release that nobody is served yet, and forget it on a failure."""
         async with self._syncing:
-            await self._tell(self.engine.live.in_force, draft)
+            await self._sync_executor(self.engine.live.in_force, draft)
         try:
             yield
         except SkillyardError:
             async with self._syncing:
-                await self._tell(self.engine.live.in_force)
+                await self._sync_executor(self.engine.live.in_force)
             raise
 
     async def try_loading(self, draft: "Release") -> None:
         """Raises what publishing would, and leaves the executor as it was."""
         async with self._syncing:
-            await self._tell(self.engine.live.in_force, draft)
-            await self._tell(self.engine.live.in_force)
+            await self._sync_executor(self.engine.live.in_force, draft)
+            await self._sync_executor(self.engine.live.in_force)
 
     def remember(self, draft: "Release", number: int) -> "Release":
         release = self._built[number, draft.code] = replace(draft, number=number)
@@ -143,7 +143,7 @@ class Deployment:
             numbers = filter(None, [state.stable, state.canary])
             releases = [await self._release(n, folder, state.code) for n in numbers]
             with contextlib.suppress(UnavailableError):  # A dead one is told when it starts again.
-                await self._tell(releases)
+                await self._sync_executor(releases)
             self.engine.live.swap(releases[0], releases[1] if state.canary else None, state.percent)
             self.state, self.folder = state, folder
             await self.sync_tokens()  # Last, since at a start it is what lets callers in.
@@ -158,18 +158,18 @@ class Deployment:
     async def following(self, address: str) -> AsyncIterator[None]:
         """Takes up what other processes store, and says how far it has come."""
 
-        async def keep_looking(name: str, sync: Callable[[], Awaitable[None]]) -> None:
+        async def keep_polling(name: str, sync: Callable[[], Awaitable[None]]) -> None:
             while True:
-                await asyncio.sleep(_LOOK_SECONDS * (10 if self._troubles[name] else 1))
-                await self._look(name, sync, address)
+                await asyncio.sleep(_POLL_SECONDS * (10 if self._errors[name] else 1))
+                await self._poll(name, sync, address)
 
         syncs: dict[str, Callable[[], Awaitable[None]]] = {
             "tokens": self.sync_tokens,
             "releases": self.sync,
         }
         for name, sync in syncs.items():  # From here on, a change that is stored waits for us.
-            await self._look(name, sync, address)
-        tasks = [asyncio.create_task(keep_looking(*each)) for each in syncs.items()]
+            await self._poll(name, sync, address)
+        tasks = [asyncio.create_task(keep_polling(*each)) for each in syncs.items()]
         try:
             yield
         finally:
@@ -178,16 +178,16 @@ class Deployment:
             with contextlib.suppress(StorageError):
                 self.servers.leave()
 
-    async def _look(self, name: str, sync: Callable[[], Awaitable[None]], address: str) -> None:
+    async def _poll(self, name: str, sync: Callable[[], Awaitable[None]], address: str) -> None:
         try:
             await sync()
             if await self._report(address):
                 await sync()  # Whoever stored something just now did not know to wait for us.
-            self._troubles[name] = ""
+            self._errors[name] = ""
         except Exception as error:  # Whatever it is, revocations must still get through.
-            if str(error) not in self._troubles.values():
+            if str(error) not in self._errors.values():
                 log.warning("%s; routing goes on", error)
-            self._troubles[name] = str(error)
+            self._errors[name] = str(error)
 
     async def _report(self, address: str) -> bool:
         """Whether there was anything to report."""
@@ -211,7 +211,7 @@ class Deployment:
             return await self._release(number, folder, code)
         return self.remember(release, number)
 
-    async def _tell(self, in_force: "list[Release]", *staged: "Release") -> None:
+    async def _sync_executor(self, in_force: "list[Release]", *staged: "Release") -> None:
         if self._executor:
             files = {
                 release.id: ReleaseFiles(files=dict(release.pack.files), code=release.code)

@@ -1,4 +1,4 @@
-"""Joins the pack's folder, which people edit, with the registry, which people publish to."""
+"""Merges the pack's folder, which people edit, with the registry, which people publish to."""
 
 import contextlib
 import logging
@@ -9,7 +9,7 @@ from pathlib import Path
 from skillyard_protos.v1.comparison_pb2 import Comparison
 from skillyard_server.registry.edits import changes_since, merged
 from skillyard_server.registry.restrictions import restricted_as
-from skillyard_server.registry.store import CALIBRATION, Registry, Snapshot, State, mark
+from skillyard_server.registry.store import CALIBRATION, Registry, Snapshot, State, file_version
 from skillyard_server.release.calibration import Calibration
 from skillyard_skills.pack import Files, Pack, PackError, revised
 from skillyard_skills.pack.document import text_of
@@ -21,7 +21,7 @@ log = logging.getLogger("skillyard")
 
 
 @dataclass(frozen=True)
-class Joined:
+class FolderMerge:
     """The stable release, with what has changed in the folder since it was last read."""
 
     state: State
@@ -58,7 +58,7 @@ class Joined:
             held = [path for path in held if path not in unbound]
         return self.pack
 
-    def keeping(self, published: Pack) -> "Joined":
+    def keeping(self, published: Pack) -> "FolderMerge":
         """Without the edits. They still count as unread, so the next start tries them again."""
         published = restricted_as(published, self.pack)
         blocked = differing(published.files, self.pack.files)
@@ -71,7 +71,7 @@ class Joined:
             blocked=blocked,
         )
 
-    def without_new_calibration(self) -> "Joined":
+    def without_new_calibration(self) -> "FolderMerge":
         assert self.stable
         kept = {path: text for path, text in self.stable.files.items() if path == CALIBRATION}
         snapshot = replace(self.stable, files={**self.pack.files, **kept})
@@ -79,21 +79,21 @@ class Joined:
         return replace(self, snapshot=snapshot, digests=digests)
 
 
-def join(
+def merge_folder(
     registry: Registry, folder: Pack, calibration: Calibration | None, *, folder_wins: bool = False
-) -> Joined:
+) -> FolderMerge:
     """A `folder` with no skills is one whose cards could not be read. It changes none."""
     state, on_disk = registry.state(), dict(folder.files if folder.entries else {})
     on_disk |= {CALIBRATION: calibration.text()} if calibration else {}
     digests = digests_of(on_disk)
     if not state.stable:
-        return Joined(state, None, Snapshot(on_disk, {}), folder, digests)
+        return FolderMerge(state, None, Snapshot(on_disk, {}), folder, digests)
     stable = registry.snapshot(state.stable)
     unread = set() if folder.entries else state.folder.keys() - {CALIBRATION}
     digests = _unread(digests, state, unread)
     changes = [each for each in changes_since(state.folder, on_disk) if each.path not in unread]
     new = {c.path for c in changes if stable.files.get(c.path) != on_disk.get(c.path)}
-    held = {path for path in new if mark(path, on_disk.get(path)) in state.refused}
+    held = {path for path in new if file_version(path, on_disk.get(path)) in state.refused}
     held |= set(merged(stable.files, changes)[1])
     files, _ = merged(stable.files, (change for change in changes if change.path not in held))
     if folder_wins:
@@ -117,14 +117,16 @@ def join(
                 f"release {state.stable} no longer fits {folder.path}",
                 f"{error}. `skillyard up --override REASON` takes the folder as it is",
             ) from error
-        return Joined(state, stable, Snapshot(on_disk, stable.models), folder, digests)
+        return FolderMerge(state, stable, Snapshot(on_disk, stable.models), folder, digests)
     # An edit that has to wait restricts its skill all the same, if its own card can be read.
     for path in (unread if folder_wins else unread | held) & pack.files.keys():
         with contextlib.suppress(PackError):
             text = on_disk.get(path, "") if folder.entries else text_of(folder.path / path)
             if digest(text) != state.folder.get(path):
                 pack = restricted_as(pack, revised(pack, {**pack.files, path: text}))
-    return Joined(state, stable, replace(snapshot, files={**files, **pack.files}), pack, digests)
+    return FolderMerge(
+        state, stable, replace(snapshot, files={**files, **pack.files}), pack, digests
+    )
 
 
 def differing(old: Files, new: Files) -> list[str]:
@@ -154,7 +156,9 @@ def digests_of(files: Files) -> dict[str, str]:
     return {path: digest(text) for path, text in files.items()}
 
 
-def agreed(taken: Mapping[str, str], on_disk: Files, published: Files) -> dict[str, str]:
+def base_after_publishing(
+    taken: Mapping[str, str], on_disk: Files, published: Files
+) -> dict[str, str]:
     """A file that has been published counts as taken, so that its next edit is no conflict."""
     paths = {*taken, *on_disk} - {CALIBRATION}
     same = {p: digest(on_disk.get(p)) for p in paths if on_disk.get(p) == published.get(p)}

@@ -20,7 +20,7 @@ from skillyard_server.labels.messages import label_of
 from skillyard_server.observability.progress import in_thread
 from skillyard_server.registry import edits
 from skillyard_server.registry.deployment import Deployment
-from skillyard_server.registry.folder import agreed
+from skillyard_server.registry.folder import base_after_publishing
 from skillyard_server.registry.restrictions import less_restricted, switched_off
 from skillyard_server.registry.store import CALIBRATION, Snapshot, State
 from skillyard_server.release.calibration import Calibration
@@ -41,7 +41,7 @@ class History:
 
     rows: Callable[[Collection[str]], list[Label]]
     traffic: Callable[[], list[Case]]
-    lessons: Callable[[Pack, Calibration | None], list[Label]]
+    training_rows: Callable[[Pack, Calibration | None], list[Label]]
 
 
 @dataclass(frozen=True)
@@ -90,7 +90,7 @@ class Publisher:
         async with self._drafting:
             state, latest = await self._begin(terms, requester)
             served, earlier = await deployment.release(state.latest), latest.calibration
-            rows = await asyncio.to_thread(self._history.lessons, served.pack, earlier)
+            rows = await asyncio.to_thread(self._history.training_rows, served.pack, earlier)
             if not rows:
                 raise InvalidRequestError(
                     "there is no accepted feedback to learn from; see `skillyard feedback`"
@@ -245,7 +245,9 @@ class Publisher:
         def store() -> None:
             taken = state.folder
             with contextlib.suppress(PackError):
-                taken = agreed(taken, read_files(draft.folder.path), draft.snapshot.files)
+                taken = base_after_publishing(
+                    taken, read_files(draft.folder.path), draft.snapshot.files
+                )
             with self._registry.changing(requester.name, state) as change:
                 change.add_release(about, draft.snapshot, new.pack, percent)
                 change.set(folder=taken, code=new.code)

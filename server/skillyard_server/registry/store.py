@@ -27,7 +27,7 @@ _FITTED = "fitted.json"
 _REFUSED = 5000
 
 
-def mark(path: str, text: str | None) -> str:
+def file_version(path: str, text: str | None) -> str:
     return f"{digest(text)} {path}"
 
 
@@ -192,9 +192,11 @@ class Change:
     def refuse(self, unwanted: Files, wanted: Files) -> None:
         """Should the server's folder hold what is unwanted, a start must not bring it back."""
         paths = (p for p in {**unwanted, **wanted} if unwanted.get(p) != wanted.get(p))
-        marks = [*self.state.refused, *(mark(path, unwanted.get(path)) for path in paths)]
+        marks = [*self.state.refused, *(file_version(path, unwanted.get(path)) for path in paths)]
         kept = [
-            m for m in dict.fromkeys(marks) if m != mark(p := m.partition(" ")[2], wanted.get(p))
+            m
+            for m in dict.fromkeys(marks)
+            if m != file_version(p := m.partition(" ")[2], wanted.get(p))
         ]
         self.set(refused=kept[-_REFUSED:])
 

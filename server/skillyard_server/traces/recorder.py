@@ -34,17 +34,17 @@ _NOBODY = Principal()
 
 
 class Recorder:
-    """`harvest` finds the feedback in a turn, and `note` stores that of a batch."""
+    """`find_feedback` finds the feedback in a turn, and `store_feedback` stores that of a batch."""
 
     def __init__(
         self,
         site: Site,
         live: "LiveReleases",
         settings: Settings,
-        harvest: Callable[[Trace, Pack], Iterable[Feedback]],
-        note: Callable[[Sequence[Feedback]], None],
+        find_feedback: Callable[[Trace, Pack], Iterable[Feedback]],
+        store_feedback: Callable[[Sequence[Feedback]], None],
     ) -> None:
-        self._harvest, self._note = harvest, note
+        self._find_feedback, self._store_feedback = find_feedback, store_feedback
         self._site, self._live, self._settings = site, live, settings
         self._waiting: list[tuple[Trace, Pack]] = []
         self._bytes = 0
@@ -53,7 +53,7 @@ class Recorder:
         self._call_bytes = 0
         self._flushing = asyncio.Lock()
         self.lost = 0
-        self.trouble = ""
+        self.last_error = ""
         """Why the last batch was lost, if it was."""
         self._exporter = None
         if settings.otlp_endpoint:
@@ -133,7 +133,7 @@ class Recorder:
                 redact(trace, pack)
                 traces.append(trace)
                 if not (trace.direct or ANONYMOUS.speaks_for(trace.request.caller)):
-                    feedback += self._harvest(trace, pack)
+                    feedback += self._find_feedback(trace, pack)
         traces = list(compress(traces, needed(traces)))
         for trace in traces if self._exporter else ():
             with self._or_lost(0):
@@ -141,8 +141,8 @@ class Recorder:
                 self._exporter.export(trace)
         with self._or_lost(len(traces)):
             TraceStore(self._site.traces_db).add(traces)
-            self._note(feedback)
-            self.trouble = ""
+            self._store_feedback(feedback)
+            self.last_error = ""
 
     @contextlib.contextmanager
     def _or_lost(self, count: int) -> Iterator[None]:
@@ -151,9 +151,9 @@ class Recorder:
         except Exception as error:  # Whatever it is, the next batch gets its turn.
             # Any other error's text may quote a trace that has not been redacted.
             cause = str(error) if isinstance(error, StorageError) else type(error).__name__
-            if not self.trouble:
+            if not self.last_error:
                 log.warning("%s; routing goes on, and traces are lost", cause)
-            self.trouble, self.lost = cause, self.lost + count
+            self.last_error, self.lost = cause, self.lost + count
 
     def _prune(self) -> bool:
         before = time.time() - self._settings.trace_days * 86400

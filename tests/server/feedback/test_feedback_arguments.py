@@ -137,11 +137,11 @@ def test_the_latest_row_that_states_arguments_is_learned(tmp_path):
         store, pack = FeedbackStore(Registry(site.registry_db)), load_pack(KILN)
         bare = Label(stated.text, stated.skill)
         assert [store.add("li", [row]) for row in (bare, stated, stated, bare)] == [1, 1, 0, 0]
-        assert store.lessons(pack, None) == store.history(pack.entries) == [stated]
+        assert store.training_rows(pack, None) == store.history(pack.entries) == [stated]
         store.review("li", pb.ReviewFeedbackRequest(ids=[2], accept=True, skill="query_power"))
-        assert store.lessons(pack, None) == [stated]
+        assert store.training_rows(pack, None) == [stated]
         store.review("li", pb.ReviewFeedbackRequest(ids=[2], accept=True, skill="air"))
-        assert store.lessons(pack, None) == [Label(stated.text, "air")]
+        assert store.training_rows(pack, None) == [Label(stated.text, "air")]
 
 
 def test_a_long_integer_reaches_learn_as_the_number_that_it_was(tmp_path):
@@ -150,7 +150,9 @@ def test_a_long_integer_reaches_learn_as_the_number_that_it_was(tmp_path):
     label = Label("关闭1834567890123456789", "a", {"order": 1834567890123456789})
     with contextlib.closing(Site(Settings(data_dir=tmp_path), "tools")) as site:
         FeedbackStore(Registry(site.registry_db)).add("li", [label_of(row_of(label))])
-        assert FeedbackStore(Registry(site.registry_db)).lessons(load_pack(tools), None) == [label]
+        assert FeedbackStore(Registry(site.registry_db)).training_rows(load_pack(tools), None) == [
+            label
+        ]
 
 
 @pytest.fixture

@@ -10,12 +10,12 @@ from skillyard import AsyncClient, ConflictError, InvalidRequestError
 from skillyard_protos.v1 import comparison_pb2
 from skillyard_protos.v1 import registry_pb2 as pb
 from skillyard_protos.v1.skill_pb2 import EFFECT_IRREVERSIBLE
+from skillyard_server.app.context import Context
 from skillyard_server.app.deployment import start_deployment, store_first_release
 from skillyard_server.app.folder_gate import folder_to_serve, gate_folder_edits
-from skillyard_server.app.source import Source
 from skillyard_server.evaluation.regress.rendering import comparison_text
 from skillyard_server.observability.progress import silent
-from skillyard_server.registry.folder import join
+from skillyard_server.registry.folder import merge_folder
 from skillyard_server.registry.restrictions import restricted_as
 from skillyard_server.registry.store import Registry, Snapshot
 from skillyard_server.release.calibration import Calibration
@@ -159,7 +159,7 @@ async def test_a_start_keeps_the_published_text_while_the_folder_fails(stored, c
     assert "blocked" in [
         each.action for each in Registry(site.registry_db).events(pb.ListEventsRequest())[0]
     ]
-    asking = Source(dict(data_dir=settings.data_dir, skills=settings.skills))
+    asking = Context(dict(data_dir=settings.data_dir, skills=settings.skills))
     async with asking.engine(executing=True) as engine:
         assert engine.release.pack.files == published
 
@@ -188,11 +188,11 @@ async def test_a_calibration_stores_no_secret_and_may_not_misroute(stored, tmp_p
     file = tmp_path / "calibrations/kiln.json"
     assert "86420975" not in file.read_text("utf-8")
 
-    joined = join(registry, load_pack(settings.skills), Calibration.load(file))
-    kept = await gate_folder_edits(site, joined, settings, silent)
-    assert (kept.snapshot, kept.digests) == (joined.stable, joined.state.folder)
+    merge = merge_folder(registry, load_pack(settings.skills), Calibration.load(file))
+    kept = await gate_folder_edits(site, merge, settings, silent)
+    assert (kept.snapshot, kept.digests) == (merge.stable, merge.state.folder)
     assert "set_target: this write takes" in caplog.text
-    assert await gate_folder_edits(site, joined, settings, silent, override=True) is joined
+    assert await gate_folder_edits(site, merge, settings, silent, override=True) is merge
 
 
 async def test_the_folders_restrictions_hold_though_other_edits_fail(stored):
@@ -202,15 +202,16 @@ async def test_the_folders_restrictions_hold_though_other_edits_fail(stored):
     edit(cards / "query_power.yaml", "id: query_power", "status: disabled\nid: query_power")
     edit(cards / "set_target.yaml", "effect: write", "effect: irreversible\nhours: [08:00-17:00]")
     edit(cards / "set_target.yaml", "examples:", "roles: [烘箱工]\nexamples:")
-    joined = await gate_folder_edits(
-        site, join(Registry(site.registry_db), folder_to_serve(settings), None), settings, silent
+    merge = await gate_folder_edits(
+        site,
+        merge_folder(Registry(site.registry_db), folder_to_serve(settings), None),
+        settings,
+        silent,
     )
-    assert "cards/unlock_panel.yaml" in joined.blocked
-    assert joined.pack.entries["query_power"].skill.access.disabled
-    assert "query_power" not in {each.skill for each in joined.comparison.regressions}
-    kept, edited = (
-        p.entries["set_target"].skill for p in (joined.pack, load_pack(settings.skills))
-    )
+    assert "cards/unlock_panel.yaml" in merge.blocked
+    assert merge.pack.entries["query_power"].skill.access.disabled
+    assert "query_power" not in {each.skill for each in merge.comparison.regressions}
+    kept, edited = (p.entries["set_target"].skill for p in (merge.pack, load_pack(settings.skills)))
     assert kept == edited
 
 
@@ -222,16 +223,16 @@ def test_a_restriction_holds_beside_an_unreadable_card_and_in_a_conflict(stored)
     with registry.changing("li") as change:
         change.add_release(pb.Release(), Snapshot({**pack.files, **theirs}, {}), pack)
     edit(cards / "open_door.yaml", "effect:", "status: disabled\neffect:")
-    joined = join(registry, folder_to_serve(settings), None)
-    assert joined.pack.disabled >= {"open_door"}
-    assert "某台" in joined.snapshot.files["cards/open_door.yaml"]
+    merge = merge_folder(registry, folder_to_serve(settings), None)
+    assert merge.pack.disabled >= {"open_door"}
+    assert "某台" in merge.snapshot.files["cards/open_door.yaml"]
 
     edit(cards / "set_target.yaml", "effect:", "roles: [chief]\neffect:")
     edit(cards / "query_power.yaml", "examples:", "exampels:")
-    joined = join(registry, folder_to_serve(settings), None)
-    assert joined.pack.disabled >= {"open_door"}
-    assert joined.pack.entries["set_target"].skill.access.roles == ["chief"]
-    assert joined.snapshot.pack_files == joined.pack.files
+    merge = merge_folder(registry, folder_to_serve(settings), None)
+    assert merge.pack.disabled >= {"open_door"}
+    assert merge.pack.entries["set_target"].skill.access.roles == ["chief"]
+    assert merge.snapshot.pack_files == merge.pack.files
 
 
 def test_a_rollback_names_the_restrictions_that_it_lifts(kiln):
@@ -275,17 +276,19 @@ def test_a_card_goes_with_its_binding_or_its_rpc_and_other_edits_still_wait(stor
     edit(settings.skills / "pack.yaml", "  query_power:", "  power:")
     edit(settings.skills / "kiln.proto", "rpc Air", "rpc Vent")
     edit(cards / "air.yaml", "rpc: Air", "rpc: Vent")
-    joined = join(Registry(site.registry_db), load_pack(settings.skills), None)
-    kept = joined.keeping(joined.published())
+    merge = merge_folder(Registry(site.registry_db), load_pack(settings.skills), None)
+    kept = merge.keeping(merge.published())
     assert kept.blocked == ["cards/unlock_panel.yaml", "pack.yaml"]
     assert all(skill.bound for skill in kept.pack.skills)
-    assert kept.pack.entries.keys() == joined.pack.entries.keys()
+    assert kept.pack.entries.keys() == merge.pack.entries.keys()
 
 
 def test_an_unreadable_card_changes_nothing_and_needs_a_release(stored, tmp_path):
     settings, site = stored
     shutil.rmtree(settings.skills / "cards")
-    joined = join(Registry(site.registry_db), folder_to_serve(settings), None, folder_wins=True)
-    assert (joined.snapshot, joined.digests) == (joined.stable, joined.state.folder)
+    merge = merge_folder(
+        Registry(site.registry_db), folder_to_serve(settings), None, folder_wins=True
+    )
+    assert (merge.snapshot, merge.digests) == (merge.stable, merge.state.folder)
     with pytest.raises(PackError, match="holds no card"):
         folder_to_serve(Settings(data_dir=tmp_path / "new", skills=settings.skills))

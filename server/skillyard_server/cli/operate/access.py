@@ -12,8 +12,8 @@ from skillyard import InvalidRequestError
 from skillyard.transport.owner import owner_token
 from skillyard_protos.v1 import access_pb2 as pb
 from skillyard_protos.v1.registry_pb2 import BackupRequest
+from skillyard_server.app.context import Context
 from skillyard_server.app.restoring import restore_site
-from skillyard_server.app.source import Source
 from skillyard_server.cli.command import command
 from skillyard_server.cli.operate.operator import Operator, operation
 from skillyard_server.cli.output import show, table, when
@@ -39,9 +39,9 @@ async def create(
 
 @token.command()
 @command("target", "config")
-async def owner(source: Source) -> int:
+async def owner(context: Context) -> int:
     """Print a token for your own running server. It is valid until that server stops."""
-    target = source.target or source.settings.address
+    target = context.target or context.settings.address
     if not (found := owner_token(target)):
         raise InvalidRequestError(f"no server of yours listens at {target}")
     show(found)
@@ -92,9 +92,11 @@ async def restore(
 
     Revoked tokens stay so, and the journal only gains what it lacks.
     """
-    if operator.source.target:
+    if operator.context.target:
         raise InvalidRequestError("restore works on the data folder, with the server stopped")
-    said = restore_site(operator.source.settings, operator.site_name, file, keep_tokens=keep_tokens)
+    said = restore_site(
+        operator.context.settings, operator.site_name, file, keep_tokens=keep_tokens
+    )
     operator.show(Empty(), said)
 
 

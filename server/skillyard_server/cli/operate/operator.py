@@ -12,7 +12,7 @@ from google.protobuf.message import Message
 from skillyard import SkillyardError
 from skillyard_protos.v1.registry_pb2 import GetProgressRequest
 from skillyard_server.app.admin_client import AdminClient
-from skillyard_server.app.source import Source
+from skillyard_server.app.context import Context
 from skillyard_server.cli.command import PACK, command, with_flags
 from skillyard_server.cli.flags import AsJson
 from skillyard_server.cli.output import show_message
@@ -27,9 +27,9 @@ def operation(work: Command) -> Callable[..., None]:
     """Like `command`, for a coroutine whose first argument is an `Operator`."""
 
     @functools.wraps(work)
-    async def operated(source: Source, as_json: bool, **own: Any) -> int:
-        source = replace(source, remembers=False, falls_back=True)
-        async with operating(source, as_json=as_json) as operator:
+    async def operated(context: Context, as_json: bool, **own: Any) -> int:
+        context = replace(context, uses_stored=False, falls_back=True)
+        async with operating(context, as_json=as_json) as operator:
             return await work(operator, **own) or 0
 
     return command("target", *PACK)(
@@ -38,14 +38,14 @@ def operation(work: Command) -> Callable[..., None]:
 
 
 @contextlib.asynccontextmanager
-async def operating(source: Source, *, as_json: bool) -> AsyncIterator["Operator"]:
+async def operating(context: Context, *, as_json: bool) -> AsyncIterator["Operator"]:
     async with contextlib.AsyncExitStack() as stack:
-        yield Operator(source, stack, as_json)
+        yield Operator(context, stack, as_json)
 
 
 class Operator(AdminClient):
-    def __init__(self, source: Source, stack: contextlib.AsyncExitStack, as_json: bool) -> None:
-        super().__init__(source, stack)
+    def __init__(self, context: Context, stack: contextlib.AsyncExitStack, as_json: bool) -> None:
+        super().__init__(context, stack)
         self._as_json = as_json
 
     async def watch(self, request: Message) -> Any:

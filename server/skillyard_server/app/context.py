@@ -19,7 +19,7 @@ from skillyard_server.app.folder_gate import folder_to_serve, gate_folder_edits
 from skillyard_server.app.recording import recording
 from skillyard_server.labels import Label, read_labels
 from skillyard_server.observability.progress import Progress, silent
-from skillyard_server.registry.folder import Joined, join
+from skillyard_server.registry.folder import FolderMerge, merge_folder
 from skillyard_server.registry.store import Registry
 from skillyard_server.release.calibration import Calibration
 from skillyard_server.settings import Settings
@@ -35,13 +35,13 @@ log = logging.getLogger("skillyard")
 
 
 @dataclass(frozen=True)
-class Source:
+class Context:
     flags: Mapping[str, Any]
     """Settings by name; None where the flag was not given."""
     target: str | None = None
     calibrate: Path | None = None
     learn: Path | None = None
-    remembers: bool = True
+    uses_stored: bool = True
     """Whether what is stored applies: published edits, and a calibration if no rows are given."""
     falls_back: bool = False
     """Whether the stable release stands in for a folder whose cards cannot be read."""
@@ -67,7 +67,7 @@ class Source:
 
     @property
     def pack(self) -> Pack:
-        return self._joined.pack if self._joined else self.folder
+        return self._merge.pack if self._merge else self.folder
 
     @cached_property
     def labels(self) -> list[Label]:
@@ -85,41 +85,41 @@ class Source:
         return kept
 
     @property
-    def stored_at(self) -> Path:
+    def calibration_path(self) -> Path:
         return self.settings.data_dir / "calibrations" / f"{self.folder.name}.json"
 
     @cached_property
     def calibration_file(self) -> Calibration | None:
-        heeded = self.remembers and not (self.calibrate or self.learn)
-        return Calibration.load(self.stored_at) if heeded else None
+        heeded = self.uses_stored and not (self.calibrate or self.learn)
+        return Calibration.load(self.calibration_path) if heeded else None
 
-    def for_measuring(self) -> "Source":
+    def for_measuring(self) -> "Context":
         """With `--skills`, a command that measures depends on its arguments alone."""
-        return replace(self, remembers=self.flags.get("skills") is None)
+        return replace(self, uses_stored=self.flags.get("skills") is None)
 
     @contextlib.asynccontextmanager
     async def engine(self, *, executing: bool) -> AsyncIterator["Engine"]:
         """One that is `executing` takes the folder's edits only if they pass the gate."""
-        joined, file = self._joined, self.calibration_file
-        if joined and executing:
+        merge, file = self._merge, self.calibration_file
+        if merge and executing:
             with contextlib.closing(Site(self.settings, self.folder.name)) as site:
-                joined = await gate_folder_edits(site, joined, self.settings, self.progress)
-        stored = joined.snapshot.calibration if joined else file
+                merge = await gate_folder_edits(site, merge, self.settings, self.progress)
+        stored = merge.snapshot.calibration if merge else file
         async with start_engine(
-            joined.pack if joined else self.folder,
+            merge.pack if merge else self.folder,
             self.settings,
             executing=executing,
             labels=self.labels,
             learn=bool(self.learn),
             stored=None if self.labels else stored,
-            fitted=joined.snapshot.fitted if joined else None,
+            fitted=merge.snapshot.fitted if merge else None,
             progress=self.progress,
         ) as engine:
             # Once there are releases, `up` stores a new fit, and a changed file would undo `learn`.
-            if file and not (joined and joined.stable):
-                file.refresh(engine.release.fitted, self.stored_at)
-            if joined and joined.snapshot == joined.stable:
-                engine.live.swap(replace(engine.release, number=joined.state.stable))
+            if file and not (merge and merge.stable):
+                file.refresh(engine.release.fitted, self.calibration_path)
+            if merge and merge.snapshot == merge.stable:
+                engine.live.swap(replace(engine.release, number=merge.state.stable))
             yield engine
 
     @contextlib.asynccontextmanager
@@ -160,13 +160,13 @@ class Source:
             raise InvalidRequestError(f"--{given[0]} has no effect with --target; give it to `up`")
 
     @cached_property
-    def _joined(self) -> Joined | None:
+    def _merge(self) -> FolderMerge | None:
         """The stable release with the folder's edits, if anything has been stored."""
         settings, stored = self.settings, self.calibration_file
-        if not (self.remembers and is_stored(settings, self.folder.name)):
+        if not (self.uses_stored and is_stored(settings, self.folder.name)):
             return None
         with contextlib.closing(Site(settings, self.folder.name)) as site:
-            return join(Registry(site.registry_db), self.folder, stored)
+            return merge_folder(Registry(site.registry_db), self.folder, stored)
 
     async def _record(self, engine: "Engine", stack: contextlib.AsyncExitStack) -> None:
         try:

@@ -86,13 +86,13 @@ async def freshness(deployment: Deployment) -> AsyncIterator[Fault]:
 
     pack = deployment.engine.release.pack
     stored = (await asyncio.to_thread(registry.snapshot, state.stable)).calibration
-    lessons = await asyncio.to_thread(FeedbackStore(registry).lessons, pack, None)
-    if unlearned := set(lessons).difference(stored.rows if stored and stored.learned else ()):
+    training_rows = await asyncio.to_thread(FeedbackStore(registry).training_rows, pack, None)
+    if unlearned := set(training_rows).difference(stored.rows if stored and stored.learned else ()):
         yield Fault("unlearned", dict(count=len(unlearned)), advice=True)
 
 
 async def storage(deployment: Deployment, recorder: Recorder | None) -> AsyncIterator[Fault]:
-    if deployment.trouble:
-        yield Fault("not_following", dict(error=deployment.trouble))
-    if recorder and recorder.trouble:
-        yield Fault("traces_lost", dict(count=recorder.lost, error=recorder.trouble))
+    if deployment.last_error:
+        yield Fault("not_following", dict(error=deployment.last_error))
+    if recorder and recorder.last_error:
+        yield Fault("traces_lost", dict(count=recorder.lost, error=recorder.last_error))

@@ -39,7 +39,7 @@ def row_for(
     )
 
 
-def harvest(trace: Trace, pack: Pack, zone: tzinfo | None) -> Iterator[Feedback]:
+def implicit_feedback(trace: Trace, pack: Pack, zone: tzinfo | None) -> Iterator[Feedback]:
     for row in _rows(trace, pack):
         row.now = said_at(trace, zone)
         yield row
