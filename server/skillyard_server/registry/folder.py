@@ -120,7 +120,7 @@ def merge_folder(
         return FolderMerge(state, stable, Snapshot(on_disk, stable.models), folder, digests)
     # An edit that has to wait restricts its skill all the same, if its own card can be read.
     for path in (unread if folder_wins else unread | held) & pack.files.keys():
-        with contextlib.suppress(PackError):
+        with contextlib.suppress(PackError, OSError):
             text = on_disk.get(path, "") if folder.entries else text_of(folder.path / path)
             if digest(text) != state.folder.get(path):
                 pack = restricted_as(pack, revised(pack, {**pack.files, path: text}))
