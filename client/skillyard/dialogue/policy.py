@@ -232,15 +232,13 @@ class Dialogue:
         if not (subject := self.subject) or subject.skill not in self._catalog.skills:
             return None
         text, reads = corrected(self._text), self._reads(subject)
-        correcting = self._corrects
         part = follow_up(text, "likewise") or (follow_up(text) if reads else "")
-        if not (part or correcting or reads):
+        if not (part or self._corrects or reads):
             return None
         found = await values_in(self._turn, subject.skill, part or text)
-        if correcting and not found:
-            found = await self._in_place_of(
-                subject, only_guessed_text(subject, self._catalog), text
-            )
+        if self._corrects and not found:
+            guessed = only_guessed_text(subject, self._catalog)
+            found = await self._in_place_of(subject, guessed, text)
         if not found:
             return None
         again = pb.Command(
@@ -254,7 +252,7 @@ class Dialogue:
             sources={name: pb.Source(origin=pb.ORIGIN_CONTEXT) for name in subject.arguments},
             inferred=True,
         )
-        not_undone = self._last_write if correcting else None
+        not_undone = self._last_write if self._corrects else None
         return Action([amended(again, found, self._catalog)], not_undone=not_undone)
 
     def _continue_with(self, command: pb.Command) -> Action:

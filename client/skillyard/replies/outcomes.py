@@ -29,13 +29,10 @@ def outcome_of(
 ) -> list[str]:
     skill = describe(skill_id)
     call, failure = words.call(skill, arguments), _failure(skill, execution, words)
-    if execution.outcome != pb.OUTCOME_DONE:
+    if execution.outcome != pb.OUTCOME_DONE and execution.steps:
+        lines = [words.say("flow_stopped", call=call), *_steps(skill, execution, describe, words)]
+    elif execution.outcome != pb.OUTCOME_DONE:
         lines = [words.say(enum_name(pb.Outcome, execution.outcome), call=call, failure=failure)]
-        if execution.steps:
-            lines = [
-                words.say("flow_stopped", call=call),
-                *_steps(skill, execution, describe, words),
-            ]
     elif skill.kind == KIND_PLAN:
         lines = [words.say("plan", call=call), *_planned(execution, describe, words)]
     elif execution.fallback:

@@ -11,7 +11,7 @@ from skillyard.text.normalize import Normalizer
 MAX_COMMANDS = 8
 _EDGES = " ,;"
 _MASK = "\ufffc"
-_QUOTED = re.compile(
+QUOTED = re.compile(
     r'"[^"]+"|「[^「」]+」|『[^『』]+』|《[^《》]+》'
     r"|(?<![a-z0-9])'(?:[^']|(?<=[a-z])'(?=[a-z]))+'(?![a-z0-9])"
 )
@@ -80,7 +80,7 @@ def flagged(sentence: str, texts: Sequence[str]) -> list[Clause]:
 
 def between(kind: str, text: str) -> list[Span]:
     """The spans of the text that lie between separators of one kind, and say something."""
-    quotations = (quotation.span() for quotation in _QUOTED.finditer(text))
+    quotations = (quotation.span() for quotation in QUOTED.finditer(text))
     outside = _without_note(masked(text, quotations))
     cuts = sorted(cut.span() for separator in patterns(kind) for cut in separator.finditer(outside))
     spans, at = [], 0
@@ -101,7 +101,7 @@ def joined_by_connectives(sentence: str) -> list[Span]:
 def is_open_ended(sentence: str, span: Span) -> bool:
     """Whether a text may have run on into words about the command: 原因：缺料先缓缓. Nothing tells
     where it ends, unless it is quoted or is one Latin word or code."""
-    quoted = any(q.start() < span[0] and span[1] < q.end() for q in _QUOTED.finditer(sentence))
+    quoted = any(q.start() < span[0] and span[1] < q.end() for q in QUOTED.finditer(sentence))
     return not (quoted or _ONE_WORD.fullmatch(sentence[slice(*span)]))
 
 
@@ -110,9 +110,10 @@ def overlap(one: Span, other: Span) -> bool:
 
 
 def masked(text: str, spans: Iterable[Span]) -> str:
+    characters = list(text)
     for start, end in spans:
-        text = text[:start] + _MASK * len(text[start:end]) + text[end:]
-    return text
+        characters[start:end] = _MASK * len(text[start:end])
+    return "".join(characters)
 
 
 def as_said(part: str, original: str, normalize: Normalizer) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 
 from skillyard.text.alignment import Aligned
 from skillyard.text.normalize import Normalizer
@@ -80,7 +80,9 @@ class Extractor:
     def parse(self, skill: pb.Skill, said: Aligned, now: datetime, answering: str = "") -> Reading:
         """What the parsers read, before any guess."""
         form = self.form(skill)
-        offers = self._offers(form, said, now, answering)
+        mentions = mentions_in(said.text, form, self.entities(said.text))
+        beside = partial(_offers_beside, form, said, mentions, now, answering)
+        offers = beside(text_offers(said, form, mentions, answering, cache(lambda: beside([]))))
         reading = Reading(form, said, offers, settle(said.text, offers, form, answering))
         self._latest = None if answering else reading
         return reading
@@ -91,55 +93,6 @@ class Extractor:
         if latest and latest.form is self.form(skill) and latest.said.original == text:
             return latest
         return self.parse(skill, self._normalize.aligned(text), ANY_TIME)
-
-    def _offers(self, form: Form, original: Aligned, now: datetime, answering: str) -> list[Offer]:
-        mentions = mentions_in(original.text, form, self.entities(original.text))
-
-        def beside(texts: Sequence[Offer]) -> list[Offer]:
-            return self._beside(texts, mentions, form, original, now, answering)
-
-        return beside(text_offers(original, form, mentions, answering, cache(lambda: beside([]))))
-
-    def _beside(
-        self,
-        texts: Sequence[Offer],
-        mentions: Sequence[Mention],
-        form: Form,
-        original: Aligned,
-        now: datetime,
-        answering: str,
-    ) -> list[Offer]:
-        """Each reader sees what those before it left, so the 3 of 3号机 is never a number."""
-        sentence, offers = original.text, list(texts)
-        text = blanked(sentence, offers)
-        inside = [mention for mention in mentions if TAKEN in text[mention.start : mention.end]]
-        # 描述:3号机漏油 names the device, if nothing else does.
-        offers += [
-            Offer(offer.start, offer.end, offer.values, faint=True)
-            for offer in choice_offers(sentence, inside, form)
-            if not answering and any(field.is_target for field in offer.values)
-        ]
-        outside = (m for m in mentions if TAKEN not in text[m.start : m.end])
-        named = list(choice_offers(text, outside, form))
-        # A short name may be part of a time, as the 周 of a report's period is of 上周.
-        long = [o for o in named if o.end - o.start > 1 and not sentence[o.start : o.end].isalpha()]
-        long += [o for o in named if not o.values or any(f.is_target for f in o.values)]
-        if {field.format for field in form.of(Kind.TIME)} == {"date"}:
-            long += [o for o in named if is_part_of_a_day(sentence[o.start : o.end])]
-        text = blanked(text, long)
-        for field in (field for field in form.fields if field.name == answering):
-            offers += answer_offers(text, field)
-        offers += code_offers(blanked(text, [*offers, *named]), original, form, answering)
-        spans = {(offer.start, offer.end) for offer in named}
-        times = [
-            offer
-            for offer in time_offers(blanked(text, offers), form, now)
-            if not any(start <= offer.start and offer.end <= end for start, end in spans)
-        ]
-        text = blanked(sentence, times)
-        offers += times + [offer for offer in named if TAKEN not in text[offer.start : offer.end]]
-        offers += number_offers(blanked(sentence, offers), form)
-        return [*offers, *switch_offers(blanked(sentence, offers), form, answering)]
 
     def form(self, skill: pb.Skill) -> Form:
         if skill.id not in self._forms:
@@ -154,6 +107,47 @@ class Extractor:
             form = Form(skill.inputs, tuple(fields), writes, wording.replace("_", " "), sweeps)
             self._forms.setdefault(skill.id, form)  # Two threads must get the same fields.
         return self._forms[skill.id]
+
+
+def _offers_beside(
+    form: Form,
+    original: Aligned,
+    mentions: Sequence[Mention],
+    now: datetime,
+    answering: str,
+    texts: Sequence[Offer],
+) -> list[Offer]:
+    """Each reader sees what those before it left, so the 3 of 3号机 is never a number."""
+    sentence, offers = original.text, list(texts)
+    text = blanked(sentence, offers)
+    inside = [mention for mention in mentions if TAKEN in text[mention.start : mention.end]]
+    # 描述:3号机漏油 names the device, if nothing else does.
+    offers += [
+        Offer(offer.start, offer.end, offer.values, faint=True)
+        for offer in choice_offers(sentence, inside, form)
+        if not answering and any(field.is_target for field in offer.values)
+    ]
+    outside = (m for m in mentions if TAKEN not in text[m.start : m.end])
+    named = list(choice_offers(text, outside, form))
+    # A short name may be part of a time, as the 周 of a report's period is of 上周.
+    long = [o for o in named if o.end - o.start > 1 and not sentence[o.start : o.end].isalpha()]
+    long += [o for o in named if not o.values or any(f.is_target for f in o.values)]
+    if {field.format for field in form.of(Kind.TIME)} == {"date"}:
+        long += [o for o in named if is_part_of_a_day(sentence[o.start : o.end])]
+    text = blanked(text, long)
+    for field in (field for field in form.fields if field.name == answering):
+        offers += answer_offers(text, field)
+    offers += code_offers(blanked(text, [*offers, *named]), original, form, answering)
+    spans = {(offer.start, offer.end) for offer in named}
+    times = [
+        offer
+        for offer in time_offers(blanked(text, offers), form, now)
+        if not any(start <= offer.start and offer.end <= end for start, end in spans)
+    ]
+    text = blanked(sentence, times)
+    offers += times + [offer for offer in named if TAKEN not in text[offer.start : offer.end]]
+    offers += number_offers(blanked(sentence, offers), form)
+    return [*offers, *switch_offers(blanked(sentence, offers), form, answering)]
 
 
 def _leaves(skill: pb.Skill) -> list[tuple[Path, pb.Parameter]]:

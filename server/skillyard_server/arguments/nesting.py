@@ -1,6 +1,6 @@
 """Flattens nested parameters into leaves, and puts the leaves' values back together."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from skillyard_protos.v1 import skill_pb2 as pb
@@ -26,6 +26,15 @@ def leaves(parameter: pb.Parameter) -> Iterator[tuple[Path, pb.Parameter]]:
         leaf.repeated |= parameter.repeated
         leaf.rules.required &= parameter.rules.required
         yield (parameter.name, *path), leaf
+
+
+def values_at(value: Any, path: Sequence[str]) -> list[Any]:
+    """Of one field, however deep, and however many lists are on the way."""
+    if isinstance(value, list):
+        return [found for item in value for found in values_at(item, path)]
+    if not path:
+        return [] if value in (None, "") else [value]
+    return values_at(value.get(path[0]), path[1:]) if isinstance(value, Mapping) else []
 
 
 def assembled(parameter: pb.Parameter, parts: Sequence[Part]) -> Any:

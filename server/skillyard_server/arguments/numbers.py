@@ -59,7 +59,7 @@ def _offers(text: str, form: Form) -> Iterator[tuple[Offer, Quantity]]:
         side, bound_end = _bound(context, quantity)
         values = {}
         for field in fields:
-            value = value_for(quantity, field, form, named)
+            value = _value_for(quantity, field, form, named)
             if value is None:
                 continue
             # A unit that we do not know may follow the number, as in 8盎司.
@@ -83,7 +83,7 @@ def _offers(text: str, form: Form) -> Iterator[tuple[Offer, Quantity]]:
         yield Offer(start, trail.end() if trail else bound_end, values, faint), quantity
 
 
-def value_for(quantity: Quantity, field: Field, form: Form, named: bool = False) -> Any:
+def _value_for(quantity: Quantity, field: Field, form: Form, named: bool) -> Any:
     """None when the quantity is not of the field's kind."""
     if field.kind == Kind.DURATION:
         if not quantity.is_duration:

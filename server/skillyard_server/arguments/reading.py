@@ -4,9 +4,10 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from skillyard.text.alignment import Aligned
+from skillyard.text.sentence import masked
 from skillyard_server.arguments.fields import Field, Form, Kind
 from skillyard_server.arguments.offers import Fault, Offer
-from skillyard_server.arguments.vocabulary import TAKEN, after, before
+from skillyard_server.arguments.vocabulary import after, before
 
 _PLAIN_DOUBT = 0.1
 
@@ -37,7 +38,7 @@ class Reading:
 
     @property
     def unexplained(self) -> str:
-        return blanked(self.rest, (Offer(*span, {}) for span in self.explained))
+        return masked(self.rest, self.explained)
 
     @property
     def wording(self) -> str:
@@ -61,7 +62,4 @@ class Reading:
 
 
 def blanked(sentence: str, offers: Iterable[Offer]) -> str:
-    characters = list(sentence)
-    for offer in offers:
-        characters[offer.start : offer.end] = TAKEN * (offer.end - offer.start)
-    return "".join(characters)
+    return masked(sentence, (offer.span for offer in offers))

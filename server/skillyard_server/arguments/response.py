@@ -25,12 +25,8 @@ from skillyard_skills.pack.validation import check, defaults, problem
 
 def response(reading: Reading) -> ExtractArgumentsResponse:
     """Sources, problems and doubts name the whole argument, since that is what is asked for."""
-    sentence, rest, offers, form = (
-        reading.said.text,
-        reading.unexplained,
-        reading.settled,
-        reading.form,
-    )
+    sentence, rest = reading.said.text, reading.unexplained
+    offers, form = reading.settled, reading.form
     arguments: dict[str, Any] = {}
     sources, problems = {}, []
     fallback = defaults(form.parameters)

@@ -17,15 +17,12 @@ def switch_offers(text: str, form: Form, answering: str) -> Iterator[Offer]:
             yield answer
             continue
         nouns = _nouns(field)
-        offers = [
-            offer
-            for label in nouns.finditer(text)
-            if (offer := _around(text, label, field, form)) is not None
-        ]
+        found = (_around(text, label, field, form) for label in nouns.finditer(text))
+        offers = [offer for offer in found if offer]
         main = field.required or len(switches) == len([f for f in form.fields if not f.is_target])
-        if not offers and main and (len(switches) == 1 or field.is_named("switch_field")):
-            bare = field.required or field.is_named("switch_field")
-            offers = list(_verbs(without(nouns, text), field)) if bare else []
+        bare = field.is_named("switch_field") or (field.required and len(switches) == 1)
+        if not offers and main and bare:
+            offers = list(_verbs(without(nouns, text), field))
         for offer in offers:
             text = taken(text, offer.start, offer.end)
             yield offer
@@ -66,11 +63,8 @@ def _around(text: str, label: re.Match[str], field: Field, form: Form) -> Offer 
     start = leads[0][0] if leads else start
     clause = cue("switch_scope").split(text[max(0, start - REACH) : start])[-1]
     unclear = cue("negation").search(clause) or after("after_negated", text, end)
-    if (
-        len(values) > 1
-        or unclear
-        or (not values and verbs_count and cue("verb_off").search(clause))
-    ):
+    maybe_off = not values and verbs_count and cue("verb_off").search(clause)
+    if len(values) > 1 or unclear or maybe_off:
         return Offer(start, end, {field: AMBIGUOUS})
     if values:
         return Offer(start, end, {field: values.pop()})

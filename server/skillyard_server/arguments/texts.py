@@ -1,19 +1,16 @@
 """Finds free text, and gives it as the speaker wrote it."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 
 from skillyard.text.alignment import Aligned
+from skillyard.text.sentence import QUOTED, masked
 from skillyard_server.arguments.choices import Mention
 from skillyard_server.arguments.endings import end_of_name
 from skillyard_server.arguments.fields import Field, Form, Kind
 from skillyard_server.arguments.offers import Offer, labelled
 from skillyard_server.arguments.vocabulary import TAKEN, after, before, cue, taken
 
-QUOTED = re.compile(
-    r'"[^"]+"|「[^「」]+」|『[^『』]+』|《[^《》]+》'
-    r"|(?<![a-z0-9])'(?:[^']|(?<=[a-z])'(?=[a-z]))+'(?![a-z0-9])"
-)
 _COLON = re.compile(r"(?<!\d):(?!//)|:(?![\d/])")
 _CLAUSE = re.compile(r"(?:[^,;!?]|(?<=\d),(?=\d))+")
 _EDGES = " ,;.:"
@@ -38,12 +35,11 @@ def text_offers(
     if not fields:
         return []
     names = {mention.span for mention in mentions}
-    spans = [(*m.span(), [f]) for f in fields if f.format in SHAPES for m in _shaped(f, sentence)]
-    fields = [field for field in fields if field.format not in SHAPES]
+    shaped = [field for field in fields if field.format in SHAPES]
+    spans = [(*m.span(), [f]) for f in shaped for m in SHAPES[f.format].finditer(sentence)]
+    fields = [field for field in fields if field not in shaped]
     asked = [field for field in fields if field.name == answering]
-    rest = sentence
-    for start, end, _ in spans:
-        rest = taken(rest, start, end)
+    rest = masked(sentence, ((start, end) for start, end, _ in spans))
     for quote in QUOTED.finditer(rest) if fields else ():
         start, end = quote.start() + 1, quote.end() - 1
         alone = not (rest[: quote.start()] + rest[quote.end() :]).strip(_EDGES)
@@ -83,10 +79,6 @@ def text_offers(
             for item in listed
         )
     return offers
-
-
-def _shaped(field: Field, sentence: str) -> Iterator[re.Match[str]]:
-    return SHAPES[field.format].finditer(sentence)
 
 
 def _likeliest(fields: Sequence[Field]) -> list[Field]:

@@ -7,7 +7,7 @@ from typing import Any
 
 from skillyard.text.language import language_files, pattern_sources
 
-# Stands in a sentence for a character that has been accounted for.
+# Stands in a sentence for a character that has been accounted for, as `masked` writes it.
 TAKEN = "\ufffc"
 # How far back a cue may begin. It bounds the work that a long sentence can ask of a pattern.
 REACH = 48

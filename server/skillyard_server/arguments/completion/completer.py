@@ -6,12 +6,11 @@ import math
 
 from skillyard.errors import SkillyardError
 from skillyard.text.language import language_of, languages
-from skillyard.text.sentence import overlap
+from skillyard.text.sentence import Span, masked, overlap
 from skillyard_protos.v1.router_pb2 import ORIGIN_MODEL, ExtractArgumentsResponse, Source
 from skillyard_server.arguments.completion.asking import Answers, ask
 from skillyard_server.arguments.completion.exam import failure
 from skillyard_server.arguments.completion.gaps import Parsed, gaps_in
-from skillyard_server.arguments.vocabulary import TAKEN
 from skillyard_server.models.interface import Generator
 from skillyard_skills.pack.validation import check
 
@@ -51,27 +50,25 @@ class Completer:
 
 def _merged(reading: Parsed, answers: Answers) -> ExtractArgumentsResponse:
     found = reading.found
+    taken = [(span.start, span.end) for spans in answers.spans.values() for span in spans]
     merged = ExtractArgumentsResponse(
         arguments=found.arguments,
         problems=[problem for problem in found.problems if problem.field not in answers.values],
         sources=found.sources,
+        rest=masked(found.rest, taken),
         wording=found.wording,
         unfamiliar=found.unfamiliar,
         doubts={name: doubt for name, doubt in found.doubts.items() if name not in answers.values},
     )
     for parameter in reading.skill.inputs:
-        if _lost_its_words(parameter.name, found, answers):
+        if parameter.name not in answers.values and _lost_its_words(parameter.name, found, taken):
             del merged.arguments[parameter.name], merged.sources[parameter.name]
             merged.doubts.pop(parameter.name, None)
             merged.problems.extend(check(parameter, None))
     merged.doubt = 1 - math.prod(1 - doubt for doubt in merged.doubts.values())
     merged.arguments.update(answers.values)
-    rest = list(found.rest)
     for name, spans in answers.spans.items():
         merged.sources[name].CopyFrom(Source(origin=ORIGIN_MODEL, spans=spans))
-        for span in spans:
-            rest[span.start : span.end] = TAKEN * len(span.text)
-    merged.rest = "".join(rest)
     # The argument is still missing. The refused value stays out of the question to the speaker.
     for problem in merged.problems:
         if refused := answers.refused.get(problem.field):
@@ -80,10 +77,9 @@ def _merged(reading: Parsed, answers: Answers) -> ExtractArgumentsResponse:
     return merged
 
 
-def _lost_its_words(name: str, found: ExtractArgumentsResponse, answers: Answers) -> bool:
+def _lost_its_words(name: str, found: ExtractArgumentsResponse, taken: list[Span]) -> bool:
     """Whether the model has given the words of a guess to another argument."""
     source = found.sources.get(name)
-    if name in answers.values or source is None or source.origin != ORIGIN_MODEL:
+    if source is None or source.origin != ORIGIN_MODEL:
         return False
-    taken = [(span.start, span.end) for spans in answers.spans.values() for span in spans]
     return any(overlap((own.start, own.end), span) for own in source.spans for span in taken)

@@ -134,13 +134,11 @@ def _times(text: str, draft: Draft, layouts: Collection[Layout], now: datetime) 
 
 
 def _ends(phrase: Phrase, period: Period, yearless: bool) -> Iterator[_Time]:
-    ends = [(phrase.first, period.start, "")]
+    first, last = phrase.first, phrase.last or phrase.first
+    ends = [(first, period.start, "")]
     if phrase.last or not period.is_in_a_day:
         last_day = period.end - DAY * (period.end == midnight(period.end))
-        ends = [
-            (phrase.first, period.start, "start"),
-            (phrase.last or phrase.first, last_day, "end"),
-        ]
+        ends = [(first, period.start, "start"), (last, last_day, "end")]
     for part, moment, side in ends:
         counted = period.is_instant and "span" in part.slots
         clock = "hour" in part.slots or counted

@@ -6,13 +6,12 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from skillyard.text.sentence import overlap
+from skillyard.text.sentence import QUOTED, overlap
 from skillyard_server.arguments.fields import Field
 from skillyard_server.arguments.guesses.hints import Hint
 from skillyard_server.arguments.guesses.terms import Term, is_han, terms
 from skillyard_server.arguments.offers import Fault, Offer
 from skillyard_server.arguments.reading import Reading, blanked
-from skillyard_server.arguments.texts import QUOTED
 from skillyard_server.arguments.vocabulary import REACH, before, cue
 
 # How surely a word names a value: when it leads to it, follows it, or is only in its clause.

@@ -227,14 +227,10 @@ def _may_be_cut(draft: Draft, wording: CardWording, span: Span, field: Field) ->
     closing = span.trimmed[1] and ("after", text[end]) not in shown
     if draft.hints[field].role in (Role.REMARK, Role.MESSAGE):
         # Any words may be its own, as the card's 通知 is in 另行通知.
-        closing |= is_han(draft.without(draft.offers)[end:]) and not after(
-            "function_word", text, end
-        )
-    led = (
-        draft.side(start)
-        or _is_led(draft, start, field)
-        or before("before_whole_value", text, start)
-    )
+        following = draft.without(draft.offers)[end:]
+        closing |= is_han(following) and not after("function_word", text, end)
+    whole = before("before_whole_value", text, start)
+    led = whole or draft.side(start) or _is_led(draft, start, field)
     opening &= not (led or (field.parameter.repeated and before("list", text, start)))
     joins = field.parameter.repeated and after("list", text, end)
     return opening or (closing and not (joins or after("after_start_value", text, end)))
@@ -246,12 +242,8 @@ def _doubt(best: _Match, others: Sequence[_Match], left: Sequence[Span]) -> floa
     earned = best.points + (span.shape not in _PLAIN) / 2
     doubt = next(doubt for points, doubt in _DOUBTS if earned >= points)
     rivals = [m for m in others if (m.span == span) != (m.field == field)]
-    if (
-        field.required
-        and span.shape != Shape.PHRASE
-        and not left
-        and not any(m.span == span for m in rivals)
-    ):
+    unrivalled = not left and not any(m.span == span for m in rivals)
+    if unrivalled and field.required and span.shape != Shape.PHRASE:
         doubt = min(doubt, _UNRIVALLED_DOUBT)
     if not field.parameter.repeated and any(best.points - m.points < _CLOSE for m in rivals):
         doubt = max(doubt, _CLOSE_DOUBT)
@@ -263,8 +255,6 @@ def _put(draft: Draft, span: Span, field: Field, doubt: float) -> None:
     value = with_region(said, hint) if wants_region(hint) else said
     if value != said:
         doubt = max(doubt, _REGION_DOUBT) if value else _NO_REGION_DOUBT
-    elif draft.is_read(field) and any(
-        offer.span == span.place for offer in draft.offers_for(field)
-    ):
+    elif draft.is_read(field) and any(o.span == span.place for o in draft.offers_for(field)):
         return  # The parser's value stands.
     draft.put(*span.place, field, value or said, doubt)

@@ -7,9 +7,9 @@ from enum import StrEnum, auto
 from itertools import groupby
 
 from skillyard.text.alignment import Aligned
-from skillyard.text.sentence import overlap
+from skillyard.text.sentence import QUOTED, masked, overlap
 from skillyard_server.arguments.guesses.terms import HAN, WORD, is_han, terms
-from skillyard_server.arguments.texts import QUOTED, SHAPES
+from skillyard_server.arguments.texts import SHAPES
 from skillyard_server.arguments.vocabulary import TAKEN, after, before, cue, taken, without
 
 
@@ -110,9 +110,7 @@ def _capitalised_runs(text: str, said: Aligned) -> list[list[re.Match[str]]]:
     for token in _TOKEN.finditer(text):
         gap = text[runs[-1][-1].end() : token.start()] if runs else ""
         named = _is_capitalised(token, said)
-        joined = runs and cue("inside_name").fullmatch(
-            text, token.start() - len(gap), token.start()
-        )
+        joined = runs and cue("inside_name").fullmatch(text, runs[-1][-1].end(), token.start())
         if (named and joined) or (gap == " " and re.fullmatch(r"\d{1,3}", token[0])):
             runs[-1].append(token)
         elif named:
@@ -139,9 +137,8 @@ def addresses(text: str, names: list[Span]) -> Iterator[Span]:
         number = before("house_number", text, first.start)
         street = number and cue("street").search(text, first.start, first.end)
         if street or last != first:
-            yield Span(
-                number.start() if number and street else first.start, last.end, Shape.ADDRESS
-            )
+            start = number.start() if number and street else first.start
+            yield Span(start, last.end, Shape.ADDRESS)
 
 
 def leftovers(text: str, wording: Set[str], likely: Set[str]) -> list[Span]:
@@ -171,27 +168,22 @@ def leftovers(text: str, wording: Set[str], likely: Set[str]) -> list[Span]:
 
 
 def _less(text: str, keys: Set[str]) -> str:
-    rest = list(text)
-    for start, end, key in terms(text):
-        # The "web" of e-commerce-web is no word of its own.
-        if key in keys and "-" not in text[max(start - 1, 0) : end + 1]:
-            rest[start:end] = TAKEN * (end - start)
-    return "".join(rest)
+    spans = ((start, end) for start, end, key in terms(text) if key in keys)
+    # The "web" of e-commerce-web is no word of its own.
+    return masked(text, ((a, b) for a, b in spans if "-" not in text[max(a - 1, 0) : b + 1]))
 
 
 def _trimmed(text: str, start: int, end: int, wording: Set[str]) -> tuple[int, int]:
     """A Chinese particle is one at the edge of a value, and may be a part of it inside."""
-    while start < end and (after("opening_particle", text, start) or _is_in(text[start], wording)):
+    while start < end and _comes_off(text, start, "opening_particle", wording):
         start += 1
-    while start < end and (
-        after("closing_particle", text, end - 1) or _is_in(text[end - 1], wording)
-    ):
+    while start < end and _comes_off(text, end - 1, "closing_particle", wording):
         end -= 1
     return start, end
 
 
-def _is_in(character: str, wording: Set[str]) -> bool:
-    return is_han(character) and character in wording
+def _comes_off(text: str, at: int, particle: str, wording: Set[str]) -> bool:
+    return bool(after(particle, text, at)) or (is_han(text[at]) and text[at] in wording)
 
 
 def phrases(text: str, spans: Iterable[Span]) -> Iterator[Span]:

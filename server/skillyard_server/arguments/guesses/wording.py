@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +10,7 @@ from skillyard.text.normalize import Normalizer, whole_word
 from skillyard_protos.v1 import skill_pb2 as pb
 from skillyard_server.arguments.fields import Field, Form, in_words
 from skillyard_server.arguments.guesses.terms import WORD, is_han, terms
+from skillyard_server.arguments.nesting import values_at
 from skillyard_server.arguments.vocabulary import REACH, cue, taken, without
 
 Examples = Mapping[str, Mapping[str, Any]]
@@ -41,7 +42,8 @@ class CardWording:
         for example in card.examples:
             rest = text = normalize(example)
             for field in form.fields:
-                for value in map(normalize, _texts(examples.get(example), field.path)):
+                stated = values_at(examples.get(example), field.path)
+                for value in (normalize(each) for each in stated if isinstance(each, str)):
                     if value and (place := re.search(whole_word(value), text)):
                         values[field].add(value)
                         beside[field].update(neighbours(text, *place.span()))
@@ -68,12 +70,3 @@ def _keys(text: str) -> set[str]:
     paired = {at for term in found for at in range(term.start, term.end)}
     alone = {c for at, c in enumerate(text) if is_han(c) and at not in paired}
     return {term.key for term in found} | alone
-
-
-def _texts(value: Any, path: Sequence[str]) -> Iterator[str]:
-    if isinstance(value, list):
-        yield from (text for item in value for text in _texts(item, path))
-    elif path and isinstance(value, Mapping):
-        yield from _texts(value.get(path[0]), path[1:])
-    elif not path and isinstance(value, str):
-        yield value

@@ -12,10 +12,11 @@ from scipy.special import expit
 from skillyard.text.normalize import Normalizer
 from skillyard_protos.v1.skill_pb2 import Skill
 from skillyard_protos.values import from_struct, from_value
+from skillyard_server.arguments.nesting import values_at
 from skillyard_server.arguments.reading import Reading
 from skillyard_server.arguments.response import response
 from skillyard_server.arguments.tagging.merging import Overrides, overrides_by_skill
-from skillyard_server.arguments.tagging.samples import Sample, Tag, digest, values_at
+from skillyard_server.arguments.tagging.samples import Sample, Tag, digest
 from skillyard_server.arguments.tagging.spans import Baseline, is_same
 from skillyard_server.arguments.tagging.tagger import Learned, Tagger
 from skillyard_server.arguments.tagging.words import Words

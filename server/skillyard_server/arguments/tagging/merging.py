@@ -10,9 +10,10 @@ from pydantic import BaseModel, ConfigDict
 from skillyard.text.normalize import Normalizer
 from skillyard.text.sentence import Span, overlap
 from skillyard_server.arguments.fields import Field
+from skillyard_server.arguments.nesting import values_at
 from skillyard_server.arguments.offers import Fault, Offer
 from skillyard_server.arguments.reading import Reading
-from skillyard_server.arguments.tagging.samples import Sample, values_at
+from skillyard_server.arguments.tagging.samples import Sample
 from skillyard_server.arguments.tagging.spans import Baseline, is_same
 from skillyard_server.arguments.vocabulary import cue
 

@@ -14,6 +14,7 @@ from skillyard.text.normalize import Normalizer
 from skillyard.text.sentence import Span, overlap
 from skillyard_protos.values import from_value
 from skillyard_server.arguments.fields import Field, Form, Kind
+from skillyard_server.arguments.nesting import values_at
 from skillyard_server.arguments.tagging.spans import Baseline, is_copied
 from skillyard_server.arguments.tagging.words import WORD
 from skillyard_server.labels import Label
@@ -148,15 +149,6 @@ def _pools(sample: Sample, own: Field) -> list[object]:
     """Arguments of one name hold alike text. Typed values differ from skill to skill."""
     alike = own.name, sample.row.skill, sample.implied
     return [alike, own.name] if is_copied(own) else [alike]
-
-
-def values_at(value: Any, path: Sequence[str]) -> list[Any]:
-    """Of one field, however deep, and however many lists are on the way."""
-    if isinstance(value, list):
-        return [found for item in value for found in values_at(item, path)]
-    if not path:
-        return [] if value in (None, "") else [value]
-    return values_at(value.get(path[0]), path[1:]) if isinstance(value, Mapping) else []
 
 
 def _may_imply(sample: Sample) -> Iterator[Tag]:

@@ -157,7 +157,7 @@ class Tagger:
             rest = cue("function_word").sub(" ", cue("filler").sub(" ", reading.unexplained))
             left = {word for word in WORD.findall(rest) if word.isalnum()} - self._wording
             strange = len(left.difference(WORD.findall(form.wording)))
-            empty = [own for own in texts if not _has(reading, own)]
+            empty = [own for own in texts if all(own not in o.values for o in reading.settled)]
             likeliest = max(empty or texts, key=lambda own: doubts.get(own, _UNSEEN_WORD))
             doubts[likeliest] = doubts.get(likeliest, _SURE) + _UNSEEN_WORD * strange
         evidence = 1.0, math.log(chance / (1 - chance)), math.log1p(strange)
@@ -178,10 +178,6 @@ class Tagger:
             }
             self._tags[form.fields] = list(tags.values()), np.array(list(tags), np.intp)
         return self._tags[form.fields]
-
-
-def _has(reading: Reading, own: Field) -> bool:
-    return any(own in offer.values for offer in reading.settled)
 
 
 def _weigh(

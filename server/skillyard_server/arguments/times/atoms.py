@@ -107,11 +107,8 @@ def grammar() -> list[tuple[re.Pattern[str], list[_Rule]]]:
         "free": rf"(?![\d%]|[.,]\d{{1,3}}(?!\d)| ?{any_of(spellings().keys() - {'a'})}(?![a-z'/]))",
     }
     return [
-        (
-            re.compile(language["script"]),
-            [_rule(language, shared, *rule) for rule in language["rules"]],
-        )
-        for language in language_files(__package__).values()
+        (re.compile(data["script"]), [_rule(data, shared, *rule) for rule in data["rules"]])
+        for data in language_files(__package__).values()
     ]
 
 

@@ -92,7 +92,6 @@ def _offers(
     # A date alone would drop the 晚上 of 明天晚上, or the hour of 明天3点半.
     dates = [field for field in fields if field.format == "date"]
     timed = form.writes and _has_time_of_day(phrase, period)
-    dropping = {f: INEXACT for f in dates if timed and not isinstance(values[f], Fault)}
     if (pair := _pair(fields)) and whole and (phrase.last or alone):
         for field, part in zip(pair, (phrase.first, phrase.last or phrase.first), strict=True):
             value = INEXACT if timed and field in dates else _end_value(period, field)
@@ -104,7 +103,7 @@ def _offers(
         for kind in ("date", "time") if slots.keys() & {*DAY_SLOTS, "span"} else ("time",):
             yield Offer(start, end, {f: v for f, v in values.items() if f.format == kind})
     else:
-        values |= dropping
+        values |= {f: INEXACT for f in dates if timed and not isinstance(values[f], Fault)}
         fitting = [field for field in fields if not isinstance(values[field], Fault)]
         yield Offer(start, end, values).only(fitting)
 
