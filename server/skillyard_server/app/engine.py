@@ -65,7 +65,7 @@ async def start_engine(
         if models.generator and settings.fill_arguments != "none":
             completer = Completer(models.generator, optional=settings.fill_arguments == "all")
             progress("Examining the model", 0, 1)
-            await completer.examine()
+            await completer.check_model()
             progress("Examining the model", 1, 1)
         weights = ", ".join(
             f"{name} {weight:.2f}" for name, weight in release.fitted.weights.items()

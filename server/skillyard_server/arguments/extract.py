@@ -103,8 +103,8 @@ class Extractor:
             wording = self._normalize(f"{skill.card.name} {skill.card.description}")
             writes = skill.effect != pb.EFFECT_READ
             card = self._normalize(" ".join([wording, *skill.card.examples]))
-            sweeps = bool(cue("all").search(card))
-            form = Form(skill.inputs, tuple(fields), writes, wording.replace("_", " "), sweeps)
+            says_all = bool(cue("all").search(card))
+            form = Form(skill.inputs, tuple(fields), writes, wording.replace("_", " "), says_all)
             self._forms.setdefault(skill.id, form)  # Two threads must get the same fields.
         return self._forms[skill.id]
 

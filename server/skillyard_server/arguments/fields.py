@@ -151,7 +151,7 @@ class Form:
     writes: bool
     wording: str
     """The card's name and description, normalized."""
-    sweeps: bool
+    says_all: bool
     """Whether the card speaks of all of something, so that 全部 in a command widens nothing."""
 
     def of(self, *kinds: Kind) -> list[Field]:

@@ -163,4 +163,4 @@ def _ignored(sentence: str, rest: str, offers: Sequence[Offer], form: Form) -> I
         # 除了3号机都停掉 names the one device that is to be left alone.
         if TAKEN in rest and any(field.choices for field in said):
             yield from (match[0] for match in cue("scope").finditer(rest))
-            yield from (match[0] for match in cue("all").finditer(rest) if not form.sweeps)
+            yield from (match[0] for match in cue("all").finditer(rest) if not form.says_all)

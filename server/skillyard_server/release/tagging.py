@@ -8,14 +8,14 @@ from functools import partial
 
 from skillyard_server.arguments.tagging import learning
 from skillyard_server.arguments.tagging.samples import (
-    Sample,
+    TrainingSample,
     digest,
     sample_of,
     variants,
     with_implied,
 )
 from skillyard_server.arguments.tagging.spans import Baseline
-from skillyard_server.arguments.tagging.tagger import Learned, Tagger
+from skillyard_server.arguments.tagging.tagger import Tagger, TaggerMetadata
 from skillyard_server.arguments.tagging.words import MAX_WORDS, Words
 from skillyard_server.labels import Label
 from skillyard_server.observability.progress import in_thread, with_progress
@@ -46,7 +46,7 @@ async def tagger_for(
     contracts = {
         skill.id: [(p.name, p.type, p.repeated) for p in skill.inputs] for skill in pack.skills
     }
-    learned = Learned(
+    metadata = TaggerMetadata(
         rows=[
             digest(
                 preprocessor.normalize(row.text),
@@ -58,7 +58,7 @@ async def tagger_for(
         ]
     )
     earlier = Tagger.parse(stored) if stored else None
-    changed = {*learned.rows} ^ {*(earlier.learned.rows if earlier else ())}
+    changed = {*metadata.rows} ^ {*(earlier.metadata.rows if earlier else ())}
     if not changed:
         return stored, earlier
     read = await asyncio.to_thread(_read, pack, preprocessor, rows)
@@ -71,12 +71,14 @@ async def tagger_for(
         earlier = None
     samples = [sample for sample, _ in read]
     new = [
-        own for own, key in zip(samples, learned.rows, strict=True) if not earlier or key in changed
+        own
+        for own, key in zip(samples, metadata.rows, strict=True)
+        if not earlier or key in changed
     ]
     wanted = min(_VARIANTS_A_ROW * len(new), _MAX_VARIANTS)
     made = list(variants(new, samples, wanted, preprocessor.normalize))
 
-    async def words_of(sample: Sample) -> Words | None:
+    async def words_of(sample: TrainingSample) -> Words | None:
         masked = preprocessor.masked(sample.said.text)
         return Words.of(
             str(sample.row.skill), sample.said, masked, (await embed(masked.text)).tokens
@@ -95,7 +97,7 @@ async def tagger_for(
     if not any(row.sample.spans or row.sample.implied for row in real):
         return "", None
     varied = [(sample, own) for sample, own in zip(made, words[len(samples) :], strict=True) if own]
-    work = partial(learning.fit, real, varied, learned, earlier, preprocessor.normalize)
+    work = partial(learning.fit, real, varied, metadata, earlier, preprocessor.normalize)
     stored = (await in_thread("Learning arguments", work, progress)).text()
     return stored, Tagger.parse(stored)  # Rounded, as it will be after a restart.
 
@@ -117,7 +119,7 @@ def _teaching(pack: Pack, labels: Sequence[Label]) -> list[Label]:
 
 def _read(
     pack: Pack, preprocessor: Preprocessor, rows: Sequence[Label]
-) -> list[tuple[Sample, Baseline]]:
+) -> list[tuple[TrainingSample, Baseline]]:
     now = datetime.now(UTC).astimezone()
     baseline = [
         Baseline.of(
@@ -134,7 +136,7 @@ def _read(
     return list(zip(with_implied(samples), baseline, strict=True))
 
 
-def _report(samples: Sequence[Sample]) -> None:
+def _report(samples: Sequence[TrainingSample]) -> None:
     if lost := [sample for sample in samples if sample.unfound]:
         log.warning(
             "%d of %d rows have a value that is not in their text or their contract. "
@@ -145,7 +147,7 @@ def _report(samples: Sequence[Sample]) -> None:
         )
 
 
-def _named(sample: Sample) -> str:
+def _named(sample: TrainingSample) -> str:
     secret = any(own.parameter.rules.sensitive for own in sample.form.fields)
     text = "a sensitive sentence" if secret else repr(sample.row.text[:80])
     return f"  {sample.row.skill}, {', '.join(sample.unfound)}: {text}"

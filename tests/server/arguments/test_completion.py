@@ -15,9 +15,9 @@ from skillyard_protos.v1.skill_pb2 import PROBLEM_CODE_MISSING
 from skillyard_protos.values import from_struct
 from skillyard_server.app.engine import start_engine
 from skillyard_server.arguments.completion.completer import Completer
-from skillyard_server.arguments.completion.exam import failure, questions
 from skillyard_server.arguments.completion.gaps import Parsed, gaps_in
 from skillyard_server.arguments.completion.prompt import grammar
+from skillyard_server.arguments.completion.startup_check import failure, questions
 from skillyard_server.models.generation.grammar import Vocabulary
 from skillyard_server.models.language_model import LanguageModel
 from skillyard_server.release.preprocessor import Preprocessor
@@ -114,7 +114,7 @@ def says(words, value=None):
 
 
 async def complete(generate, reading, optional=True):
-    """As if the model had passed its exams."""
+    """As if the model had passed its start-up check."""
     completer = Completer(generate, optional=optional)
     completer.languages = {"zh", "en"}
     return await completer(reading, WAIT)
@@ -286,8 +286,8 @@ def test_the_grammar_is_the_contracts(reading, tiny, answer, fits):
     assert (matcher.is_accepting() and not matcher.is_error()) == fits
 
 
-def examinee(language, changes):
-    """Knows every answer of the exam, but for `changes`."""
+def knowing(language, changes):
+    """Knows every answer of the start-up check, but for `changes`."""
     words = {"P-01": ["水泵", "pump"], "K-04": ["切割机", "cutter"]}
     words |= {"URGENT": ["十万火急", "drop everything"], "ROUTINE": ["不用赶", "no hurry"]}
     right = {question.reading.said: question.right for question in questions(language)}
@@ -308,17 +308,17 @@ async def test_the_exam_can_be_passed_but_not_by_silence_or_by_guessing(language
     def eager(said):
         return {"device": says("pump" if said.isascii() else "水泵", "P-01")}
 
-    assert await failure(examinee(language, lambda _: {}), language) is None
+    assert await failure(knowing(language, lambda _: {}), language) is None
     assert "too few" in await failure(Scripted({}), language)
-    assert "it read device='P-01'" in await failure(examinee(language, eager), language)
+    assert "it read device='P-01'" in await failure(knowing(language, eager), language)
 
 
 async def test_a_model_fills_only_in_the_languages_that_it_passed(reading):
     def compressor(said):
         return {"device": says("compressor", "C-02")} if "compressor" in said else {}
 
-    completer = Completer(examinee("en", compressor), optional=True)
-    await completer.examine()
+    completer = Completer(knowing("en", compressor), optional=True)
+    await completer.check_model()
     english, chinese = (reading("temperature", s) for s in ("the compressor", "compressor 温度"))
     assert (await completer(english, WAIT)).arguments["device"] == "C-02"
     assert await completer(chinese, WAIT) == chinese.found
@@ -328,7 +328,7 @@ async def test_a_model_fills_only_in_the_languages_that_it_passed(reading):
 async def test_a_model_that_knows_nothing_fails_and_could_invent_no_device(reading, tiny, real):
     async with serving(LanguageModel.load(SMOLLM, CPU) if real else tiny) as models:
         completer = Completer(models.generator, optional=False)
-        await completer.examine()
+        await completer.check_model()
         assert not completer.languages
         steps = models.queue.items
         traps = [reading("temperature", "备用空压机温度多少"), reading("speed", "调一下冷却泵转速")]

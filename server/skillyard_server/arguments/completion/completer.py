@@ -9,8 +9,8 @@ from skillyard.text.language import language_of, languages
 from skillyard.text.sentence import Span, masked, overlap
 from skillyard_protos.v1.router_pb2 import ORIGIN_MODEL, ExtractArgumentsResponse, Source
 from skillyard_server.arguments.completion.asking import Answers, ask
-from skillyard_server.arguments.completion.exam import failure
 from skillyard_server.arguments.completion.gaps import Parsed, gaps_in
+from skillyard_server.arguments.completion.startup_check import failure
 from skillyard_server.models.interface import Generator
 from skillyard_skills.pack.validation import check
 
@@ -24,9 +24,9 @@ class Completer:
 
     def __init__(self, generate: Generator, *, optional: bool) -> None:
         self._generate, self._optional = generate, optional
-        self.languages: set[str] = set()  # Those in which the model has passed its exam.
+        self.languages: set[str] = set()  # Those in which the model has passed its check.
 
-    async def examine(self) -> None:
+    async def check_model(self) -> None:
         failures = await asyncio.gather(*(failure(self._generate, name) for name in languages()))
         for language, reason in zip(languages(), failures, strict=True):
             if reason:

@@ -13,8 +13,8 @@ from skillyard_server.arguments.texts import SHAPES
 from skillyard_server.arguments.times.atoms import Atom, Needs, atoms
 from skillyard_server.arguments.times.calendars import DAY, Period, midnight
 from skillyard_server.arguments.times.clock import CLOCK_SLOTS
-from skillyard_server.arguments.times.days import Lean
-from skillyard_server.arguments.times.offers import lean_of
+from skillyard_server.arguments.times.days import Prefer
+from skillyard_server.arguments.times.offers import date_preference
 from skillyard_server.arguments.times.periods import period_of
 from skillyard_server.arguments.times.phrases import Phrase, phrases
 from skillyard_server.arguments.vocabulary import TAKEN, after, before, taken, without
@@ -124,7 +124,8 @@ def _times(text: str, draft: Draft, layouts: Collection[Layout], now: datetime) 
         # A year that the sentence says once holds for all its dates.
         if year and "month" in phrase.first.slots and not phrase.last:
             phrase = Phrase(replace(phrase.first, slots={"year": year, **phrase.first.slots}))
-        periods = (period_of(phrase, now, lean, now) for lean in (lean_of(draft.form), Lean.NONE))
+        preferences = date_preference(draft.form), Prefer.NONE
+        periods = (period_of(phrase, now, prefer, now) for prefer in preferences)
         period = next((period for period in periods if isinstance(period, Period)), None)
         paired = any(hint.side for hint in draft.hints.values())
         # A week is no one day.

@@ -16,9 +16,9 @@ from skillyard_server.arguments.nesting import values_at
 from skillyard_server.arguments.reading import Reading
 from skillyard_server.arguments.response import response
 from skillyard_server.arguments.tagging.merging import Overrides, overrides_by_skill
-from skillyard_server.arguments.tagging.samples import Sample, Tag, digest
+from skillyard_server.arguments.tagging.samples import Tag, TrainingSample, digest
 from skillyard_server.arguments.tagging.spans import Baseline, is_same
-from skillyard_server.arguments.tagging.tagger import Learned, Tagger
+from skillyard_server.arguments.tagging.tagger import Tagger, TaggerMetadata
 from skillyard_server.arguments.tagging.words import Words
 from skillyard_server.models.logistic import fit_logistic
 from skillyard_server.models.tagger_network import (
@@ -47,21 +47,21 @@ _SIGNS = ((None, None), (0, None), (None, 0))
 @dataclass(frozen=True)
 class Row:
     skill: Skill
-    sample: Sample
+    sample: TrainingSample
     baseline: Baseline
     words: Words
 
 
 def fit(
     rows: Sequence[Row],
-    variants: Sequence[tuple[Sample, Words]],
-    learned: Learned,
+    variants: Sequence[tuple[TrainingSample, Words]],
+    metadata: TaggerMetadata,
     earlier: Tagger | None,
     normalize: Normalizer,
     progress: Callable[[int, int], None],
 ) -> Tagger:
     """With an `earlier` tagger, it goes on from there for as long as the new rows call for."""
-    known = earlier.learned if earlier else Learned(rows=[])
+    known = earlier.metadata if earlier else TaggerMetadata(rows=[])
     uses = Counter(name for row in rows for word in row.words.features for name in word)
     # A word that comes once stands for those that never do.
     features = [name for name, n in uses.most_common(_MAX_FEATURES) if n > 1]
@@ -69,7 +69,7 @@ def fit(
     tags = tags.union(*(row.sample.implied for row in rows))
     read = [(row.sample, row.baseline) for row in rows]
     tagger = Tagger(
-        learned.model_copy(
+        metadata.model_copy(
             update=dict(
                 features=list(dict.fromkeys([*known.features, *features])),
                 tags=list(dict.fromkeys([*known.tags, *sorted(tags)])),
@@ -79,16 +79,16 @@ def fit(
         ),
         {},
     )
-    steps = min(_MIN_STEPS + _STEPS_A_ROW * len({*learned.rows} - {*known.rows}), _MAX_STEPS)
+    steps = min(_MIN_STEPS + _STEPS_A_ROW * len({*metadata.rows} - {*known.rows}), _MAX_STEPS)
     done = count(1)
     networks = _networks(
         tagger, rows, variants, earlier, steps, lambda: progress(next(done), NETWORKS * steps)
     )
-    tried = _tried(tagger.learned, networks, rows[-_MAX_TRIALS:], normalize)
+    tried = _tried(tagger.metadata, networks, rows[-_MAX_TRIALS:], normalize)
     return Tagger(tried, _together(networks))
 
 
-def is_right(reading: Reading, sample: Sample, normalize: Normalizer) -> bool:
+def is_right(reading: Reading, sample: TrainingSample, normalize: Normalizer) -> bool:
     given = from_struct(response(reading).arguments)
     for own in sample.form.fields:
         default = values_at(from_value(own.parameter.rules.default_value), ())
@@ -102,7 +102,7 @@ def is_right(reading: Reading, sample: Sample, normalize: Normalizer) -> bool:
 def _networks(
     tagger: Tagger,
     rows: Sequence[Row],
-    variants: Sequence[tuple[Sample, Words]],
+    variants: Sequence[tuple[TrainingSample, Words]],
     earlier: Tagger | None,
     steps: int,
     each_step: Callable[[], None],
@@ -113,7 +113,7 @@ def _networks(
     recent = np.concatenate([row.words.states for row in rows[-_MAX_TRIALS:]])
     mean, spread = recent.mean(0), recent.std(0) + 0.1 * recent.std()
 
-    def examples(pairs: Iterable[tuple[Sample, Words]]) -> list[tuple[set[int], Example]]:
+    def examples(pairs: Iterable[tuple[TrainingSample, Words]]) -> list[tuple[set[int], Example]]:
         return [
             (_folds(sample), _example(tagger, sample, words, (words.states - mean) / spread))
             for sample, words in pairs
@@ -128,8 +128,8 @@ def _networks(
             start["bias"] = start["bias"] + mean @ start["projection"]
             start["projection"] = start["projection"] * spread[:, None]
         for table, names in (
-            ("features", tagger.learned.features),
-            ("labels", tagger.learned.tags),
+            ("features", tagger.metadata.features),
+            ("labels", tagger.metadata.tags),
         ):
             more = np.zeros((len(names) + 1 - len(start[table]), *start[table].shape[1:]))
             start[table] = np.concatenate([start[table], more], dtype=np.float32)
@@ -142,7 +142,7 @@ def _networks(
     return networks
 
 
-def _example(tagger: Tagger, sample: Sample, words: Words, states: Floats) -> Example:
+def _example(tagger: Tagger, sample: TrainingSample, words: Words, states: Floats) -> Example:
     tags, rows = tagger.tags_of(sample.form)
     truth = np.zeros((len(states), len(tags), 3), bool)
     for at, (own, tag) in enumerate(tags):
@@ -164,11 +164,14 @@ def _example(tagger: Tagger, sample: Sample, words: Words, states: Floats) -> Ex
 
 
 def _tried(
-    learned: Learned, networks: Sequence[Weights], rows: Sequence[Row], normalize: Normalizer
-) -> Learned:
+    metadata: TaggerMetadata,
+    networks: Sequence[Weights],
+    rows: Sequence[Row],
+    normalize: Normalizer,
+) -> TaggerMetadata:
     wording = Counter(word for row in rows for word in row.sample.wording)
     # To a row that is tried, a word that only it has is strange.
-    others = learned.model_copy(update={"wording": [word for word, n in wording.items() if n > 1]})
+    others = metadata.model_copy(update={"wording": [word for word, n in wording.items() if n > 1]})
     alone = [Tagger(others, _together([network])) for network in networks]
     gains, trials, misread = Counter[str](), [], []
     for row in rows:
@@ -187,7 +190,7 @@ def _tried(
     calibration = [round(float(weight), 4) for weight in weights]
     risks = 1 - expit(evidence @ calibration)
     passing = ((bound, risks[risks <= 1 - bound]) for bound in _BOUNDS)
-    return learned.model_copy(
+    return metadata.model_copy(
         update=dict(
             skills=skills,
             sentences=misread,
@@ -200,7 +203,7 @@ def _tried(
     )
 
 
-def _folds(sample: Sample) -> set[int]:
+def _folds(sample: TrainingSample) -> set[int]:
     return {zlib.crc32(own.said.text.encode()) % NETWORKS for own in sample.sources or [sample]}
 
 

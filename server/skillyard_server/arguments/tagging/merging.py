@@ -13,7 +13,7 @@ from skillyard_server.arguments.fields import Field
 from skillyard_server.arguments.nesting import values_at
 from skillyard_server.arguments.offers import Fault, Offer
 from skillyard_server.arguments.reading import Reading
-from skillyard_server.arguments.tagging.samples import Sample
+from skillyard_server.arguments.tagging.samples import TrainingSample
 from skillyard_server.arguments.tagging.spans import Baseline, is_same
 from skillyard_server.arguments.vocabulary import cue
 
@@ -37,7 +37,7 @@ class Overrides(BaseModel):
     """Arguments that a text may hold, as the remark 3号机漏油 holds the device."""
 
     @classmethod
-    def of(cls, rows: Sequence[tuple[Sample, Baseline]], normalize: Normalizer) -> Self:
+    def of(cls, rows: Sequence[tuple[TrainingSample, Baseline]], normalize: Normalizer) -> Self:
         misses: dict[bool, Counter[str]] = defaultdict(Counter)
         idle, optional = Counter[str](), Counter[str]()
         for sample, baseline in rows:
@@ -67,9 +67,9 @@ class Overrides(BaseModel):
 
 
 def overrides_by_skill(
-    rows: Sequence[tuple[Sample, Baseline]], normalize: Normalizer
+    rows: Sequence[tuple[TrainingSample, Baseline]], normalize: Normalizer
 ) -> dict[str, Overrides]:
-    by_skill: dict[str, list[tuple[Sample, Baseline]]] = defaultdict(list)
+    by_skill: dict[str, list[tuple[TrainingSample, Baseline]]] = defaultdict(list)
     for row in rows:
         by_skill[str(row[0].row.skill)].append(row)
     return {skill: Overrides.of(own, normalize) for skill, own in by_skill.items()}

@@ -32,26 +32,26 @@ class Tag(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Sample:
+class TrainingSample:
     row: Label
     form: Form
     said: Aligned
     spans: Mapping[Span, Field]
     unsaid: Sequence[tuple[Field, Any]]
     """The values that are not in the text."""
-    strays: Sequence[str] = ()
+    unknown_names: Sequence[str] = ()
     """Names that the contract does not have."""
     nested: Sequence[str] = ()
     """The arguments whose words belong to another's value too."""
     implied: frozenset[Tag] = frozenset()
-    sources: Sequence["Sample"] = ()
+    sources: Sequence["TrainingSample"] = ()
     """For a variant, the samples that its words come from."""
 
     @property
     def unfound(self) -> list[str]:
         """The arguments of which this row teaches nothing."""
         lost = (f.name for f, value in self.unsaid if tag_for(f, value) not in self.implied)
-        return [*dict.fromkeys(lost), *self.strays]
+        return [*dict.fromkeys(lost), *self.unknown_names]
 
     @property
     def wording(self) -> set[str]:
@@ -69,7 +69,7 @@ def digest(*parts: object) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:12]
 
 
-def sample_of(row: Label, baseline: Baseline, normalize: Normalizer) -> Sample:
+def sample_of(row: Label, baseline: Baseline, normalize: Normalizer) -> TrainingSample:
     form, arguments = baseline.parsed.form, row.arguments or {}
     stated = [(f, value) for f in form.fields for value in values_at(arguments, f.path)]
     places = [baseline.places_of(f, value, normalize) for f, value in stated]
@@ -83,13 +83,13 @@ def sample_of(row: Label, baseline: Baseline, normalize: Normalizer) -> Sample:
             nested.append(own.name)
         elif value != from_value(own.parameter.rules.default_value):
             unsaid.append((own, value))
-    strays = sorted(arguments.keys() - {parameter.name for parameter in form.parameters})
-    return Sample(
-        row, form, baseline.parsed.said, dict(sorted(spans.items())), unsaid, strays, nested
+    unknown_names = sorted(arguments.keys() - {parameter.name for parameter in form.parameters})
+    return TrainingSample(
+        row, form, baseline.parsed.said, dict(sorted(spans.items())), unsaid, unknown_names, nested
     )
 
 
-def with_implied(samples: Sequence[Sample]) -> list[Sample]:
+def with_implied(samples: Sequence[TrainingSample]) -> list[TrainingSample]:
     """A value that is not in its text is a slip, unless it recurs or its like is seldom said."""
     sentences: dict[Tag | str, set[str]] = defaultdict(set)
     for sample in samples:
@@ -116,11 +116,14 @@ def can_be_implied(field: Field, value: Any) -> bool:
 
 
 def variants(
-    samples: Sequence[Sample], donors: Sequence[Sample], count: int, normalize: Normalizer
-) -> Iterator[Sample]:
+    samples: Sequence[TrainingSample],
+    donors: Sequence[TrainingSample],
+    count: int,
+    normalize: Normalizer,
+) -> Iterator[TrainingSample]:
     """Sentences with the values of others, so that a value is known by its place too."""
     rng = random.Random(0)
-    pools: dict[object, dict[str, Sample]] = defaultdict(dict)
+    pools: dict[object, dict[str, TrainingSample]] = defaultdict(dict)
     for donor in donors:
         for span, own in donor.spans.items():
             for key in _pools(donor, own):
@@ -145,13 +148,13 @@ def variants(
             yield replace(sample, said=said, spans=spans, sources=sources)
 
 
-def _pools(sample: Sample, own: Field) -> list[object]:
+def _pools(sample: TrainingSample, own: Field) -> list[object]:
     """Arguments of one name hold alike text. Typed values differ from skill to skill."""
     alike = own.name, sample.row.skill, sample.implied
     return [alike, own.name] if is_copied(own) else [alike]
 
 
-def _may_imply(sample: Sample) -> Iterator[Tag]:
+def _may_imply(sample: TrainingSample) -> Iterator[Tag]:
     return (tag_for(own, value) for own, value in sample.unsaid if can_be_implied(own, value))
 
 

@@ -32,7 +32,7 @@ _WRONG_CALLS = 0.12
 _UNSEEN_WORD = 0.05  # The share of doubt for a text, by each strange word.
 
 
-class Learned(BaseModel):
+class TaggerMetadata(BaseModel):
     """All but the networks."""
 
     model_config = ConfigDict(
@@ -80,31 +80,31 @@ class Tagged:
 
 @dataclass
 class Tagger:
-    learned: Learned
+    metadata: TaggerMetadata
     networks: Weights
     _tags: dict[tuple[Field, ...], tuple[list[tuple[Field, Tag]], Indices]] = field(
         default_factory=dict
     )
 
     def __post_init__(self) -> None:
-        self._features = {name: row for row, name in enumerate(self.learned.features, 1)}
-        self._skills, self._sentences = set(self.learned.skills), set(self.learned.sentences)
-        self._wording = set(self.learned.wording)
+        self._features = {name: row for row, name in enumerate(self.metadata.features, 1)}
+        self._skills, self._sentences = set(self.metadata.skills), set(self.metadata.sentences)
+        self._wording = set(self.metadata.wording)
 
     @classmethod
     def parse(cls, text: str) -> Self:
-        weights, _, learned = text.partition(" ")
+        weights, _, metadata = text.partition(" ")
         stored = safetensors.numpy.load(base64.b64decode(weights))
         networks = {name: array.astype(np.float32) for name, array in stored.items()}
-        return cls(Learned.model_validate_json(learned), networks)
+        return cls(TaggerMetadata.model_validate_json(metadata), networks)
 
     def text(self) -> str:
         stored = safetensors.numpy.save({n: w.astype(np.float16) for n, w in self.networks.items()})
-        return f"{base64.b64encode(stored).decode()} {self.learned.model_dump_json(by_alias=True)}"
+        return f"{base64.b64encode(stored).decode()} {self.metadata.model_dump_json(by_alias=True)}"
 
     def bound(self, misrouted: float) -> float:
         """The call confidence from which few enough calls are wrong, in skill or in values."""
-        shares = self.learned.misread
+        shares = self.metadata.misread
         enough = (bound for bound, share in shares.items() if share + misrouted <= _WRONG_CALLS)
         return min(enough, default=max(shares))
 
@@ -113,7 +113,7 @@ class Tagger:
 
     def read(self, skill: Skill, baseline: Baseline, words: Words) -> Reading:
         tagged = self.tag(skill, baseline, words)
-        chance = 1 / (1 + math.exp(-np.dot(self.learned.calibration, tagged.evidence)))
+        chance = 1 / (1 + math.exp(-np.dot(self.metadata.calibration, tagged.evidence)))
         shares = tagged.reading.doubts
         total = sum(shares.values())
         doubts = {own: 1 - chance ** (share / total) for own, share in shares.items()}
@@ -122,7 +122,7 @@ class Tagger:
     def tag(self, skill: Skill, baseline: Baseline, words: Words) -> Tagged:
         form = baseline.parsed.form
         tags, rows = self.tags_of(form)
-        overrides = self.learned.overrides_for(skill)
+        overrides = self.metadata.overrides_for(skill)
         firm = firm_offers(baseline.parsed, overrides)
         taken = {own for offer in firm for own in offer.values if not own.parameter.repeated}
         scores, wholes = label_scores(self.networks, words.states, self.features_of(words), rows)
@@ -130,7 +130,7 @@ class Tagger:
         spanned = [at for at, (own, tag) in enumerate(tags) if not (tag.value or own in taken)]
         fields = [tags[at][0] for at in spanned]
         spans = span_scores(scores[:, spanned] / _TEMPERATURE)
-        _weigh(spans, fields, words, firm, baseline.guessed.settled, self.learned.overrides.nested)
+        _weigh(spans, fields, words, firm, baseline.guessed.settled, self.metadata.overrides.nested)
         best = decode(spans, [own.parameter.repeated for own in fields])
         found = {
             (int(words.spans[first, 0]), int(words.spans[last, 1])): fields[label]
@@ -172,7 +172,7 @@ class Tagger:
             fields = {own.name: own for own in form.fields}
             tags = {
                 row: (fields[tag.name], tag)
-                for row, tag in enumerate(self.learned.tags, 1)
+                for row, tag in enumerate(self.metadata.tags, 1)
                 if tag.name in fields
                 and (not tag.value or can_be_implied(fields[tag.name], json.loads(tag.value)))
             }

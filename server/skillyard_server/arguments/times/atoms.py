@@ -21,7 +21,7 @@ Slots = Mapping[str, Any]
 By the calendar: year, half, quarter, month, third (of a month), week, day, weekday, weekend,
 workweek and nth (weekday of a month). `one` and `other` are a month and a day, in either order.
 By the clock: period, meridiem, hour, minute, second and minutes_to. The hour of 03:00 is `padded`.
-Shifts from the present one: years, quarters, months, weeks and days.
+Shifts from the present one: years, quarters, months, weeks and days. `relative` is last or next.
 A `span` of time goes with a direction: an offset from now, a distance `beyond` another date, a
 rolling period that ends or starts now, the edge of a longer period, or the length of one.
 Words that name no one time are `vague`, and a `bare` number is one end of a range.

@@ -28,7 +28,7 @@ _NEAR = 183 * DAY
 _FAR = 275 * DAY
 
 
-class Lean(Enum):
+class Prefer(Enum):
     """Which 周五 is meant, when the speaker does not say."""
 
     NONE = auto()
@@ -39,13 +39,13 @@ class Lean(Enum):
     BEFORE = auto()
 
 
-def days_named(slots: Slots, now: datetime, lean: Lean, pivot: datetime) -> Period:
+def days_named(slots: Slots, now: datetime, prefer: Prefer, pivot: datetime) -> Period:
     """Shifts count from `now`. What the slots leave open is settled from `pivot`."""
     slots = _in_order(slots)
     if slots.keys() & _PINNED:
         period = _narrowed(_pinned(slots, now), slots)
     else:
-        period = _recurring(slots, lean, pivot)
+        period = _recurring(slots, prefer, pivot)
     if "weekday" in slots and period.start.weekday() != slots["weekday"]:
         raise UnclearError(AMBIGUOUS)
     return week_of(period.start) if "its_week" in slots else period
@@ -75,10 +75,10 @@ def _pinned(slots: Slots, now: datetime) -> Period:
     return months_around(now, 12, year - now.year)
 
 
-def _recurring(slots: Slots, lean: Lean, pivot: datetime) -> Period:
+def _recurring(slots: Slots, prefer: Prefer, pivot: datetime) -> Period:
     size = 12 if slots.keys() & _YEARLY else 1 if slots.keys() & _MONTHLY else 0
-    if "week" in slots and "month" not in slots and lean in (Lean.PAST, Lean.FUTURE):
-        lean = Lean.NONE
+    if "week" in slots and "month" not in slots and prefer in (Prefer.PAST, Prefer.FUTURE):
+        prefer = Prefer.NONE
 
     def at(shift: int) -> Period:
         around = months_around(pivot, size, shift) if size else week_of(pivot + shift * WEEK)
@@ -86,17 +86,17 @@ def _recurring(slots: Slots, lean: Lean, pivot: datetime) -> Period:
 
     this = at(0)
     over, to_come = this.end <= pivot, this.start > pivot
-    if direction := slots.get("lean"):
+    if direction := slots.get("relative"):
         return this if (to_come if direction > 0 else over) else at(direction)
-    if to_come and lean in (Lean.PAST, Lean.BEFORE):
+    if to_come and prefer in (Prefer.PAST, Prefer.BEFORE):
         chosen = at(-1)
-    elif over and lean in (Lean.FUTURE, Lean.AFTER):
+    elif over and prefer in (Prefer.FUTURE, Prefer.AFTER):
         chosen = at(1)
-    elif abs(this.start - pivot) > _FAR and lean == Lean.NONE and "day" in slots:
+    elif abs(this.start - pivot) > _FAR and prefer == Prefer.NONE and "day" in slots:
         chosen = at(1 if over else -1)
     else:
         return this
-    if abs(chosen.start - pivot) > (_NEAR if lean == Lean.FUTURE else _FAR + 31 * DAY):
+    if abs(chosen.start - pivot) > (_NEAR if prefer == Prefer.FUTURE else _FAR + 31 * DAY):
         raise UnclearError(AMBIGUOUS)
     return chosen
 

@@ -10,7 +10,7 @@ from skillyard_server.arguments.offers import AMBIGUOUS, INEXACT, Fault, Offer
 from skillyard_server.arguments.times.atoms import Needs, atoms
 from skillyard_server.arguments.times.calendars import DAY, Period, midnight
 from skillyard_server.arguments.times.clock import CLOCK_SLOTS
-from skillyard_server.arguments.times.days import DAY_SLOTS, Lean
+from skillyard_server.arguments.times.days import DAY_SLOTS, Prefer
 from skillyard_server.arguments.times.periods import period_of
 from skillyard_server.arguments.times.phrases import Phrase, phrases
 from skillyard_server.arguments.vocabulary import after, before, cue
@@ -23,12 +23,12 @@ def time_offers(text: str, form: Form, now: datetime) -> Iterator[Offer]:
     listed: tuple[Phrase, Period] | None = None
     alone = len(found) == 1 and not any(field.label.search(text) for field in fields)
     for phrase in found:
-        lean, pivot = lean_of(form), now
+        prefer, pivot = date_preference(form), now
         if listed and cue("list").fullmatch(text, listed[0].end, phrase.start):
-            lean, pivot = Lean.AFTER, listed[1].start  # 下周一和周三
-        period = period_of(phrase, now, lean, pivot) if fields else INEXACT
+            prefer, pivot = Prefer.AFTER, listed[1].start  # 下周一和周三
+        period = period_of(phrase, now, prefer, pivot) if fields else INEXACT
         listed = (phrase, period) if isinstance(period, Period) else None
-        if lean == Lean.PAST and after("glance", text, phrase.start):
+        if prefer == Prefer.PAST and after("glance", text, phrase.start):
             period = AMBIGUOUS
         if phrase.last or "now" not in phrase.first.slots:
             yield from _offers(text, phrase, period, form, now, alone)
@@ -56,13 +56,13 @@ def _phrases(text: str, form: Form) -> list[Phrase]:
     return list(phrases(text, allowed if fields else Needs.NOTHING, unwanted, ranges=not moving))
 
 
-def lean_of(form: Form) -> Lean:
+def date_preference(form: Form) -> Prefer:
     if cue("looks_ahead").search(form.wording):
         back = not form.writes and cue("looks_back").search(form.wording)
-        return Lean.NONE if back else Lean.FUTURE
+        return Prefer.NONE if back else Prefer.FUTURE
     if form.writes:
-        return Lean.NONE if cue("takes_note").search(form.wording) else Lean.FUTURE
-    return Lean.PAST if cue("looks_back").search(form.wording) else Lean.NONE
+        return Prefer.NONE if cue("takes_note").search(form.wording) else Prefer.FUTURE
+    return Prefer.PAST if cue("looks_back").search(form.wording) else Prefer.NONE
 
 
 def _now_is_a_value(text: str, phrase: Phrase, form: Form) -> bool:

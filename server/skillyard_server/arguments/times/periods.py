@@ -17,7 +17,7 @@ from skillyard_server.arguments.times.calendars import (
     whole_weeks,
 )
 from skillyard_server.arguments.times.clock import CLOCK_SLOTS, part_of, readings, time_of_day
-from skillyard_server.arguments.times.days import DAY_SLOTS, Lean, days_named
+from skillyard_server.arguments.times.days import DAY_SLOTS, Prefer, days_named
 from skillyard_server.arguments.times.phrases import Phrase
 from skillyard_server.arguments.units import unit_named
 
@@ -30,12 +30,12 @@ _COARSEST_FIRST = (
 )
 
 
-def period_of(phrase: Phrase, now: datetime, lean: Lean, pivot: datetime) -> Period | Fault:
+def period_of(phrase: Phrase, now: datetime, prefer: Prefer, pivot: datetime) -> Period | Fault:
     try:
         if phrase.last:
-            period = _range(phrase.first.slots, phrase.last.slots, now, lean)
+            period = _range(phrase.first.slots, phrase.last.slots, now, prefer)
         else:
-            period = _single(phrase.first.slots, now, lean, pivot)
+            period = _single(phrase.first.slots, now, prefer, pivot)
         period.start.timestamp(), period.end.timestamp()  # Raises at the ends of the calendar.
     except UnclearError as error:
         return error.fault
@@ -44,20 +44,20 @@ def period_of(phrase: Phrase, now: datetime, lean: Lean, pivot: datetime) -> Per
     return period
 
 
-def _single(slots: Slots, now: datetime, lean: Lean, pivot: datetime) -> Period:
+def _single(slots: Slots, now: datetime, prefer: Prefer, pivot: datetime) -> Period:
     if "vague" in slots or "bare" in slots:
         raise UnclearError
     if "span" in slots:
-        return _counted(slots, now, lean)
+        return _counted(slots, now, prefer)
     if "now" in slots:
         return Period(now, now)
     if not slots.keys() & DAY_SLOTS:
-        return _on_no_day(slots, now, lean, pivot)
-    period = _at(days_named(slots, now, lean, pivot), slots, now, lean)
+        return _on_no_day(slots, now, prefer, pivot)
+    period = _at(days_named(slots, now, prefer, pivot), slots, now, prefer)
     return Period(period.start, now) if "so_far" in slots else period
 
 
-def _at(days: Period, slots: Slots, now: datetime, lean: Lean) -> Period:
+def _at(days: Period, slots: Slots, now: datetime, prefer: Prefer) -> Period:
     if not slots.keys() & CLOCK_SLOTS:
         return days
     if not days.is_in_a_day:
@@ -66,37 +66,38 @@ def _at(days: Period, slots: Slots, now: datetime, lean: Lean) -> Period:
         return part_of(days, slots["period"])
     moment = days.start + time_of_day(slots)
     # At ten, a booking for 今天8点 is not for this morning.
-    if lean == Lean.FUTURE and moment < now < days.end and len(readings(slots)) > 1:
+    if prefer == Prefer.FUTURE and moment < now < days.end and len(readings(slots)) > 1:
         raise UnclearError(AMBIGUOUS)
     return Period(moment, moment)
 
 
-def _on_no_day(slots: Slots, now: datetime, lean: Lean, pivot: datetime) -> Period:
+def _on_no_day(slots: Slots, now: datetime, prefer: Prefer, pivot: datetime) -> Period:
     if not slots.keys() & CLOCK_SLOTS:
         raise UnclearError
-    if lean in (Lean.AFTER, Lean.BEFORE) and "hour" in slots:
+    if prefer in (Prefer.AFTER, Prefer.BEFORE) and "hour" in slots:
         near = [midnight(pivot) + d * DAY + time for d in (-1, 0, 1) for time in readings(slots)]
         later, earlier = [m for m in near if m > pivot], [m for m in near if m < pivot]
-        moment = min(later) if lean == Lean.AFTER else max(earlier)
+        moment = min(later) if prefer == Prefer.AFTER else max(earlier)
         return Period(moment, moment)
-    period = _at(days_from(pivot), slots, now, lean)
-    if (lean == Lean.FUTURE and period.end < now) or (lean == Lean.PAST and period.start > now):
+    period = _at(days_from(pivot), slots, now, prefer)
+    over, to_come = period.end < now, period.start > now
+    if (over and prefer == Prefer.FUTURE) or (to_come and prefer == Prefer.PAST):
         raise UnclearError(AMBIGUOUS)
     return period
 
 
-def _counted(slots: Slots, now: datetime, lean: Lean) -> Period:
+def _counted(slots: Slots, now: datetime, prefer: Prefer) -> Period:
     span = slots["span"]
     rest = {slot: value for slot, value in slots.items() if slot in DAY_SLOTS | CLOCK_SLOTS}
     if "offset" in slots:
         return _offset(moved(now, span, slots["offset"]), is_whole_days(span), rest)
     if not rest:
-        return _rolling(slots, now, lean)
+        return _rolling(slots, now, prefer)
     if "beyond" in slots and is_whole_days(span):
-        day = days_named(rest, now, lean, now)
+        day = days_named(rest, now, prefer, now)
         if day.is_in_a_day:
-            return _at(days_from(moved(day.start, span, slots["beyond"])), rest, now, lean)
-    base = _single(rest, now, lean, now)
+            return _at(days_from(moved(day.start, span, slots["beyond"])), rest, now, prefer)
+    base = _single(rest, now, prefer, now)
     if "beyond" in slots and base.is_instant:
         moment = moved(base.start, span, slots["beyond"])
         return Period(moment, moment)
@@ -117,10 +118,10 @@ def _offset(then: datetime, by_day: bool, rest: Slots) -> Period:
     if not by_day:
         return Period(then, then)
     day = week_of(then).start + rest["weekday"] * DAY if "weekday" in rest else then
-    return _at(days_from(day), rest, then, Lean.NONE)
+    return _at(days_from(day), rest, then, Prefer.NONE)
 
 
-def _rolling(slots: Slots, now: datetime, lean: Lean) -> Period:
+def _rolling(slots: Slots, now: datetime, prefer: Prefer) -> Period:
     """最近7天 ends now. 未来3天 starts tomorrow, and 3天内 starts now."""
     if "rolling" not in slots:
         raise UnclearError
@@ -130,12 +131,12 @@ def _rolling(slots: Slots, now: datetime, lean: Lean) -> Period:
         now = this.start if direction < 0 else this.end
     elif direction > 0 and is_whole_days(span):
         now = midnight(now) + DAY
-    direction = direction or (-1 if lean == Lean.PAST else 1)
+    direction = direction or (-1 if prefer == Prefer.PAST else 1)
     then = moved(now, span, direction)
     return Period(min(now, then), max(now, then))
 
 
-def _range(first: Slots, last: Slots, now: datetime, lean: Lean) -> Period:
+def _range(first: Slots, last: Slots, now: datetime, prefer: Prefer) -> Period:
     """Each end takes what it leaves out from the other, and the last day is included."""
     unsure = "hour" in first and len(readings(first)) > 1
     if unsure and "meridiem" in last and not last.keys() & DAY_SLOTS:
@@ -143,12 +144,12 @@ def _range(first: Slots, last: Slots, now: datetime, lean: Lean) -> Period:
         last = {**last, **{slot: first[slot] for slot in first.keys() & DAY_SLOTS}}
         first = {slot: first[slot] for slot in first.keys() - DAY_SLOTS}
     if _ends_with_what_both_share(last) and not _is_dated(first, last):
-        end = _single(last, now, lean, now)
-        start = _single(first, now, Lean.BEFORE, end.start)
+        end = _single(last, now, prefer, now)
+        start = _single(first, now, Prefer.BEFORE, end.start)
     else:
         until_now = "now" in last or last.get("days", 1) <= 0
-        start = _single(first, now, Lean.PAST if until_now else lean, now)
-        end = _single(last, now, Lean.AFTER, start.start)
+        start = _single(first, now, Prefer.PAST if until_now else prefer, now)
+        end = _single(last, now, Prefer.AFTER, start.start)
     if start.rough or end.rough:
         raise UnclearError
     if end.end <= start.start:

@@ -51,7 +51,7 @@ def _runs(text: str, unwanted: Set[str]) -> Iterator[Atom]:
     for atom in atoms(text, unwanted):
         if run and cue("time_glue").fullmatch(text, run.end, atom.start) and _fit(run, atom):
             needs = min(run.needs, atom.needs)
-            if {"year", "month"} <= {*run.slots, *atom.slots} or "lean" in run.slots:
+            if {"year", "month"} <= {*run.slots, *atom.slots} or "relative" in run.slots:
                 needs = min(needs, Needs.FIELD)
             run = Atom(run.start, atom.end, {**run.slots, **atom.slots}, needs)
             continue

@@ -160,8 +160,8 @@ async def test_an_example_with_arguments_is_learned_from_where_the_tagger_was(
 
 @on_one_loop
 async def test_a_sure_skill_with_a_doubtful_value_offers_its_guess(site, release):
-    learned = release.tagger.learned.model_copy(update={"calibration": [-1.0, 0.0, 0.0]})
-    unsure = replace(release, tagger=replace(release.tagger, learned=learned))
+    metadata = release.tagger.metadata.model_copy(update={"calibration": [-1.0, 0.0, 0.0]})
+    unsure = replace(release, tagger=replace(release.tagger, metadata=metadata))
     result = await site.client(unsure).route("膝盖疼挂什么科")
     assert (result.decision, result.arguments) == ("ask_argument", {"symptom": "膝盖疼"})
     assert [problem.code for problem in result.problems] == [PROBLEM_CODE_DOUBTFUL]

@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 from skillyard_server.arguments.tagging.merging import Overrides, overrides_by_skill
 from skillyard_server.arguments.tagging.samples import sample_of
 from skillyard_server.arguments.tagging.spans import Baseline
-from skillyard_server.arguments.tagging.tagger import Learned, Tagger
+from skillyard_server.arguments.tagging.tagger import Tagger, TaggerMetadata
 from skillyard_server.labels import Label
 from skillyard_server.release.preprocessor import Preprocessor
 from skillyard_skills.pack import load_pack
@@ -31,19 +31,19 @@ def test_one_skills_rows_teach_no_other_to_ignore_a_time_or_its_target(tmp_path)
             datetime.now(UTC),
         )
         rows.append((sample_of(row, baseline, preprocessor.normalize), baseline))
-    learned = Learned(
+    metadata = TaggerMetadata(
         rows=[],
         overrides=Overrides.of(rows, preprocessor.normalize),
         own_overrides=overrides_by_skill(rows, preprocessor.normalize),
     )
-    overrides = {skill.id: learned.overrides_for(skill) for skill in pack.skills}
+    overrides = {skill.id: metadata.overrides_for(skill) for skill in pack.skills}
     assert (overrides["remind"].idle, overrides["remind"].optional) == (["稍后"], ["room"])
     assert (overrides["cut_power"].idle, overrides["cut_power"].optional) == ([], [])
 
 
 def test_overrides_keep_their_stored_keys():
     stored = '{"rows": [], "habits": {"idle": ["稍后"]}, "own_habits": {"a": {"nested": ["b"]}}}'
-    tagger = Tagger(Learned.model_validate_json(stored), {})
+    tagger = Tagger(TaggerMetadata.model_validate_json(stored), {})
     assert '"own_habits":{"a":' in tagger.text()
-    learned = Tagger.parse(tagger.text()).learned
-    assert (learned.overrides.idle, learned.own_overrides["a"].nested) == (["稍后"], ["b"])
+    metadata = Tagger.parse(tagger.text()).metadata
+    assert (metadata.overrides.idle, metadata.own_overrides["a"].nested) == (["稍后"], ["b"])

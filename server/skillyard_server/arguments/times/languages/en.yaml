@@ -10,7 +10,7 @@ tables:
   shift: {last: -1, previous: -1, prior: -1, this: 0, current: 0, next: 1, coming: 1, this coming: 1,
           upcoming: 1, following: 1}
   week_shift: {last: -1, previous: -1, this: 0, next: 1}
-  lean: {last: -1, past: -1, this past: -1, previous: -1, next: 1, coming: 1, this coming: 1, upcoming: 1}
+  relative: {last: -1, past: -1, this past: -1, previous: -1, next: 1, coming: 1, this coming: 1, upcoming: 1}
   twice: {before last: -2, after next: 2}
   day_shift: {today: 0, tomorrow: 1, tomorow: 1, tommorow: 1, tmr: 1, tmrw: 1, yesterday: -1, day after tomorrow: 2,
               day before yesterday: -2, current date: 0}
@@ -79,7 +79,7 @@ rules:
   - ['\b<the><months=shift> month\b']
   - ['\b<the>month <months=twice>']
   - ['<current>month<no_more>', {months: 0, needs: field}]
-  - ['\b<lean=lean>(?= <month>\b)', {needs: company}]
+  - ['\b<relative=relative>(?= <month>\b)', {needs: company}]
   - ['\bthis(?= <month>\b)', {years: 0, needs: company}]
   - ['\b<the><month=ordinal> month\b', {needs: company}]
   - ['<first><the><day=ordinal>(?: day)?', {needs: company}]
@@ -99,7 +99,7 @@ rules:
   - ['\b(?!sat|sun)<weekday=weekday>\b\.?', {needs: field}]
   - ['\b<weekday=weekday>\b\.?', {needs: company}]
   - ['\b<weeks=week_shift> <weekday=weekday>\b']
-  - ['\b<the>(?!last|next|previous)<lean=lean> <weekday=weekday>\b']
+  - ['\b<the>(?!last|next|previous)<relative=relative> <weekday=weekday>\b']
   - ['\b<the><weeks=shift> week\b']
   - ['\b<the><weeks=shift> (?:working|work|business) ?week\b', {workweek: 1}]
   - ['\b<the>week <weeks=twice>']

@@ -34,33 +34,33 @@ class Question:
 
 
 def questions(language: str) -> Iterator[Question]:
-    exam = yaml.safe_load((files(__package__) / "exams" / f"{language}.yaml").read_bytes())
-    skill, normalize = ParseDict(exam["skill"], Skill()), Normalizer()
-    for said, right in exam["sentences"].items():
+    data = yaml.safe_load((files(__package__) / "questions" / f"{language}.yaml").read_bytes())
+    skill, normalize = ParseDict(data["skill"], Skill()), Normalizer()
+    for said, right in data["sentences"].items():
         nothing = ExtractArgumentsResponse(rest=normalize(said))
         reading = Parsed(skill, said, normalize, nothing, lambda _: ExtractArgumentsResponse())
         yield Question(reading, right)
 
 
 async def failure(generate: Generator, language: str) -> str | None:
-    """Why the model fails, or None if it passes. The exam ends as soon as it has failed."""
-    exam = list(questions(language))
+    """Why the model fails, or None if it passes. The check ends as soon as it has failed."""
+    asked = list(questions(language))
     try:
-        return await _guess(generate, exam[0]) or await _mistake(generate, exam)
+        return await _invention(generate, asked[0]) or await _mistake(generate, asked)
     except SkillyardError as error:
         return str(error)
 
 
-async def _guess(generate: Generator, empty: Question) -> str | None:
+async def _invention(generate: Generator, empty: Question) -> str | None:
     """A model that cannot answer null is found out in a few tokens, which spares a CPU minutes."""
     gaps = [*gaps_in(empty.reading, optional=True)][:1]
     (answer,) = json.loads(await generate(message(gaps), grammar(gaps), _SECONDS)).values()
     return answer and f"it made up a value for {empty.reading.said!r}"
 
 
-async def _mistake(generate: Generator, exam: list[Question]) -> str | None:
-    spare = _MAX_MISSED * sum(len(question.right) for question in exam)
-    for question in exam:
+async def _mistake(generate: Generator, asked: list[Question]) -> str | None:
+    spare = _MAX_MISSED * sum(len(question.right) for question in asked)
+    for question in asked:
         answers = await ask(generate, [*gaps_in(question.reading, optional=True)], _SECONDS)
         for name, value in answers.values.items():
             if value not in question.right.get(name, ()):
