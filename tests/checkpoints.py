@@ -10,9 +10,18 @@ from safetensors.torch import save_file
 from transformers import AutoConfig, AutoModelForCausalLM
 
 from loadtest.random_model import write_tokenizer
+from skillyard_server.models.weights import Linear
 
 ROOT = Path(__file__).resolve().parent.parent
 SMOLLM = "HuggingFaceTB/SmolLM2-135M-Instruct"
+
+
+def weight_bytes(model) -> int:
+    """Of the tensors that a loaded model holds. A tied head is counted once."""
+    layers = [part for layer in model.decoder._layers for part in vars(layer).values()]
+    parts = [*vars(model.decoder).values(), *layers, model._head]
+    parts += [each for part in parts if isinstance(part, Linear) for each in vars(part).values()]
+    return sum({id(part): part.nbytes for part in parts if torch.is_tensor(part)}.values())
 
 
 def quantized_smollm() -> Path:

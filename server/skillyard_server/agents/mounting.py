@@ -66,7 +66,7 @@ async def mount(path: Path, added: Mapping[str, McpServer]) -> Mounted:
     tools += [kept for old in earlier.values() for kept in _shelved(old)]
     # An example that a tool's new schema refuses is for its owner to mend, and is never dropped.
     files = {tool["name"]: tool_text(tool) for tool in tools if MOUNT in tool}
-    for warning in with_tools(path, files, path).warnings:
+    for warning in with_tools(path, files, path, {}).warnings:
         log.warning("%s: %s", path.name, " ".join(warning.split()))
     _write(path, document | {"tools": tools})
     return Mounted(tools, left_out)

@@ -78,11 +78,6 @@ class GptqLinear:
             order.to(device) if shuffled else None,
         )
 
-    @property
-    def nbytes(self) -> int:
-        tensors = (self.packed, self.zeros, self.scales, self.order, self.bias, self.shuffle)
-        return sum(tensor.nbytes for tensor in tensors if tensor is not None)
-
     def in_order(self, x: Tensor) -> Tensor:
         """The inputs for a kernel, which unpacks the nibbles as they lie."""
         return x if self.shuffle is None else x.index_select(1, self.shuffle)

@@ -69,7 +69,6 @@ class LanguageModel:
             self._head = DenseLinear(self.decoder.embedding, None)
         else:
             self._head = weights.head("lm_head", self.vocabulary, config.hidden_size)
-        self.nbytes = weights.nbytes
 
     def check_fits(self, what: str, tokens: int) -> None:
         if tokens > self.context:

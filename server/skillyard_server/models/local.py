@@ -68,10 +68,10 @@ class LocalModels(Models):
         profile = choose_profile(settings)
         if profile.plan:
             log.info("memory plan, %s", profile.plan)
-        model = profile.model and LanguageModel.load(
-            located(profile.model, settings.models_dir), profile.device
-        )
         fast = profile.device.type == "cuda" and settings.kernels
+        model = None
+        if profile.model:
+            model = LanguageModel.load(located(profile.model, settings.models_dir), profile.device)
         if model and fast:
             accelerate(model)
         measured = profile.encoder == CPU_ENCODER and profile.device.type == "cpu"
@@ -82,9 +82,7 @@ class LocalModels(Models):
         if fast and isinstance(encoder.backbone, PlainBackbone):
             accelerate_encoder(encoder.backbone)
         name = f"{profile}, {settings.rerank}" if model else str(profile)
-        return cls(
-            encoder, model or None, name, settings, profile.plan.cards if profile.plan else 0
-        )
+        return cls(encoder, model, name, settings, profile.plan.cards if profile.plan else 0)
 
     @property
     def stats(self) -> dict[str, QueueStats]:

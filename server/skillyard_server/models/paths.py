@@ -13,6 +13,8 @@ from skillyard_server.models.weights import Linear
 
 Product = Callable[[GptqLinear, Tensor], Tensor]
 Attention = Callable[[int, Tensor, Tensor], Tensor]
+# From a function of fixed tensors to one that does the same again.
+Recorder = Callable[[Callable[[], None]], Callable[[], None]]
 
 # Up to here a product is bound by reading its weights. `scripts/gpu-check` times both sides.
 FEW_TOKENS = 128

@@ -8,7 +8,6 @@ import random
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 import torch
 from torch import Tensor
@@ -16,10 +15,13 @@ from torch import Tensor
 from skillyard_server.models.attention import PackedAttention, Segment
 from skillyard_server.models.backbone import PlainBackbone
 from skillyard_server.models.language_model import LanguageModel
-from skillyard_server.models.paths import ENCODER_SHAPES, FEW_TOKENS, GRAPH_TOKENS, Product
-
-if TYPE_CHECKING:
-    from skillyard_server.models.kernels.graphs import Recorder
+from skillyard_server.models.paths import (
+    ENCODER_SHAPES,
+    FEW_TOKENS,
+    GRAPH_TOKENS,
+    Product,
+    Recorder,
+)
 
 log = logging.getLogger("skillyard")
 
@@ -35,7 +37,7 @@ class MismatchError(Exception):
 
 @torch.inference_mode()
 def accelerate(
-    model: LanguageModel, record: "Recorder | None" = None, sizes: Sequence[int] = GRAPH_TOKENS
+    model: LanguageModel, record: Recorder | None = None, sizes: Sequence[int] = GRAPH_TOKENS
 ) -> dict[str, str | None]:
     """Returns, for each fast path, why it is off, or None. `record` is CUDA's unless given."""
     return _try(
@@ -52,7 +54,7 @@ def accelerate(
 @torch.inference_mode()
 def accelerate_encoder(
     backbone: PlainBackbone,
-    record: "Recorder | None" = None,
+    record: Recorder | None = None,
     shapes: Sequence[tuple[int, int]] = ENCODER_SHAPES,
 ) -> dict[str, str | None]:
     """As `accelerate`."""
@@ -117,7 +119,7 @@ def _elementwise(model: LanguageModel) -> None:
         raise
 
 
-def _graphs(model: LanguageModel, record: "Recorder | None", sizes: Sequence[int]) -> None:
+def _graphs(model: LanguageModel, record: Recorder | None, sizes: Sequence[int]) -> None:
     from skillyard_server.models.kernels.graphs import Graphs, cuda_recorder
 
     if model.decoder.paths.attention is PackedAttention:
@@ -136,7 +138,7 @@ def _graphs(model: LanguageModel, record: "Recorder | None", sizes: Sequence[int
 
 
 def _encoder_graphs(
-    backbone: PlainBackbone, record: "Recorder | None", shapes: Sequence[tuple[int, int]]
+    backbone: PlainBackbone, record: Recorder | None, shapes: Sequence[tuple[int, int]]
 ) -> None:
     from skillyard_server.models.kernels.encoder_graphs import EncoderGraphs
     from skillyard_server.models.kernels.graphs import cuda_recorder

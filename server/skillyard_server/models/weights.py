@@ -17,10 +17,6 @@ class DenseLinear:
     weight: Tensor  # [outputs, inputs]
     bias: Tensor | None  # [outputs]
 
-    @property
-    def nbytes(self) -> int:
-        return self.weight.nbytes + (0 if self.bias is None else self.bias.nbytes)
-
     def __call__(self, x: Tensor, outputs: slice | Tensor = slice(None)) -> Tensor:
         """[tokens, inputs] to [tokens, the chosen outputs], in the precision of `x`."""
         bias = None if self.bias is None else self.bias[outputs].to(x.dtype)
@@ -30,26 +26,21 @@ class DenseLinear:
 Linear = DenseLinear | GptqLinear
 
 
-@dataclass
+@dataclass(frozen=True)
 class WeightLoader:
     checkpoint: Checkpoint
     quantization: Quantization | None
     device: torch.device
     dtype: torch.dtype
-    nbytes: int = 0  # Of all that has been loaded.
 
     def norm(self, name: str, size: int) -> Tensor:
-        weight = self.checkpoint.floats(f"{name}.weight", size).to(self.device, torch.float32)
-        self.nbytes += weight.nbytes
-        return weight
+        return self.checkpoint.floats(f"{name}.weight", size).to(self.device, torch.float32)
 
     def table(self, name: str, tokens: int, size: int) -> Tensor:
         """A row for each token. It is a third of a 4-bit model, so it is never widened."""
         weight = self.checkpoint.floats(f"{name}.weight", tokens, size)
         narrower = min(self.dtype, weight.dtype, key=lambda dtype: dtype.itemsize)
-        weight = weight.to(self.device, narrower)
-        self.nbytes += weight.nbytes
-        return weight
+        return weight.to(self.device, narrower)
 
     def head(self, name: str, tokens: int, size: int) -> Linear:
         if f"{name}.qweight" in self.checkpoint:
@@ -59,23 +50,19 @@ class WeightLoader:
     def linear(self, name: str, outputs: int, inputs: int, *, biased: bool) -> Linear:
         # AutoGPTQ also writes a bias of zeros for layers that have none; that one is not read.
         bias = self._dense(f"{name}.bias", outputs) if biased else None
-        layer: Linear
         if f"{name}.weight" in self.checkpoint:  # A quantiser may leave some layers alone.
-            layer = DenseLinear(self._dense(f"{name}.weight", outputs, inputs), bias)
-        elif self.quantization is not None:
+            return DenseLinear(self._dense(f"{name}.weight", outputs, inputs), bias)
+        if self.quantization is not None:
             shape = (outputs, inputs)
-            layer = GptqLinear.load(
+            return GptqLinear.load(
                 self.checkpoint, name, shape, self.quantization, bias, self.device, self.dtype
             )
-        elif f"{name}.qweight" in self.checkpoint:
+        if f"{name}.qweight" in self.checkpoint:
             raise ModelError(
                 "its weights are quantised, but neither config.json nor quantize_config.json "
                 "says how"
             )
-        else:
-            raise ModelError(f"tensor {name}.weight is missing")
-        self.nbytes += layer.nbytes
-        return layer
+        raise ModelError(f"tensor {name}.weight is missing")
 
     def _dense(self, name: str, *shape: int) -> Tensor:
         return self.checkpoint.floats(name, *shape).to(self.device, self.dtype)

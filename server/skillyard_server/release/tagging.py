@@ -37,55 +37,34 @@ async def tagger_for(
     pack: Pack, corpus: Corpus, labels: Sequence[Label], stored: str
 ) -> tuple[str, Tagger | None]:
     """`stored` is as `Fitted` holds a tagger. Returns the one to store, and that one parsed."""
-    preprocessor, embed, progress = (
-        corpus.preprocessor,
-        corpus.models.encoder.embed,
-        corpus.progress,
-    )
-    rows = _teaching(pack, labels)
+    preprocessor, normalize = corpus.preprocessor, corpus.preprocessor.normalize
+    rows = _training_rows(pack, labels)
     contracts = {
         skill.id: [(p.name, p.type, p.repeated) for p in skill.inputs] for skill in pack.skills
     }
-    metadata = TaggerMetadata(
-        rows=[
-            digest(
-                preprocessor.normalize(row.text),
-                row.skill,
-                row.arguments,
-                contracts[str(row.skill)],
-            )
-            for row in rows
-        ]
-    )
+    keys = [digest(normalize(r.text), r.skill, r.arguments, contracts[str(r.skill)]) for r in rows]
     earlier = Tagger.parse(stored) if stored else None
-    changed = {*metadata.rows} ^ {*(earlier.metadata.rows if earlier else ())}
+    changed = {*keys} ^ {*(earlier.metadata.rows if earlier else ())}
     if not changed:
         return stored, earlier
     read = await asyncio.to_thread(_read, pack, preprocessor, rows)
-    _report([sample for sample, _ in read])
-    if all(
-        learning.is_right(u.guessed, own, preprocessor.normalize) or own.unfound for own, u in read
-    ):
+    samples = [sample for sample, _ in read]
+    _report(samples)
+    if all(learning.is_right(u.guessed, own, normalize) or own.unfound for own, u in read):
         return "", None
     if len(changed) > _LITTLE_CHANGE * len(rows):
         earlier = None
-    samples = [sample for sample, _ in read]
-    new = [
-        own
-        for own, key in zip(samples, metadata.rows, strict=True)
-        if not earlier or key in changed
-    ]
+    new = [own for own, key in zip(samples, keys, strict=True) if not earlier or key in changed]
     wanted = min(_VARIANTS_A_ROW * len(new), _MAX_VARIANTS)
-    made = list(variants(new, samples, wanted, preprocessor.normalize))
+    made = list(variants(new, samples, wanted, normalize))
 
     async def words_of(sample: TrainingSample) -> Words | None:
         masked = preprocessor.masked(sample.said.text)
-        return Words.of(
-            str(sample.row.skill), sample.said, masked, (await embed(masked.text)).tokens
-        )
+        embedding = await corpus.models.encoder.embed(masked.text)
+        return Words.of(str(sample.row.skill), sample.said, masked, embedding.tokens)
 
     words = await with_progress(
-        "Reading arguments", words_of, [*samples, *made], _AT_ONCE, progress
+        "Reading arguments", words_of, [*samples, *made], _AT_ONCE, corpus.progress
     )
     real = [
         learning.Row(pack.entries[str(sample.row.skill)].skill, sample, baseline, own)
@@ -97,12 +76,12 @@ async def tagger_for(
     if not any(row.sample.spans or row.sample.implied for row in real):
         return "", None
     varied = [(sample, own) for sample, own in zip(made, words[len(samples) :], strict=True) if own]
-    work = partial(learning.fit, real, varied, metadata, earlier, preprocessor.normalize)
-    stored = (await in_thread("Learning arguments", work, progress)).text()
+    work = partial(learning.fit, real, varied, TaggerMetadata(rows=keys), earlier, normalize)
+    stored = (await in_thread("Learning arguments", work, corpus.progress)).text()
     return stored, Tagger.parse(stored)  # Rounded, as it will be after a restart.
 
 
-def _teaching(pack: Pack, labels: Sequence[Label]) -> list[Label]:
+def _training_rows(pack: Pack, labels: Sequence[Label]) -> list[Label]:
     """The rows and examples that state their arguments. Of two for one sentence, the later."""
     examples = [
         Label(text, skill, arguments)

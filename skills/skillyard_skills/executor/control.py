@@ -5,7 +5,7 @@ from pydantic import BaseModel, TypeAdapter
 from skillyard_skills.access.tokens import Keyring
 
 KEYRING = TypeAdapter(Keyring)
-"""The tokens travel as JSON too, apart from the orders."""
+"""The tokens travel as JSON too, apart from the releases."""
 
 
 class ReleaseFiles(BaseModel):

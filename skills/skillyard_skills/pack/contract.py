@@ -10,6 +10,7 @@ from skillyard_protos.v1 import options_pb2
 from skillyard_protos.v1 import skill_pb2 as pb
 from skillyard_protos.v1.options_pb2 import Choice, FieldRules
 from skillyard_protos.values import from_value, to_value
+from skillyard_skills.pack.error import PackError
 from skillyard_skills.pack.patterns import pattern_fault
 from skillyard_skills.pack.validation import MAX_DEPTH, check, is_inverted, summary
 
@@ -32,14 +33,10 @@ _SHAPE_DEPTH = 3
 _WORDS = ("label", "description", "unit")
 
 
-class ContractError(Exception):
-    """A field's rules cannot be kept. The message starts with the field's name."""
-
-
 def inputs(request: Descriptor, entities: Entities) -> list[pb.Parameter]:
     for field in (*request.fields, *_nested_fields(request, seen=set())):
         if needs_presence(field):
-            raise ContractError(
+            raise PackError(
                 f"{field.full_name}: mark it `optional`, or a missing value would pass for zero"
             )
     return _parameters(request, entities)
@@ -48,7 +45,7 @@ def inputs(request: Descriptor, entities: Entities) -> list[pb.Parameter]:
 def outputs(response: Descriptor, entities: Entities) -> list[pb.Parameter]:
     for field in response.fields:
         if _rules(field).name:
-            raise ContractError(f"{field.full_name}: only a request's field can have a `name`")
+            raise PackError(f"{field.full_name}: only a request's field can have a `name`")
     return _parameters(response, entities)
 
 
@@ -82,7 +79,7 @@ def _parameters(message: Descriptor, entities: Entities) -> list[pb.Parameter]:
     for nested in _nested_fields(message, seen=set()):
         if _rules(nested).name or _rules(nested).HasField("default_value"):
             cause = "only a top-level field can have a `name` or a `default_value`"
-            raise ContractError(f"{nested.full_name}: {cause}")
+            raise PackError(f"{nested.full_name}: {cause}")
     return [_parameter(field, entities, [message]) for field in message.fields]
 
 
@@ -95,7 +92,7 @@ def _fields(
         return [_parameter(each, entities, [*within, inner]) for each in inner.fields]
     for unread in (*inner.fields, *_nested_fields(inner, seen=set())):
         if any(rule.name not in _WORDS for rule, _ in _rules(unread).ListFields()):
-            raise ContractError(
+            raise PackError(
                 f"{unread.full_name}: rules cannot be checked in a map, in a message inside itself,"
                 f" or more than {MAX_DEPTH} levels deep"
             )
@@ -108,7 +105,7 @@ def _parameter(
     rules = _rules(field)
     if rules.entity:
         if rules.entity not in entities:
-            raise ContractError(f"{field.full_name}: pack.yaml has no entity list {rules.entity!r}")
+            raise PackError(f"{field.full_name}: pack.yaml has no entity list {rules.entity!r}")
         listed = entities[rules.entity].items()
         rules.choices.extend(Choice(value=to_value(id), aliases=aliases) for id, aliases in listed)
     for value in field.enum_type.values if field.enum_type else ():
@@ -118,7 +115,7 @@ def _parameter(
                 value=to_value(value.name), aliases=options.Extensions[options_pb2.alias]
             )
     if rules.pattern and (cause := pattern_fault(rules.pattern)):
-        raise ContractError(f"{field.full_name}: pattern: {cause}")
+        raise PackError(f"{field.full_name}: pattern: {cause}")
     fields = _fields(field, entities, within)
     if is_map(field) and not rules.json_schema:
         rules.json_schema = json.dumps(_shape(field, within=()))
@@ -132,10 +129,10 @@ def _parameter(
         closed=bool(fields),
     )
     if is_inverted(rules):
-        raise ContractError(f"{parameter.name}: the minimum is above the maximum")
+        raise PackError(f"{parameter.name}: the minimum is above the maximum")
     default = from_value(rules.default_value)
     if default not in (None, "", []) and (faults := list(check(parameter, default))):
-        raise ContractError(f"{summary(faults)} as the default")
+        raise PackError(f"{summary(faults)} as the default")
     return parameter
 
 

@@ -15,7 +15,7 @@ from skillyard_skills.pack.endpoints import check_grpc, check_http
 from skillyard_skills.pack.error import PackError
 from skillyard_skills.pack.examples import true_arguments
 from skillyard_skills.pack.links import Links
-from skillyard_skills.pack.model import Entry, Files, Pack, PackCode, Trigger, digest
+from skillyard_skills.pack.model import Entry, Files, Pack, PackCode, digest
 from skillyard_skills.pack.replies import check_templates
 from skillyard_skills.pack.schema import CardFile, Manifest, Policy, effect_of
 
@@ -59,17 +59,19 @@ def with_cards(pack: Pack, files: Files, folder: Path) -> Pack:
         if card.kind and card.id in bindings:
             cause = "a composite or a meta skill has no binding"
             raise PackError(folder / MANIFEST, f"bindings.{card.id}", cause)
-        entries[card.id] = replace(_entry(card, method, bindings.get(card.id)), file=file)
+        entry = _entry(card, method, bindings.get(card.id))
         if method:
-            _add_contract(folder, entries[card.id].skill, method, manifest)
-            entries[card.id] = _with_endpoint(folder, entries[card.id], methods)
-        if stated := true_arguments(card.examples, entries[card.id].skill.inputs, path):
-            entries[card.id] = replace(entries[card.id], example_arguments=stated)
-        inputs = entries[card.id].skill.inputs
-        if stated := true_arguments(card.tests.positive, inputs, path, key="tests"):
-            entries[card.id] = replace(entries[card.id], test_arguments=stated)
-        check_templates(path, entries[card.id].skill)
-    Links(entries, {skill: folder / entry.file for skill, entry in entries.items()}).resolve()
+            _add_contract(folder, entry.skill, method, manifest)
+        inputs = entry.skill.inputs
+        entries[card.id] = replace(
+            entry,
+            file=file,
+            upstream=_checked_endpoint(folder, entry, methods),
+            example_arguments=true_arguments(card.examples, inputs, path),
+            test_arguments=true_arguments(card.tests.positive, inputs, path, key="tests"),
+        )
+        check_templates(path, entry.skill)
+    Links(entries, folder).resolve()
     return replace(pack, entries=entries, synonyms=manifest.synonyms, files=dict(files))
 
 
@@ -128,7 +130,7 @@ def _entry(card: CardFile, method: MethodDescriptor | None, binding: Binding | N
         binding,
         [test.text for test in card.tests.positive],
         card.tests.negative,
-        [Trigger(**rule.model_dump()) for rule in card.triggers],
+        card.triggers,
         card.steps,
         card.result,
         card.plan,
@@ -141,14 +143,17 @@ def _add_contract(folder: Path, skill: Skill, method: MethodDescriptor, manifest
     try:
         skill.inputs.extend(contract.inputs(method.input_type, manifest.entities))
         skill.outputs.extend(contract.outputs(method.output_type, manifest.entities))
-    except contract.ContractError as error:
+    except PackError as error:
         raise PackError(folder / method.containing_service.file.name, error) from error
 
 
-def _with_endpoint(folder: Path, entry: Entry, methods: Sequence[MethodDescriptor]) -> Entry:
+def _checked_endpoint(
+    folder: Path, entry: Entry, methods: Sequence[MethodDescriptor]
+) -> MethodDescriptor | None:
+    """Checks an HTTP or gRPC binding, and returns the method that a gRPC one calls."""
     binding, file, place = entry.binding, folder / MANIFEST, f"bindings.{entry.skill.id}"
     if binding is None or binding.python:
-        return entry
+        return None
     place += ".http" if binding.http else ".grpc"
     try:
         if binding.http:
@@ -157,7 +162,7 @@ def _with_endpoint(folder: Path, entry: Entry, methods: Sequence[MethodDescripto
             rpc = binding.grpc.method
             upstream = _method(rpc, methods, file, f"{place}.method") if rpc else entry.rpc
             check_grpc(binding.grpc, entry.skill, entry.rpc, upstream)
-            return replace(entry, upstream=upstream)
+            return upstream
     except ValueError as error:
         raise PackError(file, f"{place}.{error}") from error
-    return entry
+    return None

@@ -26,7 +26,7 @@ _RUNNABLE = (_ATOMIC, pb.KIND_COMPOSITE)
 @dataclass(frozen=True)
 class Links:
     entries: Mapping[str, Entry]
-    paths: Mapping[str, Path]
+    folder: Path
 
     def resolve(self) -> None:
         """Raises PackError at the first fault, and gives each composite its effect."""
@@ -166,7 +166,7 @@ class Links:
         return target
 
     def _fail(self, entry: Entry, place: str, cause: str) -> NoReturn:
-        raise PackError(self.paths[entry.skill.id], place, cause)
+        raise PackError(self.folder / entry.file, place, cause)
 
 
 def _stated(skill: pb.Skill) -> pb.Effect.ValueType:

@@ -13,20 +13,10 @@ from google.protobuf.descriptor_pool import DescriptorPool
 from skillyard_protos.v1.skill_pb2 import Skill
 from skillyard_skills.access.rules import AccessContext
 from skillyard_skills.pack.bindings import Binding
-from skillyard_skills.pack.schema import CallRule, ChainRule, Policy, StepRule
+from skillyard_skills.pack.schema import CallRule, ChainRule, Policy, StepRule, TriggerRule
 
 # What can be edited while a server runs, by path: pack.yaml and the cards, or a file for each tool.
 Files = Mapping[str, str]
-
-
-@dataclass(frozen=True)
-class Trigger:
-    """Holds for a sentence with all of the first words, any of the second and none of the third."""
-
-    weight: float
-    all: Sequence[str] = ()
-    any: Sequence[str] = ()
-    none: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -40,7 +30,7 @@ class Entry:
     binding: Binding | None = None
     positives: Sequence[str] = ()
     negatives: Sequence[str] = ()
-    triggers: Sequence[Trigger] = ()
+    triggers: Sequence[TriggerRule] = ()
     steps: Sequence[StepRule] = ()
     result: Mapping[str, str] = field(default_factory=dict)
     plan: Sequence[CallRule] = ()

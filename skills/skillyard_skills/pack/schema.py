@@ -61,6 +61,8 @@ class Sentences(Document):
 
 
 class TriggerRule(Document):
+    """Holds for a sentence with all of the first words, any of the second and none of the third."""
+
     weight: Annotated[float, Field(ge=-1, le=1)] = 0.5
     all: list[Text] = []
     any: list[Text] = []

@@ -62,11 +62,8 @@ def servers_in(document: Any, path: Path) -> dict[str, McpServer]:
         raise PackError.from_validation(error, path, SERVERS) from error
 
 
-def with_tools(
-    home: Path, files: Files, path: object, mounts: Mapping[str, Binding] | None = None
-) -> Pack:
+def with_tools(home: Path, files: Files, path: object, mounts: Mapping[str, Binding]) -> Pack:
     """The pack of the tools file `home`, were it to hold `files`. Errors name `path`."""
-    mounts = mounts or {}
     tools: dict[str, Definition] = {}
     for file, text in files.items():
         try:

@@ -13,7 +13,7 @@ from skillyard_server.models.checkpoint import Checkpoint
 from skillyard_server.models.config import Quantization
 from skillyard_server.models.language_model import LanguageModel
 from skillyard_server.models.weights import WeightLoader
-from tests.checkpoints import SMOLLM, quantized_smollm, run_in_quantize_environment
+from tests.checkpoints import SMOLLM, quantized_smollm, run_in_quantize_environment, weight_bytes
 
 pytestmark = pytest.mark.full
 
@@ -61,7 +61,7 @@ def test_logits_match_gptqmodel(quantized, tmp_path):
 
 def test_the_quantised_model_is_close_to_the_original(quantized):
     original = LanguageModel.load(SMOLLM, CPU)
-    assert quantized.nbytes < original.nbytes / 3
+    assert weight_bytes(quantized) < weight_bytes(original) / 3
     assert divergence(logits(quantized), logits(original)) < 0.5
 
 

@@ -9,7 +9,7 @@ from loadtest.random_model import write_random_checkpoint
 from skillyard_server.models.attention import Segment
 from skillyard_server.models.hub import ModelError
 from skillyard_server.models.language_model import LanguageModel
-from tests.checkpoints import edit_json, write_tiny_gptq_model, write_tiny_model
+from tests.checkpoints import edit_json, weight_bytes, write_tiny_gptq_model, write_tiny_model
 
 CPU = torch.device("cpu")
 IDS = list(range(5, 23_000, 400))
@@ -99,7 +99,7 @@ def test_weights_stay_packed(tmp_path):
     packed_size = (tmp_path / "model.safetensors").stat().st_size
     embeddings = 2 * 23_000 * 128 * 4
     model = LanguageModel.load(str(tmp_path), CPU)
-    assert model.nbytes - embeddings == pytest.approx(packed_size - embeddings, rel=0.1)
+    assert weight_bytes(model) - embeddings == pytest.approx(packed_size - embeddings, rel=0.1)
 
 
 def test_half_precision_survives_activations_beyond_float16(tmp_path):

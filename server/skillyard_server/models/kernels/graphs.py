@@ -19,10 +19,7 @@ from skillyard_server.models.kernels.attention import (
     InPlaceAttention,
     tiles_of,
 )
-from skillyard_server.models.paths import GRAPH_TOKENS
-
-# From a function of fixed tensors to one that does the same again.
-Recorder = Callable[[Callable[[], None]], Callable[[], None]]
+from skillyard_server.models.paths import Recorder
 
 _MAX_SEGMENTS = 128
 
@@ -42,9 +39,7 @@ def cuda_recorder() -> Recorder:
 
 class Graphs:
     @torch.inference_mode()
-    def __init__(
-        self, decoder: Decoder, record: Recorder, sizes: Sequence[int] = GRAPH_TOKENS
-    ) -> None:
+    def __init__(self, decoder: Decoder, record: Recorder, sizes: Sequence[int]) -> None:
         self._decoder, self.sizes = decoder, sizes
         most, device = max(sizes), decoder.device
         self._tokens = torch.zeros(2, most, dtype=torch.long, device=device)

@@ -21,10 +21,6 @@ class CardCache:
         self._held = LRUCache[Ids, Tensor](budget, getsizeof=lambda tensor: tensor.nbytes)
         self.lookups = Counter[str]()
 
-    @property
-    def nbytes(self) -> float:
-        return self._held.currsize
-
     def clear(self) -> None:
         self._held.clear()
 

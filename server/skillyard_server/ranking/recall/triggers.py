@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from skillyard.text.normalize import Normalizer, whole_word
-from skillyard_skills.pack.model import Trigger
+from skillyard_skills.pack.schema import TriggerRule
 
 
 class Triggers:
-    def __init__(self, rules: Mapping[str, Sequence[Trigger]], normalize: Normalizer) -> None:
+    def __init__(self, rules: Mapping[str, Sequence[TriggerRule]], normalize: Normalizer) -> None:
         self._rules = [
             (skill, rule.weight, [{*map(normalize, w)} for w in (rule.all, rule.any, rule.none)])
             for skill, own in rules.items()

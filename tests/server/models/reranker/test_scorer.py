@@ -137,7 +137,7 @@ def test_a_card_that_was_evicted_is_computed_again(scorer, cards):
     for chosen in (prefixes, prefixes[:1], prefixes[:1], prefixes[::-1]):
         jobs = [scorer.job(SENTENCES[0], chosen)]
         assert_same(small.score(jobs), scorer.score(jobs))
-        assert small.cache.nbytes <= budget
+        assert small.cache._held.currsize <= budget
     assert small.cache.lookups == {"hit": 2 if cards else 0, "miss": 6 if cards else 8}
 
 
