@@ -27,7 +27,7 @@ from loadtest.random_model import TOLERANCE, reference_error, write_random_check
 from skillyard_server.api.grpc_server import Server
 from skillyard_server.models.language_model import LanguageModel
 from skillyard_server.models.local import LocalModels
-from skillyard_server.models.paths import Product
+from skillyard_server.models.ops import Product
 from skillyard_server.release.builder import Builder
 from skillyard_server.routing.engine import Engine
 from skillyard_server.settings import Settings
@@ -178,7 +178,7 @@ def _time_products(model: LanguageModel) -> None:
     """Where the two columns cross is the right `FEW_TOKENS` for this card."""
     from triton.testing import do_bench_cudagraph  # Replayed, or it would time Python's launches.
 
-    paths, layers = model.decoder.paths, model.decoder.packed_layers
+    ops, layers = model.decoder.ops, model.decoder.packed_layers
 
     def multiply(product: Product, inputs: dict[int, torch.Tensor]) -> None:
         for layer in layers:
@@ -189,7 +189,7 @@ def _time_products(model: LanguageModel) -> None:
         inputs = {n: torch.randn(tokens, n, dtype=model.dtype, device=model.device) for n in widths}
         few, many = (
             do_bench_cudagraph(partial(multiply, product, inputs))
-            for product in (paths.few_tokens, paths.many_tokens)
+            for product in (ops.few_tokens, ops.many_tokens)
         )
         _say(f"all products, {tokens:>3} tokens: few {few:6.1f} ms, many {many:6.1f} ms")
 

@@ -15,13 +15,13 @@ from transformers.modeling_rope_utils import ROPE_INIT_FUNCTIONS
 from skillyard_server.models.attention import Segment
 from skillyard_server.models.config import head_size
 from skillyard_server.models.gptq import GptqLinear
-from skillyard_server.models.paths import Attention, Paths
+from skillyard_server.models.ops import Attention, Ops
 from skillyard_server.models.weights import WeightLoader
 
 
 class Decoder:
     def __init__(self, config: PreTrainedConfig, weights: WeightLoader) -> None:
-        self.device, self._dtype, self.paths = weights.device, weights.dtype, Paths()
+        self.device, self._dtype, self.ops = weights.device, weights.dtype, Ops()
         self._eps: float = config.rms_norm_eps
         self.heads_per_key: int = config.num_attention_heads // config.num_key_value_heads
         self._key_shape = (2, config.num_key_value_heads, head_size(config))
@@ -36,7 +36,7 @@ class Decoder:
         parts = (part for layer in self._layers for part in vars(layer).values())
         return [part for part in parts if isinstance(part, GptqLinear)]
 
-    def room_for(self, tokens: int) -> Tensor:
+    def empty_kv(self, tokens: int) -> Tensor:
         """For keys and values: [layers, tokens, 2, key heads, head size]."""
         shape = (len(self._layers), tokens, *self._key_shape)
         return torch.empty(shape, device=self.device, dtype=self._dtype)
@@ -44,8 +44,8 @@ class Decoder:
     def __call__(self, segments: Sequence[Segment], keep: bool) -> tuple[Tensor, Tensor | None]:
         """The final states, float32 [tokens, hidden size], and with `keep` the keys and values."""
         tokens = ids_and_positions(segments).to(self.device)
-        attention = self.paths.attention(segments, self.heads_per_key, self.device)
-        kept = self.room_for(tokens.shape[1]) if keep else None
+        attention = self.ops.attention(segments, self.heads_per_key, self.device)
+        kept = self.empty_kv(tokens.shape[1]) if keep else None
         return self.forward(tokens, attention, kept), kept
 
     def forward(self, tokens: Tensor, attention: Attention, kept: Tensor | None) -> Tensor:
@@ -57,11 +57,11 @@ class Decoder:
         update = self.embedding[ids].to(self._dtype)
         states = torch.zeros_like(update, dtype=torch.float32)
         for index, layer in enumerate(self._layers):
-            queries, keys_values = layer.project(states, update, rotation, self.paths)
+            queries, keys_values = layer.project(states, update, rotation, self.ops)
             if kept is not None:
                 kept[index] = keys_values
-            update = self.paths.multiply(layer.output, attention(index, queries, keys_values))
-            update = layer.feed_forward(states, update, self.paths)
+            update = self.ops.multiply(layer.output, attention(index, queries, keys_values))
+            update = layer.feed_forward(states, update, self.ops)
         states += update
         return functional.rms_norm(states, self._norm.shape, self._norm, self._eps)
 
@@ -103,19 +103,19 @@ class _Layer:
         self._down = weights.linear(f"{name}.down_proj", hidden, inner, biased=mlp_bias)
 
     def project(
-        self, states: Tensor, update: Tensor, rotation: tuple[Tensor, Tensor], paths: Paths
+        self, states: Tensor, update: Tensor, rotation: tuple[Tensor, Tensor], ops: Ops
     ) -> tuple[Tensor, Tensor]:
         """Queries [tokens, heads, size], then keys and values [tokens, 2, key heads, size]."""
-        x = paths.elementwise.add_and_norm(states, update, self._attention_norm, self._eps)
-        queries = self._heads(paths.multiply(self._query, x), self._query_norm)
-        keys = self._heads(paths.multiply(self._key, x), self._key_norm)
-        values = self._heads(paths.multiply(self._value, x), None)
-        return paths.elementwise.rotate(queries, keys, values, *rotation)
+        x = ops.elementwise.add_and_norm(states, update, self._attention_norm, self._eps)
+        queries = self._heads(ops.multiply(self._query, x), self._query_norm)
+        keys = self._heads(ops.multiply(self._key, x), self._key_norm)
+        values = self._heads(ops.multiply(self._value, x), None)
+        return ops.elementwise.rotate(queries, keys, values, *rotation)
 
-    def feed_forward(self, states: Tensor, update: Tensor, paths: Paths) -> Tensor:
-        x = paths.elementwise.add_and_norm(states, update, self._mlp_norm, self._eps)
-        inner = paths.elementwise.gated(paths.multiply(self._gate, x), paths.multiply(self._up, x))
-        return paths.multiply(self._down, inner)
+    def feed_forward(self, states: Tensor, update: Tensor, ops: Ops) -> Tensor:
+        x = ops.elementwise.add_and_norm(states, update, self._mlp_norm, self._eps)
+        inner = ops.elementwise.gated(ops.multiply(self._gate, x), ops.multiply(self._up, x))
+        return ops.multiply(self._down, inner)
 
     def _heads(self, x: Tensor, norm: Tensor | None) -> Tensor:
         heads = x.view(len(x), -1, self._head_size)

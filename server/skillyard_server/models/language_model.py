@@ -103,7 +103,7 @@ class LanguageModel:
         return self._head(states, tokens)
 
     @torch.inference_mode()
-    def likeliest(self, states: Tensor, allowed: Tensor) -> Tensor:
+    def best_tokens(self, states: Tensor, allowed: Tensor) -> Tensor:
         """Each state's best next token, among those `allowed` [states, vocabulary]."""
         x = states.to(self.dtype)
         firsts = range(0, self.vocabulary, _VOCABULARY_BLOCK)

@@ -15,13 +15,7 @@ from torch import Tensor
 from skillyard_server.models.attention import PackedAttention, Segment
 from skillyard_server.models.backbone import PlainBackbone
 from skillyard_server.models.language_model import LanguageModel
-from skillyard_server.models.paths import (
-    ENCODER_SHAPES,
-    FEW_TOKENS,
-    GRAPH_TOKENS,
-    Product,
-    Recorder,
-)
+from skillyard_server.models.ops import ENCODER_SHAPES, FEW_TOKENS, GRAPH_TOKENS, Product, Recorder
 
 log = logging.getLogger("skillyard")
 
@@ -78,22 +72,22 @@ def _dense(model: LanguageModel) -> None:
     from skillyard_server.models.kernels.int4 import dense_product
 
     _check_product(model, dense_product, [FEW_TOKENS + 1])
-    paths = model.decoder.paths
-    model.decoder.paths = replace(paths, few_tokens=dense_product, many_tokens=dense_product)
+    ops = model.decoder.ops
+    model.decoder.ops = replace(ops, few_tokens=dense_product, many_tokens=dense_product)
 
 
 def _fused(model: LanguageModel) -> None:
     from skillyard_server.models.kernels.int4 import fused_product
 
     _check_product(model, fused_product, [3, FEW_TOKENS - 1])
-    model.decoder.paths = replace(model.decoder.paths, few_tokens=fused_product)
+    model.decoder.ops = replace(model.decoder.ops, few_tokens=fused_product)
 
 
 def _attention(model: LanguageModel) -> None:
     from skillyard_server.models.kernels.attention import InPlaceAttention
 
     decoder = model.decoder
-    layers, _, _, key_heads, size = decoder.room_for(0).shape
+    layers, _, _, key_heads, size = decoder.empty_kv(0).shape
     card = _noise(model, layers, 75, 2, key_heads, size)
     segments = [Segment([0] * 41, card), Segment([0] * 35), Segment([0], card[:, :32])]
     queries = 2 * _noise(model, 77, key_heads * decoder.heads_per_key, size)
@@ -103,26 +97,26 @@ def _attention(model: LanguageModel) -> None:
         for kind in (InPlaceAttention.of, PackedAttention)
     )
     _compare(model.dtype, fast, plain, _KERNEL_TOLERANCE)
-    decoder.paths = replace(decoder.paths, attention=InPlaceAttention.of)
+    decoder.ops = replace(decoder.ops, attention=InPlaceAttention.of)
 
 
 def _elementwise(model: LanguageModel) -> None:
     from skillyard_server.models.kernels.elementwise import FusedElementwise
 
     decoder, segments = model.decoder, [Segment(range(19))]
-    plain, plain_paths = decoder(segments, False)[0], decoder.paths
-    decoder.paths = replace(plain_paths, elementwise=FusedElementwise())
+    plain, plain_ops = decoder(segments, False)[0], decoder.ops
+    decoder.ops = replace(plain_ops, elementwise=FusedElementwise())
     try:
         _compare(model.dtype, decoder(segments, False)[0], plain, _PASS_TOLERANCE)
     except Exception:
-        decoder.paths = plain_paths
+        decoder.ops = plain_ops
         raise
 
 
 def _graphs(model: LanguageModel, record: Recorder | None, sizes: Sequence[int]) -> None:
     from skillyard_server.models.kernels.graphs import Graphs, cuda_recorder
 
-    if model.decoder.paths.attention is PackedAttention:
+    if model.decoder.ops.attention is PackedAttention:
         raise MismatchError("it needs in-place attention")
     graphs, chance = Graphs(model.decoder, record or cuda_recorder(), sizes), random.Random(0)
     for size in sizes:

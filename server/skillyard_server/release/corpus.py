@@ -23,7 +23,7 @@ from skillyard_server.release.preprocessor import (
 from skillyard_server.release.release import Release
 from skillyard_skills.pack import Pack
 
-_BESIDE_CALLERS = 16  # Items in flight, once there is a release that callers may be waiting for.
+_AT_ONCE_WHILE_SERVING = 16  # Items in flight, once callers may be waiting for a release.
 
 
 class Corpus:
@@ -40,7 +40,7 @@ class Corpus:
         self.skills, self.preprocessor = pack.skills, Preprocessor(pack)
         self.models, self.config, self.progress = models, config, progress
         self._known = previous.embeddings if previous else {}
-        self._at_once = min(models.at_once, _BESIDE_CALLERS if previous else sys.maxsize)
+        self._at_once = min(models.at_once, _AT_ONCE_WHILE_SERVING if previous else sys.maxsize)
         rules = {skill: entry.triggers for skill, entry in pack.entries.items()}
         self._triggers = Triggers(rules, self.preprocessor.normalize)
         self.embeddings: dict[tuple[str, bool], Embedding] = {}

@@ -94,7 +94,7 @@ class Commands:
         named = {"keys": [seal.row], "now": now}
         with self._store.writing() as db:
             if claim.command_id and (row := db.execute(query.COMMANDS, named).first()):
-                first = _again(row, seal, claim)
+                first = _replayed(row, seal, claim)
                 return first, _running(row, now) if first else 0.0
             if claim.token and (first := _spend(db, self._seal(claim.token), claim, now)):
                 return first, 0.0
@@ -104,7 +104,7 @@ class Commands:
                     "command_hash": seal.row,
                     "caller_hash": hashed(claim.caller),
                     "call_hash": seal.digest(claim.identity),
-                    "step": seal.close(claim.step(_INTERRUPTED)),
+                    "step": seal.encrypt(claim.step(_INTERRUPTED)),
                     "due": now + claim.seconds,
                     "expires": now + KEPT_SECONDS if claim.reads else None,
                 }
@@ -115,12 +115,13 @@ class Commands:
         with self._store.writing() as db:
             if claim.token:
                 seal = self._seal(claim.token)
-                token = {"token": seal.row, "outcome": seal.close(outcome.SerializeToString())}
+                token = {"token": seal.row, "outcome": seal.encrypt(outcome.SerializeToString())}
                 db.execute(query.UPDATE_TOKEN, token)
             if claim.command_id:
                 seal = self._seal(claim.command_id)
                 this = {"key": seal.row, "same": seal.digest(claim.identity), "due": None}
-                db.execute(query.UPDATE_COMMAND, {**this, "step": seal.close(claim.step(outcome))})
+                step = seal.encrypt(claim.step(outcome))
+                db.execute(query.UPDATE_COMMAND, {**this, "step": step})
 
     def withdraw(self, what: Withdrawal) -> tuple[pb.RevokeResponse, float]:
         if len(what.command_ids) + len(what.open_ids) > MAX_WITHDRAWN:
@@ -146,15 +147,15 @@ class Commands:
         steps = {ids[row.command_hash]: row.step for row in rows if row.step}
         response = pb.RevokeResponse(
             spent=any(token.outcome is not None for token in tokens),
-            started={each: pb.Step.FromString(seals[each].open(s)) for each, s in steps.items()},
+            started={each: pb.Step.FromString(seals[each].decrypt(s)) for each, s in steps.items()},
             withdrawn=[each for key, each in ids.items() if key in withdrawn],
         )
         return response, max((_running(row, now) for row in rows), default=0.0)
 
 
-def _again(row: sql.Row[Any], seal: Seal, claim: Claim) -> pb.ExecuteResponse | None:
+def _replayed(row: sql.Row[Any], seal: Seal, claim: Claim) -> pb.ExecuteResponse | None:
     if seal.matches(row.call_hash, claim.identity):
-        return pb.Step.FromString(seal.open(row.step)).response
+        return pb.Step.FromString(seal.decrypt(row.step)).response
     if not row.step:
         raise _invalid("the command was withdrawn")
     if claim.reads:
@@ -169,11 +170,11 @@ def _spend(db: sql.Connection, seal: Seal, claim: Claim, now: float) -> pb.Execu
     if not (row and same) or (row.outcome is None and row.expires <= now):
         raise _invalid("the confirmation has lapsed, was withdrawn, or is for another call")
     if row.outcome is not None:
-        return pb.ExecuteResponse.FromString(seal.open(row.outcome))
+        return pb.ExecuteResponse.FromString(seal.decrypt(row.outcome))
     if row.flow_hash not in (None, hashed(claim.flow)):
         raise _invalid("the skill's steps have changed since it was put up for confirmation")
     db.execute(
-        query.UPDATE_TOKEN, {**this, "outcome": seal.close(_INTERRUPTED.SerializeToString())}
+        query.UPDATE_TOKEN, {**this, "outcome": seal.encrypt(_INTERRUPTED.SerializeToString())}
     )
     return None
 

@@ -30,15 +30,15 @@ class Requests:
             if (first := db.execute(query.REQUEST, {"key": seal.row}).first()) is None:
                 seed = secrets.token_hex(16)
                 plain = {"seed": seed.encode(), "request": request, "answer": answer}
-                row = {name: seal.close(value) for name, value in plain.items()}
+                row = {name: seal.encrypt(value) for name, value in plain.items()}
                 clear = {"request_hash": seal.row, "expires": now + KEPT_SECONDS}
                 db.execute(query.ADD_REQUEST, {**clear, **row})
                 return RememberResponse(seed=seed, request=request, answer=answer)
             if answer and not first.answer:
-                answered = {"key": seal.row, "request": b"", "answer": seal.close(answer)}
+                answered = {"key": seal.row, "request": b"", "answer": seal.encrypt(answer)}
                 db.execute(query.UPDATE_REQUEST, answered)
         return RememberResponse(
-            request=seal.open(first.request),
-            answer=seal.open(first.answer) or answer,
-            seed=seal.open(first.seed).decode(),
+            request=seal.decrypt(first.request),
+            answer=seal.decrypt(first.answer) or answer,
+            seed=seal.decrypt(first.seed).decode(),
         )

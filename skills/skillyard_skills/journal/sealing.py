@@ -31,12 +31,12 @@ class Seal:
     def matches(self, digest: str | None, text: str) -> bool:
         return any(digest == self._digest(key, text) for key in self._keys)
 
-    def close(self, plain: bytes) -> bytes:
+    def encrypt(self, plain: bytes) -> bytes:
         """What is empty stays so."""
         nonce = os.urandom(_NONCE_BYTES)
         return plain and nonce + self._cipher(self._keys[0]).encrypt(nonce, plain, None)
 
-    def open(self, sealed: bytes) -> bytes:
+    def decrypt(self, sealed: bytes) -> bytes:
         """Raises InvalidTag if the row is damaged, or under another key."""
         if not sealed:
             return sealed

@@ -122,4 +122,4 @@ def test_a_wrong_kernel_is_named_and_not_used(tmp_path, monkeypatch, caplog):
         failures = accelerate(model)
     assert [name for name, failure in failures.items() if failure] == ["fused int4 product"]
     assert "fused int4 product is off" in caplog.text
-    assert model.decoder.paths.few_tokens is int4.dense_product
+    assert model.decoder.ops.few_tokens is int4.dense_product

@@ -8,7 +8,7 @@ import pytest
 from skillyard_protos.v1 import executor_pb2 as pb
 from skillyard_skills.access.refusal import RefusedError
 from skillyard_skills.pack import load_pack
-from skillyard_skills.pack.trials import runaways
+from skillyard_skills.pack.dry_run import limit_violations
 from tests.capped import capped
 from tests.skills import line as pumps
 from tests.skills.depot import web_server
@@ -44,18 +44,20 @@ RUNAWAYS = {
 }
 
 
-def _runaways(packs):
+def _limit_violations(packs):
     found = []
     for cards in packs:
         with tempfile.TemporaryDirectory() as folder:
             pack = load_pack(pumps.write(Path(folder), **cards))
-        found.append([[e.file, each] for e in pack.entries.values() for each in runaways(pack, e)])
+        found.append(
+            [[e.file, each] for e in pack.entries.values() for each in limit_violations(pack, e)]
+        )
     return found
 
 
 def test_what_would_run_away_loads_and_is_found_by_a_trial():
     cases = [(cause, cards) for cause, packs in RUNAWAYS.items() for cards in packs]
-    found = capped(_runaways, [cards for _, cards in cases])
+    found = capped(_limit_violations, [cards for _, cards in cases])
     for (cause, cards), ((file, fault),) in zip(cases, found, strict=True):
         assert cause in fault and file == f"cards/{min(cards)}.yaml"
 

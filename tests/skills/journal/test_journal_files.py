@@ -66,7 +66,7 @@ def test_guessing_an_id_opens_nothing_without_the_key(used):
         answers = dict(db.execute("SELECT request_hash, answer FROM requests"))
     guess = Seal([b""], hashed(json.dumps(["li", "2"])))
     with pytest.raises(InvalidTag):
-        guess.open(answers[guess.row])
+        guess.decrypt(answers[guess.row])
 
 
 async def test_migration_leaves_nothing_of_format_1_in_clear(pack, tmp_path):
@@ -192,4 +192,4 @@ async def test_in_postgresql_a_secret_needs_a_key_that_all_executors_share(pack,
             rows = dict(db.exec_driver_sql("SELECT request_hash, answer FROM requests").all())
     guess = Seal([b""], hashed(json.dumps(["li", "2"])))
     with pytest.raises(InvalidTag):
-        guess.open(rows[guess.row])
+        guess.decrypt(rows[guess.row])

@@ -16,7 +16,7 @@ from skillyard_server.observability.progress import Progress, with_progress
 from skillyard_server.release.preprocessor import Preprocessor, summary_of
 from skillyard_server.settings import Settings
 from skillyard_skills.pack import Pack
-from skillyard_skills.pack.trials import runaways
+from skillyard_skills.pack.dry_run import limit_violations
 
 if TYPE_CHECKING:
     from skillyard_server.routing.engine import Engine
@@ -52,7 +52,7 @@ def _runaway_findings(pack: Pack, only: Collection[str]) -> list[Finding]:
         Finding(skill, "runaway", problem, fix, "error")
         for skill, entry in pack.entries.items()
         if skill in only
-        for problem in runaways(pack, entry)
+        for problem in limit_violations(pack, entry)
     ]
 
 

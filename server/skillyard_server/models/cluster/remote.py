@@ -30,7 +30,7 @@ _FOR_REPLICAS = {
 # In the application's name, since replicas outlive the servers that started them. Raise it when
 # `Replica`'s calls or answers change, or the module of a class in them: Ray pickles those by name.
 _PROTOCOL = 2
-_UNHURRIED_SECONDS = 3600.0
+_NO_DEADLINE_SECONDS = 3600.0
 _START_SECONDS = 1800.0  # A replica may have to download its models.
 _RETRY_SECONDS = 0.05
 
@@ -102,9 +102,9 @@ class Replicas:
         return str(await self._call("generate", message, grammar, timeout=timeout))
 
     async def _call(self, method: str, *arguments: object, timeout: float | None) -> Any:
-        end = time.monotonic() + (_UNHURRIED_SECONDS if timeout is None else timeout)
+        end = time.monotonic() + (_NO_DEADLINE_SECONDS if timeout is None else timeout)
         try:
-            answer = await self._send(method, arguments, end, hurried=timeout is not None)
+            answer = await self._send(method, arguments, end, has_deadline=timeout is not None)
         except TimeoutError:
             raise errors.DeadlineExceededError("no replica answered in time") from None
         except (RayError, RayServeException) as error:
@@ -114,11 +114,11 @@ class Replicas:
         return answer
 
     @retry(retry=retry_if_exception_type(RayActorError), wait=wait_fixed(_RETRY_SECONDS))
-    async def _send(self, method: str, arguments: Any, end: float, *, hurried: bool) -> Any:
+    async def _send(self, method: str, arguments: Any, end: float, *, has_deadline: bool) -> Any:
         """What a dying replica had accepted goes to another, while there is time."""
         if (left := end - time.monotonic()) <= 0:
             raise TimeoutError
-        response = self._handle.remote(method, *arguments, left if hurried else None)
+        response = self._handle.remote(method, *arguments, left if has_deadline else None)
         try:
             return await asyncio.wait_for(response, left)
         except TimeoutError:

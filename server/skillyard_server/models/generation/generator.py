@@ -7,7 +7,7 @@ from skillyard import errors
 from skillyard.transport.deadline import Deadline
 from skillyard_server.models.attention import Segment
 from skillyard_server.models.generation.grammar import Constraint, GenerationError, Vocabulary
-from skillyard_server.models.generation.step import Step, Stepped
+from skillyard_server.models.generation.step import Step, StepResult
 from skillyard_server.models.language_model import LanguageModel
 from skillyard_server.settings import Settings
 
@@ -20,7 +20,7 @@ class LocalGenerator:
     def __init__(
         self,
         model: LanguageModel,
-        submit: Callable[[Step, float], Awaitable[Stepped]],
+        submit: Callable[[Step, float], Awaitable[StepResult]],
         settings: Settings,
     ) -> None:
         self._model, self._submit, self._settings = model, submit, settings

@@ -23,12 +23,12 @@ class Step:
 
 
 @dataclass(frozen=True, eq=False)
-class Stepped:
+class StepResult:
     past: torch.Tensor  # The keys and values of the sequence so far.
     token: int | None
 
 
-def run_steps(model: LanguageModel, steps: Sequence[Step]) -> list[Stepped]:
+def run_steps(model: LanguageModel, steps: Sequence[Step]) -> list[StepResult]:
     """No step is changed, so the queue may run one again after its batch has failed."""
     if not steps:
         return []
@@ -42,9 +42,9 @@ def run_steps(model: LanguageModel, steps: Sequence[Step]) -> list[Stepped]:
     chosen: list[int] = []
     if masks:
         allowed = torch.from_numpy(np.stack(list(masks.values()))).to(model.device)
-        chosen = model.likeliest(states[list(masks)], allowed).tolist()
+        chosen = model.best_tokens(states[list(masks)], allowed).tolist()
     tokens = iter(chosen)
     return [
-        Stepped(past, next(tokens) if step.constraint else None)
+        StepResult(past, next(tokens) if step.constraint else None)
         for step, past in zip(steps, pasts, strict=True)
     ]

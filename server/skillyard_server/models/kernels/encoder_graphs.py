@@ -9,7 +9,7 @@ from torch import Tensor
 from torch.nn import functional
 from transformers.modeling_outputs import BaseModelOutput
 
-from skillyard_server.models.paths import Recorder
+from skillyard_server.models.ops import Recorder
 
 Shape = tuple[int, int]  # Rows, and their width.
 

@@ -19,7 +19,7 @@ from skillyard_server.models.kernels.attention import (
     InPlaceAttention,
     tiles_of,
 )
-from skillyard_server.models.paths import Recorder
+from skillyard_server.models.ops import Recorder
 
 _MAX_SEGMENTS = 128
 
@@ -45,7 +45,7 @@ class Graphs:
         self._tokens = torch.zeros(2, most, dtype=torch.long, device=device)
         self._tiles = self._tokens.new_zeros(self._tile_count(most), TILE_FIELDS)
         self._states = torch.empty(most, decoder.embedding.shape[1], device=device)
-        self._kept = decoder.room_for(most)
+        self._kept = decoder.empty_kv(most)
         # The largest first, so that the others fit in the memory that it leaves.
         self._replays = {size: record(partial(self._forward, size)) for size in reversed(sizes)}
 

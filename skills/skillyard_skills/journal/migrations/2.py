@@ -17,7 +17,7 @@ def upgrade() -> None:
         seal = Seal([key], token_hash)
         row = dict(token_hash=seal.row, caller=json.dumps(json.loads(call)[0]), expires=expires)
         rows.append(
-            row | dict(call_hash=seal.digest(call), outcome=outcome and seal.close(outcome))
+            row | dict(call_hash=seal.digest(call), outcome=outcome and seal.encrypt(outcome))
         )
     op.drop_table("confirmations")  # An update would leave the old values on the disk.
     tables.metadata.create_all(db)

@@ -118,14 +118,14 @@ async def test_a_text_does_not_depend_on_its_batch(model, rerank):
 
 
 async def test_a_step_that_is_run_again_gives_the_same_text(model, monkeypatch):
-    def likeliest_alone(states, allowed):
+    def best_tokens_alone(states, allowed):
         if len(states) > 1:
             raise MemoryError
-        return LanguageModel.likeliest(model, states, allowed)
+        return LanguageModel.best_tokens(model, states, allowed)
 
     async with serving(model) as models:
         alone = [await models.generator(message, ANY, WAIT) for message in MESSAGES]
-        monkeypatch.setattr(model, "likeliest", likeliest_alone)
+        monkeypatch.setattr(model, "best_tokens", best_tokens_alone)
         assert await asyncio.gather(*(models.generator(m, ANY, WAIT) for m in MESSAGES)) == alone
         assert models.queue.reruns > 0
 
@@ -214,4 +214,4 @@ async def test_no_grammar_can_force_a_control_token(model):
 def test_a_model_that_overflows_still_keeps_to_the_grammar(model):
     allowed = torch.zeros(1, model.vocabulary, dtype=torch.bool)
     allowed[0, 700] = True
-    assert model.likeliest(torch.full((1, 64), torch.nan), allowed).tolist() == [700]
+    assert model.best_tokens(torch.full((1, 64), torch.nan), allowed).tolist() == [700]

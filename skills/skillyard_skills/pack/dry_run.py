@@ -18,7 +18,7 @@ _SCALARS: dict[int, object] = {
 }
 
 
-def runaways(pack: Pack, entry: Entry) -> list[str]:
+def limit_violations(pack: Pack, entry: Entry) -> list[str]:
     """The first template and the first expression to pass a limit. Other faults may be ours."""
     return [*filter(None, [_of_templates(entry.skill), _of_expressions(pack, entry)])]
 

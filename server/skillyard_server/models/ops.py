@@ -25,7 +25,7 @@ ENCODER_SHAPES = tuple((rows, width) for rows in (1, 2, 4, 8, 16, 32) for width 
 
 
 @dataclass(frozen=True)
-class Paths:
+class Ops:
     few_tokens: Product = GptqLinear.__call__
     many_tokens: Product = GptqLinear.__call__
     attention: Callable[[Sequence[Segment], int, torch.device], Attention] = PackedAttention
