@@ -25,7 +25,7 @@ def choose_bounds(
     calibration = Calibration.of(release, rows, learned=learned)
     row_weight = weight_of_rows([row.skill for row in rows], len(release.pack.entries))
     if margin := choose_margin(release.outcomes, calibration.margin, row_weight):
-        calibration = calibration.but(margin=margin.value)
+        calibration = calibration.updated(margin=margin.value)
     if budget is None:
         return ChosenBounds(calibration, margin)
     tried = error_bounds(release.outcomes, calibration.margin)
@@ -33,4 +33,4 @@ def choose_bounds(
         best = min(tried, key=lambda each: each.worst_error)
         return ChosenBounds(calibration, margin, best, keeps_budget=False)
     execute = max(calibration.execute, (1 + bound.value) / 2)
-    return ChosenBounds(calibration.but(act=bound.value, execute=execute), margin, bound)
+    return ChosenBounds(calibration.updated(act=bound.value, execute=execute), margin, bound)

@@ -101,7 +101,7 @@ class Publisher:
             builder = self._engine.builder(served.pack, earlier, progress, served)
             taught = await builder.build(rows, learn=True)
             # The tagger is large, and is stored once, with the rest of what was fitted.
-            stored = Calibration.of(taught, rows, learned=True).but(tagger="")
+            stored = Calibration.of(taught, rows, learned=True).updated(tagger="")
             files = {**latest.files, CALIBRATION: stored.text()}
             draft = await self._draft(state, files, taught.fitted, like=taught)
             harm = await in_thread(

@@ -84,7 +84,7 @@ class Builder:
             preprocessor=preprocessor,
             ranker=ranker,
             card_handles=cards,
-            fitted=fitted.but(tagger=stored),
+            fitted=fitted.updated(tagger=stored),
             confidence_cap=ConfidenceCap(preprocessor, self._thresholds),
             thresholds=self._thresholds,
             embeddings=corpus.embeddings,
@@ -108,7 +108,7 @@ class Builder:
         if known and not (
             known.staleness(models, pack) or (for_rows and known.changed_cards(pack))
         ):
-            return known.but(
+            return known.updated(
                 encoder_confidence=DEFAULT_CONFIDENCE, confidence=DEFAULT_CONFIDENCE, misrouted=0.0
             )
         weights = await fitting.signal_weights(self._corpus, cards) if cards else ENCODER_WEIGHTS

@@ -68,7 +68,7 @@ class Calibration(Fitted):
         """Keeps a new fit to these rows, if the file can be written, so that it happens once."""
         if fitted != self.fitted:
             with contextlib.suppress(RowsError):
-                self.but(**dict(fitted)).save(path)
+                self.updated(**dict(fitted)).save(path)
 
     @property
     def bounds(self) -> Thresholds:

@@ -45,7 +45,7 @@ class Fitted(BaseModel):
             weights=weights,
         )
 
-    def but(self, **changes: object) -> Self:
+    def updated(self, **changes: object) -> Self:
         return self.model_copy(update=changes)
 
     def text(self, indent: int | None = None) -> str:

@@ -47,7 +47,7 @@ async def calibrated(corpus: Corpus, release: Release, samples: list[Sample]) ->
     bounds, rows = release.thresholds, await _cross_fitted(corpus, release, samples)
     weight = weight_of_rows([sample.skill for sample in samples], len(corpus.skills))
     ranked = [(fuse(signals, ENCODER_WEIGHTS), sample.skill) for sample, signals in rows]
-    fitted = release.fitted.but(encoder_confidence=fit(ranked, weight))
+    fitted = release.fitted.updated(encoder_confidence=fit(ranked, weight))
     outcomes = held_out(ranked, weight)
     if release.card_handles:
         sure = [corpus.models.cascades and o.confidence >= bounds.execute for o in outcomes]
@@ -55,8 +55,8 @@ async def calibrated(corpus: Corpus, release: Release, samples: list[Sample]) ->
         await _rerank(corpus, "Calibrating", doubtful, release.card_handles)
         ranked = [(fuse(signals, fitted.weights), sample.skill) for sample, signals in doubtful]
         outcomes = [*compress(outcomes, sure), *held_out(ranked, weight)]
-        fitted = fitted.but(confidence=fit(ranked, weight))
-    fitted = fitted.but(misrouted=wrong_share(outcomes, bounds.act))
+        fitted = fitted.updated(confidence=fit(ranked, weight))
+    fitted = fitted.updated(misrouted=wrong_share(outcomes, bounds.act))
     return replace(release, fitted=fitted, outcomes=outcomes)
 
 

@@ -74,8 +74,8 @@ async def test_arguments_and_weights_count_in_the_id(models):
     release = await building(models).build(ROWS, learn=True)
     stored = Calibration.of(release, ROWS, learned=True)
     others = [
-        stored.but(rows=[Label(row.text, row.skill) for row in ROWS]),
-        stored.but(weights={"head": 3.0}),
+        stored.updated(rows=[Label(row.text, row.skill) for row in ROWS]),
+        stored.updated(weights={"head": 3.0}),
     ]
     ids = [(await building(models).restore(other)).id for other in others]
     assert len({release.id, *ids}) == 3

@@ -34,6 +34,6 @@ CALIBRATED = {"encoder_confidence": Confidence(0.5, {"lead": 1e-05})}
 def test_an_id_stays_what_it_was(tmp_path, expected, hierarchy, rows, learn, changes):
     (tmp_path / "tools.json").write_text(TOOLS, "utf-8")
     pack = load_pack(tmp_path / "tools.json")
-    fitted = Fitted.uncalibrated("encoder on cpu", pack, ENCODER_WEIGHTS).but(**changes)
+    fitted = Fitted.uncalibrated("encoder on cpu", pack, ENCODER_WEIGHTS).updated(**changes)
     config = RankerConfig(hierarchy=hierarchy)
     assert release_id(pack, config, BOUNDS, fitted, rows, learn) == expected

@@ -90,7 +90,7 @@ async def test_the_gate_sees_rows_take_another_skills_sentences(plain):
 
 async def test_the_gate_sees_a_confidence_that_has_collapsed(plain):
     release = await taught(plain, SEVERAL[:5])
-    timid = release.fitted.but(encoder_confidence=Confidence(-2.0, {"lead": 0.61}))
+    timid = release.fitted.updated(encoder_confidence=Confidence(-2.0, {"lead": 0.61}))
     assert [r.skill for r in harm(plain, replace(release, fitted=timid)).regressions] == [""]
 
 
