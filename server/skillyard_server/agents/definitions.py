@@ -7,16 +7,10 @@ from typing import Any
 
 from skillyard.steps.meta import is_meta
 from skillyard_protos.v1 import skill_pb2 as pb
-from skillyard_protos.values import from_value
+from skillyard_protos.values import enum_name, from_value
 
 Json = dict[str, Any]
 
-_TYPES = {
-    pb.VALUE_TYPE_STRING: "string",
-    pb.VALUE_TYPE_INTEGER: "integer",
-    pb.VALUE_TYPE_NUMBER: "number",
-    pb.VALUE_TYPE_BOOLEAN: "boolean",
-}
 _MAX_OPENAI_NAME = 64
 
 
@@ -80,7 +74,7 @@ def _property(parameter: pb.Parameter) -> Json:
     rules = parameter.rules
     if rules.json_schema:
         return dict(json.loads(rules.json_schema))
-    item: Json = {"type": _TYPES[parameter.type]} if parameter.type else {}
+    item: Json = {"type": enum_name(pb.ValueType, parameter.type)} if parameter.type else {}
     if parameter.fields:
         item = _object(parameter.fields)
     for name, exclusive in (

@@ -37,10 +37,8 @@ _INSTRUCTIONS = (
 
 
 def mcp_server(backend: Backend, caller: str, roles: Sequence[str]) -> MCPServer:
-    tools, server = (
-        _Tools(backend, caller, roles),
-        MCPServer("skillyard", instructions=_INSTRUCTIONS, log_level="WARNING"),
-    )
+    tools = _Tools(backend, caller, roles)
+    server = MCPServer("skillyard", instructions=_INSTRUCTIONS, log_level="WARNING")
     server.add_tool(tools.find, annotations=ToolAnnotations(read_only_hint=True))
     server.add_tool(tools.run, annotations=ToolAnnotations(destructive_hint=True))
     server.add_tool(
@@ -121,10 +119,8 @@ class _Tools:
                 return await self._execute(executor_pb2.ExecuteRequest(**call), catalog)
             issued = await self._backend.prepare(executor_pb2.PrepareRequest(**call), _TIMEOUT)
         token = issued.confirmation_token
-        self._waiting[token] = (
-            executor_pb2.ExecuteRequest(**call, confirmation_token=token),
-            catalog,
-        )
+        confirmed = executor_pb2.ExecuteRequest(**call, confirmation_token=token)
+        self._waiting[token] = confirmed, catalog
         words = Wording(language_of(chosen.card.name))
         shown = words.call(chosen, arguments or {})
         if chosen.steps:

@@ -108,18 +108,14 @@ class Api:
         if service in _ROUTING and self._engine:
             deadline = Deadline(timeout)
             try:
-                return await self._routed(
-                    self._engine.for_requester(requester), name, request, requester, timeout
-                )
+                return await self._routed(self._engine, name, request, requester, timeout)
             except NotFoundError as error:
                 if not (self._deployment and error.refusal.cause == Cause.UNKNOWN_RELEASE):
                     raise
                 # Another server may have been quicker to take it up.
                 with contextlib.suppress(TimeoutError):
                     await asyncio.wait_for(self._deployment.sync(), deadline.left())
-                return await self._routed(
-                    self._engine.for_requester(requester), name, request, requester, deadline.left()
-                )
+                return await self._routed(self._engine, name, request, requester, deadline.left())
             except (OverloadedError, DeadlineExceededError):
                 self._engine.overloads.append(time.monotonic())
                 raise
@@ -138,19 +134,16 @@ class Api:
     async def _routed(
         self, engine: "Engine", name: str, request: Any, requester: Requester, timeout: float
     ) -> Any:
+        engine = engine.for_requester(requester)
         if _is_a_new_sentence(request):
             engine.models.check_room(timeout)
         if name != "handle":
             return await getattr(engine, name)(request, timeout)
         request.trace_id = trace_id(request.trace_id)
-        record = (
-            partial(self._recorder.record, principal=requester.principal)
-            if self._recorder
-            else None
-        )
-        return await Pipeline(engine, record=record, catalogs=self._catalogs).handle(
-            request, timeout
-        )
+        recorder = self._recorder
+        record = partial(recorder.record, principal=requester.principal) if recorder else None
+        pipeline = Pipeline(engine, record=record, catalogs=self._catalogs)
+        return await pipeline.handle(request, timeout)
 
 
 def _is_a_new_sentence(request: Message) -> bool:

@@ -13,7 +13,7 @@ from skillyard_server.registry.backup import backup_of
 from skillyard_server.registry.edits import diff_of
 from skillyard_server.registry.export import exported, other_files
 from skillyard_server.registry.publisher import Publisher
-from skillyard_server.registry.store import CALIBRATION
+from skillyard_server.registry.store import CALIBRATION, digests_of
 from skillyard_server.routing.access import Requester
 from skillyard_server.storage.paging import page_size
 from skillyard_skills.access.tokens import ADMIN
@@ -33,7 +33,7 @@ class RegistryService(Service):
             release=number,
             registry=state.id,
             files=exported(files, folder),
-            digests={path: digest(text) for path, text in files.items()},
+            digests=digests_of(files),
             known_digests={each for _, each in self.registry.versions()},
             folder_digests={p: each for p, each in state.folder.items() if p != CALIBRATION},
             code_digests=folder.code.digests if folder.code else {},

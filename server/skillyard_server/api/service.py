@@ -52,7 +52,7 @@ class Service:
 
     @property
     def folder(self) -> Pack:
-        return self._folder() if self._folder else self.deployment.folder
+        return self._folder() if self._folder and not self._deployment else self.deployment.folder
 
     def packs(self) -> tuple[Pack, Pack]:
         """The stable release's, and the canary's or else that one again."""
@@ -69,7 +69,7 @@ class Service:
 
     async def trace(self, trace_id: str) -> Trace:
         await self.flush_traces()
-        return await asyncio.to_thread(lambda: self.traces.get(trace_id))
+        return await asyncio.to_thread(lambda: self.traces.all_of(trace_id)[0])
 
     async def flush_traces(self) -> None:
         if self.recorder:

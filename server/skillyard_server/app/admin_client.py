@@ -11,7 +11,10 @@ from google.protobuf.message import Message
 from skillyard import InvalidRequestError
 from skillyard.transport.grpc_backend import GrpcBackend
 from skillyard.transport.owner import exact_address, owner_token
+from skillyard_server.api.dispatch import Api
+from skillyard_server.api.service import NoModelsError
 from skillyard_server.app.context import Context, local_user
+from skillyard_server.app.deployment import start_stable_release, store_first_release
 from skillyard_server.registry.servers import Servers
 from skillyard_server.registry.store import Registry
 from skillyard_server.routing.access import Requester
@@ -25,8 +28,8 @@ class AdminClient:
     """With a target, RPCs go there. Without, they are answered here from the data folder; those
     that need models go to this machine's server, or else the models are loaded."""
 
-    def __init__(self, context: Context, stack: contextlib.AsyncExitStack) -> None:
-        self.context, self._stack = context, stack
+    def __init__(self, context: Context) -> None:
+        self.context, self._stack = context, contextlib.AsyncExitStack()
         self._answer: Callable[[Message], Coroutine[Any, Any, Any]] | None = None
 
     @functools.cached_property
@@ -47,8 +50,6 @@ class AdminClient:
 
     @functools.cached_property
     def site(self) -> Site:
-        from skillyard_server.app.deployment import store_first_release
-
         site, settings = self._open(self.site_name), self.context.settings
         state = (registry := Registry(site.registry_db)).state()
         if state.path and not settings.database and "skills" not in settings.model_fields_set:
@@ -61,8 +62,6 @@ class AdminClient:
         return site
 
     async def call(self, request: Message) -> Any:
-        from skillyard_server.api.service import NoModelsError
-
         if self._answer is None:
             self._answer = (
                 self._remote(self.context.target) if self.context.target else self._local()
@@ -85,6 +84,9 @@ class AdminClient:
         first.ClearField("next_page_token")
         return first
 
+    async def aclose(self) -> None:
+        await self._stack.aclose()
+
     def _open(self, name: str) -> Site:
         return self._stack.enter_context(contextlib.closing(Site(self.context.settings, name)))
 
@@ -97,16 +99,10 @@ class AdminClient:
         return functools.partial(backend.call, timeout=_TIMEOUT)
 
     def _local(self, deployment: Any = None) -> Any:
-        from skillyard_server.api.dispatch import Api
-
-        api = Api(
-            None, self.site, deployment, None, None if deployment else lambda: self.context.folder
-        )
+        api = Api(None, self.site, deployment, folder=lambda: self.context.folder)
         return functools.partial(api.call, requester=Requester(name=local_user()), timeout=_TIMEOUT)
 
     async def _with_models(self) -> Any:
-        from skillyard_server.app.deployment import start_stable_release
-
         for server in _servers_here(self.site):
             port = server.address.rpartition(":")[2]
             everywhere = server.address.startswith(("0.0.0.0:", "[::]:"))

@@ -139,7 +139,12 @@ class Context:
 
     @contextlib.asynccontextmanager
     async def client(
-        self, *, executing: bool, skill: str | None, timeout: float, roles: Sequence[str] = ()
+        self,
+        *,
+        executing: bool,
+        skill: str | None = None,
+        roles: Sequence[str] | None = None,
+        timeout: float = 60.0,
     ) -> AsyncIterator[AsyncClient]:
         """`skill` is checked first, so that a slip costs no start-up and fails no row.
 
@@ -148,7 +153,7 @@ class Context:
         if not self.target:
             _check_skill(skill, self.pack.entries)
         async with self.backend(executing=executing) as backend:
-            client = AsyncClient(backend, timeout=timeout, roles=roles, trace=executing)
+            client = AsyncClient(backend, timeout=timeout, roles=roles or [], trace=executing)
             if self.target:
                 _check_skill(skill, [each.id for each in await client.skills()])
             yield client

@@ -23,7 +23,7 @@ from skillyard_server.feedback.history import history_of
 from skillyard_server.labels import Label
 from skillyard_server.models.hub import ModelError
 from skillyard_server.observability.progress import Progress
-from skillyard_server.registry.deployment import Deployment, completed
+from skillyard_server.registry.deployment import Deployment
 from skillyard_server.registry.folder import FolderMerge, merge_folder
 from skillyard_server.registry.servers import Servers
 from skillyard_server.registry.store import CALIBRATION, Registry, Snapshot
@@ -73,7 +73,6 @@ async def start_deployment(
         async with start_engine(
             pack,
             settings,
-            executing=False,
             labels=labels,
             learn=learn,
             stored=stored,
@@ -85,12 +84,9 @@ async def start_deployment(
                 about = await _gated(engine, before, override, progress)
             if merge.comparison and not merge.blocked:
                 _note(about, merge.comparison, override)
-            release = engine.release
-            own = (
-                {CALIBRATION: Calibration.of(release, labels, learned=learn).text()}
-                if labels
-                else {}
-            )
+            release, own = engine.release, {}
+            if labels:
+                own[CALIBRATION] = Calibration.of(release, labels, learned=learn).text()
 
             def store(merge: FolderMerge, fitted: Fitted | None) -> int:
                 snapshot = Snapshot({**merge.snapshot.files, **own}, settings.models, fitted)
@@ -127,15 +123,10 @@ async def start_stable_release(
     async with (
         executor_process(settings, initial_releases(pack, state.code)) as executor,
         start_engine(
-            pack,
-            settings,
-            executing=False,
-            stored=stable.calibration,
-            fitted=stable.fitted,
-            progress=progress,
+            pack, settings, stored=stable.calibration, fitted=stable.fitted, progress=progress
         ) as engine,
     ):
-        if not completed(registry, state.stable, stable, engine.release.fitted):
+        if not registry.store_first_fit(state.stable, stable, engine.release.fitted):
             state = replace(state, stable=0)
         engine = engine.with_executor(executor)
         deployment = Deployment(site, state, folder, engine, settings, progress)
@@ -226,7 +217,7 @@ def _store(registry: Registry, merge: FolderMerge, about: pb.Release, author: st
     state, snapshot, path = merge.state, merge.snapshot, str(merge.pack.path.resolve())
     stable, fitted = merge.stable, snapshot.fitted
     new = snapshot != stable or bool(fitted and stable and stable.fitted not in (None, fitted))
-    first = new or not (stable and fitted) or completed(registry, state.stable, stable, fitted)
+    first = new or not (stable and fitted) or registry.store_first_fit(state.stable, stable, fitted)
     if not new and (merge.digests, path) == (state.folder, state.path):
         return state.stable if first else 0
     with registry.changing(author, state) as change:

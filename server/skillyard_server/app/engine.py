@@ -30,7 +30,7 @@ async def start_engine(
     pack: Pack,
     settings: Settings,
     *,
-    executing: bool,
+    executing: bool = False,
     labels: Sequence[Label] = (),
     learn: bool = False,
     stored: Calibration | None = None,

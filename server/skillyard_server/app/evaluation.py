@@ -83,7 +83,7 @@ async def compare_draft(
         comparison = compare(before, after, old, new)
         comparison.regressions.extend(breaking_changes(old, new))
         return comparison
-    async with start_engine(old, settings, executing=False, progress=progress) as engine:
+    async with start_engine(old, settings, progress=progress) as engine:
         served = engine.release  # Publishing keeps its fit too.
         built = await engine.builder(new, None, progress).build(fitted=served.fitted)
         return (await Gate(engine, settings, progress).judge(served, built, rows)).comparison
@@ -101,7 +101,7 @@ async def outcomes_with_models(
     if not cases:
         return []
     async with start_engine(
-        pack, settings, executing=False, stored=stored, fitted=fitted, progress=progress
+        pack, settings, stored=stored, fitted=fitted, progress=progress
     ) as engine:
         (outcomes,) = await run_on_releases(engine, [engine.release], cases, progress)
     del engine

@@ -10,9 +10,9 @@ from skillyard_server.evaluation.regress.gate import Gate
 from skillyard_server.evaluation.regress.rendering import regressions_text
 from skillyard_server.feedback.history import history_of
 from skillyard_server.observability.progress import Progress
-from skillyard_server.registry.folder import FolderMerge, differing, merge_folder
+from skillyard_server.registry.folder import FolderMerge, merge_folder
 from skillyard_server.registry.restrictions import restricted_as
-from skillyard_server.registry.store import Registry, Snapshot
+from skillyard_server.registry.store import Registry, Snapshot, differing
 from skillyard_server.release.calibration import Calibration
 from skillyard_server.release.fitted import Fitted
 from skillyard_server.settings import Settings
@@ -130,7 +130,7 @@ async def _judged(
     stored, history = stable.calibration, history_of(site)
     rows = history.rows({*old.entries, *new.entries})
     async with start_engine(
-        old, settings, executing=False, stored=stored, fitted=stable.fitted, progress=progress
+        old, settings, stored=stored, fitted=stable.fitted, progress=progress
     ) as engine:
         served, builder = engine.release, engine.builder(new, calibration or stored, progress)
         draft = await builder.restore(calibration or stored, None if calibration else served.fitted)

@@ -17,22 +17,19 @@ from skillyard_server.cli.terminal import status
 from skillyard_server.evaluation.text import one_line
 from skillyard_skills.pack.bindings import McpServer
 
-_TIMEOUT = 60.0
-
 
 @command("target", *PACK, *MODELS, stopping_is_normal=True)
 async def mcp(
     context: Context,
     caller: Annotated[str, Option(help="The agent's name in traces and handlers.")] = "agent",
     role: Roles = None,
-) -> int:
+) -> None:
     """Be an MCP server on standard input and output, with the tools find, run and confirm."""
     from skillyard_server.agents.mcp_server import mcp_server  # Needs the extra.
 
     async with context.backend(executing=True) as backend:
         # Cancelled, it would wait for its next line of input, and so outlive a signal.
         await asyncio.shield(mcp_server(backend, caller, role or []).run_stdio_async())
-    return 0
 
 
 @command()
@@ -67,12 +64,11 @@ async def mount(
 @command("target", *PACK)
 async def tools(
     context: Context, openai: Annotated[bool, Option("--openai/--mcp", help="Which form.")] = False
-) -> int:
+) -> None:
     """Print the skills as tool definitions."""
     if context.target:
-        async with context.client(executing=False, skill=None, timeout=_TIMEOUT) as client:
+        async with context.client(executing=False) as client:
             skills = callable_skills(await client.skills())
     else:
         skills = callable_skills(context.for_measuring().pack.skills)
     show_json(openai_tools(skills) if openai else {"tools": list(map(mcp_tool, skills))})
-    return 0

@@ -13,8 +13,6 @@ from skillyard_server.cli.flags import Chosen, Explain, Roles
 from skillyard_server.cli.output import show_result
 from skillyard_server.cli.terminal import read_line, status
 
-_TIMEOUT = 60.0
-
 
 @command("target", *PACK, *MODELS)
 async def ask(
@@ -27,9 +25,7 @@ async def ask(
 ) -> int:
     """Run the whole pipeline once. Exits with 1 if a skill was called and did not get done."""
     check_text(text, sys.maxsize if context.target else context.settings.max_text_length)
-    async with context.client(
-        executing=True, skill=skill, timeout=_TIMEOUT, roles=role or []
-    ) as client:
+    async with context.client(executing=True, skill=skill, roles=role) as client:
         result = await client.ask(text, skill=skill)
         show_result(result, explain=explain)
         while result.needs_confirmation:

@@ -25,7 +25,7 @@ async def calibrate(
         Option("--error-budget", min=0, max=1, help="The share of calls that may be wrong."),
     ] = None,
     learn: Annotated[bool, Option("--learn", help="Let the rows improve the ranking too.")] = False,
-) -> int:
+) -> None:
     """Fit the confidence to labelled rows, and store it for `up` and `ask`."""
     context = replace(context, learn=file) if learn else replace(context, calibrate=file)
     async with context.engine(executing=False) as engine:
@@ -64,4 +64,3 @@ async def calibrate(
         )
     chosen.calibration.save(context.calibration_path)
     show(f"Stored in {context.calibration_path}. `up` and `ask` use it from their next start.")
-    return 0

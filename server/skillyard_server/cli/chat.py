@@ -9,16 +9,13 @@ from skillyard_server.cli.flags import Explain, Roles
 from skillyard_server.cli.output import show_result
 from skillyard_server.cli.terminal import read_line, status
 
-_TIMEOUT = 60.0
 _FAREWELLS = ("/quit", "/exit", "quit", "exit", "退出")
 
 
 @command("target", *PACK, *MODELS, stopping_is_normal=True)
-async def chat(context: Context, explain: Explain = False, role: Roles = None) -> int:
+async def chat(context: Context, explain: Explain = False, role: Roles = None) -> None:
     """Hold a dialogue, one line a turn: choose, supply, confirm, correct or cancel."""
-    async with context.client(
-        executing=True, skill=None, timeout=_TIMEOUT, roles=role or []
-    ) as client:
+    async with context.client(executing=True, roles=role) as client:
         prompt = "> " if sys.stdin and sys.stdin.isatty() else ""
         if prompt:
             status.say("Say something. /quit or Ctrl-D ends the chat.")
@@ -34,4 +31,3 @@ async def chat(context: Context, explain: Explain = False, role: Roles = None) -
                 show_result(result, explain=explain)
         if result and result.needs_confirmation:
             show_result(await client.answer(result, "cancel"), explain=False)
-    return 0

@@ -7,13 +7,15 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any, cast
 
+import uvloop
 from typer import Option
 
 from skillyard_server.app.context import Context
 from skillyard_server.cli.process import run
 from skillyard_server.cli.terminal import status
 
-Work = Callable[..., Coroutine[Any, Any, int]]
+# It returns the exit status, and None for 0.
+Work = Callable[..., Coroutine[Any, Any, int | None]]
 
 
 class _Profile(StrEnum):
@@ -68,7 +70,9 @@ def command(
             given = {name: own.pop(name) for name in flags}
             fields = {name: given.pop(name, None) for name in ("target", *ROWS)}
             working = work(Context(given, **fields, progress=status.progress), **own)
-            run(working, stopping_is_normal=stopping_is_normal, error_status=error_status)
+            uvloop.run(
+                run(working, stopping_is_normal=stopping_is_normal, error_status=error_status)
+            )
 
         return with_flags(invoked, work, {name: (_FLAGS[name], None) for name in flags}, skipped=1)
 

@@ -25,7 +25,7 @@ async def evaluate(
     ] = None,
     role: Roles = None,
     as_json: AsJson = False,
-) -> int:
+) -> None:
     """Measure routing and whole calls. Executes only a simulated pack's dialogues."""
     context = context.for_measuring()
     if html:
@@ -37,7 +37,6 @@ async def evaluate(
         show(as_text(report))
     if html:
         _save(html, as_html(report, file.name if file else context.pack.name))
-    return 0
 
 
 def _check_page(page: Path) -> None:

@@ -8,8 +8,6 @@ import sys
 from collections.abc import Coroutine
 from typing import Any, NoReturn
 
-import uvloop
-
 from skillyard.errors import SkillyardError
 from skillyard_server.cli.extras import missing_extra
 from skillyard_server.cli.terminal import StatusLine, status
@@ -21,16 +19,10 @@ from skillyard_skills.pack import PackError
 _EXPECTED = (SkillyardError, PackError, ModelError, RowsError, ListenError)
 
 
-def run(
-    command: Coroutine[Any, Any, int], *, stopping_is_normal: bool = False, error_status: int = 1
-) -> None:
-    logging.getLogger("skillyard").addHandler(StatusLine())
-    uvloop.run(_run(command, stopping_is_normal, error_status))
-
-
-async def _run(
-    command: Coroutine[Any, Any, int], stopping_is_normal: bool, error_status: int
+async def run(
+    command: Coroutine[Any, Any, int | None], *, stopping_is_normal: bool, error_status: int
 ) -> NoReturn:
+    logging.getLogger("skillyard").addHandler(StatusLine())
     task, received = asyncio.create_task(command), []
 
     def stop(number: int) -> None:
@@ -41,7 +33,7 @@ async def _run(
         if signal.getsignal(number) != signal.SIG_IGN or number != signal.SIGHUP:  # nohup
             asyncio.get_running_loop().add_signal_handler(number, stop, number)
     try:
-        code = await task
+        code = await task or 0
     except asyncio.CancelledError:
         code = 0 if stopping_is_normal else 128 + received[0]
     except BrokenPipeError:
@@ -57,6 +49,5 @@ async def _run(
         code = error_status
     status.close()
     sys.stderr.flush()
-    os._exit(
-        code
-    )  # A normal exit would wait for a thread that is loading a model or reading input.
+    # A normal exit would wait for a thread that is loading a model or reading input.
+    os._exit(code)

@@ -1,5 +1,6 @@
 """`skillyard regress`"""
 
+import contextlib
 from pathlib import Path
 from typing import Annotated
 
@@ -9,12 +10,12 @@ from skillyard import InvalidRequestError
 from skillyard.text.normalize import MAX_TEXT_LENGTH
 from skillyard_protos.v1 import registry_pb2 as pb
 from skillyard_protos.v1.comparison_pb2 import Comparison
+from skillyard_server.app.admin_client import AdminClient
 from skillyard_server.app.context import Context
 from skillyard_server.app.evaluation import compare_draft
 from skillyard_server.cli.command import MODELS, PACK, command
 from skillyard_server.cli.flags import AsJson, MoreRows
 from skillyard_server.cli.operate.checkout import Checkout
-from skillyard_server.cli.operate.operator import operating
 from skillyard_server.cli.output import show_message
 from skillyard_server.evaluation.regress.rendering import comparison_text
 from skillyard_server.labels import read_labels
@@ -50,17 +51,17 @@ async def regress(
 
 
 async def _on_the_server(context: Context, draft: Path, file: Path | None) -> Comparison:
-    async with operating(context, as_json=False) as operator:
-        served = await operator.call(pb.GetPackRequest())
+    async with contextlib.aclosing(AdminClient(context)) as server:
+        served = await server.call(pb.GetPackRequest())
         _, changes = Checkout(draft, served).changes(force=True)
         # While a canary runs, a draft can only be added to it.
-        share = (await operator.call(pb.ListReleasesRequest(page_size=1))).canary_percent
+        share = (await server.call(pb.ListReleasesRequest(page_size=1))).canary_percent
         terms = pb.Terms(validate_only=True, canary_percent=share)
         request = pb.PublishRequest(changes=changes, terms=terms)
         if file:
-            cards = (await operator.pages(pb.ListCardsRequest())).cards
+            cards = (await server.pages(pb.ListCardsRequest())).cards
             skills = [*(card.skill for card in cards), *load_pack(draft).skills]
             labels = read_labels(file, skills, MAX_TEXT_LENGTH)
             request.rows.extend(map(row_of, labels))
-        comparison: Comparison = (await operator.call(request)).publication.comparison
+        comparison: Comparison = (await server.call(request)).publication.comparison
     return comparison

@@ -30,20 +30,19 @@ async def route(
     now: Annotated[
         str | None, Option(metavar="ISO8601", help="The speaker's present time.")
     ] = None,
-) -> int:
+) -> None:
     """Print one JSON line of decisions for each row. Never executes."""
     context = context.for_measuring()
     moment = None if now is None else parse_now(now)
     lines = [line for _, line in lines_of(file)]
     async with context.client(
-        executing=False, skill=skill, timeout=ROW_TIMEOUT, roles=role or []
+        executing=False, skill=skill, roles=role, timeout=ROW_TIMEOUT
     ) as client:
         done = 0
         async for row in in_order(partial(_routed, client, skill, moment), lines, ROWS_AT_ONCE):
             show(json.dumps(row, ensure_ascii=False))
             done += 1
             status.progress("Routing", done, len(lines))
-    return 0
 
 
 async def _routed(

@@ -21,7 +21,7 @@ async def screen(context: Context, file: MoreRows = None, as_json: AsJson = Fals
     from skillyard_server.evaluation.screen.scores import screening_text  # Slow to import.
     from skillyard_server.evaluation.screen.screening import screen_pack
 
-    start = partial(start_engine, settings=settings, executing=False, progress=status.progress)
+    start = partial(start_engine, settings=settings, progress=status.progress)
     result = await screen_pack(pack, labels, start, status.progress)
     if as_json:
         show_json(asdict(result))

@@ -24,7 +24,7 @@ _PROBE_SECONDS = 3.0
 @command(*MODELS, "config")
 async def fetch(
     context: Context, folder: Annotated[Path, Argument(help="Where to put them.")]
-) -> int:
+) -> None:
     """Gather the models into a folder, for use with no network. By default, the cpu profile's."""
     settings = context.settings
     encoder, model = (GPU_ENCODER, GPU_MODEL) if settings.profile == "gpu" else (CPU_ENCODER, None)
@@ -33,7 +33,6 @@ async def fetch(
             copy = await asyncio.to_thread(hub.fetch, name, folder, encoder=is_encoder)
             show(f"{name} is in {copy}")
     show(f"With SKILLYARD_MODELS_DIR={folder}, no network is needed.")
-    return 0
 
 
 @command("target", "config")

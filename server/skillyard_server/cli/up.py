@@ -25,7 +25,7 @@ async def up(
     override: Annotated[
         str, Option(metavar="REASON", help="Serve edits and new models that fail the gate.")
     ] = "",
-) -> int:
+) -> None:
     """Run the server, the executor and the console until stopped."""
     from skillyard_server.app.server import start_server  # Slow to import.
 
@@ -39,4 +39,3 @@ async def up(
         print(f"{ready}\nThe console is at {link}", flush=True)
         notify_ready()
         await asyncio.Event().wait()
-    return 0

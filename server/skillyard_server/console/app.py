@@ -115,10 +115,8 @@ async def _message(request: Request, name: str) -> Message:
     if name not in _REQUESTS:
         raise NotFoundError("there is no such RPC", Cause.NOT_FOUND)
     # No form can send this type, and no script of another site may.
-    if (
-        request.headers.get("content-type", "").partition(";")[0].strip().lower()
-        != "application/json"
-    ):
+    media_type = request.headers.get("content-type", "").partition(";")[0]
+    if media_type.strip().lower() != "application/json":
         raise InvalidRequestError("send Content-Type: application/json")
     body = await _body(request)
     try:

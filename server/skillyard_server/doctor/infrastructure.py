@@ -12,7 +12,7 @@ from skillyard_server.doctor.faults import Fault
 from skillyard_server.feedback.store import FeedbackStore
 from skillyard_server.registry.deployment import Deployment
 from skillyard_server.registry.edits import changes_since
-from skillyard_server.registry.store import CALIBRATION
+from skillyard_server.registry.store import CALIBRATION, differing
 from skillyard_server.traces.recorder import Recorder
 
 _PROBE_SECONDS = 60.0
@@ -25,9 +25,8 @@ async def models(deployment: Deployment) -> AsyncIterator[Fault]:
     models, release = deployment.engine.models, deployment.engine.release
     skill = release.pack.skills[0]
     try:
-        values = [
-            float((await models.encoder.embed(skill.card.name, _PROBE_SECONDS)).sentence.sum())
-        ]
+        embedding = await models.encoder.embed(skill.card.name, _PROBE_SECONDS)
+        values = [float(embedding.sentence.sum())]
         if models.reranker:
             card = release.card_handles[skill.id]
             (signals,), _ = await models.reranker.score("?", [card], _PROBE_SECONDS)
@@ -59,14 +58,9 @@ async def queues(deployment: Deployment) -> AsyncIterator[Fault]:
     stats = engine.models.stats
     if count or any(each.depth > _DEEP for each in stats.values()):
         each = {name: 1000 * s.work_seconds / max(s.items, 1) for name, s in stats.items()}
-        slowest, depth = (
-            max(each, key=each.__getitem__, default="replicas"),
-            sum(s.depth for s in stats.values()),
-        )
-        yield Fault(
-            "queue",
-            dict(count=count, depth=depth, queue=slowest, milliseconds=each.get(slowest, math.nan)),
-        )
+        slowest = max(each, key=each.__getitem__, default="replicas")
+        depth, slowest_ms = sum(s.depth for s in stats.values()), each.get(slowest, math.nan)
+        yield Fault("queue", dict(count=count, depth=depth, queue=slowest, milliseconds=slowest_ms))
 
 
 async def freshness(deployment: Deployment) -> AsyncIterator[Fault]:
@@ -78,8 +72,7 @@ async def freshness(deployment: Deployment) -> AsyncIterator[Fault]:
     else:
         files = [c.path for c in changes_since(state.folder, folder.files) if c.path != CALIBRATION]
         if loaded.code and folder.code:
-            old, new = loaded.code.digests, folder.code.digests
-            files += sorted(path for path in {*old, *new} if old.get(path) != new.get(path))
+            files += differing(loaded.code.digests, folder.code.digests)
         if files:
             listed = ", ".join(files[:_NAMED]) + ", …" * (len(files) > _NAMED)
             yield Fault("stale_index", dict(path=folder.path, files=listed))

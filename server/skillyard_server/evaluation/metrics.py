@@ -43,12 +43,7 @@ def calibration_error(confidences: Sequence[float], right: Sequence[bool]) -> fl
     return gaps / max(len(confidences), 1)
 
 
-def coverage(
-    confidences: Sequence[float],
-    right: Sequence[bool],
-    in_scope: int,
-    budget: float = ERROR_BUDGET,
-) -> float:
+def coverage(confidences: Sequence[float], right: Sequence[bool], in_scope: int) -> float:
     """The share of in-scope rows handled rightly at the lowest threshold that keeps the budget."""
     rows = sorted(zip(confidences, right, strict=True), reverse=True)
     handled = errors = 0
@@ -56,7 +51,7 @@ def coverage(
         errors += not hit
         # No threshold falls between two rows of one confidence.
         separable = accepted == len(rows) or rows[accepted][0] < confidence
-        if separable and errors <= budget * accepted:
+        if separable and errors <= ERROR_BUDGET * accepted:
             handled = accepted - errors
     return handled / in_scope if in_scope else 0.0
 

@@ -3,7 +3,6 @@
 import asyncio
 from collections import Counter
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
@@ -13,16 +12,14 @@ from skillyard_server.observability.progress import in_order
 from skillyard_server.ranking.config import RankerConfig
 from skillyard_server.ranking.recall.space import Sample, Space
 from skillyard_server.ranking.rerank.head import gram
-
-if TYPE_CHECKING:
-    from skillyard_server.routing.engine import Engine
+from skillyard_server.routing.engine import Engine
 
 _AT_ONCE = 8
 _LIKENESS = 0.3  # The mean kernel between the sentences of a group.
 _SMALLEST, _SHOWN = 3, 10
 
 
-async def suggestions(engine: "Engine", declined: Sequence[str]) -> list[SkillSuggestion]:
+async def suggestions(engine: Engine, declined: Sequence[str]) -> list[SkillSuggestion]:
     release, counts = engine.release, Counter(declined)
     if len(declined) < _SMALLEST:
         return []

@@ -86,13 +86,8 @@ def _one(cell: str, parameter: pb.Parameter, sentence: str) -> Any:
     if not parameter.type and _JSON_SCALAR.fullmatch(text):  # Such as "a number or a word".
         return json.loads(text)
     if parameter.type == pb.VALUE_TYPE_BOOLEAN:
-        return (
-            True
-            if text in word_list(__package__, "yes")
-            else False
-            if text in word_list(__package__, "no")
-            else cell
-        )
+        yes, no = text in word_list(__package__, "yes"), text in word_list(__package__, "no")
+        return yes if yes or no else cell
     if rules.format in ("date", "date-time"):
         return _moment(text, whole_day=rules.format == "date") or cell
     return cell

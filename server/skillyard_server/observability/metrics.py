@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 from collections.abc import Callable, Coroutine, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from google.protobuf.message import Message
@@ -29,15 +29,6 @@ _ENDINGS = ("refused", "completed", "failed", "expired", "cancelled")
 _BREAKER_SECONDS = 2.0
 
 
-@dataclass(frozen=True)
-class Gauges:
-    """Where a scrape reads the server's present state."""
-
-    queues: Callable[[], Mapping[str, QueueStats]]
-    cache_lookups: Callable[[], Mapping[str, Mapping[str, int]]]
-    breakers: Callable[[float], Coroutine[Any, Any, Mapping[str, int]]]
-
-
 class Metrics:
     def __init__(self) -> None:
         self._registry = CollectorRegistry()
@@ -57,8 +48,8 @@ class Metrics:
         self._decisions = count("decisions", "Commands decided by Handle.", "decision")
         self._calls = count("skill_calls", "Calls of a skill.", "skill", "outcome")
 
-    def watch(self, gauges: Gauges) -> None:
-        self._registry.register(_State(gauges, asyncio.get_running_loop()))
+    def watch(self, gauges: "Gauges") -> None:
+        self._registry.register(gauges)
 
     def page(self) -> bytes:
         """In Prometheus' text format. It waits for the event loop, so call it on a thread."""
@@ -97,18 +88,21 @@ class Metrics:
             self._calls.labels(skill, outcome).inc()
 
 
-class _State(Collector):
-    """Read at each scrape, on a thread."""
+@dataclass(eq=False)
+class Gauges(Collector):
+    """The server's present state, which each scrape reads on a thread."""
 
-    def __init__(self, gauges: Gauges, loop: asyncio.AbstractEventLoop) -> None:
-        self._gauges, self._loop = gauges, loop
+    queues: Callable[[], Mapping[str, QueueStats]]
+    cache_lookups: Callable[[], Mapping[str, Mapping[str, int]]]
+    breakers: Callable[[float], Coroutine[Any, Any, Mapping[str, int]]]
+    loop: asyncio.AbstractEventLoop = field(default_factory=asyncio.get_running_loop)
 
     def collect(self) -> Iterator[Metric]:
         yield from self._queues()
         lookups = CounterMetricFamily(
             "skillyard_cache_lookups", "Hits and misses.", labels=["cache", "result"]
         )
-        for cache, results in self._gauges.cache_lookups().items():
+        for cache, results in self.cache_lookups().items():
             for result in ("hit", "miss"):
                 lookups.add_metric([cache, result], results[result])
         yield lookups
@@ -121,7 +115,7 @@ class _State(Collector):
         ended = CounterMetricFamily(
             "skillyard_queue_requests", "How requests ended.", labels=["queue", "ending"]
         )
-        for queue, stats in self._gauges.queues().items():
+        for queue, stats in self.queues().items():
             depth.add_metric([queue], stats.depth)
             wait.add_metric([queue], stats.items, stats.wait_seconds)
             size.add_metric([queue], stats.batches, stats.items)
@@ -134,9 +128,9 @@ class _State(Collector):
         states = GaugeMetricFamily(
             "skillyard_breaker_state", "1 closed, 2 open, 3 half open.", labels=["skill"]
         )
-        asking = self._gauges.breakers(_BREAKER_SECONDS)
+        asking = self.breakers(_BREAKER_SECONDS)
         with contextlib.suppress(SkillyardError, TimeoutError):
-            answer = asyncio.run_coroutine_threadsafe(asking, self._loop).result(_BREAKER_SECONDS)
+            answer = asyncio.run_coroutine_threadsafe(asking, self.loop).result(_BREAKER_SECONDS)
             for skill, state in sorted(answer.items()):
                 states.add_metric([skill], state)
         return states

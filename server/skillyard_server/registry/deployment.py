@@ -15,14 +15,13 @@ from skillyard_server.observability.progress import Progress, silent
 from skillyard_server.registry.servers import HEARTBEAT_SECONDS, Servers, after_storing
 from skillyard_server.registry.store import Registry, Snapshot, State
 from skillyard_server.registry.tokens import Tokens
-from skillyard_server.release.fitted import Fitted
 from skillyard_server.routing.live import LiveReleases
 from skillyard_server.settings import Settings
 from skillyard_server.storage.database import StorageError
 from skillyard_server.storage.site import Site
 from skillyard_skills.access.tokens import Keyring, Principal
 from skillyard_skills.executor.control import ReleaseFiles, ReleaseSet
-from skillyard_skills.pack import Pack, PackError, load_and_warn, revised
+from skillyard_skills.pack import Files, Pack, PackError, load_and_warn, revised
 from skillyard_skills.pack.model import digest
 
 if TYPE_CHECKING:
@@ -78,16 +77,16 @@ class Deployment:
         """Any stored release's files, on the present models and contracts."""
         return await self._release(number, self.folder, self.state.code)
 
-    async def pack_of(self, snapshot: Snapshot, folder: Pack | None = None) -> Pack:
+    async def pack_of(self, files: Files, folder: Pack | None = None) -> Pack:
         try:
-            return await asyncio.to_thread(revised, folder or self.folder, snapshot.pack_files)
+            return await asyncio.to_thread(revised, folder or self.folder, files)
         except PackError as error:
             raise InvalidRequestError(str(error)) from error
 
     async def build(
         self, snapshot: Snapshot, folder: Pack, code: int, like: "Release | None" = None
     ) -> "Release":
-        pack, stored = await self.pack_of(snapshot, folder), snapshot.calibration
+        pack, stored = await self.pack_of(snapshot.pack_files, folder), snapshot.calibration
         builder = self.engine.builder(pack, stored, self.progress, like)
         return _stamped(await builder.restore(stored, snapshot.fitted), code)
 
@@ -207,7 +206,9 @@ class Deployment:
                 return release
         snapshot = await asyncio.to_thread(self.registry.snapshot, number)
         release = await self.build(snapshot, folder, code)
-        if not await asyncio.to_thread(completed, self.registry, number, snapshot, release.fitted):
+        if not await asyncio.to_thread(
+            self.registry.store_first_fit, number, snapshot, release.fitted
+        ):
             return await self._release(number, folder, code)
         return self.remember(release, number)
 
@@ -219,16 +220,6 @@ class Deployment:
             }
             ids = [release.id for release in in_force]
             await self._executor.load_releases(ReleaseSet(releases=files, in_force=ids))
-
-
-def completed(registry: Registry, number: int, snapshot: Snapshot, fitted: Fitted) -> bool:
-    """A release that was stored without what is fitted for it takes its first build's.
-
-    False if that was another server's, so that this one must build it again.
-    """
-    with contextlib.suppress(StorageError):  # On a full disk, routing goes on.
-        return bool(snapshot.fitted) or registry.complete(number, fitted)
-    return True
 
 
 def _stamped(release: "Release", code: int, number: int = 0) -> "Release":

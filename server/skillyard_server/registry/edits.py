@@ -9,7 +9,7 @@ from functools import partial
 from skillyard.errors import InvalidRequestError
 from skillyard_protos.v1.registry_pb2 import FileChange
 from skillyard_server.registry.rewriting import with_field
-from skillyard_server.registry.store import CALIBRATION
+from skillyard_server.registry.store import CALIBRATION, differing
 from skillyard_skills.pack import Entry, Files, Pack
 from skillyard_skills.pack.document import fields_of
 from skillyard_skills.pack.model import digest
@@ -65,9 +65,8 @@ def with_status(pack: Pack, skill: str, *, disabled: bool, earlier: Iterable[str
         if disabled:
             return off(text)
         was_on = (each for each in earlier if _is_enabled(each))
-        return next((each for each in was_on if off(each) == text), "") or with_field(
-            text, "status", "status: enabled"
-        )
+        original = next((each for each in was_on if off(each) == text), "")
+        return original or with_field(text, "status", "status: enabled")
     tool = json.loads(text)
     for part in (tool, tool.get("function", {})):
         part.pop("status", None)
@@ -80,7 +79,7 @@ def _is_enabled(card: str) -> bool:
 
 def diff_of(before: Files, after: Files) -> str:
     lines: list[str] = []
-    for path in sorted(p for p in {*before, *after} if before.get(p) != after.get(p)):
+    for path in differing(before, after):
         if path == CALIBRATION:
             lines.append("The calibration or the learned rows differ.")
             continue

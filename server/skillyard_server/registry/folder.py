@@ -9,7 +9,15 @@ from pathlib import Path
 from skillyard_protos.v1.comparison_pb2 import Comparison
 from skillyard_server.registry.edits import changes_since, merged
 from skillyard_server.registry.restrictions import restricted_as
-from skillyard_server.registry.store import CALIBRATION, Registry, Snapshot, State, file_version
+from skillyard_server.registry.store import (
+    CALIBRATION,
+    Registry,
+    Snapshot,
+    State,
+    differing,
+    digests_of,
+    file_version,
+)
 from skillyard_server.release.calibration import Calibration
 from skillyard_skills.pack import Files, Pack, PackError, revised
 from skillyard_skills.pack.document import text_of
@@ -129,10 +137,6 @@ def merge_folder(
     )
 
 
-def differing(old: Files, new: Files) -> list[str]:
-    return sorted(path for path in {*old, *new} if old.get(path) != new.get(path))
-
-
 def _unread(digests: Mapping[str, str], state: State, paths: Iterable[str]) -> dict[str, str]:
     kept = {path: state.folder.get(path, "") for path in paths}
     return {path: each for path, each in {**digests, **kept}.items() if each}
@@ -150,10 +154,6 @@ def _unbound(stable: Files, published: Pack, edited: Pack) -> set[str]:
     methods = {entry.skill.method for skill, entry in published.entries.items() if skill in left}
     entries = (*published.entries.values(), *edited.entries.values())
     return {entry.file for entry in entries if entry.skill.method in methods}
-
-
-def digests_of(files: Files) -> dict[str, str]:
-    return {path: digest(text) for path, text in files.items()}
 
 
 def base_after_publishing(

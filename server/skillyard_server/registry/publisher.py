@@ -72,9 +72,7 @@ class Publisher:
                 taken = {path: each for path, each in state.folder.items() if path != CALIBRATION}
                 files = _merged(files, edits.changes_since(taken, folder.files))
                 if request.terms.canary_percent:  # The stable release must fit the folder too.
-                    await self._deployment.pack_of(
-                        Snapshot(self._engine.release.pack.files, {}), folder
-                    )
+                    await self._deployment.pack_of(self._engine.release.pack.files, folder)
             elif files == latest.files:
                 return pb.Publication(state=pb.PUBLICATION_STATE_UNCHANGED)
             if files.get(MANIFEST) != latest.files.get(MANIFEST):
@@ -127,7 +125,7 @@ class Publisher:
         if not await asyncio.to_thread(registry.was_stable, number):
             raise InvalidRequestError(f"release {number} was only ever a canary; publish its files")
         # Whoever switched a skill off had a reason that going back does not answer.
-        pack, files = await self._deployment.pack_of(earlier), dict(earlier.files)
+        pack, files = await self._deployment.pack_of(earlier.pack_files), dict(earlier.files)
         for skill, text in switched_off(pack, self._engine.release.pack).items():
             files[pack.entries[skill].file] = text
             note += f" ({skill} stays disabled)"
@@ -220,9 +218,8 @@ class Publisher:
         if terms.validate_only:
             await self._deployment.try_loading(new)
         elif failed and not terms.override_reason.strip():
-            block = self._registry.block
             await asyncio.to_thread(
-                block, requester.name, failed, new.pack.files, stable.pack.files
+                self._registry.block, requester.name, failed, new.pack.files, stable.pack.files
             )
         else:
             about = pb.Release(action=action, note=terms.note, comparison=summary_of(comparison))

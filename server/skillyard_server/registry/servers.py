@@ -56,21 +56,19 @@ class Servers:
 
     async def caught_up(self, *, tokens_only: bool = False) -> None:
         """Waits until every other server has taken up the registry as it is now."""
+        column = "tokens_revision" if tokens_only else "revision"
         with after_storing():
-            await self._caught_up("tokens_revision" if tokens_only else "revision")
-
-    async def _caught_up(self, column: str) -> None:
-        revision = (await asyncio.to_thread(self._registry.state)).revision
-        end = time.monotonic() + _WAIT_SECONDS
-        while behind := [
-            s for s in await asyncio.to_thread(self.others) if getattr(s, column) < revision
-        ]:
-            if time.monotonic() > end:
-                raise SkillyardError(
-                    f"the change is stored, but the server at {behind[0].address} on "
-                    f"{behind[0].host} has not taken it up; see its log"
-                )
-            await asyncio.sleep(0.1)
+            revision = (await asyncio.to_thread(self._registry.state)).revision
+            end = time.monotonic() + _WAIT_SECONDS
+            while behind := [
+                s for s in await asyncio.to_thread(self.others) if getattr(s, column) < revision
+            ]:
+                if time.monotonic() > end:
+                    raise SkillyardError(
+                        f"the change is stored, but the server at {behind[0].address} on "
+                        f"{behind[0].host} has not taken it up; see its log"
+                    )
+                await asyncio.sleep(0.1)
 
     def _is_running(self, row: Any) -> bool:
         if row.host != self._me["host"]:

@@ -14,7 +14,7 @@ from skillyard_protos.status import Cause
 from skillyard_protos.v1 import registry_pb2 as pb
 from skillyard_server.release.calibration import Calibration
 from skillyard_server.release.fitted import Fitted
-from skillyard_server.storage.database import Database
+from skillyard_server.storage.database import Database, StorageError
 from skillyard_server.storage.paging import Paged, page
 from skillyard_skills.pack import Files, Pack
 from skillyard_skills.pack.model import digest
@@ -25,6 +25,14 @@ CALIBRATION = "calibration.json"
 _FITTED = "fitted.json"
 
 _REFUSED = 5000
+
+
+def digests_of(files: Files) -> dict[str, str]:
+    return {path: digest(text) for path, text in files.items()}
+
+
+def differing(old: Mapping[str, str], new: Mapping[str, str]) -> list[str]:
+    return sorted(key for key in {*old, *new} if old.get(key) != new.get(key))
 
 
 def file_version(path: str, text: str | None) -> str:
@@ -89,10 +97,18 @@ class Registry:
         fitted = files.pop(_FITTED, None)
         return Snapshot(files, row.models, Fitted.model_validate_json(fitted) if fitted else None)
 
-    def complete(self, number: int, fitted: Fitted) -> bool:
-        """Stores what a release's first build fitted. False if another build came first."""
-        with self.changing("") as change:
-            return change.complete(number, fitted)
+    def store_first_fit(self, number: int, snapshot: Snapshot, fitted: Fitted) -> bool:
+        """A release that was stored without what is fitted for it takes its first build's.
+
+        False if that was another server's, so that this one must build it again.
+        """
+        if snapshot.fitted:
+            return True
+        try:
+            with self.changing("") as change:
+                return change.add_fit(number, fitted)
+        except StorageError:  # On a full disk, routing goes on.
+            return True
 
     def releases(self, request: Paged) -> tuple[list[pb.Release], str]:
         releases = self._tables["releases"].c
@@ -212,16 +228,16 @@ class Change:
         about.number = 1 + (self.db.scalar(sql.select(sql.func.max(releases.c.number))) or 0)
         about.parent, about.author = self.state.stable, self.author
         about.create_time.GetCurrentTime()
-        digests = {path: digest(text) for path, text in snapshot.files.items()}
+        digests = digests_of(snapshot.files)
         self._add_texts({digests[path]: text for path, text in snapshot.files.items()})
         cards = {skill: digests[entry.file] for skill, entry in pack.entries.items()}
         self._add_versions(about.number, cards)
         old = self.db.scalar(sql.select(releases.c.cards).filter_by(number=about.parent)) or {}
-        about.skills[:] = sorted(s for s in {*old, *cards} if old.get(s) != cards.get(s))
+        about.skills[:] = differing(old, cards)
         row = dict(number=about.number, files=list(digests.items()), models=dict(snapshot.models))
         self._insert("releases", [row | dict(about=about.SerializeToString(), cards=cards)])
         if snapshot.fitted:
-            self.complete(about.number, snapshot.fitted)
+            self.add_fit(about.number, snapshot.fitted)
 
         if self.state.canary:
             self.log("withdraw", f"replaced by release {about.number}", self.state.canary)
@@ -235,7 +251,7 @@ class Change:
         else:
             self.set(stable=about.number, canary=0, percent=0)
 
-    def complete(self, number: int, fitted: Fitted) -> bool:
+    def add_fit(self, number: int, fitted: Fitted) -> bool:
         releases, text = self.tables["releases"], fitted.text()
         files = dict(self.db.scalar(sql.select(releases.c.files).filter_by(number=number)) or ())
         if _FITTED not in files:

@@ -5,6 +5,7 @@ import secrets
 from collections.abc import Mapping
 from typing import Any
 
+from google.protobuf.struct_pb2 import Struct
 from opentelemetry.exporter.otlp.proto.grpc.trace_exporter import OTLPSpanExporter
 from opentelemetry.sdk.resources import Resource
 from opentelemetry.sdk.trace import ReadableSpan
@@ -12,6 +13,7 @@ from opentelemetry.sdk.trace.export import BatchSpanProcessor
 from opentelemetry.trace import SpanContext, Status, StatusCode, TraceFlags
 
 from skillyard.steps.stages import verdict
+from skillyard_protos.v1.router_pb2 import Command
 from skillyard_protos.v1.trace_pb2 import Trace
 from skillyard_protos.values import from_struct
 
@@ -43,32 +45,12 @@ class Exporter:
             stage for command in (asked.command, *asked.remaining) for stage in command.stages
         ]
         for command in trace.response.commands:
-            call = {"skill": command.skill, "arguments": _json(from_struct(command.arguments))}
-            execution = command.execution
-            details: dict[str, Mapping[str, Any]] = {
-                "gate": call
-                | {
-                    "decision": verdict(command),
-                    "confidence": command.confidence,
-                    "call_confidence": command.call_confidence,
-                },
-                "execute": call
-                | {"result": _json(from_struct(execution.result))}
-                | {"attempts": execution.attempts, "fallback": execution.fallback},
-            }
             # Only lengths are recorded, so the steps are laid end to end.
             for stage in (stage for stage in command.stages if stage not in earlier):
-                took, about = stage.duration.ToNanoseconds(), {"outcome": stage.outcome}
-                failure = execution.failure if stage.name == "execute" else ""
-                self._span(
-                    trace,
-                    stage.name,
-                    turn,
-                    at,
-                    took,
-                    {**about, **details.get(stage.name, {})},
-                    failure,
-                )
+                took = stage.duration.ToNanoseconds()
+                facts = {"outcome": stage.outcome, **_details(command, stage.name)}
+                failure = command.execution.failure if stage.name == "execute" else ""
+                self._span(trace, stage.name, turn, at, took, facts, failure)
                 at += took
 
     def _span(
@@ -97,5 +79,16 @@ class Exporter:
         return context
 
 
-def _json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False)
+def _details(command: Command, step: str) -> dict[str, Any]:
+    if step not in ("gate", "execute"):
+        return {}
+    call = {"skill": command.skill, "arguments": _json(command.arguments)}
+    if step == "gate":
+        confidences = {"confidence": command.confidence, "call_confidence": command.call_confidence}
+        return {**call, "decision": verdict(command), **confidences}
+    ran = command.execution
+    return {**call, "result": _json(ran.result), "attempts": ran.attempts, "fallback": ran.fallback}
+
+
+def _json(value: Struct) -> str:
+    return json.dumps(from_struct(value), ensure_ascii=False)

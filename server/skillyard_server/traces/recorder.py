@@ -6,12 +6,12 @@ import logging
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import compress
-from typing import TYPE_CHECKING
 
 from skillyard.errors import InvalidRequestError
 from skillyard.pipeline.tracing import trace_id
 from skillyard_protos.v1.feedback_pb2 import Feedback
 from skillyard_protos.v1.trace_pb2 import Trace
+from skillyard_server.routing.live import LiveReleases
 from skillyard_server.settings import Settings
 from skillyard_server.storage.database import StorageError
 from skillyard_server.storage.site import Site
@@ -20,9 +20,6 @@ from skillyard_server.traces.redaction import redact, trim
 from skillyard_server.traces.store import TraceStore
 from skillyard_skills.access.tokens import ANONYMOUS, Principal
 from skillyard_skills.pack import Pack
-
-if TYPE_CHECKING:
-    from skillyard_server.routing.live import LiveReleases
 
 log = logging.getLogger("skillyard")
 
@@ -39,7 +36,7 @@ class Recorder:
     def __init__(
         self,
         site: Site,
-        live: "LiveReleases",
+        live: LiveReleases,
         settings: Settings,
         find_feedback: Callable[[Trace, Pack], Iterable[Feedback]],
         store_feedback: Callable[[Sequence[Feedback]], None],
@@ -94,9 +91,8 @@ class Recorder:
         while True:
             await asyncio.sleep(_FLUSH_SECONDS)
             await self.flush(_TURN_SECONDS)
-            if time.monotonic() > pruned + _PRUNE_SECONDS and not await asyncio.to_thread(
-                self._prune
-            ):
+            due = time.monotonic() > pruned + _PRUNE_SECONDS
+            if due and not await asyncio.to_thread(self._prune):
                 pruned = time.monotonic()
 
     async def close(self) -> None:
@@ -135,10 +131,10 @@ class Recorder:
                 if not (trace.direct or ANONYMOUS.speaks_for(trace.request.caller)):
                     feedback += self._find_feedback(trace, pack)
         traces = list(compress(traces, needed(traces)))
-        for trace in traces if self._exporter else ():
-            with self._or_lost(0):
-                assert self._exporter
-                self._exporter.export(trace)
+        if self._exporter:
+            for trace in traces:
+                with self._or_lost(0):
+                    self._exporter.export(trace)
         with self._or_lost(len(traces)):
             TraceStore(self._site.traces_db).add(traces)
             self._store_feedback(feedback)

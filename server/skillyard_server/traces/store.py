@@ -32,11 +32,9 @@ _IDS_AT_ONCE = 1000
 def is_routed(trace: pb.Trace) -> bool:
     """Whether the turn was a sentence that was ranked, and not the answer to a question."""
     asked, commands = trace.request.conversation.pending, trace.response.commands
-    if (
-        not commands
-        or trace.request.skill
-        or (asked.question and commands[0].said == asked.command.said)
-    ):
+    if not commands or trace.request.skill:
+        return False
+    if asked.question and commands[0].said == asked.command.said:
         return False
     return any(stage.name == "rerank" for stage in commands[0].stages)
 
@@ -73,9 +71,6 @@ class TraceStore:
                 for table in (self._traces, self._bodies):
                     db.execute(table.delete().where(table.c.serial.in_(due)))
         return bool(due)
-
-    def get(self, trace_id: str) -> pb.Trace:
-        return self.all_of(trace_id)[0]
 
     def all_of(self, trace_id: str) -> list[pb.Trace]:
         """Those that share the id: turns and then direct calls, newest first."""

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from skillyard_server.registry.edits import changes_since, merged, with_status
-from skillyard_server.registry.folder import digests_of
+from skillyard_server.registry.store import digests_of
 from skillyard_skills.pack import load_pack, revised
 
 FILES = st.dictionaries(st.sampled_from("abcd"), st.sampled_from(["", "x", "y"]))

@@ -39,13 +39,12 @@ async def create(
 
 @token.command()
 @command("target", "config")
-async def owner(context: Context) -> int:
+async def owner(context: Context) -> None:
     """Print a token for your own running server. It is valid until that server stops."""
     target = context.target or context.settings.address
     if not (found := owner_token(target)):
         raise InvalidRequestError(f"no server of yours listens at {target}")
     show(found)
-    return 0
 
 
 @token.command("list")

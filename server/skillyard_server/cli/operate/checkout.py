@@ -10,7 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 from skillyard import ConflictError, InvalidRequestError
 from skillyard_protos.v1.registry_pb2 import FileChange, GetPackResponse
 from skillyard_server.registry.edits import changes_since
-from skillyard_server.registry.folder import digests_of
+from skillyard_server.registry.store import digests_of
 from skillyard_skills.pack import Files, load_and_warn, read_files
 from skillyard_skills.pack.model import digest
 from skillyard_skills.pack.tool_lists import listing, read_json, tool_text
@@ -120,11 +120,9 @@ class Checkout:
 
     @property
     def _note(self) -> Path:
-        return (
-            self.path / _NOTE
-            if self.path.is_dir()
-            else self.path.with_name(f".{self.path.name}{_NOTE}")
-        )
+        if self.path.is_dir():
+            return self.path / _NOTE
+        return self.path.with_name(f".{self.path.name}{_NOTE}")
 
     def _bases(self) -> dict[str, dict[str, str]]:
         try:

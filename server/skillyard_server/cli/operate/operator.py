@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import functools
-from collections.abc import AsyncIterator, Callable, Coroutine
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -13,39 +13,31 @@ from skillyard import SkillyardError
 from skillyard_protos.v1.registry_pb2 import GetProgressRequest
 from skillyard_server.app.admin_client import AdminClient
 from skillyard_server.app.context import Context
-from skillyard_server.cli.command import PACK, command, with_flags
+from skillyard_server.cli.command import PACK, Work, command, with_flags
 from skillyard_server.cli.flags import AsJson
 from skillyard_server.cli.output import show_message
 from skillyard_server.cli.terminal import status
 
-Command = Callable[..., Coroutine[Any, Any, int | None]]
-
 _WATCH_SECONDS = 0.5
 
 
-def operation(work: Command) -> Callable[..., None]:
+def operation(work: Work) -> Callable[..., None]:
     """Like `command`, for a coroutine whose first argument is an `Operator`."""
 
     @functools.wraps(work)
-    async def operated(context: Context, as_json: bool, **own: Any) -> int:
+    async def operated(context: Context, as_json: bool, **own: Any) -> int | None:
         context = replace(context, uses_stored=False, falls_back=True)
-        async with operating(context, as_json=as_json) as operator:
-            return await work(operator, **own) or 0
+        async with contextlib.aclosing(Operator(context, as_json)) as operator:
+            return await work(operator, **own)
 
     return command("target", *PACK)(
         with_flags(operated, work, {"as_json": (AsJson, False)}, skipped=0)
     )
 
 
-@contextlib.asynccontextmanager
-async def operating(context: Context, *, as_json: bool) -> AsyncIterator["Operator"]:
-    async with contextlib.AsyncExitStack() as stack:
-        yield Operator(context, stack, as_json)
-
-
 class Operator(AdminClient):
-    def __init__(self, context: Context, stack: contextlib.AsyncExitStack, as_json: bool) -> None:
-        super().__init__(context, stack)
+    def __init__(self, context: Context, as_json: bool) -> None:
+        super().__init__(context)
         self._as_json = as_json
 
     async def watch(self, request: Message) -> Any:

@@ -11,7 +11,7 @@ from skillyard_server.cli.flags import Limit, Note
 from skillyard_server.cli.operate.checkout import Checkout
 from skillyard_server.cli.operate.operator import Operator, operation
 from skillyard_server.cli.output import table, when
-from skillyard_server.evaluation.lint.findings import Finding, findings_text
+from skillyard_server.evaluation.lint.findings import findings_text
 from skillyard_server.evaluation.regress.rendering import comparison_text
 
 Override = Annotated[str, Option(metavar="REASON", help="Publish in spite of a regression.")]
@@ -45,18 +45,13 @@ async def publish(
     try:
         publication = (await operator.call(request)).publication
     except ConflictError as error:
-        hint = ". See `skillyard history`; --force overwrites their change" * (
-            "has changed" in str(error)
-        )
-        raise ConflictError(f"{error}{hint}") from None
+        hint = ". See `skillyard history`; --force overwrites their change"
+        raise ConflictError(f"{error}{hint if 'has changed' in str(error) else ''}") from None
     text = _text(publication, canary)
+    unchanged = publication.state == pb.PUBLICATION_STATE_UNCHANGED
     if checkout and publication.state == pb.PUBLICATION_STATE_PUBLISHED:
         checkout.note(files)
-    if (
-        checkout
-        and publication.state == pb.PUBLICATION_STATE_UNCHANGED
-        and files != dict(checkout.served.files)
-    ):
+    if checkout and unchanged and files != dict(checkout.served.files):
         text = (
             "Nothing here has been edited, but the server has moved on. `skillyard export` "
             "fetches its release, and --force publishes this over it."
@@ -165,9 +160,6 @@ def _text(publication: pb.Publication, canary: int | None) -> str:
         pb.PUBLICATION_STATE_PASSED: "Nothing was published: this was a dry run.",
         pb.PUBLICATION_STATE_BLOCKED: "Nothing was published. Mend it, or give --override REASON.",
     }[publication.state]
-    findings = [
-        Finding(f.skill, f.rule, f.problem, f.fix, "error" if f.severity == "error" else "advice")
-        for f in publication.findings
-    ]
+    findings = list(publication.findings)
     lint = findings and findings_text(findings, len({finding.skill for finding in findings}))
     return "\n\n".join(filter(None, [lint or "", comparison_text(publication.comparison), ending]))

@@ -187,12 +187,12 @@ def _call(command: router_pb2.Command) -> Iterator[str]:
 
 def _execution(skill: str, answer: executor_pb2.ExecuteResponse, indent: str) -> Iterator[str]:
     parts = [enum_name(executor_pb2.Outcome, answer.outcome), f"attempts {answer.attempts}"]
-    parts += [f"{enum_name(executor_pb2.Fault, answer.fault)}: {answer.failure}"] * bool(
-        answer.failure
-    )
-    parts += [f"fallback {answer.fallback}"] * bool(answer.fallback) + [
-        "replayed"
-    ] * answer.replayed
+    if answer.failure:
+        parts.append(f"{enum_name(executor_pb2.Fault, answer.fault)}: {answer.failure}")
+    if answer.fallback:
+        parts.append(f"fallback {answer.fallback}")
+    if answer.replayed:
+        parts.append("replayed")
     yield indent + one_line(f"Call of {skill}: {', '.join(parts)}; {from_struct(answer.result)}")
     for step in answer.steps:
         yield from _execution(

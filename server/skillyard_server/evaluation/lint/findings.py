@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from skillyard_protos.v1.registry_pb2 import LintFinding
 from skillyard_server.evaluation.text import one_line
 
 
@@ -17,7 +18,7 @@ class Finding:
     severity: Literal["error", "advice"] = "advice"
 
 
-def findings_text(findings: Sequence[Finding], skills: int) -> str:
+def findings_text(findings: Sequence[Finding | LintFinding], skills: int) -> str:
     """Errors first. A fix is said once, and so is a problem that several cards share."""
     groups: defaultdict[str, defaultdict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     for each in sorted(findings, key=lambda each: (each.severity != "error", each.rule)):

@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Collection
 from functools import partial
-from typing import TYPE_CHECKING
 
 from skillyard.transport.backend import Backend
 from skillyard_protos.v1.router_pb2 import RecallRequest, RerankRequest
@@ -14,16 +13,14 @@ from skillyard_server.evaluation.retries import ROW_TIMEOUT
 from skillyard_server.evaluation.similarity import CardSimilarity
 from skillyard_server.observability.progress import Progress, with_progress
 from skillyard_server.release.preprocessor import Preprocessor, summary_of
+from skillyard_server.routing.engine import Engine
 from skillyard_server.settings import Settings
 from skillyard_skills.pack import Pack
 from skillyard_skills.pack.dry_run import limit_violations
 
-if TYPE_CHECKING:
-    from skillyard_server.routing.engine import Engine
-
 
 async def lint_pack(
-    pack: Pack, engine: "Engine", settings: Settings, progress: Progress, only: Collection[str] = ()
+    pack: Pack, engine: Engine, settings: Settings, progress: Progress, only: Collection[str] = ()
 ) -> list[Finding]:
     """`engine` serves `pack`."""
     only = only or pack.entries

@@ -250,13 +250,9 @@ def _of_calls(pairs: Sequence[Pair]) -> Iterable[pb.Regression]:
 
 def _of_the_pack(pairs: Sequence[Pair]) -> Iterable[pb.Regression]:
     rows = [pair for pair in pairs if not pair.before.case.card_test]
-    for kind, own in (
-        (pb.REGRESSION_KIND_HITS, [pair for pair in rows if pair.before.case.is_task]),
-        (
-            pb.REGRESSION_KIND_FALSE_TRIGGERS,
-            [pair for pair in rows if not pair.before.case.is_task],
-        ),
-    ):
+    tasks = [pair for pair in rows if pair.before.case.is_task]
+    others = [pair for pair in rows if not pair.before.case.is_task]
+    for kind, own in (pb.REGRESSION_KIND_HITS, tasks), (pb.REGRESSION_KIND_FALSE_TRIGGERS, others):
         if (lost := sum(pair.loss for pair in own)) > _PACK_TOLERANCE * len(own):
             yield _regression(kind, lost, own)
     if (lost := sum(p.after.wrong_write - p.before.wrong_write for p in pairs)) > 0:

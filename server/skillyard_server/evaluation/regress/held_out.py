@@ -117,9 +117,8 @@ def _of_skills(trials: Sequence[Trial]) -> Iterator[pb.Regression]:
     for trial in trials:
         by_skill[trial.sample.skill].append(trial)
     for skill, own in by_skill.items():
-        if skill and sum(trial.loss for trial in own) >= max(
-            _SKILL_LOSS, _SKILL_TOLERANCE * len(own)
-        ):
+        loss = sum(trial.loss for trial in own)
+        if skill and loss >= max(_SKILL_LOSS, _SKILL_TOLERANCE * len(own)):
             yield _regression(own, skill)
 
 
