@@ -25,7 +25,7 @@ from skillyard_server.release.calibration import Calibration
 from skillyard_server.settings import Settings
 from skillyard_server.storage.database import StorageError
 from skillyard_server.storage.site import Site, is_stored
-from skillyard_server.traces.secrets import Secrets
+from skillyard_server.traces.secrets import without_secrets
 from skillyard_skills.pack import Pack, load_and_warn
 
 if TYPE_CHECKING:
@@ -45,6 +45,7 @@ class Context:
     """Whether what is stored applies: published edits, and a calibration if no rows are given."""
     falls_back: bool = False
     """Whether the stable release stands in for a folder whose cards cannot be read."""
+    stores_rows: bool = False
     progress: Progress = silent
 
     @cached_property
@@ -73,16 +74,9 @@ class Context:
     def labels(self) -> list[Label]:
         if self.calibrate and self.learn:
             raise InvalidRequestError("give --calibrate or --learn; --learn calibrates too")
-        if not (path := self.calibrate or self.learn):
-            return []
-        rows = read_labels(path, self.pack.skills, self.settings.max_text_length)
-        secrets = Secrets({skill.id: skill for skill in self.pack.skills})  # Rows are stored.
-        kept = [row for row in rows if not secrets.in_a_row(row.text, row.skill)]
-        if not kept:
-            raise InvalidRequestError(f"every row of {path} may hold a secret, so none is used")
-        if left_out := len(rows) - len(kept):
-            log.warning("%d rows of %s may hold a secret, and are left out.", left_out, path)
-        return kept
+        path, limit = self.calibrate or self.learn, self.settings.max_text_length
+        rows = read_labels(path, self.pack.skills, limit) if path else []
+        return without_secrets(rows, self.pack) if self.stores_rows else rows
 
     @property
     def calibration_path(self) -> Path:

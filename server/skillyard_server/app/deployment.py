@@ -32,6 +32,7 @@ from skillyard_server.release.fitted import Fitted
 from skillyard_server.settings import Settings
 from skillyard_server.storage.database import StorageError
 from skillyard_server.storage.site import Site
+from skillyard_server.traces.secrets import without_secrets
 from skillyard_skills.access.tokens import Principal
 from skillyard_skills.pack import Pack, revised
 from skillyard_skills.pack.model import digest
@@ -66,6 +67,7 @@ async def start_deployment(
     rows = _digest_of(labels, learn, settings) if labels else ""
     if rows and rows == merge.state.folder.get(CALIBRATION) and merge.snapshot.calibration:
         labels = ()
+    labels = without_secrets(labels, merge.pack)
     pack, stored = merge.pack, None if labels else merge.snapshot.calibration
     releases = initial_releases(pack, merge.state.code)
     async with executor_process(settings, releases, public=True) as executor:

@@ -28,6 +28,7 @@ async def calibrate(
 ) -> None:
     """Fit the confidence to labelled rows, and store it for `up` and `ask`."""
     context = replace(context, learn=file) if learn else replace(context, calibrate=file)
+    context = replace(context, stores_rows=True)
     async with context.engine(executing=False) as engine:
         release = engine.release
     from skillyard_server.evaluation.calibrate import choose_bounds  # Slow to import.

@@ -1,8 +1,9 @@
 """What restricts a skill. It holds at a start though other edits wait, and outlasts a restore."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from datetime import time
 from typing import Any
 
 from skillyard_protos.v1 import registry_pb2 as pb
@@ -11,6 +12,7 @@ from skillyard_protos.values import enum_name
 from skillyard_server.registry.edits import with_status
 from skillyard_server.registry.rewriting import with_field
 from skillyard_server.registry.store import Registry, Snapshot
+from skillyard_skills.access.rules import within
 from skillyard_skills.pack import Pack, revised
 from skillyard_skills.pack.tool_lists import tool_text
 
@@ -26,8 +28,8 @@ def switched_off(pack: Pack, other: Pack) -> dict[str, str]:
 
 
 def restricted_as(pack: Pack, other: Pack) -> Pack:
-    """With the other's graver effects, its limits on access, its secrets, and its skills that
-    are off."""
+    """With the other's graver effects, its narrower limits on access, its secrets, and its
+    skills that are off."""
     files, off = dict(pack.files), switched_off(pack, other)
     for skill in pack.entries.keys() & other.entries.keys():
         entry = pack.entries[skill]
@@ -80,6 +82,12 @@ def _with_secrets(schema: Any, other: Any) -> Any:
 def _stricter(old: Skill, new: Skill) -> Iterator[tuple[str, object]]:
     if (effect := new.effect or EFFECT_IRREVERSIBLE) > (old.effect or EFFECT_IRREVERSIBLE):
         yield "effect", enum_name(Effect, effect)
-    for name in ("roles", "environments", "hours"):
-        if (limit := list(getattr(new.access, name))) not in ([], list(getattr(old.access, name))):
-            yield name, limit
+    for name, admitted in (("roles", set), ("environments", set), ("hours", _minutes)):
+        before, after = (list(getattr(skill.access, name)) for skill in (old, new))
+        if after and (not before or admitted(after) < admitted(before)):
+            yield name, after
+
+
+def _minutes(hours: Iterable[str]) -> set[time]:
+    day = [time(*divmod(minute, 60)) for minute in range(24 * 60)]
+    return {minute for span in hours for minute in day if within(span, minute)}

@@ -1,10 +1,16 @@
 """What makes a sentence likely to hold the value of a `sensitive` input."""
 
+import logging
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
+from skillyard.errors import InvalidRequestError
 from skillyard.text.normalize import fold
 from skillyard_protos.v1.skill_pb2 import Skill
+from skillyard_server.labels import Label
+from skillyard_skills.pack import Pack
+
+log = logging.getLogger("skillyard")
 
 # Four digits or more, however they are said; or as many Latin letters, digits and signs.
 _DIGITS = re.compile(r"[\d零〇幺一二三四五六七八九](?:[ -]?[\d零〇幺一二三四五六七八九]){3,}")
@@ -45,3 +51,14 @@ class Secrets:
     def in_a_row(self, text: str, skill: str | None) -> bool:
         """A row's skill accounts for its numbers."""
         return self.named_in(text) or (self.taken_by(skill) if skill else self.may_be_in(text))
+
+
+def without_secrets(rows: Sequence[Label], pack: Pack) -> list[Label]:
+    """Of labelled rows that are about to be stored."""
+    secrets = Secrets({skill.id: skill for skill in pack.skills})
+    kept = [row for row in rows if not secrets.in_a_row(row.text, row.skill)]
+    if rows and not kept:
+        raise InvalidRequestError("every row may hold a secret, so none is used")
+    if left_out := len(rows) - len(kept):
+        log.warning("%d rows may hold a secret, and are left out.", left_out)
+    return kept

@@ -26,12 +26,12 @@ class AccessContext:
         if (
             (now := self.time_of_day)
             and access.hours
-            and not any(_within(h, now) for h in access.hours)
+            and not any(within(h, now) for h in access.hours)
         ):
             return f"runs only at {', '.join(access.hours)}"
         return None
 
 
-def _within(span: str, time_of_day: time) -> bool:
+def within(span: str, time_of_day: time) -> bool:
     (start, end), now = span.split("-"), time_of_day.strftime("%H:%M")
     return start <= now < end if start < end else not end <= now < start

@@ -21,7 +21,7 @@ from skillyard_server.registry.store import Registry, Snapshot
 from skillyard_server.release.calibration import Calibration
 from skillyard_server.settings import Settings
 from skillyard_server.storage.site import Site
-from skillyard_skills.pack import PackError, load_pack
+from skillyard_skills.pack import PackError, load_pack, revised
 from tests.kiln import KILN, copy_of_kiln, edit
 from tests.processes import skillyard
 
@@ -184,7 +184,7 @@ async def test_a_calibration_stores_no_secret_and_may_not_misroute(stored, tmp_p
     labels = [(text, "set_target") for text in doors] + [("密码86420975解锁面板", "unlock_panel")]
     rows.write_text("\n".join(json.dumps({"text": t, "skill": s}) for t, s in labels))
     run = skillyard("calibrate", rows, "--learn", "--skills", KILN, "--data-dir", tmp_path)
-    assert (run.returncode, "1 rows of" in run.stderr) == (0, True), run.stderr
+    assert (run.returncode, "1 rows may hold a secret" in run.stderr) == (0, True), run.stderr
     file = tmp_path / "calibrations/kiln.json"
     assert "86420975" not in file.read_text("utf-8")
 
@@ -257,6 +257,27 @@ def test_a_tool_takes_restrictions_and_no_other_edit(tmp_path):
     secret = with_pin(**{"x-sensitive": True})
     assert restricted_as(with_pin(), secret).entries["a"].skill == secret.entries["a"].skill
     assert restricted_as(secret, with_pin()) is secret
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "taken"),
+    [
+        ("roles", ["chief"], ["chief", "guest"], False),
+        ("roles", ["chief"], ["guest"], False),
+        ("roles", ["chief", "guest"], ["chief"], True),
+        ("environments", [], ["test"], True),
+        ("hours", ["20:00-08:00"], ["22:00-02:00", "03:00-04:00"], True),
+        ("hours", ["20:00-08:00"], ["19:00-02:00"], False),
+    ],
+)
+def test_a_waiting_edit_can_only_narrow_access(name, old, new, taken):
+    pack, file = load_pack(KILN), "cards/set_target.yaml"
+    old_pack, new_pack = (
+        revised(pack, {**pack.files, file: f"{pack.files[file]}{name}: {json.dumps(limit)}\n"})
+        for limit in (old, new)
+    )
+    access = restricted_as(old_pack, new_pack).entries["set_target"].skill.access
+    assert getattr(access, name) == (new if taken else old)
 
 
 def test_a_graver_effect_may_cost_turns(kiln):
