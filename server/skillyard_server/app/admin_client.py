@@ -14,7 +14,7 @@ from skillyard.transport.owner import exact_address, owner_token
 from skillyard_server.api.dispatch import Api
 from skillyard_server.api.service import NoModelsError
 from skillyard_server.app.context import Context, local_user
-from skillyard_server.app.deployment import start_stable_release, store_first_release
+from skillyard_server.app.startup import start_stable_release, store_first_release
 from skillyard_server.registry.servers import Servers
 from skillyard_server.registry.store import Registry
 from skillyard_server.routing.access import Requester

@@ -11,9 +11,9 @@ from skillyard_batching import QueueStats
 from skillyard_server.api.dispatch import Api
 from skillyard_server.api.grpc_server import Server
 from skillyard_server.app.context import Context, local_user
-from skillyard_server.app.deployment import start_deployment
 from skillyard_server.app.owner import Owner
 from skillyard_server.app.recording import recording
+from skillyard_server.app.startup import start_deployment
 from skillyard_server.console.server import console, metrics_port
 from skillyard_server.registry.deployment import Deployment
 from skillyard_server.settings import Settings

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from skillyard.text.normalize import fold
-from skillyard_server.arguments.measures import nouns_in
+from skillyard_server.arguments.quantity_nouns import nouns_in
 from skillyard_server.arguments.units import Unit, currencies, unit_named
 from skillyard_server.arguments.vocabulary import any_of, cue
 

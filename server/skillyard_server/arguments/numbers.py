@@ -12,10 +12,10 @@ from skillyard_server.arguments.currency_fields import (
     speaks_of_foreign,
 )
 from skillyard_server.arguments.fields import Field, Form, Kind
-from skillyard_server.arguments.measures import Noun, names_another, noun_beside
 from skillyard_server.arguments.numerals import NUMERALS
 from skillyard_server.arguments.offers import INEXACT, Offer
 from skillyard_server.arguments.quantities import Quantity, quantities
+from skillyard_server.arguments.quantity_nouns import Noun, names_another, noun_beside
 from skillyard_server.arguments.units import Unit, unit_named
 from skillyard_server.arguments.vocabulary import TAKEN, after, before, cue, taken, without
 

@@ -6,9 +6,9 @@ from collections.abc import Callable, Sequence
 from skillyard.text.alignment import Aligned
 from skillyard.text.sentence import QUOTED, masked
 from skillyard_server.arguments.choices import Mention
-from skillyard_server.arguments.endings import end_of_name
 from skillyard_server.arguments.fields import Field, Form, Kind
 from skillyard_server.arguments.offers import Offer, labelled
+from skillyard_server.arguments.text_boundaries import end_of_name
 from skillyard_server.arguments.vocabulary import TAKEN, after, before, cue, taken
 
 _COLON = re.compile(r"(?<!\d):(?!//)|:(?![\d/])")

@@ -15,7 +15,7 @@ from skillyard_server.routing.live import LiveReleases
 from skillyard_server.settings import Settings
 from skillyard_server.storage.database import StorageError
 from skillyard_server.storage.site import Site
-from skillyard_server.traces.direct import needed
+from skillyard_server.traces.deduplication import needed
 from skillyard_server.traces.redaction import redact, trim
 from skillyard_server.traces.store import TraceStore
 from skillyard_skills.access.tokens import ANONYMOUS, Principal

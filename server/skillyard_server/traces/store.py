@@ -17,7 +17,7 @@ from skillyard_protos.v1.router_pb2 import Command, Decision
 from skillyard_protos.values import enum_name
 from skillyard_server.storage.database import Database
 from skillyard_server.storage.paging import page
-from skillyard_server.traces.direct import needed
+from skillyard_server.traces.deduplication import needed
 from skillyard_skills.access.tokens import ANONYMOUS
 
 DECISIONS = [*(enum_name(Decision, number) for number in Decision.values()[1:]), "error"]

@@ -11,8 +11,8 @@ from skillyard_protos.v1 import comparison_pb2
 from skillyard_protos.v1 import registry_pb2 as pb
 from skillyard_protos.v1.skill_pb2 import EFFECT_IRREVERSIBLE
 from skillyard_server.app.context import Context
-from skillyard_server.app.deployment import start_deployment, store_first_release
 from skillyard_server.app.folder_gate import folder_to_serve, gate_folder_edits
+from skillyard_server.app.startup import start_deployment, store_first_release
 from skillyard_server.evaluation.regress.rendering import comparison_text
 from skillyard_server.observability.progress import silent
 from skillyard_server.registry.folder import merge_folder

@@ -8,7 +8,7 @@ import pytest
 from loadtest.services import postgresql
 from skillyard_protos.v1.registry_pb2 import BackupRequest
 from skillyard_server.api.registry import RegistryService
-from skillyard_server.app.deployment import store_first_release
+from skillyard_server.app.startup import store_first_release
 from skillyard_server.registry.backup import restore
 from skillyard_server.registry.store import Registry
 from skillyard_server.routing.access import Requester

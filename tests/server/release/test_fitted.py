@@ -13,7 +13,7 @@ import pytest_asyncio
 from skillyard import AsyncClient
 from skillyard_protos.v1 import registry_pb2 as pb
 from skillyard_protos.v1.comparison_pb2 import REGRESSION_KIND_HELD_OUT
-from skillyard_server.app.deployment import start_deployment
+from skillyard_server.app.startup import start_deployment
 from skillyard_server.feedback.history import history_of
 from skillyard_server.feedback.store import FeedbackStore
 from skillyard_server.labels import Label

@@ -12,7 +12,7 @@ from skillyard import InvalidRequestError
 from skillyard_protos.v1.access_pb2 import CreateTokenRequest, RevokeTokenRequest
 from skillyard_protos.v1.registry_pb2 import Release
 from skillyard_server.api.access import AccessService
-from skillyard_server.app.deployment import store_first_release
+from skillyard_server.app.startup import store_first_release
 from skillyard_server.labels import Label, write_labels
 from skillyard_server.registry.backup import backup_of, restore
 from skillyard_server.registry.edits import with_status

@@ -8,7 +8,7 @@ import pytest
 from skillyard_protos.v1 import executor_pb2 as pb
 from skillyard_skills.access.refusal import RefusedError
 from skillyard_skills.pack import load_pack
-from skillyard_skills.pack.dry_run import limit_violations
+from skillyard_skills.pack.template_limits import limit_violations
 from tests.capped import capped
 from tests.skills import line as pumps
 from tests.skills.depot import web_server

@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 from itertools import groupby
 
 from skillyard_server.arguments.fields import Field, Kind
+from skillyard_server.arguments.guesses.date_formats import ISO, Layout
 from skillyard_server.arguments.guesses.draft import Draft
-from skillyard_server.arguments.guesses.layouts import ISO, Layout
 from skillyard_server.arguments.offers import Offer
 from skillyard_server.arguments.texts import SHAPES
 from skillyard_server.arguments.times.atoms import Atom, Needs, atoms

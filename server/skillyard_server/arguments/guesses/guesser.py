@@ -8,12 +8,12 @@ from skillyard_protos.v1 import skill_pb2 as pb
 from skillyard_server.arguments.fields import Field, Form, Kind
 from skillyard_server.arguments.guesses.amounts import guess_numbers, with_described_units
 from skillyard_server.arguments.guesses.candidates import runs_on, unexplained
+from skillyard_server.arguments.guesses.date_formats import Layout
 from skillyard_server.arguments.guesses.dates import YEARLESS_DOUBT, guess_dates
 from skillyard_server.arguments.guesses.draft import Draft
 from skillyard_server.arguments.guesses.durations import duration_groups, guess_durations
 from skillyard_server.arguments.guesses.free_text import guess_texts
 from skillyard_server.arguments.guesses.hints import Role, hints_for
-from skillyard_server.arguments.guesses.layouts import Layout
 from skillyard_server.arguments.guesses.members import (
     guess_member,
     guess_named_members,

@@ -16,7 +16,7 @@ from skillyard_server.release.preprocessor import Preprocessor, summary_of
 from skillyard_server.routing.engine import Engine
 from skillyard_server.settings import Settings
 from skillyard_skills.pack import Pack
-from skillyard_skills.pack.dry_run import limit_violations
+from skillyard_skills.pack.template_limits import limit_violations
 
 
 async def lint_pack(
