@@ -1,8 +1,14 @@
+import os
+
 import pytest
 
 from skillyard_protos.v1 import registry_pb2 as pb
 from tests.kiln import kiln_up
 from tests.processes import up
+
+# Before numpy and torch load. Their idle threads would spin on the cores that other workers need.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
 
 def pytest_addoption(parser):

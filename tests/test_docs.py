@@ -22,6 +22,14 @@ def test_the_files_that_the_architecture_names_exist():
     assert [name for name in missing if not (ROOT / name).exists()] == []
 
 
+def test_the_architecture_lists_every_module():
+    listing = (ROOT / "docs/architecture.md").read_text("utf-8").partition("## Every module")[2]
+    listed = re.findall(r"(?<= )(\w+)(?=\s)", listing.split("```")[1])
+    paths = (path for path in ROOT.glob("*/skillyard*/**/*.py") if path.stem != "__init__")
+    modules = [path.stem for path in paths if not {"packs", "migrations", "v1"} & set(path.parts)]
+    assert sorted(listed) == sorted(modules)
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_commands_flags_and_links_exist(page):
     text = page.read_text("utf-8")

@@ -98,9 +98,9 @@ def test_a_message_resent_to_both_servers_has_one_answer(cluster):
 
 def test_traces_feedback_and_backups_are_shared(cluster, tmp_path):
     first, second, *_, env = cluster
-    trace = first.call(HandleRequest(text="1号烘箱\0湿度 100%", route_only=True)).trace_id
+    trace = first.call(HandleRequest(text="1号烘箱\0湿度 9%", route_only=True)).trace_id
     first.call(GetTraceRequest(id=trace[:8]))
-    assert [each.id for each in second.call(SearchTracesRequest(text="100%")).traces] == [trace]
+    assert [each.id for each in second.call(SearchTracesRequest(text="9%")).traces] == [trace]
     first.call(AddFeedbackRequest(rows=[{"text": "你好"}]))
     assert second.call(ListFeedbackRequest()).counts["accepted"] == 1
 

@@ -19,6 +19,8 @@ from skillyard_skills.pack import PLANT, load_pack
 from tests.processes import SKILLYARD, eventually, skillyard
 from tests.skills.process import ExecutorProcess
 
+pytestmark = pytest.mark.full
+
 PEER = Path(__file__).parents[2] / "loadtest" / "mcp_peer.py"
 NODE = {
     "type": "object",

@@ -15,6 +15,8 @@ from skillyard_server.settings import Settings
 from tests.kiln import copy_of_kiln, edit
 from tests.processes import SKILLYARD, eventually, skillyard
 
+pytestmark = pytest.mark.full
+
 DEPLOY = Path(__file__).parents[2] / "deploy"
 
 

@@ -72,6 +72,7 @@ def test_finds_a_call_that_ran_and_is_said_to_be_set_aside(revoke_is_ignored):
     assert finds(r"falsely not run: #\d+ (已放下|Set aside)")
 
 
+@pytest.mark.full
 def test_finds_a_cancellation_that_hides_a_failed_revoke(monkeypatch):
     revoke = withdrawal._revoke
 
@@ -101,7 +102,7 @@ def test_finds_a_resent_yes_that_misreports_the_later_commands(monkeypatch):
 
 
 def test_finds_a_request_id_that_is_ignored(monkeypatch):
-    monkeypatch.setattr(pipeline, "answered_once", lambda turn, take: take(turn))
+    monkeypatch.setattr(pipeline, "handle_once", lambda turn, take: take(turn))
     assert finds("another answer")
 
 

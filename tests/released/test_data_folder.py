@@ -33,13 +33,13 @@ from skillyard_server.settings import Settings
 from skillyard_server.storage.site import Site
 from tests.kiln import kiln_up
 
+pytestmark = pytest.mark.full
+
 FORMAT1 = Path(__file__).with_name("format1")
 PIN = 86420975
 
 
-@pytest.mark.parametrize(
-    "name", [pytest.param("without_tokens", marks=pytest.mark.full), "with_tokens"]
-)
+@pytest.mark.parametrize("name", ["without_tokens", "with_tokens"])
 def test_it_opens_whole(tmp_path, name):
     with tarfile.open(FORMAT1 / f"{name}.tar.xz") as archive:
         archive.extractall(tmp_path, filter="tar")

@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+pytestmark = pytest.mark.full
+
 SURFACE = Path(__file__).with_name("surface.py")
 SETTINGS = """
 import json

@@ -92,6 +92,7 @@ async def test_only_a_harmless_request_that_is_cut_off_changed_nothing(
     await backend.close()
 
 
+@pytest.mark.full
 async def test_a_long_call_outlasts_a_server_that_hangs_up_on_pings(monkeypatch):
     async def slowly(request, context):
         await asyncio.sleep(3.5)

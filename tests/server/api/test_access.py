@@ -24,6 +24,8 @@ from skillyard_protos.values import to_struct
 from tests.kiln import THEFT, Kiln, copy_of_kiln
 from tests.processes import eventually, skillyard, up
 
+pytestmark = pytest.mark.full
+
 OVEN = to_struct({"oven": "O-1"})
 ROLES = {"operator": [], "engineer": ["engineer"], "editor": ["editor"], "admin": ["admin"]}
 

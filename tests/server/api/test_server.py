@@ -17,6 +17,8 @@ from skillyard_server.labels import Label
 from skillyard_server.settings import Settings
 from skillyard_skills.pack import load_pack
 
+pytestmark = pytest.mark.full
+
 TOPICS = ["温度", "湿度", "压力", "转速", "电流", "产量"]
 
 

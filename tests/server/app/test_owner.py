@@ -99,6 +99,7 @@ def test_another_user_can_read_neither_token(kiln):
         assert not subprocess.run(command, cwd=folder, capture_output=True, user=65534).stdout
 
 
+@pytest.mark.full
 def test_the_owner_acts_for_a_caller_and_operates(kiln, stranger):
     with kiln.client(caller="li", roles=["engineer"]) as found, kiln.client() as plain:
         assert found.route(OPEN_DOOR).skill == "open_door" != plain.route(OPEN_DOOR).skill
@@ -112,6 +113,7 @@ def test_the_owner_acts_for_a_caller_and_operates(kiln, stranger):
     kiln.cli("publish", "--reload", "--dry-run")  # It can read the data folder.
 
 
+@pytest.mark.full
 def test_anonymous_callers_ask_and_neither_operate_nor_claim_a_role(tmp_path, stranger):
     with kiln_up(tmp_path, "--allow-anonymous") as kiln:
         secret = kiln.call(access_pb2.CreateTokenRequest(name="li", roles=["editor"])).secret

@@ -20,6 +20,8 @@ from skillyard_protos.v1.router_pb2 import HandleRequest
 from tests.kiln import THEFT, edit, kiln_up
 from tests.processes import skillyard
 
+pytestmark = pytest.mark.full
+
 DOOR_CARD = """\
 id: query_door
 name: 查询门状态

@@ -324,6 +324,7 @@ async def test_a_model_fills_only_in_the_languages_that_it_passed(reading):
     assert await completer(chinese, WAIT) == chinese.found
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("real", [False, True], ids=["random", "SmolLM2"])
 async def test_a_model_that_knows_nothing_fails_and_could_invent_no_device(reading, tiny, real):
     async with serving(LanguageModel.load(SMOLLM, CPU) if real else tiny) as models:
@@ -337,6 +338,7 @@ async def test_a_model_that_knows_nothing_fails_and_could_invent_no_device(readi
         assert models.queue.items > steps
 
 
+@pytest.mark.full
 async def test_through_the_pipeline_a_read_runs_and_a_write_is_shown_first(pack, tiny, tmp_path):
     settings = Settings(model=str(tiny.folder), data_dir=tmp_path)
     async with start_engine(pack, settings, executing=False) as engine:

@@ -14,6 +14,7 @@ def ask(plant_server):
     return lambda *words, **more: skillyard("ask", *words, "--target", plant_server.target, **more)
 
 
+@pytest.mark.full
 def test_a_limit_that_is_set_is_read_back_by_the_next_command(tmp_path):
     written = skillyard("ask", "把3号机温度阈值改成八十度", "--yes", "--data-dir", tmp_path)
     assert (written.returncode, written.stdout) == (0, "3号机的温度阈值已从 75°C 改为 80°C。\n")
@@ -32,6 +33,7 @@ def test_a_reading_in_the_speakers_language_with_the_steps(ask):
     assert steps[:5] == ["normalize", "recall", "rerank", "gate", "execute"]
 
 
+@pytest.mark.full
 def test_only_a_yes_confirms_and_a_failure_is_a_failure(ask):
     for answer in ("", "\n", "n\n", "y?\n", "启动5号机\n"):
         assert "已取消" in ask("启动5号机", stdin=answer).stdout
@@ -41,11 +43,13 @@ def test_only_a_yes_confirms_and_a_failure_is_a_failure(ask):
     assert again.stdout.endswith("失败：设备已经在运行\n")
 
 
+@pytest.mark.full
 def test_yes_does_not_turn_a_negation_into_a_write(ask):
     assert "不执行" in ask("别停2号空压机", "--yes").stdout
     assert "运行中" in ask("2号空压机状态怎么样").stdout
 
 
+@pytest.mark.full
 def test_a_tool_with_no_binding_is_shown_and_not_run(tmp_path):
     level = {"properties": {"level": {"type": "integer"}}}
     tool = {"name": "dim", "examples": ["dim the lamp to 3", "dim it to 7"], "parameters": level}
@@ -62,6 +66,7 @@ def assert_one_message(run, *words):
     assert all(word in line for word in ["skillyard: ", *words]), line
 
 
+@pytest.mark.full
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
@@ -77,17 +82,20 @@ def test_bad_input_gets_one_message(tmp_path, arguments, words):
     assert_one_message(skillyard("ask", *arguments, "--data-dir", tmp_path), *words)
 
 
+@pytest.mark.full
 def test_a_broken_pack_names_the_file_and_the_field(tmp_path):
     (tmp_path / "tools.json").write_text('[{"name": "dim", "effect": "maybe"}]')
     run = skillyard("ask", "dim", "--skills", tmp_path / "tools.json")
     assert_one_message(run, "tools.json", "dim", "effect")
 
 
+@pytest.mark.full
 def test_an_executor_that_cannot_start(tmp_path):
     (tmp_path / "journal.db").write_text("not a database, and long enough to be looked at")
     assert_one_message(skillyard("ask", "温度", "--data-dir", tmp_path), "executor", "journal.db")
 
 
+@pytest.mark.full
 def test_a_taken_port_and_a_dead_server(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
@@ -101,6 +109,7 @@ def test_a_taken_port_and_a_dead_server(tmp_path):
         )
 
 
+@pytest.mark.full
 def test_the_documented_chat(tmp_path):
     page = (Path(__file__).parents[3] / "docs/dialogue.md").read_text("utf-8")
     lines = page.split("```")[1].splitlines(keepends=True)[1:]

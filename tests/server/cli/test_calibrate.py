@@ -1,7 +1,11 @@
 import json
 
+import pytest
+
 from skillyard_skills.pack import PLANT, load_pack
 from tests.processes import routed, skillyard, write_rows
+
+pytestmark = pytest.mark.full
 
 
 def test_a_stored_calibration_is_used_unless_route_is_given_skills(tmp_path):

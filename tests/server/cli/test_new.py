@@ -2,8 +2,12 @@ import re
 import shlex
 from pathlib import Path
 
+import pytest
+
 from skillyard_skills.pack import load_pack
 from tests.processes import skillyard
+
+pytestmark = pytest.mark.full
 
 GUIDE = Path(__file__).parents[3] / "docs/first-skill.md"
 

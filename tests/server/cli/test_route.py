@@ -71,6 +71,7 @@ def test_bad_rows_are_invalid_and_the_rest_go_on(tmp_path, target):
     assert all(row["error"] and row["skill"] is None for row in rows[1:-1])
 
 
+@pytest.mark.full
 def test_calibrating_changes_confidence_and_learning_the_ranking_too(tmp_path, tools):
     labels = write_rows(tmp_path / "labels.jsonl", SLANG)
     rows = [{"text": f"what about {word}"} for word in ("firefly", "badger", "walrus")]
@@ -85,6 +86,7 @@ def test_calibrating_changes_confidence_and_learning_the_ranking_too(tmp_path, t
     assert not (tmp_path / "state").exists()
 
 
+@pytest.mark.full
 @pytest.mark.parametrize(
     ("content", "words"),
     [

@@ -7,6 +7,8 @@ from loadtest.random_encoder import write_random_encoder
 from skillyard import Client, UnavailableError
 from tests.processes import eventually, has_ended, up
 
+pytestmark = pytest.mark.full
+
 
 @pytest.fixture
 def server(tmp_path):

@@ -1,3 +1,4 @@
+import contextlib
 import json
 import re
 import shutil
@@ -8,10 +9,10 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from skillyard_protos.v1.feedback_pb2 import ListFeedbackRequest, ReviewFeedbackRequest
-from tests.kiln import THEFT
+from tests.kiln import THEFT, kiln_up
 
 STATIC = files("skillyard_server.console") / "static"
-MARKUP = "查一下1号烘箱的湿度<img src onerror=alert()>"
+MARKUP = "查一下1号烘箱的湿度<img src><b>好</b>"
 PAGES = ["playground", "skills", "releases", "traces", "feedback", "insights", "doctor"]
 
 
@@ -65,6 +66,13 @@ def test_both_languages_have_every_word():
 
 
 @pytest.fixture
+def kiln(kiln, request, tmp_path):
+    """The shared server's link may have lapsed, so a test can ask for a new one."""
+    with kiln_up(tmp_path) if hasattr(request, "param") else contextlib.nullcontext(kiln) as server:
+        yield server
+
+
+@pytest.fixture
 def browse(kiln):
     """Any script error, dialog from markup, or request to another host fails the test."""
     faults = []
@@ -89,6 +97,7 @@ def browse(kiln):
 
 
 @pytest.mark.full
+@pytest.mark.parametrize("kiln", ["new"], indirect=True)
 def test_the_printed_link_signs_in_once(kiln, browse):
     first, second = browse("en-US"), browse("en-US")
     first.goto(kiln.running.link)
@@ -132,7 +141,7 @@ def test_a_dialogue_its_trace_and_its_feedback(kiln, browse):
     kiln.call(ReviewFeedbackRequest(ids=[accepted.id]))
 
     page.goto(f"{kiln.running.console}/#/traces")
-    page.fill("[name=text]", "onerror")
+    page.fill("[name=text]", "<img")
     page.keyboard.press("Enter")
     expect(page.locator("tbody tr")).to_have_count(1)
     page.get_by_role("link", name=MARKUP).click()

@@ -19,6 +19,7 @@ def found(kiln, language="en"):
     return {each.code: each for each in kiln.call(DiagnoseRequest(language=language)).diagnoses}
 
 
+@pytest.mark.full
 def test_an_edit_that_starves_a_skill_is_traced_to_its_release(kiln):
     assert not found(kiln).keys() & {"accuracy_fell", "never_chosen", "confident_mistakes"}
     before = kiln.releases().stable
@@ -53,6 +54,7 @@ def test_requests_that_ran_out_of_time_point_to_the_queue(kiln):
     assert "encoder" in found(kiln)["queue"].cause
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("code", ["executor", "model", "broken_folder"])
 def test_what_stops_a_start_is_a_finding(tmp_path, code):
     pack = copy_of_kiln(tmp_path / "pack")

@@ -42,6 +42,7 @@ tasks:
 """
 
 
+@pytest.mark.full
 def test_eval_runs_the_cards_own_tests_and_writes_a_page(tmp_path):
     run = skillyard("eval", "--json", "--html", tmp_path / "r.html", "--data-dir", tmp_path)
     assert run.returncode == 0, run.stderr
@@ -55,6 +56,7 @@ def test_eval_runs_the_cards_own_tests_and_writes_a_page(tmp_path):
     assert not list(tmp_path.rglob("*.db"))  # The dialogues have a data folder of their own.
 
 
+@pytest.mark.full
 def test_eval_tells_good_dialogues_from_bad(tmp_path):
     scaffold(tmp_path)
     (tmp_path / "dialogues.yaml").write_text(DIALOGUES, "utf-8")
@@ -80,6 +82,7 @@ def test_faulty_dialogues_are_not_played(tmp_path, old, new, cause):
     assert (run.returncode, cause in run.stderr) == (1, True)
 
 
+@pytest.mark.full
 def test_eval_reads_a_table_against_a_running_server(tmp_path, plant_server):
     rows = tmp_path / "rows.csv"
     rows.write_text("句子;技能\n5号机温度多少;query_temperature\n启动5号机;stop_device\n", "utf-8")
@@ -89,6 +92,7 @@ def test_eval_reads_a_table_against_a_running_server(tmp_path, plant_server):
     assert "stop_device -> start_device: 1\n      启动5号机" in run.stdout
 
 
+@pytest.mark.full
 def test_lint_fails_on_twins_and_only_advises_the_rest(tools_file):
     run = skillyard("lint", "--json", "--skills", tools_file(**TOOLS, cab=TOOLS["taxi"]))
     findings = {(f["skill"], f["rule"], f["severity"]) for f in json.loads(run.stdout)["findings"]}
@@ -100,6 +104,7 @@ def test_lint_fails_on_twins_and_only_advises_the_rest(tools_file):
     }
 
 
+@pytest.mark.full
 def test_screen_passes_distinct_skills_on_held_out_examples(tools_file):
     run = skillyard("screen", "--skills", tools_file(**TOOLS))
     assert run.returncode == 0, run.stderr
@@ -107,6 +112,7 @@ def test_screen_passes_distinct_skills_on_held_out_examples(tools_file):
     assert "Pairs: 6. Choices on unseen sentences: 36." in run.stdout
 
 
+@pytest.mark.full
 def test_screen_fails_when_the_rows_go_to_the_other_skill(tmp_path, tools_file):
     rows = [
         {"text": text.format(hour), "skill": skill}
@@ -120,6 +126,7 @@ def test_screen_fails_when_the_rows_go_to_the_other_skill(tmp_path, tools_file):
     assert "taxi / weather" in run.stdout
 
 
+@pytest.mark.full
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

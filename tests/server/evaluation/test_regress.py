@@ -19,6 +19,7 @@ def pack():
     return load_pack(KILN)
 
 
+@pytest.mark.full
 def test_a_theft_exits_with_1_and_nothing_runs_or_is_stored(tmp_path):
     draft = copy_of_kiln(tmp_path / "draft", query_power=THEFT)
     (draft / "handlers.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
@@ -33,6 +34,7 @@ def test_a_theft_exits_with_1_and_nothing_runs_or_is_stored(tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["draft"]
 
 
+@pytest.mark.full
 def test_on_a_server_a_harmless_edit_passes_and_a_file_can_catch_more(kiln, tmp_path):
     draft = copy_of_kiln(
         tmp_path / "draft", query_power=("examples: [", "examples: [1号烘箱水汽大吗, ")

@@ -165,6 +165,7 @@ def rows(kiln):
         kiln.call(pb.ReviewFeedbackRequest(ids=[row.id for row in accepted]))
 
 
+@pytest.mark.full
 def test_an_answer_is_proposed_edited_and_exported(kiln, rows, tmp_path):
     text = "帮忙改一下2号烘箱的目标温度"
     with kiln.client(caller="zhao") as client:
@@ -206,6 +207,7 @@ def test_a_yes_proposes_nothing_and_no_row_denies_what_was_said(kiln, rows):
     assert not any(row.HasField("arguments") for row in own)
 
 
+@pytest.mark.full
 def test_a_file_is_imported_without_its_secrets_and_the_gate_counts_its_calls(kiln, rows, tmp_path):
     (file := tmp_path / "rows.csv").write_text(
         "句子,技能,烘箱,pin\n"

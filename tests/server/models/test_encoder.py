@@ -77,6 +77,7 @@ def test_a_document_gets_no_query_prompt(folder):
     assert_same_direction(embeddings, [states[-1] for states in plain_states(folder, TEXTS)])
 
 
+@pytest.mark.full
 def test_int8_stays_close_to_the_plain_path(minilm, int8):
     for fast, plain in zip(encode(int8, MIXED), encode(minilm, MIXED), strict=True):
         assert fast.sentence @ plain.sentence > 0.995
@@ -88,6 +89,7 @@ def test_int8_refuses_another_architecture(folder):
         SentenceEncoder.load(str(folder), CPU, int8=True)
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("path", ["minilm", "int8"])
 def test_a_text_does_not_depend_on_its_batch(request, path):
     encoder = request.getfixturevalue(path)

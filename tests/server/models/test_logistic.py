@@ -12,11 +12,11 @@ ONES, RIGHT, PRIOR = np.ones((10, 1)), [True] * 8 + [False] * 2, np.array([-1.0]
 @pytest.mark.parametrize(
     ("terms", "weight"),
     [
-        (dict(stiffness=0.0), logit(0.8)),
-        (dict(stiffness=0.0, offset=2.0), logit(0.8) - 2),
-        (dict(stiffness=0.0, bounds=[(None, 0.5)]), 0.5),
-        (dict(stiffness=1e6), -1),
-        (dict(trust=0.0), -1),
+        (dict(precision=0.0), logit(0.8)),
+        (dict(precision=0.0, offset=2.0), logit(0.8) - 2),
+        (dict(precision=0.0, bounds=[(None, 0.5)]), 0.5),
+        (dict(precision=1e6), -1),
+        (dict(row_weight=0.0), -1),
     ],
 )
 def test_the_fit_lies_where_the_rows_and_the_prior_put_it(terms, weight):

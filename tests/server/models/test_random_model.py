@@ -9,6 +9,8 @@ from skillyard_server.models.attention import Segment
 from skillyard_server.models.language_model import LanguageModel
 from skillyard_server.models.reranker.pointwise import CardScorer
 
+pytestmark = pytest.mark.full
+
 CPU = torch.device("cpu")
 SKILLS = [
     Skill(card=Card(name="查温度", description="查询设备的温度", examples=["一号机多少度"])),

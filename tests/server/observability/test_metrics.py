@@ -13,6 +13,8 @@ from skillyard_protos.v1.router_pb2_grpc import RouterServiceStub
 from skillyard_skills.pack.scaffold import scaffold
 from tests.processes import up
 
+pytestmark = pytest.mark.full
+
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):

@@ -65,6 +65,7 @@ async def accuracy(engine):
     return sum(hits) / len(hits)
 
 
+@pytest.mark.full
 async def test_a_trigger_brings_a_skill_from_outside_the_five(plain, edited):
     rule = {"all": ["葫芦"], "any": ["E-17", "晃"], "none": ["演习"], "weight": 1}
     engine = await rebuilt(plain, edited(query_vibration={"triggers": [rule]}))
@@ -107,6 +108,7 @@ async def test_what_a_card_rules_out_is_not_part_of_its_summary():
     assert exclusions_of(skill) == ["删除", "folders"]
 
 
+@pytest.mark.full
 async def test_filters_apply_before_the_cut_and_again_in_the_executor(plain, edited, tmp_path):
     pack = edited(
         query_temperature={"roles": ["operator", "engineer"]},
@@ -135,6 +137,7 @@ async def test_filters_apply_before_the_cut_and_again_in_the_executor(plain, edi
             await AsyncClient(engine).ask("3号机 80", skill="set_temperature_limit")
 
 
+@pytest.mark.full
 async def test_with_every_skill_barred_a_sentence_is_declined(plain, edited):
     pack = edited(**{skill: {"roles": ["boss"]} for skill in plain.release.pack.entries})
     result = await AsyncClient(await rebuilt(plain, pack)).ask("3号机温度多少")
@@ -169,6 +172,7 @@ async def test_a_new_card_is_all_that_is_encoded(plain, edited):
     assert engine.release.id != plain.release.id
 
 
+@pytest.mark.full
 @pytest.mark.parametrize(
     "config", [RankerConfig(hierarchy=True), *map(RankerConfig().without, SIGNALS)]
 )
@@ -176,17 +180,20 @@ async def test_each_ranker_config_routes(plain, config):
     assert await accuracy(await rebuilt(plain, plain.release.pack, config)) > 0.85
 
 
+@pytest.mark.full
 async def test_skills_with_no_group_are_clustered(plain, edited):
     pack = edited(**{skill: {"group": ""} for skill in plain.release.pack.entries})
     assert await accuracy(await rebuilt(plain, pack, RankerConfig(hierarchy=True))) > 0.85
 
 
+@pytest.mark.full
 async def test_a_regression_on_neighbours_comes_near_the_full_one(plain, monkeypatch):
     monkeypatch.setattr(head, "MAX_SOLVED", 100)
     engine = await rebuilt(plain, plain.release.pack)
     assert await accuracy(engine) > await accuracy(plain) - 0.05
 
 
+@pytest.mark.full
 async def test_learning_labels_that_mean_nothing_earns_no_confidence(plain):
     """Without cross-fitting, each row would find itself, and seem perfectly predictable."""
     chance, skills = random.Random(0), sorted(plain.release.pack.entries)
@@ -198,6 +205,7 @@ async def test_learning_labels_that_mean_nothing_earns_no_confidence(plain):
     assert sum(o.confidence for o in outcomes) / 200 < 0.15
 
 
+@pytest.mark.full
 async def test_calibration_rows_teach_the_confidence_a_near_miss_and_leave_the_order(plain):
     entries = plain.release.pack.entries
     labels = [

@@ -138,6 +138,7 @@ def stored(tmp_path):
         yield settings, site
 
 
+@pytest.mark.full
 async def test_a_start_keeps_the_published_text_while_the_folder_fails(stored, caplog):
     settings, site = stored
     card, published = (
@@ -175,6 +176,7 @@ async def test_a_start_keeps_the_published_text_while_the_folder_fails(stored, c
     )
 
 
+@pytest.mark.full
 async def test_a_calibration_stores_no_secret_and_may_not_misroute(stored, tmp_path, caplog):
     settings, site = stored
     registry, rows = Registry(site.registry_db), tmp_path / "rows.jsonl"
@@ -195,6 +197,7 @@ async def test_a_calibration_stores_no_secret_and_may_not_misroute(stored, tmp_p
     assert await gate_folder_edits(site, merge, settings, silent, override=True) is merge
 
 
+@pytest.mark.full
 async def test_the_folders_restrictions_hold_though_other_edits_fail(stored):
     settings, site = stored
     cards = settings.skills / "cards"
@@ -235,6 +238,7 @@ def test_a_restriction_holds_beside_an_unreadable_card_and_in_a_conflict(stored)
     assert merge.snapshot.pack_files == merge.pack.files
 
 
+@pytest.mark.full
 def test_a_rollback_names_the_restrictions_that_it_lifts(kiln):
     kiln.publish(kiln.change("set_target", "effect: write", "effect: irreversible"))
     assert "set_target goes back to its earlier effect" in kiln.cli("rollback")

@@ -16,6 +16,7 @@ from tests.kiln import THEFT, edit
 ASKED = "1号烘箱目标温度是多少"
 
 
+@pytest.mark.full
 def test_a_week_of_edits_under_load_fails_no_request_and_mixes_no_releases(kiln):
     """Each release has a reply and a trigger weight of its own, so each step shows its release."""
     seen, stop = [], threading.Event()
@@ -144,6 +145,7 @@ def test_a_draft_cannot_bring_code_or_a_binding(kiln):
         )
 
 
+@pytest.mark.full
 def test_a_disabled_skill_stops_at_once_even_under_the_release_before(kiln):
     with kiln.client() as client:
         earlier = client.ask("1号烘箱用了多少电").release
@@ -159,6 +161,7 @@ def test_a_disabled_skill_stops_at_once_even_under_the_release_before(kiln):
     assert kiln.call(call).result["value"] == 7
 
 
+@pytest.mark.full
 def test_a_canary_keeps_its_callers_and_reports_what_it_takes(kiln):
     def trying():
         callers = (f"operator {number}" for number in range(60))
@@ -193,6 +196,7 @@ def test_a_canary_keeps_its_callers_and_reports_what_it_takes(kiln):
         kiln.call(pb.RollbackRequest(release=number))
 
 
+@pytest.mark.full
 def test_a_pack_goes_out_to_files_and_comes_back(kiln, tmp_path):
     mine = tmp_path / "mine"
     kiln.cli("export", mine)
@@ -223,6 +227,7 @@ def test_unknown_things_are_named(kiln):
         kiln.call(pb.UpdateCanaryRequest())
 
 
+@pytest.mark.full
 def test_a_rollback_undoes_the_edit_and_not_the_switch(kiln):
     kiln.publish(kiln.change("open_door", "一台", "某台"))
     kiln.call(pb.SetSkillStatusRequest(skill="set_target", status=pb.SKILL_STATUS_DISABLED))

@@ -32,7 +32,7 @@ from skillyard_skills.pack import load_pack
 from skillyard_skills.pack.model import digest
 from tests.kiln import KILN, copy_of_kiln
 
-pytestmark = pytest.mark.asyncio(loop_scope="module")
+pytestmark = [pytest.mark.full, pytest.mark.asyncio(loop_scope="module")]
 FORMAT1 = Path(__file__).with_name("format1")
 SETTINGS = Settings(profile="cpu")
 ROWS = [Label("1号烘箱潮不潮", "query_humidity", {"oven": "O-1"}), Label("今天谁值班", None)]

@@ -19,7 +19,7 @@ from skillyard_server.routing.engine import Engine
 from skillyard_server.settings import Settings
 from skillyard_skills.pack import PLANT, load_pack
 
-pytestmark = pytest.mark.asyncio(loop_scope="module")
+pytestmark = [pytest.mark.full, pytest.mark.asyncio(loop_scope="module")]
 SETTINGS = Settings(profile="cpu")
 OPENINGS = ["", "那个", "帮我看看", "师傅", "我问一下", "哎", "麻烦看下", "快说", "再问下", "喂"]
 HOT = ["烫不烫手", "发烧了没", "热得厉害吗", "摸着烫吗", "是不是发烫"]

@@ -111,6 +111,7 @@ def test_a_damaged_backup_changes_nothing(registry, tmp_path, harm):
     assert registry.read_bytes() == before
 
 
+@pytest.mark.full
 def test_the_commands_where_nothing_is_known_of_revocations(registry, tmp_path):
     def run(*arguments, status=0):
         done = skillyard(*arguments, "--data-dir", tmp_path / "data")
@@ -183,6 +184,7 @@ def test_a_new_data_folder_and_a_released_one_are_their_owners_alone(tmp_path):
         assert open_to_others(old) <= {"calibrations/kiln.json", "sites/kiln/traces.db"}  # Within.
 
 
+@pytest.mark.full
 def test_what_a_server_and_its_commands_write_is_their_owners_alone(kiln, tmp_path):
     kiln.cli("backup", tmp_path / "backup.db")
     kiln.cli("export", tmp_path / "copy")

@@ -123,6 +123,7 @@ def test_slow_work_is_given_its_time(tmp_path, url, hurry):
             write(store, "SELECT 1 FROM pg_sleep(60)")
 
 
+@pytest.mark.full
 async def test_a_frozen_executor_is_replaced_and_does_not_hold_up_the_end(tmp_path, monkeypatch):
     # The checks must outlast the second that the channel may wait before it reconnects.
     for name, value in {"_WATCH_SECONDS": 0.1, "_MISSED_CHECKS": 25, "_STOP_SECONDS": 0.2}.items():

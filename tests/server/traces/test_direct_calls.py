@@ -36,6 +36,7 @@ def traces_of(kiln, caller):
     return [(each.skill, each.outcome or each.decision, each.text) for each in reversed(found)]
 
 
+@pytest.mark.full
 def test_every_way_in_leaves_a_trace(kiln, caller):
     running, write = kiln.running, dict(skill="set_target", arguments=SETTING, caller=caller)
     kiln.call(ExecuteRequest(**write, trace_id="cd" * 16))
@@ -155,6 +156,7 @@ while not (here / "go").exists():
 """
 
 
+@pytest.mark.full
 def test_revoking_during_a_release_and_a_write_that_kills_the_executor(tmp_path):
     handlers = copy_of_kiln(tmp_path / "pack") / "handlers.py"
     edit(handlers, '    return {"value": target}', '    __import__("os")._exit(1)')

@@ -83,6 +83,7 @@ def test_a_replay_takes_any_release_and_executes_nothing(kiln):
     assert [replay.commands[0].skill for replay in replays] == ["query_humidity", "query_power"]
 
 
+@pytest.mark.full
 def test_marked_values_reach_no_trace_row_log_or_collector(tmp_path):
     spans = []
 
@@ -117,6 +118,7 @@ def test_marked_values_reach_no_trace_row_log_or_collector(tmp_path):
     assert last == ["skillyard.turn", "normalize", "recall", "rerank", "gate", "execute"]
 
 
+@pytest.mark.full
 def test_what_speakers_do_becomes_rows_and_learning_them_changes_the_answer(kiln, tmp_path):
     def pending():
         rows = kiln.call(feedback_pb2.ListFeedbackRequest(state="pending")).feedback

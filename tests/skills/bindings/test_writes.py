@@ -315,6 +315,7 @@ async def test_an_mcp_write_is_not_redirected_though_its_handshake_is(bound):
     assert (outcome, calls) == (UNKNOWN, ["/elsewhere"])
 
 
+@pytest.mark.full
 async def test_an_mcp_server_that_hangs_is_ended_and_started_again(bound, tmp_path):
     call = bound(moody(tmp_path), "timeout: 1\nretries: 0")
     for _ in ("in its handshake", "later"):
@@ -326,6 +327,7 @@ async def test_an_mcp_server_that_hangs_is_ended_and_started_again(bound, tmp_pa
     assert have_ended(noted(tmp_path / "pids")[:-1])
 
 
+@pytest.mark.full
 def test_a_hung_mcp_server_does_not_outlive_the_executor(tmp_path):
     (tmp_path / "hang").touch()
     pack = write(tmp_path, moody(tmp_path), "timeout: 60")

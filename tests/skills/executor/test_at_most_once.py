@@ -10,12 +10,15 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 import grpc
+import pytest
 
 from skillyard_protos.status import Refusal
 from skillyard_protos.v1 import executor_pb2 as pb
 from skillyard_protos.values import to_struct
 from tests.skills import depot
 from tests.skills.process import ExecutorProcess
+
+pytestmark = pytest.mark.full
 
 CALLS, KILLS, CALLERS, TIMEOUT = 1000, 8, 8, 0.5
 TROUBLES = {

@@ -18,6 +18,7 @@ from skillyard_skills.pack import load_pack
 from tests.skills.process import COMMAND, ExecutorProcess
 
 
+@pytest.mark.full
 def test_tokens_outlast_a_kill_in_the_middle_of_a_call(bench_pack, tmp_path):
     with ExecutorProcess(bench_pack, tmp_path) as first:
         tokens = {act: first.prepare("irreversible", act=act) for act in ("done", "die", "later")}
@@ -60,6 +61,7 @@ def test_it_ends_when_its_parent_is_killed(bench_pack, tmp_path):
         assert parent.communicate(timeout=120)[0] == b""
 
 
+@pytest.mark.full
 def test_a_hung_handler_does_not_keep_it_alive(bench_pack, tmp_path):
     with ExecutorProcess(bench_pack, tmp_path) as executor:
         call = executor.start("write", act="hang")

@@ -55,6 +55,7 @@ def _limit_violations(packs):
     return found
 
 
+@pytest.mark.full
 def test_what_would_run_away_loads_and_is_found_by_a_trial():
     cases = [(cause, cards) for cause, packs in RUNAWAYS.items() for cards in packs]
     found = capped(_limit_violations, [cards for _, cards in cases])

@@ -19,6 +19,8 @@ from skillyard_server.settings import Settings
 from skillyard_skills.pack import load_pack
 from tests.server.arguments.tagging import desk
 
+pytestmark = pytest.mark.full
+
 on_one_loop = pytest.mark.asyncio(loop_scope="module")
 SETTINGS = Settings(profile="cpu")
 ACTING = {"execute", "execute_logged", "confirm"}

@@ -17,6 +17,8 @@ from skillyard_server.models.local import LocalModels
 from skillyard_server.settings import Settings
 from tests.checkpoints import write_tiny_gptq_model
 
+pytestmark = pytest.mark.full
+
 CPU = torch.device("cpu")
 WAIT = 300
 MESSAGES = ["stop it", "把3号机温度阈值改成八十度", "很长的话。" * 60, "a"]

@@ -10,6 +10,8 @@ from skillyard_server.models.reranker.pointwise import CardScorer
 from skillyard_server.models.reranker.prompt import card_heading, request_line
 from tests.checkpoints import SMOLLM, write_tiny_gptq_model, write_tiny_model
 
+pytestmark = pytest.mark.full
+
 CPU = torch.device("cpu")
 
 
