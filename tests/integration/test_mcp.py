@@ -98,12 +98,20 @@ def test_a_second_listing_keeps_marks_bounds_and_a_tool_that_has_gone(mounted, t
     fields = odd["inputSchema"]["properties"]
     fields["名称"] |= {"x-sensitive": True, "title": "暗语", "maxLength": 9}
     kept = json.loads(json.dumps(odd["inputSchema"]))
-    fields["x-dropped"] = {"type": "string"}
+    fields["x-dropped"], odd["x-mcp"]["listing"] = {"type": "string"}, "an earlier one"
+    unchanged = document["tools"][0]
+    unchanged |= {"description": "我写的", "annotations": {"destructiveHint": True}}
+    document["mcpServers"]["peer"]["env"] = {"DRY_RUN": "1"}
     gone = {"name": "gone", "roles": ["chief"], "x-mcp": {"server": "peer", "tool": "gone"}}
     path.write_text(json.dumps(document | {"tools": [*document["tools"], gone]}))
-    assert "gone of peer: it is no longer listed" in skillyard("mount", path).stderr
+    peer = document["mcpServers"]["peer"]
+    said = skillyard("mount", path, "--name=peer", "--", peer["command"], *peer["args"]).stderr
+    assert "gone of peer: it is no longer listed" in said
+    assert re.findall(r"(\S+) of peer is taken anew", said) == ["odd/name.v2"]
+    assert json.loads(path.read_bytes())["mcpServers"]["peer"]["env"] == {"DRY_RUN": "1"}
     tools = {tool["name"]: tool for tool in json.loads(path.read_bytes())["tools"]}
     assert tools["odd/name.v2"]["inputSchema"] == kept
+    assert tools[unchanged["name"]] == unchanged
     assert tools["gone"] == gone | {"status": "disabled"}
 
 

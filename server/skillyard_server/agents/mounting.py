@@ -13,6 +13,7 @@ from skillyard_server.agents.definitions import Json
 from skillyard_skills.bindings.mcp_transport import cause_of, connected
 from skillyard_skills.pack import PackError
 from skillyard_skills.pack.bindings import McpServer
+from skillyard_skills.pack.model import digest
 from skillyard_skills.pack.tool_lists import definition, read_json, tool_text
 from skillyard_skills.pack.tools import MOUNT, SERVERS, servers_in, with_tools
 
@@ -40,19 +41,20 @@ class Mounted:
 async def mount(path: Path, added: Mapping[str, McpServer]) -> Mounted:
     """Lists every server of the file again. If one cannot be listed, the file is left as it is."""
     document = _read(path)
-    stated = {name: server.model_dump(exclude_defaults=True) for name, server in added.items()}
-    document[SERVERS] = {**document.get(SERVERS, {}), **stated}
+    for name, server in added.items():
+        stated, known = server.model_dump(exclude_defaults=True), document.setdefault(SERVERS, {})
+        if server.command and isinstance(old := known.get(name), dict) and "env" in old:
+            stated["env"] = old["env"]  # No flag gives it.
+        known[name] = stated
     if not (servers := servers_in(document, path)):
         raise PackError(path, f"names no server under `{SERVERS}`; give a command or --url")
     earlier = {_origin(tool): tool for tool in document.get("tools", []) if MOUNT in tool}
     tools = [tool for tool in document.get("tools", []) if MOUNT not in tool]
-    left_out = []
+    left_out, news, again = [], [], {server for server, _ in earlier}
     for name, server in servers.items():
         for listed in await _listed(name, server):
             old = earlier.pop((name, listed["name"]), {})
-            tool = {**listed, **{key: old[key] for key in _OWN if key in old}}
-            tool["inputSchema"] = _with_own_marks(tool["inputSchema"], old.get("inputSchema"))
-            tool[MOUNT] = {"server": name, "tool": listed["name"]}
+            tool = _refreshed(name, listed, old)
             taken = {each.get("name") for each in (*tools, *earlier.values())}
             tool["name"] = (
                 old.get("name") or f"{name}." * (listed["name"] in taken) + listed["name"]
@@ -62,11 +64,14 @@ async def mount(path: Path, added: Mapping[str, McpServer]) -> Mounted:
                 tools += _shelved(old)
             else:
                 tools.append(tool)
+                if name in again and tool != old:
+                    what = "is taken anew from its server: check your edits" if old else "is added"
+                    news.append(f"{tool['name']} of {name} {what}.")
     left_out += [f"{tool} of {name}: it is no longer listed" for name, tool in earlier]
     tools += [kept for old in earlier.values() for kept in _shelved(old)]
     # An example that a tool's new schema refuses is for its owner to mend, and is never dropped.
     files = {tool["name"]: tool_text(tool) for tool in tools if MOUNT in tool}
-    for warning in with_tools(path, files, path, {}).warnings:
+    for warning in (*with_tools(path, files, path, {}).warnings, *news):
         log.warning("%s: %s", path.name, " ".join(warning.split()))
     _write(path, document | {"tools": tools})
     return Mounted(tools, left_out)
@@ -95,6 +100,17 @@ async def _listed(name: str, server: McpServer) -> list[Json]:
             f"the MCP server {name} cannot be listed: {cause_of(error)}"
         ) from error
     raise UnavailableError(f"the MCP server {name} lists more than {_MAX_TOOLS} tools")
+
+
+def _refreshed(server: str, listed: Json, old: Json) -> Json:
+    """While its server lists it as before, whatever differs in the file is the owner's edit."""
+    listing = digest(json.dumps(listed, sort_keys=True))
+    origin = {"server": server, "tool": listed["name"], "listing": listing}
+    if old.get(MOUNT) == origin:
+        return dict(old)
+    schema = _with_own_marks(listed["inputSchema"], old.get("inputSchema"))
+    own = {key: old[key] for key in _OWN if key in old}
+    return {**listed, **own, "inputSchema": schema, MOUNT: origin}
 
 
 def _with_own_marks(new: Any, old: Any, parent: str = "") -> Any:

@@ -76,6 +76,8 @@ async def _gate_calibration(
     judged, _ = await _judged(site, merge.stable, merge.pack, merge.pack, new, settings, progress)
     grave = pb.Comparison(regressions=(r for r in judged.regressions if r.kind in _MISROUTING))
     if not grave.regressions:
+        if others := regressions_text(judged):
+            log.warning("The new calibration is served, though %s.", others)
         return merge
     log.warning(
         "The new calibration fails the regression gate, so the earlier one stays in service: %s. "

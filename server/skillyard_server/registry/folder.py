@@ -8,7 +8,7 @@ from pathlib import Path
 
 from skillyard_protos.v1.comparison_pb2 import Comparison
 from skillyard_server.registry.edits import changes_since, merged
-from skillyard_server.registry.restrictions import restricted_as
+from skillyard_server.registry.restrictions import restricted_as, still_disabled
 from skillyard_server.registry.store import (
     CALIBRATION,
     Registry,
@@ -98,6 +98,8 @@ def merge_folder(
         return FolderMerge(state, None, Snapshot(on_disk, {}), folder, digests)
     stable = registry.snapshot(state.stable)
     unread = set() if folder.entries else state.folder.keys() - {CALIBRATION}
+    # The file is not in a backup, nor on another server's machine, so its absence says nothing.
+    unread |= set() if calibration else {CALIBRATION}
     digests = _unread(digests, state, unread)
     changes = [each for each in changes_since(state.folder, on_disk) if each.path not in unread]
     new = {c.path for c in changes if stable.files.get(c.path) != on_disk.get(c.path)}
@@ -126,6 +128,9 @@ def merge_folder(
                 f"{error}. `skillyard up --override REASON` takes the folder as it is",
             ) from error
         return FolderMerge(state, stable, Snapshot(on_disk, stable.models), folder, digests)
+    if folder_wins and held:  # The folder's text knows nothing of `skills disable`.
+        with contextlib.suppress(PackError):
+            pack = still_disabled(pack, revised(folder, stable.pack_files), held)
     # An edit that has to wait restricts its skill all the same, if its own card can be read.
     for path in (unread if folder_wins else unread | held) & pack.files.keys():
         with contextlib.suppress(PackError, OSError):

@@ -1,7 +1,8 @@
 """What restricts a skill. It holds at a start though other edits wait, and outlasts a restore."""
 
 import json
-from collections.abc import Iterable, Iterator
+import logging
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from datetime import time
 from typing import Any
@@ -16,6 +17,8 @@ from skillyard_skills.access.rules import within
 from skillyard_skills.pack import Pack, revised
 from skillyard_skills.pack.tool_lists import tool_text
 
+log = logging.getLogger("skillyard")
+
 
 def switched_off(pack: Pack, other: Pack) -> dict[str, str]:
     """The texts that disable those of its skills that are off in `other`."""
@@ -25,6 +28,16 @@ def switched_off(pack: Pack, other: Pack) -> dict[str, str]:
         for skill in pack.skills
         if skill.id in off and not skill.access.disabled
     }
+
+
+def still_disabled(pack: Pack, served: Pack, forced: Collection[str]) -> Pack:
+    """Forcing a card's file over the served one does not switch its skill on."""
+    files = dict(pack.files)
+    for skill, text in switched_off(pack, served).items():
+        if (file := pack.entries[skill].file) in forced:
+            log.warning("%s stays disabled; `skillyard skills enable` switches it on.", skill)
+            files[file] = text
+    return revised(pack, files)
 
 
 def restricted_as(pack: Pack, other: Pack) -> Pack:

@@ -15,9 +15,10 @@ from skillyard_server.app.folder_gate import folder_to_serve, gate_folder_edits
 from skillyard_server.app.startup import start_deployment, store_first_release
 from skillyard_server.evaluation.regress.rendering import comparison_text
 from skillyard_server.observability.progress import silent
+from skillyard_server.registry.edits import with_status
 from skillyard_server.registry.folder import merge_folder
 from skillyard_server.registry.restrictions import restricted_as
-from skillyard_server.registry.store import Registry, Snapshot
+from skillyard_server.registry.store import CALIBRATION, Registry, Snapshot, digests_of
 from skillyard_server.release.calibration import Calibration
 from skillyard_server.settings import Settings
 from skillyard_server.storage.site import Site
@@ -236,6 +237,36 @@ def test_a_restriction_holds_beside_an_unreadable_card_and_in_a_conflict(stored)
     assert merge.pack.disabled >= {"open_door"}
     assert merge.pack.entries["set_target"].skill.access.roles == ["chief"]
     assert merge.snapshot.pack_files == merge.pack.files
+
+
+@pytest.mark.full
+def test_forcing_the_folder_switches_no_skill_on(kiln, stored, tmp_path):
+    kiln.cli("skills", "disable", "open_door")
+    draft = copy_of_kiln(tmp_path / "draft", query_power=("今天", "本日"))
+    assert "open_door stays disabled" in kiln.cli("publish", draft, "--force")
+    assert "status: disabled" in kiln.call(pb.GetCardRequest(skill="open_door")).text
+    kiln.cli("skills", "enable", "open_door")
+
+    settings, site = stored
+    registry, pack = Registry(site.registry_db), load_pack(settings.skills)
+    off = {"cards/open_door.yaml": with_status(pack, "open_door", disabled=True)}
+    with registry.changing("li") as change:
+        change.add_release(pb.Release(), Snapshot({**pack.files, **off}, {}), pack)
+    edit(settings.skills / "cards/open_door.yaml", "一台", "某台")
+    forced = merge_folder(registry, load_pack(settings.skills), None, folder_wins=True).pack
+    assert "open_door" in forced.disabled
+    assert "某台" in forced.text_of("open_door")
+
+
+def test_a_calibration_outlasts_its_file(stored):
+    settings, site = stored
+    registry, pack = Registry(site.registry_db), load_pack(settings.skills)
+    files = {**pack.files, CALIBRATION: "as it was taken from the file"}
+    with registry.changing("li") as change:
+        change.add_release(pb.Release(), Snapshot(files, {}), pack)
+        change.set(folder=digests_of(files))
+    merge = merge_folder(registry, pack, None)
+    assert (merge.snapshot.files, merge.digests) == (files, digests_of(files))
 
 
 @pytest.mark.full

@@ -1,5 +1,6 @@
 """A pack on the editor's own disk, and the note beside it of which texts the edit began with."""
 
+import contextlib
 import json
 import logging
 from dataclasses import dataclass
@@ -10,8 +11,9 @@ from pydantic import TypeAdapter, ValidationError
 from skillyard import ConflictError, InvalidRequestError
 from skillyard_protos.v1.registry_pb2 import FileChange, GetPackResponse
 from skillyard_server.registry.edits import changes_since
+from skillyard_server.registry.restrictions import still_disabled
 from skillyard_server.registry.store import digests_of
-from skillyard_skills.pack import Files, load_and_warn, read_files
+from skillyard_skills.pack import Files, PackError, load_and_warn, read_files, revised
 from skillyard_skills.pack.model import digest
 from skillyard_skills.pack.tool_lists import listing, read_json, tool_text
 from skillyard_skills.pack.tools import SERVERS
@@ -41,6 +43,9 @@ class Checkout:
                 f"{', '.join(other[:3])} is not what the server has loaded. Contracts and code "
                 "come from the server's own folder: put them there, and publish with --reload"
             )
+        if force:
+            with contextlib.suppress(PackError):  # The served cards may not fit new contracts.
+                pack = still_disabled(pack, revised(pack, dict(self.served.files)), pack.files)
         known = self._bases().get(self.served.registry, self.served.folder_digests)
         changes = changes_since(digests_of(self.served.files) if force else known, pack.files)
         if not (force or self.served.registry in self._bases()):
