@@ -2,11 +2,12 @@
 
 import pytest
 
-from skillyard import AsyncClient, FakeBackend, FakeSkill
+from skillyard import FakeBackend, FakeSkill
 from skillyard.text.normalize import Normalizer
 from skillyard_protos.v1 import router_pb2 as pb
 from skillyard_protos.v1 import skill_pb2
 from skillyard_protos.values import from_struct, to_struct
+from tests.client.dialogue.test_dialogue import talk
 
 normalize = Normalizer()
 BOLTS, NUTS = {"name": "螺栓", "count": 4}, {"name": "螺母", "count": 9}
@@ -104,14 +105,6 @@ class Workshop(FakeBackend):
 @pytest.fixture
 def workshop():
     return Workshop()
-
-
-async def talk(backend, first, *later):
-    client = AsyncClient(backend)
-    result = await client.ask(first)
-    for text in later:
-        result = await client.answer(result, text)
-    return result
 
 
 @pytest.mark.parametrize(
