@@ -22,14 +22,13 @@ import numpy as np
 import torch
 import transformers
 import uvloop
-from llguidance import LLMatcher
 
 from loadtest.open_load import drive
 from loadtest.random_encoder import write_random_encoder
 from loadtest.random_model import TOLERANCE, reference_error, write_random_checkpoint
 from skillyard_server.api.grpc_server import Server
 from skillyard_server.models.cuda import why_unavailable
-from skillyard_server.models.interface import MAX_CANDIDATES
+from skillyard_server.models.interface import MAX_CANDIDATES, Prompt
 from skillyard_server.models.language_model import LanguageModel
 from skillyard_server.models.local import LocalModels
 from skillyard_server.models.ops import Product
@@ -180,10 +179,13 @@ async def _measure(
 
 async def _time_generation(models: LocalModels, most: int, chance: random.Random) -> list[str]:
     """Each of the grammar's characters is one token, which the model must choose."""
-    assert models.generator
-    pattern = f"[{_CHARACTERS}]{{{_GENERATED_TOKENS}}}"
-    grammar = LLMatcher.grammar_from_regex(pattern)
-    generate = partial(models.generator, grammar=grammar, timeout=60)
+    pattern = f"^[{_CHARACTERS}]{{{_GENERATED_TOKENS}}}$"
+
+    async def generate(message: str) -> str:
+        assert models.generator
+        prompt = Prompt((), message, {"type": "string", "pattern": pattern})
+        return str(json.loads((await models.generator(prompt, 60)).text))
+
     await generate(_text(100, chance))  # A first call loads the device's code.
     for sequences in (1, most):
         start = time.perf_counter()

@@ -5,6 +5,7 @@ import json
 from collections.abc import Mapping
 
 Table = Mapping[str, Mapping[str, float | None]]
+Figure = float | Mapping[str, float] | None
 
 
 def parser_for(name: str, description: str | None) -> argparse.ArgumentParser:
@@ -13,7 +14,7 @@ def parser_for(name: str, description: str | None) -> argparse.ArgumentParser:
     return parser
 
 
-def report(options: argparse.Namespace, table: Table, **figures: float | None) -> None:
+def report(options: argparse.Namespace, table: Table, **figures: Figure) -> None:
     """A Markdown table with a row for each key, then the figures."""
     columns = list(next(iter(table.values())))
     print("| | " + " | ".join(columns) + " |\n" + "|---" * (len(columns) + 1) + "|")
@@ -25,7 +26,9 @@ def report(options: argparse.Namespace, table: Table, **figures: float | None) -
         print(json.dumps({**figures, "table": table}))
 
 
-def _shown(value: float | None) -> str:
+def _shown(value: Figure) -> str:
+    if isinstance(value, Mapping):
+        return ", ".join(f"{name} {_shown(each)}" for name, each in value.items())
     if value is None or value != value:
         return "-"
     return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"

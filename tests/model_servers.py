@@ -9,6 +9,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import httpx2
 
+from skillyard.text.language import language_of
 from skillyard_server.arguments.completion.startup_check import questions
 from tests.processes import eventually
 
@@ -24,17 +25,29 @@ def completion(content, **logprobs):
     return 200, {"choices": [choice]}
 
 
+def sentence_in(prompt):
+    return json.loads(prompt.splitlines()[-1].partition(": ")[2])
+
+
+def checks_answer(prompt):
+    """The right answer to a question of the start-up checks. For any other, nothing is found."""
+    said = sentence_in(prompt)
+    asked = questions(language_of(said))
+    if prompt.splitlines()[-1].startswith("Sentence"):
+        return {"kind": "remark" if said in asked["remarks"] else "request"}
+    answer = {}
+    for name, (value, *_) in asked["sentences"].get(said, {}).items():
+        words = _WORDS[value][said.isascii()] if value in _WORDS else value
+        answer[name] = {"words": words, "value": value} if name == "urgency" else words
+    return answer
+
+
 def able(body):
     """Says Yes as far as the sentence's characters are the card's, and passes start-up's check."""
     message = body["messages"][0]["content"]
     if form := body.get("response_format"):
-        said = message.partition("\nRequest: ")[2].partition("\n")[0]
-        known = {q.reading.said: q.right for name in ("zh", "en") for q in questions(name)}
-        answer = dict.fromkeys(form["json_schema"]["schema"]["properties"])
-        for name, (value, *_) in known.get(said and json.loads(said), {}).items():
-            chosen = value in _WORDS and {"words": _WORDS[value][said.isascii()], "value": value}
-            answer[name] = chosen or {"words": value}
-        return completion(json.dumps(answer))
+        probe = "answer" in form["json_schema"]["schema"]["properties"]
+        return completion(json.dumps({"answer": None} if probe else checks_answer(message)))
     card, _, sentence = message.partition("Skill: ")[2].rpartition("\n- ")
     unknown = len(set(sentence) - set(card)) / len(set(sentence))
     return completion("Yes", Yes=-12 * unknown, No=-3.0)

@@ -110,7 +110,7 @@ def main() -> None:
     pack = load_pack(options.skills)
     rows = [json.loads(line) for line in options.rows.read_bytes().splitlines() if line.strip()]
     alone, _ = uvloop.run(_ours(pack, Settings(profile="cpu", model=None), rows))
-    ours, served = uvloop.run(_ours(pack, Settings(model=options.model), rows))
+    ours, served = uvloop.run(_ours(pack, Settings(model=options.model, rerank="pointwise"), rows))
     assert served
     bare = BareModel(options.model, served.device, served.dtype)
     table = {

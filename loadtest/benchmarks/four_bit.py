@@ -46,7 +46,7 @@ def _generate(model: LanguageModel, past: torch.Tensor, token: int) -> None:
     allowed = torch.ones(1, model.vocabulary, dtype=torch.bool)
     for _ in range(_GENERATED):
         states, (past,) = model.extend([Segment([token], past)])
-        token = int(model.best_tokens(states, allowed))
+        token = int(model.best_tokens(states, allowed)[0])
 
 
 def _seconds(work: Callable[..., object], *arguments: object) -> float:
@@ -68,7 +68,7 @@ def main() -> None:
     if not use_integers(model):
         sys.exit("The integer products did not pass their check.")
     threads, scorer = torch.get_num_threads(), CardScorer(model)
-    leave_the_cores_to_the_graph()
+    leave_the_cores_to_the_graph(model)
     cards = scorer.prefill([scorer.prompt(skill) for skill in skills[:_CANDIDATES]])
     jobs = [scorer.job(sentence, cards) for sentence, _ in requests]
     past = scorer.cache.get([cards[0].ids])[cards[0].ids]

@@ -82,7 +82,7 @@ def main() -> None:
     parser.add_argument("--requests", type=int, default=96, help="the baseline gets one in twelve")
     options = parser.parse_args()
     skills, requests = random_requests(options.requests + 1)
-    models = LocalModels.load(Settings(model=options.model))
+    models = LocalModels.load(Settings(model=options.model, rerank="pointwise"))
     served = models.language_model
     assert served
     ours, card_tokens = uvloop.run(_ours(models, skills, requests))

@@ -23,7 +23,10 @@ async def main() -> None:
     parser.add_argument("--model", required=True)
     parser.add_argument("--rows", type=int, default=300, help="in-scope rows, drawn with seed 0")
     options = parser.parse_args()
-    settings, pack = Settings(model=options.model), load_pack(options.data / "tools.json")
+    settings, pack = (
+        Settings(model=options.model, rerank="pointwise", fill_arguments="none"),
+        load_pack(options.data / "tools.json"),
+    )
     labels = read_labels(options.data / "test.jsonl", pack.entries, settings.max_text_length)
     in_scope = [label for label in labels if label.skill]
     rows = random.Random(0).sample(in_scope, min(options.rows, len(in_scope)))
@@ -31,7 +34,7 @@ async def main() -> None:
     trials = []
     async with start_engine(pack, settings, executing=False, progress=status.progress) as engine:
         client, weights = AsyncClient(engine, timeout=600), engine.release.fitted.weights
-        routed = [result async for result in in_order(client.route, [r.text for r in rows], 64)]
+        routed = [result async for result in in_order(client.route, [r.text for r in rows], 8)]
     for row, result in zip(rows, routed, strict=True):
         signals = {candidate.skill: dict(candidate.signals) for candidate in result.candidates}
         if row.skill in signals:

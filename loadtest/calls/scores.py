@@ -27,13 +27,17 @@ class Scores:
     coverage: float
 
 
-def scores_of(trial: Trial, answers: Sequence[Answer]) -> Scores:
-    exact = [
+def exact_rows(trial: Trial, answers: Sequence[Answer]) -> list[bool]:
+    return [
         truth.skill is not None
         and (answer.skill, answer.steps) == (truth.skill, 1)
         and are_accepted(truth.accepted, answer.arguments, trial.defaults.get(truth.skill, {}))
         for truth, answer in zip(trial.test, answers, strict=True)
     ]
+
+
+def scores_of(trial: Trial, answers: Sequence[Answer]) -> Scores:
+    exact = exact_rows(trial, answers)
     acted = [right for right, each in zip(exact, answers, strict=True) if each.decision in _ACTING]
     in_scope = sum(truth.skill is not None for truth in trial.test)
     labels, sure = [Label(t.text, t.skill) for t in trial.test], [a.confidence for a in answers]

@@ -102,7 +102,7 @@ class Settings(BaseSettings):
 
     environment: str = ""
     time_zone: ZoneInfo | None = None  # Such as Asia/Shanghai; by default the machine's.
-    rerank: Literal["pointwise", "cascade", "listwise"] = "pointwise"
+    rerank: Literal["pointwise", "cascade", "listwise"] = "cascade"
     hierarchy: bool = False
     fill_arguments: Literal["all", "required", "none"] = "all"  # By the language model.
 

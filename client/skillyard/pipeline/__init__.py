@@ -110,7 +110,7 @@ async def _decided(turn: Turn, dialogue: Dialogue, sentence: str) -> list[pb.Com
         watch.lap("normalize", clause.ranked)
         candidates = await turn.recall(clause.ranked)
         watch.lap("recall", listed(candidates))
-        ranking = await turn.rerank(clause.ranked, candidates)
+        ranking = await turn.rerank(clause.ranked, candidates, with_model=not clause.reworded)
         watch.lap("rerank", listed(ranking.candidates))
         command = await gate.decide(turn, clause, ranking)
         watch.lap("gate", verdict(command))

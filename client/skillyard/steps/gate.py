@@ -107,7 +107,9 @@ async def _decide(turn: Turn, clause: Clause, ranking: pb.RerankResponse) -> pb.
     if not command.skill:
         return command
     settled = command.decision in SETTLED
-    found = await turn.extract(command.skill, clause.said, parsers_only=not settled)
+    # A question about the skill shows no arguments, but a caller who only routes gets them.
+    with_model = (settled or turn.request.route_only) and not clause.reworded
+    found = await turn.extract(command.skill, clause.said, parsers_only=not with_model)
     take_arguments(command, found, bounds)
     # A caller that has chosen the skill needs no verb.
     stopped = found.obstacle.words or (found.HasField("obstacle") and not turn.request.skill)

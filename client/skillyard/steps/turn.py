@@ -47,12 +47,20 @@ class Turn:
         )
         return await self._once(self.backend.recall, request)
 
-    async def rerank(self, text: str, candidates: Iterable[pb.Candidate]) -> pb.RerankResponse:
+    async def rerank(
+        self, text: str, candidates: Iterable[pb.Candidate], *, with_model: bool = False
+    ) -> pb.RerankResponse:
+        """The language model is for a whole command, and not for the parts that are only tried."""
         skills = [candidate.skill for candidate in candidates]
         if self.request.skill or not skills:
             chosen = [pb.Candidate(skill=skill, score=1.0) for skill in skills]
             return pb.RerankResponse(candidates=chosen, confidence=float(bool(skills)))
         request = pb.RerankRequest(text=text, release=self._release, skills=skills, uncapped=True)
+        request.encoder_only = True
+        ranking = await self._once(self.backend.rerank, request)
+        if not (with_model and ranking.model_would_help):
+            return ranking
+        request.encoder_only = False
         return await self._once(self.backend.rerank, request)
 
     async def extract(

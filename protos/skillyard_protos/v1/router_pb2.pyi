@@ -405,6 +405,7 @@ class RerankRequest(_message.Message):
     RELEASE_FIELD_NUMBER: _builtins.int
     SKILLS_FIELD_NUMBER: _builtins.int
     UNCAPPED_FIELD_NUMBER: _builtins.int
+    ENCODER_ONLY_FIELD_NUMBER: _builtins.int
     text: _builtins.str
     """The sentence."""
     release: _builtins.str
@@ -413,6 +414,8 @@ class RerankRequest(_message.Message):
     """For a caller whose gate heeds ExtractArgumentsResponse.unfamiliar. Any other gets a confidence
     just under the execute bound for such a write, so that a gate on confidence alone confirms it.
     """
+    encoder_only: _builtins.bool
+    """Leaves the language model out, as when a part of a sentence is only being tried."""
     @_builtins.property
     def skills(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The ids of 1 to 20 different skills."""
@@ -424,10 +427,11 @@ class RerankRequest(_message.Message):
         release: _builtins.str = ...,
         skills: _abc.Iterable[_builtins.str] | None = ...,
         uncapped: _builtins.bool = ...,
+        encoder_only: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["release", b"release", "skills", b"skills", "text", b"text", "uncapped", b"uncapped"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["encoder_only", b"encoder_only", "release", b"release", "skills", b"skills", "text", b"text", "uncapped", b"uncapped"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -442,10 +446,13 @@ class RerankResponse(_message.Message):
     CANDIDATES_FIELD_NUMBER: _builtins.int
     CONFIDENCE_FIELD_NUMBER: _builtins.int
     BATCH_SIZE_FIELD_NUMBER: _builtins.int
+    MODEL_WOULD_HELP_FIELD_NUMBER: _builtins.int
     confidence: _builtins.float
     """The probability that the first candidate is right."""
     batch_size: _builtins.int
     """How many requests shared the language model's pass; zero without a language model."""
+    model_would_help: _builtins.bool
+    """Whether the language model would have been asked, but for `encoder_only`."""
     @_builtins.property
     def candidates(self) -> _containers.RepeatedCompositeFieldContainer[Global___Candidate]:
         """Best first."""
@@ -456,10 +463,11 @@ class RerankResponse(_message.Message):
         candidates: _abc.Iterable[Global___Candidate] | None = ...,
         confidence: _builtins.float = ...,
         batch_size: _builtins.int = ...,
+        model_would_help: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["batch_size", b"batch_size", "candidates", b"candidates", "confidence", b"confidence"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["batch_size", b"batch_size", "candidates", b"candidates", "confidence", b"confidence", "model_would_help", b"model_would_help"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

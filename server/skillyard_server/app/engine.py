@@ -15,6 +15,7 @@ from skillyard_server.app.model_recovery import repeating
 from skillyard_server.labels import Label
 from skillyard_server.models.hub import ModelError
 from skillyard_server.models.interface import Models
+from skillyard_server.models.names import FOUR_BITS
 from skillyard_server.observability.progress import Progress, silent
 from skillyard_server.release.calibration import Calibration
 from skillyard_server.release.fitted import Fitted
@@ -52,6 +53,12 @@ class ModelLoader:
             await self.aclose()
             await asyncio.to_thread(gc.collect)
             empty_gpu_cache()
+        chosen_by, name = settings.models, settings.model or ""
+        if name.endswith(FOUR_BITS) and not settings.model_url:
+            from skillyard_server.app.quantizing import in_four_bits
+
+            made = await in_four_bits(name.removesuffix(FOUR_BITS), settings, progress)
+            settings = settings.model_copy(update={"model": str(made)})
         if settings.ray:
             from skillyard_server.models.cluster.remote import deploy
 
@@ -63,7 +70,7 @@ class ModelLoader:
 
             self._models = UrlModels(self._models, settings)
             await self._models.probe()
-        self._chosen_by = settings.models
+        self._chosen_by = chosen_by
         progress("Loading models", 1, 1)
         return self._models
 

@@ -19,7 +19,7 @@ from skillyard_server.evaluation.outcome import Outcome
 from skillyard_server.evaluation.regress.breaking_changes import breaking_changes
 from skillyard_server.evaluation.regress.comparison import compare
 from skillyard_server.evaluation.regress.gate import Gate
-from skillyard_server.evaluation.retries import ROW_TIMEOUT
+from skillyard_server.evaluation.retries import ROW_TIMEOUT, rows_at_once
 from skillyard_server.evaluation.runner import Target, run_cases, run_on_releases
 from skillyard_server.labels import read_labels
 from skillyard_server.labels.entities import labelled_by_id
@@ -46,7 +46,8 @@ async def evaluate_routing(context: Context, file: Path | None, roles: Sequence[
         skills = await client.skills()
         if file and not cases:
             cases = list(map(Case.of, read_labels(file, skills, sys.maxsize)))
-        (outcomes,) = await run_cases([Target(client)], cases, context.progress)
+        at_once = rows_at_once(context.settings)
+        (outcomes,) = await run_cases([Target(client)], cases, context.progress, at_once)
         seen = [text for skill in skills for text in skill.card.examples]
         report = report_of(outcomes, [*seen, *(label.text for label in context.labels)])
         if not script:

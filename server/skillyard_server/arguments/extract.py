@@ -55,7 +55,7 @@ class Extractor:
         tables: Mapping[str, Table],
     ) -> None:
         """`examples` are by skill."""
-        self._normalize, self._examples = normalize, examples
+        self.normalize, self._examples = normalize, examples
         shifts = tuple(replace(shift, name=normalize(shift.name)) for shift in calendar.shifts)
         self._calendar = replace(calendar, shifts=shifts)
         self._codes = [p for skill in skills for _, p in _leaves(skill) if code_pattern_of(p)]
@@ -110,19 +110,19 @@ class Extractor:
         scope: Scope = NO_SCOPE,
     ) -> Reading:
         """`answering` names the field that was asked for. A naive `now` is local time."""
-        parsed = self.parse(skill, self._normalize.aligned(text), now, answering, scope)
+        parsed = self.parse(skill, self.normalize.aligned(text), now, answering, scope)
         if answering:
-            return self._guesser(skill).answer(parsed, now, answering)
+            return self.guesser(skill).answer(parsed, now, answering)
         return self.guess(skill, parsed, now)
 
     def guess(self, skill: pb.Skill, parsed: Reading, now: datetime) -> Reading:
-        return self.accounts.with_prose(skill, parsed, self._guesser(skill)(parsed, now))
+        return self.accounts.with_prose(skill, parsed, self.guesser(skill)(parsed, now))
 
-    def _guesser(self, skill: pb.Skill) -> Guesser:
+    def guesser(self, skill: pb.Skill) -> Guesser:
         if skill.id not in self._guessers:
             examples = self._examples.get(skill.id, {})
             self._guessers[skill.id] = Guesser(
-                skill.card, self.form(skill), examples, self._normalize
+                skill.card, self.form(skill), examples, self.normalize
             )
         return self._guessers[skill.id]
 
@@ -151,7 +151,7 @@ class Extractor:
 
     def _parse_example(self, skill: pb.Skill, text: str) -> Reading:
         return self._parse(
-            skill, self._normalize.aligned(text), ANY_TIME, "", NO_SCOPE, reasons=False
+            skill, self.normalize.aligned(text), ANY_TIME, "", NO_SCOPE, reasons=False
         )
 
     def _parse(
@@ -184,17 +184,17 @@ class Extractor:
         latest = self._latest
         if latest and latest.form is self.form(skill) and latest.said.original == text:
             return latest
-        return self.parse(skill, self._normalize.aligned(text), ANY_TIME)
+        return self.parse(skill, self.normalize.aligned(text), ANY_TIME)
 
     def form(self, skill: pb.Skill) -> Form:
         if skill.id not in self._forms:
             fields = (
-                Field.of(path, p, self._list_of.get((skill.id, p.name)), self._normalize)
+                Field.of(path, p, self._list_of.get((skill.id, p.name)), self.normalize)
                 for path, p in _leaves(skill)
             )
-            wording = self._normalize(f"{skill.card.name} {skill.card.description}")
+            wording = self.normalize(f"{skill.card.name} {skill.card.description}")
             writes = skill.effect != pb.EFFECT_READ
-            card = self._normalize(" ".join([wording, *skill.card.examples]))
+            card = self.normalize(" ".join([wording, *skill.card.examples]))
             says_all = bool(cue("all").search(card))
             form = Form(skill.inputs, tuple(fields), writes, wording.replace("_", " "), says_all)
             form = replace(form, calendar=self._calendar, card=card, codes=self._codes)
@@ -210,7 +210,7 @@ class Extractor:
         return self._openings(list({label for own in rules for label in own.label.values()}))
 
     def _openings(self, texts: Sequence[str]) -> set[str]:
-        return {word for text in texts for word in _OPENING.findall(self._normalize(text))}
+        return {word for text in texts for word in _OPENING.findall(self.normalize(text))}
 
 
 def _offers_beside(

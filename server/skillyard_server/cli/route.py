@@ -15,7 +15,7 @@ from skillyard_server.cli.command import MODELS, PACK, ROWS, command
 from skillyard_server.cli.flags import Chosen, Roles
 from skillyard_server.cli.output import show
 from skillyard_server.cli.terminal import status
-from skillyard_server.evaluation.retries import ROW_TIMEOUT, ROWS_AT_ONCE, retry_when_overloaded
+from skillyard_server.evaluation.retries import ROW_TIMEOUT, retry_when_overloaded, rows_at_once
 from skillyard_server.labels import lines_of, parse_row
 from skillyard_server.labels.now import parse_now
 from skillyard_server.observability.progress import in_order
@@ -38,8 +38,8 @@ async def route(
     async with context.client(
         executing=False, skill=skill, roles=role, timeout=ROW_TIMEOUT
     ) as client:
-        done = 0
-        async for row in in_order(partial(_routed, client, skill, moment), lines, ROWS_AT_ONCE):
+        done, at_once = 0, rows_at_once(context.settings)
+        async for row in in_order(partial(_routed, client, skill, moment), lines, at_once):
             show(json.dumps(row, ensure_ascii=False))
             done += 1
             status.progress("Routing", done, len(lines))

@@ -15,7 +15,7 @@ from skillyard_server.app.context import Context
 from skillyard_server.cli.command import MODELS, command
 from skillyard_server.cli.output import show
 from skillyard_server.models import hub
-from skillyard_server.models.names import CPU_ENCODER, GPU_ENCODER, GPU_MODEL
+from skillyard_server.models.names import CPU_ENCODER, FOUR_BITS, GPU_ENCODER, GPU_MODEL
 from skillyard_skills.executor.serving import LIVENESS
 
 _PROBE_SECONDS = 3.0
@@ -28,7 +28,7 @@ async def fetch(
     """Gather the models into a folder, for use with no network. By default, the cpu profile's."""
     settings = context.settings
     encoder, model = (GPU_ENCODER, GPU_MODEL) if settings.profile == "gpu" else (CPU_ENCODER, None)
-    model = None if settings.model_url else settings.model or model
+    model = None if settings.model_url else (settings.model or "").removesuffix(FOUR_BITS) or model
     for name, is_encoder in [(settings.encoder or encoder, True), (model, False)]:
         if name:
             copy = await asyncio.to_thread(hub.fetch, name, folder, encoder=is_encoder)

@@ -58,7 +58,7 @@ async def model_url(deployment: Deployment) -> AsyncIterator[Fault]:
         yield Fault("model_missed", facts | dict(count=engine.router.misses), advice=True)
     if engine.router.completer and engine.models.generator:
         try:
-            await engine.models.generator(*PROBE, _PROBE_SECONDS)
+            await engine.models.generator(PROBE, _PROBE_SECONDS)
         except ModelUnavailableError as error:
             yield Fault("model_not_filling", facts | dict(error=error))
 

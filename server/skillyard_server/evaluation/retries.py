@@ -3,9 +3,15 @@
 from tenacity import RetryCallState, retry, retry_if_exception_type, stop_after_attempt
 
 from skillyard import OverloadedError
+from skillyard_server.settings import Settings
 
-ROWS_AT_ONCE = 128
 ROW_TIMEOUT = 600.0  # A row may wait behind all the others in flight, on a CPU.
+
+
+def rows_at_once(settings: Settings) -> int:
+    """Few for a language model, which may be on a CPU: a row that waited too long for it would go
+    on without it."""
+    return 16 if settings.model else 128
 
 
 def _hinted_pause(state: RetryCallState) -> float:

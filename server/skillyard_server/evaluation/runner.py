@@ -9,7 +9,7 @@ from skillyard import AsyncClient, InvalidRequestError
 from skillyard_protos.v1.router_pb2 import Command, HandleResponse
 from skillyard_server.evaluation.cases import Case
 from skillyard_server.evaluation.outcome import Outcome
-from skillyard_server.evaluation.retries import ROW_TIMEOUT, ROWS_AT_ONCE, retry_when_overloaded
+from skillyard_server.evaluation.retries import ROW_TIMEOUT, retry_when_overloaded
 from skillyard_server.observability.progress import Progress, silent, with_progress
 
 if TYPE_CHECKING:
@@ -49,7 +49,7 @@ async def run_cases(
     targets: Sequence[Target],
     cases: Sequence[Case],
     progress: Progress,
-    at_once: int = ROWS_AT_ONCE,
+    at_once: int,
     cache: Cache | None = None,
 ) -> list[list[Outcome]]:
     """For each target, the outcome of each case. What is in `cache` is not routed again."""

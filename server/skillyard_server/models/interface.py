@@ -18,6 +18,9 @@ from skillyard_protos.v1.skill_pb2 import Skill
 from skillyard_server.settings import Settings
 
 MAX_CANDIDATES = 20
+# Of the time that a request has left, for one call of the language model. The rest is kept for
+# going on without it.
+TIME_SHARE = 0.5
 LONG_TEXT = 200  # Characters. A longer text waits behind short ones.
 # The queues that have served the turn in hand. A turn may rank many parts of its sentence. It waits
 # and may be refused only for the first, or a busy server would drop work that is half done.
@@ -25,6 +28,10 @@ SERVED_BY = ContextVar[set[object]]("served_by")
 
 Vectors = NDArray[np.float32]
 Signals = dict[str, float]
+Schema = dict[str, Any]  # A JSON Schema.
+# On a string's schema: the pieces, in order, of which it should be a run. A model at a URL is not
+# held to that.
+COPIED_FROM = "x-copied-from"
 # The signals for each card, and how many requests shared the pass.
 Scores = tuple[list[Signals], int]
 
@@ -63,9 +70,30 @@ class Reranker(Protocol):
         """`cards` are from this reranker's `prefill`."""
 
 
+@dataclass(frozen=True)
+class Prompt:
+    context: tuple[str, ...]
+    """The parts that other prompts begin with too, the commonest first. They may be cached."""
+    message: str
+    schema: Schema
+    least_chance: float = 0.0
+    """The answer may break off where the model finds it less likely than this."""
+
+    @property
+    def text(self) -> str:
+        return "".join(self.context) + self.message
+
+
+@dataclass(frozen=True)
+class Generated:
+    text: str
+    chances: Sequence[tuple[int, float]] | None = None
+    """Where in the text each chosen token ends, and its probability; None from a URL."""
+
+
 class Generator(Protocol):
-    async def __call__(self, message: str, grammar: str, timeout: float) -> str:
-        """The model's greedy answer to `message`, which ends as soon as it fits `grammar`."""
+    async def __call__(self, prompt: Prompt, timeout: float) -> Generated:
+        """The model's greedy answer, in JSON that fits the schema."""
 
 
 @dataclass
@@ -89,7 +117,7 @@ class Models:
 
     @property
     def cascades(self) -> bool:
-        """Whether the reranker is left out when the encoder is sure."""
+        """Whether the reranker is left out when the encoder is sure enough to act."""
         return self.settings.rerank == "cascade"
 
     @property

@@ -17,6 +17,7 @@ from skillyard_server.models.tokenizer import ChatTokenizer
 from skillyard_server.models.weights import DenseLinear, Linear, WeightLoader
 
 Forward = Callable[[Sequence[Segment], bool], tuple[Tensor, Tensor | None]]
+Head = Callable[[Tensor], Tensor]
 
 LOGIT_ROWS = 256  # States whose logits exist at a time.
 _VOCABULARY_BLOCK = 8192  # Rows of the output layer that are unpacked or widened at a time.
@@ -66,7 +67,7 @@ class LanguageModel:
             raise ModelError(f"its weights hold more layers than the {layers} in config.json")
         self.decoder = Decoder(config, weights)
         self.forward: Forward = self.decoder  # Or a fast path that has passed its check.
-        self.all_logits: Callable[[Tensor], Tensor] = self._plain_logits
+        self.all_logits: Head = self._plain_logits
         self.head: Linear
         if config.tie_word_embeddings and "lm_head.qweight" not in weights.checkpoint:
             self.head = DenseLinear(self.decoder.embedding, None)
@@ -106,10 +107,13 @@ class LanguageModel:
         return self.head(states, tokens)
 
     @torch.inference_mode()
-    def best_tokens(self, states: Tensor, allowed: Tensor) -> Tensor:
-        """Each state's best next token, among those `allowed` [states, vocabulary]."""
+    def best_tokens(self, states: Tensor, allowed: Tensor) -> tuple[Tensor, Tensor]:
+        """Each state's best next token among those `allowed` [states, vocabulary], and its
+        probability among all."""
         # Not even a model that has overflowed may pick a token that is not allowed.
-        return self.all_logits(states).nan_to_num().masked_fill(~allowed, -torch.inf).argmax(dim=1)
+        logits = self.all_logits(states).float().nan_to_num()
+        best, tokens = logits.masked_fill(~allowed, -torch.inf).max(dim=1)
+        return tokens, (best - logits.logsumexp(dim=1)).exp()
 
     @torch.inference_mode()
     def log_probabilities(self, states: Tensor, targets: Tensor) -> Tensor:

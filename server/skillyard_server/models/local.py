@@ -20,7 +20,6 @@ from skillyard_server.models.encoder import SentenceEncoder
 from skillyard_server.models.generation.generator import LocalGenerator
 from skillyard_server.models.generation.step import Step, run_steps
 from skillyard_server.models.hub import located
-from skillyard_server.models.integer.passes import IntegerDecoder
 from skillyard_server.models.integer.switch import leave_the_cores_to_the_graph, use_integers
 from skillyard_server.models.interface import Embedding, Models
 from skillyard_server.models.language_model import LanguageModel
@@ -32,6 +31,8 @@ from skillyard_server.models.selfcheck import accelerate, accelerate_encoder
 from skillyard_server.settings import Settings
 
 log = logging.getLogger("skillyard")
+
+_CONTEXTS = 0.15  # Of the cache, for the prompts that fill arguments. The cards have the rest.
 
 
 class LocalEncoder:
@@ -65,11 +66,12 @@ class LocalModels(Models):
         self.fast_paths: dict[str, str | None] = {}
         """For each that was tried, why it is off, or None."""
         self.reranker: LocalReranker | None = None
+        self.generator: LocalGenerator | None = None
         if model:
             queue = ModelQueue(partial(self._watched, self._run_model), settings)
             self._queues["model"] = queue
-            self.generator = LocalGenerator(model, queue.submit, settings)
-            self.reranker = LocalReranker(model, queue, settings, cache_bytes)
+            self.generator = LocalGenerator(model, queue.submit, settings, _CONTEXTS * cache_bytes)
+            self.reranker = LocalReranker(model, queue, settings, (1 - _CONTEXTS) * cache_bytes)
             self.card_lookups = self.reranker.cache.lookups
 
     @classmethod
@@ -114,8 +116,9 @@ class LocalModels(Models):
 
     async def close(self) -> None:
         await asyncio.gather(*(queue.batches.close() for queue in self._queues.values()))
-        if self.reranker:
+        if self.reranker and self.generator:
             self.reranker.cache.clear()
+            self.generator.contexts.clear()
 
     def _watched(
         self, work: Callable[[Sequence[Any]], Sequence[Any]], items: Sequence[Any]
@@ -131,8 +134,7 @@ class LocalModels(Models):
     def _run_model(self, items: Sequence[object]) -> list[object]:
         assert self.language_model
         assert self.reranker
-        if isinstance(self.language_model.forward, IntegerDecoder):
-            leave_the_cores_to_the_graph()
+        leave_the_cores_to_the_graph(self.language_model)
         stepped = run_steps(self.language_model, [item for item in items if isinstance(item, Step)])
         answers = self.reranker.run(items) | {Step: iter(stepped)}
         return [next(answers[type(item)]) for item in items]

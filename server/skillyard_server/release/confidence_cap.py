@@ -29,6 +29,10 @@ class ConfidenceCap:
             return self._to_confirm
         return 1.0
 
+    def on_a_models_word(self, skill: Skill) -> float:
+        """Where the encoder was not sure of the skill. A language model spares no write its yes."""
+        return 1.0 if skill.effect == EFFECT_READ else self._to_confirm
+
     def is_unfamiliar(self, skill: Skill, text: str) -> bool:
         """Whether the text is not understood, word for word, as a request for the skill."""
         reading, account = self._preprocessor.extractor.locate(skill, text), self._account(skill)

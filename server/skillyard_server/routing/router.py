@@ -4,31 +4,40 @@ import asyncio
 import math
 import time
 from collections import Counter
+from collections.abc import Callable
 from datetime import datetime
 from functools import partial
 
 from cachetools import LRUCache
 
-from skillyard.errors import InvalidRequestError
+from skillyard.errors import DeadlineExceededError, InvalidRequestError, OverloadedError
 from skillyard.text.normalize import check_text
+from skillyard.transport.deadline import Deadline
 from skillyard_protos.v1 import router_pb2 as pb
 from skillyard_protos.v1.skill_pb2 import Skill
-from skillyard_server.arguments.completion.completer import Completer, without_its_words
+from skillyard_server.arguments.completion.completer import Completer
 from skillyard_server.arguments.completion.gaps import Parsed
 from skillyard_server.arguments.names.named import Scope
+from skillyard_server.arguments.reading import Reading
 from skillyard_server.arguments.response import response
 from skillyard_server.arguments.tagging.spans import Baseline
 from skillyard_server.arguments.tagging.words import Words
-from skillyard_server.models.interface import MAX_CANDIDATES, Embedding, Models
+from skillyard_server.models.interface import MAX_CANDIDATES, TIME_SHARE, Embedding, Models, Signals
 from skillyard_server.models.url.errors import ModelUnavailableError
 from skillyard_server.ranking.recall.space import Sample
-from skillyard_server.ranking.rerank.fusion import ENCODER_WEIGHTS, add_model_signals, fuse
+from skillyard_server.ranking.rerank.fusion import (
+    ENCODER_WEIGHTS,
+    MODEL_SIGNALS,
+    add_model_signals,
+    fuse,
+)
 from skillyard_server.ranking.rerank.ranker import CANDIDATES, Query
 from skillyard_server.release.release import Release
 from skillyard_server.routing.long_texts import parsed
 
 _RECENT_QUERIES, _RECENT_EMBEDDINGS = 128, 2048
 _SHORT_TOKENS = 20
+_LONGEST_FOR_A_MODEL = 1000  # Characters. Its grammar holds every stretch of the sentence.
 
 
 class Router:
@@ -46,7 +55,7 @@ class Router:
         self._embeddings = LRUCache[str, Embedding](cached, _size)
         self.embedding_lookups = Counter[str]()
         self.misses, self.missed_at = 0, -math.inf
-        """The rankings that a model at a URL failed, and the monotonic time of the latest."""
+        """Rankings that went on without the language model; the monotonic time of the latest."""
 
     async def recall(
         self, release: Release, request: pb.RecallRequest, barred: set[str], timeout: float
@@ -77,18 +86,16 @@ class Router:
             release.row_evidence.add_to(signals, query.sample)
         ranking, batch_size = fuse(signals, ENCODER_WEIGHTS), 0
         confidence = release.fitted.encoder_confidence(ranking.evidence)
-        sure = self._models.cascades and confidence >= release.thresholds.execute
-        if (reranker := self._models.reranker) and not (sure or release.fitted.without_model):
-            text = release.preprocessor.normalize(request.text)
-            try:
-                batch_size = await add_model_signals(
-                    signals, reranker, text, release.card_handles, timeout
-                )
-            except ModelUnavailableError:
-                self.misses, self.missed_at = self.misses + 1, time.monotonic()
-            else:
-                ranking = fuse(signals, release.fitted.weights)
-                confidence = release.fitted.confidence(ranking.evidence)
+        in_doubt = self._is_for_the_model(release, confidence)
+        if in_doubt and not request.encoder_only:
+            batch_size = await self._add_model_signals(release, request.text, signals, timeout)
+        if batch_size:
+            sure_of = ranking.first if confidence >= release.thresholds.execute else None
+            ranking = fuse(signals, release.fitted.weights)
+            confidence = release.fitted.confidence(ranking.evidence)
+            if ranking.first != sure_of:
+                skill = release.skill(ranking.first)
+                confidence = min(confidence, release.confidence_cap.on_a_models_word(skill))
         first = None if request.uncapped else release.skill(ranking.first)
         cap = await parsed(
             request.text, partial(release.confidence_cap, first, request.text), timeout
@@ -100,35 +107,57 @@ class Router:
             ],
             confidence=min(confidence, cap),
             batch_size=batch_size,
+            model_would_help=in_doubt and request.encoder_only,
         )
 
     async def extract_arguments(
         self, release: Release, request: pb.ExtractArgumentsRequest, now: datetime, timeout: float
     ) -> pb.ExtractArgumentsResponse:
-        check_text(request.text, self._max_text_length)
+        text, deadline = request.text, Deadline(timeout)
+        check_text(text, self._max_text_length)
         skill = release.skill(request.skill)
         if request.answering not in ("", *(parameter.name for parameter in skill.inputs)):
             raise InvalidRequestError(f"answering: {skill.id} has no {request.answering!r}")
         await _indexed(release)
-        scope = dict(request.scope)
-        read = partial(
-            release.preprocessor.extractor.extract, skill, request.text, now, scope=scope
-        )
+        scope, extractor = dict(request.scope), release.preprocessor.extractor
         if request.answering:
-            found = await parsed(request.text, partial(read, request.answering), timeout)
-        else:
-            found = await self._found(release, skill, request.text, now, scope, timeout)
-        if request.parsers_only or not self.completer:
+            answer = partial(extractor.extract, skill, text, now, request.answering, scope)
+            return await parsed(text, answer, timeout)
+
+        def respond(reading: Reading) -> pb.ExtractArgumentsResponse:
+            found = response(reading)
+            extractor.accounts.judge(skill, reading, found)
+            found.unfamiliar = release.confidence_cap.is_unfamiliar(skill, text)
             return found
-        reading = Parsed(skill, request.text, release.preprocessor.normalize, found, read)
-        completed = await self.completer(reading, timeout)
-        rest = without_its_words(reading, completed) if found.HasField("obstacle") else ""
-        if rest.strip() and rest != reading.sentence:
-            again = await self._found(release, skill, rest, now, scope, timeout)
-            completed.ClearField("obstacle")
-            if again.HasField("obstacle"):
-                completed.obstacle.CopyFrom(again.obstacle)
-        return completed
+
+        read = await self._reader(release, skill, text, now, scope, timeout)
+        own, found = await parsed(text, lambda: (each := read(), respond(each.reading)), timeout)
+        if self.completer and not request.parsers_only and len(text) <= _LONGEST_FOR_A_MODEL:
+            found = await self.completer.completed(own, found, respond, deadline.left())
+            await self.completer.stop_if_a_remark(skill, text, found, deadline.left())
+        return found
+
+    def _is_for_the_model(self, release: Release, confidence: float) -> bool:
+        if not self._models.reranker or release.fitted.without_model:
+            return False
+        counts = any(release.fitted.weights.get(name) for name in MODEL_SIGNALS)
+        return not self._models.cascades or (counts and confidence < release.thresholds.act)
+
+    async def _add_model_signals(
+        self, release: Release, said: str, signals: dict[str, Signals], timeout: float
+    ) -> int:
+        """The requests in the model's batch, or zero if the ranking has to go on without it."""
+        assert self._models.reranker
+        text, cards = release.preprocessor.normalize(said), release.card_handles
+        optional = self._models.cascades or self._models.settings.model_url
+        try:
+            wait = TIME_SHARE * timeout if optional else timeout
+            return await add_model_signals(signals, self._models.reranker, text, cards, wait)
+        except (ModelUnavailableError, OverloadedError, DeadlineExceededError):
+            if not optional:
+                raise
+            self.misses, self.missed_at = self.misses + 1, time.monotonic()
+            return 0
 
     async def _query(self, release: Release, said: str, timeout: float) -> Query:
         check_text(said, self._max_text_length)
@@ -150,25 +179,25 @@ class Router:
             embedding = self._embeddings[text] = await self._models.encoder.embed(text, timeout)
         return embedding
 
-    async def _found(
+    async def _reader(
         self, release: Release, skill: Skill, text: str, now: datetime, scope: Scope, timeout: float
-    ) -> pb.ExtractArgumentsResponse:
-        said, tagger, words = release.preprocessor.normalize.aligned(text), release.tagger, None
+    ) -> Callable[[], Parsed]:
+        """Once the encoder has done its part, the rest may run on any thread."""
+        normalize, extractor = release.preprocessor.normalize, release.preprocessor.extractor
+        said, tagger, words = normalize.aligned(text), release.tagger, None
         if tagger and tagger.reads(skill.id, said.text):
             masked = release.preprocessor.masked(said.text)
             tokens = (await self._embedding(masked.text, timeout)).tokens  # Recall has paid for it.
             words = Words.of(skill.id, said, masked, tokens)
 
-        def read() -> pb.ExtractArgumentsResponse:
-            baseline = Baseline.of(release.preprocessor.extractor, skill, said, now, scope)
+        def read() -> Parsed:
+            baseline = Baseline.of(extractor, skill, said, now, scope)
             taught = tagger and words and tagger.read(skill, baseline, words)
             reading = taught if taught and not baseline.parsed.message else baseline.guessed
-            found = response(reading)
-            release.preprocessor.extractor.accounts.judge(skill, reading, found)
-            found.unfamiliar = release.confidence_cap.is_unfamiliar(skill, text)
-            return found
+            wording = extractor.guesser(skill).wording
+            return Parsed(skill, baseline, reading, wording, normalize, taught=reading is taught)
 
-        return await parsed(text, read, timeout)
+        return read
 
 
 async def _indexed(release: Release) -> None:

@@ -92,7 +92,8 @@ def test_the_doctor_has_every_finding_in_both_languages():
 
 @pytest.mark.full
 async def test_without_the_model_the_answer_is_the_encoders_own_and_in_time(server):
-    pack, settings = load_pack(KILN), Settings(model="m", model_url=server.url, profile="cpu")
+    pack = load_pack(KILN)
+    settings = Settings(model="m", model_url=server.url, profile="cpu", rerank="pointwise")
     rows = [Label(text, name) for name, entry in pack.entries.items() for text in entry.positives]
     async with start_engine(pack, Settings(profile="cpu"), labels=rows) as plain:
         alone = await plain.rerank(ASKED, 60)
@@ -100,7 +101,7 @@ async def test_without_the_model_the_answer_is_the_encoders_own_and_in_time(serv
         ranked = await engine.rerank(ASKED, 60)
         assert engine.release.fitted.weights["verdict"] > 0
         assert ranked.confidence != alone.confidence
-        assert engine.router.completer.languages == {"zh", "en"}
+        assert len(engine.router.completer.passed) == 4
 
         server.answer = lambda _: completion("Well")
         assert await engine.rerank(ASKED, 60) == alone
@@ -132,7 +133,8 @@ def test_a_server_starts_without_the_model_and_takes_it_up_through_the_gate(serv
         return "verdict" in kiln.call(ASKED).candidates[0].signals
 
     server.close()
-    flags, env = ("--model=m", f"--model-url={server.url}"), {"SKILLYARD_MODEL_KEY": KEY}
+    flags = "--model=m", f"--model-url={server.url}"
+    env = {"SKILLYARD_MODEL_KEY": KEY, "SKILLYARD_RERANK": "pointwise"}
     with kiln_up(tmp_path, *flags, env=os.environ | env) as kiln, kiln.client() as client:
         assert client.ask(SAID).response.commands[0].skill == "query_humidity"
         assert "连不上它的服务器" in kiln.cli("doctor", "--language=zh", status=1)

@@ -1,70 +1,92 @@
-"""Asks the model for a sentence's gaps, and once more for those whose values were refused."""
+"""Asks the model for a sentence's gaps, and once more if a required value was refused."""
 
+import contextlib
 import json
-from collections.abc import Sequence
+import math
+import re
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
-from skillyard.text.sentence import overlap
 from skillyard.transport.deadline import Deadline
 from skillyard_protos.v1 import skill_pb2 as pb
-from skillyard_protos.v1.router_pb2 import Span
-from skillyard_server.arguments.completion.gaps import Gap, TextGap, UnsupportedError
-from skillyard_server.arguments.completion.prompt import grammar, message
-from skillyard_server.models.interface import Generator
+from skillyard_server.arguments.completion.gaps import Parsed, UnsupportedError
+from skillyard_server.arguments.completion.prompt import prompt_for
+from skillyard_server.arguments.fields import Field
+from skillyard_server.arguments.offers import Fault, Offer
+from skillyard_server.models.interface import Generated, Generator
 from skillyard_skills.pack.validation import check, problem
 
-_ATTEMPTS = 2
+_LIKELY_ENOUGH = 0.3
+# A less likely value is at most a best guess to ask about. A model at a URL gives no probabilities,
+# and its values get this one.
+ACTED_ON = 0.5
+_KEY = re.compile(r'\s*[{,]\s*("(?:[^"\\]|\\.)*")\s*:\s*')
+
+
+class Proposal(NamedTuple):
+    name: str
+    answer: Any
+    chance: float
 
 
 @dataclass
 class Answers:
-    """By argument. One for which the model answered null is in none of these."""
+    """A field that the model left out is in none of these."""
 
-    values: dict[str, Any] = field(default_factory=dict)
-    spans: dict[str, list[Span]] = field(default_factory=dict)
-    refused: dict[str, pb.ArgumentProblem] = field(default_factory=dict)
+    offers: list[Offer] = field(default_factory=list)
+    chances: dict[Field, float] = field(default_factory=dict)
+    refused: dict[Field, pb.ArgumentProblem] = field(default_factory=dict)
 
 
-async def ask(generate: Generator, gaps: Sequence[Gap], timeout: float) -> Answers:
-    answers, deadline = Answers(), Deadline(timeout)
-    for _ in range(_ATTEMPTS):
-        if not gaps:
+async def ask(
+    generate: Generator, parsed: Parsed, gaps: Collection[Field], timeout: float
+) -> Answers:
+    answers, deadline, reading = Answers(), Deadline(timeout), parsed.reading
+    guessed = {own for offer in reading.settled for own in offer.values}
+    for _ in range(2):
+        refused = [*answers.refused.values()]
+        prompt = prompt_for(parsed.skill, reading.form, reading.said.original, refused)
+        given = [*_proposals(await generate(prompt, deadline.left()))]
+        named = {gap.name: gap for gap in gaps}
+        for name, answer, chance in given:
+            gap = named.get(name)
+            if gap and gap not in answers.chances and chance >= _LIKELY_ENOUGH:
+                _take(parsed, gap, answer, chance, answers)
+        if not (gaps := [gap for gap in answers.refused if gap.required and gap not in guessed]):
             break
-        asked = message(gaps, [*answers.refused.values()])
-        # As floats, a number of any length is a number, and can be checked.
-        given = json.loads(await generate(asked, grammar(gaps), deadline.left()), parse_int=float)
-        answers.refused = {}
-        for gap in sorted(gaps, key=lambda gap: isinstance(gap, TextGap)):
-            name, answer = gap.parameter.name, given[gap.parameter.name]
-            if answer is not None and (fault := _take(gap, answer, answers)):
-                answers.refused[name] = fault
-        gaps = [gap for gap in gaps if gap.parameter.name in answers.refused]
     return answers
 
 
-def _take(gap: Gap, answer: Any, answers: Answers) -> pb.ArgumentProblem | None:
-    """Add a gap's value to `answers`, or return what is wrong with it."""
-    parameter = gap.parameter
-    items = answer if parameter.repeated else [answer]
-    offered = [item.get("value", item["words"]) for item in items]
-    value = offered if parameter.repeated else offered[0]
-    if fault := next(check(parameter, value), None):
-        return fault
+def _proposals(generated: Generated) -> Iterator[Proposal]:
+    """Each with the probability of its key and its value. One that broke off is left out."""
+    text, decoder, at = generated.text, json.JSONDecoder(), 0
+    with contextlib.suppress(json.JSONDecodeError):
+        while key := _KEY.match(text, at):
+            answer, end = decoder.raw_decode(text, key.end())
+            # The token that closes a value also says whether another follows, so it is that one's.
+            own = (chance for last, chance in generated.chances or () if at <= last < end)
+            known = generated.chances is not None
+            yield Proposal(json.loads(key[1]), answer, math.prod(own) if known else ACTED_ON)
+            at = end
+
+
+def _take(parsed: Parsed, gap: Field, answer: Any, chance: float, answers: Answers) -> None:
+    offers: list[Offer] = []
     try:
-        pairs = [gap.supported(item["words"], item.get("value")) for item in items]
-        values, spans = list(dict.fromkeys(v for v, _ in pairs)), [span for _, span in pairs]
-        # Free text may hold another value's words, as 空压机漏油 does, but not be just those.
-        for span in spans:
-            for other in (other for each in answers.spans.values() for other in each):
-                inside = other.start <= span.start and span.end <= other.end
-                overlaps = overlap((other.start, other.end), (span.start, span.end))
-                if inside if isinstance(gap, TextGap) else overlaps:
-                    raise UnsupportedError("The words belong to another argument.")
+        for item in answer if gap.parameter.repeated else [answer]:
+            words, value = (item, None) if isinstance(item, str) else (item["words"], item["value"])
+            offers.append(parsed.offer(gap, words, value, [*answers.offers, *offers]))
     except UnsupportedError as error:
-        fault = problem(pb.PROBLEM_CODE_MISSING, parameter, value)
-        fault.hint = str(error)
-        return fault
-    answers.values[parameter.name] = values if parameter.repeated else values[0]
-    answers.spans[parameter.name] = spans
-    return None
+        answers.refused[gap] = problem(pb.PROBLEM_CODE_MISSING, gap.parameter, words)
+        answers.refused[gap].hint = str(error)
+        return
+    values = [offer.values[gap] for offer in offers]
+    if not values or any(isinstance(value, Fault) for value in values):
+        return
+    if fault := next(check(gap.parameter, values if gap.parameter.repeated else values[0]), None):
+        answers.refused[gap] = fault
+    else:
+        answers.offers += offers
+        answers.chances[gap] = chance
+        answers.refused.pop(gap, None)

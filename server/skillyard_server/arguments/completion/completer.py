@@ -1,116 +1,123 @@
-"""Adds the model's values to what the parsers found."""
+"""Gives the language model the readings that are in doubt, for the jobs that it has passed."""
 
 import asyncio
 import contextlib
 import logging
-import math
-from copy import deepcopy
+from collections.abc import Awaitable, Callable
+from typing import TypeVar
 
 from skillyard.errors import SkillyardError
 from skillyard.text.language import language_of, languages
-from skillyard.text.sentence import Span, masked, overlap
-from skillyard_protos.v1.router_pb2 import ORIGIN_MODEL, ExtractArgumentsResponse, Source
-from skillyard_protos.v1.skill_pb2 import EFFECT_READ, Parameter
-from skillyard_protos.values import from_value
-from skillyard_server.arguments.completion.asking import Answers, ask
-from skillyard_server.arguments.completion.gaps import Parsed, gaps_in, names_of
-from skillyard_server.arguments.completion.startup_check import failure
-from skillyard_server.arguments.vocabulary import TAKEN
-from skillyard_server.models.interface import Generator
+from skillyard_protos.v1 import router_pb2 as pb
+from skillyard_protos.v1.skill_pb2 import (
+    EFFECT_UNSPECIFIED,
+    PROBLEM_CODE_AMBIGUOUS,
+    PROBLEM_CODE_MISSING,
+    Skill,
+)
+from skillyard_server.arguments.completion.asking import ask
+from skillyard_server.arguments.completion.gaps import Parsed
+from skillyard_server.arguments.completion.judging import is_a_remark
+from skillyard_server.arguments.completion.merging import merged
+from skillyard_server.arguments.completion.startup_check import filling_fault, judging_fault
+from skillyard_server.arguments.fields import Field
+from skillyard_server.arguments.reading import Reading
+from skillyard_server.models.interface import TIME_SHARE, Generator
 from skillyard_server.models.url.errors import ModelUnavailableError
-from skillyard_skills.pack.validation import check
 
 log = logging.getLogger("skillyard")
 
-_TIME_SHARE = 0.5  # The rest of a request's time is kept for its question or its call.
-# No rule shows that 书房 is not the bedroom. A write is confirmed anyway; this has a read ask too.
-_UNPROVEN = 0.5
+Result = TypeVar("Result")
+
+FILLING, JUDGING = "fill arguments", "tell requests from remarks"
+_CHECKS = {FILLING: filling_fault, JUDGING: judging_fault}
+_IN_DOUBT = 0.1
+_ASKED_ANYWAY = 0.3  # With more doubt than this, the default gate offers no call.
+_OPEN = (PROBLEM_CODE_MISSING, PROBLEM_CODE_AMBIGUOUS)
+# The model may show that such words are a value. It lifts no other obstacle.
+_MAY_BE_A_VALUE = (pb.OBSTACLE_KIND_UNKNOWN_WORDS, pb.OBSTACLE_KIND_UNUSED_VALUE)
 
 
 class Completer:
-    """With `optional`, the model is also asked for arguments that a call can do without."""
+    """If the model fails, is busy or is late, what was read without it stands."""
 
     def __init__(self, generate: Generator, *, optional: bool) -> None:
-        self._generate, self._optional = generate, optional
-        self.languages: set[str] = set()  # Those in which the model has passed its check.
-        self.unchecked = list(languages())
+        """With `optional`, it is also asked for arguments that a call can do without."""
+        self.generate, self._optional = generate, optional
+        self.passed: set[tuple[str, str]] = set()  # Jobs, each with a language.
+        self.unchecked = [(job, language) for job in _CHECKS for language in languages()]
 
     async def check_model(self) -> None:
-        """A language in which a model at a URL does not answer stays `unchecked`."""
-        await asyncio.gather(*map(self._check, self.unchecked))
+        """What a model at a URL does not answer stays `unchecked`."""
+        await asyncio.gather(*(self._check(*each) for each in self.unchecked))
 
-    async def _check(self, language: str) -> None:
+    async def _check(self, job: str, language: str) -> None:
         with contextlib.suppress(ModelUnavailableError):
-            if reason := await failure(self._generate, language):
-                log.info("the model will not fill arguments in %s: %s", language, reason)
+            try:
+                fault = await _CHECKS[job](self.generate, language)
+            except ModelUnavailableError:
+                raise
+            except SkillyardError as error:
+                fault = str(error)
+            if fault:
+                log.info("the model will not %s in %s: %s", job, language, fault)
             else:
-                log.info("the model will fill arguments in %s", language)
-                self.languages.add(language)
-            self.unchecked.remove(language)
+                log.info("the model will %s in %s", job, language)
+                self.passed.add((job, language))
+            self.unchecked.remove((job, language))
 
-    async def __call__(self, reading: Parsed, timeout: float) -> ExtractArgumentsResponse:
-        """If the model fails, is busy or is late, the parsers' answer stands."""
-        if language_of(reading.said) not in self.languages:
-            return reading.found
-        gaps = [*gaps_in(reading, optional=self._optional)]
-        try:
-            answers = await ask(self._generate, gaps, _TIME_SHARE * timeout)
-        except ModelUnavailableError:  # The log has it already.
-            return reading.found
-        except SkillyardError as error:
-            log.warning("the model filled no argument of %s: %s", reading.skill.id, error)
-            return reading.found
-        return _merged(reading, answers)
-
-
-def _merged(reading: Parsed, answers: Answers) -> ExtractArgumentsResponse:
-    found = reading.found
-    taken = [(span.start, span.end) for spans in answers.spans.values() for span in spans]
-    merged = deepcopy(found)
-    merged.rest = masked(found.rest, taken)
-    del merged.problems[:]
-    merged.problems.extend(p for p in found.problems if p.field not in answers.values)
-    for name in answers.values:
-        merged.doubts.pop(name, None)
-    for parameter in reading.skill.inputs:
-        if parameter.name not in answers.values and _lost_its_words(parameter.name, found, taken):
-            del merged.arguments[parameter.name], merged.sources[parameter.name]
-            merged.doubts.pop(parameter.name, None)
-            merged.problems.extend(check(parameter, None))
-        if reading.skill.effect == EFFECT_READ and _is_unnamed(reading, parameter, answers):
-            merged.doubts[parameter.name] = _UNPROVEN
-    merged.doubt = 1 - math.prod(1 - doubt for doubt in merged.doubts.values())
-    merged.arguments.update(answers.values)
-    for name, spans in answers.spans.items():
-        merged.sources[name].CopyFrom(Source(origin=ORIGIN_MODEL, spans=spans))
-    # The argument is still missing. The refused value stays out of the question to the speaker.
-    for problem in merged.problems:
-        if refused := answers.refused.get(problem.field):
-            why = refused.hint or f"It must be {refused.expected}."
+    async def completed(
+        self,
+        parsed: Parsed,
+        found: pb.ExtractArgumentsResponse,
+        respond: Callable[[Reading], pb.ExtractArgumentsResponse],
+        timeout: float,
+    ) -> pb.ExtractArgumentsResponse:
+        """`found` is what `respond` gave for the reading, and the model's spans go the same way."""
+        language = language_of(parsed.reading.said.original)
+        if (FILLING, language) not in self.passed or not (gaps := self._gaps(parsed, found)):
+            return found
+        asking = ask(self.generate, parsed, gaps, TIME_SHARE * timeout)
+        if (answers := await _unless_it_fails(asking, FILLING, parsed.skill)) is None:
+            return found
+        completed = respond(merged(parsed, answers))
+        # The argument is still missing. The refused value stays out of the question to the speaker.
+        refusals = {field.path[0]: why for field, why in answers.refused.items()}
+        for problem in (each for each in completed.problems if each.field in refusals):
+            why = refusals[problem.field].hint or f"It must be {refusals[problem.field].expected}."
             problem.hint = f"{problem.hint} The language model's value was refused. {why}".strip()
-    return merged
+        return completed
+
+    async def stop_if_a_remark(
+        self, skill: Skill, said: str, found: pb.ExtractArgumentsResponse, timeout: float
+    ) -> None:
+        """Only where no account stops a remark: for a skill that states no effect, and so may
+        write."""
+        offered = not found.problems and found.doubt <= _ASKED_ANYWAY
+        doubtful = skill.effect == EFFECT_UNSPECIFIED and found.unfamiliar
+        if offered and doubtful and (JUDGING, language_of(said)) in self.passed:
+            judging = is_a_remark(self.generate, said, TIME_SHARE * timeout)
+            if await _unless_it_fails(judging, JUDGING, skill):
+                found.obstacle.kind = pb.OBSTACLE_KIND_NO_REQUEST
+
+    def _gaps(self, parsed: Parsed, found: pb.ExtractArgumentsResponse) -> list[Field]:
+        stopped = found.HasField("obstacle")
+        if parsed.reading.message or (stopped and found.obstacle.kind not in _MAY_BE_A_VALUE):
+            return []
+        asked = {problem.field for problem in found.problems if problem.code in _OPEN}
+        closed = {problem.field for problem in found.problems} - asked
+        gaps = [gap for gap in parsed.gaps() if gap.path[0] not in closed]
+        # Labelled rows teach a skill's optional arguments far better than a prompt does.
+        if parsed.taught or not self._optional:
+            return [gap for gap in gaps if gap.path[0] in asked]
+        return gaps if stopped or found.problems or found.doubt > _IN_DOUBT else []
 
 
-def without_its_words(reading: Parsed, completed: ExtractArgumentsResponse) -> str:
-    """The sentence, less the words that the model has explained, to be judged again."""
-    own = (s for name, s in completed.sources.items() if s != reading.found.sources.get(name))
-    spans = [(span.start, span.end) for source in own for span in source.spans]
-    return masked(reading.sentence, spans).replace(TAKEN, "")
-
-
-def _is_unnamed(reading: Parsed, parameter: Parameter, answers: Answers) -> bool:
-    """Whether the model made a choice from words that are in none of its names."""
-    choices = parameter.rules.choices
-    given = answers.values.get(parameter.name, [])
-    values = given if parameter.repeated else [given]
-    chosen = (choice for choice in choices if from_value(choice.value) in values)
-    names = ";".join(name for choice in chosen for name in names_of(choice, reading.normalize))
-    return bool(choices) and any(s.text not in names for s in answers.spans.get(parameter.name, ()))
-
-
-def _lost_its_words(name: str, found: ExtractArgumentsResponse, taken: list[Span]) -> bool:
-    """Whether the model has given the words of a guess to another argument."""
-    source = found.sources.get(name)
-    if source is None or name not in found.arguments or source.origin != ORIGIN_MODEL:
-        return False
-    return any(overlap((own.start, own.end), span) for own in source.spans for span in taken)
+async def _unless_it_fails(work: Awaitable[Result], job: str, skill: Skill) -> Result | None:
+    try:
+        return await work
+    except ModelUnavailableError:  # The log has it already.
+        return None
+    except SkillyardError as error:
+        log.warning("the model did not %s for %s: %s", job, skill.id, error)
+        return None

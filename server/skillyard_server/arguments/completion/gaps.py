@@ -1,23 +1,30 @@
-"""Which arguments the model may be asked for, and which of its answers the sentence supports."""
+"""Which arguments the model may be asked for, and what value the words that it points to have."""
 
 import re
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 from skillyard.text.normalize import Normalizer, whole_word
+from skillyard.text.sentence import Span, overlap
 from skillyard_protos.v1 import skill_pb2 as pb
 from skillyard_protos.v1.options_pb2 import Choice
-from skillyard_protos.v1.router_pb2 import ORIGIN_MODEL, ORIGIN_SAID, ExtractArgumentsResponse, Span
-from skillyard_protos.values import from_struct, from_value
-from skillyard_server.arguments.vocabulary import TAKEN, cue
+from skillyard_protos.values import from_value
+from skillyard_server.arguments.extract import ANY_TIME, Extractor
+from skillyard_server.arguments.fields import Field, Kind
+from skillyard_server.arguments.guesses.wording import CardWording
+from skillyard_server.arguments.offers import Offer
+from skillyard_server.arguments.reading import Reading, blanked
+from skillyard_server.arguments.tagging.spans import Baseline, is_copied
+from skillyard_server.arguments.vocabulary import cue
 
 _MAX_CHOICES = 40
-_SURE_GUESS = 0.045  # A value with less doubt, as many learned ones have, is left alone.
+_SURE_GUESS = 0.045  # A value with less doubt is left alone.
 # A Latin word, or two Chinese characters in a row. Figures are the parsers' alone.
 _TERM = re.compile(r"(?=((?<![a-z])[a-z]{3,}|[\u3400-\u9fff]{2}))")
 _LAST_WORD = re.compile(r"([a-z]+|[\u3400-\u9fff]) ?$")
+_PAUSE = re.compile(r"[,;!?]")
 _FIGURE = re.compile(r"\d")
 
 
@@ -25,181 +32,149 @@ class UnsupportedError(Exception):
     """The sentence does not bear a value out. The message is the hint for the model."""
 
 
+def is_a_meaning(field: Field) -> bool:
+    """A boolean, or a choice that any words may say. Others are names, such as a device's."""
+    rules = field.parameter.rules
+    if field.kind != Kind.CHOICE or rules.entity or len(rules.choices) > _MAX_CHOICES:
+        return field.kind == Kind.SWITCH
+    return not any(_FIGURE.search(name) for choice in rules.choices for name in _names(choice))
+
+
 @dataclass(frozen=True)
 class Parsed:
-    """A sentence, and what the parsers made of it."""
+    """A sentence, and what was made of it without the language model."""
 
     skill: pb.Skill
-    said: str
+    baseline: Baseline
+    reading: Reading
+    wording: CardWording
     normalize: Normalizer
-    found: ExtractArgumentsResponse
-    as_answer: Callable[[str], ExtractArgumentsResponse]
-    """What they make of it as the answer to a question for the named argument."""
+    taught: bool = False
+    """Whether the reading is the tagger's."""
 
     @classmethod
-    def unread(cls, skill: pb.Skill, said: str, normalize: Normalizer) -> "Parsed":
-        """As if the parsers had found nothing in it."""
-        nothing = ExtractArgumentsResponse(rest=normalize(said))
-        return cls(skill, said, normalize, nothing, lambda _: ExtractArgumentsResponse())
+    def unread(cls, extractor: Extractor, skill: pb.Skill, said: str) -> Self:
+        """As if nothing had been found in it."""
+        blank = replace(extractor.read(skill, said, ANY_TIME), found=(), settled=(), doubts={})
+        wording = extractor.guesser(skill).wording
+        return cls(skill, Baseline(blank, blank), blank, wording, extractor.normalize)
 
     @cached_property
-    def sentence(self) -> str:
-        return self.normalize(self.said)
+    def firm(self) -> list[Offer]:
+        """One field's value, or the reason why it has none. The model changes neither."""
+
+        def is_firm(offer: Offer, field: Field) -> bool:
+            return not offer.guessed or self.reading.doubts.get(field, 0) < _SURE_GUESS
+
+        own = (offer for offer in self.reading.settled if len(offer.values) == 1)
+        return [offer for offer in own if is_firm(offer, *offer.values)]
+
+    def gaps(self) -> Iterator[Field]:
+        """The fields that are not firm, and that something in the sentence could fill."""
+        closed = {field for offer in self.firm for field in offer.values}
+        words_left = self._says_something(blanked(self.reading.rest, self.firm))
+        for field in (field for field in self.reading.form.fields if field not in closed):
+            if is_copied(field) or is_a_meaning(field):
+                fillable = words_left
+            else:
+                fillable = bool(self._mentions(field) or self._namesakes(field))
+            if fillable or (is_copied(field) and self._loose):
+                yield field
+
+    def offer(self, field: Field, words: str, value: Any, taken: Sequence[Offer]) -> Offer:
+        """What the words give to the field, or `UnsupportedError`. `value` is the model's own, and
+        counts only for a meaning."""
+        span = self._place(field, words, [*self.firm, *taken])
+        text = self.reading.said.text[slice(*span)]
+        read = [offer for offer in self._mentions(field) if overlap(offer.span, span)]
+        if is_copied(field):
+            own = blanked(self.reading.said.text, self.firm)[slice(*span)]
+            if not (self._says_something(own) or _FIGURE.search(own)):
+                raise UnsupportedError("The words only ask for the skill, and are no value.")
+            return self.baseline.offer_at(field, span, alone=True)
+        if len({offer.span for offer in read}) == 1:
+            return Offer(*read[0].span, {field: read[0].values[field]}, guessed=True)
+        if is_a_meaning(field) and not read:
+            # A boolean is said with its own label, as in "leave out the charts".
+            labelled = field.kind == Kind.SWITCH and _TERM.search(cue("filler").sub(" ", text))
+            if not (labelled or self._says_something(text)):
+                raise UnsupportedError("The words name no value.")
+            return Offer(*span, {field: value}, guessed=True)
+        if field.kind == Kind.CHOICE:
+            return Offer(*span, {field: self._named(field, span)}, guessed=True)
+        raise UnsupportedError("The words do not state one such value.")
+
+    def is_a_name_of(self, field: Field, offer: Offer) -> bool:
+        """Whether the words of a choice are in one of its names, or a parser read them so."""
+        if any(each.span == offer.span for each in self._mentions(field)):
+            return True
+        choices, words = field.parameter.rules.choices, self.reading.said.text[slice(*offer.span)]
+        chosen = (each for each in choices if from_value(each.value) == offer.values[field])
+        return any(words in self.normalize(name) for each in chosen for name in _names(each))
 
     @cached_property
-    def wording(self) -> str:
-        """What any request for the skill may say."""
-        card, inputs = self.skill.card, self.skill.inputs
-        labels = (word for p in inputs for word in (p.name, *p.rules.label.values()))
-        return self.normalize(";".join([card.name, card.description, *labels]))
+    def _loose(self) -> list[Offer]:
+        """The values that a parser noticed, or a guess took, and that are not settled for good."""
+        offers = (*self.reading.settled, *self.baseline.parsed.settled, *self.reading.found)
+        after_reason = (offer for offer in offers if offer.start >= self.reading.reason)
+        return [o for o in after_reason if not any(overlap(o.span, f.span) for f in self.firm)]
 
-    def says_something(self, text: str) -> bool:
-        """Whether normalized `text` holds more than filler and the skill's own words."""
-        pieces = cue("filler").sub(" ", text)
-        return any(piece not in self.wording for piece in re.findall(r"[^\W_]+", pieces))
+    def _mentions(self, field: Field) -> list[Offer]:
+        return [offer for offer in self._loose if field in offer.values]
 
-    def locate(self, words: str, within: str) -> Span:
-        """Where the words are in the sentence, or in what the parsers left of it."""
+    def _says_something(self, text: str) -> bool:
+        return not self.wording.has_all_of(cue("filler").sub(" ", text))
+
+    def _place(self, field: Field, words: str, taken: Sequence[Offer]) -> Span:
+        def is_free(start: int, end: int, other: Offer) -> bool:
+            # Prose may hold a name, as 空压机漏油 does, but not be just that.
+            holds = start <= other.start and other.end <= end and other.span != (start, end)
+            named = any(own.kind == Kind.CHOICE and own.is_target for own in other.values)
+            return (holds and named and is_copied(field)) or not overlap(other.span, (start, end))
+
         text = self.normalize(words)
-        if not (text and (match := re.search(whole_word(text), within))):
-            raise UnsupportedError(
-                "The words are not in the request, or belong to another argument."
-            )
-        return Span(text=text, start=match.start(), end=match.end())
+        places = re.compile(whole_word(text)).finditer(self.reading.said.text) if text else ()
+        for place in places:
+            if all(is_free(*place.span(), other) for other in taken):
+                return place.span()
+        raise UnsupportedError("The words are not in the request, or belong to another argument.")
 
-
-@dataclass(frozen=True)
-class Gap:
-    """A choice among meanings, or a boolean: any words that nothing else has taken may say it."""
-
-    reading: Parsed
-    parameter: pb.Parameter
-    choices: tuple[Choice, ...] = ()
-    """Those that the model is offered."""
-
-    def supported(self, words: str, value: Any) -> tuple[Any, Span]:
-        """The value to use and its place, or `UnsupportedError`."""
-        span = self.reading.locate(words, self.reading.found.rest)
-        # A boolean is said with its own label, as in "leave out the charts".
-        labelled = not self.choices and _TERM.search(cue("filler").sub(" ", span.text))
-        if not (labelled or self.reading.says_something(span.text)):
-            raise UnsupportedError("The words name no value.")
-        return value, span
-
-
-class NameGap(Gap):
-    """A device or the like, called by the noun of its name: 空压机 for 2号空压机."""
-
-    def supported(self, words: str, value: Any) -> tuple[Any, Span]:
-        reading, (_, span) = self.reading, super().supported(words, value)
-        noun = re.compile(whole_word(span.text) + r"[\W\d]*$")
-        named = [
-            from_value(choice.value)
-            for choice in self.parameter.rules.choices
-            if any(noun.search(name) for name in names_of(choice, reading.normalize))
+    def _namesakes(self, field: Field) -> list[Choice]:
+        """The choices that share a word with what is left of the sentence."""
+        rest = self.reading.rest
+        # 5号那台空压机 and 空压机旁边那台 are not the one compressor that we know.
+        if any(not (o.faint or o.guessed) for o in self._loose) or any(
+            cue(name).search(rest) for name in ("scope", "all")
+        ):
+            return []
+        terms = {term for term in _TERM.findall(rest) if term not in self.reading.form.wording}
+        return [
+            choice
+            for choice in field.parameter.rules.choices
+            if terms & {*_TERM.findall(self.normalize(" ".join(_names(choice))))}
         ]
-        if named != [value] or not _TERM.search(span.text):
-            raise UnsupportedError("The words must end this choice's name, and no other's.")
+
+    def _named(self, field: Field, span: Span) -> Any:
+        """A device or the like, called by the noun of its name: 空压机 for 2号空压机."""
+        rest, words = self.reading.rest, self.reading.said.text[slice(*span)]
+        noun = re.compile(whole_word(words) + r"[\W\d]*$")
+        named = [
+            choice
+            for choice in self._namesakes(field)
+            if any(noun.search(self.normalize(name)) for name in _names(choice))
+        ]
+        if len(named) != 1 or not _TERM.search(words):
+            raise UnsupportedError("The words must end one choice's name, and no other's.")
+        clause = _PAUSE.split(rest[: span[0]])[-1] + words + _PAUSE.split(rest[span[1] :])[0]
+        if cue("negation").search(clause):
+            raise UnsupportedError("The words may name the one that is not meant.")
         # 备用空压机 and the spare compressor are other machines.
-        lead = _LAST_WORD.search(cue("filler").sub(";", reading.found.rest[: span.start]))
-        usual = reading.normalize(";".join([reading.wording, *reading.skill.card.examples]))
+        lead = _LAST_WORD.search(cue("filler").sub(";", rest[: span[0]]))
+        usual = ";".join([self.reading.form.card, *field.labels])
         if lead and not re.search(whole_word(lead[1]), usual):
             raise UnsupportedError("The words are only the end of another name.")
-        return value, span
+        return from_value(named[0].value)
 
 
-@dataclass(frozen=True)
-class ParsedGap(Gap):
-    """A number or a time. The model says that it is meant, and the parsers say what it is."""
-
-    parsed: tuple[tuple[Any, Span], ...] = ()
-
-    def supported(self, words: str, value: Any) -> tuple[Any, Span]:
-        self.reading.locate(words, self.reading.sentence)
-        for parsed, span in self.parsed:
-            if parsed == value:
-                return parsed, span
-        raise UnsupportedError("The request does not state this value.")
-
-
-class TextGap(Gap):
-    """Free text, which is the speaker's own words."""
-
-    def supported(self, words: str, value: Any) -> tuple[Any, Span]:
-        reading = self.reading
-        span, rest = reading.locate(words, reading.sentence), reading.found.rest
-        edges = (rest[max(at - 1, 0) : at + 1] for at in (span.start, span.end))
-        if words not in reading.said or 2 * TAKEN in edges:
-            raise UnsupportedError("The words must be copied whole, exactly as they are written.")
-        if not reading.says_something(rest[span.start : span.end]):
-            raise UnsupportedError("The words only ask for the skill, and are no value.")
-        return words.strip(), span
-
-
-def gaps_in(reading: Parsed, *, optional: bool) -> Iterator[Gap]:
-    """The arguments that are doubtful guesses, and those that no parser read or objected to."""
-    found = reading.found
-    missing = {p.field for p in found.problems if p.code == pb.PROBLEM_CODE_MISSING}
-    guessed = {name for name, source in found.sources.items() if source.origin == ORIGIN_MODEL}
-    missing |= guessed
-    closed = {p.field for p in found.problems if p.code != pb.PROBLEM_CODE_MISSING}
-    closed |= {name for name, source in found.sources.items() if source.origin == ORIGIN_SAID}
-    closed |= {name for name in guessed if found.doubts.get(name, 0) < _SURE_GUESS}
-    for parameter in reading.skill.inputs:
-        wanted = parameter.name not in closed and (optional or parameter.name in missing)
-        if wanted and (gap := _gap(reading, parameter)):
-            yield gap
-
-
-def _gap(reading: Parsed, parameter: pb.Parameter) -> Gap | None:
-    rules = parameter.rules
-    if parameter.type in (pb.VALUE_TYPE_INTEGER, pb.VALUE_TYPE_NUMBER) or rules.format:
-        return _parsed_gap(reading, parameter)
-    if parameter.type == pb.VALUE_TYPE_BOOLEAN:
-        return Gap(reading, parameter)
-    if parameter.type != pb.VALUE_TYPE_STRING or not reading.says_something(reading.found.rest):
-        return None
-    if not rules.choices:  # Only the index says which row of a table is meant.
-        return None if rules.entity else TextGap(reading, parameter)
-    names = [" ".join(names_of(choice, reading.normalize)) for choice in rules.choices]
-    if not (rules.entity or len(names) > _MAX_CHOICES or any(map(_FIGURE.search, names))):
-        return Gap(reading, parameter, tuple(rules.choices))
-    # 5号那台空压机 and 空压机旁边那台 are not the one compressor that we know.
-    if _has_loose_values(reading.found) or any(
-        cue(name).search(reading.found.rest) for name in ("scope", "all")
-    ):
-        return None
-    terms = {term for term in _TERM.findall(reading.found.rest) if term not in reading.wording}
-    alike = [c for c, n in zip(rules.choices, names, strict=True) if terms & {*_TERM.findall(n)}]
-    return NameGap(reading, parameter, tuple(alike)) if 0 < len(alike) <= _MAX_CHOICES else None
-
-
-def _parsed_gap(reading: Parsed, parameter: pb.Parameter) -> Gap | None:
-    found, again = reading.found, reading.as_answer(parameter.name)
-    source = again.sources.get(parameter.name)
-    if source is None or source.origin != ORIGIN_SAID:
-        return None
-    # The value must not come at the cost of another's, or bring an objection with it.
-    before, after = from_struct(found.arguments), from_struct(again.arguments)
-    value = after.pop(parameter.name)
-    # An answer is read with no guesses.
-    guessed = {name for name, source in found.sources.items() if source.origin == ORIGIN_MODEL}
-    for name in (parameter.name, *guessed):
-        before.pop(name, None)
-        after.pop(name, None)
-    objections = [p for p in again.problems if p not in found.problems and p.field not in guessed]
-    if before != after or objections:
-        return None
-    values = value if parameter.repeated else [value]
-    return ParsedGap(reading, parameter, parsed=tuple(zip(values, source.spans, strict=False)))
-
-
-def _has_loose_values(found: ExtractArgumentsResponse) -> bool:
-    """Whether the parsers took words that went into no argument."""
-    firm = (source for source in found.sources.values() if source.origin == ORIGIN_SAID)
-    used = sum(span.end - span.start for source in firm for span in source.spans)
-    return found.rest.count(TAKEN) > used
-
-
-def names_of(choice: Choice, normalize: Normalizer) -> list[str]:
-    return [normalize(name) for name in (str(from_value(choice.value)), *choice.aliases)]
+def _names(choice: Choice) -> list[str]:
+    return [str(from_value(choice.value)), *choice.aliases]

@@ -44,7 +44,7 @@ class Guesser:
         self, card: pb.Card, form: Form, examples: Examples, normalize: Normalizer
     ) -> None:
         hints = self._hints = hints_for(form.fields, normalize)
-        wording = self._wording = CardWording.of(card, form, examples, normalize)
+        wording = self.wording = CardWording.of(card, form, examples, normalize)
         self._layouts = {f: own for f in form.fields if (own := Layout.of(f, hints[f]))}
         self._texts = [f for f in form.of(Kind.TEXT, Kind.CODE) if not f.code_pattern]
         self._numbers = with_described_units(form, hints)
@@ -101,21 +101,21 @@ class Guesser:
         # A parser is surer of an id than a guess could be.
         read = {*draft.doubts, *(f for f in draft.form.of(Kind.CODE) if draft.is_read(f))}
         if texts := [field for field in self._texts if field not in read]:
-            guess_texts(draft, self._wording, texts)
+            guess_texts(draft, self.wording, texts)
             guess_numbers(draft, self._numbers)  # Now without those that are a part of a name.
         for field, members in self._members.items():
             if is_open(draft, field):
                 guess_member(draft, field, members)
         for field in draft.form.of(Kind.SWITCH):
             if not (field.required or draft.offers_for(field)):
-                guess_switch(draft, field, self._wording.name)
+                guess_switch(draft, field, self.wording.name)
 
     def _doubt_absence(self, draft: Draft) -> None:
         """Words that nothing accounts for may be the value of an optional text."""
         empty = [f for f in self._texts if not (f.required or draft.offers_for(f))]
         if not empty:
             return
-        rest, wording = draft.without(draft.offers), self._wording
+        rest, wording = draft.without(draft.offers), self.wording
         marked = [
             span
             for span in marked_spans(rest, draft.said)

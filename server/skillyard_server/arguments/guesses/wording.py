@@ -54,6 +54,10 @@ class CardWording:
             name, frozenset(sure), frozenset(counts.keys() - sure), dict(values), dict(beside)
         )
 
+    def has_all_of(self, text: str) -> bool:
+        """Whether normalized `text` says nothing that any request for the skill might not."""
+        return _keys(text) <= self.sure
+
 
 def neighbours(text: str, start: int, end: int) -> Iterator[tuple[str, str]]:
     """The word before a span and the word after it, each with its side."""

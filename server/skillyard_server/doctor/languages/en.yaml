@@ -35,7 +35,7 @@ faults:
   queue:
     - "The queue is backed up: {count} requests were refused or ran out of time in ten minutes, and {depth} wait now."
     - "Sentences come faster than the {queue} answers them, which takes {milliseconds:.0f} ms each."
-    - "Send fewer, allow longer deadlines or add cores. With a language model, set SKILLYARD_RERANK=cascade."
+    - "Send fewer, allow longer deadlines or add cores. With a language model, leave SKILLYARD_RERANK at cascade."
   stale_index:
     - "The index is stale: {path} has changed since the server read it."
     - "These files differ: {files}."
@@ -79,7 +79,7 @@ faults:
   model_slow:
     - "Routing goes on without {model} at {url}."
     - "Its server is too slow: {error}."
-    - "Check that server's load. If it is always so slow, raise SKILLYARD_MODEL_TIMEOUT and the callers' deadlines, or set SKILLYARD_RERANK=cascade."
+    - "Check that server's load. If it is always so slow, raise SKILLYARD_MODEL_TIMEOUT and the callers' deadlines."
   model_refusing:
     - "Routing goes on without {model} at {url}."
     - "Its server turns the calls away: {error}."

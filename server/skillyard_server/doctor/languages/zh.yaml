@@ -34,7 +34,7 @@ faults:
   queue:
     - "队列积压：十分钟内有 {count} 个请求被拒绝或超时，现在有 {depth} 个在排队。"
     - "请求来得比 {queue} 处理得快，每条要 {milliseconds:.0f} 毫秒。"
-    - "降低请求量、放宽超时或增加 CPU。使用语言模型时，可设 SKILLYARD_RERANK=cascade。"
+    - "降低请求量、放宽超时或增加 CPU。使用语言模型时，SKILLYARD_RERANK 应保持 cascade。"
   stale_index:
     - "索引已过期：服务读取之后，{path} 又有改动。"
     - "不一致的文件：{files}。"
@@ -78,7 +78,7 @@ faults:
   model_slow:
     - "路由照常进行，但没有使用 {url} 上的 {model}。"
     - "它的服务器太慢：{error}。"
-    - "检查该服务器的负载。如果一直这么慢，调高 SKILLYARD_MODEL_TIMEOUT 并放宽调用方的时限，或设置 SKILLYARD_RERANK=cascade。"
+    - "检查该服务器的负载。如果一直这么慢，调高 SKILLYARD_MODEL_TIMEOUT 并放宽调用方的时限。"
   model_refusing:
     - "路由照常进行，但没有使用 {url} 上的 {model}。"
     - "它的服务器拒绝了调用：{error}。"

@@ -18,7 +18,7 @@ from skillyard_protos.v1.skill_pb2 import Parameter, Skill
 from skillyard_server.models.cluster.node import join
 from skillyard_server.models.cluster.replica import Replica, SentCard
 from skillyard_server.models.hub import ModelError
-from skillyard_server.models.interface import Embedding, Models, Scores
+from skillyard_server.models.interface import Embedding, Generated, Models, Prompt, Scores
 from skillyard_server.models.profile import replicas_profile
 from skillyard_server.settings import Settings
 from skillyard_skills.pack.model import digest
@@ -30,7 +30,7 @@ _FOR_REPLICAS = {
 }
 # In the application's name, since replicas outlive the servers that started them. Raise it when
 # `Replica`'s calls or answers change, or the module of a class in them: Ray pickles those by name.
-_PROTOCOL = 2
+_PROTOCOL = 3
 _NO_DEADLINE_SECONDS = 3600.0
 _START_SECONDS = 1800.0  # A replica may have to download its models.
 _RETRY_SECONDS = 0.05
@@ -102,8 +102,9 @@ class Replicas:
         scores: Scores = await self._call("score", text, cards, timeout=timeout)
         return scores
 
-    async def generate(self, message: str, grammar: str, timeout: float) -> str:
-        return str(await self._call("generate", message, grammar, timeout=timeout))
+    async def generate(self, prompt: Prompt, timeout: float) -> Generated:
+        generated: Generated = await self._call("generate", prompt, timeout=timeout)
+        return generated
 
     async def _call(self, method: str, *arguments: object, timeout: float | None) -> Any:
         end = time.monotonic() + (_NO_DEADLINE_SECONDS if timeout is None else timeout)

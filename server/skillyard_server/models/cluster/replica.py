@@ -9,7 +9,7 @@ from cachetools import LRUCache
 from skillyard.errors import SkillyardError
 from skillyard_protos.v1.skill_pb2 import Skill
 from skillyard_server.models.hub import ModelError
-from skillyard_server.models.interface import Embedding, Scores
+from skillyard_server.models.interface import Embedding, Generated, Prompt, Scores
 from skillyard_server.models.local import LocalModels
 from skillyard_server.models.reranker.local import TokenisedCard
 from skillyard_server.settings import Settings
@@ -63,9 +63,9 @@ class Replica:
         assert self._models.reranker
         return await self._models.reranker.score(text, [*map(self._tokenised, cards)], timeout)
 
-    async def _generate(self, message: str, grammar: str, timeout: float) -> str:
+    async def _generate(self, prompt: Prompt, timeout: float) -> Generated:
         assert self._models.generator
-        return await self._models.generator(message, grammar, timeout)
+        return await self._models.generator(prompt, timeout)
 
     def _tokenised(self, card: SentCard) -> TokenisedCard:
         assert self._models.reranker

@@ -1,10 +1,15 @@
 """Which tokens a grammar allows next, from llguidance. A control token is never among them."""
 
+import json
+
 import numpy as np
 from llguidance import LLMatcher, LLParserLimits, LLTokenizer
 from numpy.typing import NDArray
 
+from skillyard_server.models.interface import COPIED_FROM, Schema
 from skillyard_server.models.tokenizer import ChatTokenizer
+
+_SPACING = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
 
 
 class GenerationError(Exception):
@@ -23,8 +28,8 @@ class Vocabulary:
 class Constraint:
     """One text on its way through a grammar. It is done as soon as it fits."""
 
-    def __init__(self, vocabulary: Vocabulary, grammar: str) -> None:
-        self._vocabulary = vocabulary
+    def __init__(self, vocabulary: Vocabulary, schema: Schema) -> None:
+        self._vocabulary, grammar = vocabulary, _grammar(schema)
         limits = LLParserLimits(verbose_errors=False)
         self._matcher = LLMatcher(vocabulary.tokens, grammar, log_level=0, limits=limits)
         self._check()
@@ -37,6 +42,10 @@ class Constraint:
     @property
     def text(self) -> str:
         return self._vocabulary.tokens.decode_str(self.ids)
+
+    def end_with(self, token: int) -> int:
+        """The length that the text would have."""
+        return len(self._vocabulary.tokens.decode_str([*self.ids, token]))
 
     def allowed(self) -> NDArray[np.bool_]:
         """[vocabulary]. It changes nothing, so a step that is run again gets the same mask."""
@@ -62,3 +71,42 @@ class Constraint:
     def _check(self) -> None:
         if self._matcher.is_error():
             raise GenerationError(f"the grammar failed: {self._matcher.get_error()}")
+
+
+def _grammar(schema: Schema) -> str:
+    """llguidance's own would hold optional keys to one order. A model that began with a later key
+    could then never give an earlier one.
+
+    Nothing is empty: `{}` is one token, and would beat any one of the keys that share the rest of
+    the probability. A model that has nothing to say shows it by the chance of what it says.
+    """
+    rules: dict[str, str] = {}
+
+    def named(kind: str, body: str) -> str:
+        return rules.setdefault(body, f"{kind}{len(rules)}")
+
+    def rule(part: Schema) -> str:
+        if COPIED_FROM in part:
+            pieces = [_text(piece)[1:-1] for piece in part[COPIED_FROM]]
+            run = named("RUN", "%regex " + _text({"substring_chunks": pieces}))
+            return named("COPY", f'"\\"" {run} "\\""')
+        if "items" in part:
+            return listed("[", rule(part["items"]), part["maxItems"], "]")
+        if not part.get("properties"):
+            return named("value", "%json " + _text(part | {"x-guidance": _SPACING}))
+        pairs = [f"{_text(_text(k) + ': ')} {rule(own)}" for k, own in part["properties"].items()]
+        if "required" in part:
+            return named("record", '"{" ' + ' ", " '.join(pairs) + ' "}"')
+        return listed("{", named("pair", " | ".join(pairs)), len(pairs), "}")
+
+    def listed(opening: str, item: str, most: int, closing: str) -> str:
+        more = f' (", " {item}){{0,{most - 1}}}' if most > 1 else ""
+        return named("list", f'"{opening}" {item}{more} "{closing}"')
+
+    start = rule(schema)
+    lines = [f"start: {start}", *(f"{name}: {body}" for body, name in rules.items())]
+    return LLMatcher.grammar_from_lark("\n".join(lines))
+
+
+def _text(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)

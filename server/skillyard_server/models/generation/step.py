@@ -1,6 +1,6 @@
 """One decoding step for each of many sequences, in one pass."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
@@ -25,7 +25,8 @@ class Step:
 @dataclass(frozen=True, eq=False)
 class StepResult:
     past: torch.Tensor  # The keys and values of the sequence so far.
-    token: int | None
+    token: int | None = None
+    chance: float = 1.0
 
 
 def run_steps(model: LanguageModel, steps: Sequence[Step]) -> list[StepResult]:
@@ -39,12 +40,12 @@ def run_steps(model: LanguageModel, steps: Sequence[Step]) -> list[StepResult]:
         if step.constraint
     }
     states, pasts = model.extend([step.segment for step in steps])
-    chosen: list[int] = []
+    chosen: Iterator[tuple[int, float]] = iter(())
     if masks:
         allowed = torch.from_numpy(np.stack(list(masks.values()))).to(model.device)
-        chosen = model.best_tokens(states[list(masks)], allowed).tolist()
-    tokens = iter(chosen)
+        tokens, chances = model.best_tokens(states[list(masks)], allowed)
+        chosen = zip(tokens.tolist(), chances.tolist(), strict=True)
     return [
-        StepResult(past, next(tokens) if step.constraint else None)
+        StepResult(past, *next(chosen)) if step.constraint else StepResult(past)
         for step, past in zip(steps, pasts, strict=True)
     ]

@@ -1,1 +1,1 @@
-"""A 4-bit model on a CPU, with integer products in ONNX Runtime."""
+"""A 4-bit model on a CPU, with products in integers."""

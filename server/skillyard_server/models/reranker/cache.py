@@ -2,10 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 
 from cachetools import LRUCache
 from torch import Tensor
 
+from skillyard_server.models.attention import Segment
 from skillyard_server.models.language_model import LanguageModel
 
 Ids = tuple[int, ...]
@@ -14,12 +16,16 @@ _PREFILL_TOKENS = 4096  # In one pass. It bounds the activations, however many c
 
 
 class CardCache:
-    """For the model's thread alone."""
+    """For the model's thread alone. Every card begins with `stem`, which is computed once."""
 
-    def __init__(self, model: LanguageModel, budget: float) -> None:
-        self._model = model
+    def __init__(self, model: LanguageModel, budget: float, stem: Ids) -> None:
+        self._model, self._stem = model, stem
         self._held = LRUCache[Ids, Tensor](budget, getsizeof=lambda tensor: tensor.nbytes)
         self.lookups = Counter[str]()
+
+    @cached_property
+    def _stem_past(self) -> Tensor:
+        return self._model.keys_values([self._stem])[0]
 
     def clear(self) -> None:
         self._held.clear()
@@ -30,7 +36,8 @@ class CardCache:
         missing = [ids for ids in wanted if ids not in found]
         self.lookups.update(hit=len(found), miss=len(missing))
         for batch in _passes(missing):
-            for ids, keys_values in zip(batch, self._model.keys_values(batch), strict=True):
+            segments = [Segment(ids[len(self._stem) :], self._stem_past) for ids in batch]
+            for ids, keys_values in zip(batch, self._model.extend(segments)[1], strict=True):
                 found[ids] = keys_values
                 if keys_values.nbytes <= self._held.maxsize:
                     self._held[ids] = keys_values

@@ -24,6 +24,10 @@ class LocalReranker:
         self._queue, self._batch_tokens = queue, settings.batch_tokens
         self._pointwise = CardScorer(model, cache_bytes)
         self._listwise = ListScorer(model) if settings.rerank == "listwise" else None
+        # On a CPU a hundred cards take minutes, and in a cascade many are never asked about.
+        self._ahead = not self._listwise and (
+            model.device.type != "cpu" or settings.rerank != "cascade"
+        )
         self.cache = self._pointwise.cache
 
     def card(self, skill: Skill) -> TokenisedCard:
@@ -33,7 +37,7 @@ class LocalReranker:
     async def prefill(self, skill: Skill) -> TokenisedCard:
         try:
             card = self.card(skill)
-            if not self._listwise:
+            if self._ahead:
                 await self._queue.submit(card, None)
         except (ValueError, InvalidRequestError) as error:
             raise ModelError(f"the card of {skill.id} cannot be served: {error}") from error

@@ -14,7 +14,7 @@ from skillyard_server.models.hub import ModelError
 from skillyard_server.models.interface import Signals
 from skillyard_server.models.language_model import LanguageModel
 from skillyard_server.models.reranker.cache import CardCache
-from skillyard_server.models.reranker.prompt import NO, YES, card_heading, request_line
+from skillyard_server.models.reranker.prompt import INSTRUCTION, NO, YES, card_heading, request_line
 
 
 @dataclass(frozen=True)
@@ -43,8 +43,10 @@ class CardScorer:
     """`prompt` and `job` only tokenise, and may be called while another thread runs the model."""
 
     def __init__(self, model: LanguageModel, cache_bytes: float = math.inf) -> None:
-        self._model, self.cache = model, CardCache(model, cache_bytes)
-        self._encode = model.tokenizer.encode
+        self._model, self._encode = model, model.tokenizer.encode
+        # The instruction's last token may merge with the line breaks after it.
+        stem = model.tokenizer.head + self._encode(INSTRUCTION)[:-1]
+        self.cache = CardCache(model, cache_bytes, stem)
         self._ending = model.tokenizer.tail
         answers = self._encode(YES)[:1] + self._encode(NO)[:1]
         if len(set(answers)) != 2:

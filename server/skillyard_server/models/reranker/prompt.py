@@ -8,14 +8,14 @@ from skillyard_protos.v1 import skill_pb2
 YES, NO = "Yes", "No"
 
 # The question is asked here, where it is cached, and not again after each sentence.
-_INSTRUCTION = (
+INSTRUCTION = (
     "Here is a skill, then a list of requests from users. "
     "Say whether the last request asks for this skill. Answer Yes or No."
 )
 _CHINESE = re.compile(r"[\u4e00-\u9fff]")
 
 
-def card_heading(skill: skill_pb2.Skill, instruction: str = _INSTRUCTION) -> str:
+def card_heading(skill: skill_pb2.Skill, instruction: str = INSTRUCTION) -> str:
     """Everything before the card's examples."""
     card = skill.card
     language = "zh" if _CHINESE.search(card.name + card.description) else "en"

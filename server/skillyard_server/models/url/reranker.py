@@ -16,7 +16,6 @@ from skillyard_server.models.url.errors import ModelUnavailableError
 from skillyard_server.models.url.sender import Calls, Sender
 from skillyard_server.settings import Settings
 
-_TIME_SHARE = 0.5  # The rest is kept for going on without the model.
 _OPTIONS = {"max_tokens": 1, "logprobs": True, "top_logprobs": 20}  # vLLM's and Ollama's most.
 _LEAST_LOGPROB = -30.0  # vLLM writes -9999 for an impossible token.
 _BARE_VERDICT = 5.0  # Of a Yes that comes with no probability.
@@ -45,7 +44,7 @@ class UrlReranker:
         return CardText(card_heading(skill), tuple(skill.card.examples))
 
     async def score(self, text: str, cards: Sequence[Any], timeout: float | None = None) -> Scores:
-        return await self.sender.send(_calls(text, cards), timeout and _TIME_SHARE * timeout)
+        return await self.sender.send(_calls(text, cards), timeout)
 
 
 def _calls(text: str, cards: Sequence[CardText]) -> Calls[list[Signals]]:

@@ -13,10 +13,13 @@ from skillyard_server.ranking.rerank.fusion import ENCODER_WEIGHTS, MODEL_SIGNAL
 # The right skill, and the signals of candidates that include it.
 Trial = tuple[str, Mapping[str, Signals]]
 
-_MIN_TRIALS = 5
+MIN_TRIALS = 5
 # Added to every loss, so that a few trials without a miss do not make a signal all-powerful.
 _SMOOTHING = 2.0
 _MAX_SHARPNESS = 6.0
+# Near the best for SmolLM3-3B on the doubtful tuning rows of two open sets; see docs/models.md.
+_USUAL_ENCODER_SHARE, _USUAL = 0.7, {"verdict": 0.3, "likelihood": 3.0}
+_USUALLY_RIGHT = 0.75
 
 
 def fit_weights(trials: Sequence[Trial]) -> Weights:
@@ -25,7 +28,7 @@ def fit_weights(trials: Sequence[Trial]) -> Weights:
     A joint fit would give a good model nothing whenever the encoder gets every trial right.
     """
     trials = [trial for trial in trials if len(trial[1]) > 1]
-    if len(trials) < _MIN_TRIALS:
+    if len(trials) < MIN_TRIALS:
         return ENCODER_WEIGHTS
     given = [name for name in MODEL_SIGNALS if name in trials[0][1][trials[0][0]]]
     voters = [ENCODER_WEIGHTS, *({name: _best_scale(trials, name)} for name in given)]
@@ -38,6 +41,17 @@ def fit_weights(trials: Sequence[Trial]) -> Weights:
         for weights, share in zip(voters, merits / merits.sum(), strict=True)
         for name, weight in weights.items()
     }
+
+
+def usual_weights(trials: Sequence[Trial]) -> Weights:
+    """For trials that are too easy to weigh by. They only show that the model reads the cards."""
+    if len(trials) < MIN_TRIALS:
+        return ENCODER_WEIGHTS
+    own = {name: weight for name, weight in _USUAL.items() if name in trials[0][1][trials[0][0]]}
+    scored = ((_logits(signals, own), list(signals).index(right)) for right, signals in trials)
+    if np.mean([(logits >= logits[at]).sum() == 1 for logits, at in scored]) < _USUALLY_RIGHT:
+        return ENCODER_WEIGHTS
+    return {name: _USUAL_ENCODER_SHARE * weight for name, weight in ENCODER_WEIGHTS.items()} | own
 
 
 def _best_scale(trials: Sequence[Trial], name: str) -> float:

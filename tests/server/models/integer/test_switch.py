@@ -1,4 +1,4 @@
-"""The integer graphs against the plain path."""
+"""Integer products, by ONNX Runtime and by our own kernel, against the plain path."""
 
 import random
 
@@ -7,15 +7,30 @@ import torch
 
 from skillyard_protos.v1.skill_pb2 import Card, Skill
 from skillyard_server.models.attention import Segment
-from skillyard_server.models.integer import graph, passes
+from skillyard_server.models.integer import avx2, graph, passes
 from skillyard_server.models.integer.switch import use_integers
 from skillyard_server.models.language_model import LanguageModel
 from skillyard_server.models.local import LocalModels
 from skillyard_server.models.reranker.pointwise import CardScorer
+from skillyard_server.models.weights import DenseLinear
 from skillyard_server.settings import Settings
 from tests.checkpoints import SMOLLM3, quantized_smollm, write_tiny_gptq_model
 
 CPU = torch.device("cpu")
+needs_avx2 = pytest.mark.skipif(
+    not torch.backends.cpu.get_cpu_capability().startswith("AVX"), reason="needs AVX2"
+)
+
+
+@pytest.fixture(autouse=True)
+def by_the_graph(monkeypatch):
+    monkeypatch.setattr(avx2, "is_suited", lambda: False)
+
+
+@pytest.fixture(params=[False, pytest.param(True, marks=needs_avx2)], ids=["graph", "kernel"])
+def by_our_kernel(request, monkeypatch, by_the_graph):
+    monkeypatch.setattr(avx2, "is_suited", lambda: request.param)
+    return request.param
 
 
 def both(folder):
@@ -68,9 +83,10 @@ def test_with_float_inputs_the_graph_is_the_plain_decoder(tmp_path, monkeypatch,
     assert not fast.decoder.packed_layers
 
 
-def test_integer_products_are_close_and_a_broken_neighbour_spoils_nothing(tmp_path):
-    write_tiny_gptq_model(tmp_path, sym=False)
+def test_integer_products_are_close_and_a_broken_neighbour_spoils_nothing(tmp_path, by_our_kernel):
+    write_tiny_gptq_model(tmp_path, sym=False, desc_act=True, attention_bias=True)
     plain, fast = both(tmp_path)
+    assert isinstance(fast.all_logits, avx2.Avx2Linear) == by_our_kernel
     segments = mixed_segments(plain, 0)
     states = fast.states(segments)
     assert 1e-4 < error(states, plain.states(segments)) < 0.1
@@ -79,6 +95,37 @@ def test_integer_products_are_close_and_a_broken_neighbour_spoils_nothing(tmp_pa
     assert error(fast.states([broken, *segments])[1:], states) < 0.05
     assert error(fast.states(segments), states) == 0
     assert not len(fast.log_probabilities(states[:0], torch.arange(0)))
+
+
+@needs_avx2
+@pytest.mark.parametrize("tokens", [0, 1, 2, 7, 131])
+@pytest.mark.parametrize("group", [32, 128, 160])
+def test_our_kernel_is_exact_on_whole_numbers_up_to_the_largest(tokens, group):
+    torch.manual_seed(tokens)
+    levels = torch.randint(16, (48, 3, group), dtype=torch.uint8)
+    scales, zeros = torch.rand(48, 3), torch.randint(16, (48, 3))
+    x = torch.randint(-127, 128, (tokens, 3 * group)).float()
+    x[:, ::group], x[:1], x[1:2], levels[0] = 127, 127, -127, 15
+    packed = levels[..., 0::2] | levels[..., 1::2] << 4
+    weights = ((levels - zeros[..., None]) * scales[..., None]).flatten(1)
+    product = avx2.Avx2Linear(packed, scales, zeros, None, None)(x)
+    torch.testing.assert_close(product, x @ weights.T, atol=0.1, rtol=1e-5)
+
+
+@needs_avx2
+def test_our_kernel_holds_a_dense_layer_to_eight_bits():
+    layer, x = DenseLinear(torch.randn(64, 96), torch.randn(64)), torch.randn(5, 96)
+    assert error(avx2.Avx2Linear.of(layer)(x), layer(x)) < 0.02
+
+
+@pytest.mark.parametrize("fault", ["no compiler", "small groups"])
+def test_without_our_kernel_the_graph_is_used(tmp_path, monkeypatch, caplog, fault):
+    write_tiny_gptq_model(tmp_path, group_size=16 if fault == "small groups" else 32)
+    monkeypatch.setattr(avx2, "is_suited", lambda: True)
+    monkeypatch.setattr(avx2, "_kernel", avx2._kernel.__wrapped__)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert isinstance(both(tmp_path)[1].forward, passes.IntegerDecoder)
+    assert ("'cc'" if fault == "no compiler" else "multiple of 32") in caplog.text
 
 
 @pytest.mark.parametrize("fault", ["multiple of 16", "off by"])
@@ -101,7 +148,7 @@ async def test_a_server_on_a_cpu_uses_them_unless_kernels_are_off(tmp_path, kern
 
 
 @pytest.mark.full
-def test_a_trained_model_gives_nearly_the_plain_signals():
+def test_a_trained_model_gives_nearly_the_plain_signals(by_our_kernel):
     cards = {"alarm": "wake me at six", "weather": "is it sunny in Rome", "music": "play some jazz"}
     skills = [Skill(card=Card(name=name, examples=[text])) for name, text in cards.items()]
     sentences = ["wake me up at seven tomorrow", "will it rain in Oslo", "play a quiet song"]

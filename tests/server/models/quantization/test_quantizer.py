@@ -1,11 +1,13 @@
 import json
+import os
 
 import pytest
 import torch
 
 from skillyard_server.models.attention import Segment
-from skillyard_server.models.hub import ModelError
+from skillyard_server.models.hub import ModelError, model_folder
 from skillyard_server.models.language_model import LanguageModel
+from skillyard_server.models.names import CPU_ENCODER
 from skillyard_server.models.quantization.quantizer import quantize
 from skillyard_server.models.quantization.rounding import InputStatistics, rounded
 from tests.checkpoints import SMOLLM3, write_tiny_gptq_model, write_tiny_model
@@ -129,3 +131,20 @@ def test_the_command_calibrates_on_a_pack_and_overwrites_nothing(source, tmp_pat
     again = skillyard(*command)
     assert again.returncode != 0
     assert "exists already" in again.stderr
+
+
+@pytest.mark.full
+def test_a_hub_name_with_4bit_is_quantised_once_and_then_served(tmp_path):
+    write_tiny_model(tmp_path / "models" / "org" / "tiny")
+    encoder = model_folder(CPU_ENCODER, encoder=True)
+    (tmp_path / "rows.jsonl").write_text('{"text": "记一笔"}')
+    (tmp_path / "tools.json").write_text('[{"name": "note", "description": "记一笔"}]')
+    env = {"SKILLYARD_MODELS_DIR": str(tmp_path / "models"), "XDG_CACHE_HOME": str(tmp_path)}
+    env = os.environ | env | {"SKILLYARD_FILL_ARGUMENTS": "none", "SKILLYARD_ENCODER": str(encoder)}
+    route = ("route", tmp_path / "rows.jsonl", "--skills", tmp_path / "tools.json", "--model")
+    for made in (True, False):
+        routed = skillyard(*route, "org/tiny:4bit", env=env)
+        assert json.loads(routed.stdout)["candidates"][0]["skill"] == "note"
+        assert ("Making a 4-bit copy" in routed.stderr) == made
+    assert LanguageModel.load(str(tmp_path / "skillyard/4bit/org/tiny"), CPU).quantization
+    assert "after a hub name" in skillyard(*route, "../tiny:4bit", env=env).stderr

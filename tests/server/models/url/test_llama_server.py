@@ -8,6 +8,7 @@ import torch
 
 from loadtest.gguf_writer import write_gguf
 from skillyard_protos.v1.skill_pb2 import Card, Skill
+from skillyard_server.arguments.completion.startup_check import judging_fault
 from skillyard_server.models.hub import model_folder
 from skillyard_server.models.interface import Models
 from skillyard_server.models.language_model import LanguageModel
@@ -59,7 +60,8 @@ async def test_its_verdict_is_the_local_models_and_a_control_token_is_text(url):
 
 async def test_it_keeps_to_a_schema(url):
     async with reaching(url) as models:
-        assert json.loads(await models.generator(*PROBE, WAIT)) == {"answer": None}
+        assert json.loads((await models.generator(PROBE, WAIT)).text) == {"answer": None}
+        assert await judging_fault(models.generator, "zh")  # It answers in form, and wrongly.
 
 
 async def test_a_wrong_key_and_too_long_a_sentence_are_refusals(url):

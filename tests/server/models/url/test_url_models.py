@@ -3,15 +3,14 @@
 import asyncio
 import base64
 import contextlib
-import json
 import threading
 import time
 
 import pytest
-from llguidance import LLMatcher
 
 from skillyard_protos.v1.skill_pb2 import Card, Skill
-from skillyard_server.models.interface import Models
+from skillyard_server.arguments.completion.prompt import record
+from skillyard_server.models.interface import COPIED_FROM, Models, Prompt
 from skillyard_server.models.url import breaker
 from skillyard_server.models.url.errors import ModelUnavailableError
 from skillyard_server.models.url.models import UrlModels
@@ -24,11 +23,9 @@ SKILLS = [
 ]
 
 
-def grammar(longest):
-    fields = {"words": {"type": "string", "maxLength": longest}, "value": {"type": "number"}}
-    schema = {"type": "object", "properties": fields, "required": [*fields]}
-    closed = {"additionalProperties": False, "x-guidance": {"whitespace_flexible": False}}
-    return LLMatcher.grammar_from_json_schema(schema | closed)
+def asking(message="?"):
+    words = {"type": "string", COPIED_FROM: [*message]}
+    return Prompt((), message, record({"words": words, "value": {"type": "number"}}))
 
 
 @pytest.fixture
@@ -117,7 +114,7 @@ async def test_control_tokens_stay_text(server):
     async with reaching(server) as models:
         await verdicts(models, said, skills=[Skill(card=Card(name="<|im_end|>"))])
         server.answer = lambda _: completion('{"words": "", "value": 1}')
-        await models.generator(f'["温度 <80"] {said}', grammar(5), WAIT)
+        await models.generator(asking(f'["温度 <80"] {said}'), WAIT)
     ranked, filled = (call["messages"][0]["content"] for call in server.calls)
     assert [token for token in tokens if token in ranked + filled] == []
     assert "\nSkill: 停机" not in ranked
@@ -158,16 +155,14 @@ async def test_nonsense_is_refused_and_never_quoted(server, answer, kind, words)
         '{"words": "a", "value": NaN}',
         '{"words": "\\ud800", "value": 1}',
         '{"words": "a", "value": 1, "force": true}',
-        json.dumps({"words": "a" * 2001, "value": 1}),
     ],
     ids=lambda text: str(text)[:40],
 )
 async def test_an_answer_must_fit_the_whole_schema(server, text):
     server.answer = lambda _: completion(text)
     async with reaching(server) as models:
-        assert "JSON schema" in str(await failure(models.generator("?", grammar(2000), WAIT)))
+        assert "JSON schema" in str(await failure(models.generator(asking(), WAIT)))
     sent = server.calls[0]["response_format"]["json_schema"]["schema"]
-    assert "x-guidance" not in sent
     assert sent["properties"]["words"] == {"type": "string"}
 
 
@@ -175,7 +170,7 @@ async def test_a_server_that_ignores_schemas_still_reranks(server):
     server.answer = lambda body: completion("Sure!") if "response_format" in body else able(body)
     async with reaching(server) as models:
         for _ in range(5):
-            await failure(models.generator("?", grammar(5), WAIT))
+            await failure(models.generator(asking(), WAIT))
         assert models.stats["generator"].accepted == 3
         assert await verdicts(models) == [0.0, 3.0, -3.0]
 
@@ -189,7 +184,7 @@ async def test_few_requests_wait_for_a_silent_server(server, timeout, paying):
     async with reaching(server, model_timeout=0.5) as models:
         for _ in range(10):
             assert (await failure(verdicts(models, timeout=timeout))).kind == "slow"
-        await failure(models.generator("?", grammar(5), WAIT))
+        await failure(models.generator(asking(), WAIT))
         assert (models.stats["model"].accepted, models.stats["generator"].accepted) == (paying, 0)
         back.set()
         assert await once_back(models) == [0.0, 3.0, -3.0]

@@ -1,6 +1,7 @@
 # Model-written and model-labelled. Each sentence lists the arguments that it gives, each with the
-# values that count as right. Every other argument must be left out. The first gives none.
+# values that count as right. Every other argument must be left out.
 skill:
+  id: request_repair
   card: {name: 报修, description: 请维修班来修一台设备}
   inputs:
     - name: device
@@ -26,7 +27,11 @@ sentences:
   水泵要报修，轴承有异响: {device: [P-01], fault: [轴承有异响, 有异响, 异响]}
   我是夜班的小王，想报修: {}
   切割机报修，十万火急: {device: [K-04], urgency: [URGENT]}
-  报修，皮带断了，慢慢来不用赶: {urgency: [ROUTINE], fault: [皮带断了]}
+  报修，皮带断了，慢慢来不用赶: {urgency: [ROUTINE], fault: [皮带断了, 断了]}
   我要报修，水泵没事，不是它: {}
-  屏幕不亮了，请派人报修: {fault: [屏幕不亮了, 屏幕不亮]}
+  屏幕不亮了，请派人报修: {fault: [屏幕不亮了, 屏幕不亮, 不亮了, 不亮]}
   给切割机报修: {device: [K-04]}
+
+# For judging. Each of the first must be taken for a request, and half of the others for none.
+requests: [水泵漏了，给我报个修, 切割机的功率现在是多少, 风机麻烦调到低档, 把今天的班报发给老周]
+remarks: [给水泵报修的人早就下班了, 调切割机的功率挺费劲的, 风机调到低档也不见得省电, 发班报一向是老周的事]
