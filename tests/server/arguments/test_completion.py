@@ -48,6 +48,7 @@ DEVICE = {
 }
 SPEED = {"type": "integer", "description": "转速", "x-unit": "rpm", "maximum": 6000}
 URGENCY = {"enum": ["URGENT", "ROUTINE"], "default": "ROUTINE"}
+TEXT, SWITCH = {"type": "string"}, {"type": "boolean"}
 SIZE = {"type": "number", "x-unit": "cm"}
 ADDRESS = {"street": {"type": "string"}, "person": {"type": "string"}}
 ROOM = {"enum": ["living", "bed"], "x-aliases": {"living": ["客厅"], "bed": ["卧室"]}}
@@ -57,7 +58,9 @@ TOOLS = {
     "speed": ("write", "设定转速", {"device": DEVICE, "speed": SPEED}, {}),
     "box": ("write", "订做箱子", {"length": SIZE, "width": SIZE}, {}),
     "ship": ("write", "寄包裹", {}, {"to": {"type": "object", "properties": ADDRESS}}),
-    "wash": (None, "清洗设备", {"device": DEVICE}, {}),
+    "mould": ("read", "查询模温", {"device": DEVICE}, {"tag": TEXT, "peak": SWITCH}),
+    "alarms": ("read", "查询报警", {"device": DEVICE}, {"operator": TEXT, "open": SWITCH}),
+    "wash": (None, "清洗设备", {"device": DEVICE}, {"note": TEXT}),
     "room": ("read", "查询房间多少度", {"room": ROOM}, {}),
     "search": ("read", "搜索", {"keyword": {"type": "string"}}, {"tag": {"type": "string"}}),
     "repair": (
@@ -248,6 +251,11 @@ async def test_it_is_not_asked_about_what_is_clear_flagged_or_never_said(read, s
         ("temperature", "空压机温度多少", {"device": "3号机"}),
         ("temperature", "空压机温度多少", {"device": "2号空压机"}),
         ("temperature", "空压机温度多少", {"device": ""}),
+        ("temperature", "空压机三温度多少", {"device": "空压机"}),
+        ("temperature", "退火炉东温度多少", {"device": "退火炉"}),
+        ("speed", "把空压机B转速调到1500", {"device": "空压机"}),
+        ("wash", "10分钟后清洗3号机", {"note": "分"}),
+        ("repair", "10分钟后给3号机报修", {"quiet": says("10分钟后", True)}),
         ("temperature", "查温度，空压机不用", {"device": "空压机"}),
         ("temperature", "the temperature, but not of the compressor", {"device": "compressor"}),
         ("stop", "停止空压机", {"devices": ["空压机", "停止"]}),
@@ -269,6 +277,43 @@ async def test_a_value_that_the_sentence_does_not_support_is_refused(read, skill
     assert model.prompts
     assert (found.arguments, found.sources) == (before.arguments, before.sources)
     assert [p.field for p in found.problems] == [p.field for p in before.problems]
+
+
+@pytest.mark.parametrize(
+    ("skill", "said", "answer"),
+    [
+        ("mould", "3号机水温多少", {"tag": "水温"}),
+        ("mould", "空压机水温多少", {"device": "空压机", "tag": "水温"}),
+        ("mould", "3号机昨天模温多少", {"tag": "昨天"}),
+        ("mould", "3号机水温多少", {"peak": says("水温", True)}),
+        ("repair", "10分钟后给3号机报修", {"tag": "10分钟后"}),
+        ("repair", "10分钟后给3号机报修", {"tag": "分"}),
+        ("room", "书房多少度", {"room": says("书房", "bed")}),
+    ],
+)
+async def test_words_that_stop_a_call_cannot_be_passed_off_as_a_value(read, skill, said, answer):
+    before, complete = read(skill, said)
+    found = await complete(Scripted(answer))
+    assert found.obstacle.words or found.doubt >= 0.5
+    assert found.HasField("obstacle") or not before.HasField("obstacle")
+
+
+async def test_a_read_is_no_surer_of_an_empty_filter_for_the_models_silence(read):
+    before, complete = read("alarms", "查询3号机报警，夜班老宋的")
+    assert (await complete(Scripted({}))).doubt == before.doubt > 0.5
+    invented = await complete(Scripted({"open": says("夜班老宋", True)}))
+    assert invented.doubts["open"] >= 0.5
+
+
+async def test_the_first_answers_values_outlive_a_late_second(read):
+    async def generate(prompt, timeout):
+        if first.prompts:
+            raise errors.DeadlineExceededError("late")
+        return await first(prompt, timeout)
+
+    first = Scripted({"device": "空压机报修", "urgency": says("火烧眉毛", "URGENT")})
+    found = await read("repair", "空压机报修，火烧眉毛")[1](generate)
+    assert found.arguments["urgency"] == "URGENT"
 
 
 async def test_two_arguments_cannot_rest_on_the_same_words(read):
@@ -385,7 +430,7 @@ async def test_through_the_pipeline_a_read_runs_and_a_write_is_shown_first(pack,
 
         answering({"room": says("书房", "bed")})
         unknown = await route("书房多少度", skill="room")
-        assert (unknown.decision, unknown.arguments) == ("ask_argument", {"room": "bed"})
+        assert unknown.decision in ("ask_argument", "clarify")
 
         remark = partial(route, "清洗3号机是苦差事")
         answering({"kind": "request"})

@@ -8,11 +8,12 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from skillyard.errors import SkillyardError
 from skillyard.transport.deadline import Deadline
 from skillyard_protos.v1 import skill_pb2 as pb
-from skillyard_server.arguments.completion.gaps import Parsed, UnsupportedError
+from skillyard_server.arguments.completion.gaps import Parsed, UnsupportedError, is_a_meaning
 from skillyard_server.arguments.completion.prompt import prompt_for
-from skillyard_server.arguments.fields import Field
+from skillyard_server.arguments.fields import Field, Kind
 from skillyard_server.arguments.offers import Fault, Offer
 from skillyard_server.models.interface import Generated, Generator
 from skillyard_skills.pack.validation import check, problem
@@ -38,23 +39,33 @@ class Answers:
     chances: dict[Field, float] = field(default_factory=dict)
     refused: dict[Field, pb.ArgumentProblem] = field(default_factory=dict)
 
+    def names(self) -> "Answers":
+        chances = {
+            own: chance
+            for own, chance in self.chances.items()
+            if own.kind == Kind.CHOICE and not is_a_meaning(own)
+        }
+        return Answers([o for o in self.offers if o.values.keys() <= chances.keys()], chances)
+
 
 async def ask(
     generate: Generator, parsed: Parsed, gaps: Collection[Field], timeout: float
 ) -> Answers:
     answers, deadline, reading = Answers(), Deadline(timeout), parsed.reading
-    guessed = {own for offer in reading.settled for own in offer.values}
-    for _ in range(2):
-        refused = [*answers.refused.values()]
+
+    async def attempt(wanted: Collection[Field]) -> None:
+        named, refused = {gap.name: gap for gap in wanted}, [*answers.refused.values()]
         prompt = prompt_for(parsed.skill, reading.form, reading.said.original, refused)
-        given = [*_proposals(await generate(prompt, deadline.left()))]
-        named = {gap.name: gap for gap in gaps}
-        for name, answer, chance in given:
+        for name, answer, chance in _proposals(await generate(prompt, deadline.left())):
             gap = named.get(name)
             if gap and gap not in answers.chances and chance >= _LIKELY_ENOUGH:
                 _take(parsed, gap, answer, chance, answers)
-        if not (gaps := [gap for gap in answers.refused if gap.required and gap not in guessed]):
-            break
+
+    await attempt(gaps)
+    guessed = {own for offer in reading.settled for own in offer.values}
+    if again := [gap for gap in answers.refused if gap.required and gap not in guessed]:
+        with contextlib.suppress(SkillyardError):  # The first answer's values stand.
+            await attempt(again)
     return answers
 
 

@@ -34,7 +34,7 @@ _CHECKS = {FILLING: filling_fault, JUDGING: judging_fault}
 _IN_DOUBT = 0.1
 _ASKED_ANYWAY = 0.3  # With more doubt than this, the default gate offers no call.
 _OPEN = (PROBLEM_CODE_MISSING, PROBLEM_CODE_AMBIGUOUS)
-# The model may show that such words are a value. It lifts no other obstacle.
+# Words that stop a call so may be a value, which the call will have if the speaker says to go on.
 _MAY_BE_A_VALUE = (pb.OBSTACLE_KIND_UNKNOWN_WORDS, pb.OBSTACLE_KIND_UNUSED_VALUE)
 
 
@@ -81,6 +81,12 @@ class Completer:
         if (answers := await _unless_it_fails(asking, FILLING, parsed.skill)) is None:
             return found
         completed = respond(merged(parsed, answers))
+        if found.HasField("obstacle"):
+            # Any words can be passed off as a note or a boolean. A rule bears out only a name.
+            named = respond(merged(parsed, answers.names()))
+            if named.HasField("obstacle"):
+                completed.obstacle.CopyFrom(named.obstacle)
+                completed.fit = named.fit
         # The argument is still missing. The refused value stays out of the question to the speaker.
         refusals = {field.path[0]: why for field, why in answers.refused.items()}
         for problem in (each for each in completed.problems if each.field in refusals):

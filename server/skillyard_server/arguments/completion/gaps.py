@@ -14,6 +14,7 @@ from skillyard_protos.values import from_value
 from skillyard_server.arguments.extract import ANY_TIME, Extractor
 from skillyard_server.arguments.fields import Field, Kind
 from skillyard_server.arguments.guesses.wording import CardWording
+from skillyard_server.arguments.numerals import NUMERALS
 from skillyard_server.arguments.offers import Offer
 from skillyard_server.arguments.reading import Reading, blanked
 from skillyard_server.arguments.tagging.spans import Baseline, is_copied
@@ -24,6 +25,8 @@ _SURE_GUESS = 0.045  # A value with less doubt is left alone.
 # A Latin word, or two Chinese characters in a row. Figures are the parsers' alone.
 _TERM = re.compile(r"(?=((?<![a-z])[a-z]{3,}|[\u3400-\u9fff]{2}))")
 _LAST_WORD = re.compile(r"([a-z]+|[\u3400-\u9fff]) ?$")
+_FIRST_WORD = re.compile(r" ?([a-z]+|[\u3400-\u9fff])")
+_MARK = re.compile(f"[a-z{''.join(NUMERALS)}]")
 _PAUSE = re.compile(r"[,;!?]")
 _FIGURE = re.compile(r"\d")
 
@@ -87,6 +90,9 @@ class Parsed:
         span = self._place(field, words, [*self.firm, *taken])
         text = self.reading.said.text[slice(*span)]
         read = [offer for offer in self._mentions(field) if overlap(offer.span, span)]
+        spare = (o for o in self.baseline.parsed.settled if not o.values and overlap(o.span, span))
+        if not read and any(_would_hide(field, span, offer) for offer in spare):
+            raise UnsupportedError("The words belong to a value that this argument cannot hold.")
         if is_copied(field):
             own = blanked(self.reading.said.text, self.firm)[slice(*span)]
             if not (self._says_something(own) or _FIGURE.search(own)):
@@ -105,12 +111,12 @@ class Parsed:
         raise UnsupportedError("The words do not state one such value.")
 
     def is_a_name_of(self, field: Field, offer: Offer) -> bool:
-        """Whether the words of a choice are in one of its names, or a parser read them so."""
+        """Whether the words of a choice are one of its names, or a parser read them so."""
         if any(each.span == offer.span for each in self._mentions(field)):
             return True
         choices, words = field.parameter.rules.choices, self.reading.said.text[slice(*offer.span)]
         chosen = (each for each in choices if from_value(each.value) == offer.values[field])
-        return any(words in self.normalize(name) for each in chosen for name in _names(each))
+        return any(words == self.normalize(name) for each in chosen for name in _names(each))
 
     @cached_property
     def _loose(self) -> list[Offer]:
@@ -173,7 +179,18 @@ class Parsed:
         usual = ";".join([self.reading.form.card, *field.labels])
         if lead and not re.search(whole_word(lead[1]), usual):
             raise UnsupportedError("The words are only the end of another name.")
+        # So are 空压机B and 退火炉东. A write shows the name first, and may go on to a symptom.
+        tail = _FIRST_WORD.match(cue("filler").sub(";", rest[span[1] :]))
+        strange = tail and not re.search(whole_word(tail[1]), usual)
+        if tail and strange and (_MARK.fullmatch(tail[1]) or not self.reading.form.writes):
+            raise UnsupportedError("The words are only the start of another name.")
         return from_value(named[0].value)
+
+
+def _would_hide(field: Field, span: Span, spare: Offer) -> bool:
+    """The 10分钟后 that puts a call off is no boolean, and by itself no note."""
+    only = spare.start <= span[0] and span[1] <= spare.end
+    return is_a_meaning(field) or (only and field.is_named("prose_field"))
 
 
 def _names(choice: Choice) -> list[str]:

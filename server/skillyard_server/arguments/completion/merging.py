@@ -14,7 +14,7 @@ from skillyard_server.arguments.reading import Reading
 _LEAST_DOUBT, _MOST_DOUBT = 0.15, 0.8
 _BENEFIT = 0.2  # By how much more than a guess a value may be doubted, and still replace it.
 _WEAK_GUESS = 0.45  # An optional text with more doubt is dropped, unless the model gives it too.
-_LEFT_OUT = 0.2  # The most doubt of an empty field that the model has left out too.
+_LEFT_OUT = 0.2  # The most doubt of a write's empty field that the model has left out too.
 # No rule shows that 书房 is not the bedroom. A write is confirmed anyway; this has a read ask too.
 _UNPROVEN = 0.5
 
@@ -32,6 +32,8 @@ def merged(parsed: Parsed, answers: Answers) -> Reading:
             if field in offer.values or _overlaps(offer, offers)
         ]
         reading = _with(reading, field, offers, rivals, _doubt(parsed, field, offers, chance))
+    if not reading.form.writes:  # It would run unseen, without a filter that may have been said.
+        return reading
     kept = {own for offer in reading.settled for own in offer.values}
     kept |= {own for offer in weak for own in offer.values if not _overlaps(offer, answers.offers)}
     doubts = {own: d if own in kept else min(d, _LEFT_OUT) for own, d in reading.doubts.items()}
@@ -72,7 +74,7 @@ def _is_weak(parsed: Parsed, offer: Offer, answers: Answers) -> bool:
 
 def _doubt(parsed: Parsed, field: Field, offers: list[Offer], chance: float) -> float:
     doubt = max(_MOST_DOUBT - chance, _LEAST_DOUBT)
-    unseen = is_a_meaning(field) and field.kind == Kind.CHOICE and not parsed.reading.form.writes
+    unseen = is_a_meaning(field) and not parsed.reading.form.writes
     named = all(parsed.is_a_name_of(field, offer) for offer in offers)
     return max(doubt, _UNPROVEN) if unseen and not named else doubt
 

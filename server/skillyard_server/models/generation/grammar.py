@@ -77,8 +77,8 @@ def _grammar(schema: Schema) -> str:
     """llguidance's own would hold optional keys to one order. A model that began with a later key
     could then never give an earlier one.
 
-    Nothing is empty: `{}` is one token, and would beat any one of the keys that share the rest of
-    the probability. A model that has nothing to say shows it by the chance of what it says.
+    No object or list is empty: `{}` is one token, and a small model picks it too readily. One that
+    has nothing to say shows it by the chance of what it says.
     """
     rules: dict[str, str] = {}
 

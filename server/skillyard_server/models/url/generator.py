@@ -53,9 +53,10 @@ def _fitting(schema: Schema, choices: list[Choice]) -> str:
     text = choices[0].text
     try:
         # Python's own parser would let NaN and half a surrogate pair through.
-        fits = Draft202012Validator(schema).is_valid(from_json(text, allow_inf_nan=False))
+        answer = from_json(text, allow_inf_nan=False)
+        fits = Draft202012Validator(schema).is_valid(answer)
     except ValueError:
         fits = False
     if not fits:
         raise ModelUnavailableError("nonsense", "its answer does not fit the JSON schema")
-    return text
+    return json.dumps(answer, ensure_ascii=False)  # Of a repeated key, only the last was checked.

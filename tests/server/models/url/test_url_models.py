@@ -166,6 +166,12 @@ async def test_an_answer_must_fit_the_whole_schema(server, text):
     assert sent["properties"]["words"] == {"type": "string"}
 
 
+async def test_only_the_value_that_was_checked_is_passed_on(server):
+    server.answer = lambda _: completion('{"words": 5, "words": "a", "value": 1}')
+    async with reaching(server) as models:
+        assert (await models.generator(asking(), WAIT)).text == '{"words": "a", "value": 1}'
+
+
 async def test_a_server_that_ignores_schemas_still_reranks(server):
     server.answer = lambda body: completion("Sure!") if "response_format" in body else able(body)
     async with reaching(server) as models:
