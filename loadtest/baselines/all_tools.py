@@ -90,7 +90,7 @@ class AllTools:
             held[:, 0, :, first:] = keys_values.permute(1, 2, 0, 3)
             by_key = queries.unflatten(1, (held.shape[2], -1)).transpose(0, 1).flatten(1, 2)
             mixed = functional.scaled_dot_product_attention(by_key[None], held[0], held[1], mask)
-            return mixed[0].unflatten(1, (len(new), -1)).transpose(0, 1).flatten(1)
+            return mixed.reshape(held.shape[2], len(new), -1).transpose(0, 1).flatten(1)
 
         ids = torch.tensor([token for own in unread.values() for token in own])
         states = self._decoder.forward(torch.stack([ids, seen.sum(1) - 1]), attention, None)

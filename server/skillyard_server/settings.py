@@ -27,6 +27,9 @@ Share = Annotated[float, Field(ge=0, le=1)]
 Count = Annotated[int, Field(gt=0)]
 Port = Annotated[int, Field(ge=0, le=65535)]
 
+# How a release's record spells it when neither was chosen, whatever the default `rerank` is.
+_UNCHOSEN = {"model": None, "rerank": "pointwise"}
+
 
 def _is_service_link(name: str, value: object) -> bool:
     """For a Service named skillyard or skillyard-console, Kubernetes gives every pod beside it
@@ -202,11 +205,14 @@ class Settings(BaseSettings):
         """The settings that change how a sentence is ranked. A release records them."""
         names = {"profile", "model", "encoder", "int8", "rerank", "hierarchy"}
         at_url = {"model_url": self.model_address} if self.model_url else {}
-        return self.model_dump(include=names) | at_url
+        unchosen = not self.model and "rerank" not in self.model_fields_set
+        return self.model_dump(include=names) | at_url | (_UNCHOSEN if unchosen else {})
 
     def with_models(self, recorded: Mapping[str, Any]) -> Self:
         """With a release's `models`. Credentials that were given for one URL go to no other."""
         changes = dict(recorded)
+        if _UNCHOSEN.items() <= changes.items():
+            del changes["rerank"]
         if recorded and (address := changes.pop("model_url", None)) != self.model_address:
             changes["model_url"] = address and SecretStr(address)
             if self.model_url:

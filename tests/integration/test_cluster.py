@@ -34,6 +34,7 @@ def cluster(tmp_path_factory):
         contextlib.ExitStack() as stack,
     ):
         env |= {"SKILLYARD_DATABASE": url, "SKILLYARD_FILL_ARGUMENTS": "none"}
+        env |= {"SKILLYARD_RERANK": "pointwise"}  # A cascade would leave a random model out.
         env["SKILLYARD_JOURNAL_KEY"] = "k" * 32
         servers = []
         for name in ("a", "b"):

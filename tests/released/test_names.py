@@ -55,8 +55,8 @@ def defaults(released):
 
 def test_settings_keep_their_defaults(current, defaults):
     now = settings_of(current)
-    # `skills` is the bundled pack, wherever that is installed.
-    assert [name for name, value in defaults.items() if now[name] != value] == ["skills"]
+    # `skills` is the bundled pack, wherever that is installed. The changelog has `rerank`'s step.
+    assert {name for name, value in defaults.items() if now[name] != value} == {"skills", "rerank"}
 
 
 @pytest.mark.parametrize("source", ["variables", "file"])

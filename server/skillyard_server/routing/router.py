@@ -1,6 +1,7 @@
 """Recall, rerank and arguments for one sentence, from one release and the models."""
 
 import asyncio
+import logging
 import math
 import time
 from collections import Counter
@@ -10,7 +11,7 @@ from functools import partial
 
 from cachetools import LRUCache
 
-from skillyard.errors import DeadlineExceededError, InvalidRequestError, OverloadedError
+from skillyard.errors import InvalidRequestError, OverloadedError, SkillyardError
 from skillyard.text.normalize import check_text
 from skillyard.transport.deadline import Deadline
 from skillyard_protos.v1 import router_pb2 as pb
@@ -34,6 +35,8 @@ from skillyard_server.ranking.rerank.fusion import (
 from skillyard_server.ranking.rerank.ranker import CANDIDATES, Query
 from skillyard_server.release.release import Release
 from skillyard_server.routing.long_texts import parsed
+
+log = logging.getLogger("skillyard")
 
 _RECENT_QUERIES, _RECENT_EMBEDDINGS = 128, 2048
 _SHORT_TOKENS = 20
@@ -153,9 +156,11 @@ class Router:
         try:
             wait = TIME_SHARE * timeout if optional else timeout
             return await add_model_signals(signals, self._models.reranker, text, cards, wait)
-        except (ModelUnavailableError, OverloadedError, DeadlineExceededError):
+        except SkillyardError as error:
             if not optional:
                 raise
+            if not isinstance(error, ModelUnavailableError | OverloadedError):
+                log.warning("a sentence was ranked without the language model: %s", error)
             self.misses, self.missed_at = self.misses + 1, time.monotonic()
             return 0
 

@@ -94,8 +94,10 @@ async def test_its_word_lets_a_read_run_and_never_a_write(tmp_path):
             assert (ranking.candidates[0].skill, ranking.confidence >= 0.9) == (skill, sure)
 
 
-@pytest.mark.parametrize("error", [errors.DeadlineExceededError, errors.OverloadedError])
-async def test_when_it_is_late_or_busy_the_encoder_answers(tmp_path, error):
+@pytest.mark.parametrize(
+    "error", [errors.DeadlineExceededError, errors.OverloadedError, errors.InvalidRequestError]
+)
+async def test_when_it_is_late_busy_or_refuses_the_encoder_answers(tmp_path, error):
     async with serving(tmp_path, model := Knowing()) as engine:
         model.error, alone = error, await ranked(engine, VAGUE, encoder_only=True)
         ranking = await ranked(engine, VAGUE)
