@@ -32,6 +32,9 @@ from skillyard_server.settings import Settings
 
 log = logging.getLogger("skillyard")
 
+# A generated token reads all the weights. Counted as one, it would make the queue expect that of
+# every token, and refuse the reranks that come next.
+_STEP = 32
 _CONTEXTS = 0.15  # Of the cache, for the prompts that fill arguments. The cards have the rest.
 
 
@@ -68,7 +71,9 @@ class LocalModels(Models):
         self.reranker: LocalReranker | None = None
         self.generator: LocalGenerator | None = None
         if model:
-            queue = ModelQueue(partial(self._watched, self._run_model), settings)
+            queue = ModelQueue(
+                partial(self._watched, self._run_model), settings, least_tokens=_STEP
+            )
             self._queues["model"] = queue
             self.generator = LocalGenerator(model, queue.submit, settings, _CONTEXTS * cache_bytes)
             self.reranker = LocalReranker(model, queue, settings, (1 - _CONTEXTS) * cache_bytes)

@@ -25,11 +25,14 @@ class ModelQueue:
         work: Callable[[Sequence[Any]], Sequence[Any]],
         settings: Settings,
         max_items: int = sys.maxsize,
+        least_tokens: int = 0,
     ) -> None:
+        """An item counts as `least_tokens` if it has fewer."""
+        least = min(least_tokens, settings.batch_tokens)
         self.batches = BatchQueue(
             work,
             on_thread_start=_lower_priority,
-            size=lambda item: item.tokens,
+            size=lambda item: max(item.tokens, least),
             max_items=min(settings.batch_items, max_items),
             max_tokens=settings.batch_tokens,
             max_waiting=settings.queue_length,

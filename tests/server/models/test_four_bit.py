@@ -33,6 +33,7 @@ async def test_32_callers_get_the_answers_that_they_get_alone(tmp_path):
     # Only the plain path is exact enough to show a small leak from one request into another.
     flags = ("--model", quantized_smollm(), "--skills", tmp_path / "tools.json")
     env = {"SKILLYARD_KERNELS": "false", "SKILLYARD_RERANK": "pointwise"}
+    env |= {"SKILLYARD_PATIENCE": "10"}  # However slow the machine, none of the 32 is refused.
     with up(tmp_path, *flags, env=os.environ | env) as server:
         together = await asyncio.gather(*(call(text) for text, _ in rows))
         alone = [await call(text) for text, _ in rows]

@@ -1,6 +1,6 @@
 """Products by our own kernel, for processors with AVX2 and no instruction for 8-bit dot products.
 
-There, ONNX Runtime's kernel reaches half of what the processor can do. The decoder around the
+There, ONNX Runtime's kernel reaches about half of what the processor can do. The decoder around the
 products is the plain one.
 """
 
