@@ -52,6 +52,10 @@ class Offer:
         kept = {field: value for field, value in self.values.items() if field in fields}
         return replace(self, values=kept) if kept else self
 
+    def without(self, field: Field) -> "Offer":
+        """With no field left, the words are still there, as a value that has no place."""
+        return replace(self, values={f: value for f, value in self.values.items() if f != field})
+
 
 def settle(sentence: str, offers: Sequence[Offer], form: Form, answering: str) -> list[Offer]:
     """The offers that count, each narrowed to one field where the sentence says which."""

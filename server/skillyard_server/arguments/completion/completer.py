@@ -1,7 +1,6 @@
 """Gives the language model the readings that are in doubt, for the jobs that it has passed."""
 
 import asyncio
-import contextlib
 import logging
 from collections.abc import Awaitable, Callable
 from typing import TypeVar
@@ -52,19 +51,18 @@ class Completer:
         await asyncio.gather(*(self._check(*each) for each in self.unchecked))
 
     async def _check(self, job: str, language: str) -> None:
-        with contextlib.suppress(ModelUnavailableError):
-            try:
-                fault = await _CHECKS[job](self.generate, language)
-            except ModelUnavailableError:
-                raise
-            except SkillyardError as error:
-                fault = str(error)
-            if fault:
-                log.info("the model will not %s in %s: %s", job, language, fault)
-            else:
-                log.info("the model will %s in %s", job, language)
-                self.passed.add((job, language))
-            self.unchecked.remove((job, language))
+        try:
+            fault = await _CHECKS[job](self.generate, language)
+        except ModelUnavailableError:
+            return
+        except SkillyardError as error:
+            fault = str(error)
+        if fault:
+            log.info("the model will not %s in %s: %s", job, language, fault)
+        else:
+            log.info("the model will %s in %s", job, language)
+            self.passed.add((job, language))
+        self.unchecked.remove((job, language))
 
     async def completed(
         self,

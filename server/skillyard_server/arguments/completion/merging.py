@@ -52,9 +52,7 @@ def _with(
         return reading
     # A value that a parser noticed is still there when its field has gone to other words.
     loose = [
-        replace(offer, values={own: v for own, v in offer.values.items() if own != field})
-        for offer in rivals
-        if not (offer.guessed or _overlaps(offer, offers))
+        offer.without(field) for offer in rivals if not (offer.guessed or _overlaps(offer, offers))
     ]
     return replace(
         reading,

@@ -2,7 +2,6 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -56,7 +55,7 @@ class Draft:
         if same and self.is_read(field):
             return
         self.offers = [
-            offer if offer.guessed or field.parameter.repeated else _less(offer, field)
+            offer if offer.guessed or field.parameter.repeated else offer.without(field)
             for offer in self.offers
             if offer.guessed or not overlap(offer.span, (start, end))
         ]
@@ -107,8 +106,3 @@ class Draft:
 def is_clear(offer: Offer) -> bool:
     """Whether it gives one value to one field."""
     return len(offer.values) == 1 and not any(isinstance(v, Fault) for v in offer.values.values())
-
-
-def _less(offer: Offer, field: Field) -> Offer:
-    """With no field left, the words are still there, as a value that the call has no place for."""
-    return replace(offer, values={f: value for f, value in offer.values.items() if f != field})
