@@ -1,12 +1,24 @@
-# Sourced by the other scripts. Sets $root and defines `ensure_venv`.
+# Sourced by the other scripts. Sets $root, and defines the ways to set up an environment.
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
-# ensure_venv FOLDER LOCK [PROJECT]: makes FOLDER hold what LOCK lists, and PROJECT in editable
-# form. It does nothing when that is so already, and talks on standard error only.
+# requirements EXTRAS UNUSED: what the project and those extras require, less names that start so.
+requirements() {
+  python3 - "$root/pyproject.toml" "$@" <<'PY'
+import pathlib, sys, tomllib
+project = tomllib.loads(pathlib.Path(sys.argv[1]).read_text())["project"]
+extras, unused = sys.argv[2].split(), ("skillyard", *sys.argv[3].split())
+needs = project["dependencies"] + [n for e in extras for n in project["optional-dependencies"][e]]
+print(*(n for n in needs if not n.startswith(unused)), sep="\n")
+PY
+}
+
+# ensure_venv FOLDER LOCK [PROJECT [cpu]]: makes FOLDER hold what LOCK lists, and PROJECT in editable
+# form. With `cpu`, the part of LOCK that the cpu profile needs is enough. It does nothing when that
+# is so already, and talks on standard error only.
 ensure_venv() (
-  venv=$1 lock=$2 project=${3:-}
+  venv=$1 lock=$2 project=${3:-} part=${4:-}
   wanted="$venv $(cat "$lock" ${project:+"$project/pyproject.toml"} | cksum)"
-  installed() { [ "$(cat "$venv/.installed" 2>/dev/null)" = "$wanted" ]; }
+  installed() { grep -qsxF -e "$wanted" -e "$wanted$part" "$venv/.installed"; }
   installed && exit
 
   mkdir -p "$venv"
@@ -16,17 +28,26 @@ ensure_venv() (
   python3 -c 'import fcntl; fcntl.flock(9, fcntl.LOCK_EX)'
   installed && exit
 
-  echo "Setting up $venv. This happens once, and takes a few minutes."
+  if [ -n "$part" ]; then
+    echo "Installing what the cpu profile needs into $venv. This happens once, and takes about a minute."
+    requirements "executor inference server mcp postgres" "torch transformers" >"$venv/part.txt"
+    packages=(--constraint "$lock" --requirement "$venv/part.txt" hatchling editables)
+  else
+    echo "Installing all of ${lock#"$root"/} into $venv. This happens once, and takes a few minutes."
+    packages=(--requirement "$lock")
+  fi
   python3 -m venv "$venv"
-  "$venv/bin/python" -m pip install --requirement "$lock" 2>&1 | tee "$venv/install.log" |
+  "$venv/bin/python" -m pip install "${packages[@]}" 2>&1 | tee "$venv/install.log" |
     { grep --line-buffered -E '^(Collecting|Installing|ERROR)' || true; } | cut -c1-100
   if [ -n "$project" ]; then
     "$venv/bin/python" -m pip install --quiet --no-deps --no-build-isolation --editable "$project"
+    # As pip does for the rest. Where Python may not write bytecode, each start would compile it.
+    "$venv/bin/python" -m compileall -q "$project"/{protos,batching,client,skills,server} || true
   fi
-  echo "$wanted" >"$venv/.installed"
+  echo "$wanted$part" >"$venv/.installed"
 )
 
-ensure_project() { ensure_venv "$root/.venv" "$root/requirements/dev.lock" "$root"; }
+ensure_project() { ensure_venv "$root/.venv" "$root/requirements/dev.lock" "$root" "$@"; }
 
 # owner_token ARGS: SKILLYARD_TOKEN, or else a token for your own server at the --target in ARGS.
 owner_token() {

@@ -1,6 +1,7 @@
 import os
 
 import pytest
+from huggingface_hub.constants import HF_HOME
 
 from skillyard_protos.v1 import registry_pb2 as pb
 from tests.kiln import kiln_up
@@ -26,6 +27,8 @@ def pytest_collection_modifyitems(config, items):
 def _away_from_the_users_data(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("home")))
+        patch.setenv("HF_HOME", HF_HOME)  # It would move with the cache.
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
         patch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
         yield
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from typer.main import get_command
 
-from skillyard_server.cli.main import app
+from skillyard_server.cli.main import program
 
 ROOT = Path(__file__).parents[1]
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
@@ -36,7 +36,7 @@ def test_commands_flags_and_links_exist(page):
     for line in re.findall(
         r"(?:^|[`( ])(?<!from )(?:skillyard|scripts/run) ([a-z][^`\n#&)]*)", text, re.MULTILINE
     ):
-        command, words = get_command(app), line.partition(" -- ")[0].split()
+        command, words = get_command(program()), line.partition(" -- ")[0].split()
         while words and hasattr(command, "commands"):
             command = command.commands[words.pop(0)]
         known = {name for each in command.params for name in (*each.opts, *each.secondary_opts)}

@@ -8,7 +8,6 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
-import torch
 import uvloop
 from batched.aio import dynamically  # type: ignore[import-not-found]
 
@@ -116,7 +115,7 @@ def main() -> None:
     parser = parser_for("batching", __doc__)
     parser.add_argument("--cycles", type=int, default=5, help="of three seconds, for each row")
     options = parser.parse_args()
-    encoder = SentenceEncoder.load(CPU_ENCODER, torch.device("cpu"), int8=True)
+    encoder = SentenceEncoder.load(CPU_ENCODER, "cpu", int8=True)
     arrivals = _arrivals(encoder, options.cycles)
 
     async def measure(queue: contextlib.AbstractAsyncContextManager[Submit]) -> dict[str, float]:

@@ -16,7 +16,7 @@ from skillyard.steps.gate import DEFAULT_THRESHOLDS
 from skillyard.text.normalize import MAX_TEXT_LENGTH
 from skillyard.transport.channels import Tls
 from skillyard_protos.v1.catalog_pb2 import Thresholds
-from skillyard_skills.executor.executor import CONFIRMATION_SECONDS
+from skillyard_skills.executor.control import CONFIRMATION_SECONDS
 from skillyard_skills.executor.serving import LOOPBACK, ServerTls, address_of
 from skillyard_skills.journal.copies import JournalPlace
 from skillyard_skills.journal.opening import JOURNAL_FILE

@@ -182,7 +182,7 @@ def _every_call(seed):
     costs = []
     for call in calls:
         for arguments in ("", "b", "b, c"):
-            template, _ = sandbox.template(f"{{{{ {call}({arguments}) }}}}")
+            template = sandbox.template(f"{{{{ {call}({arguments}) }}}}")
             for _ in range(4 if arguments else 1):
                 scope, began = {name: rng.choice(values) for name in "abc"}, time.process_time()
                 try:
@@ -205,7 +205,7 @@ def test_no_filter_test_or_method_escapes_the_budget():
 def test_an_ordinary_template_reads_as_in_plain_jinja(source):
     plain = ImmutableSandboxedEnvironment(undefined=StrictUndefined).from_string(source)
     with budget():
-        reply = Sandbox().template(source)[0].render(rows=ROWS, x=1.25)
+        reply = Sandbox().template(source).render(rows=ROWS, x=1.25)
     assert reply == plain.render(rows=ROWS, x=1.25)
 
 

@@ -123,7 +123,7 @@ def _result(
 
 
 def _rendered(source: str, values: dict[str, Any], page: Page) -> str:
-    template, _ = _compiled(source)
+    template = _compiled(source)
     with budget(values):
         reply = template.render(values | {PAGE: page}).strip()
     if len(reply) > MAX_REPLY_LENGTH:

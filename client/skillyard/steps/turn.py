@@ -72,7 +72,7 @@ class Turn:
             skill=skill,
             now=self.request.now,
             answering=answering,
-            parsers_only=parsers_only,
+            parsers_only=parsers_only or self.catalog.about.parsers_only,  # One answer for both.
             scope=self.request.scope,
         )
         return await self._once(self.backend.extract_arguments, request)

@@ -57,6 +57,8 @@ class Aligned:
         )
 
     def sub(self, pattern: re.Pattern[str], new: str | Callable[[re.Match[str]], str]) -> Self:
+        if not pattern.search(self.text):
+            return self
         matches = pattern.finditer(self.text)
         return self.edited((*m.span(), new if isinstance(new, str) else new(m)) for m in matches)
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
+from importlib.resources.abc import Traversable
 from typing import Any
 
 import yaml
@@ -24,10 +25,15 @@ class Language:
     replies: Mapping[str, str]
 
 
+def read_yaml(file: Traversable) -> Any:
+    """One of our own files. PyYAML's C parser, where it is built, is ten times as fast."""
+    return yaml.load(file.read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+
+
 @cache
 def language_files(package: str) -> dict[str, Any]:
     paths = sorted((files(package) / "languages").iterdir(), key=lambda path: path.name)
-    return {path.name.removesuffix(".yaml"): yaml.safe_load(path.read_bytes()) for path in paths}
+    return {path.name.removesuffix(".yaml"): read_yaml(path) for path in paths}
 
 
 @cache

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 
 import opencc
 
@@ -15,6 +15,7 @@ MAX_TEXT_LENGTH = 2000
 MAX_GROWTH = 2000
 """Characters that normalizing may add. One sign can stand for 18, and a synonym for more."""
 
+_RECENT = 256  # Texts that are remembered, since each step of a request asks again.
 _PUNCTUATION = str.maketrans("。‘’ʼ`“”−–—‐", ".''''\"\"----")
 # The Chinese dash is no minus sign.
 _LONG_DASH = re.compile(r"[—–]{2,}")
@@ -34,7 +35,7 @@ def check_text(text: str, limit: int = MAX_TEXT_LENGTH) -> None:
     if len(text) > limit:
         raise InvalidRequestError(f"the text has {len(text)} characters; the limit is {limit}")
     check_unicode(text, "the text")
-    if not _visible(text).text.strip():
+    if not (text[:1].isalnum() or _visible(text).text.strip()):
         raise InvalidRequestError("the text is blank")
 
 
@@ -58,6 +59,7 @@ class Normalizer:
             self._wording[word] = to
         words = sorted(filter(None, self._wording), key=len, reverse=True)
         self._words = re.compile("|".join(map(whole_word, words)))
+        self._recent = lru_cache(_RECENT)(partial(_reworded, self._words, self._wording))
         self.synonyms = frozenset(self._wording.items())
 
     def __call__(self, text: str) -> str:
@@ -72,13 +74,17 @@ class Normalizer:
 
     def aligned(self, text: str) -> Aligned:
         """Normalized, with the way back to what was written."""
-        said = _folded(text).sub(self._words, lambda match: self._wording[match[0]])
+        said = self._recent(text)
         if len(said.text) > len(text) + MAX_GROWTH:
             raise InvalidRequestError(
                 f"with its signs and synonyms written out, the text is {len(said.text) - len(text)}"
                 f" characters longer; the limit is {MAX_GROWTH}"
             )
         return said
+
+
+def _reworded(words: re.Pattern[str], wording: Mapping[str, str], text: str) -> Aligned:
+    return _folded(text).sub(words, lambda match: wording[match[0]])
 
 
 def fold(text: str) -> str:
@@ -97,7 +103,7 @@ def word_list(package: str, kind: str) -> frozenset[str]:
     return frozenset(fold(word) for data in language_files(package).values() for word in data[kind])
 
 
-@lru_cache(maxsize=256)  # Each step of a request asks again.
+@lru_cache(_RECENT)
 def _folded(original: str) -> Aligned:
     said = _visible(original).sub(_OUTER_SPACE, "")
     said = _narrow(said.respelled(said.text.replace("´", "'")).sub(_LINE_BREAKS, "。"))

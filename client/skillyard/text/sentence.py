@@ -123,10 +123,10 @@ def overlap(one: Span, other: Span) -> bool:
 
 
 def masked(text: str, spans: Iterable[Span]) -> str:
-    characters = list(text)
     for start, end in spans:
-        characters[start:end] = _MASK * len(text[start:end])
-    return "".join(characters)
+        if hidden := len(text[start:end]):
+            text = text[:start] + _MASK * hidden + text[end:]
+    return text
 
 
 def as_said(part: str, original: str, normalize: Normalizer) -> str:

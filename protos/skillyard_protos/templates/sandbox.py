@@ -44,16 +44,12 @@ class Sandbox(ImmutableSandboxedEnvironment):
         self.filters["_read"] = pass_context(lambda _, value: read(value))
         self.filters["_spend"] = pass_context(lambda _, steps: spend(steps))
 
-    def template(self, source: str) -> tuple[Template, set[str]]:
-        """Also the names that it must be given."""
+    def template(self, source: str) -> Template:
+        return _within_limits(source, lambda: self.from_string(self._metered(self._parsed(source))))
 
-        def compiled() -> tuple[Template, set[str]]:
-            if any(islice(self.lex(source), MAX_TOKENS, None)):
-                raise LimitError(f"it has more than {MAX_TOKENS:,} names, signs and spaces in tags")
-            tree = self._metered(self.parse(source))
-            return self.from_string(tree), meta.find_undeclared_variables(tree)
-
-        return _within_limits(source, compiled)
+    def names(self, source: str) -> set[str]:
+        """Those that a template must be given. It finds the same faults, in half the time."""
+        return _within_limits(source, lambda: meta.find_undeclared_variables(self._parsed(source)))
 
     def expression(self, source: str) -> TemplateExpression:
         def compiled() -> TemplateExpression:
@@ -85,6 +81,11 @@ class Sandbox(ImmutableSandboxedEnvironment):
             is_data = isinstance(owner, str | bytes | int | list | tuple | dict | range)
             pay_for_call(name, owner if is_data else None, arguments)
         return super().call(context, called, *args, **kwargs)
+
+    def _parsed(self, source: str) -> nodes.Template:
+        if any(islice(self.lex(source), MAX_TOKENS, None)):
+            raise LimitError(f"it has more than {MAX_TOKENS:,} names, signs and spaces in tags")
+        return self.parse(source)
 
     def _metered(self, tree: nodes.Template) -> nodes.Template:
         metered: nodes.Template = _Meter().visit(tree)

@@ -81,6 +81,7 @@ class GetReleaseResponse(_message.Message):
     TRACED_FIELD_NUMBER: _builtins.int
     AUTHENTICATED_FIELD_NUMBER: _builtins.int
     CALLER_FIELD_NUMBER: _builtins.int
+    PARSERS_ONLY_FIELD_NUMBER: _builtins.int
     release: _builtins.str
     """The release's id. It changes whenever the skills, the models or the calibration do."""
     pack: _builtins.str
@@ -97,6 +98,10 @@ class GetReleaseResponse(_message.Message):
     """
     caller: _builtins.str
     """The request's caller in full, with the name of its token."""
+    parsers_only: _builtins.bool
+    """Whether no language model reads arguments here, so that `parsers_only` in a request changes
+    nothing.
+    """
     @_builtins.property
     def synonyms(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """The pack's own words, each mapped to the wording that its cards use."""
@@ -122,10 +127,11 @@ class GetReleaseResponse(_message.Message):
         traced: _builtins.bool = ...,
         authenticated: _builtins.bool = ...,
         caller: _builtins.str = ...,
+        parsers_only: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["thresholds", b"thresholds"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["authenticated", b"authenticated", "caller", b"caller", "executor_address", b"executor_address", "max_text_length", b"max_text_length", "pack", b"pack", "release", b"release", "roles", b"roles", "synonyms", b"synonyms", "thresholds", b"thresholds", "traced", b"traced"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["authenticated", b"authenticated", "caller", b"caller", "executor_address", b"executor_address", "max_text_length", b"max_text_length", "pack", b"pack", "parsers_only", b"parsers_only", "release", b"release", "roles", b"roles", "synonyms", b"synonyms", "thresholds", b"thresholds", "traced", b"traced"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

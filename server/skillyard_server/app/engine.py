@@ -43,16 +43,19 @@ class ModelLoader:
         if settings.model_url and settings.rerank == "listwise":
             raise ModelError("a model at a URL reranks pointwise or in a cascade, and not listwise")
         progress("Loading models", 0, 1)
-        # torch takes seconds to import. Until here, errors are quick; from here, health answers.
+        # These are slow to import. Until here, errors are quick; from here, health answers.
         for module in ("models.local", "routing.engine"):
             await asyncio.to_thread(importlib.import_module, f"skillyard_server.{module}")
         from skillyard_server.models.local import LocalModels
-        from skillyard_server.models.memory import empty_gpu_cache
 
         if self._models:
+            held_the_gpu = self._models.on_gpu and not settings.ray
             await self.aclose()
             await asyncio.to_thread(gc.collect)
-            empty_gpu_cache()
+            if held_the_gpu:
+                from skillyard_server.models.cuda import give_back_memory
+
+                give_back_memory()
         chosen_by, name = settings.models, settings.model or ""
         if name.endswith(FOUR_BITS) and not settings.model_url:
             from skillyard_server.app.quantizing import in_four_bits
@@ -93,13 +96,10 @@ async def start_engine(
     progress: Progress = silent,
     loader: ModelLoader | None = None,
 ) -> AsyncIterator["Engine"]:
-    """Building the release runs every model, so the engine is warm when it is handed over.
-
-    `labels` stand in for a `stored` calibration. `fitted` is what the registry holds beside it.
-    """
+    """`labels` stand in for a `stored` calibration. The registry holds `fitted` beside it."""
     await asyncio.to_thread(dict, pack.tables)  # A bad file is refused before the models load.
     async with contextlib.AsyncExitStack() as stack:
-        starting = executor_process(settings, initial_releases(pack), pack.tables)
+        starting = executor_process(settings, initial_releases(pack), pack.tables, waits=False)
         executor = await stack.enter_async_context(starting) if executing else None
         loader = loader or await stack.enter_async_context(contextlib.aclosing(ModelLoader()))
         models = await loader.load(settings, progress)
@@ -130,6 +130,8 @@ async def start_engine(
                 "The release was fitted without the language model, and ranks without it. "
                 "`skillyard up` fits another as soon as the model answers."
             )
+        if executor:
+            await executor.ready()
         yield Engine(release, models, settings, executor, completer)
 
 

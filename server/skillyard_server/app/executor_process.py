@@ -48,10 +48,12 @@ async def executor_process(
     tables: Mapping[str, Table] | None = None,
     *,
     public: bool = False,
+    waits: bool = True,
 ) -> AsyncIterator["ExecutorProcess"]:
     """We reach it through a socket that no other user can open.
 
     Only a `public` one has a port as well, and it refuses every call until `set_keyring`.
+    Unless this `waits`, it is still starting until `ready` returns, while the caller loads models.
     """
     async with contextlib.AsyncExitStack() as stack:
         folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="skillyard-"))
@@ -59,8 +61,9 @@ async def executor_process(
         child.tables = await asyncio.to_thread(lambda: dict(tables or {}))
         stack.callback(child.stop)
         stack.push_async_callback(child.close)
-        await child.start()
-        child.keep_alive()
+        child.begin()
+        if waits:
+            await child.ready()
         yield child
 
 
@@ -119,7 +122,15 @@ class ExecutorProcess(GrpcBackend):
         while self._early:
             called(self._early.popleft())
 
-    def keep_alive(self) -> None:
+    def begin(self) -> None:
+        self._keeping = asyncio.create_task(self.start())
+        # Or asyncio would report its error, if another one keeps `ready` from being called.
+        self._keeping.add_done_callback(lambda task: task.cancelled() or task.exception())
+
+    async def ready(self) -> None:
+        """From then on it is kept alive."""
+        assert self._keeping
+        await self._keeping
         self._keeping = asyncio.create_task(self._keep_alive())
 
     def stop(self) -> None:

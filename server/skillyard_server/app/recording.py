@@ -37,5 +37,6 @@ async def recording(site: Site, engine: "Engine") -> AsyncIterator[Recorder | No
     finally:
         writing.cancel()
         if engine.executor:
+            await engine.executor.close()  # Or it would wait five seconds for our connection.
             engine.executor.stop()  # Its own port takes calls until it ends.
         await recorder.close()

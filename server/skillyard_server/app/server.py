@@ -15,6 +15,7 @@ from skillyard_server.app.context import Context, local_user
 from skillyard_server.app.owner import Owner
 from skillyard_server.app.recording import recording
 from skillyard_server.app.startup import start_deployment
+from skillyard_server.app.warming import warm_up
 from skillyard_server.console.server import console, metrics_port
 from skillyard_server.models.hub import ModelError
 from skillyard_server.models.interface import Models
@@ -70,7 +71,10 @@ async def start_server(context: Context, override: str) -> AsyncIterator[Running
         url = await front.enter_async_context(console(server.call, owner.sign_in, settings))
         deployment = await stack.enter_async_context(starting)
         engine = deployment.engine
+        await warm_up(engine, context.progress)
         recorder = await stack.enter_async_context(recording(site, engine))
+        if recorder:
+            await asyncio.to_thread(recorder.open)
         await stack.enter_async_context(deployment.following(server.address))
         stack.callback(_log_batches, deployment, engine.models.stats)
         # Last in, so that requests drain before the queues and the executor stop.

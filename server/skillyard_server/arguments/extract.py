@@ -11,6 +11,7 @@ from skillyard.text.normalize import Normalizer
 from skillyard_protos.v1 import skill_pb2 as pb
 from skillyard_protos.v1.router_pb2 import ExtractArgumentsResponse
 from skillyard_server.arguments.account.accounts import Accounts
+from skillyard_server.arguments.account.markers import marker
 from skillyard_server.arguments.account.messages import MAX_OPENING, message_field
 from skillyard_server.arguments.choices import Choices, Mention, longest
 from skillyard_server.arguments.codes import code_offers, with_codes
@@ -142,6 +143,8 @@ class Extractor:
     def message_start(self, sentence: str) -> int:
         """Where the text begins that a normalized sentence dictates to some skill; or zero."""
         sentence = sentence[: 2 * MAX_OPENING]  # The rest could only be more of the text.
+        if not marker("dictating").search(sentence):
+            return 0
         starts = (self.accounts.message_start(s, self.form(s), sentence) for s in self._dictated_to)
         return next(filter(None, starts), 0)
 

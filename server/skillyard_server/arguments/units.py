@@ -7,8 +7,7 @@ from fractions import Fraction
 from functools import cache, lru_cache
 from importlib.resources import files
 
-import yaml
-
+from skillyard.text.language import read_yaml
 from skillyard.text.normalize import fold
 from skillyard_server.arguments.vocabulary import cue, languages, table
 
@@ -119,7 +118,7 @@ def spellings() -> dict[str, tuple[Unit, ...]]:
 
 @cache
 def _units() -> dict[str, Unit]:
-    dimensions = yaml.safe_load((files(__package__) / "units.yaml").read_bytes())
+    dimensions = read_yaml(files(__package__) / "units.yaml")
     return {
         name: Unit(
             dimension,

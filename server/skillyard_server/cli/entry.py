@@ -1,13 +1,18 @@
 """The `skillyard` program. The bare install has it too, so this imports nothing from an extra."""
 
+import gc
 import sys
 
 from skillyard_server.cli.extras import missing_extra
 
 
 def main() -> None:
+    # Starting makes half a million objects and no garbage, and a request makes few cycles.
+    gc.set_threshold(50_000)
     try:
-        from skillyard_server.cli.main import app
+        from skillyard_server.cli.main import program
+
+        app = program("".join(sys.argv[1:2]))
     except ModuleNotFoundError as error:
         sys.exit(missing_extra(error))
     app(prog_name="skillyard")

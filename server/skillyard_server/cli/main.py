@@ -1,68 +1,53 @@
 """The commands. Each has its flags in its own module."""
 
+import importlib
+
 import typer
 
-from skillyard_server.cli import (
-    agents,
-    ask,
-    calibrate,
-    chat,
-    evaluate,
-    lint,
-    new,
-    quantize,
-    regress,
-    route,
-    screen,
-    sidecar,
-    up,
-)
-from skillyard_server.cli.operate import (
-    access,
-    catalogue,
-    doctor,
-    entities,
-    feedback,
-    publishing,
-    traces,
-)
-
-_OPERATING = "Operating a server"
+# For each panel of the help: a module, and the commands or groups of commands in it.
 _PANELS = {
-    "Commands": [up.up, ask.ask, chat.chat, route.route],
-    "Writing skills": [new.new, lint.lint, screen.screen, calibrate.calibrate, regress.regress],
-    _OPERATING: [
-        *(publishing.publish, publishing.rollback, publishing.releases, publishing.diff),
-        *(publishing.history, publishing.export, publishing.learn),
-        *(traces.drift, doctor.doctor, access.backup, access.restore),
-    ],
-    "Fitting into other systems": [
-        agents.mcp,
-        agents.mount,
-        agents.tools,
-        quantize.quantize,
-        sidecar.fetch,
-        sidecar.health,
-    ],
+    "Commands": {"up": "up", "ask": "ask", "chat": "chat", "route": "route"},
+    "Writing skills": {
+        "new": "new",
+        "lint": "lint",
+        "screen": "screen",
+        "calibrate": "calibrate",
+        "regress": "regress",
+        "evaluate": "eval",
+    },
+    "Operating a server": {
+        "operate.publishing": "publish rollback releases diff history export learn",
+        "operate.traces": "drift traces",
+        "operate.doctor": "doctor",
+        "operate.access": "backup restore token",
+        "operate.catalogue": "skills canary",
+        "operate.entities": "entities",
+        "operate.feedback": "feedback",
+    },
+    "Fitting into other systems": {
+        "agents": "mcp mount tools",
+        "quantize": "quantize",
+        "sidecar": "fetch health",
+    },
 }
-_GROUPS = [
-    catalogue.skills,
-    catalogue.canary,
-    entities.entities,
-    traces.traces,
-    feedback.feedback,
-    access.token,
-]
 
-app = typer.Typer(
-    help="Turns a sentence into one typed RPC, or asks, or declines.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-)
-for _panel, _commands in _PANELS.items():
-    for _command in _commands:
-        app.command(rich_help_panel=_panel)(_command)
-app.command("eval", rich_help_panel="Writing skills")(evaluate.evaluate)
-for _group in _GROUPS:
-    app.add_typer(_group, rich_help_panel=_OPERATING)
+
+def program(wanted: str = "") -> typer.Typer:
+    """If `wanted` is a command, it has that one alone, since the others take time to import."""
+    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+    app.callback(help="Turns a sentence into one typed RPC, or asks, or declines.")(lambda: None)
+    commands = {
+        name: (panel, module)
+        for panel, modules in _PANELS.items()
+        for module, names in modules.items()
+        for name in names.split()
+    }
+    for name in [wanted] if wanted in commands else commands:
+        panel, module = commands[name]
+        defined = vars(importlib.import_module(f"{__package__}.{module}"))
+        command = defined["evaluate" if name == "eval" else name]
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, rich_help_panel=panel)
+        else:
+            app.command(name, rich_help_panel=panel)(command)
+    return app

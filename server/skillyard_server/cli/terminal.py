@@ -4,9 +4,12 @@ import asyncio
 import logging
 import sys
 import time
+from typing import TYPE_CHECKING
 
 from rich.console import Console
-from rich.progress import MofNCompleteColumn, Progress
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
 
 _QUIET_SECONDS = 5.0
 
@@ -28,6 +31,8 @@ class Status:
             self.close()
         elif self._console.is_terminal and not (sys.stdout.isatty() and job == "Routing"):
             if self._bar is None:
+                from rich.progress import MofNCompleteColumn, Progress  # Slow to import.
+
                 columns = (*Progress.get_default_columns(), MofNCompleteColumn())
                 self._bar = Progress(
                     *columns, console=self._console, transient=True, redirect_stdout=False

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.cluster.hierarchy import fcluster, linkage
+import scipy
 
 from skillyard_protos.v1.feedback_pb2 import SkillSuggestion
 from skillyard_server.observability.progress import in_order
@@ -38,7 +38,9 @@ def _grouped(
     groups = np.ones(1)
     if len(said) > 1:
         distances = (1 - likeness)[np.triu_indices(len(said), 1)].clip(0)
-        groups = fcluster(linkage(distances, "average"), 1 - _LIKENESS, "distance")
+        groups = scipy.cluster.hierarchy.fcluster(
+            scipy.cluster.hierarchy.linkage(distances, "average"), 1 - _LIKENESS, "distance"
+        )
     found = []
     for group in np.unique(groups):
         members = np.flatnonzero(groups == group)

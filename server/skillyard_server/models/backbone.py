@@ -1,21 +1,18 @@
 """An encoder's network as transformers runs it: the plain path, for any architecture."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
+from huggingface_hub.utils.tqdm import enable_progress_bars
 from torch import Tensor
+from transformers import AutoModel, logging
 
-from skillyard_server.models.interface import Vectors
+from skillyard_server.models.interface import Rows, Vectors
 from skillyard_server.models.maxsim import maxsim_layers
-
-Rows = Sequence[Sequence[int]]
-# From rows of token ids, shortest first, to their final states and their states for MaxSim.
-# Both are [all their tokens, features].
-Backbone = Callable[[Rows], tuple[Vectors, Vectors]]
 
 # Rows share a forward pass while padding adds at most this many tokens to the shortest. A GPU pays
 # for each pass, and hardly for padding.
@@ -23,9 +20,10 @@ _MAX_PADDING = {"cpu": 8, "cuda": 64}
 
 
 class PlainBackbone:
-    def __init__(self, folder: Path, device: torch.device) -> None:
-        from transformers import AutoModel  # Seconds to import, and the default needs none of it.
-
+    def __init__(self, folder: Path, where: str) -> None:
+        device = torch.device(where)
+        logging.disable_progress_bar()
+        enable_progress_bars()  # The line above turns off those of downloads too.
         dtype = torch.float32 if device.type == "cpu" else torch.bfloat16
         network, report = AutoModel.from_pretrained(folder, dtype=dtype, output_loading_info=True)
         # transformers fills a missing tensor with random numbers. The pooler's is never used.

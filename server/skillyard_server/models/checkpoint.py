@@ -3,27 +3,15 @@
 from pathlib import Path
 
 import torch
-from safetensors import SafetensorError, safe_open
+from safetensors import safe_open
 
-from skillyard_server.models.config import read_json
 from skillyard_server.models.hub import ModelError
+from skillyard_server.models.shards import check_shape, tensor_paths
 
 
 class Checkpoint:
     def __init__(self, folder: Path) -> None:
-        self.paths: dict[str, Path] = {}
-        for path in _shards(folder):
-            try:
-                with safe_open(path, "pt") as shard:
-                    names = shard.keys()
-            except (SafetensorError, OSError) as error:
-                raise ModelError(f"{path.name} is truncated or damaged ({error})") from error
-            for name in names:
-                if self.paths.setdefault(name, path) != path:
-                    raise ModelError(
-                        f"{self.paths[name].name} and {path.name} both hold {name}, "
-                        "so it is unclear which to load"
-                    )
+        self.paths = tensor_paths(folder)
 
     def __contains__(self, name: str) -> bool:
         return name in self.paths
@@ -50,27 +38,5 @@ class Checkpoint:
 
     def _read(self, name: str, shape: tuple[int, ...]) -> torch.Tensor:
         tensor = self.tensor(name)
-        if tensor.shape != shape:
-            raise ModelError(
-                f"tensor {name} has shape {list(tensor.shape)}, "
-                f"but the configuration implies {list(shape)}"
-            )
+        check_shape(name, [*tensor.shape], [*shape])
         return tensor
-
-
-def _shards(folder: Path) -> list[Path]:
-    index = next(folder.glob("*.safetensors.index.json"), None)
-    if index is not None:
-        files = read_json(index).get("weight_map")
-        if not isinstance(files, dict):
-            raise ModelError(f"{index.name} has no weight_map")
-        paths = sorted({folder / str(file) for file in files.values()})
-        for path in paths:
-            if not path.is_file():
-                raise ModelError(f"shard {path.name} is missing")
-        return paths
-    if paths := sorted(folder.glob("*.safetensors")):
-        return paths
-    raise ModelError(
-        "it has no .safetensors weights (.bin and .pt files are pickles, and are never loaded)"
-    )

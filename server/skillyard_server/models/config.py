@@ -1,13 +1,11 @@
 """Reads a checkpoint's configuration, and refuses what the decoder does not compute."""
 
-import json
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from transformers import AutoConfig, PreTrainedConfig
 
-from skillyard_server.models.hub import ModelError
+from skillyard_server.models.hub import ModelError, read_json
 
 _ARCHITECTURES = ("llama", "mistral", "qwen2", "qwen3", "smollm3")
 # Within the model's context, none of these depends on a sequence's length. One that did would make
@@ -91,15 +89,3 @@ def read_quantization(folder: Path) -> Quantization | None:
     if not isinstance(group_size, int) or (group_size != -1 and (group_size < 2 or group_size % 2)):
         raise ModelError(f"its group size is {group_size!r}, not -1 or a positive even number")
     return Quantization(group_size, layout == "gptq", bool(settings.get("desc_act")))
-
-
-def read_json(path: Path) -> dict[str, Any]:
-    try:
-        content = json.loads(path.read_bytes())
-    except FileNotFoundError as error:
-        raise ModelError(f"it has no {path.name}") from error
-    except (OSError, ValueError) as error:
-        raise ModelError(f"{path.name} cannot be read ({error})") from error
-    if not isinstance(content, dict):
-        raise ModelError(f"{path.name} is not a JSON object")
-    return content

@@ -1,8 +1,12 @@
-"""Asks CUDA why it cannot start, and whether it still works."""
+"""The state of CUDA: its memory, why it cannot start, and whether it still works."""
 
 import torch
 
 _OLDEST_DRIVERS = {"12": 525, "13": 580}  # For each major version of CUDA.
+
+
+def is_available() -> bool:
+    return torch.cuda.is_available()
 
 
 def why_unavailable() -> str:
@@ -17,6 +21,19 @@ def why_unavailable() -> str:
     driver = _OLDEST_DRIVERS.get(cuda.partition(".")[0])
     needs = f", which needs NVIDIA driver {driver} or newer" if driver else ""
     return f"CUDA cannot start: {cause}. PyTorch {torch.__version__} has CUDA {cuda}{needs}"
+
+
+def free_memory() -> int:
+    return torch.cuda.mem_get_info()[0]
+
+
+def give_back_memory() -> None:
+    torch.cuda.empty_cache()
+
+
+def avoid_cudnn_attention() -> None:
+    """An H100 prefers it, and it builds a plan for each new shape of batch."""
+    torch.backends.cuda.enable_cudnn_sdp(False)
 
 
 def sticky_error() -> str | None:

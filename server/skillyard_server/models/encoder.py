@@ -4,20 +4,25 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
-import torch
 from tokenizers import Tokenizer
 
 from skillyard.text.alignment import Aligned
-from skillyard_server.models.backbone import Backbone, PlainBackbone
-from skillyard_server.models.config import read_json
 from skillyard_server.models.files import whole_json
-from skillyard_server.models.hub import ModelError, model_folder
-from skillyard_server.models.interface import Embedding, Tokens, Vectors
-from skillyard_server.models.maxsim import MaxSimPooling, background
+from skillyard_server.models.hub import ModelError, model_folder, read_json
+from skillyard_server.models.interface import Embedding, Rows, Tokens, Vectors
+from skillyard_server.models.maxsim import MaxSimPooling, background, pooling_for
+from skillyard_server.models.unigram import Unigram, unigram_arrays
+from skillyard_server.storage.cache import Arrays, code_of, key_of, user_cache
+
+# From rows of token ids, shortest first, to their final states and their states for MaxSim.
+# Both are [all their tokens, features].
+Backbone = Callable[[Rows], tuple[Vectors, Vectors]]
 
 _POOLING_FLAGS = {
     "pooling_mode_mean_tokens": "mean",
@@ -60,8 +65,8 @@ class Passage:
 
 
 class SentenceEncoder:
-    def __init__(self, folder: Path, device: torch.device, int8: bool) -> None:
-        self.device = device
+    def __init__(self, folder: Path, device: str, int8: bool) -> None:
+        self.device, self.fingerprint = device, _fingerprint(folder, device, int8)
         self._pooling, self._pools_prompt = _pooling(folder)
         self._prompts = _config(folder / "config_sentence_transformers.json").get("prompts") or {}
         self.instructed = self._prompts.get("query", "").startswith("Instruct:")
@@ -72,23 +77,29 @@ class SentenceEncoder:
             self._prompts = {"query": prompt, "document": prompt}
         self._pools_prompt |= not any(self._prompts.values())
         # Past this a CPU gains little, and the event loop would sit idle until the batch ends.
-        self.useful_batch = 8 if device.type == "cpu" else sys.maxsize
-        self.backbone: Backbone = _int8(folder) if int8 else PlainBackbone(folder, device)
+        self.useful_batch = 8 if device == "cpu" else sys.maxsize
+        self.backbone: Backbone = self._backbone(folder, int8)
 
-        self._tokenizer = _tokenizer(folder)
+        file, plain = folder / "tokenizer.json", not int8 or any(self._prompts.values())
+        if (
+            not plain
+            and file.exists()
+            and (arrays := self._kept("pieces", partial(unigram_arrays, file)))
+        ):
+            self._tokenizer: Any = Unigram(arrays)
+            frame = self._tokenizer.frame
+        else:
+            self._tokenizer = frame = _tokenizer(folder)
         stated = _config(folder / "sentence_bert_config.json").get("max_seq_length")
         positions = read_json(folder / "config.json").get("max_position_embeddings", _MAX_WINDOW)
-        added = self._tokenizer.get_added_tokens_decoder().values()
+        added = frame.get_added_tokens_decoder().values()
         self._controls = re.compile("|".join(re.escape(token.content) for token in added) or "$^")
-        self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(min(stated or _MAX_WINDOW, positions, _MAX_WINDOW))
-
-        sample = [self.passage(text, query=True).windows[0] for text in background()]
-        _, states = self._run(sorted(sample, key=lambda window: len(window.ids)))
-        self._maxsim = MaxSimPooling(np.concatenate(states))
+        frame.no_padding()
+        frame.enable_truncation(min(stated or _MAX_WINDOW, positions, _MAX_WINDOW))
+        self._maxsim = MaxSimPooling(**self._kept("maxsim", self._pooling_arrays))
 
     @classmethod
-    def load(cls, name: str, device: torch.device, *, int8: bool = False) -> Self:
+    def load(cls, name: str, device: str, *, int8: bool = False) -> Self:
         folder = model_folder(name, encoder=True)
         try:
             return cls(folder, device, int8)
@@ -132,6 +143,24 @@ class SentenceEncoder:
         tokens = [_tokens(passage, states_of) for passage in passages]
         return list(map(Embedding, merged(pooled), merged(self._maxsim(states)), tokens))
 
+    def _kept(self, name: str, make: Callable[[], Arrays]) -> Arrays:
+        return user_cache().made(key_of(self.fingerprint, name), make)
+
+    def _backbone(self, folder: Path, int8: bool) -> Backbone:
+        """Each imports a large library that the other does without."""
+        if int8:
+            from skillyard_server.models.int8_bert import Int8Bert
+
+            return Int8Bert(folder, self._kept)
+        from skillyard_server.models.backbone import PlainBackbone
+
+        return PlainBackbone(folder, self.device)
+
+    def _pooling_arrays(self) -> Arrays:
+        sample = [self.passage(text, query=True).windows[0] for text in background()]
+        _, states = self._run(sorted(sample, key=lambda window: len(window.ids)))
+        return pooling_for(np.concatenate(states))
+
     def _run(self, windows: Sequence[Window]) -> tuple[list[Vectors], list[Vectors]]:
         """For each window, its pooled vector, and its text's own states for MaxSim."""
         ends = np.cumsum([len(window.ids) for window in windows])[:-1]
@@ -151,10 +180,13 @@ def _tokens(passage: Passage, states: Mapping[Window, Vectors]) -> Tokens | None
     return Tokens(spans, np.concatenate([states[w] for w in passage.windows], dtype=np.float16))
 
 
-def _int8(folder: Path) -> Backbone:
-    from skillyard_server.models.int8_bert import Int8Bert  # A GPU machine need not have ONNX.
-
-    return Int8Bert(folder)
+def _fingerprint(folder: Path, device: str, int8: bool) -> str:
+    """Files are known by their size and times, since reading them would take a second."""
+    paths = sorted(path for pattern in ("*", "*/*.json") for path in folder.resolve().glob(pattern))
+    stats = {path: path.stat() for path in paths if path.is_file()}
+    files = [(path, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for path, s in stats.items()]
+    libraries = ["tokenizers", *(["onnxruntime"] if int8 else ["torch", "transformers"])]
+    return key_of(code_of(__package__), files, device, [*map(version, libraries)])
 
 
 def _tokenizer(folder: Path) -> Any:

@@ -4,9 +4,7 @@ import json
 import shutil
 from fnmatch import fnmatch
 from pathlib import Path
-
-from huggingface_hub import get_cached_repo_tree, snapshot_download
-from huggingface_hub.errors import CachedRepoTreeNotFoundError, LocalEntryNotFoundError
+from typing import Any
 
 from skillyard_server.models.files import LISTING, SECOND_COPY, defect
 
@@ -36,6 +34,18 @@ def model_folder(name: str, *, encoder: bool = False) -> Path:
     if cause := defect(folder, encoder=encoder, sizes=_sizes(name)):
         raise ModelError(f"model {name}: {cause}; delete {folder.parents[1]} to download it again")
     return folder
+
+
+def read_json(path: Path) -> dict[str, Any]:
+    try:
+        content = json.loads(path.read_bytes())
+    except FileNotFoundError as error:
+        raise ModelError(f"it has no {path.name}") from error
+    except (OSError, ValueError) as error:
+        raise ModelError(f"{path.name} cannot be read ({error})") from error
+    if not isinstance(content, dict):
+        raise ModelError(f"{path.name} is not a JSON object")
+    return content
 
 
 def located(name: str, models_dir: Path | None) -> str:
@@ -74,6 +84,8 @@ def fetch(name: str, models_dir: Path, *, encoder: bool) -> Path:
 
 
 def _snapshot(name: str, *, offline: bool) -> Path:
+    from huggingface_hub import snapshot_download  # Slow to import, and few commands need it.
+
     return Path(
         snapshot_download(
             name, allow_patterns=_FILES, ignore_patterns=SECOND_COPY, local_files_only=offline
@@ -85,7 +97,7 @@ def _cached(name: str, encoder: bool) -> Path | None:
     """Look on disk first, so that a model that is in place costs no connection."""
     try:
         folder = _snapshot(name, offline=True)
-    except LocalEntryNotFoundError:
+    except FileNotFoundError:
         return None
     whole = not defect(folder, encoder=encoder, sizes=_sizes(name))
     return folder if whole and any(folder.glob("*.safetensors")) else None
@@ -93,9 +105,11 @@ def _cached(name: str, encoder: bool) -> Path | None:
 
 def _sizes(name: str) -> dict[str, int] | None:
     """As the hub listed them. A program that downloads file by file leaves no listing."""
+    from huggingface_hub import errors, get_cached_repo_tree
+
     try:
         listed = get_cached_repo_tree(name)
-    except CachedRepoTreeNotFoundError:
+    except errors.CachedRepoTreeNotFoundError:
         return None
     wanted = (f for f in listed if any(fnmatch(f.path, each) for each in _FILES))
     return {f.path: f.size for f in wanted if not fnmatch(f.path, SECOND_COPY)}

@@ -27,6 +27,7 @@ LONG_TEXT = 200  # Characters. A longer text waits behind short ones.
 SERVED_BY = ContextVar[set[object]]("served_by")
 
 Vectors = NDArray[np.float32]
+Rows = Sequence[Sequence[int]]  # Of token ids.
 Signals = dict[str, float]
 Schema = dict[str, Any]  # A JSON Schema.
 # On a string's schema: the pieces, in order, of which it should be a run. A model at a URL is not
@@ -109,6 +110,8 @@ class Models:
     card_lookups: Counter[str] = field(default_factory=Counter)
     failure: Future[str] = field(default_factory=Future)
     """Gets the cause, from any thread, once only a new process could run these models again."""
+    fingerprint: str = ""
+    """It changes whenever the encoder's embeddings could. Empty if its files are elsewhere."""
 
     @property
     def at_once(self) -> int:

@@ -13,13 +13,13 @@ from skillyard_server.models.checkpoint import Checkpoint
 from skillyard_server.models.config import read_config, read_quantization, sliding_window
 from skillyard_server.models.decoder import Decoder
 from skillyard_server.models.hub import ModelError, model_folder
+from skillyard_server.models.memory import LOGIT_ROWS
 from skillyard_server.models.tokenizer import ChatTokenizer
 from skillyard_server.models.weights import DenseLinear, Linear, WeightLoader
 
 Forward = Callable[[Sequence[Segment], bool], tuple[Tensor, Tensor | None]]
 Head = Callable[[Tensor], Tensor]
 
-LOGIT_ROWS = 256  # States whose logits exist at a time.
 _VOCABULARY_BLOCK = 8192  # Rows of the output layer that are unpacked or widened at a time.
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.special import expit
 
 Array = NDArray[np.float64]
 
@@ -20,15 +20,13 @@ def fit_logistic(
     bounds: Sequence[tuple[float | None, float | None]] | None = None,
 ) -> Array:
     """The weights for which `offset + inputs @ weights` is the log-odds of being `right`."""
-    from scipy.optimize import minimize  # Slow to import, and most commands fit nothing.
-
     truth = np.array(right, dtype=float)
 
     def loss(weights: Array) -> tuple[float, Array]:
         logits, pull = offset + inputs @ weights, precision * (weights - prior)
         misfit = row_weight * (np.logaddexp(0, logits) - truth * logits).sum()
-        slope = row_weight * inputs.T @ (expit(logits) - truth) + pull
+        slope = row_weight * inputs.T @ (scipy.special.expit(logits) - truth) + pull
         return misfit + pull @ (weights - prior) / 2, slope
 
-    fitted: Array = minimize(loss, prior, jac=True, bounds=bounds).x
+    fitted: Array = scipy.optimize.minimize(loss, prior, jac=True, bounds=bounds).x
     return fitted

@@ -6,6 +6,7 @@ text has a close match for the other's tokens.
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from importlib.resources import files
 
 import numpy as np
@@ -26,18 +27,24 @@ def maxsim_layers(layers: int) -> list[int]:
     return [round(depth * layers) for depth in _DEPTHS]
 
 
+def pooling_for(sample: NDArray[np.float32]) -> dict[str, NDArray[np.float32]]:
+    """The fields of `MaxSimPooling`. `sample` is [tokens, features]."""
+    # Unlike the newer generators, this one gives the same numbers in every version of numpy.
+    directions = np.random.RandomState(0).randn(sample.shape[1], _DIRECTIONS).astype(np.float32)
+    return {"mean": sample.mean(0), "spread": sample.std(0).clip(1e-6), "directions": directions}
+
+
+@dataclass(frozen=True)
 class MaxSimPooling:
-    def __init__(self, sample: NDArray[np.float32]) -> None:
-        """`sample` is [tokens, features]. It evens out the few features that are always large."""
-        self._mean, self._spread = sample.mean(0), sample.std(0).clip(1e-6)
-        shape = (sample.shape[1], _DIRECTIONS)
-        # Unlike the newer generators, this one gives the same numbers in every version of numpy.
-        self._directions = np.random.RandomState(0).randn(*shape).astype(np.float32)
+    mean: NDArray[np.float32]
+    spread: NDArray[np.float32]
+    """These two even out the few features that are always large."""
+    directions: NDArray[np.float32]
 
     def __call__(self, texts: Sequence[NDArray[np.float32]]) -> NDArray[np.float32]:
         """[texts, directions], from each text's [tokens, features]."""
-        states = (np.concatenate(texts) - self._mean) / self._spread
-        reach = states / np.linalg.norm(states, axis=1, keepdims=True) @ self._directions
+        states = (np.concatenate(texts) - self.mean) / self.spread
+        reach = states / np.linalg.norm(states, axis=1, keepdims=True) @ self.directions
         ends = np.cumsum([len(text) for text in texts])
         furthest = np.stack([own.max(0) for own in np.split(reach, ends[:-1])])
         return np.asarray(furthest - furthest.mean(1, keepdims=True))

@@ -3,14 +3,11 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-import torch
-
-from skillyard_server.models.config import head_size, read_config
 from skillyard_server.models.files import SECOND_COPY
-from skillyard_server.models.language_model import LOGIT_ROWS
 from skillyard_server.settings import Settings
 
 GB = 1e9
+LOGIT_ROWS = 256  # States whose logits exist at a time.
 _RUNTIME = 1 * GB  # CUDA's context and workspaces, and the allocator's slack.
 # With fewer than 40 cards cached, most requests would compute theirs again.
 _FEWEST_CARD_TOKENS = 40 * 200
@@ -52,6 +49,8 @@ def plan_memory(
     model: Path, encoder: Path, settings: Settings, budget: float, itemsize: int
 ) -> MemoryPlan:
     """`itemsize` is that of the precision in which the model computes."""
+    from skillyard_server.models.config import head_size, read_config  # It imports transformers.
+
     config = read_config(model)
     hidden, inner = config.hidden_size, config.intermediate_size
     token = config.num_hidden_layers * 2 * config.num_key_value_heads * head_size(config) * itemsize
@@ -67,7 +66,3 @@ def plan_memory(
         generation=2 * settings.sequences * settings.sequence_tokens * token,
         token=token,
     )
-
-
-def empty_gpu_cache() -> None:
-    torch.cuda.empty_cache()

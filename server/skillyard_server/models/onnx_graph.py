@@ -9,6 +9,7 @@ from onnx import TensorProto, helper, numpy_helper
 
 RUNTIME = "com.microsoft"  # The domain of ONNX Runtime's own operators.
 FLOAT, INT32, INT64 = TensorProto.FLOAT, TensorProto.INT32, TensorProto.INT64
+Inputs = Mapping[str, tuple[int, Sequence[int | str]]]  # Each one's type and shape.
 
 _LARGEST_INLINE = 1024  # Bytes. Weights go beside the graph, which may not pass 2 GB.
 
@@ -30,13 +31,15 @@ class OnnxGraph:
         self._nodes.append(helper.make_node(kind, names, results, **attributes))
         return results
 
+    def serialized(self, inputs: Inputs, outputs: Sequence[str]) -> bytes:
+        """With its weights in it, which may not pass 2 GB. The outputs are float32."""
+        constants = [numpy_helper.from_array(a, name) for name, a in self._constants.items()]
+        return self._model(inputs, outputs, constants)
+
     def session(
-        self,
-        inputs: Mapping[str, tuple[int, Sequence[int | str]]],
-        outputs: Sequence[str],
-        options: onnxruntime.SessionOptions,
+        self, inputs: Inputs, outputs: Sequence[str], options: onnxruntime.SessionOptions
     ) -> onnxruntime.InferenceSession:
-        """`inputs` gives each one's type and shape. The outputs are float32."""
+        """For weights of any size."""
         constants, large = [], {}
         for name, array in self._constants.items():
             if array.nbytes <= _LARGEST_INLINE:
@@ -50,6 +53,9 @@ class OnnxGraph:
             large[name] = onnxruntime.OrtValue.ortvalue_from_numpy(array)
         if large:
             options.add_external_initializers([*large], [*large.values()])
+        return onnxruntime.InferenceSession(self._model(inputs, outputs, constants), options)
+
+    def _model(self, inputs: Inputs, outputs: Sequence[str], constants: list[TensorProto]) -> bytes:
         value = helper.make_tensor_value_info
         graph = helper.make_graph(
             self._nodes,
@@ -60,7 +66,7 @@ class OnnxGraph:
         )
         versions = [helper.make_opsetid("", 17), helper.make_opsetid(RUNTIME, 1)]
         model = helper.make_model(graph, opset_imports=versions, ir_version=9)
-        return onnxruntime.InferenceSession(model.SerializeToString(), options)
+        return bytes(model.SerializeToString())
 
     def _constant(self, array: NDArray[Any]) -> str:
         name = f"c{len(self._constants)}"

@@ -6,8 +6,6 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-import torch
-
 import skillyard_batching as batching
 from skillyard import errors
 from skillyard_batching import BatchQueue, Priority
@@ -37,7 +35,7 @@ class ModelQueue:
             max_tokens=settings.batch_tokens,
             max_waiting=settings.queue_length,
             patience=settings.patience,
-            is_out_of_memory=lambda error: isinstance(error, MemoryError | torch.OutOfMemoryError),
+            is_out_of_memory=_is_out_of_memory,
         )
 
     def check_room(self, timeout: float) -> None:
@@ -54,6 +52,11 @@ class ModelQueue:
             result = await self.batches.submit(item, priority=priority, timeout=timeout)
         served_by.add(self)
         return result
+
+
+def _is_out_of_memory(error: BaseException) -> bool:
+    """PyTorch's error is known by name, since the `cpu` profile may never import it."""
+    return isinstance(error, MemoryError) or type(error).__name__ == "OutOfMemoryError"
 
 
 def _lower_priority() -> None:

@@ -16,12 +16,13 @@ from skillyard_server.ranking.rerank.fusion import ENCODER_WEIGHTS
 from skillyard_server.release import fitting
 from skillyard_server.release.calibration import Calibration
 from skillyard_server.release.confidence_cap import ConfidenceCap
-from skillyard_server.release.corpus import Corpus
+from skillyard_server.release.corpus import Caches, Corpus
 from skillyard_server.release.fitted import Fitted
 from skillyard_server.release.identity import release_id
 from skillyard_server.release.release import Release
 from skillyard_server.release.tagging import tagger_for
 from skillyard_server.settings import Settings
+from skillyard_server.storage.cache import Cache, user_cache
 from skillyard_skills.pack import Pack
 
 log = logging.getLogger("skillyard")
@@ -38,9 +39,12 @@ class Builder:
         progress: Progress = silent,
         config: RankerConfig | None = None,
         previous: Release | None = None,
+        caches: Caches | None = None,
     ) -> None:
         self._pack, self._models, self._thresholds = pack, models, thresholds
-        self._corpus = Corpus(pack, models, config or RankerConfig(), progress, previous)
+        self._corpus = Corpus(
+            pack, models, config or RankerConfig(), progress, previous, caches or Caches()
+        )
         self._previous = previous
 
     async def build(
@@ -72,7 +76,8 @@ class Builder:
     ) -> Release:
         """With `calibrated`, the confidences of `fitted` hold for these `labels`."""
         pack, corpus, preprocessor = self._pack, self._corpus, self._corpus.preprocessor
-        rows = [replace(s, row=True) for s in await corpus.read("Reading labelled rows", labels)]
+        await corpus.index_names()
+        rows = await corpus.read("Reading labelled rows", labels, row=True)
         await corpus.read_cards()
         cards = await self._card_handles()
         known = self._on_these_models(fitted)
@@ -81,9 +86,10 @@ class Builder:
         taught, stored = labels if learn else (), known.tagger if known else ""
         preprocessor.extractor.accounts.learn(taught)
         stored, tagger = await tagger_for(pack, corpus, taught, stored)
-        ranker, evidence = await corpus.ranker([*corpus.cards, *(rows if learn else ())]), None
+        ranker = await corpus.ranker([*corpus.cards, *(rows if learn else ())], served=True)
+        evidence = None
         if rows and not learn:
-            evidence = RowEvidence(await corpus.ranker([*corpus.cards, *rows]))
+            evidence = RowEvidence(await corpus.ranker([*corpus.cards, *rows], served=True))
         release = Release(
             id="",
             pack=pack,
@@ -146,4 +152,8 @@ def builder_for(
 ) -> Builder:
     bounds = settings.over(stored.bounds) if stored else settings.thresholds
     config = RankerConfig(hierarchy=settings.hierarchy, on_gpu=models.on_gpu and not settings.ray)
-    return Builder(pack, models, bounds, progress, config, previous)
+    caches = Caches()
+    if models.fingerprint and not previous:
+        # What speakers said stays in the data folder, and only if the rows are stored anyway.
+        caches = Caches(user_cache(), Cache(settings.data_dir / "cache" if stored else None))
+    return Builder(pack, models, bounds, progress, config, previous, caches)

@@ -3,7 +3,10 @@
 import asyncio
 import sys
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
 
 from skillyard_server.arguments.fields import in_words
 from skillyard_server.labels import Label
@@ -21,9 +24,18 @@ from skillyard_server.release.preprocessor import (
     summary_of,
 )
 from skillyard_server.release.release import Release
+from skillyard_server.storage.cache import NO_CACHE, Cache, code_of, key_of
 from skillyard_skills.pack import Pack
 
 _AT_ONCE_WHILE_SERVING = 16  # Items in flight, once callers may be waiting for a release.
+
+
+@dataclass(frozen=True)
+class Caches:
+    """Where a build keeps what it made from the cards alone, and what it made from rows too."""
+
+    cards: Cache = NO_CACHE
+    rows: Cache = NO_CACHE
 
 
 class Corpus:
@@ -36,7 +48,9 @@ class Corpus:
         config: RankerConfig,
         progress: Progress,
         previous: Release | None,
+        caches: Caches,
     ) -> None:
+        self._caches, self._reading = caches, _reading_key(pack) if caches.cards.folder else ""
         self.skills, self.preprocessor = pack.skills, Preprocessor(pack)
         self.models, self.config, self.progress = models, config, progress
         self._known = previous.embeddings if previous else {}
@@ -46,6 +60,10 @@ class Corpus:
         self.embeddings: dict[tuple[str, bool], Embedding] = {}
         self.cards: list[Sample] = []
         self._exclusions: list[Sample] = []
+
+    async def index_names(self) -> None:
+        kept = partial(self._caches.cards.texts, key_of(self._reading))
+        await asyncio.to_thread(self.preprocessor.extractor.names.prepare, kept)
 
     async def read_cards(self) -> None:
         skills = self.skills
@@ -62,22 +80,63 @@ class Corpus:
         self.cards += await self.read("Reading cards", summaries, query=False)
         self._exclusions = await self.read("Reading exclusions", ruled_out, query=False)
 
-    async def read(self, job: str, labels: Sequence[Label], *, query: bool = True) -> list[Sample]:
-        async def sample(label: Label) -> Sample:
-            key = text, _ = self.preprocessor.for_encoder(label.text), query
-            if key not in self.embeddings:
-                found = self._known.get(key) or await self.models.encoder.embed(text, query=query)
-                self.embeddings[key] = replace(found, tokens=None)
-            said = self.preprocessor.normalize(label.text)
-            return Sample(text, self.embeddings[key], label.skill, said)
+    async def read(
+        self, job: str, labels: Sequence[Label], *, query: bool = True, row: bool = False
+    ) -> list[Sample]:
+        """`row` says that they are labelled rows, and not from the cards."""
+        cache, said = self._caches.rows if row else self._caches.cards, [x.text for x in labels]
+        both = await asyncio.to_thread(
+            cache.texts, key_of(self._reading, said), partial(self._prepared, said)
+        )
+        texts = list(zip(both[::2], both[1::2], strict=True))
+        keys = dict.fromkeys((text, query) for text, _ in texts)
+        self.embeddings |= {key: self._known[key] for key in keys if key in self._known}
+        if new := [key for key in keys if key not in self.embeddings]:
+            self.embeddings |= zip(new, await self._encoded(job, new, cache), strict=True)
+        return [
+            Sample(text, self.embeddings[text, query], label.skill, said, row)
+            for label, (text, said) in zip(labels, texts, strict=True)
+        ]
 
-        return await self.each(job, sample, labels)
+    def _prepared(self, texts: Sequence[str]) -> list[str]:
+        """Each as the encoder reads it, and then as it is normalized."""
+        steps = self.preprocessor.for_encoder, self.preprocessor.normalize
+        return [step(text) for text in texts for step in steps]
 
-    async def ranker(self, samples: list[Sample]) -> Ranker:
+    async def _encoded(
+        self, job: str, texts: Sequence[tuple[str, bool]], cache: Cache
+    ) -> list[Embedding]:
+        async def embed(text: tuple[str, bool]) -> Embedding:
+            return replace(await self.models.encoder.embed(text[0], query=text[1]), tokens=None)
+
+        key = key_of(self.models.fingerprint, texts)
+        if kept := await asyncio.to_thread(cache.get, key):
+            return list(map(Embedding, kept["sentence"], kept["maxsim"]))
+        found = await self.each(job, embed, texts)
+        if cache.folder:
+            sentence, maxsim = (
+                np.stack([e.sentence for e in found]),
+                np.stack([e.maxsim for e in found]),
+            )
+            await asyncio.to_thread(cache.put, key, {"sentence": sentence, "maxsim": maxsim})
+        return found
+
+    async def ranker(self, samples: list[Sample], *, served: bool = False) -> Ranker:
+        """Only one that is to be `served` is worth keeping."""
+        cache = self._caches.rows if any(s.row for s in samples) else self._caches.cards
         parts = (self.skills, samples, self._exclusions, self._triggers, self.config)
-        return await asyncio.to_thread(Ranker, *parts)
+        return await asyncio.to_thread(Ranker, *parts, cache if served else NO_CACHE)
 
     async def each(
         self, job: str, work: Callable[[Item], Awaitable[Answer]], items: Sequence[Item]
     ) -> list[Answer]:
         return await with_progress(job, work, items, self._at_once, self.progress)
+
+
+def _reading_key(pack: Pack) -> str:
+    """All that decides what is a name in a text, and how the text is masked."""
+    code = code_of("skillyard.text", "skillyard_server.arguments", __package__)
+    skills = [skill.SerializeToString(deterministic=True) for skill in pack.skills]
+    stated = [entry.example_arguments for entry in pack.entries.values()]
+    tables = {entity: table.digest for entity, table in pack.tables.items()}
+    return key_of(code, skills, stated, pack.synonyms, pack.calendar, tables)

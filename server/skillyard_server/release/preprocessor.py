@@ -35,9 +35,13 @@ class Preprocessor:
         self._codes = _code_nouns(pack)
 
     def for_encoder(self, text: str) -> str:
-        """A message's text says nothing of which skill is meant, so it is left out."""
+        return self.with_message_start(text)[0]
+
+    def with_message_start(self, text: str) -> tuple[str, int]:
+        """A message's text says nothing of which skill is meant, so the encoder gets none of it."""
         sentence = self.normalize(text)
-        return self.masked(sentence[: self.extractor.message_start(sentence) or None]).text
+        start = self.extractor.message_start(sentence)
+        return self.masked(sentence[: start or None]).text, start
 
     def masked(self, sentence: str) -> Aligned:
         """Entities and codes of a kind read alike, or 12号机 would pull towards its cards."""

@@ -99,6 +99,13 @@ class Engine(ExecutorProxy):
         view.executor = view.record = None
         return view
 
+    def for_warming(self) -> "Engine":
+        """As for an evaluation, but with the encoder alone and with caches of its own."""
+        view, models = self.for_evaluation(self.release), self.models
+        alone = Models(models.name, self.settings, models.on_gpu, models.encoder)
+        view.router = Router(alone, None, self.settings.max_text_length)
+        return view
+
     async def serve_table(self, pack: Pack, entity: str, table: Table) -> None:
         """The earlier table serves until this one is indexed, and the executor knows its ids."""
         held = pack.tables.held(entity)
@@ -130,6 +137,7 @@ class Engine(ExecutorProxy):
             authenticated=bool(principal.name),
             traced=self.record is not None,
             caller=caller,
+            parsers_only=not self.router.completer,
         )
         if release.tagger:
             about.thresholds.act_on_guesses = release.tagger.bound(release.fitted.misrouted)

@@ -35,6 +35,7 @@ from skillyard_server.ranking.rerank.fusion import (
 from skillyard_server.ranking.rerank.ranker import CANDIDATES, Query
 from skillyard_server.release.release import Release
 from skillyard_server.routing.long_texts import parsed
+from skillyard_server.routing.query_batches import QueryBatches
 
 log = logging.getLogger("skillyard")
 
@@ -54,8 +55,9 @@ class Router:
         self._models, self._max_text_length = models, max_text_length
         self.completer = completer
         # Rerank reads what recall paid for. Sentences that differ in an entity share an embedding.
-        self._queries = LRUCache[tuple[str, str, str], Query](_RECENT_QUERIES)
+        self._queries = LRUCache[tuple[str, str, int], tuple[Query, int]](_RECENT_QUERIES)
         self._embeddings = LRUCache[str, Embedding](cached, _size)
+        self._batches = QueryBatches()
         self.embedding_lookups = Counter[str]()
         self.misses, self.missed_at = 0, -math.inf
         """Rankings that went on without the language model; the monotonic time of the latest."""
@@ -65,16 +67,13 @@ class Router:
     ) -> pb.RecallResponse:
         if request.limit < 0:
             raise InvalidRequestError("limit is negative")
-        query = await self._query(release, request.text, timeout)
+        query, start = await self._query(release, request.text, timeout)
         limit = min(request.limit or CANDIDATES, MAX_CANDIDATES)
         found = release.ranker.recall(query, limit, barred)
         candidates = [
             pb.Candidate(skill=skill, score=min(max(score, 0.0), 1.0))
             for skill, score in found.items()
         ]
-        start = release.preprocessor.extractor.message_start(
-            release.preprocessor.normalize(request.text)
-        )
         return pb.RecallResponse(candidates=candidates, release=release.id, message_start=start)
 
     async def rerank(
@@ -83,7 +82,7 @@ class Router:
         skills = list(request.skills)
         if not 0 < len(skills) <= MAX_CANDIDATES or len(set(skills)) < len(skills):
             raise InvalidRequestError(f"skills must name 1 to {MAX_CANDIDATES} different skills")
-        query = await self._query(release, request.text, timeout)
+        query, _ = await self._query(release, request.text, timeout)
         signals = release.ranker.signals(query, skills)
         if release.row_evidence:
             release.row_evidence.add_to(signals, query.sample)
@@ -164,20 +163,21 @@ class Router:
             self.misses, self.missed_at = self.misses + 1, time.monotonic()
             return 0
 
-    async def _query(self, release: Release, said: str, timeout: float) -> Query:
+    async def _query(self, release: Release, said: str, timeout: float) -> tuple[Query, int]:
+        """And where the text of a message begins in it."""
         check_text(said, self._max_text_length)
         await _indexed(release)
-        # It changes when a table does.
-        text = await parsed(said, partial(release.preprocessor.for_encoder, said), timeout)
-        if query := self._queries.get((release.id, said, text)):
-            return query
+        preprocessor = release.preprocessor
+        key = release.id, said, preprocessor.extractor.names.edition
+        if known := self._queries.get(key):
+            return known
+        text, start = await parsed(said, partial(preprocessor.with_message_start, said), timeout)
         self.embedding_lookups["hit" if text in self._embeddings else "miss"] += 1
-        embedding = await self._embedding(text, timeout)
-        query = release.ranker.query(
-            Sample(text, embedding, said=release.preprocessor.normalize(said))
+        sample = Sample(
+            text, await self._embedding(text, timeout), said=preprocessor.normalize(said)
         )
-        self._queries[release.id, said, text] = query
-        return query
+        known = self._queries[key] = await self._batches(release.ranker, sample), start
+        return known
 
     async def _embedding(self, text: str, timeout: float) -> Embedding:
         if not (embedding := self._embeddings.get(text)):

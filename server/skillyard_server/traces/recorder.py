@@ -83,6 +83,11 @@ class Recorder:
         self._calls.append((trace, self._stamp(trace), time.monotonic()))
         self._call_bytes += trace.ByteSize()
 
+    def open(self) -> None:
+        """Or the first requests would share the interpreter with a new store's migrations."""
+        with contextlib.suppress(StorageError):  # The first batch says why.
+            TraceStore(self._site.traces_db)
+
     async def flush(self, calls_wait: float = 0) -> None:
         await asyncio.shield(self._flush(calls_wait))
 

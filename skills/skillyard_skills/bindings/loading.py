@@ -12,7 +12,6 @@ from typing import Any
 
 from skillyard_skills.bindings.grpc_binding import GrpcHandler
 from skillyard_skills.bindings.handler import Call, Handler
-from skillyard_skills.bindings.http_binding import HttpHandler
 from skillyard_skills.pack import Entry, Pack, PackError
 from skillyard_skills.pack.bindings import Binding
 from skillyard_skills.pack.folder import MANIFEST
@@ -42,6 +41,8 @@ def load_handlers(pack: Pack, package: str) -> dict[str, Handler]:
 
 def _load(package: str, binding: Binding, entry: Entry) -> Handler:
     if binding.http:
+        from skillyard_skills.bindings.http_binding import HttpHandler  # Slow to import.
+
         return HttpHandler(binding.http, entry)
     if binding.grpc:
         return GrpcHandler(binding.grpc, entry)

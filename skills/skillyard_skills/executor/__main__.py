@@ -27,8 +27,14 @@ from skillyard_protos.status import Cause
 from skillyard_protos.v1.trace_pb2 import Trace
 from skillyard_skills.access.refusal import RefusedError
 from skillyard_skills.access.tokens import OWNER, Keyring, Principal, hashed
-from skillyard_skills.executor.control import KEYRING, TABLE, ReleaseSet, table_in
-from skillyard_skills.executor.executor import CONFIRMATION_SECONDS, Executor
+from skillyard_skills.executor.control import (
+    CONFIRMATION_SECONDS,
+    KEYRING,
+    TABLE,
+    ReleaseSet,
+    table_in,
+)
+from skillyard_skills.executor.executor import Executor
 from skillyard_skills.executor.service import offer_typed_calls, serve
 from skillyard_skills.executor.serving import LOOPBACK, Listener, ListenError, ServerTls
 from skillyard_skills.executor.tracing import log_call

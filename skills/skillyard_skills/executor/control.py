@@ -5,6 +5,7 @@ from pydantic import BaseModel, TypeAdapter
 from skillyard_skills.access.tokens import Keyring
 from skillyard_skills.entities.table import Table
 
+CONFIRMATION_SECONDS = 300.0
 KEYRING = TypeAdapter(Keyring)
 """The tokens travel as JSON too, apart from the releases."""
 TABLE = b"table "

@@ -19,6 +19,7 @@ from skillyard_skills.bindings.handler import Call
 from skillyard_skills.executor.at_most_once import AtMostOnce, journaled
 from skillyard_skills.executor.breaker import Breaker
 from skillyard_skills.executor.calls import Origin
+from skillyard_skills.executor.control import CONFIRMATION_SECONDS
 from skillyard_skills.executor.entities import named
 from skillyard_skills.executor.flows import Flows
 from skillyard_skills.executor.policies import PolicyRunner
@@ -31,8 +32,6 @@ from skillyard_skills.journal.opening import JOURNAL_FILE, open_journal
 from skillyard_skills.journal.requests import Requests
 from skillyard_skills.pack import Pack, PackError
 from skillyard_skills.storage.private_files import private_folder
-
-CONFIRMATION_SECONDS = 300.0
 
 
 class Executor:

@@ -13,7 +13,9 @@ from skillyard_skills.pack.error import PackError
 _STEPS_A_TOKEN = 4  # Of compiling.
 
 # A new release shares nearly all its templates with the last.
-_compiled = lru_cache(maxsize=4096)(Sandbox().template)
+_sandbox = Sandbox()
+_compiled = lru_cache(maxsize=4096)(_sandbox.template)
+_names = lru_cache(maxsize=4096)(_sandbox.names)
 
 
 def templates_of(skill: Skill) -> dict[str, str]:
@@ -26,10 +28,14 @@ def templates_of(skill: Skill) -> dict[str, str]:
     }
 
 
-def compiled(source: str) -> tuple[Template, set[str]]:
-    """It draws on the budget, which so bounds the compiling of a card with many templates."""
-    spend(_STEPS_A_TOKEN * min(len(source), MAX_TOKENS))
+def compiled(source: str) -> Template:
+    _pay_for(source)
     return _compiled(source)
+
+
+def _pay_for(source: str) -> None:
+    """The budget so bounds the compiling of a card with many templates."""
+    spend(_STEPS_A_TOKEN * min(len(source), MAX_TOKENS))
 
 
 def check_templates(card: Path, skill: Skill) -> None:
@@ -37,8 +43,9 @@ def check_templates(card: Path, skill: Skill) -> None:
     outputs = {output.name for output in skill.outputs}
     with budget(), contextlib.suppress(LimitError):
         for place, source in templates_of(skill).items():
+            _pay_for(source)
             try:
-                _, names = compiled(source)
+                names = _names(source)
             except TemplateSyntaxError as error:
                 raise PackError(card, place, error.message) from error
             if unknown := names - outputs:

@@ -29,7 +29,7 @@ def _of_templates(skill: pb.Skill) -> str | None:
     for place, source in templates_of(skill).items():
         with contextlib.suppress(Exception):
             try:
-                compiled(source)[0].render(response)
+                compiled(source).render(response)
             except (LimitError, OverflowError) as error:  # The second is Jinja's, for a long range.
                 return f"{place}: {error}"
             except RecursionError:

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 OWNER_FILE = "owner.token"
-_OUR_NAMES = re.compile(r"sites|packs|calibrations|\.?(journal\.(db|key)|owner\.token).*")
+_OUR_NAMES = re.compile(r"sites|packs|cache|calibrations|\.?(journal\.(db|key)|owner\.token).*")
 
 
 def make_private(path: Path) -> None:

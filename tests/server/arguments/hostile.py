@@ -9,7 +9,7 @@ from skillyard.text.normalize import MAX_TEXT_LENGTH
 from skillyard_server.arguments import vocabulary
 from skillyard_server.arguments.account import markers
 from skillyard_server.arguments.names import words
-from skillyard_server.arguments.times.atoms import grammar
+from skillyard_server.arguments.times.atoms import compile_rules
 from skillyard_skills.pack.calendar import Calendar
 
 _ANY = "a好1 "
@@ -27,7 +27,7 @@ def all_patterns():
         *(pattern for name in languages()["zh"].patterns for pattern in patterns(name)),
         *map(vocabulary.cue, sorted(cues)),
         *map(markers.marker, language_files(markers.__package__)["zh"]["patterns"]),
-        *(rule.pattern for _, rules in grammar(Calendar()) for rule in rules),
+        *compile_rules(Calendar()),
     ]
 
 

@@ -11,7 +11,7 @@ from skillyard_server.models.hub import ModelError, model_folder
 from skillyard_server.models.maxsim import background
 from skillyard_server.models.names import CPU_ENCODER
 
-CPU = torch.device("cpu")
+CPU = "cpu"
 TEXTS = ["温度", "把3号机的温度阈值改成八十度", "what is the speed", "转速多少啊"]
 MIXED = [*TEXTS, *background(), "交接班记录，" * 7, "?", "轴承有异响，" * 60]
 

@@ -12,14 +12,13 @@ from skillyard_server.models import selfcheck
 from skillyard_server.models.backbone import PlainBackbone
 from skillyard_server.models.kernels.encoder_graphs import EncoderGraphs
 
-CPU = torch.device("cpu")
 SHAPES = [(1, 8), (4, 16)]
 
 
 @pytest.fixture
 def backbone(tmp_path):
     write_random_encoder(tmp_path, "tiny")
-    return PlainBackbone(tmp_path, CPU)
+    return PlainBackbone(tmp_path, "cpu")
 
 
 def test_a_replayed_encoder_equals_the_plain_one(backbone):

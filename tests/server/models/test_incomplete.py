@@ -3,6 +3,7 @@
 import json
 import shutil
 
+import huggingface_hub
 import numpy as np
 import pytest
 import torch
@@ -11,7 +12,6 @@ from safetensors.torch import load_file, save_file
 from transformers import BertConfig, BertModel
 
 from loadtest.random_encoder import write_random_encoder
-from skillyard_server.models import hub
 from skillyard_server.models.encoder import SentenceEncoder
 from skillyard_server.models.files import LISTING
 from skillyard_server.models.hub import ModelError, fetch, model_folder
@@ -43,7 +43,7 @@ def files(folder):
 
 
 def encoded(folder):
-    encoder = SentenceEncoder.load(str(folder), CPU)
+    encoder = SentenceEncoder.load(str(folder), "cpu")
     return encoder.encode([encoder.passage("温度 speed " * 40, query=True)])[0].sentence
 
 
@@ -139,13 +139,13 @@ def test_half_a_model_in_the_hubs_cache_is_completed_or_refused(tmp_path, monkey
     folder = linked(whole, repository / "snapshots" / whole.name)
     monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
-    downloads, real = [], hub.snapshot_download
+    downloads, real = [], huggingface_hub.snapshot_download
 
     def watched(name, **options):
         downloads.extend([] if options.get("local_files_only") else [name])
         return real(name, **options)
 
-    monkeypatch.setattr(hub, "snapshot_download", watched)
+    monkeypatch.setattr(huggingface_hub, "snapshot_download", watched)
     assert (model_folder(CPU_ENCODER, encoder=True), downloads) == (folder, [])
     (folder / "1_Pooling/config.json").unlink()
     with pytest.raises(ModelError, match=r"1_Pooling/config\.json"):

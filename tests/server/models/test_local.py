@@ -17,12 +17,13 @@ async def models(monkeypatch):
     def encode(_):
         raise RuntimeError("it went wrong")
 
-    gpu = torch.device("cuda")
+    gpu = "cuda"
     encoder = SimpleNamespace(
         useful_batch=1,
         device=gpu,
         backbone=None,
         instructed=True,
+        fingerprint="",
         encode=encode,
         passage=lambda text, query: SimpleNamespace(tokens=1),
     )

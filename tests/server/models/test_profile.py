@@ -16,6 +16,7 @@ from tests.checkpoints import edit_json
 @pytest.fixture
 def card(monkeypatch):
     def insert(gigabytes):
+        monkeypatch.setattr("skillyard_server.models.profile._has_a_gpu_driver", lambda: True)
         monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
         monkeypatch.setattr(torch.cuda, "mem_get_info", lambda: (gigabytes * 1e9,) * 2)
 
@@ -46,7 +47,7 @@ def test_both_shapes_fit_22_gb_with_80_cards_and_not_16(tmp_path, card, name, gi
     models = of_shape(tmp_path, name, gigabytes)
     card(80)
     profile = choose_profile(Settings(memory_gb=22, **models))
-    assert profile.device.type == "cuda"
+    assert profile.device == "cuda"
     assert 80 * 200 * profile.plan.token < profile.plan.cards < 10e9
     card(16)
     with pytest.raises(ModelError, match=r"needs 1\d\.\d GB of GPU memory, and 16.0 GB are free"):
@@ -56,7 +57,7 @@ def test_both_shapes_fit_22_gb_with_80_cards_and_not_16(tmp_path, card, name, gi
 def test_a_small_card_takes_the_cpu_profile_and_downloads_nothing(card, caplog):
     card(8)
     profile = choose_profile(Settings())
-    assert (profile.device.type, profile.encoder, profile.model) == ("cpu", CPU_ENCODER, None)
+    assert (profile.device, profile.encoder, profile.model) == ("cpu", CPU_ENCODER, None)
     assert "8.0 GB are free, so the cpu profile is used" in caplog.text
 
 

@@ -37,7 +37,8 @@ async def test_a_short_text_is_encoded_before_long_ones_that_came_just_ahead():
 
     encoder = SimpleNamespace(
         useful_batch=1,
-        device=SimpleNamespace(type="cpu"),
+        device="cpu",
+        fingerprint="",
         encode=encode,
         passage=lambda text, query: SimpleNamespace(text=text, tokens=len(text)),
     )

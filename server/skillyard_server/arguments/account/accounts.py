@@ -15,7 +15,7 @@ from skillyard_protos.v1.skill_pb2 import (
 )
 from skillyard_server.arguments.account.cards import Stated, Wordings, wordings_of
 from skillyard_server.arguments.account.markers import OVERRULING, marker
-from skillyard_server.arguments.account.messages import MAX_OPENING, message_field, with_message
+from skillyard_server.arguments.account.messages import MAX_OPENING, with_message
 from skillyard_server.arguments.account.obstacles import Account, account_of
 from skillyard_server.arguments.account.prose import with_prose
 from skillyard_server.arguments.account.reasons import outside_the_reason, reason_end
@@ -45,7 +45,8 @@ class Accounts:
         self._cards: dict[str, Wordings] = {}
 
     def learn(self, rows: Iterable[Label]) -> None:
-        """The words of a skill's latest rows count as its own. Before anything is read."""
+        """The words of a skill's latest rows count as its own."""
+        self._cards.clear()
         by_skill: dict[str, list[Label]] = defaultdict(list)
         for row in rows:
             # Only a card can make such a word a skill's own.
@@ -58,8 +59,7 @@ class Accounts:
 
     def message_start(self, skill: Skill, form: Form, sentence: str) -> int:
         """Zero unless the normalized sentence dictates a text to the skill."""
-        may_be = message_field(form) and marker("dictating").search(sentence)
-        card = self._card(skill, form) if may_be else None
+        card = self._card(skill, form)
         if not card or not card.beside_prose.has_a_verb(sentence[:MAX_OPENING]):
             return 0
         dictated = with_message(self._parse(skill, sentence), card.beside_prose)

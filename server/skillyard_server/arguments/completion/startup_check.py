@@ -8,9 +8,9 @@ model fails, or None, and ends as soon as it has failed.
 from importlib.resources import files
 from typing import Any
 
-import yaml
 from google.protobuf.json_format import ParseDict
 
+from skillyard.text.language import read_yaml
 from skillyard.text.normalize import Normalizer
 from skillyard_protos.v1.skill_pb2 import Skill
 from skillyard_server.arguments.completion.asking import ACTED_ON, ask
@@ -25,7 +25,7 @@ _MAX_MISSED = 1 / 2  # A miss costs a question or a confirmation, where a wrong 
 
 
 def questions(language: str) -> Any:
-    return yaml.safe_load((files(__package__) / "questions" / f"{language}.yaml").read_bytes())
+    return read_yaml(files(__package__) / "questions" / f"{language}.yaml")
 
 
 async def filling_fault(generate: Generator, language: str) -> str | None:

@@ -1,10 +1,12 @@
 """Finds a pack's entities in a sentence, in whichever tables are in service at that moment."""
 
+import itertools
+import operator
 import threading
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from skillyard.text.normalize import Normalizer
 from skillyard.text.sentence import Span, masked
@@ -20,9 +22,13 @@ from skillyard_server.arguments.names.words import Ordinary, cue
 from skillyard_server.arguments.nesting import leaves
 from skillyard_skills.entities.table import Table
 
+# Gives the texts that a function would, perhaps from an earlier start.
+Kept = Callable[[Callable[[], list[str]]], list[str]]
+
 _RECENT = 256
 # A longer list is one of things, and not of a table's attributes.
 _MAX_MEMBERS = 200
+_editions = itertools.count()
 
 
 class Names:
@@ -46,10 +52,17 @@ class Names:
         used = self._finder.tables
         return all(used.get(table) is self._tables[table] for table in self.labels)
 
-    def prepare(self) -> None:
+    @property
+    def edition(self) -> int:
+        """It changes whenever another table is indexed, in any release."""
+        return self._finder.edition
+
+    def prepare(self, kept: Kept = operator.call) -> None:
         with self._building:
             if not self.is_ready:
-                self._finder = self._built({table: self._tables[table] for table in self.labels})
+                self._finder = self._built(
+                    {table: self._tables[table] for table in self.labels}, kept
+                )
 
     def find(self, sentence: str) -> Sequence[Named]:
         """Those of one table do not overlap. No scope has been applied."""
@@ -75,18 +88,22 @@ class Names:
             self.prepare()
         return self._finder
 
-    def _built(self, tables: Mapping[str, Table]) -> "_Finder":
+    def _built(self, tables: Mapping[str, Table], kept: Kept) -> "_Finder":
         normalize, terms = self._normalize, {}
         for table, rows in tables.items():
             index = index_of(rows, normalize)
             terms[table] = Terms(index, self._other_keys(index), self._nouns(table, index))
-        plain, blanked = _Finder(tables, terms, Ordinary()), []
+        plain = _Finder(tables, terms, Ordinary())
+        return _Finder(tables, terms, Ordinary(kept(partial(self._without_names, plain))))
+
+    def _without_names(self, plain: "_Finder") -> list[str]:
+        terms, blanked = plain.terms, []
         for text, taken in self._texts():
             names = (n for n in plain.find(text) if n.strength == Strength.SURE and not n.guessed)
             rest = masked(text, (named.span for named in names))
             endings = (s for table in taken & terms.keys() for s in _endings(rest, terms[table]))
             blanked.append(masked(rest, endings))
-        return _Finder(tables, terms, Ordinary(blanked))
+        return blanked
 
     def _texts(self) -> Iterator[tuple[str, set[str]]]:
         """All that the cards say. An example comes with the tables that its skill takes."""
@@ -153,6 +170,7 @@ class _Finder:
         self, tables: Mapping[str, Table], terms: Mapping[str, Terms], ordinary: Ordinary
     ) -> None:
         self.tables, self.terms, self._ordinary = tables, terms, ordinary
+        self.edition = next(_editions)
         self.find = lru_cache(_RECENT)(self._find)
 
     def _find(self, text: str) -> Sequence[Named]:

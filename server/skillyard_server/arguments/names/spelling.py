@@ -154,6 +154,7 @@ class Lexicon:
 
     def __init__(self, keys: Iterable[str]) -> None:
         self._keys = [*sorted(keys), _LAST]
+        self._firsts = {key[0] for key in self._keys if key}
 
     def starting(self, prefix: str) -> list[str]:
         return self._keys[bisect_left(self._keys, prefix) : bisect_left(self._keys, prefix + _LAST)]
@@ -163,14 +164,17 @@ class Lexicon:
 
     def walk(self, steps: Steps) -> Iterator[tuple[int, int, str]]:
         """Each stretch of the sentence that spells the start of a key, with that spelling."""
-        for start in range(len(steps)):
-            stack = [(start, "")]
+        starts, firsts = self.starts, self._firsts
+        for start, own in enumerate(steps):
+            stack = [(end, piece) for end, piece in own if piece[:1] in firsts and starts(piece)]
+            for end, piece in stack:
+                yield start, end, piece
             while stack:
                 at, spelled = stack.pop()
                 for end, piece in steps[at]:
-                    dash = "-" if spelled[-1:].isdigit() and piece[:1].isdigit() else ""
-                    if piece and self.starts(key := spelled + dash + piece):
+                    dash = "-" if spelled[-1].isdigit() and piece[:1].isdigit() else ""
+                    if not piece:
+                        stack.append((end, spelled))
+                    elif starts(key := spelled + dash + piece):
                         yield start, end, key
                         stack.append((end, key))
-                    elif spelled and not piece:
-                        stack.append((end, spelled))

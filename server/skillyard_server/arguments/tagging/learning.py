@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import count
 
 import numpy as np
-from scipy.special import expit
+import scipy
 
 from skillyard.text.normalize import Normalizer
 from skillyard_protos.v1.skill_pb2 import Skill
@@ -188,7 +188,7 @@ def _tried(
     evidence, hits = np.array([each for each, _ in trials]), [right for _, right in trials]
     weights = fit_logistic(evidence, hits, _PRIOR, precision=_PRIOR_WEIGHTS, bounds=_SIGNS)
     calibration = [round(float(weight), 4) for weight in weights]
-    risks = 1 - expit(evidence @ calibration)
+    risks = 1 - scipy.special.expit(evidence @ calibration)
     passing = ((bound, risks[risks <= 1 - bound]) for bound in _BOUNDS)
     return metadata.model_copy(
         update=dict(

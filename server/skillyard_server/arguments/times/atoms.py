@@ -5,13 +5,14 @@ from collections.abc import Iterator, Mapping, Set
 from dataclasses import dataclass
 from enum import IntEnum
 from fractions import Fraction
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import count
 from typing import Any
 
 from skillyard.text.language import language_files
 from skillyard_server.arguments.numerals import said_whole
 from skillyard_server.arguments.quantities import Quantity, Term, quantities
+from skillyard_server.arguments.times.clues import Clues, clues_of
 from skillyard_server.arguments.times.shifts import shift_words
 from skillyard_server.arguments.units import spellings
 from skillyard_server.arguments.vocabulary import any_of, table
@@ -58,11 +59,16 @@ class Atom:
 
 @dataclass(frozen=True)
 class _Rule:
-    pattern: re.Pattern[str]
+    source: str
+    clues: Clues
     groups: Mapping[str, tuple[str, Slots]]
     """For each group, its slot and the table of its words."""
     fixed: Slots
     needs: Needs
+
+    @cached_property
+    def pattern(self) -> re.Pattern[str]:
+        return re.compile(self.source, re.ASCII)
 
     def read(self, match: re.Match[str]) -> Atom:
         slots = dict(self.fixed)
@@ -95,30 +101,48 @@ def atoms(text: str, unwanted: Set[str], calendar: Calendar) -> Iterator[Atom]:
 
 @lru_cache(maxsize=256)  # A sentence is read for several skills.
 def _first_matches(text: str, calendar: Calendar) -> list[tuple[re.Match[str], _Rule]]:
-    rules = (rule for script, own in grammar(calendar) if script.search(text) for rule in own)
+    languages = language_files(__package__)
+    spoken = (name for name, data in languages.items() if re.search(data["script"], text))
+    lacks = set(text).isdisjoint
+    rules = (r for name in spoken for r in grammar(name, calendar) if not any(map(lacks, r.clues)))
     return [(match, rule) for rule in rules if (match := rule.pattern.search(text))]
 
 
-@lru_cache(maxsize=16)
-def grammar(calendar: Calendar) -> list[tuple[re.Pattern[str], list[_Rule]]]:
-    """Each language's script, and its rules. Of two that read the same words, the site's wins."""
-    languages = language_files(__package__).values()
-    found = []
-    for data, common in zip(languages, _common_rules(), strict=True):
-        tables = data["tables"] | {
-            "shift": shift_words(calendar.shifts, languages),
-            "any_shift": dict.fromkeys(data["any_shift"], calendar.shifts),
-            "fiscal": dict.fromkeys(data["fiscal"], calendar.fiscal_year),
-        }
-        own = [_rule(data | {"tables": tables}, *rule) for rule in data["site_rules"]]
-        found.append((re.compile(data["script"]), own + common))
-    return found
+def compile_rules(calendar: Calendar) -> list[re.Pattern[str]]:
+    return [r.pattern for name in language_files(__package__) for r in grammar(name, calendar)]
+
+
+@lru_cache(maxsize=32)
+def grammar(language: str, calendar: Calendar) -> list[_Rule]:
+    """Of two rules that read the same words, the site's wins."""
+    languages = language_files(__package__)
+    data = languages[language]
+    tables = data["tables"] | {
+        "shift": shift_words(calendar.shifts, languages.values()),
+        "any_shift": dict.fromkeys(data["any_shift"], calendar.shifts),
+        "fiscal": dict.fromkeys(data["fiscal"], calendar.fiscal_year),
+    }
+    return _rules(data | {"tables": tables}, "site_rules") + _common_rules(language)
 
 
 @cache
-def _common_rules() -> list[list[_Rule]]:
-    languages = language_files(__package__).values()
-    return [[_rule(data, *rule) for rule in data["rules"]] for data in languages]
+def _common_rules(language: str) -> list[_Rule]:
+    return _rules(language_files(__package__)[language], "rules")
+
+
+def _rules(language: Any, kind: str) -> list[_Rule]:
+    tables = language["tables"]
+    bodies = {**_shared_fragments(), **language["fragments"]}
+    bodies |= {name: any_of(words) for name, words in tables.items()}
+
+    @cache
+    def clues(name: str) -> Clues:
+        return [] if name == "free" else clues_of(bodies[name], clues)  # Long, and only forbids.
+
+    return [
+        _rule(tables, bodies, clues_of(source, clues), source, *fixed)
+        for source, *fixed in language[kind]
+    ]
 
 
 @cache
@@ -138,8 +162,10 @@ def _shared_fragments() -> dict[str, str]:
     }
 
 
-def _rule(language: Any, source: str, fixed: Slots | None = None) -> _Rule:
-    tables, fragments = language["tables"], {**_shared_fragments(), **language["fragments"]}
+def _rule(
+    tables: Any, bodies: Mapping[str, str], clues: Clues, source: str, fixed: Slots | None = None
+) -> _Rule:
+    """`bodies` are the patterns that placeholders stand for."""
     groups: dict[str, tuple[str, Slots]] = {}
     numbers = count()
 
@@ -153,13 +179,12 @@ def _rule(language: Any, source: str, fixed: Slots | None = None) -> _Rule:
         if match.string.endswith("(?P", 0, match.start()):
             return match[0] if name == "mark" else group(name, {})[3:]
         opening = group(slot, tables.get(name, {})) if slot else "(?:"
-        body = any_of(tables[name]) if name in tables else fragments[name]
-        return f"{opening}{_PLACEHOLDER.sub(expanded, body)})"
+        return f"{opening}{_PLACEHOLDER.sub(expanded, bodies[name])})"
 
-    pattern = re.compile(_PLACEHOLDER.sub(expanded, source), re.ASCII)
+    source = _PLACEHOLDER.sub(expanded, source)
     slots = dict(fixed or {})
     needs = Needs[slots.pop("needs", "nothing").upper()]
-    return _Rule(pattern, groups, slots, needs)
+    return _Rule(source, clues, groups, slots, needs)
 
 
 def _slots(slot: str, said: str) -> Slots:

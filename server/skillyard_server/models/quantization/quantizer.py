@@ -16,8 +16,8 @@ from torch import Tensor
 from transformers import PreTrainedConfig
 
 from skillyard_server.models.checkpoint import Checkpoint
-from skillyard_server.models.config import head_size, read_config, read_json, read_quantization
-from skillyard_server.models.hub import ModelError
+from skillyard_server.models.config import head_size, read_config, read_quantization
+from skillyard_server.models.hub import ModelError, read_json
 from skillyard_server.models.quantization.layers import LayerQuantizer
 from skillyard_server.models.tokenizer import ChatTokenizer
 from skillyard_skills.storage.private_files import sync

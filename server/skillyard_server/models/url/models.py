@@ -27,6 +27,7 @@ class UrlModels(Models):
             reranker,
             generator,
             failure=encoding.failure,
+            fingerprint=encoding.fingerprint,
         )
 
     async def probe(self) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import betaincinv
+import scipy
 
 from skillyard_server.ranking.calibration.fit import Outcome
 
@@ -54,6 +54,6 @@ def error_bounds(outcomes: Sequence[Outcome], margin: float) -> list[Bound]:
     for value in _BOUNDS:
         acted = [o.right for o in outcomes if o.confidence >= value and o.gap > margin]
         hits, wrong = acted.count(True), acted.count(False)
-        worst = float(betaincinv(wrong + 1, hits, level)) if hits else 1.0
+        worst = float(scipy.special.betaincinv(wrong + 1, hits, level)) if hits else 1.0
         bounds.append(Bound(value, len(acted), wrong, worst))
     return bounds

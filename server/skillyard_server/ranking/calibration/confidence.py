@@ -1,10 +1,10 @@
 """The probability that the first candidate is right: a logistic model over its evidence."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit
 
 from skillyard_server.models.interface import Signals
 from skillyard_server.models.logistic import fit_logistic
@@ -16,7 +16,8 @@ class Confidence:
     weights: Mapping[str, float]
 
     def __call__(self, evidence: Signals) -> float:
-        return float(expit(self.bias + sum(w * evidence[n] for n, w in self.weights.items())))
+        odds = self.bias + sum(weight * evidence[name] for name, weight in self.weights.items())
+        return (1 + math.tanh(odds / 2)) / 2
 
     def refit(
         self, evidence: Sequence[Signals], right: Sequence[bool], row_weight: float

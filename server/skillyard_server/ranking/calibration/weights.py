@@ -3,9 +3,8 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.optimize import minimize_scalar
-from scipy.special import log_softmax
 
 from skillyard_server.models.interface import Signals
 from skillyard_server.ranking.rerank.fusion import ENCODER_WEIGHTS, MODEL_SIGNALS, Weights
@@ -60,12 +59,14 @@ def _best_scale(trials: Sequence[Trial], name: str) -> float:
     if not spread > 0:
         return 0.0
     bounds = (0.0, _MAX_SHARPNESS / spread)
-    return float(minimize_scalar(lambda scale: _loss(trials, {name: scale}), bounds=bounds).x)
+    return float(
+        scipy.optimize.minimize_scalar(lambda scale: _loss(trials, {name: scale}), bounds=bounds).x
+    )
 
 
 def _loss(trials: Sequence[Trial], weights: Weights) -> float:
     return -sum(
-        float(log_softmax(_logits(signals, weights))[list(signals).index(right)])
+        float(scipy.special.log_softmax(_logits(signals, weights))[list(signals).index(right)])
         for right, signals in trials
     )
 

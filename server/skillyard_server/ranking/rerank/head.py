@@ -4,13 +4,19 @@ A centre only asks what is near. Ridge regression also learns what sets neighbou
 and the discriminant learns which differences within one skill mean nothing. The head is their mean.
 """
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy import linalg, sparse
+from scipy import sparse
 
 from skillyard_server.models.interface import Vectors
 from skillyard_server.ranking.config import RankerConfig
-from skillyard_server.ranking.recall.space import Point, Points
+from skillyard_server.ranking.recall.space import Numbers, Point, Points
+from skillyard_server.storage.cache import NO_CACHE, Arrays, Cache, code_of, key_of
 
 Matrix = NDArray[np.float64]
 
@@ -21,24 +27,37 @@ MAX_SOLVED = 3000
 _NEIGHBOURS = 256
 
 
+@dataclass(frozen=True)
 class KernelRow:
     """The kernel between a sentence and each text. Its costly part is worked out when asked for."""
 
-    def __init__(self, texts: Points, point: Point, config: RankerConfig) -> None:
-        self._maxsims = texts.maxsim
-        self.maxsim = config.maxsim * point.maxsim
-        self.rest = _without_maxsim(texts, point, config)
+    texts: Points
+    maxsim: Vectors
+    """The sentence's, times that view's share."""
+    rest: Vectors
 
-    def of(self, texts: NDArray[np.bool_] | slice) -> Vectors:
-        return np.asarray(self.rest[texts] + self._maxsims[texts] @ self.maxsim)
+    def greatest(self, texts: Numbers) -> float:
+        return float((self.rest[texts] + self.texts.maxsim[texts] @ self.maxsim).max(initial=0))
 
-    def greatest(self, texts: NDArray[np.bool_]) -> float:
-        return float(self.of(texts).max(initial=0))
+
+def kernel_rows(texts: Points, points: Sequence[Point], config: RankerConfig) -> list[KernelRow]:
+    rests = _by_sentence(texts, np.array([point.sentence for point in points]), config).T
+    return [
+        KernelRow(
+            texts, config.maxsim * p.maxsim, rest + config.keywords * (texts.keywords @ p.keywords)
+        )
+        for p, rest in zip(points, rests, strict=True)
+    ]
 
 
 class Head:
     def __init__(
-        self, points: Points, targets: sparse.csr_array, config: RankerConfig, imbalance: float
+        self,
+        points: Points,
+        targets: sparse.csr_array,
+        config: RankerConfig,
+        imbalance: float,
+        cache: Cache = NO_CACHE,
     ) -> None:
         """`targets` is [outputs, texts], with a one for each text's output.
 
@@ -47,42 +66,53 @@ class Head:
         """
         self._points, self._config = points, config
         self._targets = sparse.csr_array(targets.T)
-        self._weights = None
+        self._solved: Arrays = {}
         if len(points) <= MAX_SOLVED:
-            kernel = gram(points, config)
-            weights, bias = _discriminant(kernel, targets)
-            share = (1 - imbalance) / 2
-            weights = share * weights + (1 - share) * _solve(
-                kernel, _RIDGE, self._targets.toarray()
+            solve, words = partial(_solved, points, targets, config, imbalance), points.keywords
+            sources = [points.sentence, points.maxsim, words.data, words.indices, words.indptr]
+            sources += [targets.indices, targets.indptr, config, imbalance]
+            self._solved = (
+                cache.made(key_of(code_of(__package__), *sources), solve)
+                if cache.folder
+                else solve()
             )
-            self._weights, self._bias = weights.astype(np.float32), share * bias
-            # The kernel is linear in the MaxSim view, so a sentence need not meet every text's.
-            self._by_maxsim = points.maxsim.T @ self._weights
 
-    def scores(self, kernel: KernelRow) -> Vectors:
-        """About 1 for an output whose text this is, and 0 far from them all."""
-        if self._weights is not None:
-            by_maxsim = kernel.maxsim @ self._by_maxsim
-            return np.asarray(kernel.rest @ self._weights + by_maxsim + self._bias)
-        values = kernel.of(slice(None))
-        near = np.argpartition(-values, _NEIGHBOURS)[:_NEIGHBOURS]
-        shares = _solve(gram(self._points.take(near), self._config), _RIDGE, values[near])
+    def scores(self, kernels: Sequence[KernelRow]) -> Vectors:
+        """[sentences, outputs]: about 1 for an output with this text, and 0 far from them all."""
+        maxsims, rests = np.array([k.maxsim for k in kernels]), np.array([k.rest for k in kernels])
+        if solved := self._solved:
+            by_maxsim = maxsims @ solved["by_maxsim"]
+            return np.asarray(rests @ solved["weights"] + by_maxsim + solved["bias"])
+        return np.array([*map(self._among_neighbours, rests + (self._points.maxsim @ maxsims.T).T)])
+
+    def _among_neighbours(self, kernel: Vectors) -> Vectors:
+        near = np.argpartition(-kernel, _NEIGHBOURS)[:_NEIGHBOURS]
+        shares = _solve(gram(self._points.take(near), self._config), _RIDGE, kernel[near])
         return np.asarray(shares @ self._targets[near])
+
+
+def _solved(
+    points: Points, targets: sparse.csr_array, config: RankerConfig, imbalance: float
+) -> Arrays:
+    kernel, share = gram(points, config), (1 - imbalance) / 2
+    discriminant, bias = _discriminant(kernel, targets)
+    regression = _solve(kernel, _RIDGE, targets.T.toarray())
+    weights = (share * discriminant + (1 - share) * regression).astype(np.float32)
+    # The kernel is linear in the MaxSim view, so a sentence need not meet every text's.
+    return {"weights": weights, "bias": share * bias, "by_maxsim": points.maxsim.T @ weights}
 
 
 def gram(points: Points, config: RankerConfig) -> Matrix:
     """The kernel between each two texts."""
-    values = _without_maxsim(points, points, config)
+    values = _by_sentence(points, points.sentence, config)
+    values += config.keywords * (points.keywords @ points.keywords.T).toarray()
     values += config.maxsim * (points.maxsim @ points.maxsim.T)
     return values.astype(np.float64)
 
 
-def _without_maxsim(rows: Points, columns: Points | Point, config: RankerConfig) -> Vectors:
+def _by_sentence(texts: Points, sentences: Vectors, config: RankerConfig) -> Vectors:
     # The exponential favours the nearest sentences over many that are only on the same topic.
-    values: Vectors = config.sentence * np.exp(2 * (rows.sentence @ columns.sentence.T - 1))
-    shared = rows.keywords @ columns.keywords.T
-    values += config.keywords * (shared.toarray() if isinstance(columns, Points) else shared)
-    return values
+    return np.asarray(config.sentence * np.exp(2 * (texts.sentence @ sentences.T - 1)))
 
 
 def _discriminant(gram: Matrix, targets: sparse.csr_array) -> tuple[Matrix, Matrix]:
@@ -104,5 +134,5 @@ def _discriminant(gram: Matrix, targets: sparse.csr_array) -> tuple[Matrix, Matr
 
 
 def _solve(gram: Matrix, ridge: float, right_side: NDArray[np.floating]) -> Matrix:
-    factor = linalg.cho_factor(gram + ridge * np.eye(len(gram)))
-    return np.asarray(linalg.cho_solve(factor, right_side))
+    factor = scipy.linalg.cho_factor(gram + ridge * np.eye(len(gram)))
+    return np.asarray(scipy.linalg.cho_solve(factor, right_side))

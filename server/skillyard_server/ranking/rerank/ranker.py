@@ -14,8 +14,9 @@ from skillyard_server.ranking.recall.groups import Groups
 from skillyard_server.ranking.recall.index import SkillIndex
 from skillyard_server.ranking.recall.space import Numbers, Point, Sample, Space
 from skillyard_server.ranking.recall.triggers import Triggers
-from skillyard_server.ranking.rerank.head import Head, KernelRow
+from skillyard_server.ranking.rerank.head import Head, KernelRow, kernel_rows
 from skillyard_server.ranking.row_weight import spread_of, weight_of_rows
+from skillyard_server.storage.cache import NO_CACHE, Cache
 
 CANDIDATES = 5  # Unless a request asks for another number.
 # What a trigger of weight 1 adds, on the scale on which a card's own example scores 1.
@@ -34,6 +35,8 @@ class Query:
     point: Point
     fired: Mapping[str, float]
     kernel: KernelRow
+    against: KernelRow
+    """With what the cards rule out, if they rule out anything."""
     head: Vectors
     """For each skill, and last for none."""
 
@@ -46,6 +49,7 @@ class Ranker:
         exclusions: Sequence[Sample],
         triggers: Triggers,
         config: RankerConfig,
+        cache: Cache = NO_CACHE,
     ) -> None:
         self.samples = samples
         self._remade = partial(
@@ -61,7 +65,7 @@ class Ranker:
         self._space = Space(samples)
         self._points, self._owners = self._space.place(samples), self._numbered(samples)
         self._excluded = self._space.place(exclusions) if exclusions else None
-        self._excluders = self._numbered(exclusions)
+        self._texts_of, self._exclusions_of = map(self._by_output, (samples, exclusions))
 
         cells = (self._owners, range(len(samples)))
         ones = np.ones(len(samples), np.float32)
@@ -71,7 +75,7 @@ class Ranker:
         spread = spread_of([row.skill for row in rows], min(len(skills) - 1, _SEVERAL))
         self._sizes = np.bincount(self._owners)
         imbalance = spread * float(np.square(self._sizes[:-1] / len(samples)).sum())
-        self._head = Head(self._points, targets, config, imbalance)
+        self._head = Head(self._points, targets, config, imbalance, cache)
         self._offsets = (1 - spread) * self._offsets_for(rows)
         self._groups = None
         if config.hierarchy:
@@ -84,16 +88,23 @@ class Ranker:
         return self._remade([s for s in self.samples if s.text not in texts or s is kept[s.skill]])
 
     def query(self, sample: Sample) -> Query:
-        point = self._space.point(sample)
-        kernel = KernelRow(self._points, point, self._config)
-        head = self._head.scores(kernel)
-        head = head - self._offsets * (1 - head.clip(0, 1))
-        return Query(sample, point, self._triggers.fired(sample.said), kernel, head)
+        return self.queries([sample])[0]
+
+    def queries(self, samples: Sequence[Sample]) -> list[Query]:
+        points, config = [*map(self._space.point, samples)], self._config
+        kernels = kernel_rows(self._points, points, config)
+        against = kernel_rows(self._excluded, points, config) if self._excluded else kernels
+        heads = self._head.scores(kernels)
+        heads = heads - self._offsets * (1 - heads.clip(0, 1))
+        fired = (self._triggers.fired(sample.said) for sample in samples)
+        return list(map(Query, samples, points, fired, kernels, against, heads))
 
     def recall(self, query: Query, limit: int, barred: Collection[str] = ()) -> dict[str, float]:
         """The closest skills that are not `barred`, best first, each with its score."""
         point, fired = query.point, query.fired
-        among = np.delete(np.arange(len(self._ids)), [self._numbers[skill] for skill in barred])
+        among = np.arange(len(self._ids))
+        if barred:
+            among = np.delete(among, [self._numbers[skill] for skill in barred])
         if self._groups and len(among):
             among = self._groups.narrow(point, among, limit)
         triggered = [self._numbers[skill] for skill in fired if skill not in barred]
@@ -111,7 +122,6 @@ class Ranker:
         point, fired = query.point, query.fired
         numbers = np.array([self._numbers[skill] for skill in skills])
         head, similarity = query.head, self._index.similarity(point, numbers)
-        exclusion = self._exclusion(point, query.kernel, numbers)
         second, first = np.partition(head, -2)[-2:]
         rivals = np.where(head[numbers] == first, second, first)
         return {
@@ -120,22 +130,18 @@ class Ranker:
                 "similarity": float(similarity[at]),
                 "no_skill": float(head[-1]),
                 "clearance": min(float(head[numbers[at]] - rivals[at]), _CLEAR),
-                "exclusion": exclusion[at],
+                "exclusion": self._exclusion(query, numbers[at]),
                 "trigger": TRIGGER_SHARE * fired.get(skill, 0.0),
             }
             for at, skill in enumerate(skills)
         }
 
-    def _exclusion(self, point: Point, kernel: KernelRow, skills: Numbers) -> list[float]:
+    def _exclusion(self, query: Query, skill: int) -> float:
         """From 0, where a skill's own texts are the nearer, to 1 for an exclusion's very words."""
-        if self._excluded is None:
-            return [0.0] * len(skills)
-        against = KernelRow(self._excluded, point, self._config)
-        owns = (kernel.greatest(self._owners == skill) for skill in skills)
-        return [
-            max(against.greatest(self._excluders == skill) - own, 0) / (1.01 - own)
-            for skill, own in zip(skills, owns, strict=True)
-        ]
+        if not len(excluded := self._exclusions_of[skill]):
+            return 0.0
+        own = query.kernel.greatest(self._texts_of[skill])
+        return max(query.against.greatest(excluded) - own, 0) / (1.01 - own)
 
     def _broad_favourites(self, query: Query, among: Numbers, limit: int) -> list[int]:
         """Those of the head's best skills that have many texts, whose centre may be near none; and
@@ -148,6 +154,10 @@ class Ranker:
         """What offsets the pull of an output's rows on doubtful sentences."""
         counts = np.bincount(self._numbered(rows), minlength=len(self._sizes))
         return np.asarray(_OFFSET * np.log((counts / (self._sizes - counts)).clip(1)), np.float32)
+
+    def _by_output(self, samples: Sequence[Sample]) -> list[Numbers]:
+        owners = self._numbered(samples)
+        return [np.flatnonzero(owners == number) for number in range(len(self._numbers))]
 
     def _numbered(self, samples: Sequence[Sample]) -> Numbers:
         return np.array([self._numbers[sample.skill] for sample in samples], np.intp)

@@ -1,0 +1,111 @@
+"""Arrays that are slow to work out, kept on disk under a digest of all that they were made from.
+
+An entry that is missing, damaged or cannot be written only costs the time to make it again.
+"""
+
+import contextlib
+import hashlib
+import json
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import safetensors.numpy
+from numpy.typing import NDArray
+from platformdirs import user_cache_path
+
+from skillyard_skills.storage.private_files import atomic_write, locked
+
+Arrays = Mapping[str, NDArray[Any]]
+
+MAX_BYTES = 512 << 20  # Past this, the entries that were used longest ago are deleted.
+_DIGEST_BYTES = 32
+
+
+@dataclass(frozen=True)
+class Cache:
+    folder: Path | None = None
+    """With none, nothing is kept."""
+
+    def made(self, key: str, make: Callable[[], Arrays]) -> Arrays:
+        if (arrays := self.get(key)) is None:
+            self.put(key, arrays := make())
+        return arrays
+
+    def texts(self, key: str, make: Callable[[], list[str]]) -> list[str]:
+        kept = self.made(
+            key, lambda: {"json": np.frombuffer(json.dumps(make()).encode(), np.uint8)}
+        )
+        return list(json.loads(kept["json"].tobytes()))
+
+    def get(self, key: str) -> Arrays | None:
+        if not self.folder:
+            return None
+        try:
+            with (self.folder / key).open("rb") as file:
+                digest, content = file.read(_DIGEST_BYTES), file.read()
+        except OSError:
+            return None
+        if digest != _digest(key, content):
+            return None
+        with contextlib.suppress(OSError):
+            (self.folder / key).touch(0o600)
+        return safetensors.numpy.load(content)
+
+    def put(self, key: str, arrays: Arrays) -> None:
+        if not self.folder:
+            return
+        content = safetensors.numpy.save({n: np.ascontiguousarray(a) for n, a in arrays.items()})
+        with contextlib.suppress(OSError):
+            self.folder.mkdir(0o700, parents=True, exist_ok=True)
+            with locked(self.folder):
+                _make_room(self.folder, MAX_BYTES - len(content))
+                with atomic_write(self.folder / key) as draft, draft.open("wb") as file:
+                    file.writelines([_digest(key, content), content])
+
+
+NO_CACHE = Cache()
+
+
+def user_cache() -> Cache:
+    return Cache(user_cache_path("skillyard") / "built")
+
+
+def key_of(*sources: object) -> str:
+    """Each source is an array, or has a `repr` that says all about it."""
+    digest = hashlib.sha256(code_of(__package__).encode())
+    for source in sources:
+        if isinstance(source, np.ndarray):
+            digest.update(np.ascontiguousarray(source).data)
+            source = source.shape
+        digest.update(repr(source).encode())
+    return digest.hexdigest()[:32]
+
+
+@cache
+def code_of(*packages: str) -> str:
+    """A digest of their files, as a source. A version would not change with each edit."""
+    digest = hashlib.sha256(np.__version__.encode())
+    for package in packages:
+        for folder, _, names in sorted(os.walk(str(files(package)))):
+            for name in sorted(n for n in names if n.endswith((".py", ".txt", ".yaml"))):
+                digest.update(Path(folder, name).read_bytes())
+    return digest.hexdigest()
+
+
+def _digest(key: str, content: bytes) -> bytes:
+    digest = hashlib.sha256(key.encode())
+    digest.update(content)
+    return digest.digest()
+
+
+def _make_room(folder: Path, room: int) -> None:
+    entries = [(path.stat(), path) for path in folder.iterdir()]
+    for about, path in sorted(entries, key=lambda entry: -entry[0].st_mtime):
+        if (room := room - about.st_size) < 0:
+            path.unlink()

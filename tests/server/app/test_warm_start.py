@@ -1,0 +1,90 @@
+"""What a start keeps on disk for the next, with the real command."""
+
+import json
+import os
+import shutil
+
+import pytest
+
+from skillyard_skills.pack import PLANT
+from tests.kiln import copy_of_kiln, edit
+from tests.processes import skillyard, write_rows
+
+SENTENCES = ["2号烘箱现在的湿度", "1号烘箱功率多少", "今天天气怎么样"]
+
+pytestmark = pytest.mark.full
+
+
+@pytest.fixture
+def site(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.setenv("SKILLYARD_DATA_DIR", str(tmp_path / "data"))
+    monkeypatch.setenv("SKILLYARD_SKILLS", str(copy_of_kiln(tmp_path / "pack")))
+    return tmp_path
+
+
+def routed(site, sentences=SENTENCES, *flags):
+    rows = write_rows(site / "rows.jsonl", [{"text": text} for text in sentences])
+    run = skillyard("route", rows, *flags)
+    assert run.returncode == 0, run.stderr
+    lines = map(json.loads, run.stdout.splitlines())
+    return [(r["skill"], r["decision"], r["arguments"], round(r["confidence"], 3)) for r in lines]
+
+
+def entries(folder):
+    """A file that is written again is another file."""
+    return {path: path.stat().st_ino for path in folder.rglob("*") if path.is_file()}
+
+
+def test_a_second_start_makes_nothing_and_a_damaged_file_is_made_again(site):
+    first = routed(site)
+    kept = entries(site / "cache/skillyard")
+    assert kept
+    assert routed(site) == first
+    assert entries(site / "cache/skillyard") == kept
+    sizes = {path: path.stat().st_size for path in kept}
+    for path, size in sizes.items():
+        os.truncate(path, size // 2)
+    assert routed(site) == first
+    assert all(path.stat().st_size == size for path, size in sizes.items())
+
+
+def test_an_edited_card_is_not_answered_from_the_cache(site):
+    sentence, flag = ["炉膛里潮不潮"], f"--skills={site / 'pack'}"
+    assert routed(site, sentence, flag)[0][0] != "query_power"
+    edit(site / "pack/cards/query_power.yaml", "examples: [", "examples: [炉膛里潮不潮, ")
+    assert routed(site, sentence, flag)[0][0] == "query_power"
+
+
+def test_what_comes_of_labelled_rows_stays_in_the_data_folder(site):
+    routed(site)
+    from_cards = entries(site / "cache/skillyard")
+    skills = {"湿度": "query_humidity", "功率": "query_power"}
+    asked = ("报一下{}", "我想知道烘箱的{}", "{}给我看看", "烘箱{}咋样", "现在{}高不高")
+    rows = [
+        {"text": a.format(word), "skill": skill} for word, skill in skills.items() for a in asked
+    ]
+    labelled = write_rows(site / "labelled.jsonl", rows)
+    routed(site, SENTENCES, f"--learn={labelled}")
+    assert not (site / "data/cache").exists()
+    run = skillyard("calibrate", labelled, "--learn")
+    assert run.returncode == 0, run.stderr
+    first = routed(site)
+    from_rows = entries(site / "data/cache")
+    assert from_rows
+    assert routed(site) == first
+    assert (entries(site / "cache/skillyard"), entries(site / "data/cache")) == (
+        from_cards,
+        from_rows,
+    )
+
+
+def test_the_cpu_profile_imports_neither_torch_nor_transformers(site):
+    shutil.rmtree(site / "pack")
+    env = os.environ | {"PYTHONPROFILEIMPORTTIME": "1", "SKILLYARD_SKILLS": str(PLANT)}
+    for unused in ({"torch", "transformers"}, {"torch", "transformers", "onnx", "alembic"}):
+        run = skillyard("ask", "3号机现在温度多少", "--profile=cpu", env=env)
+        imported = {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
+        assert "°C" in run.stdout
+        assert "onnxruntime" in imported
+        assert not imported & unused
