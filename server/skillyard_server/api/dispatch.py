@@ -146,8 +146,8 @@ class Api:
         self, engine: "Engine", name: str, request: Any, requester: Requester, timeout: float
     ) -> Any:
         engine = engine.for_requester(requester)
-        if name in ("handle", "extract_arguments"):  # The request's own attributes win.
-            request.scope.update({**requester.principal.scope, **request.scope})
+        if name in ("handle", "extract_arguments") and (own := requester.principal.scope):
+            request.scope.update({**own, **request.scope})  # The request's attributes win.
         if _is_a_new_sentence(request):
             engine.models.check_room(timeout)
         if name != "handle":

@@ -50,9 +50,9 @@ class Int8Bert:
         self._word = lru_cache(_WORDS_KEPT)(table("word", "vocab_size").row)
         self._places = table("position", "max_position_embeddings").whole()
         self._places += table("token_type", "type_vocab_size").row(0)
-        options, cores = onnxruntime.SessionOptions(), _cores()
+        options = onnxruntime.SessionOptions()
         # The event loop needs its share, and threads that spin would take it.
-        options.intra_op_num_threads = min(max(cores // 2, 2), cores, _MAX_THREADS)
+        options.intra_op_num_threads = min(max(_cores() // 2, 1), _MAX_THREADS)
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         self._session = onnxruntime.InferenceSession(
             kept("graph", graph)["graph"].tobytes(), options

@@ -40,6 +40,6 @@ class Groups:
 
     def narrow(self, point: Point, among: Numbers, at_least: int) -> Numbers:
         groups, sizes = np.unique(self._group_of[among], return_counts=True)
-        order = np.argsort(-self._index.similarity(point, groups))
+        order = np.argsort(-self._index.similarity(self._index.probe(point), groups))
         needed = int(np.searchsorted(np.cumsum(sizes[order]), at_least)) + 1
         return among[np.isin(self._group_of[among], groups[order[: max(needed, _GROUPS_KEPT)]])]

@@ -1,5 +1,7 @@
 """Each skill's centre in FAISS and in a keyword index."""
 
+from dataclasses import dataclass
+
 import numpy as np
 from scipy import sparse
 
@@ -7,6 +9,15 @@ from skillyard_server.models.interface import MAX_CANDIDATES, Vectors
 from skillyard_server.ranking.config import RankerConfig
 from skillyard_server.ranking.recall.space import Numbers, Point, Points, unit_rows
 from skillyard_server.ranking.recall.vectors import VectorIndex
+
+
+@dataclass(frozen=True)
+class Probe:
+    """A sentence as an index sees it."""
+
+    dense: Vectors
+    by_keywords: Vectors
+    """For each skill."""
 
 
 class SkillIndex:
@@ -20,19 +31,18 @@ class SkillIndex:
         lengths = np.sqrt(keywords.multiply(keywords).sum(axis=1)) + 1e-12
         self._keywords = sparse.csr_array(keywords * (config.keywords / lengths)[:, None])
 
-    def nearest(self, point: Point, among: Numbers) -> Numbers:
-        """Those of `among` that either index puts near one point, in no order."""
+    def probe(self, point: Point) -> Probe:
+        return Probe(
+            np.concatenate([point.sentence, point.maxsim]), self._keywords @ point.keywords
+        )
+
+    def nearest(self, probe: Probe, among: Numbers) -> set[int]:
+        """Those of `among` that either index puts near a sentence."""
         if len(among) <= MAX_CANDIDATES:
-            return among
-        by_vector = self._vectors.nearest(_dense(point), among, MAX_CANDIDATES)
-        by_keyword = np.argpartition(-(self._keywords @ point.keywords)[among], MAX_CANDIDATES)
-        return np.union1d(by_vector, among[by_keyword[:MAX_CANDIDATES]])
+            return set(among.tolist())
+        by_vector = self._vectors.nearest(probe.dense, among, MAX_CANDIDATES)
+        by_keyword = (-probe.by_keywords[among]).argpartition(MAX_CANDIDATES)[:MAX_CANDIDATES]
+        return {*by_vector.tolist(), *among[by_keyword].tolist()}
 
-    def similarity(self, point: Point, skills: Numbers) -> Vectors:
-        scores: Vectors = self.centres[skills] @ _dense(point)
-        scores += (self._keywords @ point.keywords)[skills]
-        return scores
-
-
-def _dense(point: Point) -> Vectors:
-    return np.concatenate([point.sentence, point.maxsim])
+    def similarity(self, probe: Probe, skills: Numbers) -> Vectors:
+        return np.asarray(self.centres[skills] @ probe.dense + probe.by_keywords[skills])

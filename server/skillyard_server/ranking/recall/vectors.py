@@ -38,9 +38,10 @@ class VectorIndex:
             with self._gpu_lock:
                 _, (found,) = self._gpu.search(vector[None], count + left_out)
             return np.asarray(found[np.isin(found, among)][:count])
-        selector = faiss.IDSelectorBatch(among) if left_out else None
-        only = faiss.SearchParameters()
-        only.sel = selector
+        only = None
+        if left_out:
+            only, selector = faiss.SearchParameters(), faiss.IDSelectorBatch(among)
+            only.sel = selector  # It does not keep the selector alive.
         _, (found,) = self._cpu.search(vector[None], count, params=only)
         return np.asarray(found)
 

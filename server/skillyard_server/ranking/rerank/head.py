@@ -7,6 +7,7 @@ and the discriminant learns which differences within one skill mean nothing. The
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import accumulate
 
 import numpy as np
 import scipy
@@ -36,8 +37,11 @@ class KernelRow:
     """The sentence's, times that view's share."""
     rest: Vectors
 
-    def greatest(self, texts: Numbers) -> float:
-        return float((self.rest[texts] + self.texts.maxsim[texts] @ self.maxsim).max(initial=0))
+    def greatest(self, groups: Sequence[Numbers]) -> Vectors:
+        """For each group of texts, which is not empty, its greatest value or zero."""
+        texts, starts = np.concatenate(groups), [0, *accumulate(map(len, groups[:-1]))]
+        values = self.rest[texts] + self.texts.maxsim[texts] @ self.maxsim
+        return np.asarray(np.maximum(np.maximum.reduceat(values, starts), 0))
 
 
 def kernel_rows(texts: Points, points: Sequence[Point], config: RankerConfig) -> list[KernelRow]:

@@ -11,7 +11,7 @@ from skillyard_protos.v1.skill_pb2 import Skill
 from skillyard_server.models.interface import Signals, Vectors
 from skillyard_server.ranking.config import RankerConfig
 from skillyard_server.ranking.recall.groups import Groups
-from skillyard_server.ranking.recall.index import SkillIndex
+from skillyard_server.ranking.recall.index import Probe, SkillIndex
 from skillyard_server.ranking.recall.space import Numbers, Point, Sample, Space
 from skillyard_server.ranking.recall.triggers import Triggers
 from skillyard_server.ranking.rerank.head import Head, KernelRow, kernel_rows
@@ -33,6 +33,7 @@ class Query:
 
     sample: Sample
     point: Point
+    probe: Probe
     fired: Mapping[str, float]
     kernel: KernelRow
     against: KernelRow
@@ -96,8 +97,9 @@ class Ranker:
         against = kernel_rows(self._excluded, points, config) if self._excluded else kernels
         heads = self._head.scores(kernels)
         heads = heads - self._offsets * (1 - heads.clip(0, 1))
+        probes = map(self._index.probe, points)
         fired = (self._triggers.fired(sample.said) for sample in samples)
-        return list(map(Query, samples, points, fired, kernels, against, heads))
+        return list(map(Query, samples, points, probes, fired, kernels, against, heads))
 
     def recall(self, query: Query, limit: int, barred: Collection[str] = ()) -> dict[str, float]:
         """The closest skills that are not `barred`, best first, each with its score."""
@@ -109,46 +111,48 @@ class Ranker:
             among = self._groups.narrow(point, among, limit)
         triggered = [self._numbers[skill] for skill in fired if skill not in barred]
         broad = self._broad_favourites(query, among, limit)
-        near = np.union1d(
-            self._index.nearest(point, among), np.array([*triggered, *broad], np.intp)
-        )
-        scores = self._index.similarity(point, near)
-        scores += [TRIGGER_SHARE * fired.get(self._ids[number], 0.0) for number in near]
-        best = sorted(range(len(near)), key=lambda at: (near[at] not in broad, -scores[at]))[:limit]
-        best.sort(key=lambda at: -scores[at])
-        return {self._ids[near[at]]: float(scores[at]) for at in best}
+        near = sorted(self._index.nearest(query.probe, among).union(triggered, broad))
+        alike = self._index.similarity(query.probe, np.array(near, np.intp)).tolist()
+        scores = {
+            number: own + TRIGGER_SHARE * fired.get(self._ids[number], 0.0)
+            for number, own in zip(near, alike, strict=True)
+        }
+        best = sorted(near, key=lambda number: (number not in broad, -scores[number]))[:limit]
+        return {self._ids[n]: scores[n] for n in sorted(best, key=lambda number: -scores[number])}
 
     def signals(self, query: Query, skills: Sequence[str]) -> dict[str, Signals]:
-        point, fired = query.point, query.fired
-        numbers = np.array([self._numbers[skill] for skill in skills])
-        head, similarity = query.head, self._index.similarity(point, numbers)
-        second, first = np.partition(head, -2)[-2:]
-        rivals = np.where(head[numbers] == first, second, first)
+        numbers = [self._numbers[skill] for skill in skills]
+        alike = self._index.similarity(query.probe, np.array(numbers, np.intp)).tolist()
+        heads, exclusions = query.head[numbers].tolist(), self._exclusions(query, numbers)
+        second, first = np.partition(query.head, -2)[-2:].tolist()
         return {
             skill: {
-                "head": float(head[numbers[at]] if self._config.head else similarity[at]),
-                "similarity": float(similarity[at]),
-                "no_skill": float(head[-1]),
-                "clearance": min(float(head[numbers[at]] - rivals[at]), _CLEAR),
-                "exclusion": self._exclusion(query, numbers[at]),
-                "trigger": TRIGGER_SHARE * fired.get(skill, 0.0),
+                "head": head if self._config.head else similarity,
+                "similarity": similarity,
+                "no_skill": float(query.head[-1]),
+                "clearance": min(head - (second if head == first else first), _CLEAR),
+                "exclusion": exclusions.get(number, 0.0),
+                "trigger": TRIGGER_SHARE * query.fired.get(skill, 0.0),
             }
-            for at, skill in enumerate(skills)
+            for skill, number, head, similarity in zip(skills, numbers, heads, alike, strict=True)
         }
 
-    def _exclusion(self, query: Query, skill: int) -> float:
+    def _exclusions(self, query: Query, skills: Sequence[int]) -> dict[int, float]:
         """From 0, where a skill's own texts are the nearer, to 1 for an exclusion's very words."""
-        if not len(excluded := self._exclusions_of[skill]):
-            return 0.0
-        own = query.kernel.greatest(self._texts_of[skill])
-        return max(query.against.greatest(excluded) - own, 0) / (1.01 - own)
+        if not (skills := [skill for skill in skills if len(self._exclusions_of[skill])]):
+            return {}
+        own = query.kernel.greatest([self._texts_of[skill] for skill in skills])
+        against = query.against.greatest([self._exclusions_of[skill] for skill in skills])
+        return dict(
+            zip(skills, (np.maximum(against - own, 0) / (1.01 - own)).tolist(), strict=True)
+        )
 
     def _broad_favourites(self, query: Query, among: Numbers, limit: int) -> list[int]:
         """Those of the head's best skills that have many texts, whose centre may be near none; and
         one that has all but this very sentence."""
-        best = among[np.argsort(-query.head[among])[: min(_FAVOURITES, limit)]]
+        best = among[np.argsort(-query.head[among])[: min(_FAVOURITES, limit)]].tolist()
         broad = (n for n in best if self._sizes[n] > _BROAD_TEXTS or query.head[n] > _ALL_BUT_SAME)
-        return [int(n) for n in broad if self._config.head]
+        return [*broad] if self._config.head else []
 
     def _offsets_for(self, rows: Sequence[Sample]) -> Vectors:
         """What offsets the pull of an output's rows on doubtful sentences."""
