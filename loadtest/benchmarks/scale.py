@@ -1,15 +1,16 @@
 """What it costs to add a skill, and how time and memory grow with skills and learned rows."""
 
-import argparse
 import json
 import random
 import resource
 import tempfile
 import time
 from pathlib import Path
+from statistics import median
 
 import uvloop
 
+from loadtest.reporting import parser_for, report
 from skillyard import AsyncClient
 from skillyard_server.cli.terminal import status
 from skillyard_server.labels import Label
@@ -46,39 +47,46 @@ def _pack(skills: int) -> Pack:
         return load_pack(path)
 
 
-async def _add_a_skill(models: LocalModels, settings: Settings) -> None:
+async def _add_a_skill(models: LocalModels, settings: Settings) -> dict[str, float]:
     before = await Builder(_pack(100), models, settings.thresholds).build()
     began, encoded = time.perf_counter(), models.stats["encoder"].items
     await Builder(_pack(101), models, settings.thresholds, previous=before).build()
     encoded = models.stats["encoder"].items - encoded
-    print(f"Adding a skill to 100: {time.perf_counter() - began:.2f} s, {encoded} texts encoded\n")
+    return {"seconds": time.perf_counter() - began, "texts encoded": encoded}
 
 
-async def _grow(skills: int, models: LocalModels, settings: Settings) -> None:
+async def _built(
+    skills: int, models: LocalModels, settings: Settings
+) -> tuple[AsyncClient, dict[str, float]]:
     rows = [Label(_sentence(s, n), f"s{s}") for s in range(skills) for n in range(_ROWS_A_SKILL)]
     began = time.perf_counter()
     builder = Builder(_pack(skills), models, settings.thresholds, status.progress)
     client = AsyncClient(Engine(await builder.build(rows, learn=True), models, settings, None))
-    await client.skills()
-    built = time.perf_counter()
-    for request in range(_REQUESTS):
-        await client.route(_sentence(request % skills, "request"))
-    each = 1000 * (time.perf_counter() - built) / _REQUESTS
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
-    print(f"| {skills} | {len(rows)} | {built - began:.0f} | {each:.0f} | {peak:.1f} |", flush=True)
+    return client, {
+        "Learned rows": len(rows),
+        "Build, s": time.perf_counter() - began,
+        "Peak memory, GB": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9,
+    }
 
 
 async def main() -> None:
-    parser = argparse.ArgumentParser("scripts/bench scale", description=__doc__)
-    parser.add_argument("--skills", type=int, nargs="+", default=[100, 1000, 5000])
-    sizes, settings = sorted(parser.parse_args().skills), Settings(profile="cpu")
+    parser = parser_for("scale", __doc__)
+    parser.add_argument("--skills", type=int, nargs="+", default=[100, 1000])
+    options = parser.parse_args()
+    sizes, settings = sorted(options.skills), Settings(profile="cpu")
     models = LocalModels.load(settings)
-    await _add_a_skill(models, settings)
-    print("| Skills | Learned rows | Build, s | A lone request, ms | Peak memory, GB |")
-    print("|---|---|---|---|---|")
-    for skills in sizes:
-        await _grow(skills, models, settings)
+    adding = await _add_a_skill(models, settings)
+    built = {size: await _built(size, models, settings) for size in sizes}
+    seconds: dict[int, list[float]] = {size: [] for size in sizes}
+    for request in range(2 * _REQUESTS):  # In turns. A skill's first request is not counted.
+        for size, (client, _) in built.items():
+            began = time.perf_counter()
+            await client.route(_sentence(request % _REQUESTS % size, f"request {request}"))
+            seconds[size].append(time.perf_counter() - began)
     await models.close()
+    each = {size: 1000 * median(own[_REQUESTS:]) for size, own in seconds.items()}
+    table = {f"{n} skills": built[n][1] | {"A lone request, ms": each[n]} for n in sizes}
+    report(options, table, adding_a_skill_to_100=adding, ratio=each[sizes[-1]] / each[sizes[0]])
 
 
 if __name__ == "__main__":

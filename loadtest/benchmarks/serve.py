@@ -2,14 +2,17 @@
 
 import http.client
 import json
+import multiprocessing
 import os
 import sys
 import tempfile
 import threading
+import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from itertools import cycle
 from pathlib import Path
+from unittest import mock
 from urllib.parse import urlencode
 
 from loadtest.closed_load import CALLERS, handle_at, timed
@@ -17,8 +20,10 @@ from loadtest.open_load import milliseconds
 from loadtest.reporting import parser_for, report
 from loadtest.sentences import distinct_sentences
 from loadtest.servers import Running, listening, skillyard_up
+from skillyard_server.models.encoder import SentenceEncoder
 from skillyard_server.models.hub import model_folder
 from skillyard_server.models.names import CPU_ENCODER
+from skillyard_server.release.preprocessor import Preprocessor
 from skillyard_skills.pack import PLANT, load_pack
 
 _ROOT = Path(__file__).resolve().parents[2]
@@ -59,6 +64,25 @@ def _measure(
     }
 
 
+def _encoders_limit(sentences: Sequence[str]) -> float:
+    """Sentences a second, when each core does nothing but encode full batches."""
+    spawn = multiprocessing.get_context("spawn")
+    with mock.patch.dict(os.environ, OMP_NUM_THREADS="1"), spawn.Pool(_WORKERS) as cores:
+        return sum(cores.map(_encoding_rate, [sentences] * _WORKERS, 1))
+
+
+def _encoding_rate(sentences: Sequence[str]) -> float:
+    encoder, masked = (
+        SentenceEncoder.load(CPU_ENCODER, "cpu", int8=True),
+        Preprocessor(load_pack(PLANT)).for_encoder,
+    )
+    passages = [encoder.passage(masked(text), query=True) for text in sentences]
+    began = time.perf_counter()
+    for first in range(0, len(passages), encoder.useful_batch):
+        encoder.encode(passages[first : first + encoder.useful_batch])
+    return len(passages) / (time.perf_counter() - began)
+
+
 def main() -> None:
     parser = parser_for("serve", __doc__)
     parser.add_argument("--requests", type=int, default=1200)
@@ -67,6 +91,7 @@ def main() -> None:
     encoder, theirs = model_folder(CPU_ENCODER, encoder=True), {}
     with skillyard_up("--profile=cpu") as server:
         ours = _measure([server], handle_at(server.address), sentences)
+    limit = _encoders_limit(sentences)
     overlay = next(_ROOT.glob(".venv-semantic-router/lib/*/site-packages"))
     env = os.environ | {"PYTHONPATH": f"{_ROOT}:{overlay}", "HF_HUB_OFFLINE": "1"}
     with tempfile.NamedTemporaryFile("w") as routes:
@@ -83,6 +108,8 @@ def main() -> None:
         options,
         {"Skillyard": ours, **theirs},
         ratio=ours[_QPS] / max(row[_QPS] for row in theirs.values()),
+        encoders_limit=limit,
+        share_of_that_limit=ours[_QPS] / limit,
         lone_latency_ratio=ours[_LATENCY] / min(row[_LATENCY] for row in theirs.values()),
     )
 

@@ -25,7 +25,9 @@ _RIDGE = 0.05
 _SHRINKAGE = 0.2
 # Solving is cubic in texts. Past this many, each sentence gets a small regression of its own.
 MAX_SOLVED = 3000
-_NEIGHBOURS = 256
+# They are chosen from a shortlist by the two cheaper views. On 5,000 learned rows of MASSIVE and of
+# BANKING77, the nearest 256 of all texts ranked no better, and took twice as long.
+_NEIGHBOURS, _SHORTLIST = 128, 512
 
 
 @dataclass(frozen=True)
@@ -37,11 +39,13 @@ class KernelRow:
     """The sentence's, times that view's share."""
     rest: Vectors
 
+    def of(self, texts: Numbers) -> Vectors:
+        return np.asarray(self.rest[texts] + self.texts.maxsim[texts] @ self.maxsim)
+
     def greatest(self, groups: Sequence[Numbers]) -> Vectors:
         """For each group of texts, which is not empty, its greatest value or zero."""
         texts, starts = np.concatenate(groups), [0, *accumulate(map(len, groups[:-1]))]
-        values = self.rest[texts] + self.texts.maxsim[texts] @ self.maxsim
-        return np.asarray(np.maximum(np.maximum.reduceat(values, starts), 0))
+        return np.asarray(np.maximum(np.maximum.reduceat(self.of(texts), starts), 0))
 
 
 def kernel_rows(texts: Points, points: Sequence[Point], config: RankerConfig) -> list[KernelRow]:
@@ -83,16 +87,24 @@ class Head:
 
     def scores(self, kernels: Sequence[KernelRow]) -> Vectors:
         """[sentences, outputs]: about 1 for an output with this text, and 0 far from them all."""
+        if not (solved := self._solved):
+            return np.array([*map(self._among_neighbours, kernels)])
         maxsims, rests = np.array([k.maxsim for k in kernels]), np.array([k.rest for k in kernels])
-        if solved := self._solved:
-            by_maxsim = maxsims @ solved["by_maxsim"]
-            return np.asarray(rests @ solved["weights"] + by_maxsim + solved["bias"])
-        return np.array([*map(self._among_neighbours, rests + (self._points.maxsim @ maxsims.T).T)])
+        return np.asarray(
+            rests @ solved["weights"] + maxsims @ solved["by_maxsim"] + solved["bias"]
+        )
 
-    def _among_neighbours(self, kernel: Vectors) -> Vectors:
-        near = np.argpartition(-kernel, _NEIGHBOURS)[:_NEIGHBOURS]
-        shares = _solve(gram(self._points.take(near), self._config), _RIDGE, kernel[near])
+    def _among_neighbours(self, kernel: KernelRow) -> Vectors:
+        shortlist = _largest(kernel.rest, _SHORTLIST)
+        values = kernel.of(shortlist)
+        best = _largest(values, _NEIGHBOURS)
+        near = shortlist[best]
+        shares = _solve(gram(self._points.take(near), self._config), _RIDGE, values[best])
         return np.asarray(shares @ self._targets[near])
+
+
+def _largest(values: Vectors, count: int) -> Numbers:
+    return (-values).argpartition(min(count, len(values) - 1))[:count]
 
 
 def _solved(
