@@ -8,7 +8,7 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from itertools import cycle
 from pathlib import Path
@@ -26,8 +26,10 @@ from skillyard_server.models.names import CPU_ENCODER
 from skillyard_server.release.preprocessor import Preprocessor
 from skillyard_skills.pack import PLANT, load_pack
 
+System = tuple[Sequence[Running], Callable[[str], object]]  # Its processes, and a call to them.
+
 _ROOT = Path(__file__).resolve().parents[2]
-_WARM_UP, _LONE = 150, 150
+_WARM_UP, _LONE, _TURNS = 150, 150, 5
 _QPS, _LATENCY = "QPS, 32 callers", "Lone p50, ms"
 _WORKERS = min(len(os.sched_getaffinity(0)), 8)
 # Processes, and their environment: as it comes, and as a user who wanted more would run it.
@@ -50,17 +52,29 @@ def _get_from(servers: Sequence[Running]) -> Callable[[str], object]:
 
 
 def _measure(
-    servers: Sequence[Running], call: Callable[[str], object], sentences: Sequence[str]
-) -> dict[str, float]:
-    timed(call, sentences[:_WARM_UP], CALLERS)
-    _, lone, _ = timed(call, sentences[_WARM_UP : _WARM_UP + _LONE], 1)
-    _, loaded, qps = timed(call, sentences[_WARM_UP + _LONE :], CALLERS)
+    systems: Mapping[str, System], sentences: Sequence[str]
+) -> dict[str, dict[str, float]]:
+    """They take turns, since a shared machine's speed changes within a minute."""
+    for _, call in systems.values():
+        timed(call, sentences[:_WARM_UP], CALLERS)
+    lone, loaded = ({name: list[float]() for name in systems} for _ in range(2))
+    seconds = dict.fromkeys(systems, 0.0)
+    for turn in range(_TURNS):
+        own = sentences[_WARM_UP + turn :: _TURNS]
+        for name, (_, call) in systems.items():
+            lone[name] += timed(call, own[: _LONE // _TURNS], 1)[1]
+            _, latencies, qps = timed(call, own[_LONE // _TURNS :], CALLERS)
+            loaded[name] += latencies
+            seconds[name] += len(latencies) / qps
     return {
-        _QPS: qps,
-        "p95 then, ms": milliseconds(loaded, 0.95),
-        _LATENCY: milliseconds(lone, 0.5),
-        "Start-up, s": servers[0].start_seconds,
-        "Memory, GB": sum(server.process.memory_info().rss for server in servers) / 1e9,
+        name: {
+            _QPS: len(loaded[name]) / seconds[name],
+            "p95 then, ms": milliseconds(loaded[name], 0.95),
+            _LATENCY: milliseconds(lone[name], 0.5),
+            "Start-up, s": servers[0].start_seconds,
+            "Memory, GB": sum(server.process.memory_info().rss for server in servers) / 1e9,
+        }
+        for name, (servers, _) in systems.items()
     }
 
 
@@ -88,25 +102,25 @@ def main() -> None:
     parser.add_argument("--requests", type=int, default=1200)
     options = parser.parse_args()
     sentences = distinct_sentences(_WARM_UP + _LONE + options.requests)
-    encoder, theirs = model_folder(CPU_ENCODER, encoder=True), {}
-    with skillyard_up("--profile=cpu") as server:
-        ours = _measure([server], handle_at(server.address), sentences)
-    limit = _encoders_limit(sentences)
+    encoder, limit = model_folder(CPU_ENCODER, encoder=True), _encoders_limit(sentences)
     overlay = next(_ROOT.glob(".venv-semantic-router/lib/*/site-packages"))
     env = os.environ | {"PYTHONPATH": f"{_ROOT}:{overlay}", "HF_HUB_OFFLINE": "1"}
-    with tempfile.NamedTemporaryFile("w") as routes:
+    with tempfile.NamedTemporaryFile("w") as routes, ExitStack() as stack:
+        server = stack.enter_context(skillyard_up("--profile=cpu"))
+        systems: dict[str, System] = {"Skillyard": ([server], handle_at(server.address))}
         cards = {s.id: [s.card.description, *s.card.examples] for s in load_pack(PLANT).skills}
         print(json.dumps(cards), file=routes, flush=True)
         command = [sys.executable, "-Pm", "loadtest.baselines.semantic_router_server"]
         command += [str(encoder), routes.name]
         for name, (workers, settings) in _BASELINES.items():
-            with ExitStack() as stack:
-                starting = (listening(*command, env=env | settings) for _ in range(workers))
-                servers = list(map(stack.enter_context, starting))
-                theirs[name] = _measure(servers, _get_from(servers), sentences)
+            starting = (listening(*command, env=env | settings) for _ in range(workers))
+            servers = list(map(stack.enter_context, starting))
+            systems[name] = servers, _get_from(servers)
+        table = _measure(systems, sentences)
+    ours, theirs = table["Skillyard"], {name: table[name] for name in _BASELINES}
     report(
         options,
-        {"Skillyard": ours, **theirs},
+        table,
         ratio=ours[_QPS] / max(row[_QPS] for row in theirs.values()),
         encoders_limit=limit,
         share_of_that_limit=ours[_QPS] / limit,

@@ -3,6 +3,7 @@
 import re
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from importlib.metadata import version
@@ -58,6 +59,8 @@ class Passage:
     """A tokenized text. One too long for the model is read in windows, and never cut."""
 
     windows: tuple[Window, ...]
+    in_bulk: bool = False
+    """It is one of a build's many texts, during which the event loop has little to do."""
 
     @property
     def tokens(self) -> int:
@@ -78,6 +81,7 @@ class SentenceEncoder:
         self._pools_prompt |= not any(self._prompts.values())
         # Past this a CPU gains little, and the event loop would sit idle until the batch ends.
         self.useful_batch = 8 if device == "cpu" else sys.maxsize
+        self._on_half_the_cores = int8
         self.backbone: Backbone = self._backbone(folder, int8)
 
         file, plain = folder / "tokenizer.json", not int8 or any(self._prompts.values())
@@ -107,7 +111,7 @@ class SentenceEncoder:
             cause = str(error).strip().partition("\n")[0]
             raise ModelError(f"encoder {name}: {cause}") from error
 
-    def passage(self, text: str, *, query: bool) -> Passage:
+    def passage(self, text: str, *, query: bool, in_bulk: bool = False) -> Passage:
         """A query is something a speaker says; anything else is a document."""
         names = ["query"] if query else ["document", "passage"]
         prompt = next((self._prompts[name] for name in names if name in self._prompts), "")
@@ -125,9 +129,17 @@ class SentenceEncoder:
                 for start, end in part.offsets[places.start : places.stop]
             )
             windows.append(Window(ids, places, spans))
-        return Passage(tuple(windows))
+        return Passage(tuple(windows), in_bulk)
 
     def encode(self, passages: Sequence[Passage]) -> list[Embedding]:
+        half = len(passages) // 2
+        if not (self._on_half_the_cores and half and all(each.in_bulk for each in passages)):
+            return self._encoded(passages)
+        with ThreadPoolExecutor(1) as other_cores:
+            rest = other_cores.submit(self._encoded, passages[half:])
+            return self._encoded(passages[:half]) + rest.result()
+
+    def _encoded(self, passages: Sequence[Passage]) -> list[Embedding]:
         owned = [(w, owner) for owner, passage in enumerate(passages) for w in passage.windows]
         owned.sort(key=lambda pair: len(pair[0].ids))
         pooled, states = self._run([window for window, _ in owned])

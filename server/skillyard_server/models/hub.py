@@ -1,12 +1,16 @@
 """Turns a model's name into a folder on this machine that holds all of it."""
 
+import contextlib
 import json
 import shutil
 from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
+from huggingface_hub import constants
+
 from skillyard_server.models.files import LISTING, SECOND_COPY, defect
+from skillyard_server.storage.cache import as_json, from_json, key_of, user_cache
 
 _FILES = ["*.json", "*.safetensors", "*.jinja", "*.txt", "*.model"]
 
@@ -24,6 +28,8 @@ def model_folder(name: str, *, encoder: bool = False) -> Path:
         return folder
     if folder.is_absolute() or name.startswith(".") or folder.exists():
         raise ModelError(f"model {name}: no such folder")
+    if known := _remembered(name, encoder):
+        return known
     try:
         folder = _cached(name, encoder) or _snapshot(name, offline=False)
     except Exception as error:  # The hub client's errors have no common base.
@@ -31,8 +37,10 @@ def model_folder(name: str, *, encoder: bool = False) -> Path:
         raise ModelError(
             f"model {name}: no such folder, and it could not be downloaded from the hub ({cause})"
         ) from error
-    if cause := defect(folder, encoder=encoder, sizes=_sizes(name)):
+    if cause := defect(folder, encoder=encoder, sizes=(sizes := _sizes(name))):
         raise ModelError(f"model {name}: {cause}; delete {folder.parents[1]} to download it again")
+    if sizes:
+        user_cache().put(_key(name), as_json([str(folder), sizes]))
     return folder
 
 
@@ -83,8 +91,26 @@ def fetch(name: str, models_dir: Path, *, encoder: bool) -> Path:
     return target
 
 
+def _remembered(name: str, encoder: bool) -> Path | None:
+    """Where an earlier start found it, if that is still whole and the newest. To import the hub's
+    client would add a tenth to a start."""
+    if kept := user_cache().get(_key(name)):
+        place, sizes = from_json(kept)
+        with contextlib.suppress(OSError):
+            newest = (Path(place).parents[1] / "refs" / "main").read_bytes()
+            if newest == Path(place).name.encode() and not defect(
+                Path(place), encoder=encoder, sizes=sizes
+            ):
+                return Path(place)
+    return None
+
+
+def _key(name: str) -> str:
+    return key_of(name, constants.HF_HUB_CACHE, _FILES)
+
+
 def _snapshot(name: str, *, offline: bool) -> Path:
-    from huggingface_hub import snapshot_download  # Slow to import, and few commands need it.
+    from huggingface_hub import snapshot_download
 
     return Path(
         snapshot_download(

@@ -36,7 +36,7 @@ class LocalEncoder:
     async def embed(
         self, text: str, timeout: float | None = None, *, query: bool = True
     ) -> Embedding:
-        passage = self._model.passage(text, query=query)
+        passage = self._model.passage(text, query=query, in_bulk=timeout is None)
         embedding: Embedding = await self._queue.submit(passage, timeout, text)
         return embedding
 

@@ -18,13 +18,14 @@ import numpy as np
 import safetensors.numpy
 from numpy.typing import NDArray
 from platformdirs import user_cache_path
+from safetensors import SafetensorError
 
 from skillyard_skills.storage.private_files import atomic_write, locked
 
 Arrays = Mapping[str, NDArray[Any]]
 
 MAX_BYTES = 512 << 20  # Past this, the entries that were used longest ago are deleted.
-_DIGEST_BYTES = 32
+_DIGEST = "digest"
 
 
 @dataclass(frozen=True)
@@ -38,35 +39,32 @@ class Cache:
         return arrays
 
     def texts(self, key: str, make: Callable[[], list[str]]) -> list[str]:
-        kept = self.made(
-            key, lambda: {"json": np.frombuffer(json.dumps(make()).encode(), np.uint8)}
-        )
-        return list(json.loads(kept["json"].tobytes()))
+        return list(from_json(self.made(key, lambda: as_json(make()))))
 
     def get(self, key: str) -> Arrays | None:
         if not self.folder:
             return None
         try:
-            with (self.folder / key).open("rb") as file:
-                digest, content = file.read(_DIGEST_BYTES), file.read()
-        except OSError:
-            return None
-        if digest != _digest(key, content):
+            arrays = safetensors.numpy.load_file(self.folder / key)
+            digest = arrays.pop(_DIGEST).tobytes()
+        except (OSError, SafetensorError, KeyError, TypeError):  # The last is for an unknown dtype.
             return None
         with contextlib.suppress(OSError):
-            (self.folder / key).touch(0o600)
-        return safetensors.numpy.load(content)
+            os.utime(self.folder / key)
+        return arrays if digest == _digest(key, arrays) else None
 
     def put(self, key: str, arrays: Arrays) -> None:
         if not self.folder:
             return
-        content = safetensors.numpy.save({n: np.ascontiguousarray(a) for n, a in arrays.items()})
+        whole = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
+        whole[_DIGEST] = np.frombuffer(_digest(key, whole), np.uint8)
+        content = safetensors.numpy.save(whole)
         with contextlib.suppress(OSError):
             self.folder.mkdir(0o700, parents=True, exist_ok=True)
             with locked(self.folder):
                 _make_room(self.folder, MAX_BYTES - len(content))
-                with atomic_write(self.folder / key) as draft, draft.open("wb") as file:
-                    file.writelines([_digest(key, content), content])
+                with atomic_write(self.folder / key) as draft:
+                    draft.write_bytes(content)
 
 
 NO_CACHE = Cache()
@@ -82,7 +80,7 @@ def key_of(*sources: object) -> str:
     for source in sources:
         if isinstance(source, np.ndarray):
             digest.update(np.ascontiguousarray(source).data)
-            source = source.shape
+            source = source.shape, source.dtype.str
         digest.update(repr(source).encode())
     return digest.hexdigest()[:32]
 
@@ -98,10 +96,16 @@ def code_of(*packages: str) -> str:
     return digest.hexdigest()
 
 
-def _digest(key: str, content: bytes) -> bytes:
-    digest = hashlib.sha256(key.encode())
-    digest.update(content)
-    return digest.digest()
+def as_json(value: object) -> Arrays:
+    return {"json": np.frombuffer(json.dumps(value).encode(), np.uint8)}
+
+
+def from_json(arrays: Arrays) -> Any:
+    return json.loads(arrays["json"].tobytes())
+
+
+def _digest(key: str, arrays: Arrays) -> bytes:
+    return key_of(key, *(part for name in sorted(arrays) for part in (name, arrays[name]))).encode()
 
 
 def _make_room(folder: Path, room: int) -> None:

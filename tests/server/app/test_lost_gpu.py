@@ -19,10 +19,10 @@ def broken(*_):
 
 passage, load = SentenceEncoder.passage, LocalModels.load
 
-def tokenised(encoder, text, query):
+def tokenised(encoder, text, **options):
     if "坏" in text:
         encoder.backbone = torch.cuda.synchronize = broken
-    return passage(encoder, text, query=query)
+    return passage(encoder, text, **options)
 
 def loaded(settings):
     models = load(settings)

@@ -120,6 +120,13 @@ def test_a_text_does_not_depend_on_its_batch(request, path):
         np.testing.assert_allclose(together.maxsim, alone.maxsim, atol=1e-5)
 
 
+@pytest.mark.full
+def test_texts_in_bulk_keep_their_order(int8):
+    bulk = int8.encode([int8.passage(text, query=True, in_bulk=True) for text in MIXED])
+    for halved, whole in zip(bulk, encode(int8, MIXED), strict=True):
+        np.testing.assert_allclose(halved.sentence, whole.sentence, atol=1e-5)
+
+
 def test_the_end_of_a_long_text_counts(minilm):
     first, second = encode(minilm, ["交接班记录，" * 100 + end * 30 for end in ("停机", "开机")])
     assert np.abs(first.sentence - second.sentence).max() > 1e-3

@@ -147,6 +147,9 @@ def test_half_a_model_in_the_hubs_cache_is_completed_or_refused(tmp_path, monkey
 
     monkeypatch.setattr(huggingface_hub, "snapshot_download", watched)
     assert (model_folder(CPU_ENCODER, encoder=True), downloads) == (folder, [])
+    (repository / "refs/main").write_text(newer := "b" * 40)
+    assert linked(whole, folder.with_name(newer)) == model_folder(CPU_ENCODER, encoder=True)
+    (repository / "refs/main").write_text(whole.name)
     (folder / "1_Pooling/config.json").unlink()
     with pytest.raises(ModelError, match=r"1_Pooling/config\.json"):
         model_folder(CPU_ENCODER, encoder=True)

@@ -25,7 +25,7 @@ async def models(monkeypatch):
         instructed=True,
         fingerprint="",
         encode=encode,
-        passage=lambda text, query: SimpleNamespace(tokens=1),
+        passage=lambda text, **_: SimpleNamespace(tokens=1),
     )
     monkeypatch.setattr(local, "choose_profile", lambda _: Profile(gpu, "encoder", None))
     monkeypatch.setattr(local.SentenceEncoder, "load", lambda *_, **__: encoder)

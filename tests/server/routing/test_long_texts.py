@@ -40,7 +40,7 @@ async def test_a_short_text_is_encoded_before_long_ones_that_came_just_ahead():
         device="cpu",
         fingerprint="",
         encode=encode,
-        passage=lambda text, query: SimpleNamespace(text=text, tokens=len(text)),
+        passage=lambda text, **_: SimpleNamespace(text=text, tokens=len(text)),
     )
     models = LocalModels(encoder, None, "", Settings())
     await asyncio.gather(*(models.encoder.embed(text, 60) for text in [LONG] * 4 + [SHORT]))
