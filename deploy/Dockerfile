@@ -12,6 +12,8 @@ ENV SKILLYARD_MODELS_DIR=/models
 ENV SKILLYARD_HOST=0.0.0.0
 # It decides what "today" is. Elsewhere, run with --env TZ=Europe/Berlin or the like.
 ENV TZ=Asia/Shanghai
+# What a start keeps for the next must outlast the container.
+ENV XDG_CACHE_HOME=/data/cache
 USER 10001
 VOLUME /data
 EXPOSE 50051 51051

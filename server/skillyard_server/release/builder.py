@@ -155,5 +155,5 @@ def builder_for(
     caches = Caches()
     if models.fingerprint and not previous:
         # What speakers said stays in the data folder, and only if the rows are stored anyway.
-        caches = Caches(user_cache(), Cache(settings.data_dir / "cache" if stored else None))
+        caches = Caches(user_cache(), Cache(settings.data_dir / "cache/rows" if stored else None))
     return Builder(pack, models, bounds, progress, config, previous, caches)
