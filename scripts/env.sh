@@ -12,13 +12,13 @@ print(*(n for n in needs if not n.startswith(unused)), sep="\n")
 PY
 }
 
-# ensure_venv FOLDER LOCK [PROJECT [cpu]]: makes FOLDER hold what LOCK lists, and PROJECT in editable
-# form. With `cpu`, the part of LOCK that the cpu profile needs is enough. It does nothing when that
-# is so already, and talks on standard error only.
+# ensure_venv FOLDER LOCK [PROJECT [PART]]: makes FOLDER hold what LOCK lists, and PROJECT in editable
+# form. With the PART `cpu`, what that profile needs is enough, and `torch` adds PyTorch to that. It
+# does nothing when that is so already, and talks on standard error only.
 ensure_venv() (
   venv=$1 lock=$2 project=${3:-} part=${4:-}
   wanted="$venv $(cat "$lock" ${project:+"$project/pyproject.toml"} | cksum)"
-  installed() { grep -qsxF -e "$wanted" -e "$wanted$part" "$venv/.installed"; }
+  installed() { grep -qsxF -e "$wanted" -e "$wanted$part" -e "$wanted${part:+torch}" "$venv/.installed"; }
   installed && exit
 
   mkdir -p "$venv"
@@ -28,17 +28,23 @@ ensure_venv() (
   python3 -c 'import fcntl; fcntl.flock(9, fcntl.LOCK_EX)'
   installed && exit
 
+  what="all of ${lock#"$root"/}" takes="a few minutes" unused=
+  [ "$part" = torch ] && what="PyTorch, which this command needs,"
+  [ "$part" = cpu ] && what="what the cpu profile needs" takes="about a minute" unused="torch transformers"
+  packages=(--requirement "$lock")
   if [ -n "$part" ]; then
-    echo "Installing what the cpu profile needs into $venv. This happens once, and takes about a minute."
-    requirements "executor inference server mcp postgres" "torch transformers" >"$venv/part.txt"
+    requirements "executor inference server mcp postgres" "$unused" >"$venv/part.txt"
     packages=(--constraint "$lock" --requirement "$venv/part.txt" hatchling editables)
-  else
-    echo "Installing all of ${lock#"$root"/} into $venv. This happens once, and takes a few minutes."
-    packages=(--requirement "$lock")
   fi
+  echo "Installing $what into $venv. This happens once, and takes $takes."
   python3 -m venv "$venv"
-  "$venv/bin/python" -m pip install "${packages[@]}" 2>&1 | tee "$venv/install.log" |
-    { grep --line-buffered -E '^(Collecting|Installing|ERROR)' || true; } | cut -c1-100
+  "$venv/bin/python" -u -m pip install "${packages[@]}" 2>&1 | tee "$venv/install.log" |
+    while read -r word name _; do
+      case $word in
+        Collecting) echo "  Fetching ${name%%[=<>!~[]*}" ;;
+        Installing) [ "$name" != collected ] || echo "  Unpacking and compiling" ;;
+      esac
+    done || { echo "pip failed. Can it reach its package index? See $venv/install.log."; exit 1; }
   if [ -n "$project" ]; then
     "$venv/bin/python" -m pip install --quiet --no-deps --no-build-isolation --editable "$project"
     # As pip does for the rest. Where Python may not write bytecode, each start would compile it.

@@ -1,4 +1,4 @@
-"""`skillyard` for `scripts/run`. It installs the rest when a command first needs PyTorch."""
+"""`skillyard` for `scripts/run`. It installs PyTorch when a command first needs that."""
 
 import importlib
 import subprocess
@@ -8,7 +8,7 @@ from pathlib import Path
 
 from skillyard_server.cli.entry import main
 
-_INSTALL = 'set -euo pipefail; source "$1"; ensure_project'
+_INSTALL = 'set -euo pipefail; source "$1"; ensure_project torch'
 
 
 class _Installer:
@@ -17,7 +17,6 @@ class _Installer:
     def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
         if name not in ("torch", "transformers"):
             return None
-        print("This needs PyTorch.", file=sys.stderr, flush=True)
         script = Path(__file__).with_name("env.sh")
         subprocess.run(["bash", "-c", _INSTALL, "bash", script], check=False)
         importlib.invalidate_caches()

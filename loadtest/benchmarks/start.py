@@ -20,7 +20,7 @@ from loadtest.servers import PROGRAM, skillyard_up
 
 _ROOT = Path(__file__).resolve().parents[2]
 _IMPORT = "from transformers import BertModel"
-_FIRST, _UNTIL_WARM = 100, 1000
+_FIRST, _UNTIL_WARM = 200, 1000
 _SECONDS, _MEMORY = "Seconds", "Peak memory, MB"
 
 
@@ -39,14 +39,20 @@ def _measured(*command: str | Path, env: dict[str, str]) -> dict[str, float]:
 
 
 def _first_requests(env: dict[str, str]) -> tuple[float, float, float]:
-    """A server's seconds to start, and the p95 of its first lone requests and of later ones."""
-    sentences = distinct_sentences(_FIRST + _UNTIL_WARM + _FIRST)
-    with skillyard_up("--profile=cpu", env=env) as server:
-        handle = handle_at(server.address)
-        first = timed(handle, sentences[:_FIRST], 1)[1]
-        timed(handle, sentences[_FIRST:-_FIRST], 8)
-        warm = timed(handle, sentences[-_FIRST:], 1)[1]
-    return server.start_seconds, milliseconds(first, 0.95), milliseconds(warm, 0.95)
+    """A server's seconds to start; and the p95 of its first requests, and of a warm server's.
+
+    The two get the same sentences, one at a time and in turns.
+    """
+    sentences = distinct_sentences(_FIRST + _UNTIL_WARM)
+    with skillyard_up("--profile=cpu", env=env) as warm:
+        timed(handle_at(warm.address), sentences[_FIRST:], 8)
+        with skillyard_up("--profile=cpu", env=env) as new:
+            calls = handle_at(new.address), handle_at(warm.address)
+            turns = [
+                [timed(call, [text], 1)[1][0] for call in calls] for text in sentences[:_FIRST]
+            ]
+    first, later = (milliseconds(own, 0.95) for own in zip(*turns, strict=True))
+    return new.start_seconds, first, later
 
 
 def main() -> None:

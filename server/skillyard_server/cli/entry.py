@@ -1,13 +1,14 @@
 """The `skillyard` program. The bare install has it too, so this imports nothing from an extra."""
 
 import gc
+import signal
 import sys
 
 from skillyard_server.cli.extras import missing_extra
 
 
 def main() -> None:
-    # Starting makes half a million objects and no garbage, and a request makes few cycles.
+    # Starting makes many objects and little garbage, and a request makes few cycles.
     gc.set_threshold(50_000)
     try:
         from skillyard_server.cli.main import program
@@ -15,4 +16,6 @@ def main() -> None:
         app = program("".join(sys.argv[1:2]))
     except ModuleNotFoundError as error:
         sys.exit(missing_extra(error))
+    except KeyboardInterrupt:
+        sys.exit(128 + signal.SIGINT)
     app(prog_name="skillyard")

@@ -6,6 +6,7 @@ An entry that is missing, damaged or cannot be written only costs the time to ma
 import contextlib
 import hashlib
 import json
+import logging
 import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -21,6 +22,8 @@ from platformdirs import user_cache_path
 from safetensors import SafetensorError
 
 from skillyard_skills.storage.private_files import atomic_write, locked
+
+log = logging.getLogger("skillyard")
 
 Arrays = Mapping[str, NDArray[Any]]
 
@@ -59,12 +62,14 @@ class Cache:
         whole = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
         whole[_DIGEST] = np.frombuffer(_digest(key, whole), np.uint8)
         content = safetensors.numpy.save(whole)
-        with contextlib.suppress(OSError):
+        try:
             self.folder.mkdir(0o700, parents=True, exist_ok=True)
             with locked(self.folder):
                 _make_room(self.folder, MAX_BYTES - len(content))
                 with atomic_write(self.folder / key) as draft:
                     draft.write_bytes(content)
+        except OSError as error:
+            _warn_once(self.folder, error.strerror)
 
 
 NO_CACHE = Cache()
@@ -106,6 +111,11 @@ def from_json(arrays: Arrays) -> Any:
 
 def _digest(key: str, arrays: Arrays) -> bytes:
     return key_of(key, *(part for name in sorted(arrays) for part in (name, arrays[name]))).encode()
+
+
+@cache
+def _warn_once(folder: Path, cause: str | None) -> None:
+    log.warning("%s cannot be written (%s), so the next start will be no quicker.", folder, cause)
 
 
 def _make_room(folder: Path, room: int) -> None:

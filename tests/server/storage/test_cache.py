@@ -53,9 +53,11 @@ def test_an_entry_under_another_name_is_not_taken(cache):
     assert cache.get("other") is None
 
 
-def test_a_folder_that_cannot_be_made_costs_only_time(cache):
+def test_a_folder_that_cannot_be_made_costs_only_time(cache, caplog):
     cache.folder.write_text("a file in its place")
-    assert_whole(cache.made("key", lambda: ARRAYS))
+    for key in ("one", "other"):
+        assert_whole(cache.made(key, lambda: ARRAYS))
+    assert caplog.text.count(f"{cache.folder} cannot be written (File exists)") == 1
 
 
 def test_the_entry_that_was_used_longest_ago_makes_room(cache, monkeypatch):
