@@ -1,4 +1,4 @@
-"""Reads each card's first example before a server listens, so that no caller is the first to.
+"""Reads each card's first example before a server is ready, so that no caller is the first to.
 
 Patterns are compiled, and a skill's words are collected, when they are first needed. That suits one
 `ask`, and would make a server's first requests several times as slow as the rest.

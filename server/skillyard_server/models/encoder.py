@@ -84,16 +84,11 @@ class SentenceEncoder:
         self._on_half_the_cores = int8
         self.backbone: Backbone = self._backbone(folder, int8)
 
-        file, plain = folder / "tokenizer.json", not int8 or any(self._prompts.values())
-        if (
-            not plain
-            and file.exists()
-            and (arrays := self._kept("pieces", partial(unigram_arrays, file)))
-        ):
-            self._tokenizer: Any = Unigram(arrays)
-            frame = self._tokenizer.frame
-        else:
-            self._tokenizer = frame = _tokenizer(folder)
+        file, prompted = folder / "tokenizer.json", any(self._prompts.values())
+        light = int8 and file.exists() and not prompted  # A prompt may hold added tokens.
+        pieces = self._kept("pieces", partial(unigram_arrays, file)) if light else None
+        self._tokenizer: Any = Unigram(pieces) if pieces else _tokenizer(folder)
+        frame = self._tokenizer.frame if pieces else self._tokenizer
         stated = _config(folder / "sentence_bert_config.json").get("max_seq_length")
         positions = read_json(folder / "config.json").get("max_position_embeddings", _MAX_WINDOW)
         added = frame.get_added_tokens_decoder().values()

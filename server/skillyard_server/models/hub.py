@@ -96,12 +96,10 @@ def _remembered(name: str, encoder: bool) -> Path | None:
     client would add a tenth to a start."""
     if kept := user_cache().get(_key(name)):
         place, sizes = from_json(kept)
+        folder = Path(place)
         with contextlib.suppress(OSError):
-            newest = (Path(place).parents[1] / "refs" / "main").read_bytes()
-            if newest == Path(place).name.encode() and not defect(
-                Path(place), encoder=encoder, sizes=sizes
-            ):
-                return Path(place)
+            newest = (folder.parents[1] / "refs" / "main").read_bytes() == folder.name.encode()
+            return folder if newest and not defect(folder, encoder=encoder, sizes=sizes) else None
     return None
 
 

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from importlib.metadata import version
 
 import numpy as np
 
@@ -24,7 +25,7 @@ from skillyard_server.release.preprocessor import (
     summary_of,
 )
 from skillyard_server.release.release import Release
-from skillyard_server.storage.cache import NO_CACHE, Cache, code_of, key_of
+from skillyard_server.storage.cache import NO_CACHE, Cache, as_json, code_of, from_json, key_of
 from skillyard_skills.pack import Pack
 
 _AT_ONCE_WHILE_SERVING = 16  # Items in flight, once callers may be waiting for a release.
@@ -121,6 +122,14 @@ class Corpus:
             await asyncio.to_thread(cache.put, key, {"sentence": sentence, "maxsim": maxsim})
         return found
 
+    async def learned(self, rows: Sequence[Label], fit: Callable[[], Awaitable[str]]) -> str:
+        """What `fit` makes of the cards and these rows, unless an earlier start has kept it."""
+        cache = self._caches.rows if rows else self._caches.cards
+        key = key_of(self._reading, self.models.fingerprint, "learned", list(rows))
+        if not (kept := await asyncio.to_thread(cache.get, key)):
+            await asyncio.to_thread(cache.put, key, kept := as_json(await fit()))
+        return str(from_json(kept))
+
     async def ranker(self, samples: list[Sample], *, served: bool = False) -> Ranker:
         """Only one that is to be `served` is worth keeping."""
         cache = self._caches.rows if any(s.row for s in samples) else self._caches.cards
@@ -136,6 +145,7 @@ class Corpus:
 def _reading_key(pack: Pack) -> str:
     """All that decides what is a name in a text, and how the text is masked."""
     code = code_of("skillyard.text", "skillyard_server.arguments", __package__)
+    code += "".join(map(version, ("cn2an", "opencc", "pypinyin", "rjieba")))
     skills = [skill.SerializeToString(deterministic=True) for skill in pack.skills]
     stated = [entry.example_arguments for entry in pack.entries.values()]
     tables = {entity: table.digest for entity, table in pack.tables.items()}

@@ -37,6 +37,13 @@ async def tagger_for(
     pack: Pack, corpus: Corpus, labels: Sequence[Label], stored: str
 ) -> tuple[str, Tagger | None]:
     """`stored` is as `Fitted` holds a tagger. Returns the one to store, and that one parsed."""
+    fit = partial(_fitted, pack, corpus, labels, stored)
+    text = await (fit() if stored else corpus.learned(labels, fit))
+    return text, Tagger.parse(text) if text else None  # Rounded, as it will be after a restart.
+
+
+async def _fitted(pack: Pack, corpus: Corpus, labels: Sequence[Label], stored: str) -> str:
+    """Empty if the parsers need no tagger."""
     preprocessor, normalize = corpus.preprocessor, corpus.preprocessor.normalize
     rows = _training_rows(pack, labels)
     contracts = {
@@ -46,12 +53,12 @@ async def tagger_for(
     earlier = Tagger.parse(stored) if stored else None
     changed = {*keys} ^ {*(earlier.metadata.rows if earlier else ())}
     if not changed:
-        return stored, earlier
+        return stored
     read = await asyncio.to_thread(_read, pack, preprocessor, rows)
     samples = [sample for sample, _ in read]
     _report(samples)
     if all(learning.is_right(u.guessed, own, normalize) or own.unfound for own, u in read):
-        return "", None
+        return ""
     if len(changed) > _LITTLE_CHANGE * len(rows):
         earlier = None
     new = [own for own, key in zip(samples, keys, strict=True) if not earlier or key in changed]
@@ -74,11 +81,10 @@ async def tagger_for(
     if long := len(samples) - len(real):
         log.warning("%d rows have over %d words, and teach no arguments.", long, MAX_WORDS)
     if not any(row.sample.spans or row.sample.implied for row in real):
-        return "", None
+        return ""
     varied = [(sample, own) for sample, own in zip(made, words[len(samples) :], strict=True) if own]
     work = partial(learning.fit, real, varied, TaggerMetadata(rows=keys), earlier, normalize)
-    stored = (await in_thread("Learning arguments", work, corpus.progress)).text()
-    return stored, Tagger.parse(stored)  # Rounded, as it will be after a restart.
+    return (await in_thread("Learning arguments", work, corpus.progress)).text()
 
 
 def _training_rows(pack: Pack, labels: Sequence[Label]) -> list[Label]:

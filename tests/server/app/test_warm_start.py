@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 
 import pytest
 
@@ -29,6 +28,10 @@ def routed(site, sentences=SENTENCES, *flags):
     assert run.returncode == 0, run.stderr
     lines = map(json.loads, run.stdout.splitlines())
     return [(r["skill"], r["decision"], r["arguments"], round(r["confidence"], 3)) for r in lines]
+
+
+def imported(run):
+    return {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
 
 
 def entries(folder):
@@ -80,11 +83,36 @@ def test_what_comes_of_labelled_rows_stays_in_the_data_folder(site):
 
 
 def test_the_cpu_profile_imports_neither_torch_nor_transformers(site):
-    shutil.rmtree(site / "pack")
     env = os.environ | {"PYTHONPROFILEIMPORTTIME": "1", "SKILLYARD_SKILLS": str(PLANT)}
     for unused in ({"torch", "transformers"}, {"torch", "transformers", "onnx", "alembic"}):
         run = skillyard("ask", "3号机现在温度多少", "--profile=cpu", env=env)
-        imported = {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
         assert "°C" in run.stdout
-        assert "onnxruntime" in imported
-        assert not imported & unused
+        assert "onnxruntime" in imported(run)
+        assert not imported(run) & unused
+
+
+def test_a_tagger_that_the_cards_teach_is_trained_once(site):
+    said = {"红": "纸巾 螺丝 胶水 手套", "蓝": "扳手 电池 口罩 砂纸"}
+    books = {"红": "b1", "蓝": "b2"}  # No parser could know.
+    examples = [
+        {
+            "text": f"把{thing}记到{colour}本子上",
+            "arguments": {"entry": thing, "book": books[colour]},
+        }
+        for colour, things in said.items()
+        for thing in things.split()
+    ]
+    schema = {
+        "type": "object",
+        "properties": {name: {"type": "string"} for name in ("entry", "book")},
+    }
+    tool = {"name": "jot", "description": "备忘", "parameters": schema, "examples": examples}
+    (tools := site / "tools.json").write_text(json.dumps([tool]))
+    rows = write_rows(site / "rows.jsonl", [{"text": "把油漆记到蓝本子上"}])
+    env = os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
+    runs = [skillyard("route", rows, f"--skills={tools}", "--profile=cpu", env=env) for _ in "12"]
+    assert ["torch" in imported(run) for run in runs] == [True, False]
+    first, second = (json.loads(run.stdout) for run in runs)
+    assert first["arguments"]["entry"] == "油漆"
+    assert first["call_confidence"] == pytest.approx(second["call_confidence"], abs=1e-3)
+    assert first["arguments"] == second["arguments"]
