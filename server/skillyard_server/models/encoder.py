@@ -88,7 +88,7 @@ class SentenceEncoder:
         light = int8 and file.exists() and not prompted  # A prompt may hold added tokens.
         pieces = self._kept("pieces", partial(unigram_arrays, file)) if light else None
         self._tokenizer: Any = Unigram(pieces) if pieces else _tokenizer(folder)
-        frame = self._tokenizer.frame if pieces else self._tokenizer
+        frame: Any = self._tokenizer.frame if pieces else self._tokenizer
         stated = _config(folder / "sentence_bert_config.json").get("max_seq_length")
         positions = read_json(folder / "config.json").get("max_position_embeddings", _MAX_WINDOW)
         added = frame.get_added_tokens_decoder().values()

@@ -126,9 +126,11 @@ class Corpus:
         """What `fit` makes of the cards and these rows, unless an earlier start has kept it."""
         cache = self._caches.rows if rows else self._caches.cards
         key = key_of(self._reading, self.models.fingerprint, "learned", list(rows))
-        if not (kept := await asyncio.to_thread(cache.get, key)):
-            await asyncio.to_thread(cache.put, key, kept := as_json(await fit()))
-        return str(from_json(kept))
+        if kept := await asyncio.to_thread(cache.get, key):
+            return str(from_json(kept))
+        if text := await fit():  # If nothing could be learned, the next start says why again.
+            await asyncio.to_thread(cache.put, key, as_json(text))
+        return text
 
     async def ranker(self, samples: list[Sample], *, served: bool = False) -> Ranker:
         """Only one that is to be `served` is worth keeping."""

@@ -102,9 +102,10 @@ def test_a_tagger_that_the_cards_teach_is_trained_once(site):
         for colour, things in said.items()
         for thing in things.split()
     ]
+    fields = {"entry": {"type": "string"}, "book": {"type": "string", "enum": ["b1", "b2"]}}
     schema = {
         "type": "object",
-        "properties": {name: {"type": "string"} for name in ("entry", "book")},
+        "properties": fields,
     }
     tool = {"name": "jot", "description": "备忘", "parameters": schema, "examples": examples}
     (tools := site / "tools.json").write_text(json.dumps([tool]))
