@@ -9,7 +9,7 @@ from typer.main import get_command
 import skillyard
 import skillyard_batching
 import skillyard_skills
-from skillyard_server.cli.main import program
+from skillyard_server.cli import main
 
 
 def commands(command, words):
@@ -41,7 +41,9 @@ def names(package):
 if __name__ == "__main__":
     packages = (skillyard, skillyard_batching, skillyard_skills)
     found = {
-        "commands": list(commands(get_command(program()), "skillyard")),
+        "commands": list(
+            commands(get_command(vars(main).get("app") or main.program()), "skillyard")
+        ),
         "names": [name for package in packages for name in names(package)],
     }
     print(json.dumps(found))

@@ -23,7 +23,10 @@ _NULL = "tag:yaml.org,2002:null"
 
 
 class _Loader(yaml.BaseLoader):
-    """Reads every scalar but null as text, so that `no` and `010` stay what their author wrote."""
+    """Reads every scalar but null as text, so that `no` and `010` stay what their author wrote.
+
+    PyYAML's C parser is faster, but reads tabs and tags otherwise, and not every machine has it.
+    """
 
     def __init__(self, text: str) -> None:
         super().__init__(text)
@@ -82,17 +85,6 @@ _Loader.add_implicit_resolver(_NULL, re.compile("(~|null|Null|NULL)$"), "~nN")
 _Loader.add_constructor(_NULL, lambda *_: None)
 
 
-class _QuickLoader(_Loader):
-    """Takes its events from PyYAML's C parser, which is ten times as fast."""
-
-    def __init__(self, text: str) -> None:
-        super().__init__(text)
-        parser = yaml.CBaseLoader(text)
-        vars(self).update(
-            {n: getattr(parser, n) for n in ("check_event", "peek_event", "get_event")}
-        )
-
-
 def _longest(*texts: str) -> int:
     return MAX_EXPANSION * sum(map(len, texts)) + MAX_GROWTH
 
@@ -128,10 +120,6 @@ def check_aliases(files: Mapping[str, str], folder: Path) -> None:
 @lru_cache(maxsize=8192)
 def _loaded(text: str) -> tuple[Any, int]:
     """Remembered, since a new release shares nearly all its cards with the last."""
-    # The plain parser says better what is wrong, and reads JSON's pairs of escapes.
-    with contextlib.suppress(yaml.YAMLError):
-        if yaml.__with_libyaml__:
-            return (quick := _QuickLoader(text)).get_single_data(), quick.length
     loader = _Loader(text)
     return loader.get_single_data(), loader.length
 

@@ -1,6 +1,8 @@
 """Loads a pack folder: pack.yaml, the .proto files beside it, and cards/*.yaml."""
 
+import contextlib
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
@@ -27,7 +29,11 @@ MANIFEST = "pack.yaml"
 def load_folder(folder: Path, files: Files | None = None) -> Pack:
     manifest = Manifest.read(folder / MANIFEST)
     pool = new_pool()
-    methods = compile_protos(folder, pool)
+    with ThreadPoolExecutor(1) as beside:
+        compiling = beside.submit(compile_protos, folder, pool)
+        with contextlib.suppress(PackError, OSError):  # Each is raised again in its turn.
+            check_aliases(files or folder_files(folder), folder)  # What it parses is remembered.
+    methods = compiling.result()
     code = PackCode(methods, manifest.bindings, _code_digests(folder, manifest))
     sources, tables = manifest.sources, tables_in(folder, manifest.sources)
     bare = Pack(manifest.name, folder, {}, pool, code=code, sources=sources, tables=tables)

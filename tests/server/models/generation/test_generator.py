@@ -41,7 +41,7 @@ def model(tmp_path_factory):
 
 
 class NoEncoder:
-    useful_batch, device = 1, CPU
+    useful_batch, device, fingerprint = 1, "cpu", ""
 
     def encode(self, passages):
         raise AssertionError("generation needs no encoder")
