@@ -29,6 +29,7 @@ Arrays = Mapping[str, NDArray[Any]]
 
 MAX_BYTES = 512 << 20  # Past this, the entries that were used longest ago are deleted.
 _DIGEST = "digest"
+_SOURCE_FILES = (".proto", ".py", ".txt", ".yaml")
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,23 @@ class Cache:
 NO_CACHE = Cache()
 
 
+@dataclass(frozen=True)
+class PackCache:
+    """A cache as the loader of packs takes it."""
+
+    cache: Cache
+
+    def get(self, sources: object) -> Any:
+        arrays = self.cache.get(self._key(sources))
+        return from_json(arrays) if arrays else None
+
+    def put(self, sources: object, value: object) -> None:
+        self.cache.put(self._key(sources), as_json(value))
+
+    def _key(self, sources: object) -> str:
+        return key_of(code_of("skillyard_skills.pack", "skillyard_protos"), sources)
+
+
 def user_cache() -> Cache:
     return Cache(user_cache_path("skillyard") / "built")
 
@@ -96,7 +114,7 @@ def code_of(*packages: str) -> str:
     digest = hashlib.sha256(np.__version__.encode())
     for package in packages:
         for folder, _, names in sorted(os.walk(str(files(package)))):
-            for name in sorted(n for n in names if n.endswith((".py", ".txt", ".yaml"))):
+            for name in sorted(n for n in names if n.endswith(_SOURCE_FILES)):
                 digest.update(Path(folder, name).read_bytes())
     return digest.hexdigest()
 

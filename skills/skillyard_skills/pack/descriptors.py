@@ -36,8 +36,13 @@ def include(pool: DescriptorPool, file: Any) -> None:
     _add(pool, FileDescriptorProto.FromString(file.serialized_pb))
 
 
-def compile_protos(folder: Path, pool: DescriptorPool) -> list[MethodDescriptor]:
-    names = sorted(path.name for path in folder.glob("[!.]*.proto"))
+def proto_names(folder: Path) -> list[str]:
+    return sorted(path.name for path in folder.glob("[!.]*.proto"))
+
+
+def compile_protos(folder: Path) -> bytes:
+    """A serialized FileDescriptorSet."""
+    names = proto_names(folder)
     if not names:
         raise PackError(folder, "holds no .proto file; each skill needs an RPC")
     ours = f"skillyard_protos={Path(skillyard_protos.__file__).parent}"
@@ -53,11 +58,20 @@ def compile_protos(folder: Path, pool: DescriptorPool) -> list[MethodDescriptor]
         if run.returncode:
             errors = (line for line in run.stderr.splitlines() if not _CHATTER.search(line))
             raise PackError(folder, next(errors, "protoc failed"))
-        for file in FileDescriptorSet.FromString(output.read_bytes()).file:
-            if file.name in names:
-                _keep_comments(file)
-            file.ClearField("source_code_info")
-            _add(pool, file)
+        compiled = FileDescriptorSet.FromString(output.read_bytes())
+    for file in compiled.file:
+        if file.name in names:
+            _keep_comments(file)
+        file.ClearField("source_code_info")
+    return compiled.SerializeToString()
+
+
+def add_protos(pool: DescriptorPool, compiled: bytes, folder: Path) -> list[MethodDescriptor]:
+    """Returns the methods of the folder's own files."""
+    files = FileDescriptorSet.FromString(compiled).file
+    for file in files:
+        _add(pool, file)
+    names = sorted({file.name for file in files}.intersection(proto_names(folder)))
     services = [s for name in names for s in pool.FindFileByName(name).services_by_name.values()]
     return [method for service in services for method in service.methods]
 

@@ -3,7 +3,6 @@
 import contextlib
 import re
 from collections.abc import Iterator, Mapping
-from functools import lru_cache
 from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Self
@@ -12,6 +11,7 @@ import yaml
 from pydantic import BaseModel, ConfigDict, StringConstraints, ValidationError, model_validator
 
 from skillyard_skills.pack.error import PackError
+from skillyard_skills.pack.memo import Memo
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=2000)]
 Name = Annotated[str, StringConstraints(pattern=r"^\w[\w.-]*$", max_length=128)]
@@ -103,7 +103,7 @@ def text_of(path: Path) -> str:
 
 
 def fields_of(text: str) -> Any:
-    return _loaded(text)[0]
+    return parsed_yaml(text)[0]
 
 
 def check_aliases(files: Mapping[str, str], folder: Path) -> None:
@@ -111,17 +111,19 @@ def check_aliases(files: Mapping[str, str], folder: Path) -> None:
     longest, length = _longest(*files.values()), 0
     for file, text in sorted(files.items()):
         with _reading(folder / file):
-            length += _loaded(text)[1]
+            length += parsed_yaml(text)[1]
         if length > longest:
             cause = f"its aliases make the pack longer than {longest} characters"
             raise PackError(folder / file, cause)
 
 
-@lru_cache(maxsize=8192)
 def _loaded(text: str) -> tuple[Any, int]:
-    """Remembered, since a new release shares nearly all its cards with the last."""
     loader = _Loader(text)
     return loader.get_single_data(), loader.length
+
+
+# A new release shares nearly all its cards with the last.
+parsed_yaml = Memo(_loaded, 8192)
 
 
 @contextlib.contextmanager

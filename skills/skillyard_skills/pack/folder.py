@@ -11,7 +11,8 @@ from google.protobuf.descriptor import MethodDescriptor
 from skillyard_protos.v1.skill_pb2 import Access, Card, Replies, Skill
 from skillyard_skills.pack import contract
 from skillyard_skills.pack.bindings import Binding
-from skillyard_skills.pack.descriptors import compile_protos, method_path, new_pool
+from skillyard_skills.pack.cache import FolderCache
+from skillyard_skills.pack.descriptors import add_protos, compile_protos, method_path, new_pool
 from skillyard_skills.pack.document import check_aliases, text_of
 from skillyard_skills.pack.endpoints import check_grpc, check_http
 from skillyard_skills.pack.entities import check_refreshes, tables_in
@@ -28,22 +29,32 @@ MANIFEST = "pack.yaml"
 
 def load_folder(folder: Path, files: Files | None = None) -> Pack:
     manifest = Manifest.read(folder / MANIFEST)
-    pool = new_pool()
-    with ThreadPoolExecutor(1) as beside:
-        compiling = beside.submit(compile_protos, folder, pool)
-        with contextlib.suppress(PackError, OSError):  # Each is raised again in its turn.
-            check_aliases(files or folder_files(folder), folder)  # What it parses is remembered.
-    methods = compiling.result()
+    texts: Files = {}
+    with contextlib.suppress(PackError, OSError):  # It is raised again in its turn.
+        texts = folder_files(folder) if files is None else files
+    # The manifest is never cached, since its bindings may hold credentials.
+    cache = FolderCache(folder, {file: text for file, text in texts.items() if file != MANIFEST})
+    compiled, pool = cache.restore() or _compile_while_parsing(folder, texts), new_pool()
+    methods = add_protos(pool, compiled, folder)
     code = PackCode(methods, manifest.bindings, _code_digests(folder, manifest))
     sources, tables = manifest.sources, tables_in(folder, manifest.sources)
     bare = Pack(manifest.name, folder, {}, pool, code=code, sources=sources, tables=tables)
     if files is not None:
         return with_cards(bare, files, Path())
-    pack = with_cards(bare, folder_files(folder), folder)
+    pack = with_cards(bare, texts or folder_files(folder), folder)
     if strays := sorted(manifest.bindings.keys() - pack.entries.keys()):
         raise PackError(folder / MANIFEST, f"bindings.{strays[0]}", "no card has this id")
     check_refreshes(sources, pack.skills, folder / MANIFEST)
+    cache.keep(pack, compiled)
     return pack
+
+
+def _compile_while_parsing(folder: Path, files: Files) -> bytes:
+    with ThreadPoolExecutor(1) as beside:
+        compiling = beside.submit(compile_protos, folder)
+        with contextlib.suppress(PackError):  # It is raised again in its turn.
+            check_aliases(files, folder)  # What it parses is remembered.
+    return compiling.result()
 
 
 def folder_files(folder: Path) -> dict[str, str]:

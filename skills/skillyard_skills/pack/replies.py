@@ -9,13 +9,14 @@ from jinja2 import Template, TemplateSyntaxError
 from skillyard_protos.templates import MAX_TOKENS, LimitError, Sandbox, budget, spend
 from skillyard_protos.v1.skill_pb2 import Skill
 from skillyard_skills.pack.error import PackError
+from skillyard_skills.pack.memo import Memo
 
 _STEPS_A_TOKEN = 4  # Of compiling.
 
 # A new release shares nearly all its templates with the last.
 _sandbox = Sandbox()
 _compiled = lru_cache(maxsize=4096)(_sandbox.template)
-_names = lru_cache(maxsize=4096)(_sandbox.names)
+template_names = Memo(_sandbox.names, 4096)
 
 
 def templates_of(skill: Skill) -> dict[str, str]:
@@ -45,7 +46,7 @@ def check_templates(card: Path, skill: Skill) -> None:
         for place, source in templates_of(skill).items():
             _pay_for(source)
             try:
-                names = _names(source)
+                names = template_names(source)
             except TemplateSyntaxError as error:
                 raise PackError(card, place, error.message) from error
             if unknown := names - outputs:

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from skillyard_server.storage import cache as module
-from skillyard_server.storage.cache import Cache, key_of
+from skillyard_server.storage.cache import Cache, PackCache, key_of
 
 ARRAYS = {"table": np.arange(600, dtype=np.float32).reshape(20, 30).T, "ids": np.arange(3)}
 
@@ -77,3 +77,14 @@ def test_a_key_takes_in_all_of_a_large_array():
     assert (
         len({key_of(array), key_of(other), key_of(array.reshape(100, 100)), key_of(array, 1)}) == 4
     )
+
+
+def test_a_parsed_pack_is_kept_until_the_code_that_read_it_changes(cache, monkeypatch):
+    packs, parsed = PackCache(cache), {"cards": {"name: 温度": [{"name": "温度"}, 9]}}
+    packs.put(["source"], parsed)
+    assert (packs.get(["source"]), packs.get(["other"])) == (parsed, None)
+    code_of = module.code_of
+    monkeypatch.setattr(
+        module, "code_of", lambda *names: code_of(*names) + "!" * ("skillyard_skills.pack" in names)
+    )
+    assert packs.get(["source"]) is None
