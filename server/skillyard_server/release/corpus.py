@@ -147,6 +147,7 @@ class Corpus:
 def _reading_key(pack: Pack) -> str:
     """All that decides what is a name in a text, and how the text is masked."""
     code = code_of("skillyard.text", "skillyard_server.arguments", __package__)
+    code += code_of("skillyard_protos", "skillyard_skills.entities", "skillyard_skills.pack")
     code += "".join(map(version, ("cn2an", "opencc", "pypinyin", "rjieba")))
     skills = [skill.SerializeToString(deterministic=True) for skill in pack.skills]
     stated = [entry.example_arguments for entry in pack.entries.values()]
