@@ -8,12 +8,14 @@ from skillyard_server.cli.extras import missing_extra
 
 
 def main() -> None:
+    wanted = "".join(sys.argv[1:2])
     # Starting makes many objects and little garbage, and a request makes few cycles.
-    gc.set_threshold(50_000)
+    # `ask` is little more than a start, and usually ends before its first collection.
+    gc.set_threshold(500_000 if wanted == "ask" else 50_000)
     try:
         from skillyard_server.cli.main import program
 
-        app = program("".join(sys.argv[1:2]))
+        app = program(wanted)
     except ModuleNotFoundError as error:
         sys.exit(missing_extra(error))
     except KeyboardInterrupt:

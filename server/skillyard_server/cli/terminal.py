@@ -4,11 +4,11 @@ import asyncio
 import logging
 import sys
 import time
+from functools import cached_property
 from typing import TYPE_CHECKING
 
-from rich.console import Console
-
 if TYPE_CHECKING:
+    from rich.console import Console
     from rich.progress import Progress
 
 _QUIET_SECONDS = 5.0
@@ -18,9 +18,14 @@ class Status:
     """A bar on a terminal. Elsewhere, a line every few seconds, so that short jobs say nothing."""
 
     def __init__(self) -> None:
-        self._console = Console(stderr=True)
         self._bar: Progress | None = None
         self._last_line = time.monotonic()
+
+    @cached_property
+    def _console(self) -> "Console":
+        from rich.console import Console  # Slow to import, and a start from the cache draws no bar.
+
+        return Console(stderr=True)
 
     def progress(self, job: str, done: int, total: int) -> None:
         if total == 1:  # No bar: a download may be drawing its own.

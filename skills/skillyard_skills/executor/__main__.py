@@ -12,6 +12,7 @@ import argparse
 import asyncio
 import base64
 import contextlib
+import gc
 import logging
 import os
 import signal
@@ -20,6 +21,9 @@ from functools import partial
 from pathlib import Path
 from typing import TextIO
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+if __name__ == "__main__":
+    gc.disable()  # Until the imports are done. They make many objects and little garbage.
 
 import uvloop
 
@@ -185,4 +189,6 @@ async def _main() -> None:
 
 
 if __name__ == "__main__":
+    gc.freeze()
+    gc.enable()
     uvloop.run(_main())

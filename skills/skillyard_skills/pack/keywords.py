@@ -5,8 +5,6 @@ from collections.abc import Iterable
 from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
-from referencing import Registry, Resource
-from referencing.exceptions import Unresolvable
 
 Schema = dict[str, Any]
 
@@ -106,6 +104,9 @@ class _Flattener:
 
     def _target(self, reference: str) -> Any:
         """One that leads nowhere allows anything. A bare registry fetches no other document."""
+        from referencing import Registry, Resource  # Slow to import, and few packs need it.
+        from referencing.exceptions import Unresolvable
+
         resolver = Registry[Any]().resolver_with_root(Resource.opaque(self._root))
         try:
             return resolver.lookup(reference).contents
