@@ -13,6 +13,8 @@ from typer import Option
 from skillyard_server.app.context import Context
 from skillyard_server.cli.process import run
 from skillyard_server.cli.terminal import status
+from skillyard_server.storage.cache import NO_CACHE, PackCache, user_cache
+from skillyard_skills.pack.cache import caching_in
 
 # It returns the exit status, and None for 0.
 Work = Callable[..., Coroutine[Any, Any, int | None]]
@@ -71,9 +73,11 @@ def command(
             given = {name: own.pop(name) for name in flags}
             fields = {name: given.pop(name, None) for name in ("target", *ROWS)}
             working = work(Context(given, **fields, progress=status.progress), **own)
-            uvloop.run(
-                run(working, stopping_is_normal=stopping_is_normal, error_status=error_status)
-            )
+            # A command that loads no encoder has no other need of the cache's folder.
+            with caching_in(PackCache(user_cache() if "encoder" in flags else NO_CACHE)):
+                uvloop.run(
+                    run(working, stopping_is_normal=stopping_is_normal, error_status=error_status)
+                )
 
         return with_flags(invoked, work, {name: (_FLAGS[name], None) for name in flags}, skipped=1)
 

@@ -52,6 +52,11 @@ def test_a_second_start_makes_nothing_and_a_damaged_file_is_made_again(site):
     assert all(path.stat().st_size == size for path, size in sizes.items())
 
 
+def test_a_start_keeps_the_parsed_cards(site):
+    routed(site)
+    assert any(b'"templates": ' in path.read_bytes() for path in entries(site / "cache/skillyard"))
+
+
 def test_an_edited_card_is_not_answered_from_the_cache(site):
     sentence, flag = ["炉膛里潮不潮"], f"--skills={site / 'pack'}"
     assert routed(site, sentence, flag)[0][0] != "query_power"
@@ -84,7 +89,8 @@ def test_what_comes_of_labelled_rows_stays_in_the_data_folder(site):
 
 def test_the_cpu_profile_imports_neither_torch_nor_transformers(site):
     env = os.environ | {"PYTHONPROFILEIMPORTTIME": "1", "SKILLYARD_SKILLS": str(PLANT)}
-    for unused in ({"torch", "transformers"}, {"torch", "transformers", "onnx", "alembic"}):
+    never = {"torch", "transformers", "referencing"}
+    for unused in (never, {*never, "onnx", "alembic", "rich.console"}):
         run = skillyard("ask", "3号机现在温度多少", "--profile=cpu", env=env)
         assert "°C" in run.stdout
         assert "onnxruntime" in imported(run)
