@@ -10,7 +10,7 @@ from torch.nn import functional
 
 # Bounds on a bucket after padding. They limit the copy of its keys and values, and its mask.
 _BUCKET_KEYS = 32_768
-_CPU_BUCKET_KEYS = 4096  # So that the copy is still in the cache when it is read.
+_THREAD_BUCKET_KEYS = 1024  # On a CPU, so that the copy is still in the cache when it is read.
 _BUCKET_PAIRS = 2**21
 
 
@@ -35,7 +35,7 @@ class _Bucket:
     """Segments of like length, padded to one shape."""
 
     queries: Tensor  # [segments, queries]: rows of the pack
-    keys: Tensor  # [segments, keys]: rows of the pack followed by the distinct prefixes
+    padding: dict[int, int]  # For each segment's index, in order, the keys that it is short of.
     mask: Tensor  # [segments, 1, queries * heads per key head, keys]
 
 
@@ -43,51 +43,55 @@ class PackedAttention:
     """Works out the indices once a pass, so that no layer waits for the host."""
 
     def __init__(self, segments: Sequence[Segment], heads_per_key: int, device: torch.device):
-        first_rows = [0, *accumulate(len(segment.ids) for segment in segments)]
+        self._lengths = [len(segment.ids) for segment in segments]
+        first_rows = [0, *accumulate(self._lengths)]
         pasts = {id(s.past): s.past for s in segments if s.past is not None}
-        sizes = (past.shape[1] for past in pasts.values())
-        past_rows = dict(zip(pasts, accumulate(sizes, initial=first_rows[-1]), strict=False))
-        self._pasts = [past.unbind() for past in pasts.values()]
+        layers = {key: past.unbind() for key, past in pasts.items()}
+        self._pasts = [layers.get(id(segment.past)) for segment in segments]
 
         self._buckets: list[_Bucket] = []
         outputs = torch.empty(first_rows[-1], dtype=torch.long)
         padded_rows = 0
-        for members in bucket_by_length(
-            segments, _CPU_BUCKET_KEYS if device.type == "cpu" else _BUCKET_KEYS
-        ):
-            layout = [
-                (first_rows[i], past_rows.get(id(s.past), 0), s.start, len(s.ids))
-                for i, s in ((i, segments[i]) for i in members)
-            ]
-            first, past_first, start, length = torch.tensor(layout).T[:, :, None]
+        most_keys = _BUCKET_KEYS
+        if device.type == "cpu":
+            most_keys = min(most_keys, _THREAD_BUCKET_KEYS * torch.get_num_threads())
+        for members in bucket_by_length(segments, most_keys):
+            layout = [(first_rows[i], segments[i].start, self._lengths[i]) for i in members]
+            first, start, length = torch.tensor(layout).T[:, :, None]
             query = torch.arange(int(length.max()))
             key = torch.arange(int((start + length).max()))
-            # Padding repeats a segment's own last token, so not even a NaN can cross over.
+            # Padding is a segment's own last query, and keys of zeros: not even a NaN crosses over.
             queries = first + query.minimum(length - 1)
-            keys = torch.where(
-                key < start, past_first + key, first + (key - start).minimum(length - 1)
-            )
+            padding = {i: len(key) - segments[i].end for i in members}
             positions = (start + query).repeat_interleave(heads_per_key, dim=1).to(device)
             mask = key.to(device) <= positions[:, None, :, None]
-            self._buckets.append(_Bucket(queries.to(device), keys.to(device), mask))
+            self._buckets.append(_Bucket(queries.to(device), padding, mask))
 
             real = query < length
             outputs[queries[real]] = padded_rows + real.flatten().nonzero()[:, 0]
             padded_rows += real.numel()
         self._outputs = outputs.to(device)
+        self._most_padding = max(max(bucket.padding.values()) for bucket in self._buckets)
 
     def __call__(self, layer: int, queries: Tensor, keys_values: Tensor) -> Tensor:
         """[tokens, heads, size] and [tokens, 2, key heads, size] to [tokens, heads * size]."""
         _, _, key_heads, size = keys_values.shape
-        pool = torch.cat([keys_values, *(past[layer] for past in self._pasts)])
+        new = keys_values.split(self._lengths)
+        zeros = keys_values.new_zeros(self._most_padding, 2, key_heads, size)
         outputs = []
         for bucket in self._buckets:
             count, length = bucket.queries.shape
             # Heads that share a key head become extra queries. CUDA's fused kernels take that with
             # a mask, and no key is repeated.
             q = queries[bucket.queries].view(count, length, key_heads, -1, size).transpose(1, 2)
-            gathered = pool.index_select(0, bucket.keys.flatten()).unflatten(0, (count, -1))
-            k, v = gathered.permute(2, 0, 3, 1, 4)
+            pieces = []
+            for index, padding in bucket.padding.items():
+                if past := self._pasts[index]:
+                    pieces.append(past[layer])
+                pieces.append(new[index])
+                if padding:
+                    pieces.append(zeros[:padding])
+            k, v = torch.cat(pieces).unflatten(0, (count, -1)).permute(2, 0, 3, 1, 4)
             mixed = functional.scaled_dot_product_attention(q.flatten(2, 3), k, v, bucket.mask)
             mixed = mixed.unflatten(2, (length, -1)).transpose(1, 2)
             outputs.append(mixed.reshape(count * length, -1))
