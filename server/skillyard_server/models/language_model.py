@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from skillyard_server.models import onednn
 from skillyard_server.models.attention import Segment
 from skillyard_server.models.checkpoint import Checkpoint
 from skillyard_server.models.config import read_config, read_quantization, sliding_window
@@ -21,6 +22,7 @@ Forward = Callable[[Sequence[Segment], bool], tuple[Tensor, Tensor | None]]
 Head = Callable[[Tensor], Tensor]
 
 _VOCABULARY_BLOCK = 8192  # Rows of the output layer that are unpacked or widened at a time.
+_CPU_VOCABULARY_BLOCK = 1024  # So that its logits are still in the cache when they are summed.
 
 
 class LanguageModel:
@@ -66,6 +68,9 @@ class LanguageModel:
         if f"model.layers.{layers}.input_layernorm.weight" in weights.checkpoint:
             raise ModelError(f"its weights hold more layers than the {layers} in config.json")
         self.decoder = Decoder(config, weights)
+        dense_on_cpu = device.type == "cpu" and dtype == torch.float32 and not self.quantization
+        if dense_on_cpu and onednn.is_suited():
+            onednn.use_onednn(self.decoder)
         self.forward: Forward = self.decoder  # Or a fast path that has passed its check.
         self.all_logits: Head = self._plain_logits
         self.head: Linear
@@ -118,12 +123,26 @@ class LanguageModel:
     @torch.inference_mode()
     def log_probabilities(self, states: Tensor, targets: Tensor) -> Tensor:
         """How likely each state is to be followed by its target token: float32 [states]."""
+        if self.device.type == "cpu" and self.all_logits == self._plain_logits:
+            return self._log_probabilities_by_block(states, targets)
         parts = zip(states.split(LOGIT_ROWS), targets.split(LOGIT_ROWS), strict=True)
         losses = [
             functional.cross_entropy(self.all_logits(rows).float(), own, reduction="none")
             for rows, own in parts
         ]
         return -torch.cat(losses)
+
+    def _log_probabilities_by_block(self, states: Tensor, targets: Tensor) -> Tensor:
+        """On a CPU, a trip through memory for all the logits costs as much as their product."""
+        x, size = states.to(self.dtype), _CPU_VOCABULARY_BLOCK
+        blocks, columns = targets // size, targets[:, None] % size
+        chosen, total = torch.zeros(len(x)), torch.full((len(x),), -torch.inf)
+        for block, first in enumerate(range(0, self.vocabulary, size)):
+            logits = self.head(x, slice(first, first + size)).float()
+            own = logits.gather(1, columns.clamp(max=logits.shape[1] - 1))[:, 0]
+            chosen = own.where(blocks == block, chosen)
+            total = total.logaddexp(logits.logsumexp(dim=1))
+        return chosen - total
 
     def _plain_logits(self, states: Tensor) -> Tensor:
         x, firsts = states.to(self.dtype), range(0, self.vocabulary, _VOCABULARY_BLOCK)
