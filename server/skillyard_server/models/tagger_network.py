@@ -1,6 +1,6 @@
 """The tagger's network in numpy, dilated convolutions over a sentence's words, and its input."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -46,21 +46,26 @@ def initial_weights(states: int, seed: int) -> dict[str, Floats]:
     return {n: rng.uniform(-r, r, shape).astype(np.float32) for n, (shape, r) in shapes.items()}
 
 
-def label_scores(
-    networks: Weights, states: Floats, features: Indices, labels: Indices
-) -> tuple[Floats, Floats]:
-    """The networks' mean: [words, labels, 3] for spans, and [labels] for the sentence as a whole.
-
-    `states` and `features` have a row for each word.
-    """
-    hidden = states @ networks["projection"] + networks["features"][:, features].sum(2)
-    hidden += networks["bias"][:, None]
+def hidden_states(
+    networks: Weights, states: Sequence[Floats], features: Sequence[Indices]
+) -> list[Floats]:
+    """[networks, words, WIDTH] for each sentence. Its `states` and `features` have a row a word."""
+    lengths = [len(own) for own in states]
+    sentence = np.repeat(np.arange(len(lengths)), lengths)[:, None]
+    hidden = np.concatenate(states) @ networks["projection"]
+    hidden += networks["features"][:, np.concatenate(features)].sum(2) + networks["bias"][:, None]
     for layer, step in enumerate(DILATIONS):
         taps = hidden @ networks["convolutions"][:, layer]
         mixed = taps[..., WIDTH : 2 * WIDTH] + networks["convolution_biases"][:, layer, None]
-        mixed[:, step:] += taps[:, :-step, :WIDTH]
-        mixed[:, :-step] += taps[:, step:, 2 * WIDTH :]
+        within = sentence[step:] == sentence[:-step]
+        mixed[:, step:] += taps[:, :-step, :WIDTH] * within
+        mixed[:, :-step] += taps[:, step:, 2 * WIDTH :] * within
         hidden += np.maximum(mixed, 0)
+    return np.split(hidden, np.cumsum(lengths)[:-1], axis=1)
+
+
+def label_scores(networks: Weights, hidden: Floats, labels: Indices) -> tuple[Floats, Floats]:
+    """The networks' mean: [words, labels, 3] for spans, and [labels] for the whole sentence."""
     heads = networks["labels"][:, [0, *labels]].reshape(len(hidden), -1, WIDTH + 1).swapaxes(1, 2)
     scores = (hidden @ heads[:, :-1] + heads[:, -1:]).reshape(*hidden.shape[:2], -1, 3)
     # Each network may find an implied value at another word, so each is pooled by itself.

@@ -24,6 +24,7 @@ from skillyard_server.arguments.response import response
 from skillyard_server.arguments.tagging.spans import Baseline
 from skillyard_server.arguments.tagging.words import Words
 from skillyard_server.models.interface import MAX_CANDIDATES, TIME_SHARE, Embedding, Models, Signals
+from skillyard_server.models.tagger_network import Floats
 from skillyard_server.models.url.errors import ModelUnavailableError
 from skillyard_server.ranking.recall.space import Sample
 from skillyard_server.ranking.rerank.fusion import (
@@ -35,7 +36,7 @@ from skillyard_server.ranking.rerank.fusion import (
 from skillyard_server.ranking.rerank.ranker import CANDIDATES, Query
 from skillyard_server.release.release import Release
 from skillyard_server.routing.long_texts import parsed
-from skillyard_server.routing.query_batches import QueryBatches
+from skillyard_server.routing.loop_batches import LoopBatches
 
 log = logging.getLogger("skillyard")
 
@@ -57,7 +58,7 @@ class Router:
         # Rerank reads what recall paid for. Sentences that differ in an entity share an embedding.
         self._queries = LRUCache[tuple[str, str, int], tuple[Query, int]](_RECENT_QUERIES)
         self._embeddings = LRUCache[str, Embedding](cached, _size)
-        self._batches = QueryBatches()
+        self._ranked, self._tagged = LoopBatches[Sample, Query](), LoopBatches[Words, Floats]()
         self.embedding_lookups = Counter[str]()
         self.misses, self.missed_at = 0, -math.inf
         """Rankings that went on without the language model; the monotonic time of the latest."""
@@ -176,7 +177,7 @@ class Router:
         sample = Sample(
             text, await self._embedding(text, timeout), said=preprocessor.normalize(said)
         )
-        known = self._queries[key] = await self._batches(release.ranker, sample), start
+        known = self._queries[key] = await self._ranked(release.ranker.queries, sample), start
         return known
 
     async def _embedding(self, text: str, timeout: float) -> Embedding:
@@ -189,15 +190,17 @@ class Router:
     ) -> Callable[[], Parsed]:
         """Once the encoder has done its part, the rest may run on any thread."""
         normalize, extractor = release.preprocessor.normalize, release.preprocessor.extractor
-        said, tagger, words = normalize.aligned(text), release.tagger, None
+        said, tagger, tagged = normalize.aligned(text), release.tagger, None
         if tagger and tagger.reads(skill.id, said.text):
             masked = release.preprocessor.masked(said.text)
             tokens = (await self._embedding(masked.text, timeout)).tokens  # Recall has paid for it.
-            words = Words.of(skill.id, said, masked, tokens)
+            if words := Words.of(skill.id, said, masked, tokens):
+                hidden = await self._tagged(tagger.hidden, words)
+                tagged = partial(tagger.read, skill, words=words, hidden=hidden)
 
         def read() -> Parsed:
             baseline = Baseline.of(extractor, skill, said, now, scope)
-            taught = tagger and words and tagger.read(skill, baseline, words)
+            taught = tagged and tagged(baseline)
             reading = taught if taught and not baseline.parsed.message else baseline.guessed
             wording = extractor.guesser(skill).wording
             return Parsed(skill, baseline, reading, wording, normalize, taught=reading is taught)

@@ -176,7 +176,9 @@ def _tried(
     gains, trials, misread = Counter[str](), [], []
     for row in rows:
         (fold,) = _folds(row.sample)
-        tagged = alone[fold].tag(row.skill, row.baseline, row.words)
+        tagged = alone[fold].tag(
+            row.skill, row.baseline, row.words, *alone[fold].hidden([row.words])
+        )
         right = is_right(tagged.reading, row.sample, normalize)
         anyway = is_right(row.baseline.guessed, row.sample, normalize)
         gains[row.skill.id] += right - anyway

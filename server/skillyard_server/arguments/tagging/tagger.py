@@ -22,7 +22,13 @@ from skillyard_server.arguments.tagging.samples import Tag, can_be_implied, dige
 from skillyard_server.arguments.tagging.spans import Baseline, is_copied
 from skillyard_server.arguments.tagging.words import WORD, Words
 from skillyard_server.arguments.vocabulary import cue
-from skillyard_server.models.tagger_network import Indices, Weights, label_scores
+from skillyard_server.models.tagger_network import (
+    Floats,
+    Indices,
+    Weights,
+    hidden_states,
+    label_scores,
+)
 
 # The networks are surer than they should be, having been fitted to a margin.
 _TEMPERATURE = 2.0
@@ -111,21 +117,26 @@ class Tagger:
     def reads(self, skill: str, sentence: str) -> bool:
         return skill in self._skills or digest(skill, sentence) in self._sentences
 
-    def read(self, skill: Skill, baseline: Baseline, words: Words) -> Reading:
-        tagged = self.tag(skill, baseline, words)
+    def hidden(self, sentences: Sequence[Words]) -> list[Floats]:
+        """The costly part of `tag`, which is done for many sentences at once."""
+        states = [words.states for words in sentences]
+        return hidden_states(self.networks, states, [*map(self.features_of, sentences)])
+
+    def read(self, skill: Skill, baseline: Baseline, words: Words, hidden: Floats) -> Reading:
+        tagged = self.tag(skill, baseline, words, hidden)
         chance = 1 / (1 + math.exp(-np.dot(self.metadata.calibration, tagged.evidence)))
         shares = tagged.reading.doubts
         total = sum(shares.values())
         doubts = {own: 1 - chance ** (share / total) for own, share in shares.items()}
         return replace(tagged.reading, doubts=doubts)
 
-    def tag(self, skill: Skill, baseline: Baseline, words: Words) -> Tagged:
+    def tag(self, skill: Skill, baseline: Baseline, words: Words, hidden: Floats) -> Tagged:
         form = baseline.parsed.form
         tags, rows = self.tags_of(form)
         overrides = self.metadata.overrides_for(skill)
         firm = firm_offers(baseline.parsed, overrides)
         taken = {own for offer in firm for own in offer.values if not own.parameter.repeated}
-        scores, wholes = label_scores(self.networks, words.states, self.features_of(words), rows)
+        scores, wholes = label_scores(self.networks, hidden, rows)
 
         spanned = [at for at, (own, tag) in enumerate(tags) if not (tag.value or own in taken)]
         fields = [tags[at][0] for at in spanned]

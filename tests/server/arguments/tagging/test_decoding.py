@@ -6,7 +6,7 @@ import torch
 
 from skillyard_server.arguments.tagging.decoding import decode, span_scores
 from skillyard_server.models import tagger_training
-from skillyard_server.models.tagger_network import initial_weights, label_scores
+from skillyard_server.models.tagger_network import hidden_states, initial_weights, label_scores
 
 
 def readings(words, labels, first=0):
@@ -52,6 +52,7 @@ def test_the_served_network_is_the_one_that_was_trained(monkeypatch, words):
     tensors = {name: torch.from_numpy(weight) for name, weight in weights.items()}
     spans, whole = tagger_training._label_scores(tensors, *batch, torch.Generator())
     twice = {name: np.stack([weight, weight]) for name, weight in weights.items()}
-    served = label_scores(twice, states[:words], features[:words], labels)
+    between_others = ([each[-5:], each[:words], each[-2:]] for each in (states, features))
+    served = label_scores(twice, hidden_states(twice, *between_others)[1], labels)
     np.testing.assert_allclose(served[0], spans[0, :words], atol=1e-4)
     np.testing.assert_allclose(served[1], whole[0], atol=1e-4)

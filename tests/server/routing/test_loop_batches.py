@@ -1,6 +1,6 @@
 import asyncio
 
-from skillyard_server.routing.query_batches import QueryBatches
+from skillyard_server.routing.loop_batches import LoopBatches
 
 
 class Ranker:
@@ -13,15 +13,17 @@ class Ranker:
 
 
 async def test_each_caller_gets_its_own_answer_from_its_own_ranker():
-    batches, stable, canary = QueryBatches(), Ranker(), Ranker()
-    asked = [batches(stable, 1), batches(canary, 2), batches(stable, 5)]
-    batches(stable, 0).cancel()
+    batches, stable, canary = LoopBatches(), Ranker(), Ranker()
+    asked = [batches(stable.queries, 1), batches(canary.queries, 2), batches(stable.queries, 5)]
+    batches(stable.queries, 0).cancel()
     assert await asyncio.gather(*asked) == [10, 5, 2]
-    assert await batches(stable, 10) == 1
+    assert await batches(stable.queries, 10) == 1
     assert (stable.batches, canary.batches) == ([[1, 5], [10]], [[2]])
 
 
 async def test_a_failure_leaves_nobody_waiting():
-    batches, ranker = QueryBatches(), Ranker()
-    errors = await asyncio.gather(batches(ranker, 0), batches(ranker, 1), return_exceptions=True)
+    batches, ranker = LoopBatches(), Ranker()
+    errors = await asyncio.gather(
+        batches(ranker.queries, 0), batches(ranker.queries, 1), return_exceptions=True
+    )
     assert [type(error) for error in errors] == [ZeroDivisionError] * 2
