@@ -29,6 +29,11 @@ class Running:
     address: str
     start_seconds: float
 
+    @property
+    def memory(self) -> int:
+        """Resident bytes, with its children's."""
+        return sum(each.memory_info().rss for each in (self.process, *self.process.children()))
+
 
 @contextlib.contextmanager
 def listening(*command: str | Path, env: dict[str, str] | None = None) -> Iterator[Running]:

@@ -32,9 +32,10 @@ _ROOT = Path(__file__).resolve().parents[2]
 _WARM_UP, _LONE, _TURNS = 150, 150, 5
 _QPS, _LATENCY = "QPS, 32 callers", "Lone p50, ms"
 _WORKERS = min(len(os.sched_getaffinity(0)), 8)
-# Processes, and their environment: as it comes, and as a user who wanted more would run it.
+# Each side as it comes, and as a user who wanted more would run it.
+_OURS = {"Skillyard": 1, "Skillyard, a process a core": _WORKERS}
 _BASELINES = {
-    "semantic-router": (1, {}),
+    "semantic-router": (1, {}),  # Processes, and their environment.
     "semantic-router, a process a core": (_WORKERS, {"OMP_NUM_THREADS": "1"}),
 }
 
@@ -72,7 +73,7 @@ def _measure(
             "p95 then, ms": milliseconds(loaded[name], 0.95),
             _LATENCY: milliseconds(lone[name], 0.5),
             "Start-up, s": servers[0].start_seconds,
-            "Memory, GB": sum(server.process.memory_info().rss for server in servers) / 1e9,
+            "Memory, GB": sum(server.memory for server in servers) / 1e9,
         }
         for name, (servers, _) in systems.items()
     }
@@ -106,8 +107,10 @@ def main() -> None:
     overlay = next(_ROOT.glob(".venv-semantic-router/lib/*/site-packages"))
     env = os.environ | {"PYTHONPATH": f"{_ROOT}:{overlay}", "HF_HUB_OFFLINE": "1"}
     with tempfile.NamedTemporaryFile("w") as routes, ExitStack() as stack:
-        server = stack.enter_context(skillyard_up("--profile=cpu"))
-        systems: dict[str, System] = {"Skillyard": ([server], handle_at(server.address))}
+        systems: dict[str, System] = {}
+        for name, workers in _OURS.items():
+            server = stack.enter_context(skillyard_up("--profile=cpu", f"--workers={workers}"))
+            systems[name] = [server], handle_at(server.address)
         cards = {s.id: [s.card.description, *s.card.examples] for s in load_pack(PLANT).skills}
         print(json.dumps(cards), file=routes, flush=True)
         command = [sys.executable, "-Pm", "loadtest.baselines.semantic_router_server"]
@@ -117,7 +120,8 @@ def main() -> None:
             servers = list(map(stack.enter_context, starting))
             systems[name] = servers, _get_from(servers)
         table = _measure(systems, sentences)
-    ours, theirs = table["Skillyard"], {name: table[name] for name in _BASELINES}
+    ours = max((table[name] for name in _OURS), key=lambda row: row[_QPS])
+    theirs = {name: table[name] for name in _BASELINES}
     report(
         options,
         table,

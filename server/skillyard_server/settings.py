@@ -97,6 +97,7 @@ class Settings(BaseSettings):
     journal_key: SecretStr = SecretStr("")  # The same for all who share that database.
     ray: str | None = None  # A Ray cluster's address.
     replicas: Count | None = None
+    workers: Annotated[int, Field(gt=0, le=64)] = 1  # Processes that read sentences.
 
     traces: bool = True
     trace_limit: Count = 1_000_000

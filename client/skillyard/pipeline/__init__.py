@@ -1,7 +1,7 @@
 """The five steps. The SDK runs them over gRPC, and the server runs them behind `Handle`."""
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from copy import deepcopy
 from dataclasses import replace
 
@@ -28,11 +28,16 @@ from skillyard_protos.v1 import router_pb2 as pb
 from skillyard_protos.v1.catalog_pb2 import GetReleaseRequest
 from skillyard_protos.v1.skill_pb2 import Skill
 
+Decide = Callable[[Turn, pb.Command | None, str], Awaitable[list[pb.Command]]]
+
 _CATALOGS = 32  # One for each release and set of roles in use.
 
 
 class Pipeline:
-    """Pipelines on one server may share `catalogs`. `record` must not raise."""
+    """Pipelines on one server may share `catalogs`. `record` must not raise.
+
+    `decide` stands in for `decided`, so that a server can have another process do that.
+    """
 
     def __init__(
         self,
@@ -40,9 +45,11 @@ class Pipeline:
         clock: Callable[[], float] = time.time,
         record: Record | None = None,
         catalogs: list[Catalog] | None = None,
+        decide: Decide | None = None,
     ) -> None:
         self._backend, self._clock, self._record = backend, clock, record
         self._catalogs = [] if catalogs is None else catalogs
+        self._decide = decide or decided
 
     async def catalog(self, deadline: Deadline, caller: str = "") -> Catalog:
         """The caller's release's catalogue, fetched again only when the release has changed."""
@@ -82,7 +89,7 @@ class Pipeline:
         check_text(request.text, turn.catalog.about.max_text_length)
         dialogue = Dialogue(turn, self._clock())
         if not (action := await dialogue.answer()):
-            return await _five_steps(turn, dialogue)
+            return await _five_steps(turn, dialogue, self._decide)
         try:
             return await _execute(turn, dialogue, action, request.conversation.language)
         except ConfirmationError:
@@ -92,19 +99,20 @@ class Pipeline:
             return await _execute(turn, dialogue, lapsed, request.conversation.language)
 
 
-async def _five_steps(turn: Turn, dialogue: Dialogue) -> pb.HandleResponse:
+async def _five_steps(turn: Turn, dialogue: Dialogue, decide: Decide) -> pb.HandleResponse:
     action = None
     if request := await dialogue.request_after_yes():
-        action = dialogue.confirmed_before(await _decided(turn, dialogue, request))
+        action = dialogue.confirmed_before(await decide(turn, dialogue.subject, request))
     if not action:
         sentence = turn.catalog.normalize(turn.request.text)
-        action = await dialogue.after_routing(await _decided(turn, dialogue, sentence))
+        action = await dialogue.after_routing(await decide(turn, dialogue.subject, sentence))
     return await _execute(turn, dialogue, action, language_of(turn.request.text))
 
 
-async def _decided(turn: Turn, dialogue: Dialogue, sentence: str) -> list[pb.Command]:
+async def decided(turn: Turn, subject: pb.Command | None, sentence: str) -> list[pb.Command]:
+    """The first four steps, which change nothing. `subject` is what the conversation is about."""
     watch, commands = Stopwatch(), list[pb.Command]()
-    waiting = await _normalize(turn, dialogue, sentence)
+    waiting = await _normalize(turn, subject, sentence)
     while waiting:
         clause = waiting.pop(0)
         watch.lap("normalize", clause.ranked)
@@ -125,10 +133,10 @@ async def _decided(turn: Turn, dialogue: Dialogue, sentence: str) -> list[pb.Com
     return commands
 
 
-async def _normalize(turn: Turn, dialogue: Dialogue, sentence: str) -> list[Clause]:
+async def _normalize(turn: Turn, subject: pb.Command | None, sentence: str) -> list[Clause]:
     text, normalize = turn.request.text, turn.catalog.normalize
     parts = await commands_in(turn, sentence)
-    parts[0] = context.in_context(parts[0], dialogue.subject, turn.catalog)
+    parts[0] = context.in_context(parts[0], subject, turn.catalog)
     return [replace(part, said=as_said(part.text, text, normalize)) for part in parts]
 
 

@@ -54,6 +54,7 @@ from skillyard_skills.pack import Pack
 
 if TYPE_CHECKING:
     from skillyard_server.routing.engine import Engine
+    from skillyard_server.routing.workers import Workers
 
 _MODULES = (
     router_pb2,
@@ -99,8 +100,10 @@ class Api:
         deployment: Deployment | None = None,
         recorder: Recorder | None = None,
         folder: Callable[[], Pack] | None = None,
+        workers: "Workers | None" = None,
     ) -> None:
         self._engine, self._deployment, self._recorder = engine, deployment, recorder
+        self.workers = workers
         self._catalogs: list[Catalog] = []
         self._services = {
             s.__name__: s(site, deployment, recorder, folder) for s in _OPERATING if site
@@ -150,12 +153,15 @@ class Api:
             request.scope.update({**own, **request.scope})  # The request's attributes win.
         if _is_a_new_sentence(request):
             engine.models.check_room(timeout)
+        if self.workers and name in ("recall", "rerank", "extract_arguments"):
+            return await self.workers.step(engine, requester, name, request, timeout)
         if name != "handle":
             return await getattr(engine, name)(request, timeout)
         request.trace_id = trace_id(request.trace_id)
         recorder = self._recorder
         record = partial(recorder.record, principal=requester.principal) if recorder else None
-        pipeline = Pipeline(engine, record=record, catalogs=self._catalogs)
+        decide = partial(self.workers.decide, engine, requester) if self.workers else None
+        pipeline = Pipeline(engine, record=record, catalogs=self._catalogs, decide=decide)
         token = SERVED_BY.set(set())
         try:
             return await pipeline.handle(request, timeout)

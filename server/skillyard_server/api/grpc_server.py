@@ -66,6 +66,7 @@ class Server:
                 lambda: models.stats,
                 lambda: {"embeddings": embeddings, "cards": models.card_lookups},
                 engine.breakers,
+                self._api.workers.jobs if self._api.workers else {},
             )
         )
         await self._listener.set_ready(True)

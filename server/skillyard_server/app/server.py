@@ -71,6 +71,9 @@ async def start_server(context: Context, override: str) -> AsyncIterator[Running
         url = await front.enter_async_context(console(server.call, owner.sign_in, settings))
         deployment = await stack.enter_async_context(starting)
         engine = deployment.engine
+        from skillyard_server.app.worker_processes import worker_processes  # It needs an engine.
+
+        workers = await stack.enter_async_context(worker_processes(settings, engine.models))
         await warm_up(engine, context.progress)
         recorder = await stack.enter_async_context(recording(site, engine))
         if recorder:
@@ -81,7 +84,7 @@ async def start_server(context: Context, override: str) -> AsyncIterator[Running
         stack.push_async_callback(front.aclose)
         stack.push_async_callback(server.stop)
         stack.callback(found.close)
-        await server.serve(engine, Api(engine, site, deployment, recorder))
+        await server.serve(engine, Api(engine, site, deployment, recorder, workers=workers))
         executor = engine.executor.address if engine.executor else ""
         async with _until_failure(engine.models):
             yield RunningServer(server.address, executor, metrics, partial(owner.link, url))

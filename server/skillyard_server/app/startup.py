@@ -127,23 +127,24 @@ async def start_deployment(
 
 @contextlib.asynccontextmanager
 async def start_stable_release(
-    site: Site, folder: Pack, settings: Settings, progress: Progress
+    site: Site, folder: Pack, settings: Settings, progress: Progress, *, executing: bool = True
 ) -> AsyncIterator[Deployment]:
-    """For one command, when no server runs: the stable release, with the models that it records."""
+    """For a worker, or one command: the stable release, with the models that it records."""
     registry = Registry(site.registry_db)
     state = registry.state()
-    serve_stored(EntityStore(registry), folder, taking_files=True)
+    serve_stored(EntityStore(registry), folder, taking_files=executing)
     stable = registry.snapshot(state.stable)
     settings, pack = settings.with_models(stable.models), revised(folder, stable.pack_files)
+    starting = executor_process(settings, initial_releases(pack, state.code), pack.tables)
     async with (
-        executor_process(settings, initial_releases(pack, state.code), pack.tables) as executor,
+        starting if executing else contextlib.nullcontext() as executor,
         start_engine(
             pack, settings, stored=stable.calibration, fitted=stable.fitted, progress=progress
         ) as engine,
     ):
         if not registry.store_first_fit(state.stable, stable, engine.release.fitted):
             state = replace(state, stable=0)
-        engine = engine.with_executor(executor)
+        engine = engine.with_executor(executor) if executor else engine
         deployment = Deployment(site, state, folder, engine, progress)
         await deployment.sync()
         yield deployment

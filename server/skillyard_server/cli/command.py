@@ -53,6 +53,7 @@ _FLAGS = {
     "tls_cert": _flag(Path, "The server's certificate, in PEM."),
     "tls_key": _flag(Path, "Its key."),
     "tls_client_ca": _flag(Path, "Admit only clients whose certificates it signed."),
+    "workers": _flag(int, "How many processes read sentences, at most one a core. Default: 1."),
     "ray": _flag(str, "Run the models on that Ray cluster.", metavar="ADDRESS"),
     "replicas": _flag(int, "How many copies of them."),
 }

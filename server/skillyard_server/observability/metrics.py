@@ -95,6 +95,7 @@ class Gauges(Collector):
     queues: Callable[[], Mapping[str, QueueStats]]
     cache_lookups: Callable[[], Mapping[str, Mapping[str, int]]]
     breakers: Callable[[float], Coroutine[Any, Any, Mapping[str, int]]]
+    worker_jobs: Mapping[str, int]
     loop: asyncio.AbstractEventLoop = field(default_factory=asyncio.get_running_loop)
 
     def collect(self) -> Iterator[Metric]:
@@ -106,6 +107,10 @@ class Gauges(Collector):
             for result in ("hit", "miss"):
                 lookups.add_metric([cache, result], results[result])
         yield lookups
+        jobs = CounterMetricFamily("skillyard_worker_jobs", "How they ended.", labels=["ending"])
+        for ending, count in [*self.worker_jobs.items()]:
+            jobs.add_metric([ending], count)
+        yield jobs
         yield self._breakers()
 
     def _queues(self) -> list[Metric]:

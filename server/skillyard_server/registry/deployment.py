@@ -154,12 +154,6 @@ class Deployment:
     @contextlib.asynccontextmanager
     async def following(self, address: str) -> AsyncIterator[None]:
         """Takes up what other processes store, and says how far it has come."""
-
-        async def keep_polling(name: str, sync: Callable[[], Awaitable[None]]) -> None:
-            while True:
-                await asyncio.sleep(_POLL_SECONDS * (10 if self._errors[name] else 1))
-                await self._poll(name, sync, address)
-
         syncs: dict[str, Callable[[], Awaitable[None]]] = {
             "tokens": self.sync_tokens,
             "releases": self.sync,
@@ -168,7 +162,7 @@ class Deployment:
             await self._poll(name, sync, address)
         syncs["files"] = lambda: self.tables.take_files(self.folder)
         syncs["refreshes"] = lambda: self.tables.refresh_due(self.engine.release.pack)
-        tasks = [asyncio.create_task(keep_polling(*each)) for each in syncs.items()]
+        tasks = [asyncio.create_task(self._keep_polling(*each, address)) for each in syncs.items()]
         try:
             yield
         finally:
@@ -177,10 +171,21 @@ class Deployment:
             with contextlib.suppress(StorageError):
                 self.servers.leave()
 
+    async def follow_unseen(self) -> None:
+        """For a worker, until it is cancelled: no change that is stored waits for it."""
+        await self._keep_polling("releases", self.sync, "")
+
+    async def _keep_polling(
+        self, name: str, sync: Callable[[], Awaitable[None]], address: str
+    ) -> None:
+        while True:
+            await asyncio.sleep(_POLL_SECONDS * (10 if self._errors[name] else 1))
+            await self._poll(name, sync, address)
+
     async def _poll(self, name: str, sync: Callable[[], Awaitable[None]], address: str) -> None:
         try:
             await sync()
-            if await self._report(address):
+            if address and await self._report(address):
                 await sync()  # Whoever stored something just now did not know to wait for us.
             self._errors[name] = ""
         except Exception as error:  # Whatever it is, revocations must still get through.
