@@ -9,10 +9,11 @@ from pathlib import Path
 
 from matplotlib.figure import Figure  # type: ignore[import-not-found]
 
-from loadtest.servers import skillyard_up
+from loadtest.servers import Running, skillyard_up
 
 _HERE = Path(__file__).parent
-_SECONDS = {"steady": 60, "ramp": 150, "spike": 90, "soak": 1800}
+_SECONDS = {"steady": 60, "ramp": 150, "spike": 90, "soak": 3600}
+_PARTS = 10
 
 
 def _plot(history: Path, title: str, path: Path) -> None:
@@ -31,6 +32,15 @@ def _plot(history: Path, title: str, path: Path) -> None:
     figure.savefig(path)
 
 
+def _watch(locust: subprocess.Popen[bytes], server: Running, seconds: int) -> None:
+    memory = []
+    while locust.poll() is None:
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            locust.wait(seconds / _PARTS)
+        memory.append(round(server.memory / 1e6))
+    print("MB of the server and its children, after each tenth:", *memory[:_PARTS])
+
+
 def main() -> None:
     parser = argparse.ArgumentParser("scripts/load", description=__doc__)
     parser.add_argument("shape", choices=_SECONDS)
@@ -44,14 +54,19 @@ def main() -> None:
     options.out.mkdir(parents=True, exist_ok=True)
     stem, seconds = options.out / options.shape, options.seconds or _SECONDS[options.shape]
     with contextlib.ExitStack() as stack:
-        target = options.target or stack.enter_context(skillyard_up()).address
+        server = None if options.target else stack.enter_context(skillyard_up())
+        target = server.address if server else options.target
         files = f"{_HERE / 'locustfile.py'},{_HERE / 'shapes.py'}"
         command = [sys.executable, "-m", "locust", "-f", files, "--headless", "--only-summary"]
         command += [f"--host={target}", f"--shape={options.shape}", f"--users={options.users}"]
         command += [f"--run-time={seconds}", "--stop-timeout=5", f"--csv={stem}"]
         command += ["--csv-full-history"]  # Or its percentiles would be those of the whole run.
         # Refusals are what a server past its capacity should give, and they are in the summary.
-        subprocess.run([*command, "--exit-code-on-error=0", "--loglevel=WARNING"], check=True)
+        with subprocess.Popen([*command, "--exit-code-on-error=0", "--loglevel=WARNING"]) as locust:
+            if server:
+                _watch(locust, server, seconds)
+    if locust.returncode:
+        sys.exit("locust failed")
     _plot(
         Path(f"{stem}_stats_history.csv"), f"{options.shape}, {seconds} s", stem.with_suffix(".png")
     )

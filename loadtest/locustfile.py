@@ -37,6 +37,7 @@ class Operator(User):
         self._router = RouterServiceStub(self._channel)
         token = os.environ.get("SKILLYARD_TOKEN") or owner_token(str(self.host))
         self._metadata = (("authorization", f"Bearer {token}"),) if token else ()
+        time.sleep(random.random())  # Or all would speak in the same instant.
 
     def on_stop(self) -> None:
         self._channel.close()

@@ -12,7 +12,7 @@ SHAPES: dict[str, Callable[[float], float]] = {
     "steady": lambda passed: 1.0,
     "ramp": lambda passed: (int(10 * passed) + 1) / 10,
     "spike": lambda passed: 1.0 if 0.4 <= passed < 0.6 else 0.2,
-    "soak": lambda passed: 0.5,
+    "soak": lambda passed: 0.8,
 }
 
 
