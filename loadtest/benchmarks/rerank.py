@@ -3,7 +3,9 @@
 import asyncio
 import random
 import time
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from statistics import fmean
 
 import uvloop
@@ -21,7 +23,9 @@ from skillyard_server.settings import Settings
 Request = tuple[str, list[Skill]]
 
 _CARDS, _CANDIDATES, _GENERATED = 20, 5, 8
-_QPS = "Requests a second"
+_OURS, _QPS = "Skillyard", "Requests a second"
+_BATCHES, _ONE_IN = (1, 4), 12  # The baseline's, and its share of the requests.
+_TURN = max(_BATCHES) * _ONE_IN
 
 
 def random_requests(count: int) -> tuple[list[Skill], list[Request]]:
@@ -40,26 +44,6 @@ def random_requests(count: int) -> tuple[list[Skill], list[Request]]:
     return skills, [(text(8), chance.sample(skills, _CANDIDATES)) for _ in range(count)]
 
 
-async def _ours(
-    models: LocalModels, skills: Sequence[Skill], requests: Sequence[Request]
-) -> tuple[float, float]:
-    """Requests a second, and a card's tokens."""
-    reranker = models.reranker
-    assert reranker
-    cached = await asyncio.gather(*map(reranker.prefill, skills))
-    prefixes = {skill.id: prefix for skill, prefix in zip(skills, cached, strict=True)}
-
-    async def rerank(request: Request) -> int:
-        return (await reranker.score(request[0], [prefixes[s.id] for s in request[1]]))[1]
-
-    await rerank(requests[0])
-    began = time.perf_counter()
-    done = [size async for size in in_order(rerank, requests[1:], CALLERS)]
-    seconds = time.perf_counter() - began
-    await models.close()
-    return len(done) / seconds, fmean(prefix.tokens for prefix in cached)
-
-
 def _prompt(request: Request) -> str:
     sentence, skills = request
     cards = (
@@ -69,11 +53,47 @@ def _prompt(request: Request) -> str:
     return f"{''.join(cards)}\nWhich skill does this request ask for?\n{request_line(sentence)}"
 
 
-def _theirs(model: BareModel, requests: Sequence[Request], batch: int) -> float:
-    prompts, began = list(map(_prompt, requests)), time.perf_counter()
-    for first in range(0, len(prompts), batch):
-        model.answer(prompts[first : first + batch], _GENERATED, _GENERATED)
-    return len(prompts) / (time.perf_counter() - began)
+def _generate(model: BareModel, requests: Sequence[Request], batch: int) -> None:
+    for first in range(0, len(requests), batch):
+        model.answer(list(map(_prompt, requests[first : first + batch])), _GENERATED, _GENERATED)
+
+
+async def _in_turns(
+    models: LocalModels, bare: BareModel, skills: Sequence[Skill], requests: Sequence[Request]
+) -> tuple[dict[str, float], float]:
+    """Each side's requests a second, and a card's tokens. The first request warms them up."""
+    reranker = models.reranker
+    assert reranker
+    cached = await asyncio.gather(*map(reranker.prefill, skills))
+    prefixes = {skill.id: prefix for skill, prefix in zip(skills, cached, strict=True)}
+
+    async def rerank(request: Request) -> int:
+        return (await reranker.score(request[0], [prefixes[s.id] for s in request[1]]))[1]
+
+    await rerank(requests[0])
+    _generate(bare, requests[:1], 1)
+    done, seconds = Counter[str](), defaultdict[str, float](float)
+
+    @contextmanager
+    def timed(side: str, count: int) -> Iterator[None]:
+        began = time.perf_counter()
+        yield
+        seconds[side] += time.perf_counter() - began
+        done[side] += count
+
+    # In turn, so that all meet the same changes in the machine's speed.
+    for first in range(1, len(requests), _TURN):
+        turn = requests[first : first + _TURN]
+        with timed(_OURS, len(turn)):
+            async for _ in in_order(rerank, turn, CALLERS):
+                pass
+        few = turn[::_ONE_IN]
+        for batch in _BATCHES:
+            with timed(f"generate, {batch} at a time", len(few)):
+                _generate(bare, few, batch)
+    await models.close()
+    rates = {side: count / seconds[side] for side, count in done.items()}
+    return rates, fmean(prefix.tokens for prefix in cached)
 
 
 def main() -> None:
@@ -85,15 +105,11 @@ def main() -> None:
     models = LocalModels.load(Settings(model=options.model, rerank="pointwise"))
     served = models.language_model
     assert served
-    ours, card_tokens = uvloop.run(_ours(models, skills, requests))
     bare = BareModel(options.model, served.device, served.dtype)
-    _theirs(bare, requests[:1], 1)
-    few = requests[1::12]
-    theirs = {f"generate, {n} at a time": {_QPS: _theirs(bare, few, n)} for n in (1, 4)}
-    best = max(row[_QPS] for row in theirs.values())
-    report(
-        options, {"Skillyard": {_QPS: ours}, **theirs}, card_tokens=card_tokens, ratio=ours / best
-    )
+    rates, card_tokens = uvloop.run(_in_turns(models, bare, skills, requests))
+    best = max(rate for side, rate in rates.items() if side != _OURS)
+    table = {side: {_QPS: rate} for side, rate in rates.items()}
+    report(options, table, card_tokens=card_tokens, ratio=rates[_OURS] / best)
 
 
 if __name__ == "__main__":
