@@ -25,7 +25,8 @@ ensure_venv() (
   exec >&2 </dev/null 9>"$venv/.lock"
   python3 -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Skillyard needs Python 3.11+.")'
   # Two first runs at once must not install over each other. The lock lasts as long as fd 9.
-  python3 -c 'import fcntl; fcntl.flock(9, fcntl.LOCK_EX)'
+  quietly='import signal; signal.signal(signal.SIGINT, signal.SIG_DFL)' # Or Ctrl-C prints a traceback.
+  python3 -c "$quietly; import fcntl; fcntl.flock(9, fcntl.LOCK_EX)"
   installed && exit
 
   what="all of ${lock#"$root"/}" takes="a few minutes" unused=
@@ -37,7 +38,7 @@ ensure_venv() (
     packages=(--constraint "$lock" --requirement "$venv/part.txt" hatchling editables)
   fi
   echo "Installing $what into $venv. This happens once, and takes $takes."
-  python3 -m venv "$venv"
+  python3 -c "$quietly; import venv; venv.main()" "$venv"
   "$venv/bin/python" -u -m pip install "${packages[@]}" 2>&1 | tee "$venv/install.log" |
     while read -r word name _; do
       case $word in

@@ -37,8 +37,10 @@ class _Loader(yaml.BaseLoader):
         """Of the node that was finished last, which in the end is the whole."""
 
     def compose_node(self, parent: yaml.Node | None, index: yaml.Node | int | None) -> yaml.Node:
-        mark = self.peek_event().start_mark  # type: ignore[no-untyped-call]
-        is_alias = self.check_event(yaml.AliasEvent)
+        event = self.peek_event()  # type: ignore[no-untyped-call]
+        mark, is_alias = event.start_mark, isinstance(event, yaml.AliasEvent)
+        if is_alias and event.anchor not in self.anchors:  # PyYAML would quote it, password or not.
+            raise _fault("an alias names nothing; put a value that begins with * in quotes", mark)
         if self._depth >= MAX_DEPTH:
             raise _fault(f"nested more than {MAX_DEPTH} deep", mark)
         self._depth += 1

@@ -58,6 +58,13 @@ def test_aliases_work():
     assert read.mistakes == read.tests.negative == ["x", "y"]
 
 
+def test_a_key_that_looks_like_an_alias_is_not_repeated(tmp_path):
+    (tmp_path / "settings.yaml").write_text("model_key: *hunter2")
+    with pytest.raises(PackError, match=r"line 1: .* in quotes") as caught:
+        Settings(config=tmp_path / "settings.yaml")
+    assert "hunter2" not in str(caught.value)
+
+
 def test_small_files_share_the_room_for_aliases():
     text = f"a: &a {'x' * 2000}\nexamples: [{'*a, ' * 200}]"
     check_aliases({"a.yaml": text, "b.yaml": text}, Path())
