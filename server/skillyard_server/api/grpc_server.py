@@ -61,12 +61,14 @@ class Server:
         """Without `api` there is only routing, and no token is asked for."""
         self._api = api or Api(engine)
         models, embeddings = engine.models, engine.router.embedding_lookups
+        workers = self._api.workers
         self.metrics.watch(
             Gauges(
                 lambda: models.stats,
                 lambda: {"embeddings": embeddings, "cards": models.card_lookups},
                 engine.breakers,
-                self._api.workers.jobs if self._api.workers else {},
+                workers.running if workers else (),
+                workers.jobs if workers else {},
             )
         )
         await self._listener.set_ready(True)

@@ -71,9 +71,9 @@ async def start_server(context: Context, override: str) -> AsyncIterator[Running
         url = await front.enter_async_context(console(server.call, owner.sign_in, settings))
         deployment = await stack.enter_async_context(starting)
         engine = deployment.engine
-        from skillyard_server.app.worker_processes import worker_processes  # It needs an engine.
+        from skillyard_server.app.worker_processes import worker_processes  # Slow to import.
 
-        workers = await stack.enter_async_context(worker_processes(settings, engine.models))
+        workers = await stack.enter_async_context(worker_processes(engine))
         await warm_up(engine, context.progress)
         recorder = await stack.enter_async_context(recording(site, engine))
         if recorder:

@@ -11,7 +11,7 @@ from typing import Any
 
 import uvloop
 
-from skillyard.errors import SkillyardError
+from skillyard.errors import SkillyardError, UnavailableError
 from skillyard.pipeline import Pipeline, decided
 from skillyard.steps.turn import Turn
 from skillyard.transport.catalog import Catalog
@@ -24,7 +24,7 @@ from skillyard_server.observability.progress import silent
 from skillyard_server.registry.deployment import Deployment
 from skillyard_server.routing.access import Requester
 from skillyard_server.routing.engine import Engine
-from skillyard_server.routing.workers import Channel, Job, edition_of
+from skillyard_server.routing.workers import Channel, Job, edition_of, identity_of
 from skillyard_server.settings import Settings
 from skillyard_server.storage.site import Site
 
@@ -67,8 +67,12 @@ class Jobs:
         return await decided(Turn(engine, catalog, deadline, request), subject, sentence)
 
 
-async def _started(settings: Settings, stack: contextlib.AsyncExitStack) -> Deployment:
+async def _started(
+    stack: contextlib.AsyncExitStack, settings: Settings, identity: tuple[str, str]
+) -> Deployment:
     folder = folder_to_serve(settings)
+    if identity_of(folder) != identity:
+        raise UnavailableError("Skillyard was changed or the pack renamed, which takes a restart")
     site = stack.enter_context(contextlib.closing(Site(settings, folder.name)))
     starting = start_stable_release(site, folder, settings, silent, executing=False)
     deployment = await stack.enter_async_context(starting)
@@ -78,13 +82,13 @@ async def _started(settings: Settings, stack: contextlib.AsyncExitStack) -> Depl
 
 
 async def _main() -> None:
-    """It is sent the settings, and answers with why it cannot start, or with an empty text."""
+    """Its first answer is why it cannot start, or an empty text."""
     log.setLevel(logging.ERROR)  # The server has warned of the same pack.
     own_end = socket.socket(fileno=sys.stdin.fileno())
     channel = Channel(*await asyncio.open_unix_connection(sock=own_end))
     async with contextlib.AsyncExitStack() as stack:
         try:
-            deployment = await _started(await channel.receive(), stack)
+            deployment = await _started(stack, *await channel.receive())
         except Exception as error:  # Whatever it is, the server says it in one line.
             channel.send(str(error) or repr(error))
             return

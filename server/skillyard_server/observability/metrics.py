@@ -2,7 +2,7 @@
 
 import asyncio
 import contextlib
-from collections.abc import Callable, Coroutine, Iterator, Mapping
+from collections.abc import Callable, Coroutine, Iterator, Mapping, Sized
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -95,6 +95,7 @@ class Gauges(Collector):
     queues: Callable[[], Mapping[str, QueueStats]]
     cache_lookups: Callable[[], Mapping[str, Mapping[str, int]]]
     breakers: Callable[[float], Coroutine[Any, Any, Mapping[str, int]]]
+    workers: Sized
     worker_jobs: Mapping[str, int]
     loop: asyncio.AbstractEventLoop = field(default_factory=asyncio.get_running_loop)
 
@@ -107,8 +108,9 @@ class Gauges(Collector):
             for result in ("hit", "miss"):
                 lookups.add_metric([cache, result], results[result])
         yield lookups
+        yield GaugeMetricFamily("skillyard_workers", "Those running.", len(self.workers))
         jobs = CounterMetricFamily("skillyard_worker_jobs", "How they ended.", labels=["ending"])
-        for ending, count in [*self.worker_jobs.items()]:
+        for ending, count in self.worker_jobs.items():
             jobs.add_metric([ending], count)
         yield jobs
         yield self._breakers()

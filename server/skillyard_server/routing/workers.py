@@ -1,11 +1,12 @@
 """Shares the reading of sentences with other processes, since Python uses one core in each.
 
-A worker only computes. It runs and stores nothing, so what it does not answer, because it has
+A worker only computes. It runs no skill, so what it does not answer, because it has
 ended or has yet to take up a release or a table, is simply computed here.
 """
 
 import asyncio
 import itertools
+import math
 import pickle
 from collections import Counter
 from dataclasses import dataclass
@@ -20,9 +21,12 @@ from skillyard_protos.v1 import router_pb2 as pb
 from skillyard_server.release.release import Release
 from skillyard_server.routing.access import Requester
 from skillyard_server.routing.engine import Engine
+from skillyard_server.storage.cache import code_of
 from skillyard_skills.access.tokens import Principal
+from skillyard_skills.pack import Pack
 
 _HEADER = 4  # Bytes, for a message's length.
+_SILENT_SECONDS, _PASSING_SECONDS = 5.0, 60.0  # After either, a worker is replaced.
 
 
 @dataclass(frozen=True)
@@ -32,6 +36,12 @@ class Job:
     method: str
     """One of the engine's, or `decided`."""
     arguments: tuple[Any, ...]
+
+
+def identity_of(pack: Pack) -> tuple[str, str]:
+    """What a worker that starts later, from the same files, must still share with its server."""
+    shared = (f"skillyard_skills.{part}" for part in ("access", "entities", "pack"))
+    return pack.name, code_of("skillyard", "skillyard_server", *shared)
 
 
 def edition_of(release: Release) -> tuple[str, ...]:
@@ -67,36 +77,53 @@ class Worker:
 
     def __init__(self, channel: Channel) -> None:
         self._channel, self._numbers = channel, itertools.count()
+        self._silence, self._passing_since = asyncio.timeout(None), math.inf
         self.unanswered: dict[int, asyncio.Future[Any]] = {}
 
     @property
     def is_late(self) -> bool:
-        """Whether it still owes an answer that nobody waits for any more, as when it hangs."""
-        return any(future.done() for future in itertools.islice(self.unanswered.values(), 1))
+        """Whether it still owes an answer that nobody waits for any more."""
+        oldest = itertools.islice(self.unanswered.values(), 1)
+        return self._silence.expired() or any(future.done() for future in oldest)
 
     def ask(self, job: Job, timeout: float) -> asyncio.Future[Any]:
+        loop = asyncio.get_running_loop()
+        if not self.unanswered:
+            self._silence.reschedule(loop.time() + _SILENT_SECONDS)
         self._channel.send((number := next(self._numbers), job, timeout))
-        future = self.unanswered[number] = asyncio.get_running_loop().create_future()
+        future = self.unanswered[number] = loop.create_future()
         return future
 
-    async def take_answers(self) -> None:
-        """Until it ends. What it leaves unanswered then gets None."""
+    async def take_answers(self) -> str:
+        """Returns why it is of no more use. What it leaves unanswered then gets None."""
         try:
-            while message := await self._channel.receive():
-                number, answer = message
-                if not (future := self.unanswered.pop(number)).done():
-                    future.set_result(answer)
+            async with self._silence:
+                while message := await self._channel.receive():
+                    if self._take(*message) > _PASSING_SECONDS:
+                        return "keeps a release or a table that is not the server's"
+            return "has ended"
+        except TimeoutError:
+            return "has stopped answering"
         finally:
             for future in self.unanswered.values():
                 if not future.done():
                     future.set_result(None)
 
+    def _take(self, number: int, answer: object) -> float:
+        """Returns for how many seconds it has passed every job back."""
+        if not (future := self.unanswered.pop(number)).done():
+            future.set_result(answer)
+        now = asyncio.get_running_loop().time()
+        self._silence.reschedule(now + _SILENT_SECONDS if self.unanswered else None)
+        self._passing_since = min(self._passing_since, now) if answer is None else math.inf
+        return now - self._passing_since
+
 
 class Workers:
     def __init__(self) -> None:
         self.running: list[Worker] = []
-        self.jobs = Counter[str]()
-        """How many were answered, and how many left to the server."""
+        self.jobs = Counter(answered=0, passed=0)
+        """How many were answered, and how many passed back to the server."""
         self._decided_here = 0
 
     async def decide(

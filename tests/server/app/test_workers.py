@@ -8,13 +8,13 @@ import pytest
 
 from loadtest.sentences import distinct_sentences
 from loadtest.servers import Caller
-from skillyard import Client, DeadlineExceededError
+from skillyard import Client
 from skillyard_protos.v1 import router_pb2 as pb
 from skillyard_protos.v1.access_pb2 import CreateTokenRequest
 from skillyard_protos.v1.entities_pb2 import EntityRow, PatchEntitiesRequest
 from skillyard_protos.v1.executor_pb2 import OUTCOME_DONE
 from tests.checkpoints import write_tiny_model
-from tests.kiln import KILN, kiln_up
+from tests.kiln import KILN, edit, kiln_up
 from tests.processes import eventually, has_ended, skillyard, up
 
 pytestmark = pytest.mark.full
@@ -40,9 +40,9 @@ def workers_of(running):
     return [child for child in alive if "skillyard_server.app.worker" in child.cmdline()]
 
 
-def together(call, texts, timeout=600, **fields):
+def together(call, texts, **fields):
     def handle(text):
-        return call(pb.HandleRequest(text=text, now=NOW, **fields), timeout)
+        return call(pb.HandleRequest(text=text, now=NOW, **fields))
 
     with ThreadPoolExecutor(12) as threads:
         return list(threads.map(handle, texts))
@@ -120,22 +120,22 @@ def test_roles_a_publish_and_the_end_of_a_worker(tmp_path):
 
         (worker,) = workers_of(running)
         worker.suspend()
-        with pytest.raises(DeadlineExceededError):
-            eventually(lambda: not together(kiln.call, ["1号烘箱吃了几度"] * 12, timeout=10))
-        check_release()  # The one that hangs is sent no more.
-        worker.kill()
+        with kiln.client(timeout=120) as client:
+            for degrees in range(101, 113):
+                client.ask(f"把1号烘箱调到{degrees}度")
+        assert len(kiln.writes) == 12
+        assert f"worker {worker.pid} has stopped answering" in running.log.read_text()
         until_a_worker_helps(running, check_release)
 
         (worker,) = workers_of(running)
-        worker.suspend()
-        with ThreadPoolExecutor(1) as background:
-            writes = background.submit(together, kiln.call, ["把1号烘箱调到120度"] * 12)
-            assert eventually(lambda: kiln.writes)
-            worker.kill()
-            writes.result()
-        assert len(kiln.writes) == 12
-
+        edit(kiln.pack / "pack.yaml", "name: kiln", "name: oven")
+        worker.kill()
+        check_release()
+        assert eventually(lambda: "the pack renamed" in running.log.read_text())
+        assert not (tmp_path / "sites/oven").exists()
+        edit(kiln.pack / "pack.yaml", "name: oven", "name: kiln")
         until_a_worker_helps(running, check_release)
+
         (worker,) = workers_of(running)
         running.process.kill()
         assert eventually(lambda: has_ended(worker))
