@@ -8,7 +8,6 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from skillyard_server.models import onednn
 from skillyard_server.models.attention import Segment
 from skillyard_server.models.checkpoint import Checkpoint
 from skillyard_server.models.config import read_config, read_quantization, sliding_window
@@ -68,9 +67,6 @@ class LanguageModel:
         if f"model.layers.{layers}.input_layernorm.weight" in weights.checkpoint:
             raise ModelError(f"its weights hold more layers than the {layers} in config.json")
         self.decoder = Decoder(config, weights)
-        dense_on_cpu = device.type == "cpu" and dtype == torch.float32 and not self.quantization
-        if dense_on_cpu and onednn.is_suited():
-            onednn.use_onednn(self.decoder)
         self.forward: Forward = self.decoder  # Or a fast path that has passed its check.
         self.all_logits: Head = self._plain_logits
         self.head: Linear

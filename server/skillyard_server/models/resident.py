@@ -6,6 +6,7 @@ from typing import Any
 
 import torch
 
+from skillyard_server.models import onednn
 from skillyard_server.models.generation.generator import LocalGenerator
 from skillyard_server.models.generation.step import Step, run_steps
 from skillyard_server.models.hub import located
@@ -31,6 +32,8 @@ def load_model(
         return model, accelerate(model)
     if settings.kernels and model.quantization:
         use_integers(model)
+    elif settings.kernels and model.dtype == torch.float32 and onednn.is_suited():
+        onednn.use_onednn(model.decoder)
     return model, {}
 
 

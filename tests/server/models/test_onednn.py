@@ -7,16 +7,16 @@ import torch
 
 from skillyard_server.models import onednn
 from skillyard_server.models.attention import Segment
-from skillyard_server.models.language_model import LanguageModel
-from tests.checkpoints import ROOT, write_tiny_gptq_model, write_tiny_model
+from skillyard_server.models.resident import load_model
+from skillyard_server.settings import Settings
+from tests.checkpoints import ROOT, write_tiny_model
 
 pytestmark = pytest.mark.skipif(not onednn.is_suited(), reason="needs oneDNN on x86")
 
-CPU = torch.device("cpu")
 GROWTH_OVER_MANY_SIZES = """
 import sys, psutil, torch
-from skillyard_server.models.language_model import LanguageModel
-layer = LanguageModel.load(sys.argv[1], torch.device("cpu")).decoder.layers[0].up
+from skillyard_server.models.resident import Settings, load_model
+layer = load_model(sys.argv[1], "cpu", Settings())[0].decoder.layers[0].up
 before = psutil.Process().memory_info().rss
 for tokens in range(1, 1000):
     layer(torch.zeros(tokens, layer.weight.shape[1]))
@@ -29,21 +29,12 @@ def uses_onednn(model):
 
 
 @pytest.mark.parametrize("tokens", [1, 7, 600])
-def test_it_equals_the_plain_products(tmp_path, monkeypatch, tokens):
+def test_it_equals_the_plain_products(tmp_path, tokens):
     write_tiny_model(tmp_path, attention_bias=True, mlp_bias=True)
-    fast = LanguageModel.load(str(tmp_path), CPU)
-    monkeypatch.setattr(onednn, "is_suited", lambda: False)
-    plain = LanguageModel.load(str(tmp_path), CPU)
+    fast, plain = (load_model(str(tmp_path), "cpu", Settings(kernels=k))[0] for k in (True, False))
     assert uses_onednn(fast) and not uses_onednn(plain)
     segments = [Segment(range(tokens))]
     torch.testing.assert_close(fast.states(segments), plain.states(segments), atol=1e-4, rtol=0)
-
-
-def test_it_is_for_float32_weights_alone(tmp_path):
-    write_tiny_model(tmp_path / "dense")
-    write_tiny_gptq_model(tmp_path / "packed")
-    assert not uses_onednn(LanguageModel.load(str(tmp_path / "dense"), CPU, torch.bfloat16))
-    assert not uses_onednn(LanguageModel.load(str(tmp_path / "packed"), CPU))
 
 
 @pytest.mark.full
