@@ -74,6 +74,11 @@ class Command:
         return enum_name(executor_pb2.Outcome, outcome) if outcome else None
 
     @property
+    def shadowed(self) -> bool:
+        """Whether the outcome is failed only because nothing is written in shadow mode."""
+        return self.message.execution.shadowed
+
+    @property
     def output(self) -> dict[str, Any] | None:
         """What the executor returned, when the outcome is done."""
         done = self.message.execution

@@ -50,6 +50,7 @@ class Cause(Enum):
     NOT_FOUND = auto()
     CONFLICT = auto()
     STORAGE_FAILED = auto()
+    SHADOWED = auto()
 
 
 _CODES = {
@@ -72,6 +73,7 @@ _CODES = {
     Cause.NOT_FOUND: StatusCode.NOT_FOUND,
     Cause.CONFLICT: StatusCode.ABORTED,
     Cause.STORAGE_FAILED: StatusCode.UNAVAILABLE,
+    Cause.SHADOWED: StatusCode.FAILED_PRECONDITION,
 }
 
 

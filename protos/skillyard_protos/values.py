@@ -10,10 +10,12 @@ from typing import Any
 
 from google.protobuf.struct_pb2 import Struct, Value
 
+from skillyard_protos.v1.executor_pb2 import ExecuteResponse, Outcome
 from skillyard_protos.v1.skill_pb2 import VALUE_TYPE_INTEGER, VALUE_TYPE_NUMBER, Parameter
 
 # A double is exact for whole numbers below this.
 EXACT_INTEGERS = 2**53
+SHADOWED = "shadowed"
 _LONG = re.compile(r"-?[1-9][0-9]{15,63}")
 
 
@@ -102,3 +104,8 @@ def enum_name(enum: Any, number: int) -> str:
     """An enum value as people write it: DECISION_ASK_ARGUMENT is "ask_argument"."""
     name: str = enum.Name(number) if number in enum.values() else str(number)
     return name.removeprefix(enum.Name(0).removesuffix("UNSPECIFIED")).lower()
+
+
+def outcome_name(answer: ExecuteResponse) -> str:
+    """For traces and metrics, where a write that shadow mode held back is no failure."""
+    return SHADOWED if answer.shadowed else enum_name(Outcome, answer.outcome)

@@ -104,6 +104,7 @@ class Settings(BaseSettings):
     trace_days: Annotated[float, Field(gt=0)] = 30
     otlp_endpoint: str | None = None
 
+    shadow: bool = False  # Reads run, and nothing is written.
     environment: str = ""
     time_zone: ZoneInfo | None = None  # Such as Asia/Shanghai; by default the machine's.
     rerank: Literal["pointwise", "cascade", "listwise"] = "cascade"

@@ -31,6 +31,8 @@ class PendingCommands:
         self.unwithdrawn = [_declined(c, pb.REASON_CANCELLED, c.text) for c in own.unwithdrawn]
         named = {skill for c in self.commands for skill in (c.skill, *c.offers) if skill}
         self.is_outdated = not named <= turn.catalog.skills.keys()  # By a release since.
+        # Its speaker was told that nothing is written, and that no longer holds.
+        self.is_outdated |= own.shadow and not turn.catalog.about.shadow
 
     async def end(self, reason: pb.Reason.ValueType) -> Sequence[pb.Command]:
         """The commands, declined and withdrawn. With none, those that are still to be withdrawn."""

@@ -202,7 +202,7 @@ class Dialogue:
         conversation.MergeFrom(pb.Conversation(pending=pending, language=language))
         if pending and action.repeats:
             conversation.pending.repeated = True
-        conversation.caller = self._catalog.caller
+        conversation.caller, conversation.shadow = self._catalog.caller, self._catalog.about.shadow
         conversation.unwithdrawn.extend(unwithdrawn(response, self._catalog, language))
         conversation.expire_time.FromSeconds(int(self._now) + CONTEXT_SECONDS)
         return conversation

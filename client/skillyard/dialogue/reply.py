@@ -46,6 +46,8 @@ def reply_to(
     words, catalog = Wording(response.conversation.language, names), turn.catalog
     pending = response.conversation.pending
     dropped, lines = "would_end" if turn.request.route_only else "dropped", list[str]()
+    if catalog.about.shadow:
+        lines.append(words.say("shadow_mode"))
     prevented = not any(map(may_have_run, response.dropped))
     # That a withdrawal still fails is said again only to a speaker who may be asking for it.
     quiet = response.commands[0].reason != pb.REASON_NEGATION
@@ -67,7 +69,8 @@ def reply_to(
             if target not in told[0]:  # A template need not say what its result is about.
                 told[0] = words.say("for_target", target=target, reply=told[0])
             lines += told + _carried(command, turn, words) * (command.target_number <= 1)
-            stopped |= command.execution.outcome != OUTCOME_DONE or command.reason in NOT_PREVENTED
+            done = command.execution.outcome == OUTCOME_DONE or turn.goes_on_after(command)
+            stopped |= not done or command.reason in NOT_PREVENTED
         elif command.reason in _WITHDRAWN and turn.request.route_only:
             lines.append(words.say("would_end", text=_as_said(command.text, command, turn)))
         elif command.reason == pb.REASON_NEGATION and not (prevented or stopped):

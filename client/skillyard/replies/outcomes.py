@@ -32,7 +32,11 @@ def outcome_of(
     """Long lists are shown whole, unless a `page` is given."""
     skill, page = describe(skill_id), page or Page(0)
     call, failure = words.call(skill, arguments), _failure(skill, execution, words)
-    if execution.outcome != pb.OUTCOME_DONE and execution.steps:
+    if execution.shadowed:
+        steps = words.say("then").join(words.name(describe(step)) for step in skill.steps)
+        whole = words.say("flow", call=call, steps=steps) if steps else call
+        lines = [words.say("shadowed", call=whole)]
+    elif execution.outcome != pb.OUTCOME_DONE and execution.steps:
         lines = [words.say("flow_stopped", call=call), *_steps(skill, execution, describe, words)]
     elif execution.outcome != pb.OUTCOME_DONE:
         lines = [words.say(enum_name(pb.Outcome, execution.outcome), call=call, failure=failure)]

@@ -21,7 +21,7 @@ from skillyard_protos.v1.executor_pb2 import (
     OUTCOME_UNKNOWN,
 )
 from skillyard_protos.v1.skill_pb2 import EFFECT_READ, PROBLEM_CODE_UNKNOWN_CHOICE
-from skillyard_protos.values import enum_name
+from skillyard_protos.values import outcome_name
 
 log = logging.getLogger("skillyard")
 
@@ -73,7 +73,7 @@ async def run(
             await withdraw(turn, list(stopped))
             return None
         # A target that fails has changed nothing. It stops later commands, and no other target.
-        failed |= command.execution.outcome == OUTCOME_FAILED
+        failed |= command.execution.outcome == OUTCOME_FAILED and not turn.goes_on_after(command)
         held = failed and not (stopped and stopped[0].target_number > 1)
         if held or not _has_ended(command) or (command.execution.replayed and not resuming):
             await withdraw(turn, list(stopped))
@@ -187,7 +187,7 @@ async def _execute(turn: Turn, command: pb.Command, token: str) -> None:
         if (token and isinstance(error, ConfirmationError)) or not await catch_up(turn, command):
             raise
         return
-    watch.lap("execute", enum_name(executor_pb2.Outcome, command.execution.outcome))
+    watch.lap("execute", outcome_name(command.execution))
     command.stages.extend(watch.take())
 
 
@@ -214,6 +214,7 @@ async def _send(turn: Turn, command: pb.Command, token: str) -> executor_pb2.Exe
         trace_id=turn.request.trace_id,
         command_id=command.id if shared or not reads else "",
         present=present_values(command),
+        shadow=turn.catalog.about.shadow,
     )
     # Time is kept back to withdraw the commands after it, and to have the answer remembered.
     left = turn.deadline.left()

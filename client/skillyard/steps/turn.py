@@ -31,6 +31,10 @@ class Turn:
         own = command.id.startswith(self.seed) and not self.request.request_id
         return bool(command.id) and not own
 
+    def goes_on_after(self, command: pb.Command) -> bool:
+        """Whether it counts as done for the commands after it, since none of them can write."""
+        return command.execution.shadowed and self.catalog.about.shadow
+
     async def recall(self, text: str) -> list[pb.Candidate]:
         if self.request.skill:
             return [pb.Candidate(skill=self.catalog.skill(self.request.skill).id, score=1.0)]

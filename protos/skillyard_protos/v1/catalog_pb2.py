@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from skillyard_protos.v1 import skill_pb2 as skillyard__protos_dot_v1_dot_skill__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n!skillyard_protos/v1/catalog.proto\x12\x0cskillyard.v1\x1a\x1fskillyard_protos/v1/skill.proto\"4\n\x11GetReleaseRequest\x12\x0f\n\x07release\x18\x01 \x01(\t\x12\x0e\n\x06\x63\x61ller\x18\x02 \x01(\t\"\xe3\x02\n\x12GetReleaseResponse\x12\x0f\n\x07release\x18\x01 \x01(\t\x12\x0c\n\x04pack\x18\x02 \x01(\t\x12@\n\x08synonyms\x18\x03 \x03(\x0b\x32..skillyard.v1.GetReleaseResponse.SynonymsEntry\x12,\n\nthresholds\x18\x04 \x01(\x0b\x32\x18.skillyard.v1.Thresholds\x12\x17\n\x0fmax_text_length\x18\x05 \x01(\x05\x12\x18\n\x10\x65xecutor_address\x18\x06 \x01(\t\x12\r\n\x05roles\x18\x07 \x03(\t\x12\x0e\n\x06traced\x18\x08 \x01(\x08\x12\x15\n\rauthenticated\x18\t \x01(\x08\x12\x0e\n\x06\x63\x61ller\x18\n \x01(\t\x12\x14\n\x0cparsers_only\x18\x0b \x01(\x08\x1a/\n\rSynonymsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"c\n\nThresholds\x12\x0f\n\x07\x65xecute\x18\x01 \x01(\x01\x12\x0b\n\x03\x61\x63t\x18\x02 \x01(\x01\x12\x0f\n\x07\x63larify\x18\x03 \x01(\x01\x12\x0e\n\x06margin\x18\x04 \x01(\x01\x12\x16\n\x0e\x61\x63t_on_guesses\x18\x05 \x01(\x01\"K\n\x11ListSkillsRequest\x12\x0f\n\x07release\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"R\n\x12ListSkillsResponse\x12#\n\x06skills\x18\x01 \x03(\x0b\x32\x13.skillyard.v1.Skill\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"1\n\x0fGetSkillRequest\x12\x0f\n\x07release\x18\x01 \x01(\t\x12\r\n\x05skill\x18\x02 \x01(\t\"6\n\x10GetSkillResponse\x12\"\n\x05skill\x18\x01 \x01(\x0b\x32\x13.skillyard.v1.Skill2\xfd\x01\n\x0e\x43\x61talogService\x12O\n\nGetRelease\x12\x1f.skillyard.v1.GetReleaseRequest\x1a .skillyard.v1.GetReleaseResponse\x12O\n\nListSkills\x12\x1f.skillyard.v1.ListSkillsRequest\x1a .skillyard.v1.ListSkillsResponse\x12I\n\x08GetSkill\x12\x1d.skillyard.v1.GetSkillRequest\x1a\x1e.skillyard.v1.GetSkillResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n!skillyard_protos/v1/catalog.proto\x12\x0cskillyard.v1\x1a\x1fskillyard_protos/v1/skill.proto\"4\n\x11GetReleaseRequest\x12\x0f\n\x07release\x18\x01 \x01(\t\x12\x0e\n\x06\x63\x61ller\x18\x02 \x01(\t\"\xf3\x02\n\x12GetReleaseResponse\x12\x0f\n\x07release\x18\x01 \x01(\t\x12\x0c\n\x04pack\x18\x02 \x01(\t\x12@\n\x08synonyms\x18\x03 \x03(\x0b\x32..skillyard.v1.GetReleaseResponse.SynonymsEntry\x12,\n\nthresholds\x18\x04 \x01(\x0b\x32\x18.skillyard.v1.Thresholds\x12\x17\n\x0fmax_text_length\x18\x05 \x01(\x05\x12\x18\n\x10\x65xecutor_address\x18\x06 \x01(\t\x12\r\n\x05roles\x18\x07 \x03(\t\x12\x0e\n\x06traced\x18\x08 \x01(\x08\x12\x15\n\rauthenticated\x18\t \x01(\x08\x12\x0e\n\x06\x63\x61ller\x18\n \x01(\t\x12\x14\n\x0cparsers_only\x18\x0b \x01(\x08\x12\x0e\n\x06shadow\x18\x0c \x01(\x08\x1a/\n\rSynonymsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"c\n\nThresholds\x12\x0f\n\x07\x65xecute\x18\x01 \x01(\x01\x12\x0b\n\x03\x61\x63t\x18\x02 \x01(\x01\x12\x0f\n\x07\x63larify\x18\x03 \x01(\x01\x12\x0e\n\x06margin\x18\x04 \x01(\x01\x12\x16\n\x0e\x61\x63t_on_guesses\x18\x05 \x01(\x01\"K\n\x11ListSkillsRequest\x12\x0f\n\x07release\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"R\n\x12ListSkillsResponse\x12#\n\x06skills\x18\x01 \x03(\x0b\x32\x13.skillyard.v1.Skill\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"1\n\x0fGetSkillRequest\x12\x0f\n\x07release\x18\x01 \x01(\t\x12\r\n\x05skill\x18\x02 \x01(\t\"6\n\x10GetSkillResponse\x12\"\n\x05skill\x18\x01 \x01(\x0b\x32\x13.skillyard.v1.Skill2\xfd\x01\n\x0e\x43\x61talogService\x12O\n\nGetRelease\x12\x1f.skillyard.v1.GetReleaseRequest\x1a .skillyard.v1.GetReleaseResponse\x12O\n\nListSkills\x12\x1f.skillyard.v1.ListSkillsRequest\x1a .skillyard.v1.ListSkillsResponse\x12I\n\x08GetSkill\x12\x1d.skillyard.v1.GetSkillRequest\x1a\x1e.skillyard.v1.GetSkillResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -37,19 +37,19 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_GETRELEASEREQUEST']._serialized_start=84
   _globals['_GETRELEASEREQUEST']._serialized_end=136
   _globals['_GETRELEASERESPONSE']._serialized_start=139
-  _globals['_GETRELEASERESPONSE']._serialized_end=494
-  _globals['_GETRELEASERESPONSE_SYNONYMSENTRY']._serialized_start=447
-  _globals['_GETRELEASERESPONSE_SYNONYMSENTRY']._serialized_end=494
-  _globals['_THRESHOLDS']._serialized_start=496
-  _globals['_THRESHOLDS']._serialized_end=595
-  _globals['_LISTSKILLSREQUEST']._serialized_start=597
-  _globals['_LISTSKILLSREQUEST']._serialized_end=672
-  _globals['_LISTSKILLSRESPONSE']._serialized_start=674
-  _globals['_LISTSKILLSRESPONSE']._serialized_end=756
-  _globals['_GETSKILLREQUEST']._serialized_start=758
-  _globals['_GETSKILLREQUEST']._serialized_end=807
-  _globals['_GETSKILLRESPONSE']._serialized_start=809
-  _globals['_GETSKILLRESPONSE']._serialized_end=863
-  _globals['_CATALOGSERVICE']._serialized_start=866
-  _globals['_CATALOGSERVICE']._serialized_end=1119
+  _globals['_GETRELEASERESPONSE']._serialized_end=510
+  _globals['_GETRELEASERESPONSE_SYNONYMSENTRY']._serialized_start=463
+  _globals['_GETRELEASERESPONSE_SYNONYMSENTRY']._serialized_end=510
+  _globals['_THRESHOLDS']._serialized_start=512
+  _globals['_THRESHOLDS']._serialized_end=611
+  _globals['_LISTSKILLSREQUEST']._serialized_start=613
+  _globals['_LISTSKILLSREQUEST']._serialized_end=688
+  _globals['_LISTSKILLSRESPONSE']._serialized_start=690
+  _globals['_LISTSKILLSRESPONSE']._serialized_end=772
+  _globals['_GETSKILLREQUEST']._serialized_start=774
+  _globals['_GETSKILLREQUEST']._serialized_end=823
+  _globals['_GETSKILLRESPONSE']._serialized_start=825
+  _globals['_GETSKILLRESPONSE']._serialized_end=879
+  _globals['_CATALOGSERVICE']._serialized_start=882
+  _globals['_CATALOGSERVICE']._serialized_end=1135
 # @@protoc_insertion_point(module_scope)

@@ -82,6 +82,7 @@ class GetReleaseResponse(_message.Message):
     AUTHENTICATED_FIELD_NUMBER: _builtins.int
     CALLER_FIELD_NUMBER: _builtins.int
     PARSERS_ONLY_FIELD_NUMBER: _builtins.int
+    SHADOW_FIELD_NUMBER: _builtins.int
     release: _builtins.str
     """The release's id. It changes whenever the skills, the models or the calibration do."""
     pack: _builtins.str
@@ -102,6 +103,8 @@ class GetReleaseResponse(_message.Message):
     """Whether no language model reads arguments here, so that `parsers_only` in a request changes
     nothing.
     """
+    shadow: _builtins.bool
+    """Whether the server is in shadow mode, in which it runs reads and nothing else."""
     @_builtins.property
     def synonyms(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """The pack's own words, each mapped to the wording that its cards use."""
@@ -128,10 +131,11 @@ class GetReleaseResponse(_message.Message):
         authenticated: _builtins.bool = ...,
         caller: _builtins.str = ...,
         parsers_only: _builtins.bool = ...,
+        shadow: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["thresholds", b"thresholds"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["authenticated", b"authenticated", "caller", b"caller", "executor_address", b"executor_address", "max_text_length", b"max_text_length", "pack", b"pack", "parsers_only", b"parsers_only", "release", b"release", "roles", b"roles", "synonyms", b"synonyms", "thresholds", b"thresholds", "traced", b"traced"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["authenticated", b"authenticated", "caller", b"caller", "executor_address", b"executor_address", "max_text_length", b"max_text_length", "pack", b"pack", "parsers_only", b"parsers_only", "release", b"release", "roles", b"roles", "shadow", b"shadow", "synonyms", b"synonyms", "thresholds", b"thresholds", "traced", b"traced"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

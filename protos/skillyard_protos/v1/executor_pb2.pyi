@@ -532,6 +532,7 @@ class ExecuteRequest(_message.Message):
     TRACE_ID_FIELD_NUMBER: _builtins.int
     COMMAND_ID_FIELD_NUMBER: _builtins.int
     PRESENT_FIELD_NUMBER: _builtins.int
+    SHADOW_FIELD_NUMBER: _builtins.int
     skill: _builtins.str
     """The skill's id."""
     caller: _builtins.str
@@ -546,6 +547,10 @@ class ExecuteRequest(_message.Message):
     """Names the command, which then starts at most once, whatever the token. The same call again gets
     the first outcome; another call, or a withdrawn command, gets CONFIRMATION_INVALID. Anyone who
     knows it can withdraw the command, so make it random.
+    """
+    shadow: _builtins.bool
+    """Runs the call as in shadow mode, whatever the executor's own mode. A caller who will tell the
+    speaker that nothing is written sets it.
     """
     @_builtins.property
     def arguments(self) -> _struct_pb2.Struct:
@@ -573,10 +578,11 @@ class ExecuteRequest(_message.Message):
         trace_id: _builtins.str = ...,
         command_id: _builtins.str = ...,
         present: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
+        shadow: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["arguments", b"arguments"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["arguments", b"arguments", "caller", b"caller", "command_id", b"command_id", "confirmation_token", b"confirmation_token", "present", b"present", "release", b"release", "roles", b"roles", "skill", b"skill", "trace_id", b"trace_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["arguments", b"arguments", "caller", b"caller", "command_id", b"command_id", "confirmation_token", b"confirmation_token", "present", b"present", "release", b"release", "roles", b"roles", "shadow", b"shadow", "skill", b"skill", "trace_id", b"trace_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -620,6 +626,7 @@ class ExecuteResponse(_message.Message):
     RUNNING_FIELD_NUMBER: _builtins.int
     MOVED_FIELD_NUMBER: _builtins.int
     NAMES_FIELD_NUMBER: _builtins.int
+    SHADOWED_FIELD_NUMBER: _builtins.int
     outcome: Global___Outcome.ValueType
     """How the call ended."""
     failure: _builtins.str
@@ -636,6 +643,10 @@ class ExecuteResponse(_message.Message):
     """
     running: _builtins.bool
     """With `replayed`: the first call may not have ended, so a later repeat may learn its outcome."""
+    shadowed: _builtins.bool
+    """The call passed every check, and was not run because it writes and is in shadow mode. The outcome
+    is then failed, so that a caller who ignores this field knows that nothing was changed.
+    """
     @_builtins.property
     def result(self) -> _struct_pb2.Struct:
         """The skill's response message as JSON, when the outcome is done. After a write, it lacks the
@@ -673,10 +684,11 @@ class ExecuteResponse(_message.Message):
         running: _builtins.bool = ...,
         moved: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
         names: _abc.Iterable[Global___EntityName] | None = ...,
+        shadowed: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["result", b"result"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["attempts", b"attempts", "failure", b"failure", "fallback", b"fallback", "fault", b"fault", "moved", b"moved", "names", b"names", "outcome", b"outcome", "replayed", b"replayed", "result", b"result", "running", b"running", "steps", b"steps", "suggestions", b"suggestions"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["attempts", b"attempts", "failure", b"failure", "fallback", b"fallback", "fault", b"fault", "moved", b"moved", "names", b"names", "outcome", b"outcome", "replayed", b"replayed", "result", b"result", "running", b"running", "shadowed", b"shadowed", "steps", b"steps", "suggestions", b"suggestions"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

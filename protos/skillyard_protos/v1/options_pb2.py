@@ -26,7 +26,7 @@ from google.protobuf import descriptor_pb2 as google_dot_protobuf_dot_descriptor
 from google.protobuf import struct_pb2 as google_dot_protobuf_dot_struct__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n!skillyard_protos/v1/options.proto\x12\x0cskillyard.v1\x1a google/protobuf/descriptor.proto\x1a\x1cgoogle/protobuf/struct.proto\"\xda\x03\n\nFieldRules\x12\x32\n\x05label\x18\x01 \x03(\x0b\x32#.skillyard.v1.FieldRules.LabelEntry\x12\x10\n\x08required\x18\x02 \x01(\x08\x12\x14\n\x07minimum\x18\x03 \x01(\x01H\x00\x88\x01\x01\x12\x14\n\x07maximum\x18\x04 \x01(\x01H\x01\x88\x01\x01\x12\x19\n\x11\x65xclusive_minimum\x18\x05 \x01(\x08\x12\x19\n\x11\x65xclusive_maximum\x18\x06 \x01(\x08\x12\x0c\n\x04unit\x18\x07 \x01(\t\x12\x0e\n\x06\x65ntity\x18\x08 \x01(\t\x12%\n\x07\x63hoices\x18\t \x03(\x0b\x32\x14.skillyard.v1.Choice\x12-\n\rdefault_value\x18\n \x01(\x0b\x32\x16.google.protobuf.Value\x12\x0e\n\x06\x66ormat\x18\x0b \x01(\t\x12\x0c\n\x04name\x18\x0c \x01(\t\x12\x11\n\tsensitive\x18\r \x01(\x08\x12\x13\n\x0bjson_schema\x18\x0e \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x0f \x01(\t\x12\x0f\n\x07pattern\x18\x10 \x01(\t\x1a,\n\nLabelEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\n\n\x08_minimumB\n\n\x08_maximum\"@\n\x06\x43hoice\x12%\n\x05value\x18\x01 \x01(\x0b\x32\x16.google.protobuf.Value\x12\x0f\n\x07\x61liases\x18\x02 \x03(\t:H\n\x05\x66ield\x12\x1d.google.protobuf.FieldOptions\x18\x92\x94\x03 \x01(\x0b\x32\x18.skillyard.v1.FieldRules:2\n\x05\x61lias\x12!.google.protobuf.EnumValueOptions\x18\x92\x94\x03 \x03(\tb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n!skillyard_protos/v1/options.proto\x12\x0cskillyard.v1\x1a google/protobuf/descriptor.proto\x1a\x1cgoogle/protobuf/struct.proto\"\xef\x03\n\nFieldRules\x12\x32\n\x05label\x18\x01 \x03(\x0b\x32#.skillyard.v1.FieldRules.LabelEntry\x12\x10\n\x08required\x18\x02 \x01(\x08\x12\x14\n\x07minimum\x18\x03 \x01(\x01H\x00\x88\x01\x01\x12\x14\n\x07maximum\x18\x04 \x01(\x01H\x01\x88\x01\x01\x12\x19\n\x11\x65xclusive_minimum\x18\x05 \x01(\x08\x12\x19\n\x11\x65xclusive_maximum\x18\x06 \x01(\x08\x12\x0c\n\x04unit\x18\x07 \x01(\t\x12\x0e\n\x06\x65ntity\x18\x08 \x01(\t\x12%\n\x07\x63hoices\x18\t \x03(\x0b\x32\x14.skillyard.v1.Choice\x12-\n\rdefault_value\x18\n \x01(\x0b\x32\x16.google.protobuf.Value\x12\x0e\n\x06\x66ormat\x18\x0b \x01(\t\x12\x0c\n\x04name\x18\x0c \x01(\t\x12\x11\n\tsensitive\x18\r \x01(\x08\x12\x13\n\x0bjson_schema\x18\x0e \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x0f \x01(\t\x12\x0f\n\x07pattern\x18\x10 \x01(\t\x12\x13\n\x0b\x61llow_empty\x18\x11 \x01(\x08\x1a,\n\nLabelEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\n\n\x08_minimumB\n\n\x08_maximum\"@\n\x06\x43hoice\x12%\n\x05value\x18\x01 \x01(\x0b\x32\x16.google.protobuf.Value\x12\x0f\n\x07\x61liases\x18\x02 \x03(\t:H\n\x05\x66ield\x12\x1d.google.protobuf.FieldOptions\x18\x92\x94\x03 \x01(\x0b\x32\x18.skillyard.v1.FieldRules:2\n\x05\x61lias\x12!.google.protobuf.EnumValueOptions\x18\x92\x94\x03 \x03(\tb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -36,9 +36,9 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_FIELDRULES_LABELENTRY']._loaded_options = None
   _globals['_FIELDRULES_LABELENTRY']._serialized_options = b'8\001'
   _globals['_FIELDRULES']._serialized_start=116
-  _globals['_FIELDRULES']._serialized_end=590
-  _globals['_FIELDRULES_LABELENTRY']._serialized_start=522
-  _globals['_FIELDRULES_LABELENTRY']._serialized_end=566
-  _globals['_CHOICE']._serialized_start=592
-  _globals['_CHOICE']._serialized_end=656
+  _globals['_FIELDRULES']._serialized_end=611
+  _globals['_FIELDRULES_LABELENTRY']._serialized_start=543
+  _globals['_FIELDRULES_LABELENTRY']._serialized_end=587
+  _globals['_CHOICE']._serialized_start=613
+  _globals['_CHOICE']._serialized_end=677
 # @@protoc_insertion_point(module_scope)

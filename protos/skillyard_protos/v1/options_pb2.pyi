@@ -63,6 +63,7 @@ class FieldRules(_message.Message):
     JSON_SCHEMA_FIELD_NUMBER: _builtins.int
     DESCRIPTION_FIELD_NUMBER: _builtins.int
     PATTERN_FIELD_NUMBER: _builtins.int
+    ALLOW_EMPTY_FIELD_NUMBER: _builtins.int
     required: _builtins.bool
     """Whether a call without this field is refused."""
     minimum: _builtins.float
@@ -91,6 +92,10 @@ class FieldRules(_message.Message):
     """What the field is for. In a .proto file, by default the field's comment."""
     pattern: _builtins.str
     """A regular expression that must be found in a string. Anchor it with ^ and $ to match it whole."""
+    allow_empty: _builtins.bool
+    """Whether an empty text or list, if it is sent, satisfies `required`. A text field must then be
+    `optional`, since otherwise an empty one cannot be told from none.
+    """
     @_builtins.property
     def label(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """What speakers call the field, by language code ("zh", "en")."""
@@ -122,10 +127,11 @@ class FieldRules(_message.Message):
         json_schema: _builtins.str = ...,
         description: _builtins.str = ...,
         pattern: _builtins.str = ...,
+        allow_empty: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_maximum", b"_maximum", "_minimum", b"_minimum", "default_value", b"default_value", "maximum", b"maximum", "minimum", b"minimum"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_maximum", b"_maximum", "_minimum", b"_minimum", "choices", b"choices", "default_value", b"default_value", "description", b"description", "entity", b"entity", "exclusive_maximum", b"exclusive_maximum", "exclusive_minimum", b"exclusive_minimum", "format", b"format", "json_schema", b"json_schema", "label", b"label", "maximum", b"maximum", "minimum", b"minimum", "name", b"name", "pattern", b"pattern", "required", b"required", "sensitive", b"sensitive", "unit", b"unit"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_maximum", b"_maximum", "_minimum", b"_minimum", "allow_empty", b"allow_empty", "choices", b"choices", "default_value", b"default_value", "description", b"description", "entity", b"entity", "exclusive_maximum", b"exclusive_maximum", "exclusive_minimum", b"exclusive_minimum", "format", b"format", "json_schema", b"json_schema", "label", b"label", "maximum", b"maximum", "minimum", b"minimum", "name", b"name", "pattern", b"pattern", "required", b"required", "sensitive", b"sensitive", "unit", b"unit"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__maximum: _TypeAlias = _typing.Literal["maximum"]  # noqa: Y015
     _WhichOneofArgType__maximum: _TypeAlias = _typing.Literal["_maximum", b"_maximum"]  # noqa: Y015

@@ -98,6 +98,7 @@ class Release(_message.Message):
     OVERRIDE_REASON_FIELD_NUMBER: _builtins.int
     SKILLS_FIELD_NUMBER: _builtins.int
     COMPARISON_FIELD_NUMBER: _builtins.int
+    FAULTS_FIELD_NUMBER: _builtins.int
     number: _builtins.int
     """Counts up from 1."""
     parent: _builtins.int
@@ -122,6 +123,12 @@ class Release(_message.Message):
     def comparison(self) -> _comparison_pb2.Comparison:
         """The gate's figures and regressions, without the sentences; absent if no gate ran."""
 
+    @_builtins.property
+    def faults(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Only from ListReleases: why it does not load on the server's present contracts and bindings, and
+        so cannot be rolled back to. Empty if it does.
+        """
+
     def __init__(
         self,
         *,
@@ -134,10 +141,11 @@ class Release(_message.Message):
         override_reason: _builtins.str = ...,
         skills: _abc.Iterable[_builtins.str] | None = ...,
         comparison: _comparison_pb2.Comparison | None = ...,
+        faults: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["comparison", b"comparison", "create_time", b"create_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "author", b"author", "comparison", b"comparison", "create_time", b"create_time", "note", b"note", "number", b"number", "override_reason", b"override_reason", "parent", b"parent", "skills", b"skills"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "author", b"author", "comparison", b"comparison", "create_time", b"create_time", "faults", b"faults", "note", b"note", "number", b"number", "override_reason", b"override_reason", "parent", b"parent", "skills", b"skills"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -743,6 +751,7 @@ class Publication(_message.Message):
     COMPARISON_FIELD_NUMBER: _builtins.int
     FINDINGS_FIELD_NUMBER: _builtins.int
     DIFF_FIELD_NUMBER: _builtins.int
+    BROKEN_RELEASES_FIELD_NUMBER: _builtins.int
     state: Global___PublicationState.ValueType
     """What happened."""
     diff: _builtins.str
@@ -759,6 +768,10 @@ class Publication(_message.Message):
     def findings(self) -> _containers.RepeatedCompositeFieldContainer[Global___LintFinding]:
         """What lint says of the changed cards, and its new errors on any other."""
 
+    @_builtins.property
+    def broken_releases(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """With `reload`: the stored releases that do not load on the new contracts and bindings, and why."""
+
     def __init__(
         self,
         *,
@@ -767,10 +780,11 @@ class Publication(_message.Message):
         comparison: _comparison_pb2.Comparison | None = ...,
         findings: _abc.Iterable[Global___LintFinding] | None = ...,
         diff: _builtins.str = ...,
+        broken_releases: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["comparison", b"comparison", "release", b"release"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["comparison", b"comparison", "diff", b"diff", "findings", b"findings", "release", b"release", "state", b"state"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["broken_releases", b"broken_releases", "comparison", b"comparison", "diff", b"diff", "findings", b"findings", "release", b"release", "state", b"state"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -1264,12 +1264,15 @@ class Conversation(_message.Message):
     UNWITHDRAWN_FIELD_NUMBER: _builtins.int
     CALLER_FIELD_NUMBER: _builtins.int
     PAGED_FIELD_NUMBER: _builtins.int
+    SHADOW_FIELD_NUMBER: _builtins.int
     language: _builtins.str
     """The language of the conversation."""
     trace_id: _builtins.str
     """The trace of the turn that left it."""
     caller: _builtins.str
     """Whose it is. Another caller may take context from it, and cannot answer or drop its question."""
+    shadow: _builtins.bool
+    """Whether the reply was given in shadow mode. Its question lapses when the server leaves that mode."""
     @_builtins.property
     def pending(self) -> Global___Pending:
         """Set when the reply asks something."""
@@ -1306,10 +1309,11 @@ class Conversation(_message.Message):
         unwithdrawn: _abc.Iterable[Global___Command] | None = ...,
         caller: _builtins.str | None = ...,
         paged: _abc.Iterable[Global___Command] | None = ...,
+        shadow: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_caller", b"_caller", "caller", b"caller", "expire_time", b"expire_time", "last", b"last", "pending", b"pending", "subject", b"subject"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_caller", b"_caller", "caller", b"caller", "expire_time", b"expire_time", "language", b"language", "last", b"last", "paged", b"paged", "pending", b"pending", "subject", b"subject", "trace_id", b"trace_id", "unwithdrawn", b"unwithdrawn"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_caller", b"_caller", "caller", b"caller", "expire_time", b"expire_time", "language", b"language", "last", b"last", "paged", b"paged", "pending", b"pending", "shadow", b"shadow", "subject", b"subject", "trace_id", b"trace_id", "unwithdrawn", b"unwithdrawn"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__caller: _TypeAlias = _typing.Literal["caller"]  # noqa: Y015
     _WhichOneofArgType__caller: _TypeAlias = _typing.Literal["_caller", b"_caller"]  # noqa: Y015

@@ -20,7 +20,7 @@ from skillyard.transport.catalog import Catalog
 from skillyard.transport.deadline import Deadline
 from skillyard_protos.v1 import executor_pb2, router_pb2
 from skillyard_protos.v1.skill_pb2 import EFFECT_READ, Effect
-from skillyard_protos.values import enum_name, from_struct, from_value, to_struct
+from skillyard_protos.values import enum_name, from_struct, from_value, outcome_name, to_struct
 from skillyard_server.agents.definitions import (
     Json,
     callable_skills,
@@ -71,7 +71,8 @@ class _Tools:
                 text=text, caller=self._caller, roles=self._roles, route_only=True
             )
             commands = (await self._pipeline.handle(request, _TIMEOUT)).commands
-            known = (await self._pipeline.catalog(Deadline(_TIMEOUT), self._caller)).skills
+            catalog = await self._pipeline.catalog(Deadline(_TIMEOUT), self._caller)
+        known = catalog.skills
         ranked = dict.fromkeys(each.skill for command in commands for each in command.candidates)
         sure = [c for c in commands if c.decision == router_pb2.DECISION_EXECUTE]
         for skill in ranked:
@@ -98,7 +99,7 @@ class _Tools:
                 }
                 for skill in callable_skills(known[each] for each in ranked if each in known)
             ],
-        }
+        } | _notice(catalog, language_of(text))
 
     async def run(self, skill: str, arguments: Json | None = None) -> Json:
         """Call a skill. One that cannot be undone, that writes in several steps, or a write of
@@ -130,7 +131,8 @@ class _Tools:
         if chosen.steps:
             steps = (words.name(catalog.skill(step)) for step in chosen.steps)
             shown = words.say("flow", call=shown, steps=words.say("then").join(steps))
-        return {"outcome": "needs_confirmation", "call": shown, "confirmation": token}
+        asked = {"outcome": "needs_confirmation", "call": shown, "confirmation": token}
+        return asked | _notice(catalog, language)
 
     async def confirm(self, confirmation: str) -> Json:
         """Run the call that the user has agreed to. A second time, it returns the first outcome."""
@@ -143,11 +145,13 @@ class _Tools:
         """`catalog` is that of the release in which the call was chosen."""
         language = language_of(catalog.skill(call.skill).card.name)
         call.trace_id, arguments = trace_id(""), from_struct(call.arguments)
+        call.shadow = catalog.about.shadow
 
         async def answer() -> router_pb2.HandleResponse:
             done = await self._backend.execute(call, _TIMEOUT)
             words = Wording(language, in_language(done.names, language))
-            reply = "\n".join(outcome_of(call.skill, arguments, done, catalog.described, words))
+            lines = outcome_of(call.skill, arguments, done, catalog.described, words)
+            reply = "\n".join([words.say("shadow_mode")] * call.shadow + lines)
             command = router_pb2.Command(
                 skill=call.skill, arguments=call.arguments, execution=done, confidence=1
             )
@@ -164,7 +168,7 @@ class _Tools:
         record = self._record if catalog.about.traced else None
         response = await (traced(asked, call.release, answer(), record) if record else answer())
         done = response.commands[0].execution
-        outcome = enum_name(executor_pb2.Outcome, done.outcome)
+        outcome = outcome_name(done)
         if done.outcome != executor_pb2.OUTCOME_DONE:
             raise ToolError(f"outcome {outcome}: {response.reply}")
         return {
@@ -173,6 +177,10 @@ class _Tools:
             "result": from_struct(done.result),
             "replayed": done.replayed,
         }
+
+
+def _notice(catalog: Catalog, language: str) -> Json:
+    return {"notice": Wording(language).say("shadow_mode")} if catalog.about.shadow else {}
 
 
 def _options(command: router_pb2.Command) -> Json:

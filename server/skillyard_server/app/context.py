@@ -35,6 +35,7 @@ from skillyard_server.settings import Settings
 from skillyard_server.storage.database import StorageError
 from skillyard_server.storage.site import Site, is_stored
 from skillyard_server.traces.secrets import without_secrets
+from skillyard_skills.executor.shadow import is_served_in_shadow
 from skillyard_skills.pack import Pack, load_and_warn
 
 if TYPE_CHECKING:
@@ -99,13 +100,16 @@ class Context:
     @contextlib.asynccontextmanager
     async def engine(self, *, executing: bool) -> AsyncIterator["Engine"]:
         """One that is `executing` takes the folder's edits only if they pass the gate."""
-        await fill_empty_tables(self.pack, self.settings, executing=executing)
+        settings = self.settings
+        if is_served_in_shadow(settings.data_dir, self.folder.name):
+            settings = settings.model_copy(update={"shadow": True})
+        await fill_empty_tables(self.pack, settings, executing=executing)
         async with contextlib.aclosing(ModelLoader()) as loader:
             merge = self._merge and await self._to_serve(self._merge, loader, executing)
             stored = merge.snapshot.calibration if merge and not self.labels else None
             async with start_engine(
                 merge.pack if merge else self.folder,
-                self.settings,
+                settings,
                 executing=executing,
                 labels=self.labels,
                 learn=bool(self.learn),

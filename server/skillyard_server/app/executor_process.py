@@ -208,6 +208,7 @@ class ExecutorProcess(GrpcBackend):
             command += ["--tls", *(str(path) for path in vars(tls).values() if path)]
         env = os.environ | {"SKILLYARD_DATABASE": settings.database_url or ""}
         env["SKILLYARD_JOURNAL_KEY"] = settings.journal_key.get_secret_value()
+        env["SKILLYARD_SHADOW"] = str(settings.shadow)
         for secret in ("SKILLYARD_TOKEN", "SKILLYARD_MODEL_KEY", "SKILLYARD_MODEL_URL"):
             env.pop(secret, None)
         # In a session of its own, Ctrl-C does not reach it before our requests have drained.

@@ -23,6 +23,7 @@ from skillyard_server.registry.deployment import Deployment
 from skillyard_server.settings import Settings
 from skillyard_server.storage.site import Site
 from skillyard_skills.access.tokens import ANONYMOUS, NO_TOKEN
+from skillyard_skills.executor.shadow import shadow_lock
 
 log = logging.getLogger("skillyard")
 
@@ -43,6 +44,8 @@ async def start_server(context: Context, override: str) -> AsyncIterator[Running
     settings, folder, labels = context.settings, context.folder, context.labels
     async with contextlib.AsyncExitStack() as stack:
         site = stack.enter_context(contextlib.closing(Site(settings, folder.name)))
+        if settings.shadow:
+            stack.enter_context(shadow_lock(settings.data_dir, folder.name))
         owner = Owner(settings.data_dir)
         anyone = {NO_TOKEN: ANONYMOUS} if settings.allow_anonymous else {}
         _warn_of_clear_text(settings)

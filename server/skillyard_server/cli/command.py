@@ -50,6 +50,7 @@ _FLAGS = {
     "allow_anonymous": _flag(
         bool, "Let callers with no token use the skills that need no role.", "--allow-anonymous"
     ),
+    "shadow": _flag(bool, "Decide and read, but never write.", "--shadow"),
     "tls_cert": _flag(Path, "The server's certificate, in PEM."),
     "tls_key": _flag(Path, "Its key."),
     "tls_client_ca": _flag(Path, "Admit only clients whose certificates it signed."),

@@ -31,11 +31,13 @@ async def up(
 
     log.setLevel(logging.INFO)
     make_output_private()
-    async with start_server(replace(context, falls_back=True), override.strip()) as server:
+    context = replace(context, falls_back=True)
+    async with start_server(context, override.strip()) as server:
         metrics = server.metrics_address and f", metrics on {server.metrics_address}"
         others = f"executor on {server.executor_address}{metrics}"
         link = server.console_link(math.inf if sys.stdout.isatty() else _LINK_SECONDS)
-        ready = f"Skillyard is ready on {server.address} ({others})"
+        mode = ", in shadow mode: reads run, and nothing is written" * context.settings.shadow
+        ready = f"Skillyard is ready on {server.address} ({others}){mode}"
         print(f"{ready}\nThe console is at {link}", flush=True)
         notify_ready()
         await asyncio.Event().wait()

@@ -2,12 +2,12 @@
 
 import logging
 from functools import partial
+from itertools import product
 
 from skillyard.steps.gate import ACTING
 from skillyard_protos.v1 import router_pb2 as pb
-from skillyard_protos.v1.executor_pb2 import OUTCOME_DONE
 from skillyard_protos.v1.trace_pb2 import SearchTracesRequest
-from skillyard_protos.values import enum_name
+from skillyard_protos.values import SHADOWED, enum_name, outcome_name
 from skillyard_server.evaluation.cases import Case
 from skillyard_server.feedback.store import FeedbackStore
 from skillyard_server.registry.publisher import History
@@ -20,6 +20,8 @@ log = logging.getLogger("skillyard")
 
 # Of each decision, so that many reads do not crowd out the confirmed writes.
 _TRACES, _SENTENCES = 1000, 300
+# What would have run in shadow mode says as much about a sentence as what ran.
+_TAKEN = ("done", SHADOWED)
 
 
 def history_of(site: Site) -> History:
@@ -30,9 +32,9 @@ def history_of(site: Site) -> History:
 def _recent_traffic(site: Site) -> list[Case]:
     """A speaker's yes or choice is a label. What ran at once is checked only for writes."""
     cases = []
-    for decision in ACTING:
+    for decision, outcome in product(ACTING, _TAKEN):
         search = SearchTracesRequest(
-            decision=enum_name(pb.Decision, decision), outcome="done", page_size=_TRACES
+            decision=enum_name(pb.Decision, decision), outcome=outcome, page_size=_TRACES
         )
         try:
             traces = TraceStore(site.traces_db).whole(search)
@@ -41,7 +43,7 @@ def _recent_traffic(site: Site) -> list[Case]:
             break
         latest: dict[str, Case] = {}
         for trace in (t for t in traces if not (t.redacted or t.request.skill)):
-            for command in filter(_was_said_and_done, trace.response.commands):
+            for command in filter(_was_said_and_taken, trace.response.commands):
                 agreed = (
                     command.decision == pb.DECISION_CONFIRM or command.reason == pb.REASON_CHOSEN
                 )
@@ -51,6 +53,6 @@ def _recent_traffic(site: Site) -> list[Case]:
     return cases
 
 
-def _was_said_and_done(command: pb.Command) -> bool:
+def _was_said_and_taken(command: pb.Command) -> bool:
     """A suggestion and a typed call are nobody's sentence."""
-    return bool(command.said) and not command.depth and command.execution.outcome == OUTCOME_DONE
+    return bool(command.said) and not command.depth and outcome_name(command.execution) in _TAKEN

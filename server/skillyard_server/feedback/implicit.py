@@ -58,7 +58,8 @@ def _rows(trace: Trace, pack: Pack) -> Iterator[Feedback]:
         yield reaction
     for command in trace.response.commands:
         execution = command.execution
-        if execution.outcome not in (0, OUTCOME_DONE) and not (execution.replayed or command.depth):
+        failed = execution.outcome not in (0, OUTCOME_DONE) and not execution.shadowed
+        if failed and not (execution.replayed or command.depth):
             yield row_for(trace, "failure", command, command.skill, execution.failure)
 
 

@@ -22,7 +22,7 @@ from skillyard.errors import SkillyardError
 from skillyard_batching import QueueStats
 from skillyard_protos.status import Cause
 from skillyard_protos.v1 import executor_pb2, router_pb2
-from skillyard_protos.values import enum_name
+from skillyard_protos.values import enum_name, outcome_name
 
 _SECONDS = (0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30)
 _ENDINGS = ("refused", "completed", "failed", "expired", "cancelled")
@@ -82,9 +82,7 @@ class Metrics:
     def _called(self, skill: str, answer: executor_pb2.ExecuteResponse, seconds: float) -> None:
         if not answer.replayed:
             self._skills.labels(skill).observe(seconds)
-            outcome = (
-                "fallback" if answer.fallback else enum_name(executor_pb2.Outcome, answer.outcome)
-            )
+            outcome = "fallback" if answer.fallback else outcome_name(answer)
             self._calls.labels(skill, outcome).inc()
 
 

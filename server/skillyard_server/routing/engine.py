@@ -138,6 +138,7 @@ class Engine(ExecutorProxy):
             traced=self.record is not None,
             caller=caller,
             parsers_only=not self.router.completer,
+            shadow=self.settings.shadow,
         )
         if release.tagger:
             about.thresholds.act_on_guesses = release.tagger.bound(release.fitted.misrouted)

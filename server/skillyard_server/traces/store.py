@@ -14,14 +14,14 @@ from skillyard_protos.status import Cause
 from skillyard_protos.v1 import trace_pb2 as pb
 from skillyard_protos.v1.executor_pb2 import Outcome
 from skillyard_protos.v1.router_pb2 import Command, Decision
-from skillyard_protos.values import enum_name
+from skillyard_protos.values import SHADOWED, enum_name, outcome_name
 from skillyard_server.storage.database import Database
 from skillyard_server.storage.paging import page
 from skillyard_server.traces.deduplication import needed
 from skillyard_skills.access.tokens import ANONYMOUS
 
 DECISIONS = [*(enum_name(Decision, number) for number in Decision.values()[1:]), "error"]
-OUTCOMES = [enum_name(Outcome, number) for number in Outcome.values()[1:]]
+OUTCOMES = [*(enum_name(Outcome, number) for number in Outcome.values()[1:]), SHADOWED]
 
 _PRUNED_AT_ONCE = 2000  # So that no writer waits long.
 _MAX_SEARCH = 200
@@ -164,7 +164,6 @@ class TraceStore:
 
 def _row(trace: pb.Trace) -> dict[str, Any]:
     command, text = next(iter(trace.response.commands), Command()), trace.request.text
-    outcome = command.execution.outcome
     return dict(
         id=trace.id,
         time=trace.start_time.ToMilliseconds() / 1000,
@@ -175,7 +174,7 @@ def _row(trace: pb.Trace) -> dict[str, Any]:
         routed=is_routed(trace),
         skill=command.skill,
         decision="error" if trace.error else enum_name(Decision, command.decision),
-        outcome=enum_name(Outcome, outcome) if outcome else "",
+        outcome=outcome_name(command.execution) if command.execution.outcome else "",
         confidence=command.confidence,
         milliseconds=trace.duration.ToMicroseconds() / 1000,
     )

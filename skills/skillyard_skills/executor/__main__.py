@@ -26,6 +26,7 @@ if __name__ == "__main__":
     gc.disable()  # Until the imports are done. They make many objects and little garbage.
 
 import uvloop
+from pydantic import TypeAdapter, ValidationError
 
 from skillyard_protos.status import Cause
 from skillyard_protos.v1.trace_pb2 import Trace
@@ -41,6 +42,7 @@ from skillyard_skills.executor.control import (
 from skillyard_skills.executor.executor import Executor
 from skillyard_skills.executor.service import offer_typed_calls, serve
 from skillyard_skills.executor.serving import LOOPBACK, Listener, ListenError, ServerTls
+from skillyard_skills.executor.shadow import is_served_in_shadow
 from skillyard_skills.executor.tracing import log_call
 from skillyard_skills.journal.opening import JournalError
 from skillyard_skills.pack import PackError, load_pack
@@ -75,6 +77,9 @@ async def _run(options: argparse.Namespace, parent: TextIO) -> int:
         while tables:
             pack.tables.put(*table_in(tables.pop()))
         dict(pack.tables)  # Those that no server has sent are read now, and not in a call.
+        shadow = options.shadow
+        if not wanted and (shadow := shadow or is_served_in_shadow(options.data_dir, pack.name)):
+            logging.warning("in shadow mode: reads run, and nothing is written")
         executor = Executor(
             pack,
             options.data_dir,
@@ -83,6 +88,7 @@ async def _run(options: argparse.Namespace, parent: TextIO) -> int:
             time_zone=options.time_zone,
             database=os.environ.pop("SKILLYARD_DATABASE", None),  # It may hold a password.
             journal_key=os.environ.pop("SKILLYARD_JOURNAL_KEY", ""),
+            shadow=shadow,
         )
         if wanted:
             executor.releases.load(wanted)
@@ -169,12 +175,17 @@ async def _main() -> None:
     parser.add_argument("--confirmation-seconds", type=float, default=CONFIRMATION_SECONDS)
     parser.add_argument("--environment", default="")
     parser.add_argument("--time-zone", type=_zone)
+    parser.add_argument("--shadow", action="store_true", help="run reads, and nothing else")
     logging.basicConfig(format="executor: %(message)s")
     # What a handler prints goes to standard error, and never into the line to the parent.
     parent = os.fdopen(os.dup(sys.stdout.fileno()), "w", encoding="utf-8", errors="replace")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
     sys.stdout = sys.stderr
     options = parser.parse_args()
+    try:
+        options.shadow |= TypeAdapter(bool).validate_python(os.getenv("SKILLYARD_SHADOW") or False)
+    except ValidationError:
+        parser.error("SKILLYARD_SHADOW is true or false")
     if not options.await_releases:  # Started by hand, so the log is its own.
         make_output_private()
     try:

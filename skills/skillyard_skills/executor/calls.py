@@ -33,6 +33,8 @@ class Origin:
     deadline: float = math.inf
     """On the monotonic clock. Nothing is started after it."""
     trace_id: str = ""
+    shadow: bool = False
+    """Whether only reads may run."""
 
     @property
     def pack(self) -> Pack:
@@ -101,6 +103,12 @@ class CheckedCall:
     def needs_confirmation(self) -> bool:
         effects = {self.entry.skill.effect, self.origin.as_in_force(self.entry.skill).effect}
         return not effects <= {EFFECT_READ, EFFECT_WRITE}
+
+    @property
+    def only_reads(self) -> bool:
+        """With all of its steps, both in its own release and in the one in force."""
+        parts = self.origin.pack.parts(self.entry.skill.id)
+        return all(s.effect == EFFECT_READ for s in (*parts, *map(self.origin.as_in_force, parts)))
 
     @property
     def identity(self) -> str:

@@ -25,6 +25,7 @@ from skillyard_skills.executor.flows import Flows
 from skillyard_skills.executor.policies import PolicyRunner
 from skillyard_skills.executor.present import UnlessMoved, expecting
 from skillyard_skills.executor.releases import LoadedReleases
+from skillyard_skills.executor.shadow import TOKEN_PREFIX
 from skillyard_skills.executor.tracing import CallTrace, Report
 from skillyard_skills.executor.workers import Workers
 from skillyard_skills.journal.commands import Commands, Withdrawal
@@ -45,6 +46,7 @@ class Executor:
         time_zone: tzinfo | None = None,
         database: str | None = None,
         journal_key: str = "",
+        shadow: bool = False,
     ) -> None:
         self._keyless = bool(database) and not journal_key
         self.releases = LoadedReleases(pack, self._check_its_secrets_can_be_kept)
@@ -65,6 +67,7 @@ class Executor:
         self._clock = clock
         self._environment = environment
         self._time_zone = time_zone
+        self._shadow = shadow
         self._running: set[asyncio.Task[pb.ExecuteResponse]] = set()
 
     @property
@@ -82,9 +85,10 @@ class Executor:
         present: Mapping[str, float] | None = None,
     ) -> pb.PrepareResponse:
         call = expecting(self._origin(release, caller, roles).check(skill, arguments), present)
+        prefix = TOKEN_PREFIX if self._shadow else ""
         token, expires = await journaled(
             lambda: self._commands.issue(
-                caller, call.identity, call.flow, command_id, self._confirmation_seconds
+                caller, call.identity, call.flow, command_id, self._confirmation_seconds, prefix
             )
         )
         names = named(call.origin.pack, skill, call.arguments)
@@ -104,9 +108,11 @@ class Executor:
         trace_id: str = "",
         command_id: str = "",
         present: Mapping[str, float] | None = None,
+        shadow: bool = False,
     ) -> pb.ExecuteResponse:
         """`timeout` is the seconds for which the caller will wait. Nothing starts after them."""
-        origin = self._origin(release, caller, roles, timeout, trace_id)
+        shadow = shadow or token.startswith(TOKEN_PREFIX)
+        origin = self._origin(release, caller, roles, timeout, trace_id, shadow)
 
         async def run() -> pb.ExecuteResponse:
             with CallTrace(self.report, origin, release, skill) as trace:
@@ -174,10 +180,12 @@ class Executor:
         roles: Collection[str],
         timeout: float | None = None,
         trace_id: str = "",
+        shadow: bool = False,
     ) -> Origin:
         if len(caller) > MAX_NAME_LENGTH:
             message = f"caller has {len(caller)} characters; the limit is {MAX_NAME_LENGTH}"
             raise RefusedError(Cause.INVALID_REQUEST, message)
         deadline = math.inf if timeout is None else time.monotonic() + timeout
         access = AccessContext(roles, self._environment, self._now().time())
-        return Origin(*self.releases.named(release), caller, access, deadline, trace_id)
+        shadow = shadow or self._shadow
+        return Origin(*self.releases.named(release), caller, access, deadline, trace_id, shadow)

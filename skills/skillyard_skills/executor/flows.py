@@ -15,6 +15,7 @@ from skillyard_skills.bindings.messages import UNREPORTED, left_out, to_result
 from skillyard_skills.bindings.outcomes import not_started
 from skillyard_skills.executor.calls import CheckedCall
 from skillyard_skills.executor.policies import PolicyRunner
+from skillyard_skills.executor.shadow import shadowed
 from skillyard_skills.executor.workers import OVERDUE
 from skillyard_skills.pack import Pack
 from skillyard_skills.pack.expressions import ExpressionError, evaluate
@@ -39,12 +40,15 @@ class Flows:
         answer = await self._run_as_declared(call)
         if answer.outcome == pb.OUTCOME_DONE:
             answer.suggestions.extend(_chained(call, _returned(call, answer)))
-        elif spare := self._fallback(call, answer):
+        elif not answer.shadowed and (spare := self._fallback(call, answer)):
             return _in_place_of(answer, spare, await self.run(spare))
         return answer
 
     async def _run_as_declared(self, call: CheckedCall) -> pb.ExecuteResponse:
         """With no fallback: later steps read this skill's response, and no other's."""
+        # Every call, step and fallback passes here on its way to a binding.
+        if call.origin.shadow and not call.only_reads:
+            return shadowed()
         if call.entry.steps:
             return await self._run_steps(call)
         if self._could_be_undone(call):

@@ -80,7 +80,7 @@ async def answer_to(
         )
     token, names = request.confirmation_token, (request.trace_id, request.command_id)
     return await executor.execute(
-        *call, token, roles, timeout, request.release, *names, request.present
+        *call, token, roles, timeout, request.release, *names, request.present, request.shadow
     )
 
 
@@ -122,7 +122,8 @@ async def _typed_call(
     except RefusedError as error:
         await error.refusal.abort(context)
     if answer.outcome != pb.OUTCOME_DONE:
-        await Refusal(_CAUSES[answer.outcome], _failure_text(answer)).abort(context)
+        cause = Cause.SHADOWED if answer.shadowed else _CAUSES[answer.outcome]
+        await Refusal(cause, _failure_text(answer)).abort(context)
     result = from_struct(answer.result)
     if answer.fallback:
         try:

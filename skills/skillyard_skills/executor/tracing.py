@@ -14,7 +14,7 @@ from skillyard_protos.v1 import executor_pb2 as pb
 from skillyard_protos.v1.router_pb2 import DECISION_EXECUTE
 from skillyard_protos.v1.skill_pb2 import EFFECT_READ
 from skillyard_protos.v1.trace_pb2 import Trace
-from skillyard_protos.values import from_struct, to_struct
+from skillyard_protos.values import from_struct, outcome_name, to_struct
 from skillyard_skills.access.refusal import RefusedError
 from skillyard_skills.executor.calls import CheckedCall, Origin
 from skillyard_skills.pack import Pack
@@ -33,7 +33,7 @@ _UNFINISHED = pb.ExecuteResponse(
 def log_call(pack: Pack, number: int, trace: Trace, ended: bool) -> None:
     """Where no server keeps traces: a line of JSON, with no result and nothing sensitive."""
     (command,) = trace.response.commands
-    outcome = pb.Outcome.Name(command.execution.outcome).removeprefix("OUTCOME_").lower()
+    outcome = outcome_name(command.execution)
     parts = pack.parts(command.skill) if command.skill in pack.entries else []
     secret = any(part.id in pack.sensitive for part in parts)
     line = {

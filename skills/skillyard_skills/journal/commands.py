@@ -67,10 +67,16 @@ class Commands:
         self._store, self._seal, self._clock = journal.store, journal.seal, clock
 
     def issue(
-        self, caller: str, identity: str, flow: str, command_id: str, lifetime: float
+        self,
+        caller: str,
+        identity: str,
+        flow: str,
+        command_id: str,
+        lifetime: float,
+        prefix: str = "",
     ) -> tuple[str, float]:
         """Return a new token for the call, and the time at which it lapses."""
-        token, now = secrets.token_urlsafe(24), self._clock()
+        token, now = prefix + secrets.token_urlsafe(24), self._clock()
         seal = self._seal(token)
         row = {
             "token_hash": seal.row,

@@ -177,6 +177,8 @@ replies:
   failed: '{call} failed: {failure}'
   unknown: 'The outcome of {call} is unknown. Check by hand before trying again. Cause: {failure}'
   partial: '{call} was only partly done: {failure}'
+  shadow_mode: '[Shadow mode: reads run, and nothing is changed]'
+  shadowed: 'Not run. Outside shadow mode, this would run: {call}.'
   fault.timeout: 'it timed out ({detail})'
   fault.crash: 'it broke off with an error ({detail})'
   fault.contract: 'its response was not what it promises, and was discarded ({detail})'

@@ -253,6 +253,8 @@ replies:
   failed: '{call}失败：{failure}'
   unknown: '{call}的结果未知，请人工核实，不要直接重试。原因：{failure}'
   partial: '{call}只完成了一部分：{failure}'
+  shadow_mode: '［影子模式：只查询，不做任何更改］'
+  shadowed: '未执行。若不是影子模式，会执行：{call}。'
   fault.timeout: '超时未响应（{detail}）'
   fault.crash: '执行中出错（{detail}）'
   fault.contract: '返回的数据不符合约定，未采用（{detail}）'

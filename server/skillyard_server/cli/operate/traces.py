@@ -10,7 +10,7 @@ from skillyard.steps.stages import listed, verdict
 from skillyard_protos.v1 import executor_pb2, router_pb2
 from skillyard_protos.v1 import trace_pb2 as pb
 from skillyard_protos.v1.skill_pb2 import ProblemCode
-from skillyard_protos.values import enum_name, from_struct
+from skillyard_protos.values import enum_name, from_struct, outcome_name
 from skillyard_server.cli.flags import Limit
 from skillyard_server.cli.operate.operator import Operator, operation
 from skillyard_server.cli.output import confidences, table, when
@@ -37,7 +37,7 @@ async def search(
     text: Annotated[str, Argument(help="Words that the sentence holds.")] = "",
     skill: str = "",
     decision: Annotated[str, Option(help="Such as clarify, reject or error.")] = "",
-    outcome: Annotated[str, Option(help="done, failed, unknown or partial.")] = "",
+    outcome: Annotated[str, Option(help="done, failed, unknown, partial or shadowed.")] = "",
     caller: str = "",
     release: Release = 0,
     since: Moment = None,
@@ -186,8 +186,8 @@ def _call(command: router_pb2.Command) -> Iterator[str]:
 
 
 def _execution(skill: str, answer: executor_pb2.ExecuteResponse, indent: str) -> Iterator[str]:
-    parts = [enum_name(executor_pb2.Outcome, answer.outcome), f"attempts {answer.attempts}"]
-    if answer.failure:
+    parts = [outcome_name(answer), f"attempts {answer.attempts}"]
+    if answer.failure and not answer.shadowed:
         parts.append(f"{enum_name(executor_pb2.Fault, answer.fault)}: {answer.failure}")
     if answer.fallback:
         parts.append(f"fallback {answer.fallback}")

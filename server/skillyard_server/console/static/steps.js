@@ -50,8 +50,8 @@ export function execution(skill, answer, given) {
   const facts = [answer.attempts > 1 && t("attempts", { count: answer.attempts }), answer.fallback && t("fallback", { skill: answer.fallback }), answer.replayed && t("replayed")];
   return h(
     ".call",
-    h(".row", badge(word(answer.outcome, "OUTCOME")), h("code", skill), given && json(given), facts.filter(Boolean).map((fact) => h("span.muted", fact))),
-    answer.failure && h("p.notice.bad", `${word(answer.fault, "FAULT")}: ${answer.failure}`),
+    h(".row", badge(answer.shadowed ? "shadowed" : word(answer.outcome, "OUTCOME")), h("code", skill), given && json(given), facts.filter(Boolean).map((fact) => h("span.muted", fact))),
+    !answer.shadowed && answer.failure && h("p.notice.bad", `${word(answer.fault, "FAULT")}: ${answer.failure}`),
     answer.steps.map((step) => execution(step.skill, step.response, step.arguments)),
     answer.result && h("pre", JSON.stringify(answer.result, null, 2)),
   );

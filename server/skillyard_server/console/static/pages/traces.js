@@ -4,7 +4,7 @@ import { execution, steps } from "../steps.js";
 import { t } from "../words.js";
 
 const DECISIONS = ["execute", "execute_logged", "confirm", "clarify", "ask_argument", "reject", "error"];
-const OUTCOMES = ["done", "failed", "unknown", "partial"];
+const OUTCOMES = ["done", "failed", "unknown", "partial", "shadowed"];
 
 export function traces(query) {
   const text = (name, label, size) => h("input", { type: "search", name, size, placeholder: t(label), "aria-label": t(label), value: query.get(name) ?? "" });
