@@ -1,6 +1,7 @@
 """RegistryService."""
 
 import asyncio
+import logging
 from functools import cached_property
 
 from skillyard.errors import ConflictError, InvalidRequestError, NotFoundError
@@ -14,12 +15,16 @@ from skillyard_server.registry.backup import backup_of
 from skillyard_server.registry.edits import diff_of
 from skillyard_server.registry.entity_store import EntityStore
 from skillyard_server.registry.export import exported, other_files, table_files
+from skillyard_server.registry.fitness import Fitness
 from skillyard_server.registry.publisher import Publisher
 from skillyard_server.registry.store import CALIBRATION, digests_of
 from skillyard_server.routing.access import Requester
 from skillyard_server.storage.paging import page_size
 from skillyard_skills.access.tokens import ADMIN
+from skillyard_skills.pack import PackError
 from skillyard_skills.pack.model import digest
+
+log = logging.getLogger("skillyard")
 
 
 class RegistryService(Service):
@@ -112,6 +117,13 @@ class RegistryService(Service):
         self, request: pb.ListReleasesRequest, _: Requester
     ) -> pb.ListReleasesResponse:
         state, (releases, token) = self.registry.state(), self.registry.releases(request)
+        try:
+            fitness = Fitness(self.registry, self.folder)
+        except PackError as error:  # With no server, the folder is read now.
+            log.warning("%s", "\n".join(["The pack does not load:", *error.faults]))
+        else:
+            for release in releases:
+                release.faults.extend(fitness.faults_of(release.number))
         return pb.ListReleasesResponse(
             releases=releases,
             next_page_token=token,

@@ -9,6 +9,7 @@ from pydantic import ValidationError
 
 from skillyard import InvalidRequestError
 from skillyard_protos.v1 import comparison_pb2 as pb
+from skillyard_server.app.breakage import broken_releases
 from skillyard_server.app.engine import ModelLoader, start_engine
 from skillyard_server.evaluation.regress.gate import Gate
 from skillyard_server.evaluation.regress.rendering import regressions_text
@@ -42,6 +43,7 @@ def folder_to_serve(settings: Settings) -> Pack:
     try:
         return load_and_warn(settings.skills)
     except PackError as error:
+        bare = None
         with contextlib.suppress(PackError, OSError):
             bare = load_pack(settings.skills, {MANIFEST: text_of(settings.skills / MANIFEST)})
             if is_stored(settings, bare.name):
@@ -49,9 +51,11 @@ def folder_to_serve(settings: Settings) -> Pack:
                     registry = Registry(site.registry_db)
                     if stable := registry.state().stable:
                         merge_folder(registry, bare)  # The release must fit what is left.
-                        log.warning("%s. Release %d stays in service.", error, stable)
+                        faults = "\n".join(error.faults)
+                        log.warning("%s. Release %d stays in service.", faults, stable)
                         return bare
-        raise
+        broken = broken_releases(settings, bare) if bare and bare.code else []
+        raise PackError.of([*error.faults, *broken]) from error
 
 
 def old_calibration_file(settings: Settings, folder: Pack) -> Path:

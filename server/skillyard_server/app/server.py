@@ -11,6 +11,7 @@ from functools import partial
 from skillyard_batching import QueueStats
 from skillyard_server.api.dispatch import Api
 from skillyard_server.api.grpc_server import Server
+from skillyard_server.app.breakage import warning_of_broken_releases
 from skillyard_server.app.context import Context, local_user
 from skillyard_server.app.owner import Owner
 from skillyard_server.app.recording import recording
@@ -72,7 +73,8 @@ async def start_server(context: Context, override: str) -> AsyncIterator[Running
         # Bound before the models load, and closed before they go.
         front = await stack.enter_async_context(contextlib.AsyncExitStack())
         url = await front.enter_async_context(console(server.call, owner.sign_in, settings))
-        deployment = await stack.enter_async_context(starting)
+        async with warning_of_broken_releases(site, folder):
+            deployment = await stack.enter_async_context(starting)
         engine = deployment.engine
         from skillyard_server.app.worker_processes import worker_processes  # Slow to import.
 

@@ -39,7 +39,8 @@ async def run(
     except BrokenPipeError:
         code = 128 + signal.SIGPIPE
     except _EXPECTED as error:
-        status.say(f"skillyard: {' '.join(str(error).split())}")
+        for fault in error.faults if isinstance(error, PackError) else [str(error)]:
+            status.say(f"skillyard: {' '.join(fault.split())}")
         code = error_status
     except ModuleNotFoundError as error:
         status.say(missing_extra(error))

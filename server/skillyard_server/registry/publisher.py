@@ -20,6 +20,7 @@ from skillyard_server.labels.messages import label_of
 from skillyard_server.observability.progress import in_thread
 from skillyard_server.registry import edits
 from skillyard_server.registry.deployment import Deployment
+from skillyard_server.registry.fitness import Fitness
 from skillyard_server.registry.folder import base_after_publishing
 from skillyard_server.registry.restrictions import restricted_as, still_disabled
 from skillyard_server.registry.store import CALIBRATION, Snapshot, State
@@ -79,7 +80,12 @@ class Publisher:
                 _check_manifest(files, folder or self._deployment.folder, latest.files)
             rows = list(map(label_of, request.rows))
             draft = await self._draft(state, files, latest.fitted, folder)
-            return await self._offer("publish", draft, request.terms, requester, rows)
+            broken: list[str] = []
+            if folder:
+                broken = await asyncio.to_thread(Fitness(self._registry, folder).broken_releases)
+            publication = await self._offer("publish", draft, request.terms, requester, rows)
+            publication.broken_releases.extend(broken)
+            return publication
 
     async def learn(self, terms: pb.Terms, requester: Requester) -> pb.LearnResponse:
         from skillyard_server.evaluation.regress.held_out import harm_of_learning  # Slow to import.

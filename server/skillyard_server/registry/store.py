@@ -103,6 +103,16 @@ class Registry:
         fitted = files.pop(_FITTED, None)
         return Snapshot(files, row.models, Fitted.model_validate_json(fitted) if fitted else None)
 
+    def numbers(self) -> list[int]:
+        column = self._tables["releases"].c.number
+        with self.database.reading() as db:
+            return list(db.scalars(sql.select(column).order_by(column)))
+
+    def pack_digests(self, number: int) -> dict[str, str]:
+        """Of a release's `pack_files`, none of which is read."""
+        files = self._release(number).files
+        return {path: each for path, each in files if path not in (CALIBRATION, _FITTED)}
+
     def store_first_fit(self, number: int, snapshot: Snapshot, fitted: Fitted) -> bool:
         """A release that was stored without what is fitted for it takes its first build's.
 

@@ -9,7 +9,7 @@ from pydantic import model_validator
 
 from skillyard_protos.v1 import skill_pb2 as pb
 from skillyard_skills.pack.document import Document, Text
-from skillyard_skills.pack.error import PackError
+from skillyard_skills.pack.error import Faults
 from skillyard_skills.pack.validation import problems_with, summary
 
 
@@ -31,15 +31,17 @@ def true_arguments(
 ) -> dict[str, dict[str, Any]]:
     """By text. A sentence need not say every required argument. Errors start with `place`."""
     found: dict[str, dict[str, Any]] = {}
+    faults = Faults()
     for example in examples:
         if example.arguments is None:
             continue
         arguments, where = _typed(inputs, example.arguments), f"{key}: {example.text}"
-        faults = [f for f in problems_with(inputs, arguments) if f.code != pb.PROBLEM_CODE_MISSING]
-        if faults:
-            raise PackError(*place, where, summary(faults))
-        if found.setdefault(example.text, arguments) != arguments:
-            raise PackError(*place, where, "it is given twice, with different arguments")
+        wrong = [p for p in problems_with(inputs, arguments) if p.code != pb.PROBLEM_CODE_MISSING]
+        if wrong:
+            faults.add(*place, where, summary(wrong))
+        elif found.setdefault(example.text, arguments) != arguments:
+            faults.add(*place, where, "it is given twice, with different arguments")
+    faults.raise_any()
     return found
 
 

@@ -1,7 +1,7 @@
 """Loads a pack folder: pack.yaml, the .proto files beside it, and cards/*.yaml."""
 
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
@@ -16,7 +16,7 @@ from skillyard_skills.pack.descriptors import add_protos, compile_protos, method
 from skillyard_skills.pack.document import check_aliases, text_of
 from skillyard_skills.pack.endpoints import check_grpc, check_http
 from skillyard_skills.pack.entities import check_refreshes, tables_in
-from skillyard_skills.pack.error import PackError
+from skillyard_skills.pack.error import Faults, PackError
 from skillyard_skills.pack.examples import true_arguments
 from skillyard_skills.pack.links import Links
 from skillyard_skills.pack.model import Entry, Files, Pack, PackCode, digest
@@ -65,39 +65,78 @@ def folder_files(folder: Path) -> dict[str, str]:
 def with_cards(pack: Pack, files: Files, folder: Path) -> Pack:
     """Other words on the same contracts and bindings. Errors name files as if in `folder`."""
     assert pack.code
-    methods, bindings = pack.code.methods, pack.code.bindings
     check_aliases(files, folder)
     manifest = Manifest.parse(files.get(MANIFEST, ""), folder / MANIFEST)
     entities: contract.Entities = manifest.lists | {table: {} for table in pack.sources}
-    entries: dict[str, Entry] = {}
+    faults, cards, entries = Faults(), dict[str, CardFile](), dict[str, Entry]()
     for file in sorted(files.keys() - {MANIFEST}):
-        card = CardFile.parse(files[file], path := folder / file)
-        method = _method(card.rpc, methods, path, "rpc") if card.rpc else None
-        for other in entries.values():
-            if other.skill.id == card.id:
-                raise PackError(path, "id", f"another card has the id {card.id!r}")
-            if method and other.method is method:
-                raise PackError(path, "rpc", f"{other.skill.id} has the RPC {card.rpc} already")
-        if card.kind and card.id in bindings:
-            cause = "a composite or a meta skill has no binding"
-            raise PackError(folder / MANIFEST, f"bindings.{card.id}", cause)
-        entry = _entry(card, method, bindings.get(card.id))
-        if method:
-            _add_contract(folder, entry.skill, method, entities)
-        inputs = entry.skill.inputs
-        entries[card.id] = replace(
-            entry,
-            file=file,
-            upstream=_checked_endpoint(folder, entry, methods),
-            example_arguments=true_arguments(card.examples, inputs, path),
-            test_arguments=true_arguments(card.tests.positive, inputs, path, key="tests"),
-        )
-        check_templates(path, entry.skill)
-    Links(entries, folder).resolve()
+        with faults.collected():
+            cards[file] = CardFile.parse(files[file], folder / file)
+    faults.raise_any()  # Without every id, a link to an unread card would pass for a wrong one.
+    for file, card in cards.items():
+        with faults.collected():
+            entry = _with_contract(card, file, folder, pack.code, entities, entries.values())
+            entries[card.id] = _checked(entry, card, folder, pack.code, faults)
+    unloaded = {card.id for card in cards.values()} - entries.keys()
+    while needy := [entry for entry in entries.values() if unloaded & _named_by(entry)]:
+        for entry in needy:
+            needed = min(unloaded & _named_by(entry))
+            faults.add(folder / entry.file, f"it names {needed}, whose card does not load")
+            del entries[entry.skill.id]
+        unloaded.update(entry.skill.id for entry in needy)
+    with faults.collected():
+        Links(entries, folder).resolve()
     for entry in entries.values():
-        add_present_reads(entry, entries, folder / entry.file)
+        with faults.collected():
+            add_present_reads(entry, entries, folder / entry.file)
+    faults.raise_any()
     pack = replace(pack, calendar=manifest.calendar)
     return replace(pack, entries=entries, synonyms=manifest.synonyms, files=dict(files))
+
+
+def _with_contract(
+    card: CardFile,
+    file: str,
+    folder: Path,
+    code: PackCode,
+    entities: contract.Entities,
+    others: Iterable[Entry],
+) -> Entry:
+    path = folder / file
+    method = _method(card.rpc, code.methods, path, "rpc") if card.rpc else None
+    for other in others:
+        if other.skill.id == card.id:
+            raise PackError(path, "id", f"another card has the id {card.id!r}")
+        if method and other.method is method:
+            raise PackError(path, "rpc", f"{other.skill.id} has the RPC {card.rpc} already")
+    if card.kind and card.id in code.bindings:
+        cause = "a composite or a meta skill has no binding"
+        raise PackError(folder / MANIFEST, f"bindings.{card.id}", cause)
+    entry = _entry(card, method, code.bindings.get(card.id))
+    if method:
+        _add_contract(folder, entry.skill, method, entities)
+    return replace(entry, file=file)
+
+
+def _checked(entry: Entry, card: CardFile, folder: Path, code: PackCode, faults: Faults) -> Entry:
+    """With its binding's method and its true arguments, as far as those fit its contract."""
+    inputs, path = entry.skill.inputs, folder / entry.file
+    with faults.collected():
+        entry = replace(entry, upstream=_checked_endpoint(folder, entry, code.methods))
+    with faults.collected():
+        entry = replace(entry, example_arguments=true_arguments(card.examples, inputs, path))
+    with faults.collected():
+        stated = true_arguments(card.tests.positive, inputs, path, key="tests")
+        entry = replace(entry, test_arguments=stated)
+    with faults.collected():
+        check_templates(path, entry.skill)
+    return entry
+
+
+def _named_by(entry: Entry) -> set[str]:
+    calls = {rule.skill for rule in (*entry.steps, *entry.plan, *entry.suggests)}
+    reads = {rule.skill for rule in entry.present.values()}
+    return calls | reads | {entry.policy.fallback or ""}
 
 
 def _code_digests(folder: Path, manifest: Manifest) -> dict[str, str]:

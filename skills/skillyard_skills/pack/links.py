@@ -8,7 +8,7 @@ from typing import NoReturn
 from skillyard_protos.templates import budget
 from skillyard_protos.v1 import skill_pb2 as pb
 from skillyard_skills.pack.contract import needs_presence
-from skillyard_skills.pack.error import PackError
+from skillyard_skills.pack.error import Faults, PackError
 from skillyard_skills.pack.expression_checks import Fields, Scope, by_name, mismatch
 from skillyard_skills.pack.expressions import ExpressionError
 from skillyard_skills.pack.model import Entry
@@ -29,17 +29,20 @@ class Links:
     folder: Path
 
     def resolve(self) -> None:
-        """Raises PackError at the first fault, and gives each composite its effect."""
+        """Gives each composite its effect. Raises PackError, which names each faulty card."""
+        faults = Faults()
+        checks = self._check_steps, self._check_plan, self._check_chains, self._check_fallback
         for entry in self.entries.values():
             with budget():
-                self._check_steps(entry)
-                self._check_plan(entry)
-                self._check_chains(entry)
-            self._check_fallback(entry)
-        for entry in self.entries.values():
-            if entry.steps:
-                entry.skill.effect = self._effect(entry, within=[])
-            self._check_fallbacks_end(entry)
+                for check in checks:
+                    with faults.collected():
+                        check(entry)
+        with faults.collected():  # A cycle is told of once, and not for each card in it.
+            for entry in self.entries.values():
+                if entry.steps:
+                    entry.skill.effect = self._effect(entry, within=[])
+                self._check_fallbacks_end(entry)
+        faults.raise_any()
 
     def _check_steps(self, entry: Entry) -> None:
         if not entry.steps:
@@ -94,7 +97,7 @@ class Links:
 
     def _check_fallbacks_end(self, entry: Entry) -> None:
         chain = [entry.skill.id]
-        while following := self.entries[chain[-1]].policy.fallback:
+        while (following := self.entries[chain[-1]].policy.fallback or "") in self.entries:
             if following in chain:
                 self._fail(entry, "fallback", f"a cycle: {' > '.join([*chain, following])}")
             chain.append(following)
@@ -108,8 +111,9 @@ class Links:
             self._fail(chain[0], "steps", f"a cycle: {shown}")
         if len(chain) > MAX_DEPTH:
             self._fail(chain[0], "steps", f"composites nest more than {MAX_DEPTH} deep: {shown}")
-        effects = (self._effect(self.entries[step.skill], chain) for step in entry.steps)
-        return max(effects, key=_STRENGTH.__getitem__)
+        steps = [self.entries[step.skill] for step in entry.steps if step.skill in self.entries]
+        effects = (self._effect(step, chain) for step in steps)
+        return max(effects, key=_STRENGTH.__getitem__, default=pb.EFFECT_IRREVERSIBLE)
 
     def _check_call(
         self, entry: Entry, place: str, rule: CallRule, scope: Scope, kinds: Collection[int]

@@ -2,13 +2,12 @@
 
 import contextlib
 from functools import lru_cache
-from pathlib import Path
 
 from jinja2 import Template, TemplateSyntaxError
 
 from skillyard_protos.templates import MAX_TOKENS, LimitError, Sandbox, budget, spend
 from skillyard_protos.v1.skill_pb2 import Skill
-from skillyard_skills.pack.error import PackError
+from skillyard_skills.pack.error import Faults
 from skillyard_skills.pack.memo import Memo
 
 _STEPS_A_TOKEN = 4  # Of compiling.
@@ -39,15 +38,15 @@ def _pay_for(source: str) -> None:
     spend(_STEPS_A_TOKEN * min(len(source), MAX_TOKENS))
 
 
-def check_templates(card: Path, skill: Skill) -> None:
+def check_templates(card: object, skill: Skill) -> None:
     """One that passes a limit costs a reply its wording and no more, so the pack still loads."""
-    outputs = {output.name for output in skill.outputs}
+    outputs, faults = {output.name for output in skill.outputs}, Faults()
     with budget(), contextlib.suppress(LimitError):
         for place, source in templates_of(skill).items():
             _pay_for(source)
             try:
-                names = template_names(source)
+                if unknown := template_names(source) - outputs:
+                    faults.add(card, place, f"the response has no field {min(unknown)!r}")
             except TemplateSyntaxError as error:
-                raise PackError(card, place, error.message) from error
-            if unknown := names - outputs:
-                raise PackError(card, place, f"the response has no field {min(unknown)!r}")
+                faults.add(card, place, error.message)
+    faults.raise_any()

@@ -13,6 +13,7 @@ from skillyard_server.cli.operate.operator import Operator, operation
 from skillyard_server.cli.output import table, when
 from skillyard_server.evaluation.lint.findings import findings_text
 from skillyard_server.evaluation.regress.rendering import comparison_text
+from skillyard_server.registry.fitness import unfit_lines
 
 Override = Annotated[str, Option(metavar="REASON", help="Publish in spite of a regression.")]
 Canary = Annotated[
@@ -118,7 +119,9 @@ async def releases(operator: Operator, limit: Limit = 20) -> None:
         (r.number, served.get(r.number, ""), when(r.create_time), r.author, r.action, _summary(r))
         for r in listed.releases
     )
-    operator.show(listed, table(["Release", "Served", "Time", "Author", "Action", "What"], rows))
+    text = table(["Release", "Served", "Time", "Author", "Action", "What"], rows)
+    unfit = unfit_lines({release.number: release.faults for release in listed.releases})
+    operator.show(listed, "\n".join([text, *unfit]))
 
 
 @operation
@@ -162,4 +165,5 @@ def _text(publication: pb.Publication, canary: int | None) -> str:
     }[publication.state]
     findings = list(publication.findings)
     lint = findings and findings_text(findings, len({finding.skill for finding in findings}))
-    return "\n\n".join(filter(None, [lint or "", comparison_text(publication.comparison), ending]))
+    compared, broken = comparison_text(publication.comparison), publication.broken_releases
+    return "\n\n".join(filter(None, [lint or "", compared, "\n".join(broken), ending]))
