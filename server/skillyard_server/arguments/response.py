@@ -28,7 +28,7 @@ from skillyard_server.arguments.offers import Fault, Offer
 from skillyard_server.arguments.reading import Reading
 from skillyard_server.arguments.targets import listed_fields
 from skillyard_server.arguments.vocabulary import TAKEN, after, cue
-from skillyard_skills.pack.validation import check, defaults, problem
+from skillyard_skills.pack.validation import check_said, defaults, problem
 
 
 def response(reading: Reading) -> ExtractArgumentsResponse:
@@ -52,7 +52,7 @@ def response(reading: Reading) -> ExtractArgumentsResponse:
             value = (
                 assembled(parameter, _parts(own, fields)) if own else fallback.get(parameter.name)
             )
-            fault = next(check(parameter, value), None)
+            fault = next(check_said(parameter, value), None)
         if fault and fields and not own and (change := unmeasured(rest, fields[0], form)):
             fault = problem(pb.PROBLEM_CODE_INEXACT, parameter, change.words)
             changes.append(change)
@@ -127,7 +127,7 @@ def _of_a_list(sentence: str, field: Field, offers: Sequence[Offer]) -> pb.Argum
     for offer in offers:
         if isinstance(value := offer.values[field], Fault):
             return _fault(sentence, field, [offer])
-        if fault := next(check(field.parameter, value), None):
+        if fault := next(check_said(field.parameter, value), None):
             return fault
     if len({offer.values[field] for offer in offers}) <= MAX_TARGETS:
         return None
@@ -181,7 +181,9 @@ def _in_a_line(
         own, values, names = [offer for offer in offers if offer.line == number], {}, list[str]()
         for field in fields:
             said = [offer.values[field] for offer in own if field in offer.values]
-            if lack := _fault(sentence, field, own) or next(check(field.parameter, said), None):
+            if lack := _fault(sentence, field, own) or next(
+                check_said(field.parameter, said), None
+            ):
                 if not field.required:
                     return fault
                 faults.append(lack)

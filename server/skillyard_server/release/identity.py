@@ -2,11 +2,13 @@
 
 import hashlib
 from collections.abc import Sequence
+from copy import deepcopy
 
 from google.protobuf import text_format
 from pydantic_core import to_json
 
 from skillyard_protos.v1.catalog_pb2 import Thresholds
+from skillyard_protos.v1.skill_pb2 import Skill
 from skillyard_server.labels import Label
 from skillyard_server.ranking.config import RankerConfig
 from skillyard_server.ranking.rerank.fusion import ENCODER_WEIGHTS
@@ -43,5 +45,14 @@ def release_id(
     if fitted.weights != ENCODER_WEIGHTS or fitted.tagger:
         learned += [dict(fitted.weights), fitted.tagger]
     text = f"[[{fitted.models!r}, {files}, {ranker}, {bounds}], {learned}]"
-    skills = b"".join(skill.SerializeToString(deterministic=True) for skill in pack.skills)
+    skills = b"".join(map(_hashed_form, pack.skills))
     return hashlib.sha256(text.encode() + skills).hexdigest()[:12]
+
+
+def _hashed_form(skill: Skill) -> bytes:
+    """Without `allow_empty`, which changes no reading, and would change a tools file's old ids."""
+    if any(parameter.rules.allow_empty for parameter in skill.inputs):
+        skill = deepcopy(skill)
+        for parameter in skill.inputs:
+            parameter.rules.allow_empty = False
+    return skill.SerializeToString(deterministic=True)

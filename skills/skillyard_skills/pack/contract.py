@@ -115,6 +115,8 @@ def _parameter(
             rules.choices.add(
                 value=to_value(value.name), aliases=options.Extensions[options_pb2.alias]
             )
+    if rules.allow_empty and (cause := _cannot_be_empty(field, rules, nested=len(within) > 1)):
+        raise PackError(f"{field.full_name}: allow_empty: {cause}")
     if rules.pattern and (cause := pattern_fault(rules.pattern)):
         raise PackError(f"{field.full_name}: pattern: {cause}")
     fields = _fields(field, entities, within)
@@ -135,6 +137,16 @@ def _parameter(
     if default not in (None, "", []) and (faults := list(check(parameter, default))):
         raise PackError(f"{summary(faults)} as the default")
     return parameter
+
+
+def _cannot_be_empty(field: FieldDescriptor, rules: FieldRules, *, nested: bool) -> str | None:
+    if nested or is_map(field) or not (field.is_repeated or field.type == field.TYPE_STRING):
+        return "it is for a text or a list at the top level"
+    if rules.entity or (not field.is_repeated and (rules.format or rules.pattern)):
+        return "an entity, a format or a pattern rules out an empty value"
+    if not (field.is_repeated or field.has_presence):
+        return "mark it `optional`, or a missing text would pass for an empty one"
+    return None
 
 
 def _shape(field: FieldDescriptor, within: Sequence[str]) -> dict[str, object]:

@@ -13,7 +13,7 @@ from skillyard_protos.values import to_value
 from skillyard_skills.pack.error import PackError
 from skillyard_skills.pack.examples import from_text
 from skillyard_skills.pack.keywords import Keywords, Schema, alternatives, keywords
-from skillyard_skills.pack.patterns import pattern_fault
+from skillyard_skills.pack.patterns import matches, pattern_fault
 from skillyard_skills.pack.validation import MAX_DEPTH, check, is_inverted
 
 _TYPES = {
@@ -91,6 +91,7 @@ class _SchemaParser:
         rules.required = (required or spec.required is True) and not spec.nullable
         if required and spec.nullable:  # It may go unsaid, and the tool then wants a null.
             rules.default_value.CopyFrom(to_value(None))
+        rules.allow_empty = rules.required and not (path[1:] or rules.entity) and _takes_empty(spec)
         parameter = pb.Parameter(name=path[-1], repeated=listed, rules=rules)
         if listed and item.nullable and (path[1:] or item.kind not in _TYPES):
             return parameter  # A list that may hold a null is left to the tool.
@@ -158,6 +159,16 @@ def _properties(spec: Keywords) -> Schema:
     if spec.properties and not isinstance(spec.properties, dict):
         raise PackError("properties", "expected an object")
     return dict(spec.properties or {})
+
+
+def _takes_empty(spec: Keywords) -> bool:
+    """The rules of a list's items say nothing against a list that has none."""
+    if spec.min_length or spec.min_items or (spec.type and not {"string", "array"} & {*spec.type}):
+        return False
+    if spec.pattern and (pattern_fault(spec.pattern) or not matches(spec.pattern, "")):
+        return False
+    members = spec.enum or ([*spec.aliases] if spec.kind != "array" else [])
+    return not spec.format and (not members or "" in members or [] in members)
 
 
 def _is_standard(schema: Schema) -> bool:

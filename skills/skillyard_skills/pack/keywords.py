@@ -12,6 +12,7 @@ Schema = dict[str, Any]
 _TYPES = {"dict": "object", "list": "array", "tuple": "array", "str": "string"}
 _TYPES |= {"int": "integer", "float": "number", "double": "number", "bool": "boolean"}
 _MAX_STEPS = 2000
+_NOT_EMPTY = ("minLength", "minItems", "pattern", "format", "x-entity")
 _Words = Annotated[str, BeforeValidator(lambda text: text if isinstance(text, str) else "")]
 
 
@@ -32,6 +33,8 @@ class Keywords(BaseModel):
     default: Any = None
     format: _Words = ""
     pattern: _Words = ""
+    min_length: Any = Field(None, alias="minLength")
+    min_items: Any = Field(None, alias="minItems")
     items: Any = None
     first_items: Any = Field(None, alias="prefixItems")
     properties: Any = None
@@ -57,9 +60,14 @@ class Keywords(BaseModel):
 
 def keywords(schema: Any, root: Schema, followed: Iterable[str] = ()) -> Keywords:
     """A reference that was `followed` already allows anything. Raises ValueError."""
+    flat, references = flattened(schema, root, followed)
+    return Keywords.model_validate(flat | {"$followed": (*followed, *references)})
+
+
+def flattened(schema: Any, root: Schema, followed: Iterable[str]) -> tuple[Schema, list[str]]:
+    """All of its keywords as they were written, and the references that led to them."""
     flattener = _Flattener(root)
-    flat = flattener.flat(schema, tuple(followed))
-    return Keywords.model_validate(flat | {"$followed": (*followed, *flattener.references)})
+    return flattener.flat(schema, tuple(followed)), flattener.references
 
 
 def alternatives(schema: Any, root: Schema) -> list[Keywords]:
@@ -142,6 +150,9 @@ def _union(options: list[Schema]) -> Schema:
     union: Schema = {"nullable": True} if nullable else {}
     if len(real) == 1:
         return real[0] | union
+    # Any member that may refuse an empty value does so for the union.
+    if any(option.get(key) for option in real for key in _NOT_EMPTY):
+        union["minLength"] = 1
     if real and all(option.get("type") for option in real):
         union["type"] = [name for option in real for name in option["type"]]
     if real and all(_listed(option.get("enum")) for option in real):
@@ -159,7 +170,7 @@ def _both(first: Schema, second: Schema) -> Schema:
         both["properties"] = mine | theirs | shared
     if required := _listed(first.get("required")) + _listed(second.get("required")):
         both["required"] = required
-    for bound, tighter in (("minimum", max), ("maximum", min)):
+    for bound, tighter in dict(minimum=max, maximum=min, minLength=max, minItems=max).items():
         if all(isinstance(part.get(bound), int | float) for part in (first, second)):
             both[bound] = tighter(first[bound], second[bound])
     return both

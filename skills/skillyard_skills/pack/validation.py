@@ -43,11 +43,9 @@ MAX_DEPTH = 4
 
 
 def defaults(parameters: Sequence[pb.Parameter]) -> dict[str, Any]:
-    return {
-        p.name: as_integer(p, from_value(p.rules.default_value))
-        for p in parameters
-        if p.rules.default_value.WhichOneof("kind") not in (None, "null_value")
-    }
+    """A required argument is empty only if its caller says so, and never by default."""
+    stated = ((p, from_value(p.rules.default_value)) for p in parameters)
+    return {p.name: as_integer(p, v) for p, v in stated if not _is_lacking(p, v)}
 
 
 def is_always_given(parameter: pb.Parameter) -> bool:
@@ -67,7 +65,7 @@ def problems_with(
 
 def check(parameter: pb.Parameter, value: Any) -> Iterator[pb.ArgumentProblem]:
     """`value` is None when the argument is absent. A nested value's problem names its path."""
-    if parameter.rules.required and value in ("", []):
+    if _is_lacking(parameter, value) and not parameter.rules.allow_empty:
         value = None
     if not _is_unicode(value):
         fault = problem(pb.PROBLEM_CODE_WRONG_TYPE, parameter, "half a character", _HALF)
@@ -77,6 +75,15 @@ def check(parameter: pb.Parameter, value: Any) -> Iterator[pb.ArgumentProblem]:
         hint = f"Its pattern can be checked on {_MAX_MATCHING_STEPS // size} characters at most."
         return iter([problem(pb.PROBLEM_CODE_WRONG_TYPE, parameter, "a longer value", hint)])
     return islice(_problems(parameter, as_integer(parameter, value)), _MAX_PROBLEMS)
+
+
+def check_said(parameter: pb.Parameter, value: Any) -> Iterator[pb.ArgumentProblem]:
+    """For what was read from a sentence, where an empty value means that none was found."""
+    return check(parameter, None if _is_lacking(parameter, value) else value)
+
+
+def _is_lacking(parameter: pb.Parameter, value: Any) -> bool:
+    return value is None or (parameter.rules.required and value in ("", []))
 
 
 def _is_unicode(value: Any) -> bool:

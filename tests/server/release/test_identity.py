@@ -37,3 +37,15 @@ def test_an_id_stays_what_it_was(tmp_path, expected, hierarchy, rows, learn, cha
     fitted = Fitted.uncalibrated("encoder on cpu", pack, ENCODER_WEIGHTS).updated(**changes)
     config = RankerConfig(hierarchy=hierarchy)
     assert release_id(pack, config, BOUNDS, fitted, rows, learn) == expected
+
+
+def test_that_an_argument_may_be_empty_is_no_part_of_an_id(tmp_path):
+    required = '"parameters": {"properties": {"why": {"type": "string"}}, "required": ["why"]}, '
+    (tmp_path / "tools.json").write_text(TOOLS.replace('"effect"', f'{required}"effect"'), "utf-8")
+    pack = load_pack(tmp_path / "tools.json")
+    fitted = Fitted.uncalibrated("encoder on cpu", pack, ENCODER_WEIGHTS)
+    today = release_id(pack, RankerConfig(), BOUNDS, fitted, [], False)
+    rules = pack.skills[0].inputs[0].rules
+    assert rules.allow_empty
+    rules.allow_empty = False
+    assert release_id(pack, RankerConfig(), BOUNDS, fitted, [], False) == today

@@ -16,7 +16,7 @@ from skillyard_server.arguments.completion.prompt import prompt_for
 from skillyard_server.arguments.fields import Field, Kind
 from skillyard_server.arguments.offers import Fault, Offer
 from skillyard_server.models.interface import Generated, Generator
-from skillyard_skills.pack.validation import check, problem
+from skillyard_skills.pack.validation import check_said, problem
 
 _LIKELY_ENOUGH = 0.3
 # A less likely value is at most a best guess to ask about. A model at a URL gives no probabilities,
@@ -95,7 +95,9 @@ def _take(parsed: Parsed, gap: Field, answer: Any, chance: float, answers: Answe
     values = [offer.values[gap] for offer in offers]
     if not values or any(isinstance(value, Fault) for value in values):
         return
-    if fault := next(check(gap.parameter, values if gap.parameter.repeated else values[0]), None):
+    if fault := next(
+        check_said(gap.parameter, values if gap.parameter.repeated else values[0]), None
+    ):
         answers.refused[gap] = fault
     else:
         answers.offers += offers

@@ -18,7 +18,7 @@ from skillyard_server.arguments.nesting import values_at
 from skillyard_server.arguments.tagging.spans import Baseline, is_copied
 from skillyard_server.arguments.tagging.words import WORD
 from skillyard_server.labels import Label
-from skillyard_skills.pack.validation import check
+from skillyard_skills.pack.validation import check_said
 
 _IMPLIED_BY = 2  # Different sentences.
 
@@ -111,7 +111,7 @@ def can_be_implied(field: Field, value: Any) -> bool:
     """A date or an id holds for one call, however many rows have it."""
     lasting = field.kind not in (Kind.TIME, Kind.CODE) and not field.is_id
     dated = isinstance(value, str) and not field.choices and any(map(str.isdecimal, value))
-    fits = not any(check(field.parameter, [value] if field.parameter.repeated else value))
+    fits = not any(check_said(field.parameter, [value] if field.parameter.repeated else value))
     return lasting and not dated and fits
 
 
