@@ -88,10 +88,10 @@ def write(folder, **cards):
 class Line:
     """An executor in this process, with a clock that the test moves."""
 
-    def __init__(self, folder, **cards):
+    def __init__(self, folder, shadow=False, **cards):
         self.now = 1e9
         self.pack = load_pack(write(folder / "pack", **cards))
-        self.executor = Executor(self.pack, folder, clock=lambda: self.now)
+        self.executor = Executor(self.pack, folder, clock=lambda: self.now, shadow=shadow)
         self.folder = folder / "packs" / "bench"
 
     def script(self, **acts):
