@@ -41,6 +41,7 @@ class Running:
     link: str
     token: str
     metrics: str | None = None
+    ready_line: str = ""
 
     @property
     def console(self):
@@ -69,11 +70,11 @@ def up(folder, *flags, env=None):
         subprocess.Popen(command, stdout=subprocess.PIPE, stderr=errors, text=True, env=env) as run,
     ):
         try:
-            addresses = re.findall(r"127\.0\.0\.1:\d+", run.stdout.readline())
+            addresses = re.findall(r"127\.0\.0\.1:\d+", ready := run.stdout.readline())
             assert addresses, log.read_text()
             link = run.stdout.readline().split()[-1]
             token = (folder / "owner.token").read_text().strip()
-            yield Running(run, *addresses[:2], log, link, token, *addresses[2:])
+            yield Running(run, *addresses[:2], log, link, token, *addresses[2:], ready_line=ready)
         finally:
             run.terminate()
 

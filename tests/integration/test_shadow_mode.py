@@ -40,6 +40,10 @@ def shadow(tmp_path_factory):
         assert kiln.writes == []
 
 
+def test_the_start_says_so(shadow):
+    assert "in shadow mode" in shadow.running.ready_line
+
+
 def test_each_reply_says_so_and_a_write_says_what_would_have_run(shadow):
     with shadow.client() as client:
         read, write = client.ask("1号烘箱目标温度是多少"), client.ask(SET)
