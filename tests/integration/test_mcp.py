@@ -15,6 +15,7 @@ import pytest
 
 from skillyard_protos.v1 import executor_pb2 as pb
 from skillyard_protos.values import from_struct
+from skillyard_server.agents.mounting import mount
 from skillyard_skills.pack import PLANT, load_pack
 from tests.processes import SKILLYARD, eventually, skillyard
 from tests.skills.process import ExecutorProcess
@@ -90,6 +91,23 @@ def test_a_second_listing_keeps_the_owners_words_and_a_dead_server_changes_nothi
         skillyard("mount", path, "--name=gone", "--", tmp_path / "nothing"),
     )
     assert (run.returncode, run.stderr.count("\n"), path.read_bytes()) == (1, 1, before)
+
+
+@pytest.mark.parametrize("key", ["mcpServers", "servers"])
+async def test_a_desktop_clients_configuration_mounts_as_it_is(mounted, tmp_path, monkeypatch, key):
+    peer, path = json.loads(mounted[0].read_bytes())["mcpServers"]["peer"], tmp_path / "mcp.json"
+    monkeypatch.setenv("INTERPRETER", peer["command"])
+    peer |= {"type": "stdio", "command": "${env:INTERPRETER}", "autoApprove": []}
+    peer |= {"env": {"PORT": 80, "MODE": "${UNSET:-dry}"}, "disabledTools": ["vanish"]}
+    servers = {"peer": peer, "off": {"serverUrl": "${env:UNSET}", "disabled": True}}
+    path.write_text(json.dumps({key: servers}))
+    assert len((await mount(path, {})).tools) == len(TOOLS) - 1
+    assert load_pack(path).disabled == {"vanish"}
+    document = json.loads(path.read_bytes())
+    document[key]["peer"]["disabled"] = True
+    path.write_text(json.dumps(document))
+    assert (await mount(path, {})).tools == document["tools"]
+    assert len(load_pack(path).disabled) == len(TOOLS) - 1
 
 
 def test_a_second_listing_keeps_marks_bounds_and_a_tool_that_has_gone(mounted, tmp_path):

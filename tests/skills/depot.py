@@ -84,22 +84,24 @@ def closed_port():
 
 
 @contextlib.contextmanager
-def web_server(answer):
-    """Yields its origin. `answer(request)` gives a status and a body, or None to hang up."""
+def web_server(answer, tls=None):
+    """Yields its origin. `answer(request)` gives status, body and headers, or None to hang up."""
 
     class Request(BaseHTTPRequestHandler):
         def serve(self):
             self.body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
             if reply := answer(self):
-                status, body = reply
+                status, body, *headers = reply
                 with contextlib.suppress(OSError):
                     self.send_response(status)
                     self.send_header("Location", "/elsewhere")
                     self.send_header("Set-Cookie", "session=1")
+                    for header in headers:
+                        self.send_header(*header)
                     self.end_headers()
                     self.wfile.write(body if isinstance(body, bytes) else json.dumps(body).encode())
 
-        do_GET = do_POST = serve
+        do_GET = do_POST = do_PUT = do_PATCH = do_DELETE = serve
 
         def log_message(self, *_):
             pass
@@ -109,8 +111,10 @@ def web_server(answer):
         daemon_threads = False  # Closing then waits for the last request.
 
     with Server(("127.0.0.1", 0), Request) as server:
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         try:
-            yield f"http://127.0.0.1:{server.server_port}"
+            yield f"http{'s' * bool(tls)}://127.0.0.1:{server.server_port}"
         finally:
             server.shutdown()

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from skillyard.replies.pages import PAGE, Page, PagingSandbox
+from skillyard.replies.summaries import is_an_empty_list, labels_of, summary
 from skillyard.replies.wording import Wording
 from skillyard_protos.templates import LimitError, budget
 from skillyard_protos.v1 import executor_pb2 as pb
@@ -52,6 +53,8 @@ def outcome_of(
         lines = _result(skill, arguments, from_struct(execution.result), words, page)
         if any(step.response.fallback for step in execution.steps):
             lines += _steps(skill, execution, describe, words)
+    if execution.incomplete:
+        lines.append(words.say("incomplete"))
     if execution.replayed:
         lines[0] = words.say("replayed", call=call, reply=lines[0])
     return lines
@@ -104,6 +107,8 @@ def _result(
     lists = [result.get(output.name) for output in skill.outputs if output.repeated]
     # A write that lists no warnings has not "found nothing".
     nothing = bool(lists) and None not in lists and not any(lists)
+    answer = next((output for output in skill.outputs if output.rules.json_schema), None)
+    nothing |= bool(answer and is_an_empty_list(result.get(answer.name)))
     empty = nothing and bool(replies.empty or skill.effect == EFFECT_READ)
     if source := replies.empty if empty else replies.done:
         spoken = {
@@ -116,6 +121,14 @@ def _result(
             secret = any(p.rules.sensitive for p in (*skill.inputs, *skill.outputs))
             cause = type(error).__name__ if secret else repr(error)
             log.warning("the reply template of %s failed: %.200s", skill.id, cause)
+    if answer:
+        text = [result["text"]] if "text" in result else []
+        lines = text or summary(result.get(answer.name), labels_of(answer), words, page)
+        phrase = "done" if skill.effect != EFFECT_READ else "found" if lines else "empty"
+        call = words.call(skill, arguments)
+        return (
+            [words.say("empty", skill=call)] if empty else [words.say(phrase, skill=call), *lines]
+        )
     values = words.values(skill.outputs, {name: page.of(value) for name, value in result.items()})
     if skill.effect != EFFECT_READ and len(result) < len(skill.outputs):
         # What came back may not show what was done, or that it was.

@@ -627,6 +627,7 @@ class ExecuteResponse(_message.Message):
     MOVED_FIELD_NUMBER: _builtins.int
     NAMES_FIELD_NUMBER: _builtins.int
     SHADOWED_FIELD_NUMBER: _builtins.int
+    INCOMPLETE_FIELD_NUMBER: _builtins.int
     outcome: Global___Outcome.ValueType
     """How the call ended."""
     failure: _builtins.str
@@ -647,6 +648,8 @@ class ExecuteResponse(_message.Message):
     """The call passed every check, and was not run because it writes and is in shadow mode. The outcome
     is then failed, so that a caller who ignores this field knows that nothing was changed.
     """
+    incomplete: _builtins.bool
+    """The result, or a step's, holds only some pages of a list. The system has more."""
     @_builtins.property
     def result(self) -> _struct_pb2.Struct:
         """The skill's response message as JSON, when the outcome is done. After a write, it lacks the
@@ -685,10 +688,11 @@ class ExecuteResponse(_message.Message):
         moved: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
         names: _abc.Iterable[Global___EntityName] | None = ...,
         shadowed: _builtins.bool = ...,
+        incomplete: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["result", b"result"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["attempts", b"attempts", "failure", b"failure", "fallback", b"fallback", "fault", b"fault", "moved", b"moved", "names", b"names", "outcome", b"outcome", "replayed", b"replayed", "result", b"result", "running", b"running", "shadowed", b"shadowed", "steps", b"steps", "suggestions", b"suggestions"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["attempts", b"attempts", "failure", b"failure", "fallback", b"fallback", "fault", b"fault", "incomplete", b"incomplete", "moved", b"moved", "names", b"names", "outcome", b"outcome", "replayed", b"replayed", "result", b"result", "running", b"running", "shadowed", b"shadowed", "steps", b"steps", "suggestions", b"suggestions"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

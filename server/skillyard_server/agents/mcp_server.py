@@ -176,7 +176,7 @@ class _Tools:
             "reply": response.reply,
             "result": from_struct(done.result),
             "replayed": done.replayed,
-        }
+        } | ({"incomplete": True} if done.incomplete else {})
 
 
 def _notice(catalog: Catalog, language: str) -> Json:

@@ -1,140 +1,143 @@
-"""Lists the tools of MCP servers into a tools file, whose skills then call them."""
+"""Lists what MCP servers and HTTP APIs offer into a tools file, whose skills then call them."""
 
-import asyncio
 import json
 import logging
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
-from skillyard import UnavailableError
 from skillyard_server.agents.definitions import Json
-from skillyard_server.registry.edits import overlaid
-from skillyard_skills.bindings.mcp_transport import cause_of, connected
+from skillyard_server.agents.offers import Offers
+from skillyard_server.agents.openapi.listing import api_offers
+from skillyard_server.agents.openapi.merging import is_edited
 from skillyard_skills.pack import PackError
 from skillyard_skills.pack.bindings import McpServer
-from skillyard_skills.pack.model import digest
+from skillyard_skills.pack.mounts import MOUNT, OWNERS_KEYS, SERVERS, bindings_in, servers_in
+from skillyard_skills.pack.operations import APIS, OPERATION
 from skillyard_skills.pack.tool_lists import definition, read_json, tool_text
-from skillyard_skills.pack.tools import MOUNT, SERVERS, servers_in, with_tools
+from skillyard_skills.pack.tools import faults_in, with_tools
 from skillyard_skills.storage.private_files import atomic_write, locked
 
 log = logging.getLogger("skillyard")
-
-_TIMEOUT = 60.0
-_MAX_TOOLS = 10_000
-# What a tools file's owner adds to a tool. It outlasts a new listing.
-_OWN = ("examples", "exclusions", "effect", "tests", "status", "roles", "timeout", "present")
-# The same in its schema, where the new listing does not say it. So is every key that begins `x-`.
-_RULES = ("enum", "pattern", "format")
-_STRICTER = {
-    **dict.fromkeys(("minimum", "exclusiveMinimum", "minLength", "minItems"), max),
-    **dict.fromkeys(("maximum", "exclusiveMaximum", "maxLength", "maxItems"), min),
-}
 
 
 @dataclass(frozen=True)
 class Mounted:
     tools: list[Json]
-    left_out: list[str]
+    left_out: list[str] = field(default_factory=list)
     """Each tool that is not served, with the reason."""
+    notes: list[str] = field(default_factory=list)
 
 
-async def mount(path: Path, added: Mapping[str, McpServer]) -> Mounted:
-    """Lists every server of the file again. If one cannot be listed, the file is left as it is."""
+async def mount(path: Path, added: Mapping[str, McpServer | Json]) -> Mounted:
+    """Lists every system of the file again. If one cannot be listed, the file is left as it is.
+
+    An API is `added` as those keys of its entry that are to change.
+    """
     document = _read(path)
-    for name, server in added.items():
-        stated, known = server.model_dump(exclude_defaults=True), document.setdefault(SERVERS, {})
-        if server.command and isinstance(old := known.get(name), dict) and "env" in old:
-            stated["env"] = old["env"]  # No flag gives it.
-        known[name] = stated
-    if not (servers := servers_in(document, path)):
-        raise PackError(path, f"names no server under `{SERVERS}`; give a command or --url")
-    earlier = {_origin(tool): tool for tool in document.get("tools", []) if MOUNT in tool}
-    tools = [tool for tool in document.get("tools", []) if MOUNT not in tool]
-    left_out, news, again = [], [], {server for server, _ in earlier}
+    if isinstance(listed := document.get("servers"), dict):  # VS Code's key.
+        document[SERVERS] = document.get(SERVERS, {}) | listed
+    for name, system in added.items():
+        _add(document, name, system)
+    servers, apis = servers_in(document, path), document.get(APIS, {})
+    if not (servers or apis):
+        cause = f"names no server under `{SERVERS}`; give a command, --url or --openapi"
+        raise PackError(path, cause)
+    if both := servers.keys() & apis.keys():
+        raise PackError(path, f"{min(both)} names an MCP server and an API; give another --name")
+    offers = {name: api_offers(name, stated, path) for name, stated in apis.items()}
     for name, server in servers.items():
-        for listed in await _listed(name, server):
-            old = earlier.pop((name, listed["name"]), {})
-            tool = _refreshed(name, listed, old)
-            taken = {each.get("name") for each in (*tools, *earlier.values())}
-            tool["name"] = (
-                old.get("name") or f"{name}." * (listed["name"] in taken) + listed["name"]
-            )
+        if not server.disabled:
+            from skillyard_server.agents.mcp_listing import mcp_offers  # Needs the extra.
+
+            offers[name] = await mcp_offers(name, server)
+    resting = {name for name, server in servers.items() if server.disabled}
+    mounted = _merged(document.get("tools", []), offers, resting)
+    _check(document := document | {"tools": mounted.tools}, path)
+    _write(path, document)
+    return mounted
+
+
+def names_an_api(path: Path, name: str) -> bool:
+    return name in _read(path).get(APIS, {})
+
+
+def _add(document: Json, name: str, system: McpServer | Json) -> None:
+    if isinstance(system, dict):
+        entry = document.setdefault(APIS, {}).setdefault(name, {})
+        entry |= system
+        return
+    stated, known = system.model_dump(exclude_defaults=True), document.setdefault(SERVERS, {})
+    if system.command and isinstance(old := known.get(name), dict) and "env" in old:
+        stated["env"] = old["env"]  # No flag gives it.
+    known[name] = stated
+
+
+def _merged(had: list[Json], offers: Mapping[str, Offers], resting: set[str]) -> Mounted:
+    """The tools of a `resting` server stay as they are."""
+    kept = [tool for tool in had if not _origin(tool) or _origin(tool)[0] in resting]
+    earlier = {_origin(tool): tool for tool in had if tool not in kept}
+    mounted, again = Mounted(kept), {origin[0] for origin in earlier}
+    for system, offered in offers.items():
+        mounted.left_out.extend(offered.left_out)
+        mounted.notes.extend(offered.notes)
+        _follow_moves(offered.tools, earlier)
+        for listed in offered.tools:
+            old, name = earlier.pop(_origin(listed), {}), listed["name"]
+            tool, changes = offered.refreshed(listed, old)
+            taken = {each.get("name") for each in (*mounted.tools, *earlier.values())}
+            tool["name"] = old.get("name") or f"{system}." * (name in taken) + name
             if fault := "it is listed twice" if tool["name"] in taken else _fault(tool):
-                left_out.append(f"{listed['name']} of {name}: {fault}")
-                tools += _shelved(old)
-            else:
-                tools.append(tool)
-                if name in again and tool != old:
-                    what = "is taken anew from its server: check your edits" if old else "is added"
-                    news.append(f"{tool['name']} of {name} {what}.")
-    left_out += [f"{tool} of {name}: it is no longer listed" for name, tool in earlier]
-    tools += [kept for old in earlier.values() for kept in _shelved(old)]
-    # An example that a tool's new schema refuses is for its owner to mend, and is never dropped.
-    files = {tool["name"]: tool_text(tool) for tool in tools if MOUNT in tool}
-    for warning in (*with_tools(path, files, path, {}).warnings, *news):
+                mounted.left_out.append(f"{name} of {system}: {fault}")
+                mounted.tools.extend(_shelved(old))
+                continue
+            mounted.tools.append(tool)
+            if system in again and tool != old:
+                what = "; ".join(changes) or "check your edits"
+                what = f"is taken anew from its server: {what}" if old else "is added"
+                log.warning("%s of %s %s.", tool["name"], system, " ".join(what.split()))
+    for (system, *there), old in earlier.items():
+        if system not in offers or tuple(there) not in offers[system].unchosen:
+            mounted.left_out.append(f"{' '.join(there)} of {system}: it is no longer listed")
+        mounted.tools.extend(_shelved(old))
+    return mounted
+
+
+def _follow_moves(listed: list[Json], earlier: dict[tuple[str, ...], Json]) -> None:
+    """An operation with the same name and method, at a new path, is the same operation."""
+    present = {_origin(tool): tool for tool in listed if OPERATION in tool}
+    new = {(*at[:2], tool["name"]): at for at, tool in present.items() if at not in earlier}
+    for origin in earlier.keys() - present.keys():
+        if moved := new.get((*origin[:2], earlier[origin].get("name"))):
+            earlier[moved] = earlier.pop(origin)
+
+
+def _origin(tool: Json) -> tuple[str, ...]:
+    """Its system, and what it is there. Empty for a tool that was not mounted."""
+    if OPERATION in tool:
+        return tuple(str(tool[OPERATION].get(key)) for key in ("api", "method", "path"))
+    return (str(tool[MOUNT].get("server")), str(tool[MOUNT].get("tool"))) if MOUNT in tool else ()
+
+
+def _check(document: Json, path: Path) -> None:
+    """What the new listing breaks is for its owner to mend, and is never dropped."""
+    files = {tool["name"]: tool_text(tool) for tool in document["tools"] if _origin(tool)}
+    mounts = bindings_in(document, map(definition, files.values()), path)
+    if faults := faults_in(files, mounts):
+        lines = "".join(f"\n  {' '.join(fault.split())}" for fault in faults)
+        raise PackError(path, f"it is left as it was. Mend these in it, and mount again:{lines}")
+    for warning in with_tools(path, files, path, mounts).warnings:
         log.warning("%s: %s", path.name, " ".join(warning.split()))
-    _write(path, document | {"tools": tools})
-    return Mounted(tools, left_out)
-
-
-async def _listed(name: str, server: McpServer) -> list[Json]:
-    tools: list[Json] = []
-    try:
-        async with asyncio.timeout(_TIMEOUT), connected(server) as client:
-            cursor = None
-            while len(tools) <= _MAX_TOOLS:
-                page = await client.list_tools(cursor=cursor)
-                unused = {"icons", "meta", "output_schema", "execution"}
-                tools += [
-                    t.model_dump(by_alias=True, exclude_unset=True, exclude=unused)
-                    for t in page.tools
-                ]
-                if not (cursor := page.next_cursor):
-                    return tools
-    except TimeoutError as error:
-        raise UnavailableError(
-            f"the MCP server {name} did not list its tools within {_TIMEOUT:g} s"
-        ) from error
-    except Exception as error:  # Each transport has errors of its own.
-        raise UnavailableError(
-            f"the MCP server {name} cannot be listed: {cause_of(error)}"
-        ) from error
-    raise UnavailableError(f"the MCP server {name} lists more than {_MAX_TOOLS} tools")
-
-
-def _refreshed(server: str, listed: Json, old: Json) -> Json:
-    """While its server lists it as before, whatever differs in the file is the owner's edit."""
-    listing = digest(json.dumps(listed, sort_keys=True))
-    origin = {"server": server, "tool": listed["name"], "listing": listing}
-    if old.get(MOUNT) == origin:
-        return dict(old)
-    schema = overlaid(listed["inputSchema"], old.get("inputSchema"), _own_marks)
-    own = {key: old[key] for key in _OWN if key in old}
-    return {**listed, **own, "inputSchema": schema, MOUNT: origin}
-
-
-def _own_marks(new: Json, old: Json) -> Iterator[tuple[str, Any]]:
-    """The marks, titles and bounds that the file had, for a schema as it is now listed."""
-    same_type = new.get("type") == old.get("type")
-    for key, value in old.items():
-        if key.startswith("x-") or key == "title":
-            yield key, value
-        elif same_type and key in _STRICTER and {type(new.get(key)), type(value)} <= {int, float}:
-            yield key, _STRICTER[key](new[key], value)
-        elif same_type and key in (*_RULES, *_STRICTER) and key not in new:
-            yield key, value
 
 
 def _shelved(old: Json) -> list[Json]:
     """A tool that cannot be served now stays, disabled, if the file's owner has added to it."""
-    added = old.keys() & set(_OWN) or '"x-' in json.dumps(old.get("inputSchema"))
+    added = (
+        old.keys() & set(OWNERS_KEYS)
+        or is_edited(old)
+        or '"x-' in json.dumps(old.get("inputSchema"))
+    )
     return [old | {"status": "disabled"}] if added else []
-
-
-def _origin(tool: Json) -> tuple[Any, Any]:
-    return tool[MOUNT].get("server"), tool[MOUNT].get("tool")
 
 
 def _fault(tool: Json) -> str | None:
@@ -149,17 +152,27 @@ def _read(path: Path) -> Json:
     document = read_json(path) if path.exists() else {}
     document = {"tools": document} if isinstance(document, list) else document
     tools = document.get("tools", []) if isinstance(document, dict) else None
-    if not (isinstance(tools, list) and isinstance(document.get(SERVERS, {}), dict)):
-        raise PackError(path, f"expected an object with `{SERVERS}` and `tools`")
-    if not all(isinstance(tool, dict) and isinstance(tool.get(MOUNT, {}), dict) for tool in tools):
-        raise PackError(path, f"each tool, and its `{MOUNT}`, is an object")
+    if not (isinstance(tools, list) and _are_objects([document], SERVERS, APIS)):
+        raise PackError(path, f"expected an object with `{SERVERS}` or `{APIS}`, and `tools`")
+    if not _are_objects([*tools, *document.get(APIS, {}).values()], MOUNT, OPERATION):
+        raise PackError(
+            path, f"each API and tool, and its `{MOUNT}` or `{OPERATION}`, is an object"
+        )
     return dict(document)
+
+
+def _are_objects(values: list[object], *keys: str) -> bool:
+    """And so is each of the `keys` that they have."""
+    return all(
+        isinstance(value, dict) and all(isinstance(value.get(key, {}), dict) for key in keys)
+        for value in values
+    )
 
 
 def _write(path: Path, document: Json) -> None:
     try:
         mode = path.stat().st_mode if path.exists() else 0o666
         with locked(path.parent), atomic_write(path, mode) as draft:
-            draft.write_text(json.dumps(document, ensure_ascii=False, indent=2) + "\n", "utf-8")
+            draft.write_text(tool_text(document), "utf-8")
     except OSError as error:
         raise PackError(path, error.strerror) from error

@@ -25,7 +25,8 @@ _PANELS = {
         "operate.feedback": "feedback",
     },
     "Fitting into other systems": {
-        "agents": "mcp mount tools",
+        "mount": "mount",
+        "agents": "mcp tools",
         "quantize": "quantize",
         "sidecar": "fetch health",
     },

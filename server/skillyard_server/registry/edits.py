@@ -115,6 +115,7 @@ def for_admins(before: Pack, after: Pack) -> list[str]:
 def _powers(entry: Entry) -> object:
     skill, access = entry.skill, entry.skill.access
     limits = list(access.roles), list(access.environments), list(access.hours)
-    # A tool's file holds its contract too.
-    contract = list(skill.inputs) if entry.file.startswith("tools/") else skill.method
+    # A tool's file holds its contract too, and the values that it sends.
+    is_tool = entry.file.startswith("tools/")
+    contract = (list(skill.inputs), entry.binding) if is_tool else skill.method
     return contract, skill.effect, limits, list(entry.steps), entry.policy.fallback

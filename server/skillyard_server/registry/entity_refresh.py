@@ -62,4 +62,6 @@ async def _result(
     answer = await executor.execute(call, _TIMEOUT)
     if answer.outcome != OUTCOME_DONE or answer.fallback:
         raise TableError(answer.failure)
+    if answer.incomplete:
+        raise TableError("the system has more rows than one read follows")
     return await asyncio.to_thread(from_struct, answer.result)

@@ -26,6 +26,10 @@ class Call:
 Handler = Callable[[Call, dict[str, Any]], Any]
 
 
+class Incomplete(dict[str, Any]):
+    """A response whose list the system has more of."""
+
+
 class SkillError(Exception):
     """The skill did not do its job, and changed nothing.
 

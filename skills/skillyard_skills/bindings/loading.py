@@ -1,4 +1,4 @@
-"""Makes a handler of each binding: a Python function, HTTP, gRPC or an MCP tool."""
+"""Makes a handler of each binding: a Python function, HTTP, gRPC, or a mounted tool."""
 
 import asyncio
 import copy
@@ -15,6 +15,7 @@ from skillyard_skills.bindings.handler import Call, Handler
 from skillyard_skills.pack import Entry, Pack, PackError
 from skillyard_skills.pack.bindings import Binding
 from skillyard_skills.pack.folder import MANIFEST
+from skillyard_skills.pack.operations import OperationBinding
 from skillyard_skills.pack.validation import is_always_given
 
 
@@ -35,11 +36,18 @@ def load_handlers(pack: Pack, package: str) -> dict[str, Handler]:
                 handlers[skill] = _load(package, entry.binding, entry)
             except Exception as error:  # The pack's own code runs here, and may raise anything.
                 cause = f"{type(error).__name__}: {error}".replace(f"{package}.", "")
-                raise PackError(pack.path / MANIFEST, f"bindings.{skill}", cause) from error
+                place = (
+                    (pack.path / MANIFEST, f"bindings.{skill}") if pack.code else (pack.path, skill)
+                )
+                raise PackError(*place, cause) from error
     return handlers
 
 
 def _load(package: str, binding: Binding, entry: Entry) -> Handler:
+    if isinstance(binding, OperationBinding):
+        from skillyard_skills.bindings.operation_binding import OperationHandler  # Slow to import.
+
+        return OperationHandler(binding, entry)
     if binding.http:
         from skillyard_skills.bindings.http_binding import HttpHandler  # Slow to import.
 

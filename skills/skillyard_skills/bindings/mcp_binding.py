@@ -2,19 +2,19 @@
 
 import asyncio
 import os
-from collections.abc import Sequence
 from typing import Any
 
 from mcp import Client, MCPError, types
 from pydantic import ValidationError
 
 from skillyard_protos.v1 import executor_pb2 as pb
-from skillyard_protos.v1.skill_pb2 import EFFECT_READ, Parameter
+from skillyard_protos.v1.skill_pb2 import EFFECT_READ
 from skillyard_protos.values import from_struct, to_struct, with_integers
 from skillyard_skills.bindings.answers import MAX_ANSWER_BYTES, from_json
 from skillyard_skills.bindings.background import background_loop
 from skillyard_skills.bindings.handler import Call, SkillError, UnreachableError
 from skillyard_skills.bindings.mcp_connection import connection_to
+from skillyard_skills.bindings.nulls import with_nulls
 from skillyard_skills.bindings.outcomes import FaultError, LateRefusalError
 from skillyard_skills.pack import Entry
 from skillyard_skills.pack.bindings import McpBinding
@@ -28,7 +28,8 @@ _EXCERPT = 500
 
 class McpHandler:
     def __init__(self, binding: McpBinding, entry: Entry) -> None:
-        with_variables(binding.server.model_dump(), os.environ)  # One that is unset is found now.
+        if not binding.disabled:  # A variable that is unset is found now.
+            with_variables(binding.server.model_dump(), os.environ)
         self._tool, self._entry = binding.tool, entry
         self._reads = entry.skill.effect == EFFECT_READ
         self._loop = background_loop("mcp")
@@ -37,7 +38,7 @@ class McpHandler:
     def __call__(self, call: Call, arguments: dict[str, Any]) -> Any:
         inputs = self._entry.skill.inputs
         # Many servers want 7 for a `number`, not 7.0.
-        arguments = _with_nulls(inputs, with_integers(inputs, from_struct(to_struct(arguments))))
+        arguments = with_nulls(inputs, with_integers(inputs, from_struct(to_struct(arguments))))
         result = asyncio.run_coroutine_threadsafe(self._call(arguments), self._loop).result()
         blocks = (
             b.text if isinstance(b, types.TextContent) else f"[{b.type}]" for b in result.content
@@ -92,14 +93,3 @@ class McpHandler:
         if not isinstance(result, types.CallToolResult):
             raise FaultError(pb.FAULT_CONTRACT, "the tool stopped, and asks to be called again")
         return result
-
-
-def _with_nulls(parameters: Sequence[Parameter], value: Any) -> Any:
-    """A tool whose schema requires a field that may be null is sent the null."""
-    if isinstance(value, list):
-        return [_with_nulls(parameters, item) for item in value]
-    if not isinstance(value, dict):
-        return value
-    nulls = {p.name: None for p in parameters if p.rules.default_value.HasField("null_value")}
-    inner = {p.name: _with_nulls(p.fields, value[p.name]) for p in parameters if p.name in value}
-    return nulls | value | inner

@@ -16,6 +16,7 @@ from mcp.client import MCPMessage, SendNext
 from mcp.client.streamable_http import streamable_http_client
 
 from skillyard_skills.bindings import watchdog
+from skillyard_skills.bindings.http_sender import user_agent
 from skillyard_skills.pack.bindings import McpServer
 from skillyard_skills.pack.placeholders import with_variables
 
@@ -29,7 +30,13 @@ async def connected(server: McpServer) -> AsyncIterator[Client]:
     async with contextlib.AsyncExitStack() as stack:
         transport: Any
         if server.url:
-            http = _HttpClient(headers=server.headers, trust_env=False, timeout=None)
+            http = _HttpClient(
+                headers={"User-Agent": user_agent()},
+                verify=httpx2.create_ssl_context(),
+                trust_env=False,
+                timeout=None,
+            )
+            http.headers.update(server.headers)
             transport = streamable_http_client(
                 server.url, http_client=await stack.enter_async_context(http)
             )

@@ -75,6 +75,7 @@ class Flows:
                 return flow
             answer = await self._run_as_declared(step)
             flow.steps.add(skill=rule.skill, arguments=to_struct(step.arguments), response=answer)
+            flow.incomplete |= answer.incomplete
             if answer.outcome != pb.OUTCOME_DONE:
                 flow.fault, flow.failure = answer.fault, answer.failure
                 if answer.outcome != pb.OUTCOME_FAILED:

@@ -11,7 +11,7 @@ from typing import Any
 from skillyard_protos.v1 import executor_pb2 as pb
 from skillyard_protos.v1.skill_pb2 import EFFECT_READ, EFFECT_WRITE
 from skillyard_protos.values import to_struct
-from skillyard_skills.bindings.handler import Call, SkillError, UnreachableError
+from skillyard_skills.bindings.handler import Call, Incomplete, SkillError, UnreachableError
 from skillyard_skills.bindings.messages import to_result
 from skillyard_skills.bindings.outcomes import FaultError, LateRefusalError, ended_by, not_started
 from skillyard_skills.executor.calls import CheckedCall, Origin
@@ -104,4 +104,7 @@ class Workers:
         except Exception as error:  # A handler can return anything at all.
             failure = f"the response breaks the skill's contract: {error}"
             return ended_by(skill, pb.FAULT_CONTRACT, failure)
-        return pb.ExecuteResponse(outcome=pb.OUTCOME_DONE, result=result, attempts=1)
+        more = isinstance(returned, Incomplete)
+        return pb.ExecuteResponse(
+            outcome=pb.OUTCOME_DONE, result=result, attempts=1, incomplete=more
+        )

@@ -1,8 +1,17 @@
 """What pack.yaml may bind a skill to."""
 
+import json
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, StringConstraints, model_validator
+from pydantic import (
+    AliasChoices,
+    BaseModel,
+    BeforeValidator,
+    Field,
+    JsonValue,
+    StringConstraints,
+    model_validator,
+)
 
 from skillyard_skills.pack.document import Document, Text
 
@@ -10,15 +19,25 @@ HeaderName = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_.-]+$")]
 Verb = Annotated[
     Literal["GET", "POST", "PUT", "PATCH", "DELETE"], BeforeValidator(lambda v: str(v).upper())
 ]
+_Word = Annotated[
+    str, BeforeValidator(lambda v: json.dumps(v) if isinstance(v, int | float) else v)
+]
+# Objects and lists, in which each text is an expression.
+Tree = JsonValue
 
 
-class HttpBinding(Document):
+class AnswerRules(Document):
+    """Expressions over the answer's `status` and `body`."""
+
+    done_when: Text | None = None
+    refusal: Text | None = None
+
+
+class HttpBinding(AnswerRules):
     method: Verb
     url: Text
     headers: dict[HeaderName, Text] = {}
-    # Expressions over the answer's `status` and `body`.
-    done_when: Text | None = None
-    refusal: Text | None = None
+    body: Tree = None
     result: dict[Text, Text] = {}
 
     @property
@@ -35,14 +54,18 @@ class GrpcBinding(Document):
 
 
 class McpServer(BaseModel):
-    """As MCP clients' configuration files have it. Text may hold `${VARIABLE}`."""
+    """As MCP clients' configuration files have it. Text may hold `${NAME}` or `${env:NAME}`."""
 
     command: str | None = None
-    args: list[str] = []
-    env: dict[str, str] = {}
+    args: list[_Word] = []
+    env: dict[str, _Word] = {}
     cwd: str | None = None
-    url: str | None = None
+    url: str | None = Field(
+        default=None, validation_alias=AliasChoices("url", "serverUrl", "httpUrl")
+    )
     headers: dict[HeaderName, str] = {}
+    disabled: bool = False
+    disabled_tools: list[str] = Field(default=[], validation_alias="disabledTools")
 
     @model_validator(mode="after")
     def _is_one(self) -> Self:
@@ -54,6 +77,10 @@ class McpServer(BaseModel):
 class McpBinding(Document):
     server: McpServer
     tool: Text
+
+    @property
+    def disabled(self) -> bool:
+        return self.server.disabled or self.tool in self.server.disabled_tools
 
 
 class Binding(Document):

@@ -22,7 +22,7 @@ MAX_EXPANSION, MAX_GROWTH = 20, 1_000_000
 _NULL = "tag:yaml.org,2002:null"
 
 
-class _Loader(yaml.BaseLoader):
+class BoundedLoader(yaml.BaseLoader):
     """Reads every scalar but null as text, so that `no` and `010` stay what their author wrote.
 
     PyYAML's C parser is faster, but reads tabs and tags otherwise, and not every machine has it.
@@ -83,8 +83,8 @@ class _Loader(yaml.BaseLoader):
         return 1 + max(height for height, _ in inner), 1 + sum(length for _, length in inner)
 
 
-_Loader.add_implicit_resolver(_NULL, re.compile("(~|null|Null|NULL)$"), "~nN")
-_Loader.add_constructor(_NULL, lambda *_: None)
+BoundedLoader.add_implicit_resolver(_NULL, re.compile("(~|null|Null|NULL)$"), "~nN")
+BoundedLoader.add_constructor(_NULL, lambda *_: None)
 
 
 def _longest(*texts: str) -> int:
@@ -112,7 +112,7 @@ def check_aliases(files: Mapping[str, str], folder: Path) -> None:
     """Or else each of many small files could grow as much as a whole pack may."""
     longest, length = _longest(*files.values()), 0
     for file, text in sorted(files.items()):
-        with _reading(folder / file):
+        with reading(folder / file):
             length += parsed_yaml(text)[1]
         if length > longest:
             cause = f"its aliases make the pack longer than {longest} characters"
@@ -120,7 +120,7 @@ def check_aliases(files: Mapping[str, str], folder: Path) -> None:
 
 
 def _loaded(text: str) -> tuple[Any, int]:
-    loader = _Loader(text)
+    loader = BoundedLoader(text)
     return loader.get_single_data(), loader.length
 
 
@@ -129,7 +129,7 @@ parsed_yaml = Memo(_loaded, 8192)
 
 
 @contextlib.contextmanager
-def _reading(path: Path) -> Iterator[None]:
+def reading(path: Path) -> Iterator[None]:
     try:
         yield
     except yaml.MarkedYAMLError as error:
@@ -171,7 +171,7 @@ class Document(BaseModel):
     @classmethod
     def parse(cls, text: str, path: Path) -> Self:
         """`path` names the text in errors."""
-        with _reading(path):
+        with reading(path):
             fields = fields_of(text)
             if not isinstance(fields, dict):
                 raise PackError(path, "expected lines of the form `field: value`")

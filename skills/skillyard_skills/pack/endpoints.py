@@ -1,5 +1,6 @@
-"""Checks an HTTP or gRPC binding against its skill's contract. Each fault is a ValueError."""
+"""Checks a binding to another system against its skill's contract. Each fault is a ValueError."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -7,11 +8,12 @@ from contextlib import contextmanager
 from google.protobuf.descriptor import Descriptor, FieldDescriptor, MethodDescriptor
 
 from skillyard_protos.v1.skill_pb2 import EFFECT_READ, Parameter, Skill
-from skillyard_skills.pack.bindings import GrpcBinding, HttpBinding
+from skillyard_skills.pack.bindings import AnswerRules, GrpcBinding, HttpBinding, Tree
 from skillyard_skills.pack.contract import needs_presence, type_of
 from skillyard_skills.pack.expression_checks import Scope, by_name
-from skillyard_skills.pack.expressions import ExpressionError
-from skillyard_skills.pack.placeholders import CALLER, Pattern
+from skillyard_skills.pack.expressions import ExpressionError, expressions_in, names_in
+from skillyard_skills.pack.operations import Api, Operation, OperationBinding
+from skillyard_skills.pack.placeholders import CALLER, NOW, Pattern
 from skillyard_skills.pack.validation import is_always_given
 
 # Variables are read when the executor starts. Until then, any of them could be an origin.
@@ -23,16 +25,65 @@ def check_http(binding: HttpBinding, skill: Skill) -> None:
     with _at("url"):
         placed = _checked_fields(Pattern.url(binding.url, _ANY_VARIABLES), skill)
     placed |= _header_fields("headers", binding.headers, skill)
-    for parameter in skill.inputs:
+    if binding.body is not None:
+        if binding.method == "GET":
+            raise ValueError("body: a GET has none")
+        _check_all_used("body", skill, placed | _tree_fields("body", binding.body, skill))
+    for parameter in skill.inputs if binding.body is None else ():
         if not (binding.has_body or parameter.type or parameter.name in placed):
             raise ValueError(f"method: {binding.method} has no body for {parameter.name}")
     if strays := binding.result.keys() - by_name(skill.outputs):
         raise ValueError(f"result.{min(strays)}: the response has no such field")
-    expressions = {f"result.{name}": source for name, source in binding.result.items()}
-    expressions |= binding.model_dump(include={"done_when", "refusal"}, exclude_none=True)
-    for place, source in expressions.items():
+    for place, source in expressions_in(binding.result, "result"):
         with _at(place):
             _ANSWER.check(source)
+    _check_rules(binding)
+
+
+def check_api(api: Api) -> None:
+    with _at("url"):
+        if Pattern.url(api.url, _ANY_VARIABLES).fields or "?" in api.url:
+            raise ValueError("it has no {field} and no query")
+    _header_fields("headers", api.headers, Skill())
+    _check_rules(api)
+
+
+def check_operation(binding: OperationBinding, skill: Skill, known: Operation) -> None:
+    """`known` is the operation as it was when the skill's release was made."""
+    places, values = binding.operation.places, binding.values
+    if strays := values.keys() - places.keys():
+        raise ValueError(f"values.{min(strays)}: the operation has no such field")
+    used = _tree_fields("values", values, skill) - (known.places.keys() - places.keys())
+    _check_all_used("the operation", skill, used | (places.keys() - values.keys()))
+    given = {*values, *binding.operation.first_page, *by_name(skill.inputs)}
+    in_path = {place.name or name for name, place in places.items() if place.where == "path"}
+    lacking = set(re.findall(r"\{([^{}]+)\}", binding.operation.path)) - in_path
+    if lacking := lacking | set(binding.operation.required) - given:
+        raise ValueError(f"the operation needs {min(lacking)}, which is no argument and no value")
+    _check_rules(binding.rules)
+
+
+def _check_rules(rules: AnswerRules) -> None:
+    for place in AnswerRules.model_fields:
+        if source := getattr(rules, place):
+            with _at(place):
+                _ANSWER.check(source)
+
+
+def _tree_fields(key: str, tree: Tree, skill: Skill) -> set[str]:
+    scope = Scope({CALLER: Parameter(), NOW: Parameter()} | by_name(skill.inputs))
+    used: set[str] = set()
+    for place, source in expressions_in(tree, key):
+        with _at(place):
+            scope.check(source)
+            used |= names_in(source)
+    return used
+
+
+def _check_all_used(place: str, skill: Skill, used: set[str]) -> None:
+    """A speaker would confirm a value that is then dropped."""
+    if unused := by_name(skill.inputs).keys() - used:
+        raise ValueError(f"{place} has no place for the argument {min(unused)}")
 
 
 def check_grpc(

@@ -1,6 +1,8 @@
 """The sandboxed Jinja expressions by which a pack passes values from one call to another."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterator, Mapping
+from datetime import datetime, timedelta
 from functools import lru_cache
 from typing import Any
 
@@ -24,8 +26,23 @@ class _Sandbox(Sandbox):
         return super().getattr(obj, attribute)
 
 
+def _plus(moment: str, **amounts: float) -> str:
+    """`now | plus(hours=2)`. A date stays a date."""
+    later = datetime.fromisoformat(moment) + timedelta(**amounts)
+    return later.isoformat(timespec="seconds") if "T" in moment else later.date().isoformat()
+
+
+def _strftime(moment: str, form: str) -> str:
+    """`%s` is the C library's, and would take the moment for local time."""
+    when = datetime.fromisoformat(moment)
+    if len(form) > _EXCERPT or re.search(r"%[-_^#]*\d", form):
+        raise ValueError("a time's format is short, and has no widths")
+    return when.strftime(form.replace("%s", str(int(when.timestamp()))))
+
+
 _SANDBOX = _Sandbox()
 _SANDBOX.globals.clear()
+_SANDBOX.filters |= {"plus": _plus, "strftime": _strftime}
 _compiled = lru_cache(maxsize=8192)(_SANDBOX.expression)
 
 
@@ -53,6 +70,25 @@ def evaluate(source: str, scope: Mapping[str, Any], *, may_be_absent: bool = Fal
     except Exception as error:  # An expression can divide by zero, or compare None with 1.
         cause = str(error)[:_EXCERPT].encode(errors="backslashreplace").decode()
         raise ExpressionError(f"`{source}` has no value: {cause}") from error
+
+
+def expressions_in(tree: Any, place: str) -> Iterator[tuple[str, str]]:
+    """Each text of nested objects and lists, after its place."""
+    if isinstance(tree, dict | list):
+        for key, item in tree.items() if isinstance(tree, dict) else enumerate(tree):
+            yield from expressions_in(item, f"{place}.{key}")
+    elif isinstance(tree, str):
+        yield place, tree
+
+
+def evaluate_tree(tree: Any, scope: Mapping[str, Any]) -> Any:
+    """With each text evaluated. One that gives no value is left out of its object or list."""
+    if isinstance(tree, dict):
+        values = {key: evaluate_tree(item, scope) for key, item in tree.items()}
+        return {key: value for key, value in values.items() if value is not None}
+    if isinstance(tree, list):
+        return [value for item in tree if (value := evaluate_tree(item, scope)) is not None]
+    return evaluate(tree, scope) if isinstance(tree, str) else tree
 
 
 def _plain(value: Any) -> Any:

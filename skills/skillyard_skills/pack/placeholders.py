@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from typing import Any, Self
 from urllib.parse import quote
 
-CALLER = "caller"
+CALLER, NOW = "caller", "now"
 
-_PLACEHOLDER = re.compile(r"\$\{(\w+)\}|\{([^{}]+)\}")
+_PLACEHOLDER = re.compile(r"\$\{(?:env:)?(\w+)\}|\{([^{}]+)\}")
+_VARIABLE = re.compile(r"\$\{(?:env:)?(\w+)(?::-([^{}]*))?\}")
 
 
 @dataclass(frozen=True)
@@ -67,17 +68,21 @@ class Pattern:
 
 
 def with_variables(value: Any, variables: Mapping[str, str]) -> Any:
-    """Fills `${NAME}` in every text of a JSON value. Raises ValueError."""
+    """Fills `${NAME}`, `${env:NAME}` and `${NAME:-default}` in a JSON value. Raises ValueError."""
+
+    def filled(found: re.Match[str]) -> str:
+        if found[2] is None:
+            return Pattern.read(found[0], variables).fill({})
+        return variables.get(found[1]) or found[2]
+
     if isinstance(value, dict):
         return {key: with_variables(item, variables) for key, item in value.items()}
     if isinstance(value, list):
         return [with_variables(item, variables) for item in value]
-    if isinstance(value, str):
-        return re.sub(r"\$\{\w+\}", lambda found: Pattern.read(found[0], variables).fill({}), value)
-    return value
+    return _VARIABLE.sub(filled, value) if isinstance(value, str) else value
 
 
 def as_text(value: Any) -> str:
     if isinstance(value, float) and value.is_integer():
         value = int(value)
-    return value if isinstance(value, str) else json.dumps(value)
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

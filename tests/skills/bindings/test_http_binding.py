@@ -50,6 +50,28 @@ async def test_fields_go_where_they_are_placed_and_the_rest_in_the_body(site, de
     assert sent == ["Bearer s3{note}", "%E6%9D%8E", None]
 
 
+async def test_a_body_is_made_as_the_binding_maps_it(site, depot):
+    line = {"qty": "amount * 2", "rush": "urgent", "labels": "tags"}
+    store = depot(http(body={"lines": [line], "memo": "note", "by": "caller", "via": "'chat'"}))
+    await store.call(amount=3, note="{{ 1 }}")
+    expected = {"lines": [{"qty": 6}], "memo": "{{ 1 }}", "by": "李", "via": "chat"}
+    assert json.loads(site.requests[0].body) == expected
+    with pytest.raises(PackError, match="body has no place for the argument note"):
+        depot(http(body=line))
+
+
+async def test_a_read_follows_pages_unless_its_url_names_one(site, depot):
+    pages = [RECEIPT | {"lines": [{"item": item}]} for item in "ab"]
+    site.reply = (200, pages[0], ("Link", '<?after=a>; rel="next"'))
+    answer = await depot(http("${DEPOT}/items?limit=1", "GET")).call("find")
+    assert (answer.incomplete, len(site.requests)) == (True, 1)
+    first = site.reply
+    with web_server(lambda r: (200, pages[1]) if "after" in r.path else first) as origin:
+        answer = await depot(http(f"{origin}/items", "GET")).call("find")
+    lines = from_struct(answer.result)["lines"]
+    assert (lines, answer.incomplete) == ([{"item": "a"}, {"item": "b"}], False)
+
+
 async def test_a_users_text_stays_text(site, depot):
     url = "${DEPOT}/items/{item}/stock?note={note}"
     store = depot(http(url, "GET", headers={"X-Note": "{note}"}))

@@ -173,6 +173,11 @@ replies:
   done_with: '{skill}: {values}.'
   returned: 'It returned {values}.'
   empty: '{skill}: nothing found.'
+  found: '{skill}:'
+  heading: '{label}:'
+  no_items: none
+  hidden_fields: 'Fields not shown: {count}.'
+  incomplete: This is not the whole list; the system has more. Narrow the question to see the rest.
   replayed: '{call} was handled before, so nothing ran again. The outcome then: {reply}'
   failed: '{call} failed: {failure}'
   unknown: 'The outcome of {call} is unknown. Check by hand before trying again. Cause: {failure}'

@@ -249,6 +249,11 @@ replies:
   done_with: '{skill}：{values}。'
   returned: '返回：{values}。'
   empty: '{skill}：没有查到结果。'
+  found: '{skill}：'
+  heading: '{label}：'
+  no_items: 无
+  hidden_fields: 另有 {count} 个字段未显示。
+  incomplete: 这不是全部结果，系统里还有更多。请缩小范围再查。
   replayed: '{call}此前已经处理过，没有再次执行。当时的结果：{reply}'
   failed: '{call}失败：{failure}'
   unknown: '{call}的结果未知，请人工核实，不要直接重试。原因：{failure}'

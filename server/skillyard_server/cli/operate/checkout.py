@@ -17,8 +17,10 @@ from skillyard_server.registry.store import digests_of
 from skillyard_skills.pack import Files, PackError, load_and_warn, read_files, revised
 from skillyard_skills.pack.calendar import CALENDAR_FILE, CalendarKeys
 from skillyard_skills.pack.model import digest
+from skillyard_skills.pack.mounts import SERVERS
+from skillyard_skills.pack.operations import APIS
 from skillyard_skills.pack.tool_lists import listing, read_json, tool_text
-from skillyard_skills.pack.tools import ENTITIES, SERVERS
+from skillyard_skills.pack.tools import ENTITIES
 from skillyard_skills.storage.private_files import make_private
 
 log = logging.getLogger("skillyard")
@@ -106,7 +108,7 @@ class Checkout:
                 calendar = json.loads(files.pop(CALENDAR_FILE, "{}"))
                 tools, around = [*map(json.loads, files.values())], read_json(path) if here else {}
                 tools += [tool for tool, _ in listing(path).left_out] if here else []
-                own = around if SERVERS in around or ENTITIES in around else {}
+                own = around if any(key in around for key in (SERVERS, APIS, ENTITIES)) else {}
                 others = {key: own[key] for key in own if key not in CalendarKeys.model_fields}
                 if self.served.entities:
                     others[ENTITIES] = from_struct(self.served.entities)

@@ -1,0 +1,126 @@
+"""Puts JSON that no template words into lines that a person can read: values, then rows."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from skillyard.replies.pages import Page
+from skillyard.replies.wording import Wording
+from skillyard_protos.v1.skill_pb2 import Parameter
+
+_IN_A_ROW, _ALONE = 8, 30  # Values.
+_MAX_LISTED, _MAX_LISTS, _MAX_LENGTH = 10, 5, 200
+_NAME = re.compile(r"(?i)(name|title|名称)$")
+_COUNT = re.compile(r"(?i)count|total_?(count|elements|items)?")
+_MOMENT = re.compile(r"(\d{4}-\d\d-\d\d)T(\d\d:\d\d:\d\d)(?:\.\d+)?(Z|[+-]\d\d:\d\d)?")
+_Path = tuple[str, ...]
+
+
+def labels_of(parameter: Parameter) -> dict[str, str]:
+    """What the output's schema calls the fields, in its order."""
+    properties = json.loads(parameter.rules.json_schema or "{}").get("properties", {})
+    return {name: schema.get("title", name) for name, schema in properties.items()}
+
+
+def summary(value: Any, labels: Mapping[str, str], words: Wording, page: Page) -> list[str]:
+    return [*_Summary(labels, words, page).lines(value)]
+
+
+def is_an_empty_list(value: Any) -> bool:
+    """Bare, or in an envelope that counts it. A record with a name is no envelope."""
+    leaves = dict(_leaves(value))
+    lists = [leaf for leaf in leaves.values() if isinstance(leaf, list)]
+    texts = [leaf for leaf in leaves.values() if leaf and isinstance(leaf, str)]
+    counted = any(path and _COUNT.fullmatch(path[-1]) and leaves[path] == 0 for path in leaves)
+    return value == [] or (lists == [[]] and counted and len(texts) < 2)
+
+
+class _Summary:
+    def __init__(self, labels: Mapping[str, str], words: Wording, page: Page) -> None:
+        self._labels, self._words, self._page = labels, words, page
+        self._order = {name: place for place, name in enumerate(labels)}
+
+    def lines(self, value: Any) -> Iterator[str]:
+        leaves = dict(_leaves(value))
+        lists = {path: leaf for path, leaf in leaves.items() if _is_rows(path, leaf)}
+        plain = {path: leaf for path, leaf in leaves.items() if path not in lists}
+        if isinstance(value, dict):  # Here an empty list is an answer.
+            plain |= {p: self._words.say("no_items") for p, leaf in plain.items() if leaf == []}
+        columns = self._columns([plain])
+        pairs = [self._pair(path, plain, columns) for path in columns[:_ALONE]]
+        yield from [self._words.say("and").join(pairs)] if lists and pairs else pairs
+        hidden = len(columns[_ALONE:]) + max(len(lists) - _MAX_LISTS, 0)
+        for path, items in list(lists.items())[:_MAX_LISTS]:
+            if len(lists) > 1 or len(pairs) > _IN_A_ROW:
+                yield self._words.say("heading", label=self._label(path, [*lists]))
+            rows = [dict(_leaves(item)) for item in items]
+            columns = self._columns(rows)
+            shown = columns[: _IN_A_ROW if rows[1:] else _ALONE]
+            hidden += len(columns) - len(shown)
+            for index, row in enumerate(rows):
+                if self._page.shows(index, len(rows)):
+                    cells = (self._pair(p, row, shown) for p in shown if _is_shown(row.get(p)))
+                    line = self._words.say("and").join(cells)
+                    yield self._words.say("offer", number=index + 1, skill=line)
+        if hidden:
+            yield self._words.say("hidden_fields", count=hidden)
+
+    def _columns(self, rows: list[dict[_Path, Any]]) -> list[_Path]:
+        """Names lead, then what has a label, then what tells the rows apart."""
+
+        def rank(path: _Path) -> tuple[bool, int, bool, bool, _Path]:
+            name, last = path[-1] if path else "", len(self._order)
+            place = min(self._order.get(key, last) for key in (".".join(path), name, *path[:1]))
+            same = all(row.get(path) == rows[0].get(path) for row in rows)
+            nested = any(_is_rows(("",), row.get(path)) for row in rows)
+            is_name = bool(_NAME.search(name)) and len(path) <= 2 and not (same and len(rows) > 1)
+            return not is_name, place, nested, same, path
+
+        paths = {path for row in rows for path, leaf in row.items() if _is_shown(leaf)}
+        return sorted(paths, key=rank)
+
+    def _pair(self, path: _Path, row: Mapping[_Path, Any], among: list[_Path]) -> str:
+        text = self._text(row[path])
+        text = text if len(text) <= _MAX_LENGTH or not path else text[:_MAX_LENGTH] + "…"
+        return self._words.say("value", label=self._label(path, among), value=text).strip()
+
+    def _label(self, path: _Path, among: list[_Path]) -> str:
+        if (whole := ".".join(path)) in self._labels or not path:
+            return self._labels.get(whole, "")
+        if path[1:] and sum(other[-1:] == path[-1:] for other in among) > 1:
+            return whole
+        return self._labels.get(path[-1], path[-1])
+
+    def _text(self, value: Any) -> str:
+        say = self._words.say
+        if isinstance(value, list):
+            texts = [*map(self._text, value[:_MAX_LISTED]), *["…"] * bool(value[_MAX_LISTED:])]
+            return say("or").join(texts)
+        if isinstance(value, dict):
+            row = {path: leaf for path, leaf in _leaves(value) if _is_shown(leaf)}
+            return say("object", values=say("and").join(self._pair(p, row, [*row]) for p in row))
+        if isinstance(value, bool):
+            return say("yes" if value else "no")
+        if moment := _MOMENT.fullmatch(str(value)):
+            return " ".join(filter(None, moment.groups())).replace("Z", "UTC")
+        return " ".join(str(value).split())  # A system's text never starts a line of the reply.
+
+
+def _leaves(value: Any, path: _Path = ()) -> Iterator[tuple[_Path, Any]]:
+    """Everything but objects, by the keys that lead to it."""
+    if isinstance(value, dict):
+        for key, item in value.items():
+            yield from _leaves(item, (*path, key))
+    else:
+        yield path, value
+
+
+def _is_rows(path: _Path, value: Any) -> bool:
+    if not (isinstance(value, list) and value):
+        return False
+    return not path or len(value) > _MAX_LISTED or any(isinstance(item, dict) for item in value)
+
+
+def _is_shown(value: Any) -> bool:
+    return value not in (None, "", [])
