@@ -55,15 +55,23 @@ class AsyncClient:
         scope: Mapping[str, str] | None = None,
         timeout: float | None = None,
         request_id: str = "",
+        session_id: str = "",
     ) -> Result:
         """Route the sentence and run it, unless it needs a confirmation or cannot be run.
 
         `scope` has the speaker's attributes, which settle a name that several things share.
         A `request_id` that this caller has used before gets the first answer again.
+        With a `session_id` the server keeps the conversation, and `text` may also be an answer.
         """
         moment = now and now.isoformat()
         return await self._handle(
-            timeout, scope, text=text, skill=skill, now=moment, request_id=request_id
+            timeout,
+            scope,
+            text=text,
+            skill=skill,
+            now=moment,
+            request_id=request_id,
+            session_id=session_id,
         )
 
     async def route(
@@ -141,13 +149,26 @@ class AsyncClient:
         try:
             request = HandleRequest(caller=self._caller, roles=self._roles, **fields)
         except TypeError:
-            raise InvalidRequestError("text, skill and request_id must be strings") from None
+            raise InvalidRequestError(
+                "text, skill, request_id and session_id must be strings"
+            ) from None
         try:
             request.scope.update(scope or {})
         except (TypeError, ValueError, AttributeError):
             raise InvalidRequestError('scope must map text to text: {"车间": "二车间"}') from None
-        response = await pipeline.handle(request, self._timeout if timeout is None else timeout)
+        timeout = self._timeout if timeout is None else timeout
+        if request.session_id:
+            return await self._in_session(request, Deadline(timeout))
+        response = await pipeline.handle(request, timeout)
         return Result(response.commands[0], response, _skills=pipeline.skills_of(response.release))
+
+    async def _in_session(self, request: HandleRequest, deadline: Deadline) -> Result:
+        """The server runs the pipeline, since it has the conversation."""
+        if self._connection is None:
+            raise InvalidRequestError("only a server keeps sessions")
+        catalog = await self._open().catalog(deadline, self._caller)
+        response = await self._connection.call(request, deadline.left())
+        return Result(response.commands[0], response, _skills=catalog.skills)
 
     def _open(self) -> Pipeline:
         """A channel belongs to the event loop that makes it, so it waits for the first call."""

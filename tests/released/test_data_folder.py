@@ -62,6 +62,8 @@ def test_it_opens_whole(tmp_path, name):
         with kiln.client() as client:
             assert client.ask("把2号烘箱调到80度").outcome == "done"
             assert client.ask("看看1号烘箱湿度").skill != "query_humidity"
+            assert client.ask("修改2号烘箱的目标温度", session_id="s").question == "argument"
+            assert client.ask("取消", session_id="s").reason == "cancelled"
         assert kiln.writes == ["O-1 120.0", "O-2 80.0"]
 
         target = kiln.running.target

@@ -29,6 +29,7 @@ from skillyard_protos.v1.catalog_pb2 import GetReleaseRequest
 from skillyard_protos.v1.skill_pb2 import Skill
 
 Decide = Callable[[Turn, pb.Command | None, str], Awaitable[list[pb.Command]]]
+Keep = Callable[[pb.Conversation], Awaitable[None]]
 
 _CATALOGS = 32  # One for each release and set of roles in use.
 
@@ -37,6 +38,7 @@ class Pipeline:
     """Pipelines on one server may share `catalogs`. `record` must not raise.
 
     `decide` stands in for `decided`, so that a server can have another process do that.
+    `keep` is given each new conversation, and so not that of a repeated answer. It must not raise.
     """
 
     def __init__(
@@ -46,10 +48,11 @@ class Pipeline:
         record: Record | None = None,
         catalogs: list[Catalog] | None = None,
         decide: Decide | None = None,
+        keep: Keep | None = None,
     ) -> None:
         self._backend, self._clock, self._record = backend, clock, record
         self._catalogs = [] if catalogs is None else catalogs
-        self._decide = decide or decided
+        self._decide, self._keep = decide or decided, keep
 
     async def catalog(self, deadline: Deadline, caller: str = "") -> Catalog:
         """The caller's release's catalogue, fetched again only when the release has changed."""
@@ -75,8 +78,14 @@ class Pipeline:
             check_text(request.text, catalog.about.max_text_length)
             if request.skill:
                 catalog.skill(request.skill)
-            return await handle_once(turn, self._traced)
-        return await self._traced(turn)
+            return await handle_once(turn, self._kept)
+        return await self._kept(turn)
+
+    async def _kept(self, turn: Turn) -> pb.HandleResponse:
+        response = await self._traced(turn)
+        if self._keep:
+            await self._keep(response.conversation)
+        return response
 
     async def _traced(self, turn: Turn) -> pb.HandleResponse:
         about = turn.catalog.about

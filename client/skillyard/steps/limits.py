@@ -21,7 +21,7 @@ def check_request(request: HandleRequest, max_text_length: int) -> None:
     _check("roles", len(request.roles), "items", MAX_ROLES)
     for role in request.roles:
         _check("a role", len(role), "characters", MAX_NAME_LENGTH)
-    for name in ("caller", "skill", "now"):
+    for name in ("caller", "skill", "now", "session_id"):
         _check(name, len(getattr(request, name)), "characters", MAX_NAME_LENGTH)
     check_scope(request.scope)
     if not request.HasField("conversation"):

@@ -946,6 +946,7 @@ class HandleRequest(_message.Message):
     TRACE_ID_FIELD_NUMBER: _builtins.int
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     SCOPE_FIELD_NUMBER: _builtins.int
+    SESSION_ID_FIELD_NUMBER: _builtins.int
     text: _builtins.str
     """A sentence, or the answer to the conversation's question."""
     caller: _builtins.str
@@ -963,6 +964,10 @@ class HandleRequest(_message.Message):
     request_id: _builtins.str
     """The message's id on the caller's side, of up to 256 characters. For seven days, the same caller
     and id get the first answer again, and nothing runs twice. `route_only` ignores it.
+    """
+    session_id: _builtins.str
+    """In place of `conversation`: the server keeps the caller's conversation under this name, of up
+    to 256 characters. Another caller's session of the same name is another session.
     """
     @_builtins.property
     def conversation(self) -> Global___Conversation:
@@ -991,10 +996,11 @@ class HandleRequest(_message.Message):
         trace_id: _builtins.str = ...,
         request_id: _builtins.str = ...,
         scope: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        session_id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["conversation", b"conversation"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["caller", b"caller", "conversation", b"conversation", "now", b"now", "request_id", b"request_id", "roles", b"roles", "route_only", b"route_only", "scope", b"scope", "skill", b"skill", "text", b"text", "trace_id", b"trace_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["caller", b"caller", "conversation", b"conversation", "now", b"now", "request_id", b"request_id", "roles", b"roles", "route_only", b"route_only", "scope", b"scope", "session_id", b"session_id", "skill", b"skill", "text", b"text", "trace_id", b"trace_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1251,7 +1257,7 @@ Global___Stage: _TypeAlias = Stage  # noqa: Y015
 
 @_typing.final
 class Conversation(_message.Message):
-    """All that one turn leaves for the next. The server keeps no copy."""
+    """All that one turn leaves for the next. The server keeps a copy only under a `session_id`."""
 
     DESCRIPTOR: _descriptor.Descriptor
 

@@ -20,8 +20,9 @@ from skillyard.errors import (
     UnavailableError,
     error_for,
 )
-from skillyard.pipeline import Pipeline
+from skillyard.pipeline import Decide, decided
 from skillyard.pipeline.tracing import trace_id
+from skillyard.steps.turn import Turn
 from skillyard.transport.catalog import Catalog
 from skillyard.transport.deadline import Deadline
 from skillyard_protos.status import Cause
@@ -46,6 +47,11 @@ from skillyard_server.models.hub import ModelError
 from skillyard_server.models.interface import SERVED_BY
 from skillyard_server.registry.deployment import Deployment
 from skillyard_server.routing.access import Requester
+from skillyard_server.sessions.chat import Chats
+from skillyard_server.sessions.history import History
+from skillyard_server.sessions.named import NamedSessions
+from skillyard_server.sessions.parts import PipelineParts
+from skillyard_server.sessions.store import SessionStore, Speaker
 from skillyard_server.storage.site import Site
 from skillyard_server.traces.recorder import Recorder
 from skillyard_skills.access.refusal import RefusedError
@@ -108,6 +114,9 @@ class Api:
         self._services = {
             s.__name__: s(site, deployment, recorder, folder) for s in _OPERATING if site
         }
+        store = SessionStore(site) if site else None
+        self._sessions = store and NamedSessions(store)
+        self._chats = Chats(store, engine.settings.time_zone) if store and engine else None
 
     def requester(self, authorization: str) -> Requester:
         keyring = self._deployment.keyring if self._deployment else Keyring()
@@ -117,19 +126,23 @@ class Api:
             raise error_for(error.refusal) from None
         return Requester(principal, authorization, principal.name or Requester.name)
 
-    async def call(self, request: Any, requester: Requester, timeout: float) -> Any:
+    async def call(
+        self, request: Any, requester: Requester, timeout: float, history: History | None = None
+    ) -> Any:
+        """A chat's `history` stands for the conversation of a HandleRequest."""
         service, name, role = _ROUTES[request.DESCRIPTOR.name]
         if service in _ROUTING and self._engine:
             deadline = Deadline(timeout)
+            routed = partial(self._routed, self._engine, name, request, requester, history)
             try:
-                return await self._routed(self._engine, name, request, requester, timeout)
+                return await routed(timeout)
             except NotFoundError as error:
                 if not (self._deployment and error.refusal.cause == Cause.UNKNOWN_RELEASE):
                     raise
                 # Another server may have been quicker to take it up.
                 with contextlib.suppress(TimeoutError):
                     await asyncio.wait_for(self._deployment.sync(), deadline.left())
-                return await self._routed(self._engine, name, request, requester, deadline.left())
+                return await routed(deadline.left())
             except (OverloadedError, DeadlineExceededError):
                 self._engine.overloads.append(time.monotonic())
                 raise
@@ -146,12 +159,18 @@ class Api:
             raise InvalidRequestError(str(error)) from error
 
     async def _routed(
-        self, engine: "Engine", name: str, request: Any, requester: Requester, timeout: float
+        self,
+        engine: "Engine",
+        name: str,
+        request: Any,
+        requester: Requester,
+        history: History | None,
+        timeout: float,
     ) -> Any:
         engine = engine.for_requester(requester)
         if name in ("handle", "extract_arguments") and (own := requester.principal.scope):
             request.scope.update({**own, **request.scope})  # The request's attributes win.
-        if _is_a_new_sentence(request):
+        if not history and _is_a_new_sentence(request):
             engine.models.check_room(timeout)
         if self.workers and name in ("recall", "rerank", "extract_arguments"):
             return await self.workers.step(engine, requester, name, request, timeout)
@@ -160,17 +179,34 @@ class Api:
         request.trace_id = trace_id(request.trace_id)
         recorder = self._recorder
         record = partial(recorder.record, principal=requester.principal) if recorder else None
-        decide = partial(self.workers.decide, engine, requester) if self.workers else None
-        pipeline = Pipeline(engine, record=record, catalogs=self._catalogs, decide=decide)
+        decide = partial(self.workers.decide, engine, requester) if self.workers else decided
+        if kept_here := history or request.session_id:
+            decide = partial(_if_there_is_room, engine, decide)
+        parts = PipelineParts(engine, decide, record, self._catalogs)
         token = SERVED_BY.set(set())
         try:
-            return await pipeline.handle(request, timeout)
+            if not kept_here:
+                return await parts.pipeline().handle(request, timeout)
+            if not (self._sessions and self._chats):
+                raise UnavailableError("this server keeps no conversations")
+            speaker = Speaker(requester.principal.name, requester.principal.caller(request.caller))
+            if history:
+                return await self._chats.handle(request, history, speaker, parts, timeout)
+            return await self._sessions.handle(request, speaker, parts, timeout)
         finally:
             SERVED_BY.reset(token)
+
+
+async def _if_there_is_room(
+    engine: "Engine", decide: Decide, turn: Turn, subject: router_pb2.Command | None, sentence: str
+) -> list[router_pb2.Command]:
+    """With its conversation kept here, a request does not show at the door whether it answers."""
+    engine.models.check_room(turn.deadline.left())
+    return await decide(turn, subject, sentence)
 
 
 def _is_a_new_sentence(request: Message) -> bool:
     """An answer to a question is never turned away at the door: it may need no model."""
     if isinstance(request, router_pb2.HandleRequest):
-        return not (request.skill or request.conversation.pending.question)
+        return not (request.skill or request.session_id or request.conversation.pending.question)
     return isinstance(request, router_pb2.RecallRequest)

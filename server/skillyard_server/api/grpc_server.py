@@ -13,6 +13,7 @@ from skillyard.transport.deadline import DEFAULT_TIMEOUT
 from skillyard_protos.status import AUTHORIZATION_KEY, Cause
 from skillyard_server.api.dispatch import FILES, METHODS, Api
 from skillyard_server.observability.metrics import Gauges, Metrics
+from skillyard_server.sessions.history import History
 from skillyard_skills.access.refusal import RefusedError
 from skillyard_skills.executor.serving import LOOPBACK, Context, Listener, ServerTls, metadata_of
 from skillyard_skills.pack.descriptors import include, new_pool
@@ -78,12 +79,18 @@ class Server:
         await self._listener.stop(_GRACE_SECONDS)
 
     async def call(
-        self, name: str, request: Message, authorization: str, timeout: float
+        self,
+        name: str,
+        request: Message,
+        authorization: str,
+        timeout: float,
+        history: History | None = None,
     ) -> Message:
         began = time.perf_counter()
         try:
             api = self._open()
-            response: Message = await api.call(request, api.requester(authorization), timeout)
+            requester = api.requester(authorization)
+            response: Message = await api.call(request, requester, timeout, history)
         except SkillyardError as error:
             self.metrics.refused(name, error.refusal.cause)
             if error.refusal.cause == Cause.INTERNAL:

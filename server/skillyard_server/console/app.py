@@ -1,19 +1,16 @@
-"""`POST /v1/METHOD` takes and returns that RPC's messages as JSON. All else is static."""
+"""`POST /v1/METHOD` takes and returns that RPC's messages as JSON, beside chat and the pages."""
 
-import asyncio
 import contextlib
 import ipaddress
 import json
-import math
 import socket
-from collections.abc import Awaitable, Callable, Collection
+from collections.abc import Callable, Collection
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from google.protobuf import json_format
 from google.protobuf.message import Message
 from google.protobuf.message_factory import GetMessageClass
-from grpc import StatusCode
 from starlette.applications import Starlette
 from starlette.middleware import Middleware
 from starlette.middleware.base import BaseHTTPMiddleware, RequestResponseEndpoint
@@ -24,22 +21,20 @@ from starlette.staticfiles import StaticFiles
 
 from skillyard.errors import (
     AccessError,
-    DeadlineExceededError,
     InvalidRequestError,
     NotFoundError,
     SkillyardError,
 )
 from skillyard.text.normalize import check_unicode
 from skillyard.transport.deadline import DEFAULT_TIMEOUT
-from skillyard_protos.status import AUTHORIZATION_KEY, Cause
+from skillyard_protos.status import AUTHORIZATION_KEY, Cause, Refusal
 from skillyard_protos.values import with_digits
 from skillyard_server.api.dispatch import METHODS
-from skillyard_skills.executor.serving import MAX_REQUEST_BYTES
+from skillyard_server.console.bodies import body_of, json_body_of, refused
+from skillyard_server.console.chat import CHAT_PATHS, Call, chat_refusal, chat_routes
 
-Call = Callable[[str, Message, str, float], Awaitable[Message]]
 SignIn = Callable[[str], str]
 
-_BODY_SECONDS = 20.0
 _REQUESTS = {method.name: GetMessageClass(method.input_type) for method in METHODS}
 _HEADERS = {
     "Content-Security-Policy": (
@@ -49,17 +44,10 @@ _HEADERS = {
     "Referrer-Policy": "no-referrer",
     "Cache-Control": "no-cache",
 }
-_STATUSES = {
-    StatusCode.INVALID_ARGUMENT: 400,
-    StatusCode.FAILED_PRECONDITION: 400,
-    StatusCode.UNAUTHENTICATED: 401,
-    StatusCode.PERMISSION_DENIED: 403,
-    StatusCode.NOT_FOUND: 404,
-    StatusCode.ABORTED: 409,
-    StatusCode.RESOURCE_EXHAUSTED: 429,
-    StatusCode.UNIMPLEMENTED: 501,
-    StatusCode.UNAVAILABLE: 503,
-    StatusCode.DEADLINE_EXCEEDED: 504,
+_CROSS_SITE = {
+    "Access-Control-Allow-Origin": "*",
+    "Access-Control-Allow-Methods": "GET, POST",
+    "Access-Control-Expose-Headers": "Retry-After",
 }
 
 
@@ -68,11 +56,16 @@ def console_app(call: Call, sign_in: SignIn, names: Collection[str]) -> Starlett
     hosts = {"localhost", socket.gethostname().lower(), *(name.lower() for name in names)}
 
     async def guard(request: Request, answer: RequestResponseEndpoint) -> Response:
+        chat = request.scope["path"].startswith(CHAT_PATHS)
+        preflight = chat and request.method == "OPTIONS"
+        # A front end in a browser is another site. It has been given a token, unlike a stranger.
+        invited = preflight or (chat and bool(request.headers.get(AUTHORIZATION_KEY)))
         try:
-            _check_source(request, hosts)
-            response = await answer(request)
+            _check_source(request, hosts, any_site=invited)
+            response = _preflight(request) if preflight else await answer(request)
         except SkillyardError as error:
-            response = _refusal(error)
+            response = chat_refusal(error.refusal) if chat else _refusal(error.refusal)
+        response.headers.update(_CROSS_SITE if invited else {})
         response.headers.update(_HEADERS)
         return response
 
@@ -87,10 +80,11 @@ def console_app(call: Call, sign_in: SignIn, names: Collection[str]) -> Starlett
         return Response(text, media_type="application/json")
 
     async def exchange(request: Request) -> Response:
-        return JSONResponse({"token": sign_in((await _body(request)).decode(errors="replace"))})
+        return JSONResponse({"token": sign_in((await body_of(request)).decode(errors="replace"))})
 
     static = StaticFiles(directory=Path(__file__).with_name("static"), html=True)
     routes = [
+        *chat_routes(call),
         Route("/v1/{method}", rpc, methods=["POST"]),
         Route("/sign-in", exchange, methods=["POST"]),
         Mount("/", static),
@@ -98,7 +92,7 @@ def console_app(call: Call, sign_in: SignIn, names: Collection[str]) -> Starlett
     return Starlette(routes=routes, middleware=[Middleware(BaseHTTPMiddleware, guard)])
 
 
-def _check_source(request: Request, hosts: Collection[str]) -> None:
+def _check_source(request: Request, hosts: Collection[str], *, any_site: bool) -> None:
     """Another site can point a name of its own at this address, or have a browser post here."""
     host, name = request.headers.get("host", ""), ""
     with contextlib.suppress(ValueError):
@@ -107,18 +101,14 @@ def _check_source(request: Request, hosts: Collection[str]) -> None:
     if name not in hosts:
         raise AccessError("the console does not go by that name; add it to SKILLYARD_CONSOLE_NAMES")
     origin = request.headers.get("origin")
-    if origin is not None and origin.partition("://")[2] != host:
+    if origin is not None and origin.partition("://")[2] != host and not any_site:
         raise AccessError("requests from another site are refused")
 
 
 async def _message(request: Request, name: str) -> Message:
     if name not in _REQUESTS:
         raise NotFoundError("there is no such RPC", Cause.NOT_FOUND)
-    # No form can send this type, and no script of another site may.
-    media_type = request.headers.get("content-type", "").partition(";")[0]
-    if media_type.strip().lower() != "application/json":
-        raise InvalidRequestError("send Content-Type: application/json")
-    body = await _body(request)
+    body = await json_body_of(request)
     try:
         fields = with_digits(json.loads(body.decode("utf-8-sig") or "{}"))
         text = json.dumps(fields, ensure_ascii=False)
@@ -131,20 +121,10 @@ async def _message(request: Request, name: str) -> Message:
     return message
 
 
-async def _body(request: Request) -> bytearray:
-    body = bytearray()
-    try:
-        async with asyncio.timeout(_BODY_SECONDS):
-            async for chunk in request.stream():
-                if len(body := body + chunk) > MAX_REQUEST_BYTES:
-                    raise InvalidRequestError(f"a request has at most {MAX_REQUEST_BYTES} bytes")
-    except TimeoutError:
-        raise DeadlineExceededError("the request did not arrive in time; nothing was run") from None
-    return body
+def _preflight(request: Request) -> Response:
+    asked = request.headers.get("access-control-request-headers", "")
+    return Response(status_code=204, headers={"Access-Control-Allow-Headers": asked})
 
 
-def _refusal(error: SkillyardError) -> Response:
-    refusal = error.refusal
-    body = {"reason": refusal.cause.name, "message": refusal.message}
-    wait = {"Retry-After": str(math.ceil(refusal.retry_after))} if refusal.retry_after else {}
-    return JSONResponse(body, _STATUSES.get(refusal.code, 500), wait)
+def _refusal(refusal: Refusal) -> Response:
+    return refused(refusal, {"reason": refusal.cause.name, "message": refusal.message})

@@ -10,7 +10,8 @@ from starlette.applications import Starlette
 from starlette.responses import Response
 from starlette.routing import Route
 
-from skillyard_server.console.app import Call, SignIn, console_app
+from skillyard_server.console.app import SignIn, console_app
+from skillyard_server.console.chat import Call
 from skillyard_server.console.connection import Connection
 from skillyard_server.settings import Settings
 from skillyard_skills.executor.serving import ListenError, ServerTls, address_of, bound_socket

@@ -13,17 +13,18 @@ from skillyard_skills.storage.databases import BULK_SECONDS, AddressError, Damag
 from skillyard_skills.storage.migrations import upgrade
 from skillyard_skills.storage.private_files import locked, make_private
 
-Kind = Literal["registry", "traces"]
+Kind = Literal["registry", "traces", "sessions"]
 
-FORMATS = {"registry": 3, "traces": 1}
+FORMATS = {"registry": 3, "traces": 1, "sessions": 1}
 
 # A search may read millions of traces. No call to a skill waits for one.
-_READ_SECONDS = {"registry": 0.0, "traces": 15.0}
+_READ_SECONDS = {"registry": 0.0, "traces": 15.0, "sessions": 0.0}
 _MIGRATIONS = Path(__file__).with_name("migrations")
 # Traces are many, and a power cut may cost the last few. Nothing else may ever be lost.
 _PRAGMAS = {
     "registry": ["synchronous = EXTRA"],
     "traces": ["journal_mode = WAL", "synchronous = NORMAL"],
+    "sessions": ["journal_mode = WAL", "synchronous = FULL", "secure_delete = ON"],
 }
 
 
@@ -66,7 +67,7 @@ class Database:
         try:
             if not url:
                 self._prepare(path)
-            self._migrate(may_be_new=bool(url) or kind == "traces")
+            self._migrate(may_be_new=bool(url) or kind != "registry")
             with self.reading() as db:
                 metadata.reflect(db)
         except StorageError:
@@ -114,7 +115,7 @@ class Database:
     def _prepare(self, path: Path) -> None:
         """A registry's file is never seen before it is whole, so an empty one has been damaged."""
         try:
-            if self._kind == "traces":
+            if self._kind != "registry":
                 if not path.exists():
                     path.touch(0o600)
             else:

@@ -1,5 +1,6 @@
-"""The folder and the two databases in which all about one pack is stored."""
+"""The folder and the databases in which all about one pack is stored."""
 
+import threading
 from functools import cached_property
 from pathlib import Path
 
@@ -8,7 +9,7 @@ from skillyard_server.storage.database import DamagedFileError, Database, Storag
 from skillyard_server.storage.token_copy import TOKEN_COPY, copy_tokens
 from skillyard_skills.storage.private_files import close_data_folder, private_folder
 
-_REGISTRY, _TRACES = "registry.db", "traces.db"
+_REGISTRY, _TRACES, _SESSIONS = "registry.db", "traces.db", "sessions.db"
 
 
 def registry_path(data_dir: Path, pack: str) -> Path:
@@ -31,6 +32,8 @@ class Site:
     def __init__(self, settings: Settings, pack: str) -> None:
         path, self._url = registry_path(settings.data_dir, pack), settings.database_url
         self.folder, self.journal = path.parent, settings.journal
+        self._sessions_db: Database | None = None
+        self._opening = threading.Lock()
         try:
             if self._url:
                 close_data_folder(settings.data_dir)
@@ -54,6 +57,14 @@ class Site:
         """Opened when first wanted, since routing goes on without it."""
         return Database(self.folder / _TRACES, "traces", self._url)
 
+    @property
+    def sessions_db(self) -> Database:
+        """Opened when first wanted too, which many turns may do at once."""
+        with self._opening:
+            if not self._sessions_db:
+                self._sessions_db = Database(self.folder / _SESSIONS, "sessions", self._url)
+            return self._sessions_db
+
     def copy_tokens(self) -> None:
         """After each change to them. A shared database changes on other machines too."""
         if not self._url:
@@ -63,6 +74,8 @@ class Site:
         self.registry_db.close()
         if "traces_db" in vars(self):
             self.traces_db.close()
+        if self._sessions_db:
+            self._sessions_db.close()
 
 
 def _was_begun(folder: Path) -> bool:
