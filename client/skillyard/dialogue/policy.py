@@ -418,7 +418,8 @@ class Dialogue:
         if self._corrects and not found:
             guessed = only_guessed_text(subject, self._catalog)
             found = await self._in_place_of(subject, guessed, text)
-        if not found:
+        # A value that the read has no use for may be a write's: 把1号烘箱调到120度.
+        if not found or (reads and found.obstacle.kind == pb.OBSTACLE_KIND_UNUSED_VALUE):
             return None
         again = pb.Command(
             text=self._text,

@@ -66,3 +66,12 @@ async def test_another_read_says_which_filters_it_kept():
 async def test_a_value_among_other_words_is_no_follow_up(text):
     await talk(backend := Reports(), "华东上个月的销售额", text)
     assert len(backend.calls) == 1
+
+
+@pytest.mark.parametrize("said", ["把2号烘箱调到95度", "2号烘箱设为95度"])
+def test_a_write_after_a_read_is_not_that_read_again(kiln, said):
+    read = kiln.call(pb.HandleRequest(text="2号烘箱目标温度是多少"))
+    request = pb.HandleRequest(text=said, conversation=read.conversation, route_only=True)
+    (write,) = kiln.call(request).commands
+    assert (read.commands[0].skill, write.skill) == ("query_target", "set_target")
+    assert write.arguments["target"] == 95
