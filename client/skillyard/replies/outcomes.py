@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from skillyard.replies.pages import PAGE, Page, PagingSandbox
-from skillyard.replies.summaries import is_an_empty_list, labels_of, summary
+from skillyard.replies.summaries import is_an_empty_list, labels_of, shortened, summary
 from skillyard.replies.wording import Wording
 from skillyard_protos.templates import LimitError, budget
 from skillyard_protos.v1 import executor_pb2 as pb
@@ -122,7 +122,7 @@ def _result(
             cause = type(error).__name__ if secret else repr(error)
             log.warning("the reply template of %s failed: %.200s", skill.id, cause)
     if answer:
-        text = [result["text"]] if "text" in result else []
+        text = [shortened(result["text"])] if "text" in result else []
         lines = text or summary(result.get(answer.name), labels_of(answer), words, page)
         phrase = "done" if skill.effect != EFFECT_READ else "found" if lines else "empty"
         call = words.call(skill, arguments)

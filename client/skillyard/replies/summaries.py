@@ -11,8 +11,13 @@ from skillyard_protos.v1.skill_pb2 import Parameter
 
 _IN_A_ROW, _ALONE = 8, 30  # Values.
 _MAX_LISTED, _MAX_LISTS, _MAX_LENGTH = 10, 5, 200
+MAX_TEXT = 4000
 _NAME = re.compile(r"(?i)(name|title|名称)$")
-_COUNT = re.compile(r"(?i)count|total_?(count|elements|items)?")
+_ENVELOPE = re.compile(
+    r"(?i)pag(e|ing)|total|sort|\b(count|size|limit|offset|current|number\w*|first|last|empty"
+    r"|has_?(more|next)|code|msg|message|success|time(stamp)?)$"
+)
+_SECRET = re.compile(r"(?i)passw(or)?d|secret|密码")
 _MOMENT = re.compile(r"(\d{4}-\d\d-\d\d)T(\d\d:\d\d:\d\d)(?:\.\d+)?(Z|[+-]\d\d:\d\d)?")
 _Path = tuple[str, ...]
 
@@ -27,13 +32,16 @@ def summary(value: Any, labels: Mapping[str, str], words: Wording, page: Page) -
     return [*_Summary(labels, words, page).lines(value)]
 
 
+def shortened(text: str, length: int = MAX_TEXT) -> str:
+    return text if len(text) <= length else text[:length] + "…"
+
+
 def is_an_empty_list(value: Any) -> bool:
-    """Bare, or in an envelope that counts it. A record with a name is no envelope."""
+    """Bare, or in an envelope that says no more than that."""
     leaves = dict(_leaves(value))
     lists = [leaf for leaf in leaves.values() if isinstance(leaf, list)]
-    texts = [leaf for leaf in leaves.values() if leaf and isinstance(leaf, str)]
-    counted = any(path and _COUNT.fullmatch(path[-1]) and leaves[path] == 0 for path in leaves)
-    return value == [] or (lists == [[]] and counted and len(texts) < 2)
+    others = (path for path, leaf in leaves.items() if _is_shown(leaf))
+    return lists == [[]] and all(path and _ENVELOPE.search(".".join(path)) for path in others)
 
 
 class _Summary:
@@ -81,16 +89,16 @@ class _Summary:
         return sorted(paths, key=rank)
 
     def _pair(self, path: _Path, row: Mapping[_Path, Any], among: list[_Path]) -> str:
-        text = self._text(row[path])
-        text = text if len(text) <= _MAX_LENGTH or not path else text[:_MAX_LENGTH] + "…"
+        text = "***" if path and _SECRET.search(path[-1]) else self._text(row[path])
+        text = shortened(text, _MAX_LENGTH if path else MAX_TEXT)
         return self._words.say("value", label=self._label(path, among), value=text).strip()
 
     def _label(self, path: _Path, among: list[_Path]) -> str:
         if (whole := ".".join(path)) in self._labels or not path:
             return self._labels.get(whole, "")
         if path[1:] and sum(other[-1:] == path[-1:] for other in among) > 1:
-            return whole
-        return self._labels.get(path[-1], path[-1])
+            return " ".join(whole.split())
+        return " ".join(self._labels.get(path[-1], path[-1]).split())
 
     def _text(self, value: Any) -> str:
         say = self._words.say

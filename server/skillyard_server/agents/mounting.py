@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -104,12 +105,21 @@ def _merged(had: list[Json], offers: Mapping[str, Offers], resting: set[str]) ->
 
 
 def _follow_moves(listed: list[Json], earlier: dict[tuple[str, ...], Json]) -> None:
-    """An operation with the same name and method, at a new path, is the same operation."""
-    present = {_origin(tool): tool for tool in listed if OPERATION in tool}
-    new = {(*at[:2], tool["name"]): at for at, tool in present.items() if at not in earlier}
-    for origin in earlier.keys() - present.keys():
-        if moved := new.get((*origin[:2], earlier[origin].get("name"))):
-            earlier[moved] = earlier.pop(origin)
+    """To a path that differs only in its version or its parameters' names.
+
+    An operation's name proves nothing: some generators number them afresh each time.
+    """
+
+    def shape(origin: tuple[str, ...]) -> tuple[str, ...]:
+        return *origin[:-1], re.sub(r"/(api|v[\d.]+)(?=/)|(?<=\{)[^{}]*", "", origin[-1])
+
+    present = {_origin(tool) for tool in listed if OPERATION in tool}
+    gone, new = earlier.keys() - present, present - earlier.keys()
+    for origin in sorted(gone):
+        moved = [other for other in new if shape(other) == shape(origin)]
+        if len(moved) == 1 == sum(shape(other) == shape(origin) for other in gone):
+            log.warning("%s of %s has moved to %s.", " ".join(origin[1:]), origin[0], moved[0][-1])
+            earlier[moved[0]] = earlier.pop(origin)
 
 
 def _origin(tool: Json) -> tuple[str, ...]:
@@ -137,6 +147,8 @@ def _shelved(old: Json) -> list[Json]:
         or is_edited(old)
         or '"x-' in json.dumps(old.get("inputSchema"))
     )
+    if OPERATION in old and old.get("status") != "disabled":
+        old = old | {OPERATION: old[OPERATION] | {"shelved": True}}
     return [old | {"status": "disabled"}] if added else []
 
 

@@ -11,7 +11,7 @@ from skillyard_protos.v1 import executor_pb2 as pb
 from skillyard_protos.v1.skill_pb2 import EFFECT_READ
 from skillyard_skills.bindings.answers import from_json
 from skillyard_skills.bindings.handler import Call, Incomplete, SkillError
-from skillyard_skills.bindings.http_pages import with_all_pages
+from skillyard_skills.bindings.http_pages import PagedRead
 from skillyard_skills.bindings.http_sender import (
     EXCERPT,
     Answer,
@@ -23,6 +23,7 @@ from skillyard_skills.bindings.outcomes import FaultError
 from skillyard_skills.pack import Entry
 from skillyard_skills.pack.bindings import AnswerRules, HttpBinding, Tree
 from skillyard_skills.pack.expressions import ExpressionError, evaluate, evaluate_tree, names_in
+from skillyard_skills.pack.paging import paging_of
 from skillyard_skills.pack.placeholders import CALLER, NOW, Pattern, as_text
 
 
@@ -39,19 +40,10 @@ class HttpHandler:
     def __call__(self, call: Call, arguments: dict[str, Any]) -> Any:
         binding, deadline = self._binding, self._sender.deadline()
         answer = self._sender.send(self._request(call, arguments), deadline)
-        try:
-            body = json.loads(answer.text) if answer.text else {}
-        except ValueError:
-            if not binding.done_when:  # A login page is a 200 too.
-                cause = f"the answer is not JSON: {answer.said}"
-                raise FaultError(pb.FAULT_CONTRACT, cause) from None
-            body = answer.text
-        check_done(binding, answer, body)
-        reads = binding.method == "GET" and self._entry.skill.effect == EFFECT_READ
-        inputs = [parameter.name for parameter in self._entry.skill.inputs]
+        body, skill = self._read(answer), self._entry.skill
         # A skill that returns no list has nothing to add pages to.
-        listed = reads and any(output.repeated for output in self._entry.skill.outputs)
-        more = listed and with_all_pages(self._sender, answer, body, deadline, parameters=inputs)
+        listed = skill.effect == EFFECT_READ and any(output.repeated for output in skill.outputs)
+        more = binding.pages and listed and self._pages(answer, deadline).join(answer, body)
         picked = {n: _value(e, answer, body, may_be_absent=True) for n, e in binding.result.items()}
         constants = {name for name, e in binding.result.items() if "body" not in names_in(e)}
         done = bool(binding.done_when)
@@ -59,6 +51,39 @@ class HttpHandler:
             self._entry, body, picked, arguments=arguments, constants=constants, done=done
         )
         return Incomplete(result) if more else result
+
+    def _read(self, answer: Answer) -> Any:
+        try:
+            body = json.loads(answer.text) if answer.text else {}
+        except ValueError:
+            if not self._binding.done_when:  # A login page is a 200 too.
+                cause = f"the answer is not JSON: {answer.said}"
+                raise FaultError(pb.FAULT_CONTRACT, cause) from None
+            body = answer.text
+        check_done(self._binding, answer, body)
+        return body
+
+    def _pages(self, answer: Answer, deadline: float) -> PagedRead:
+        first = answer.response.request
+        names = [*(parameter.name for parameter in self._entry.skill.inputs), *first.url.params]
+        paging = paging_of(names)
+
+        def request_with(name: str, value: object) -> httpx2.Request:
+            url = first.url.copy_set_param(name, str(value))
+            return httpx2.Request("GET", url, headers=first.headers)
+
+        chosen = first.method != "GET" or any(name in first.url.params for name in paging.names)
+        sent = first.url.params if paging.turns else {}
+        return PagedRead(
+            self._sender,
+            deadline,
+            paging,
+            sent,
+            chosen,
+            request_with,
+            self._read,
+            trusts_totals=False,
+        )
 
     def _request(self, call: Call, arguments: dict[str, Any]) -> httpx2.Request:
         binding, values = self._binding, {CALLER: call.caller} | arguments

@@ -1,169 +1,108 @@
 """Follows a read's paged answer, and joins the pages into the first one's list."""
 
-import json
-import re
 import time
-from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import httpx2
 
 from skillyard_skills.bindings.answers import MAX_ANSWER_BYTES
 from skillyard_skills.bindings.handler import SkillError, UnreachableError
+from skillyard_skills.bindings.http_page import Page
 from skillyard_skills.bindings.http_sender import Answer, Sender
-from skillyard_skills.bindings.outcomes import FaultError
-from skillyard_skills.pack.paging import Paging, folded, paging_of
+from skillyard_skills.bindings.outcomes import FaultError, LateRefusalError
+from skillyard_skills.pack.paging import Paging
 
 MAX_ITEMS, MAX_PAGES = 1000, 50
-# Keys of an answer, with those of the objects around them, as `folded` spells them.
-_LISTS = ("results", "items", "data", "records", "rows", "list", "content", "value", "values")
-_LINK = re.compile(r"next(page)?(url|uri|link|href)?$")
-_CURSOR = re.compile(r"(next(page)?(cursor|token)|continuationtoken|pagetoken|endcursor)$")
-_HAS_MORE = re.compile(r"has(more|next(page)?)$")
-_TOTAL = re.compile(r"(total(count|elements|items|records|rows|size|results)?|^(data)?count)$")
-_DEPTH = 3
 
 
 @dataclass(frozen=True)
-class _Page:
-    answer: Answer
-    body: Any
-    items: list[Any]
-    """The list in `body` itself."""
+class PagedRead:
+    sender: Sender
+    deadline: float
+    paging: Paging
+    sent: Mapping[str, Any]
+    """The first request's values."""
+    chosen: bool
+    """Whether the caller named a page or a size, and so gets that page alone."""
+    request_with: Callable[[str, object], httpx2.Request]
+    """The first request, with another value for one of `paging`."""
+    read: Callable[[Answer], Any]
+    """An answer's body. It raises if that reports a failure."""
+    keys: Mapping[str, str] = field(default_factory=dict)
+    """The credentials that a link's query must have."""
+    trusts_totals: bool = True
+    """Where there are no pages to turn, a `total` may be a price."""
 
-    def marks(self, name: re.Pattern[str]) -> Iterator[Any]:
-        return (holder[key] for path, holder, key in _places(self.body) if name.search(path))
+    def join(self, answer: Answer, body: Any) -> bool:
+        """Extends the list in `body`. Returns whether the system has more."""
+        if not (first := Page.of(answer, body)):
+            return False
+        page, size = replace(first, items=list(first.items)), len(answer.content)
+        total = page.total if self.trusts_totals or self.paging.turns else None
+        soon, longest = (time.monotonic() + self.deadline) / 2, len(page.items)
+        for number in range(1, MAX_PAGES + 1):
+            count, known = len(first.items), page.has_more
+            known = total > count if known is None and total is not None else known
+            # With no word of the rest, a page may be short because the system allows no more.
+            if known is False or (known is None and len(page.items) < max(longest, 1)):
+                more = False
+                break
+            more = known or str(len(page.items)) == str(self.sent.get(self.paging.size))
+            if self.chosen or not (request := self._next(page, number, count)):
+                break
+            if count >= MAX_ITEMS or number == MAX_PAGES or time.monotonic() > soon:
+                more = True
+                break
+            try:
+                following = self._fetched(request)
+            except SkillError:  # Some systems refuse a page past the end.
+                more = bool(known)
+                break
+            if not following or (size := size + len(following.answer.content)) > MAX_ANSWER_BYTES:
+                more = more or bool(following) or number > 1
+                break
+            if not following.items and following.has_more is not True:
+                more = total is not None and total > count
+                break
+            # The same page comes from a system that ignores the parameter, or that counts from 1.
+            same = bool(page.items) and following.rows == page.rows
+            if same and not (number == 1 and self._is_unnumbered):
+                break
+            first.items.extend([] if same else following.items)
+            page = following
+        if number > 1:
+            first.correct_marks(more=more)
+        return more
 
     @property
-    def link(self) -> str:
-        links = (self.answer.response.links.get("next", {}).get("url"), *self.marks(_LINK))
-        return next((x for x in links if isinstance(x, str) and re.match("https?://|[/?]", x)), "")
+    def _is_unnumbered(self) -> bool:
+        return bool(self.paging.page) and self.paging.page not in self.sent
 
-    @property
-    def cursor(self) -> str:
-        return next((str(x) for x in self.marks(_CURSOR) if x and isinstance(x, str | int)), "")
-
-    @property
-    def has_more(self) -> bool | None:
-        return next((mark for mark in self.marks(_HAS_MORE) if isinstance(mark, bool)), None)
-
-    @property
-    def total(self) -> int | None:
-        totals = map(str, (self.answer.response.headers.get("X-Total-Count"), *self.marks(_TOTAL)))
-        return next((int(total) for total in totals if re.fullmatch("[0-9]{1,15}", total)), None)
-
-
-def with_all_pages(
-    sender: Sender,
-    answer: Answer,
-    body: Any,
-    deadline: float,
-    *,
-    parameters: Collection[str] = (),
-    ours: Mapping[str, str] | None = None,
-) -> bool:
-    """Extends `body`. Returns whether the system has more.
-
-    The request may have the query `parameters`, and `ours` are those that no caller asked for.
-    A caller who names a page or a size gets that page alone.
-    """
-    request, ours = answer.response.request, ours or {}
-    if (items := _items_in(body)) is None:
-        return False
-    page, size = _Page(answer, body, list(items)), len(answer.content)
-    paging = paging_of([*parameters, *request.url.params])
-    chosen = any(name in request.url.params and name not in ours for name in paging.names)
-    soon = (time.monotonic() + deadline) / 2
-    for number in range(1, MAX_PAGES + 1):
-        if not (more := _goes_on(page, paging, len(items))):
-            break
-        url = _next_url(page, paging, len(items), ours)
-        full = len(items) >= MAX_ITEMS or number == MAX_PAGES or time.monotonic() > soon
-        if chosen or full or not url or not (following := _fetched(sender, request, url, deadline)):
-            break
-        size += len(following.answer.content)
-        # The same page comes from a system that ignores the parameter, or that counts from 1.
-        same, unnumbered = following.items == page.items, paging.page not in request.url.params
-        if size > MAX_ANSWER_BYTES or (same and not (number == 1 and paging.page and unnumbered)):
-            break
-        items += [] if same else following.items
-        page = following
-    if more or number > 1:
-        _correct_marks(body, more=more)
-    return more
-
-
-def _goes_on(page: _Page, paging: Paging, count: int) -> bool:
-    if page.has_more is not None:
-        return page.has_more
-    if page.link or page.cursor:
-        return True
-    if not (page.items and paging.names):  # Then a `total` may be an order's price.
-        return False
-    # `count` is as often the length of this page.
-    if (total := page.total) is not None and total > len(page.items):
-        return total > count
-    asked = page.answer.response.request.url.params.get(paging.size)
-    return str(len(page.items)) == asked and not [*page.marks(_LINK), *page.marks(_CURSOR)]
-
-
-def _next_url(
-    page: _Page, paging: Paging, count: int, ours: Mapping[str, str]
-) -> httpx2.URL | None:
-    """Always at the same origin. Behind a proxy, a system often links to its inner address."""
-    url = page.answer.response.request.url
-    try:
-        if page.link:
-            linked = url.join(page.link)
-            if linked.netloc != url.netloc and linked.path != url.path:
+    def _next(self, page: Page, number: int, count: int) -> httpx2.Request | None:
+        last, paging = page.answer.response.request, self.paging
+        if (link := page.link) and last.method == "GET":
+            # Always at our origin. Behind a proxy, a system often links to its inner address.
+            in_header = "next" in page.answer.response.links and link.netloc == last.url.netloc
+            if not (in_header or link.path.rstrip("/") == last.url.path.rstrip("/")):
                 return None
-            url = url.copy_with(raw_path=linked.raw_path)
-            lost = {name: value for name, value in ours.items() if name not in url.params}
-            return url.copy_merge_params({n: v for n, v in lost.items() if n not in paging.names})
+            url = last.url.copy_with(raw_path=link.raw_path)
+            url = url.copy_merge_params(dict(self.keys)) if self.keys else url
+            return httpx2.Request("GET", url, headers=last.headers)
         if page.cursor:
-            return url.copy_set_param(paging.cursor, page.cursor) if paging.cursor else None
-        if paging.page and (number := url.params.get(paging.page, "0")).isdecimal():
-            return url.copy_set_param(paging.page, int(number) + 1)
-        return url.copy_set_param(paging.offset, count) if paging.offset else None
-    except (httpx2.InvalidURL, ValueError):
-        return None
+            return self.request_with(paging.cursor, page.cursor) if paging.cursor else None
+        if paging.page and (start := str(self.sent.get(paging.page, 0))).isdecimal():
+            return self.request_with(paging.page, int(start) + number)
+        return self.request_with(paging.offset, count) if paging.offset else None
 
-
-def _fetched(
-    sender: Sender, first: httpx2.Request, url: httpx2.URL, deadline: float, *, again: bool = True
-) -> _Page | None:
-    try:
-        answer = sender.send(httpx2.Request("GET", url, headers=first.headers), deadline)
-        items = _items_in(body := json.loads(answer.text))
-    except (SkillError, UnreachableError, FaultError, ValueError, RecursionError):
-        waits = again and sender.paused
-        return _fetched(sender, first, url, deadline, again=False) if waits else None
-    return None if items is None else _Page(answer, body, items)
-
-
-def _items_in(body: Any) -> list[Any] | None:
-    if isinstance(body, list):
-        return body
-    lists = [(key, at[key]) for _, at, key in _places(body) if isinstance(at[key], list)]
-    named = [items for key, items in lists if key.lower() in _LISTS]
-    found = named or [items for _, items in lists if items] or [items for _, items in lists[:1]]
-    return found[0] if len(found) == 1 else None
-
-
-def _places(
-    value: Any, path: str = "", depth: int = _DEPTH
-) -> Iterator[tuple[str, dict[str, Any], str]]:
-    """Each key outside any list: its folded path, the object that has it, and the key."""
-    for key in value if isinstance(value, dict) and depth else ():
-        yield path + folded(key), value, key
-        yield from _places(value[key], path + folded(key), depth - 1)
-
-
-def _correct_marks(body: Any, *, more: bool) -> None:
-    """They were true of the first page alone."""
-    for path, holder, key in list(_places(body)):
-        if _HAS_MORE.search(path):
-            holder[key] = more
-        elif not more and (_LINK.search(path) or _CURSOR.search(path)):
-            holder[key] = None
+    def _fetched(self, request: httpx2.Request, *, again: bool = True) -> Page | None:
+        """Raises SkillError if the system refuses."""
+        try:
+            answer = self.sender.send(request, self.deadline)
+        except (UnreachableError, FaultError):
+            return self._fetched(request, again=False) if again and self.sender.paused else None
+        try:
+            return Page.of(answer, self.read(answer))
+        except (SkillError, LateRefusalError, FaultError):
+            return None

@@ -27,6 +27,7 @@ EXCERPT = 200
 # returned, 424 is a failure further on, and a proxy sends the rest when it or its client gives up.
 _LATE_REFUSALS = (406, 408, 424, 444, 460, 499)
 _MAX_PAUSE_SECONDS = 3600
+_UNIX_TIMES = 1e9  # Some systems give one in place of a number of seconds.
 
 
 @dataclass(frozen=True)
@@ -41,13 +42,15 @@ class Answer:
         text = self.content.decode(str(self.response.encoding), "backslashreplace")
         return text.lstrip("\ufeff").strip()
 
-    @property
-    def said(self) -> str:
-        """For a message. An error page may quote the request, with its key."""
-        text = self.text
+    def masked(self, text: str) -> str:
+        """An error page or a link may quote the request, with its key."""
         for secret in self.secrets:
             text = text.replace(secret, "***")
-        words = " ".join(text[:EXCERPT].split())
+        return text
+
+    @property
+    def said(self) -> str:
+        words = " ".join(self.masked(self.text)[:EXCERPT].split())
         return ": ".join(filter(None, [f"HTTP {self.response.status_code}", words]))
 
 
@@ -149,7 +152,7 @@ def _pause(headers: httpx2.Headers) -> float:
     """A date is taken against the system's own clock, which may differ from ours."""
     stated, seconds = headers.get("Retry-After", "").strip(), 0.0
     if re.fullmatch(r"[0-9]+(\.[0-9]+)?", stated):
-        seconds = float(stated)
+        seconds = float(stated) - time.time() * (float(stated) > _UNIX_TIMES)
     with contextlib.suppress(ValueError, OverflowError):
         then = parsedate_to_datetime(stated).timestamp()
         now = parsedate_to_datetime(headers["Date"]).timestamp() if "Date" in headers else None

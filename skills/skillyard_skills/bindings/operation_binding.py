@@ -2,14 +2,18 @@
 
 import json
 import os
-import re
+from collections.abc import Mapping
+from functools import partial
 from typing import Any
+
+import httpx2
 
 from skillyard_protos.v1 import executor_pb2 as pb
 from skillyard_protos.v1.skill_pb2 import EFFECT_READ
+from skillyard_skills.bindings.envelopes import reports_failure
 from skillyard_skills.bindings.handler import Call, Incomplete
 from skillyard_skills.bindings.http_binding import check_done, computed
-from skillyard_skills.bindings.http_pages import with_all_pages
+from skillyard_skills.bindings.http_pages import PagedRead
 from skillyard_skills.bindings.http_sender import Answer, Sender
 from skillyard_skills.bindings.nulls import with_nulls
 from skillyard_skills.bindings.operation_requests import RequestMaker
@@ -17,100 +21,87 @@ from skillyard_skills.bindings.outcomes import FaultError, LateRefusalError
 from skillyard_skills.pack import Entry
 from skillyard_skills.pack.bindings import AnswerRules
 from skillyard_skills.pack.operations import OperationBinding
-from skillyard_skills.pack.paging import folded
+from skillyard_skills.pack.paging import paging_of
 
-# Keys of the envelope that many systems put around a failure, and send as a 200.
-_VERDICTS = {"success", "issuccess", "succeeded", "ok"}
-_ERRORS = {"error", "errors", "errormessage"}
-_CODES = {"code", "errcode", "errno", "errorcode", "resultcode", "statuscode", "status", "result"}
-_WORDS = {"msg", "message", "errmsg", "errormsg", "detail", "reason"}
-_ENVELOPE = _VERDICTS | _ERRORS | _CODES | _WORDS | {"timestamp", "path", "traceid", "requestid"}
-_FAILED = {"error", "fail", "failed", "failure", "ng", "false"}
-_FINE = {"ok", "success", "succeeded", "成功", "操作成功", "请求成功"}
-_SUCCESS = re.compile(r"0+|2\d\d|20000|ok|success|none")
+_MAX_DEPTH = 24  # Protobuf reads 100 levels, and a JSON object takes three.
+
+
+class _Text(str):
+    """An answer that is not JSON."""
 
 
 class OperationHandler:
     def __init__(self, binding: OperationBinding, entry: Entry) -> None:
-        api, own = binding.api, binding.rules
+        api, own, places = binding.api, binding.rules, binding.operation.places
         self._binding, self._entry = binding, entry
+        self._reads = entry.skill.effect == EFFECT_READ
         self._rules = AnswerRules(
             done_when=own.done_when or api.done_when, refusal=own.refusal or api.refusal
         )
+        self._paging = paging_of(n for n in places if places[n].where in ("query", "body"))
         self._maker = RequestMaker(api, binding.operation, os.environ)
         ways = " or ".join(" and ".join(each.variables) for each in api.credentials)
-        hint = f"the server has no {ways}" if ways and not self._maker.secrets else ""
+        hint = f"the server has no {ways}" if ways and not self._maker.signs_in else ""
         self._sender = Sender(entry, self._maker.secrets, hint)
 
     def __call__(self, call: Call, arguments: dict[str, Any]) -> Any:
-        operation, deadline = self._binding.operation, self._sender.deadline()
+        binding, paging, deadline = self._binding, self._paging, self._sender.deadline()
         said = with_nulls(self._entry.skill.inputs, arguments)
-        values = {name: value for name, value in said.items() if name not in self._binding.values}
-        values |= computed(self._binding.values, self._entry, call, arguments)
-        unasked = {name: n for name, n in operation.first_page.items() if name not in values}
-        answer = self._sender.send(self._maker.request(call.caller, unasked | values), deadline)
-        body, is_json = self._body(answer)
-        check_done(self._rules, answer, body)
-        reads = self._entry.skill.effect == EFFECT_READ
-        if not self._rules.done_when and _reports_failure(body, values, reads=reads):
-            raise LateRefusalError(answer.said)
-        if not is_json:
-            return {"text": body or None}
-        more = (reads and operation.method == "GET") and with_all_pages(
+        fixed = computed(binding.values, self._entry, call, arguments)
+        given = {name: value for name, value in said.items() if name not in binding.values} | fixed
+        values = binding.operation.first_page | given
+        answer = self._sender.send(self._maker.request(call.caller, values), deadline)
+        if isinstance(body := self._read(values, answer), _Text):
+            return {"text": str(body) or None}
+        # An owner who fixes the first page's number means to start there, and not to stop.
+        starts = paging.page in fixed or paging.offset in fixed
+        more = self._reads and PagedRead(
             self._sender,
-            answer,
-            body,
             deadline,
-            parameters=[name for name, at in operation.places.items() if at.where == "query"],
-            ours={name: str(n) for name, n in unasked.items()} | self._maker.keys["query"],
-        )
-        result = {"structured": self._without_keys(body)}
-        return Incomplete(result) if more else result
+            paging,
+            values,
+            chosen=any(name in (said if starts else given) for name in paging.names),
+            request_with=lambda name, to: self._maker.request(call.caller, values | {name: to}),
+            read=partial(self._read, values),
+            keys=self._maker.keys["query"],
+        ).join(answer, body)
+        return (Incomplete if more else dict)(structured=body)
 
-    def _body(self, answer: Answer) -> tuple[Any, bool]:
-        """And whether it is JSON."""
+    def _read(self, sent: Mapping[str, Any], answer: Answer) -> Any:
+        body = self._body(answer)
+        check_done(self._rules, answer, body)
+        settled = self._rules.done_when or answer.response.status_code == httpx2.codes.CREATED
+        if not settled and reports_failure(body, sent, reads=self._reads):
+            raise LateRefusalError(answer.said)
+        return body
+
+    def _body(self, answer: Answer) -> Any:
         kind = answer.response.headers.get("Content-Type", "").partition(";")[0].strip().lower()
-        is_page = "html" in kind or answer.text[:15].lower().startswith(("<!doctype html", "<html"))
+        text, start = answer.text, answer.text[:15].lower()
         try:
             # A result has no place for NaN or an infinity.
-            return json.loads(answer.text, parse_constant=str), True
+            body = json.loads(text, parse_constant=str)
+            if kind != "text/plain" or isinstance(body, dict | list | bool):
+                return _fit(body, answer)
         except (ValueError, RecursionError):
-            broken = "json" in kind and answer.text.startswith(("{", "["))
+            broken = "json" in kind and start.startswith(("{", "["))
+            is_page = ("html" in kind and "<" in text) or start.startswith(("<!doctype", "<html"))
             login = is_page and "html" not in self._binding.operation.accepts
-            if answer.text and (broken or login) and not self._rules.done_when:
+            if (broken or login) and not self._rules.done_when:
                 cause = f"the answer is not JSON: {answer.said}"
                 raise FaultError(pb.FAULT_CONTRACT, cause) from None
         is_text = kind.startswith("text/") or kind.endswith(("json", "xml", "yaml"))
-        if answer.text and kind and not is_text:
-            return f"[{kind}, {len(answer.content):,} B]", False
-        return answer.text, False
-
-    def _without_keys(self, body: Any) -> Any:
-        """A system repeats the query in its links."""
-        if isinstance(body, dict):
-            return {key: self._without_keys(item) for key, item in body.items()}
-        in_query = isinstance(body, str) and "?" in body and self._maker.keys["query"]
-        for secret in self._maker.secrets if in_query else ():
-            body = body.replace(f"={secret}", "=***")
-        return [*map(self._without_keys, body)] if isinstance(body, list) else body
+        if text and kind and not is_text:
+            return _Text(f"[{kind}, {len(answer.content):,} B]")
+        return _Text(answer.masked(text))
 
 
-def _reports_failure(body: Any, sent: dict[str, Any], *, reads: bool) -> bool:
-    """A record can have a `code` and a `message` too, so a read must have returned nothing else."""
-    if not isinstance(body, dict):
-        return body is False and not reads
-    marks = {folded(key): value for key, value in body.items() if sent.get(key, ...) != value}
-    if reads and any(value for key, value in marks.items() if key not in _ENVELOPE):
-        return False
-    if verdicts := [marks[key] for key in _VERDICTS & marks.keys()]:
-        return any(str(verdict).lower() in ("false", "0") for verdict in verdicts)
-    codes = [str(marks[key]).lower() for key in _CODES & marks.keys()]
-    if any(marks.get(key) for key in _ERRORS) or _FAILED.intersection(codes):
-        return True
-    # In a record, a `code` is the thing's own, and a `status` its state.
-    words = {str(marks[key]).lower() for key in _WORDS & marks.keys()}
-    bare = marks.keys() <= _ENVELOPE | {"data"}
-    numbers = [code for code in codes if code.removeprefix("-").isdecimal()]
-    stated = numbers if bare or words else []
-    stated += [str(marks["code"]).lower()] if bare and words and "code" in marks else []
-    return not words & _FINE and any(not _SUCCESS.fullmatch(code) for code in stated)
+def _fit(value: Any, answer: Answer, depth: int = 0) -> Any:
+    """Without the request's secrets, and no deeper than a result can be."""
+    if depth > _MAX_DEPTH and isinstance(value, dict | list):
+        return "…"
+    if isinstance(value, dict):
+        return {key: _fit(item, answer, depth + 1) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_fit(item, answer, depth + 1) for item in value]
+    return answer.masked(value) if isinstance(value, str) else value

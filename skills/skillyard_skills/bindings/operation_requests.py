@@ -11,10 +11,18 @@ import httpx2
 
 from skillyard_skills.bindings.handler import SkillError
 from skillyard_skills.bindings.http_sender import check_segment, request_to
-from skillyard_skills.pack.operations import FORM, MULTIPART, Api, Credential, Operation
+from skillyard_skills.pack.operations import (
+    FORM,
+    MULTIPART,
+    SECRET_NAME,
+    Api,
+    Credential,
+    Operation,
+)
 from skillyard_skills.pack.placeholders import CALLER, Pattern, as_text
 
 _PRINTABLE = string.punctuation + " "
+_SHORTEST_SECRET = 6
 _Pairs = list[tuple[str, str]]
 
 
@@ -32,14 +40,28 @@ class RequestMaker:
                 self.keys[where].setdefault(credential.name, _key(credential, variables))
 
     @property
+    def signs_in(self) -> bool:
+        return any(self.keys.values())
+
+    @property
     def secrets(self) -> tuple[str, ...]:
-        keys = (key.split()[-1] for each in self.keys.values() for key in each.values() if key)
+        """A short one cannot be told from other words."""
+        own = (p.fill({CALLER: ""}) for name, p in self._own.items() if SECRET_NAME.search(name))
+        values = (*own, *(key for each in self.keys.values() for key in each.values()))
+        keys = (
+            key for value in values for key in value.split()[-1:] if len(key) >= _SHORTEST_SECRET
+        )
         return tuple(form for key in keys for form in (key, quote(key, safe="")))
 
     def request(self, caller: str, values: Mapping[str, Any]) -> httpx2.Request:
         operation = self._operation
-        if lacking := [name for name in operation.required if name not in values]:
-            raise SkillError(f"the request has no value for {lacking[0]}")
+        repeated = {copy: values[name] for copy, name in operation.copies.items() if name in values}
+        values = repeated | dict(values)
+        for name in operation.required:
+            # With no `ids` in its query, a DELETE may delete everything.
+            in_query = name in operation.places and operation.places[name].where == "query"
+            if name not in values or (in_query and values[name] in ([], {}, None)):
+                raise SkillError(f"the request has no value for {name}")
         path = {name: _joined(value, style) for name, value, style in self._at("path", values)}
         for name, text in path.items():
             check_segment(name, text)

@@ -38,6 +38,7 @@ class HttpBinding(AnswerRules):
     url: Text
     headers: dict[HeaderName, Text] = {}
     body: Tree = None
+    pages: bool = True
     result: dict[Text, Text] = {}
 
     @property

@@ -55,7 +55,12 @@ def check_operation(binding: OperationBinding, skill: Skill, known: Operation) -
         raise ValueError(f"values.{min(strays)}: the operation has no such field")
     used = _tree_fields("values", values, skill) - (known.places.keys() - places.keys())
     _check_all_used("the operation", skill, used | (places.keys() - values.keys()))
-    given = {*values, *binding.operation.first_page, *by_name(skill.inputs)}
+    given = {
+        *values,
+        *binding.operation.first_page,
+        *binding.operation.copies,
+        *by_name(skill.inputs),
+    }
     in_path = {place.name or name for name, place in places.items() if place.where == "path"}
     lacking = set(re.findall(r"\{([^{}]+)\}", binding.operation.path)) - in_path
     if lacking := lacking | set(binding.operation.required) - given:

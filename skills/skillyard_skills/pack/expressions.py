@@ -29,7 +29,7 @@ class _Sandbox(Sandbox):
 def _plus(moment: str, **amounts: float) -> str:
     """`now | plus(hours=2)`. A date stays a date."""
     later = datetime.fromisoformat(moment) + timedelta(**amounts)
-    return later.isoformat(timespec="seconds") if "T" in moment else later.date().isoformat()
+    return later.isoformat(timespec="seconds") if ":" in moment else later.date().isoformat()
 
 
 def _strftime(moment: str, form: str) -> str:

@@ -1,5 +1,6 @@
 """What a tools file says of an HTTP API, and of each operation that was mounted from it."""
 
+import re
 from typing import Any, Literal
 
 from pydantic import ConfigDict, Field, model_validator
@@ -11,6 +12,9 @@ APIS, OPERATION = "apis", "x-openapi"
 FORM, MULTIPART, JSON = (
     "application/x-www-form-urlencoded", "multipart/form-data", "application/json"
 )  # fmt: skip
+SECRET_NAME = re.compile(
+    r"(?i)authorization|cookie|(api.?|x-)key|secret|passw|(?<!page)(?<!next)token$"
+)
 
 
 class Credential(Document):
@@ -58,11 +62,15 @@ class Operation(Document):
     required: list[str] = []
     first_page: dict[str, int] = {}
     """Paging arguments that are sent when a call leaves them out."""
+    copies: dict[str, str] = {}
+    """For a field of the body that repeats one of the path, the argument that it defaults to."""
     sends: Text | None = None
     """The body's media type."""
     accepts: Text = JSON
     listed: dict[str, str] = {}
     """A digest of each part as the description had it, to tell its changes from the owner's."""
+    shelved: bool = False
+    """Whether `mount` has disabled it, and so enables it when it is listed again."""
 
 
 class OperationBinding(Binding):

@@ -1,4 +1,4 @@
-"""Tells by their names which of a request's query parameters turn its pages."""
+"""Tells by their names which of a request's parameters turn its pages."""
 
 import re
 from collections.abc import Iterable
@@ -24,6 +24,11 @@ class Paging:
     @property
     def names(self) -> list[str]:
         return [name for name in (self.size, self.offset, self.page, self.cursor) if name]
+
+    @property
+    def turns(self) -> bool:
+        """A `size` alone may be a bolt's."""
+        return bool(self.offset or self.page or self.cursor)
 
 
 def paging_of(names: Iterable[str]) -> Paging:

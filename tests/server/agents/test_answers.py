@@ -1,12 +1,13 @@
 """What is made of a mounted operation's answer."""
 
+import json
 import time
 
 import pytest
 
 from skillyard_protos.v1 import executor_pb2 as pb
 from skillyard_protos.values import from_struct
-from tests.server.agents.mes import NUMBER, TEXT, described, operation, parameter, record
+from tests.server.agents.mes import NUMBER, TEXT, body, described, operation, parameter, record
 
 ROWS = [{"n": n} for n in range(250)]
 HTML, JSON = ("Content-Type", "text/html"), ("Content-Type", "application/json")
@@ -23,6 +24,15 @@ async def test_a_write_is_done_only_if_the_answer_does_not_say_otherwise(mes):
         ((200, {"code": 500, "msg": "库存不足", "data": None}), pb.OUTCOME_UNKNOWN),
         ((200, {"code": "E_STOCK", "msg": "库存不足"}), pb.OUTCOME_UNKNOWN),
         ((200, {"errcode": 40001}), pb.OUTCOME_UNKNOWN),
+        ((200, {"code": "E1", "msg": "库存不足", "costMs": 1}), pb.OUTCOME_UNKNOWN),
+        ((200, {"resultCode": "E1", "resultMsg": "锁定"}), pb.OUTCOME_UNKNOWN),
+        ((200, {"ret": -1, "info": "锁定"}), pb.OUTCOME_UNKNOWN),
+        ((200, {"code": 1, "msg": "保存不成功"}), pb.OUTCOME_UNKNOWN),
+        ((200, {"code": 1, "msg": "保存成功"}), pb.OUTCOME_DONE),
+        ((200, {"code": 0, "msg": "", "result": 4711}), pb.OUTCOME_DONE),
+        ((200, {"id": 7, "status": 3, "message": "hello", "ok": 0}), pb.OUTCOME_DONE),
+        ((200, b"OK", HTML), pb.OUTCOME_DONE),
+        ((200, b"[" * 60 + b"]" * 60), pb.OUTCOME_DONE),
         ((200, {"success": False}), pb.OUTCOME_UNKNOWN),
         ((200, {"status": "error"}), pb.OUTCOME_UNKNOWN),
         ((200, {"error": {"reason": "locked"}}), pb.OUTCOME_UNKNOWN),
@@ -46,7 +56,7 @@ async def test_the_owner_says_what_an_envelope_means(mes):
 
 async def test_a_read_tells_a_failure_from_a_record_of_one(mes):
     await mes.mount(described(operation()))
-    mes.reply = (200, {"code": 401, "msg": "未登录", "data": []})
+    mes.reply = (200, {"code": 401, "msg": "未登录", "time": 1, "data": {"rows": [], "total": 0}})
     assert (await mes.call()).outcome == pb.OUTCOME_FAILED
     mes.reply = (200, {"code": 1042, "message": "overheated", "machine": "M-3"})
     assert (await mes.call()).outcome == pb.OUTCOME_DONE
@@ -74,6 +84,8 @@ async def test_a_reply_is_readable(mes):
         ({"total": 0, "rows": []}, ["查工单：没有查到结果。"]),
         ([], ["查工单：没有查到结果。"]),
         ({"name": "WO-7", "lines": []}, ["查工单：", "name WO-7", "lines 无"]),
+        ({"count": 0, "lines": [], "qty": 5}, ["查工单：", "数量 5", "count 0", "lines 无"]),
+        ({"a\nb": 1, "password": "p"}, ["查工单：", "a b 1", "password ***"]),
         (0, ["查工单：", "0"]),
         (b"up 3 days", ["查工单：", "up 3 days"]),
     ]:
@@ -124,6 +136,16 @@ def by_offset(request):
     return 200, ROWS[start : start + number(request, "limit", 20)]
 
 
+def by_capped_offset(request):
+    start = number(request, "offset", 0)
+    return 200, ROWS[start : start + 30]
+
+
+def refusing_past_the_end(request):
+    start = (number(request, "page", 1) - 1) * 50
+    return (200, ROWS[start : start + 50]) if start < 250 else (404, b"")
+
+
 def paged(*names):
     schemas = {name: TEXT if "Token" in name else NUMBER for name in names}
     return described(operation(parameters=[parameter(n, schema=s) for n, s in schemas.items()]))
@@ -145,6 +167,8 @@ def rows_in(answer):
         (by_total(1), ["pageNum", "pageSize"]),
         (by_total(0), ["pageNum", "pageSize"]),
         (by_offset, ["limit", "offset"]),
+        (by_capped_offset, ["limit", "offset"]),
+        (refusing_past_the_end, ["page"]),
     ],
 )
 async def test_pages_are_followed(mes, reply, names):
@@ -160,11 +184,16 @@ async def test_a_list_that_is_not_whole_says_so(mes):
     def endless(request):
         return 200, [{"n": number(request, "offset", 0) + n} for n in range(100)]
 
+    def failing_later(request):
+        later = {"code": 500, "msg": "超时", "rows": [], "total": 0}
+        return 200, later if "offset" in request.query else {"rows": ROWS[:40], "total": 250}
+
     for mes.reply, arguments, count in [
         (endless, {}, 1000),
         (by_offset, {"limit": 5}, 5),
         (lambda request: (500, b"") if "offset" in request.query else by_offset(request), {}, 100),
         ((200, ROWS[:100]), {}, 100),
+        (failing_later, {}, 40),
         ((200, {"next": "http://other.invalid/x", "results": ROWS[:3]}), {}, 3),
     ]:
         answer = await mes.call(**arguments)
@@ -172,10 +201,28 @@ async def test_a_list_that_is_not_whole_says_so(mes):
     assert "the system has more" in (await mes.said())[-1]
 
 
-async def test_a_total_is_no_sign_of_pages_where_there_are_none(mes):
+async def test_a_record_has_no_pages_and_a_list_that_cannot_be_turned_says_so(mes):
     await mes.mount(paged())
-    mes.reply = (200, {"total": 350, "next": "painting", "items": ROWS[:2]})
-    assert ((await mes.call()).incomplete, len(mes.requests)) == (False, 1)
+    for mes.reply, more in [
+        ((200, {"id": 1, "total": 350, "next": "/orders?id=2", "items": ROWS[:2]}), False),
+        ((200, {"total": 350, "columns": ["n"], "orders": ROWS[:2]}), True),
+        ((200, {"next": "/orders/1/release", "items": ROWS[:2]}), True),
+    ]:
+        assert ((await mes.call()).incomplete, len(mes.requests)) == (more, 1)
+
+
+async def test_a_search_by_post_is_paged_though_its_readings_change(mes):
+    def search(request):
+        start = (json.loads(request.body).get("pageNum", 1) - 1) * 40
+        rows = [{"id": n, "heat": time.monotonic()} for n in range(start, min(start + 40, 90))]
+        return 200, {"total": 90, "rows": rows}
+
+    await mes.mount(described(operation("post", **body(record(pageNum=NUMBER)))))
+    mes.reply = search
+    for values in ({}, {"pageNum": 1}):
+        mes.edit(effect="read", values=values)
+        answer = await mes.call()
+        assert ([row["id"] for row in rows_in(answer)], answer.incomplete) == ([*range(90)], False)
 
 
 async def test_retry_after_is_honoured(mes):

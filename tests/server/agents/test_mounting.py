@@ -161,6 +161,32 @@ async def test_mounting_again_keeps_what_the_owner_added(mes, caplog):
     mounted = await mes.mount(described(operation(operationId="other")))
     assert "no longer listed" in mounted.left_out[0]
     assert (added | {"status": "disabled"}).items() <= mes.tool().items()
+    await mes.mount(speed())
+    assert "status" not in mes.tool()
+
+
+async def test_an_owners_effect_never_passes_to_another_operation_of_that_name(mes):
+    await mes.mount(described(operation("post", "/notes")))
+    mes.edit(effect="write")
+    await mes.mount(described(operation("post", "/scrap")))
+    skills = {s.id: (s.effect, s.access.disabled) for s in load_pack(mes.path).skills}
+    assert skills == {"it": (EFFECT_WRITE, True), "mes.it": (EFFECT_IRREVERSIBLE, False)}
+
+
+async def test_an_argument_that_the_owner_narrowed_stays_narrow(mes):
+    def lines(*members, about):
+        schema = {"enum": members, "description": about}
+        return described(operation(parameters=[parameter(n, schema=schema) for n in "ab"]))
+
+    await mes.mount(lines("A", "B", about="old"))
+    schema = mes.tool()["inputSchema"] | {"required": ["a"]}
+    mes.edit(inputSchema=schema, properties={"a": {"enum": ["A"], "description": "产线"}})
+    await mes.mount(lines("A", "B", "C", about="new"))
+    assert mes.tool()["inputSchema"]["required"] == ["a"]
+    assert mes.tool()["inputSchema"]["properties"] == {
+        "a": {"enum": ["A"], "description": "产线"},
+        "b": {"enum": ["A", "B", "C"], "description": "new"},
+    }
 
 
 async def test_mounting_again_names_all_that_a_change_breaks(mes, caplog):

@@ -59,7 +59,7 @@ async def test_a_description_cannot_name_a_variable_or_another_host(mes, monkeyp
         ({"explode": False}, ["a", "b"], {"q": ["a,b"]}),
         ({"style": "pipeDelimited"}, ["a", "b"], {"q": ["a|b"]}),
         ({"schema": record(k=TEXT), "style": "deepObject"}, {"k": "v"}, {"q[k]": ["v"]}),
-        ({"schema": record(k=TEXT)}, {"k": "v"}, {"k": ["v"]}),
+        ({"schema": {"type": "object"}}, {"k": "v"}, {"k": ["v"]}),
         ({"content": {"application/json": {"schema": TEXTS}}}, ["a"], {"q": ['["a"]']}),
         ({"schema": {"type": "boolean"}}, False, {"q": ["false"]}),
         ({"schema": NUMBER}, 2**60 + 1, {"q": [str(2**60 + 1)]}),
@@ -77,6 +77,22 @@ async def test_a_value_never_becomes_two_or_another_parameter(mes):
     await mes.mount(described(operation("delete", parameters=parameters)))
     for arguments in ({"ids": ["a,b"]}, {"site": "mine", "filter": {"site": "theirs"}}):
         assert ((await mes.call(**arguments)).outcome, mes.requests) == (pb.OUTCOME_FAILED, [])
+
+
+async def test_an_empty_list_never_leaves_a_required_filter_out(mes):
+    ids = parameter("ids", schema=TEXTS, required=True)
+    await mes.mount(described(operation("delete", parameters=[ids])))
+    assert ((await mes.call(ids=[])).outcome, mes.requests) == (pb.OUTCOME_FAILED, [])
+
+
+async def test_generators_habits_give_plain_arguments(mes):
+    pageable = parameter("pageable", schema=record(page=NUMBER, sort=TEXT), required=True)
+    kinds = [record(kind={"enum": [kind]}, caller=TEXT) for kind in ("cat", "dog")]
+    keys = dict(parameters=[pageable], **body(record("id", id=TEXT) | {"oneOf": kinds}))
+    await mes.mount(described(operation("put", "/o/{id:[0-9]{1,9}}{?page}", **keys)))
+    await mes.call(id="7", sort="n", kind="dog", body_caller="王")
+    assert mes.requests[0].path == "/o/7?sort=n"
+    assert json.loads(mes.requests[0].body) == {"id": "7", "kind": "dog", "caller": "王"}
 
 
 async def test_swagger_has_its_base_path_forms_and_collections(mes):
@@ -108,6 +124,7 @@ async def test_an_update_sends_only_what_was_said(mes):
         made=TEXT | {"readOnly": True},
         active={"type": "boolean", "default": True},
         owner=TEXT | {"nullable": True, "default": "nobody"},
+        site=record("note", city=TEXT, note=TEXT | {"nullable": True}),
     )
     await mes.mount(
         described(operation("put", "/o/{id}", **body(record("made", "owner", **fields))))
@@ -119,6 +136,8 @@ async def test_an_update_sends_only_what_was_said(mes):
     )
     with pytest.raises(RefusedError, match="owner"):
         await mes.call(id="1")
+    with pytest.raises(RefusedError, match=r"site\.note"):
+        await mes.call(id="1", owner="王", site={"city": "苏州"})
 
 
 async def test_values_are_fixed_or_computed(mes):
@@ -188,6 +207,13 @@ async def test_a_key_in_the_query_is_no_argument_and_is_never_repeated(mes, monk
         mes.reply = lambda request, status=status: (status, {"self": request.path, "id": 1})
         assert "key=***" in str(await mes.call())
         assert mes.requests[0].query == {"key": ["t0k/en"]}
+
+
+async def test_a_secret_in_a_header_of_the_owners_is_never_repeated(mes, monkeypatch):
+    monkeypatch.setenv("KEY", "s3cret99")
+    await mes.mount(described(operation()), headers={"Authorization": "Token ${KEY}"})
+    for mes.reply in [(401, b"bad s3cret99"), (200, b"bad s3cret99"), (200, [["bad s3cret99"]])]:
+        assert "bad ***" in str(await mes.call())
 
 
 @pytest.mark.full

@@ -65,6 +65,8 @@ async def test_a_read_follows_pages_unless_its_url_names_one(site, depot):
     site.reply = (200, pages[0], ("Link", '<?after=a>; rel="next"'))
     answer = await depot(http("${DEPOT}/items?limit=1", "GET")).call("find")
     assert (answer.incomplete, len(site.requests)) == (True, 1)
+    answer = await depot(http("${DEPOT}/items?last=1", "GET", pages=False)).call("find")
+    assert (answer.incomplete, len(site.requests)) == (False, 2)
     first = site.reply
     with web_server(lambda r: (200, pages[1]) if "after" in r.path else first) as origin:
         answer = await depot(http(f"{origin}/items", "GET")).call("find")

@@ -21,6 +21,8 @@ from skillyard_skills.pack.document import BoundedLoader, reading
 MAX_BYTES = 32 << 20
 _TIMEOUT = 60.0
 _MAX_HOPS = 20
+# Spring writes `{?a,b}` for a query, and `{id:[0-9]+}` for a value's pattern.
+_NOT_IN_A_PATH = re.compile(r"\{[?&][^{}]*\}|(\{\w+):(?:[^{}]|\{[^{}]*\})*(?=\})")
 _METHODS = ("get", "post", "put", "patch", "delete", "head", "options", "trace")
 
 
@@ -77,7 +79,8 @@ class Description:
                 continue
             for method, own in item.items():
                 if method.lower() in _METHODS and isinstance(own, dict):
-                    sent = "/" + path.partition("#")[0].removeprefix("/")
+                    plain = _NOT_IN_A_PATH.sub(r"\1", path)
+                    sent = "/" + plain.partition("#")[0].removeprefix("/")
                     yield Listed(method.upper(), sent, own, item)
 
     @property

@@ -38,7 +38,8 @@ class Schemas:
         out: Json = {"type": kinds[0] if len(kinds) == 1 else kinds} if kinds else {}
         out |= {key: text for key in ("title", "format", "x-unit") if (text := text_in(flat, key))}
         out |= {k: flat[k] for k in (*_NUMBERS, *_LENGTHS) if isinstance(flat.get(k), int | float)}
-        out |= {key: flat[key] for key in ("enum", "x-aliases") if flat.get(key)}
+        out |= {"enum": enum} if (enum := list_in(flat, "enum")) else {}
+        out |= {"x-aliases": aliases} if (aliases := object_in(flat, "x-aliases")) else {}
         out |= {key: True for key in ("nullable", "x-sensitive") if flat.get(key) is True}
         out |= {"x-sensitive": True} if flat.get("format") == "password" else {}
         if about := text_in(flat, "description"):
@@ -54,11 +55,18 @@ class Schemas:
         return out
 
     def _members(self, flat: Json, followed: _Followed, depth: int) -> Json:
-        properties, required = {}, []
+        properties, required = Json(), []
         for name, member, reached in self._properties(flat, followed, of_unions=not depth):
             self._fields += 1
             stated = self._flat(member, reached)[0]
-            if name not in properties and stated.get("readOnly") is not True:
+            if name in properties:  # Another member of a union has it too.
+                own, other = properties[name], self.written_out(member, reached, depth + 1)
+                properties[name] = {key: own[key] for key in own if own[key] == other.get(key)}
+                properties[name] |= {"required": []} if "properties" in properties[name] else {}
+                if "enum" in own and "enum" in other:
+                    more = [value for value in other["enum"] if value not in own["enum"]]
+                    properties[name]["enum"] = [*own["enum"], *more]
+            elif stated.get("readOnly") is not True:
                 properties[name] = self.written_out(member, reached, depth + 1)
                 needed = name in list_in(flat, "required") or stated.get("required") is True
                 required += [name] * needed
@@ -106,6 +114,16 @@ class Schemas:
         for reference in references:
             check_local(reference)
         return flat, (*followed, *references)
+
+
+def without_implied_values(schema: Json) -> Json:
+    """No null and no default stands in for what was not said, at any depth."""
+    out = {key: value for key, value in schema.items() if key not in ("nullable", "default")}
+    if "items" in schema:
+        out["items"] = without_implied_values(schema["items"])
+    if "properties" in schema:
+        out["properties"] = {n: without_implied_values(p) for n, p in schema["properties"].items()}
+    return out
 
 
 def is_file(schema: Json) -> bool:

@@ -15,9 +15,10 @@ from skillyard_server.agents.openapi.description import (
     object_in,
     text_in,
 )
-from skillyard_server.agents.openapi.schemas import Schemas, is_file
-from skillyard_skills.pack.operations import FORM, JSON, MULTIPART, OPERATION, Api
+from skillyard_server.agents.openapi.schemas import Schemas, is_file, without_implied_values
+from skillyard_skills.pack.operations import FORM, JSON, MULTIPART, OPERATION, SECRET_NAME, Api
 from skillyard_skills.pack.paging import paging_of
+from skillyard_skills.pack.placeholders import CALLER, NOW
 
 _PAGE_SIZE = 100
 _MAX_DESCRIPTION, _MAX_TITLE = 1000, 80
@@ -60,11 +61,14 @@ class _ToolMaker:
         fields: dict[str, _Field] = {}
         for field in (*self._outside_the_body(), *body):
             name = field.name
-            while name in fields:
+            while name in (*fields, CALLER, NOW):
                 name = f"{field.where.split()[-1]}_{name}"
             fields[name] = field
         first_page = self._first_page(fields)
         required = [name for name, field in fields.items() if field.required]
+        in_path = {field.name: name for name, field in fields.items() if field.where == "path"}
+        in_body = {name: fields[name].name for name in required if fields[name].where == "body"}
+        copies = {name: in_path[theirs] for name, theirs in in_body.items() if theirs in in_path}
         answers = self._answers()
         operation = {
             "api": api_name,
@@ -73,13 +77,14 @@ class _ToolMaker:
             "places": {name: _place(name, field) for name, field in fields.items()},
             "required": required,
             "first_page": first_page,
+            "copies": copies,
             "sends": sends,
             "accepts": "" if any(map(_is_json, answers)) else ", ".join(answers),
         }
         schema = {
             "type": "object",
             "properties": {name: self._argument(field) for name, field in fields.items()},
-            "required": [name for name in required if name not in first_page],
+            "required": [name for name in required if name not in (*first_page, *copies)],
         }
         shown = next((answer for kind, answer in answers.items() if _is_json(kind)), None)
         return self._words() | {
@@ -101,10 +106,12 @@ class _ToolMaker:
         schema = dict(field.schema)
         # An update must not clear or reset what the speaker did not mention.
         updates = self._listed.method in ("PUT", "PATCH") and "body" in field.where
-        if updates or "body" not in field.where or not field.required:
+        if "body" not in field.where or not field.required:
             schema.pop("nullable", None)
+        if SECRET_NAME.search(field.name) and schema.get("type") == "string":
+            schema["x-sensitive"] = True
         if updates:
-            schema.pop("default", None)
+            schema = without_implied_values(schema)
         elif field.required and field.default is not None and field.where != "path":
             schema["default"] = field.default
         return schema
@@ -121,7 +128,7 @@ class _ToolMaker:
             if where in ("header", "cookie") and not re.fullmatch(r"[\w.-]+", name, re.ASCII):
                 raise UnservableError(f"{name!r} cannot be the name of a {where}")
             if name in in_path if where == "path" else where in ("query", "header", "cookie"):
-                yield from [] if is_ours else [self._field(where, name, stated)]
+                yield from [] if is_ours else _flattened(self._field(where, name, stated))
 
     def _field(self, where: str, name: str, stated: Json) -> _Field:
         content = next(iter(object_in(stated, "content").values()), None)
@@ -151,7 +158,7 @@ class _ToolMaker:
         offered, stated = self._offered_bodies()
         if not offered:
             return "", []
-        sends = min(offered, key=_preference)
+        sends = min(offered, key=lambda kind: [self._is_file(offered[kind]), *_preference(kind)])
         if isinstance(form := offered[sends], list):
             return sends, _without_files(form)
         schema = self._schemas.written_out(form)
@@ -160,11 +167,21 @@ class _ToolMaker:
             raise UnservableError(f"its body is {sends}, and a sentence gives no file or document")
         sends = JSON if "*" in sends and not text else sends.replace("*", "plain")
         if properties := schema.get("properties"):
-            fields = [_Field("body", n, p, n in schema["required"]) for n, p in properties.items()]
+            required = schema["required"] if stated.get("required") is not False else []
+            style = "json" * (sends == MULTIPART)
+            fields = [
+                _Field("body", name, own, name in required, style * (own.get("type") == "object"))
+                for name, own in properties.items()
+            ]
             return sends, _without_files(fields)
-        needed = stated.get("required") is True or schema.get("type", "object") != "object"
+        needed = stated.get("required") is True or schema.get("type") == "array"
         schema = {"type": "string"} | schema if text else schema
         return sends, [_Field("whole body", text_in(stated, "name") or "body", schema, needed)]
+
+    def _is_file(self, body: Any) -> bool:
+        with contextlib.suppress(UnservableError):
+            return isinstance(body, dict) and is_file(Schemas(self._description).written_out(body))
+        return True
 
     def _offered_bodies(self) -> tuple[Json, Json]:
         """By media type, a schema or a form's fields; and the body as the description states it."""
@@ -202,11 +219,15 @@ class _ToolMaker:
             if field.where == "query" and field.schema.get("type") in ("integer", "number")
         }
         paging, first = paging_of(numbers if self._listed.method == "GET" else ()), {}
-        if paging.size and (paging.page or paging.offset or numbers[paging.size].required):
+        if paging.size and (paging.page or paging.offset):
             size = numbers[paging.size]
             first[paging.size] = int(min(size.schema.get("maximum", _PAGE_SIZE), _PAGE_SIZE))
-        if paging.page and (page := numbers[paging.page]).required:
-            first[paging.page] = int(0 not in (page.default, page.schema.get("minimum")))
+        if paging.page:
+            page = numbers[paging.page]
+            starts = [n for n in (page.default, page.schema.get("minimum")) if n in (0, 1)]
+            first |= (
+                {paging.page: int(starts[0]) if starts else 1} if starts or page.required else {}
+            )
         if paging.offset and numbers[paging.offset].required:
             first[paging.offset] = 0
         return first
@@ -216,6 +237,14 @@ def _place(argument: str, field: _Field) -> object:
     more = {"name": field.name * (field.name != argument), "style": field.style}
     given = {key: value for key, value in more.items() if value}
     return {"in": field.where} | given if given else field.where
+
+
+def _flattened(field: _Field) -> list[_Field]:
+    """An object whose fields are each a parameter of the query."""
+    if field.where != "query" or field.style or "properties" not in field.schema:
+        return [field]
+    required = field.schema["required"] * field.required
+    return [_Field("query", n, p, n in required) for n, p in field.schema["properties"].items()]
 
 
 def _without_files(fields: list[_Field]) -> list[_Field]:
