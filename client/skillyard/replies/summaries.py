@@ -13,11 +13,16 @@ _IN_A_ROW, _ALONE = 8, 30  # Values.
 _MAX_LISTED, _MAX_LISTS, _MAX_LENGTH = 10, 5, 200
 MAX_TEXT = 4000
 _NAME = re.compile(r"(?i)(name|title|名称)$")
-_ENVELOPE = re.compile(
-    r"(?i)pag(e|ing)|total|sort|\b(count|size|limit|offset|current|number\w*|first|last|empty"
-    r"|has_?(more|next)|code|msg|message|success|time(stamp)?)$"
+_VERDICT = re.compile(r"(?i)(err_?)?(code|msg)|message|success|time(stamp)?|(trace|request)_?id")
+_PAYLOADS = ("data", "result")
+# Of the first page, and so untrue of a list that has been joined.
+_PAGING = re.compile(
+    r"(?i)(^|\.)(pageable\..*|sort\..*|(total_?)?pages?(_?(no|num|number|index|size|count))?|size"
+    r"|per_?page|limit|offset|current|number(ofelements)?|first|last|empty|next|previous"
+    r"|has_?(more|next))$"
 )
-_SECRET = re.compile(r"(?i)passw(or)?d|secret|密码")
+_TOTAL = re.compile(r"(?i)count|total\w*")
+_SECRET = re.compile(r"(?i)passw(or)?d|secret|api.?key|(access|refresh|^)_?token$|密码")
 _MOMENT = re.compile(r"(\d{4}-\d\d-\d\d)T(\d\d:\d\d:\d\d)(?:\.\d+)?(Z|[+-]\d\d:\d\d)?")
 _Path = tuple[str, ...]
 
@@ -29,7 +34,7 @@ def labels_of(parameter: Parameter) -> dict[str, str]:
 
 
 def summary(value: Any, labels: Mapping[str, str], words: Wording, page: Page) -> list[str]:
-    return [*_Summary(labels, words, page).lines(value)]
+    return [*_Summary(labels, words, page).lines(_content(value))]
 
 
 def shortened(text: str, length: int = MAX_TEXT) -> str:
@@ -37,11 +42,28 @@ def shortened(text: str, length: int = MAX_TEXT) -> str:
 
 
 def is_an_empty_list(value: Any) -> bool:
-    """Bare, or in an envelope that says no more than that."""
-    leaves = dict(_leaves(value))
-    lists = [leaf for leaf in leaves.values() if isinstance(leaf, list)]
+    """Bare, or with no more beside it than its count."""
+    leaves = _content(value)
     others = (path for path, leaf in leaves.items() if _is_shown(leaf))
-    return lists == [[]] and all(path and _ENVELOPE.search(".".join(path)) for path in others)
+    has_one = [leaf for leaf in leaves.values() if isinstance(leaf, list)] == [[]]
+    return has_one and all(path and _TOTAL.fullmatch(path[-1]) for path in others)
+
+
+def _content(value: Any) -> dict[_Path, Any]:
+    """Its leaves, without an envelope's word that all is well, and without a page's own marks."""
+    keys = [key for key in value if not _VERDICT.fullmatch(key)] if isinstance(value, dict) else []
+    if len(keys) == 1 and keys[0] in _PAYLOADS:
+        value = value[keys[0]]
+    elif keys:
+        listing = all(isinstance(value[key], list) or _TOTAL.fullmatch(key) for key in keys)
+        value = {key: value[key] for key in keys} if listing and keys[1:] else value
+    leaves = dict(_leaves(value))
+    marks = {path for path in leaves if _PAGING.search(".".join(path))}
+    rest = [
+        path for path in leaves if path not in marks and not _TOTAL.fullmatch("".join(path[-1:]))
+    ]
+    is_page = len(rest) == 1 and isinstance(leaves[rest[0]], list)
+    return {path: leaf for path, leaf in leaves.items() if not (is_page and path in marks)}
 
 
 class _Summary:
@@ -49,12 +71,11 @@ class _Summary:
         self._labels, self._words, self._page = labels, words, page
         self._order = {name: place for place, name in enumerate(labels)}
 
-    def lines(self, value: Any) -> Iterator[str]:
-        leaves = dict(_leaves(value))
+    def lines(self, leaves: Mapping[_Path, Any]) -> Iterator[str]:
         lists = {path: leaf for path, leaf in leaves.items() if _is_rows(path, leaf)}
         plain = {path: leaf for path, leaf in leaves.items() if path not in lists}
-        if isinstance(value, dict):  # Here an empty list is an answer.
-            plain |= {p: self._words.say("no_items") for p, leaf in plain.items() if leaf == []}
+        # In a record, an empty list is an answer.
+        plain |= {p: self._words.say("no_items") for p, leaf in plain.items() if p and leaf == []}
         columns = self._columns([plain])
         pairs = [self._pair(path, plain, columns) for path in columns[:_ALONE]]
         yield from [self._words.say("and").join(pairs)] if lists and pairs else pairs

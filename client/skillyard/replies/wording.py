@@ -125,7 +125,7 @@ class Wording:
         value, unit = self.spoken(parameter, value), parameter.rules.unit
         if isinstance(value, bool):
             return self.say("yes" if value else "no")
-        text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+        text = value if value and isinstance(value, str) else json.dumps(value, ensure_ascii=False)
         if parameter.rules.format in ("date-time", "interval"):
             text = _MOMENT.sub(r" \1\2", text).replace("/", self.say("until"))
         return text + (unit and self._phrases.get(f"unit.{unit}", f" {unit}"))

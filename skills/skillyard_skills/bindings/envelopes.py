@@ -9,13 +9,14 @@ from skillyard_skills.pack.paging import folded
 # Keys, as `folded` spells them.
 _OWN_ID = re.compile("id|pk|uuid|guid|name")
 _VERDICT = re.compile("(is)?(success(ful)?|succeeded|ok)|flag")
-_ERROR = re.compile("errors?|error(message|msg)")
+_ERROR = re.compile("err|errors?|error(message|msg)|exception")
 _CODE = re.compile("(err(or)?|result|ret(urn)?|status|res(p|ponse)?|biz)?code|errno|ret")
 _STATE = re.compile("status|state")
 _WORDS = re.compile(".*(msg|message)|info|desc|detail|reason")
 _OTHER = re.compile("time(stamp)?|path|(trace|request)id|showtype")
 # Values.
 _FAILED = re.compile("e|err(or)?|fail(ed|ure)?|false|失败")
+_FAILED_TEXT = re.compile(r"(error|fail(ed|ure)?|false)\b|.{0,8}失败")
 _GOOD_CODE = re.compile(r"0+|2\d\d|20000|s|ok|success")
 _GOOD_WORDS = re.compile(r"(ok|success(ful)?|succeeded|[^不未没]{0,8}成功)\W*")
 
@@ -27,7 +28,7 @@ def is_record(body: Mapping[str, Any]) -> bool:
 def reports_failure(body: Any, sent: Mapping[str, Any], *, reads: bool) -> bool:
     """A thing can have a `code` and a `message` too, so a read must have returned nothing else."""
     if not isinstance(body, dict):
-        return body is False and not reads
+        return not (reads or isinstance(body, list)) and bool(_FAILED_TEXT.match(str(body).lower()))
     marks = {folded(k): v for k, v in body.items() if v not in (None, "") and sent.get(k) != v}
 
     def under(*keys: re.Pattern[str]) -> list[Any]:
@@ -39,15 +40,17 @@ def reports_failure(body: Any, sent: Mapping[str, Any], *, reads: bool) -> bool:
         return False
     if is_record(body):
         return marks.get("success") is False or _has_content(under(_ERROR))
-    if verdicts := [str(each).lower() for each in under(_VERDICT) if isinstance(each, bool | str)]:
-        return "false" in verdicts
+    words = [str(each).lower() for each in under(_WORDS)]
+    if _has_content(under(_ERROR)) or any(map(_FAILED_TEXT.match, words)):
+        return True
+    if verdicts := [str(each).lower() for each in under(_VERDICT)]:
+        return bool({"false", "0"}.intersection(verdicts))
     codes = [str(code).lower() for code in under(_CODE)]
     states = [str(state).lower() for state in under(_STATE)]
-    if _has_content(under(_ERROR)) or any(map(_FAILED.fullmatch, [*codes, *states])):
+    if any(map(_FAILED.fullmatch, [*codes, *states])):
         return True
     if _FAILED.fullmatch(str(marks.get("result")).lower()) and not reads:
         return True
-    words = [str(each).lower() for each in under(_WORDS)]
     if any(map(_GOOD_WORDS.fullmatch, words)):
         return False
     if not words:  # Then only a number, all alone, is a verdict.
@@ -63,4 +66,4 @@ def _is_number(text: str) -> bool:
 def _has_content(value: Any) -> bool:
     if isinstance(value, dict | list):
         return any(map(_has_content, value.values() if isinstance(value, dict) else value))
-    return bool(value)
+    return bool(value) and value != "0"

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import json
 import re
 import time
 from collections.abc import Mapping
@@ -50,7 +51,7 @@ class Answer:
 
     @property
     def said(self) -> str:
-        words = " ".join(self.masked(self.text)[:EXCERPT].split())
+        words = " ".join(self.masked(_unquoted(self.text))[:EXCERPT].split())
         return ": ".join(filter(None, [f"HTTP {self.response.status_code}", words]))
 
 
@@ -146,6 +147,15 @@ def check_segment(name: str, value: Any) -> None:
 @cache
 def user_agent() -> str:
     return f"Skillyard/{version('skillyard')}"
+
+
+def _unquoted(text: str) -> str:
+    """A flat JSON object as words, for the person who reads the reply."""
+    with contextlib.suppress(ValueError, RecursionError, AttributeError):
+        stated = {key: value for key, value in json.loads(text).items() if value is not None}
+        if stated and not any(isinstance(value, dict | list) for value in stated.values()):
+            return ", ".join(f"{key} {as_text(value)}" for key, value in stated.items())
+    return text
 
 
 def _pause(headers: httpx2.Headers) -> float:

@@ -58,6 +58,8 @@ class Operation(Document):
     api: Text
     method: Literal["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"]
     path: Text = Field(pattern="^/")
+    acts: bool = False
+    """Whether it is a GET whose name says that it changes something."""
     places: dict[str, Place] = {}
     required: list[str] = []
     first_page: dict[str, int] = {}
@@ -71,6 +73,10 @@ class Operation(Document):
     """A digest of each part as the description had it, to tell its changes from the owner's."""
     shelved: bool = False
     """Whether `mount` has disabled it, and so enables it when it is listed again."""
+
+    @property
+    def reads(self) -> bool:
+        return self.method == "GET" and not self.acts
 
 
 class OperationBinding(Binding):

@@ -31,10 +31,9 @@ from skillyard_skills.pack.schema import (
     StatusName,
     effect_of,
 )
-from skillyard_skills.pack.tool_lists import (
-    Definition,
-)
+from skillyard_skills.pack.tool_lists import Definition
 from skillyard_skills.pack.tool_protos import SERVICE, contracts
+from skillyard_skills.pack.typos import typos_in
 
 
 class _Additions(BaseModel):
@@ -105,7 +104,7 @@ def _entry(
     )
     hinted = spec.annotations.effect if spec.annotations else None
     if isinstance(binding, OperationBinding):
-        hinted = "read" if binding.operation.method == "GET" else "irreversible"
+        hinted = "read" if binding.operation.reads else "irreversible"
     skill = Skill(
         id=spec.name,
         card=card,
@@ -120,6 +119,7 @@ def _entry(
         skill.bound = True
         skill.outputs.extend(contract.outputs(method.output_type, entities={}))
     if isinstance(binding, OperationBinding):
+        faults += (f"{skill.id}: {typo}" for typo in typos_in(tool.keys))
         with _noting(faults, skill.id):
             binding = _completed(binding, skill, _OperationAdditions.model_validate(tool.keys))
     elif binding:

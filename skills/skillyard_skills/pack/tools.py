@@ -14,6 +14,7 @@ from skillyard_skills.pack.entities import TableSource, check_refreshes, entitie
 from skillyard_skills.pack.error import PackError
 from skillyard_skills.pack.model import Files, Pack
 from skillyard_skills.pack.mounts import bindings_in
+from skillyard_skills.pack.operations import OPERATION
 from skillyard_skills.pack.tool_entries import entries_of
 from skillyard_skills.pack.tool_lists import (
     Definition,
@@ -24,6 +25,7 @@ from skillyard_skills.pack.tool_lists import (
     tool_files,
 )
 from skillyard_skills.pack.tool_protos import identifier
+from skillyard_skills.pack.typos import typos_in
 
 ENTITIES = "entities"
 
@@ -61,10 +63,12 @@ def with_tools(home: Path, files: Files, path: object, mounts: Mapping[str, Bind
     tools = _definitions(files, path)
     pool, entries, faults = entries_of(tools, mounts)
     if faults:
-        raise PackError(path, faults[0])
+        raise PackError.of(f"{path}: {fault}" for fault in faults)
     named = zip(entries.items(), tool_files(files), strict=True)
     entries = {name: replace(entry, file=file) for (name, entry), file in named}
     warnings = [f"{name}: {warning}" for name, tool in tools.items() for warning in tool.warnings]
+    unmounted = (name for name, tool in tools.items() if OPERATION not in tool.keys)
+    warnings += [f"{name}: {typo}" for name in unmounted for typo in typos_in(tools[name].keys)]
     name = identifier(home.stem, set())
     pack = Pack(name, home, entries, pool, files=dict(files), mounts=mounts, warnings=warnings)
     return replace(pack, calendar=calendar_in(files, path))

@@ -36,6 +36,9 @@ async def test_a_write_is_done_only_if_the_answer_does_not_say_otherwise(mes):
         ((200, {"success": False}), pb.OUTCOME_UNKNOWN),
         ((200, {"status": "error"}), pb.OUTCOME_UNKNOWN),
         ((200, {"error": {"reason": "locked"}}), pb.OUTCOME_UNKNOWN),
+        ((200, b"ERROR: locked"), pb.OUTCOME_UNKNOWN),
+        ((200, {"code": 201, "msg": "保存失败"}), pb.OUTCOME_UNKNOWN),
+        ((200, {"success": True, "errors": ["locked"]}), pb.OUTCOME_UNKNOWN),
         ((200, False), pb.OUTCOME_UNKNOWN),
         ((202, {}), pb.OUTCOME_UNKNOWN),
         ((200, b"<p>Log in", HTML), pb.OUTCOME_UNKNOWN),
@@ -50,6 +53,8 @@ async def test_the_owner_says_what_an_envelope_means(mes):
     await mes.mount(described(operation("post")), **rules)
     mes.reply = (200, {"code": 1, "msg": "已保存"})
     assert (await mes.call()).outcome == pb.OUTCOME_DONE
+    mes.reply = (409, {"detail": "库存不足"})
+    assert await mes.said() == ["it failed: HTTP 409: detail 库存不足"]
     mes.reply = (200, {"code": 0, "msg": "库存不足"})
     assert await mes.said() == ["it failed: 库存不足"]
 
@@ -82,6 +87,13 @@ async def test_a_reply_is_readable(mes):
             ],
         ),
         ({"total": 0, "rows": []}, ["查工单：没有查到结果。"]),
+        ({"code": 200, "msg": "操作成功", "data": None}, ["查工单：没有查到结果。"]),
+        ({"code": 200, "msg": "好", "rows": [], "total": 0}, ["查工单：没有查到结果。"]),
+        (
+            {"code": 0, "data": {"total": 1, "pageNum": 1, "list": [{"qty": 2}]}},
+            ["查工单：", "total 1", "1. 数量 2"],
+        ),
+        ({"code": "B-2", "size": 8}, ["查工单：", "code B-2", "size 8"]),
         ([], ["查工单：没有查到结果。"]),
         ({"name": "WO-7", "lines": []}, ["查工单：", "name WO-7", "lines 无"]),
         ({"count": 0, "lines": [], "qty": 5}, ["查工单：", "数量 5", "count 0", "lines 无"]),

@@ -48,6 +48,46 @@ async def test_only_a_get_runs_unconfirmed(mes):
     }
 
 
+@pytest.mark.parametrize(
+    ("path", "words", "effect"),
+    [
+        ("/counter/reset/{id}", {"operationId": "resetUsingGET"}, EFFECT_IRREVERSIBLE),
+        ("/order/{id}/x", {"summary": "删除工单"}, EFFECT_IRREVERSIBLE),
+        ("/order/x", {"summary": "查询删除的工单"}, EFFECT_READ),
+        ("/shift/start-time", {"summary": "Returns when it starts"}, EFFECT_READ),
+        ("/settings", {}, EFFECT_READ),
+    ],
+)
+async def test_a_get_that_says_it_changes_something_is_confirmed(mes, path, words, effect):
+    await mes.mount(described(operation(path=path, **words)))
+    assert load_pack(mes.path).skills[0].effect == effect
+
+
+@pytest.mark.parametrize(
+    ("about", "stated", "aliases"),
+    [
+        ("状态（0待下达 1生产中）", {}, {"0": ["待下达"], "1": ["生产中"]}),
+        ("类型：1-保养，2-维修", {}, {"1": ["保养"], "2": ["维修"]}),
+        ("* `10` - Open\n* `20` - Shut", {"enum": [10, 20]}, {"10": ["Open"], "20": ["Shut"]}),
+        ("保留1天，7天或30天", {}, None),
+        ("原因：1缺料，2故障等", {}, None),
+    ],
+)
+async def test_codes_that_are_explained_in_words_become_choices(mes, about, stated, aliases):
+    field = parameter("state", schema=NUMBER | stated, description=about)
+    await mes.mount(described(operation(parameters=[field])))
+    schema = mes.tool()["inputSchema"]["properties"]["state"]
+    assert schema.get("x-aliases") == aliases
+    assert schema.get("enum") == (aliases and [*map(int, aliases)])
+
+
+async def test_a_misspelt_key_is_refused(mes):
+    await mes.mount(speed())
+    mes.edit(role=["chief"], staus="disabled", properties={"machine": {"x-entiy": "machine"}})
+    with pytest.raises(PackError, match=r"`roles`.*`status`.*`x-entity`"):
+        load_pack(mes.path)
+
+
 async def test_operations_are_chosen_by_tag_path_or_name(mes):
     for only, names in [
         (["machines"], ["get_machines", "add"]),
@@ -203,7 +243,7 @@ async def test_mounting_again_names_all_that_a_change_breaks(mes, caplog):
         await mes.mount(speed("rpm"))
     assert all(part in str(raised.value) for part in ("甲", "乙", "tests: 丙", "values.note"))
     assert mes.path.read_bytes() == before
-    assert 'speed is gone, with its {"x-unit": "rpm"}; rpm is new' in caplog.text
+    assert 'speed is gone, with its {"x-unit": "rpm"}; rpm is new, and required' in caplog.text
     mes.edit(examples=[], tests={}, values={})
     await mes.mount(speed("rpm"))
     with pytest.raises(PackError, match="no place for the argument speed"):

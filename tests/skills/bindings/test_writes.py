@@ -14,7 +14,7 @@ import pytest
 from skillyard import UnavailableError
 from skillyard_protos.v1 import executor_pb2 as pb
 from skillyard_protos.values import from_struct
-from skillyard_server.agents import mounting
+from skillyard_server.agents import mcp_listing, mounting
 from skillyard_skills.executor.control import ReleaseFiles, ReleaseSet
 from skillyard_skills.executor.executor import Executor
 from skillyard_skills.executor.workers import THREADS
@@ -352,7 +352,7 @@ async def test_mount_gives_up_on_a_server_and_on_its_farewell(tmp_path, monkeypa
     with tcp_server(serve) as address:
         server = McpServer(url=f"http://{address}")
         assert len((await mounting.mount(tmp_path / "a.json", {"a": server})).tools) == 1
-    monkeypatch.setattr(mounting, "_TIMEOUT", 0.2)
+    monkeypatch.setattr(mcp_listing, "_TIMEOUT", 0.2)
     with (
         tcp_server(lambda connection: drip(connection, b"HTTP/1.1 200 OK\r\nX: a")) as address,
         pytest.raises(UnavailableError, match="did not list its tools within"),

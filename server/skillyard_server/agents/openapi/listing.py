@@ -54,6 +54,8 @@ def api_offers(name: str, stated: Json, path: Path) -> Offers:
         except ValidationError as error:
             left_out.append(f"{listed} of {name}: {PackError.from_validation(error)}")
     notes.append(f"{name}: {len(tools)} operations at {_without_login(api.url)}.")
+    if acting := ", ".join(tool["name"] for tool in tools if tool[OPERATION].get("acts")):
+        notes.append(f"These GETs seem to change something, and are confirmed: {acting}.")
     if ways := ", or ".join(" and ".join(each.variables) for each in api.credentials):
         notes.append(f"To sign in to {name}, start the server with {ways}.")
     return Offers(tools, refreshed, left_out, notes, unchosen)

@@ -54,12 +54,13 @@ def _arguments(new: Json, old: Json, digests: Json, before: Json) -> tuple[Json,
             required += [name] * (name in had and name in list_in(old, "required"))
         elif now:
             own = _marks(had.get(name), name in list_in(old, "required"))
-            marks = zip(_PARTS, own, str(then).split(), strict=False)
-            edited = {part for part, ours, theirs in marks if then and ours != theirs}
+            parts = zip(_PARTS, own, str(then).split(), strict=False)
+            edited = {part for part, ours, theirs in parts if then and ours != theirs}
             properties[name] = _with_owners_keys(new["properties"][name], had.get(name), edited)
             owners = "required" in edited and name in list_in(old, "required")
             required += [name] * (name in new["required"] or owners)
-            changes.append(f"{name} {'has changed' if then else 'is new'}")
+            needed = ", and required" * (name in new["required"])
+            changes.append(f"{name} has changed" if then else f"{name} is new{needed}")
         elif name in had:
             marks = {key: value for key, value in had[name].items() if key.startswith("x-")}
             lost = f", with its {json.dumps(marks, ensure_ascii=False)}" * bool(marks)

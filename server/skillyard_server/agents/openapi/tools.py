@@ -15,6 +15,7 @@ from skillyard_server.agents.openapi.description import (
     object_in,
     text_in,
 )
+from skillyard_server.agents.openapi.prose import seems_to_act, spaced, with_legend
 from skillyard_server.agents.openapi.schemas import Schemas, is_file, without_implied_values
 from skillyard_skills.pack.operations import FORM, JSON, MULTIPART, OPERATION, SECRET_NAME, Api
 from skillyard_skills.pack.paging import paging_of
@@ -74,6 +75,7 @@ class _ToolMaker:
             "api": api_name,
             "method": listed.method,
             "path": self._listed.path,
+            "acts": listed.method == "GET" and seems_to_act(listed),
             "places": {name: _place(name, field) for name, field in fields.items()},
             "required": required,
             "first_page": first_page,
@@ -96,14 +98,13 @@ class _ToolMaker:
     def _words(self) -> Json:
         name, own = self._listed.name, self._listed.own
         summary, about = " ".join(text_in(own, "summary").split()), text_in(own, "description")
-        spaced = re.sub(r"[_.-]+|(?<=[a-z0-9])(?=[A-Z])", " ", name).lower()
-        title = summary if 0 < len(summary) <= _MAX_TITLE else spaced
+        title = summary if 0 < len(summary) <= _MAX_TITLE else spaced(name)
         parts = dict.fromkeys(filter(None, [summary * (summary != title), about]))
         about = "\n".join(parts)[:_MAX_DESCRIPTION]
         return {"title": title, "description": about or title}
 
     def _argument(self, field: _Field) -> Json:
-        schema = dict(field.schema)
+        schema = dict(with_legend(field.schema))
         # An update must not clear or reset what the speaker did not mention.
         updates = self._listed.method in ("PUT", "PATCH") and "body" in field.where
         if "body" not in field.where or not field.required:
