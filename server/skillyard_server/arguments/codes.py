@@ -12,6 +12,7 @@ from skillyard_server.arguments.code_patterns import Code, codes_in, shape_of
 from skillyard_server.arguments.fields import Field, Form, Kind
 from skillyard_server.arguments.measures import without_false_units
 from skillyard_server.arguments.money import currency_names
+from skillyard_server.arguments.names.named import Named
 from skillyard_server.arguments.numerals import DIGITS, NUMERALS, POWERS, value_of
 from skillyard_server.arguments.offers import INEXACT, Offer
 from skillyard_server.arguments.quantities import quantities
@@ -33,6 +34,13 @@ def with_codes(
 ) -> tuple[list[Offer], list[Mention]]:
     """The texts and the codes that fit a pattern, and the mentions that are no part of those codes.
     A code inside a text counts only if there is no other, and one inside a name is none."""
+    # The 5 of 工单编号5 is the order's, though some machine has that id too.
+    ids = [field for field in form.of(Kind.CODE, Kind.NUMBER) if field.is_id]
+    mentions = [
+        m
+        for m in mentions
+        if not (m.text.isdigit() and any(_follows_own_noun(said.text, m, field) for field in ids))
+    ]
     names = [mention.span for mention in mentions if mention.values]
     codes = [
         offer
@@ -46,6 +54,10 @@ def with_codes(
     faint = [replace(code, faint=True) for code in inside if code.values and not answering]
     apart = [m for m in mentions if not any(overlap(m.span, code.span) for code in codes)]
     return [*texts, *faint, *(code for code in codes if code not in inside)], apart
+
+
+def _follows_own_noun(text: str, mention: Mention, field: Field) -> bool:
+    return isinstance(mention, Named) and _is_beside_noun(text, *mention.span, field)
 
 
 def _pattern_offers(said: Aligned, form: Form, answering: str) -> Iterator[Offer]:
@@ -117,7 +129,7 @@ def _may_be_another_value(text: str, code: Code, field: Field, form: Form) -> bo
         return counted and bool(form.of(Kind.NUMBER))
     if counted or len(spelling) < 3 or matches(field.code_pattern, "1"):
         return True
-    valued = before("before_value", text, code.start) or _ends_at(form.labels, text, code.start)
+    valued = before("before_value", text, code.start) or ends_at(form.labels, text, code.start)
     dated = after("after_date_number", text, code.end)
     return bool(dated or (valued and form.of(Kind.NUMBER) and len(spelling) < _LONG))
 
@@ -125,6 +137,7 @@ def _may_be_another_value(text: str, code: Code, field: Field, form: Form) -> bo
 def code_offers(text: str, original: Aligned, form: Form, answering: str) -> Iterator[Offer]:
     """Ids: WO-1023 or 00420017 wherever it stands, and a number beside the field's noun."""
     fields = [f for f in form.of(Kind.CODE, Kind.NUMBER, Kind.TEXT) if f.is_id or _pattern(f)]
+    fields = [field for field in fields if field not in form.paging.values()]  # As pageNo is no id.
     for token in _TOKEN.finditer(text):
         start, end = token.span()
         said = original.said(start, end)
@@ -141,7 +154,7 @@ def code_offers(text: str, original: Aligned, form: Form, answering: str) -> Ite
             yield Offer(start, end, whole, guessed=True)
             text = taken(text, start, end)
         elif values or _is_code(text, token, form, fields):
-            yield Offer(start, end, values or _by_name(text, token, said, fields))
+            yield Offer(start, end, values or _by_name(text, token, said, fields, form))
             text = taken(text, start, end)
     for nth in cue("nth_thing").finditer(text):
         # It may as well be a place in a list, so it is a guess.
@@ -169,7 +182,7 @@ def _numbered(text: str, form: Form, fields: Sequence[Field], answering: str) ->
             owners = owners or list(listed.values)
         owners = owners or [f for f in fields if f.name == answering and f.kind != Kind.NUMBER]
         guessed = False
-        if serial and not owners and not _ends_at(form.labels, text, start):
+        if serial and not owners and not ends_at(form.labels, text, start):
             owners = list(_by_pattern(number[0], fields)) or [f for f in fields if f.is_id]
             guessed = not _follows_subject(text, start, form)
         if owners:
@@ -227,16 +240,25 @@ def _by_pattern(said: str, fields: Sequence[Field]) -> dict[Field, object]:
 
 
 def _by_name(
-    text: str, token: re.Match[str], said: str, fields: Sequence[Field]
+    text: str, token: re.Match[str], said: str, fields: Sequence[Field], form: Form
 ) -> dict[Field, object]:
     """A code that fits no pattern is a patterned field's, and its fault, only beside its noun."""
-    digits = re.fullmatch(rf"[a-z]+[-_]?([0-9]{{1,{_MAX_DIGITS}}})", token[0])
+    digits = re.fullmatch(rf"([a-z]+)[-_]?([0-9]{{1,{_MAX_DIGITS}}})", token[0])
     return {
-        field: int(digits[1]) if digits and field.kind == Kind.NUMBER else said
+        field: int(digits[2]) if digits and field.kind == Kind.NUMBER else said
         for field in fields
-        if digits or field.kind != Kind.NUMBER
+        if field.kind != Kind.NUMBER or (digits and _is_its_prefix(digits[1], field, form))
         if not _pattern(field) or _is_beside_noun(text, *token.span(), field)
     }
+
+
+def _is_its_prefix(letters: str, field: Field, form: Form) -> bool:
+    """Whether a numeric id is written after these letters: order17, or WO-17 if the card has such
+    a code. Otherwise the code is some other thing's, and its digits are not this id."""
+    if field.noun.fullmatch(letters) or cue("id_suffix").fullmatch(letters):
+        return True
+    shown = f"{form.card} {field.parameter.rules.description.lower()}"
+    return bool(re.search(rf"(?<![a-z0-9]){letters}[-_]?[0-9]", shown))
 
 
 def _is_code(text: str, token: re.Match[str], form: Form, fields: Sequence[Field]) -> bool:
@@ -251,10 +273,11 @@ def _is_code(text: str, token: re.Match[str], form: Form, fields: Sequence[Field
     return any(named) and not (form.of(Kind.TIME) and cue("iso_date").fullmatch(word))
 
 
-def _ends_at(noun: re.Pattern[str], text: str, start: int) -> bool:
+def ends_at(noun: re.Pattern[str], text: str, start: int) -> bool:
+    """Whether it leads up to a value at `start`, with at most a word such as 是 between."""
     lead = before("before_id", text, start)
     link = before("label_link", text, start)
-    ends = {start, *(each.start() for each in (lead, link) if each)}
+    ends = {start, len(text[:start].rstrip()), *(each.start() for each in (lead, link) if each)}
     return any(match.end() in ends for match in noun.finditer(text, max(0, start - REACH), start))
 
 

@@ -15,7 +15,7 @@ from skillyard_server.arguments.account.markers import marker
 from skillyard_server.arguments.account.messages import MAX_OPENING, message_field
 from skillyard_server.arguments.choices import Choices, Mention, longest
 from skillyard_server.arguments.codes import code_offers, with_codes
-from skillyard_server.arguments.fields import Field, Form, code_pattern_of
+from skillyard_server.arguments.fields import Field, Form, code_pattern_of, in_words, paging_fields
 from skillyard_server.arguments.guesses.guesser import Guesser
 from skillyard_server.arguments.guesses.wording import Examples
 from skillyard_server.arguments.lines import in_lines
@@ -31,6 +31,7 @@ from skillyard_server.arguments.nesting import Path, leaves
 from skillyard_server.arguments.numbers import number_offers
 from skillyard_server.arguments.numerals import NUMERALS
 from skillyard_server.arguments.offers import Offer, settle
+from skillyard_server.arguments.pages import page_offers
 from skillyard_server.arguments.reading import Reading, blanked
 from skillyard_server.arguments.response import response
 from skillyard_server.arguments.switches import switch_offers
@@ -203,7 +204,10 @@ class Extractor:
             form = replace(form, calendar=self._calendar, card=card, codes=self._codes)
             texts = (skill.card.name, skill.card.description, *skill.card.examples)
             words = self._label_words | self._openings(texts)
-            form = replace(form, present=set(skill.present), words=words)
+            makes = any(cue("new_record").match(self.normalize(in_words(t))) for t in texts[:2])
+            form = replace(form, makes_a_record=makes)
+            paging = paging_fields(form.fields, skill.effect)
+            form = replace(form, present=set(skill.present), words=words, paging=paging)
             self._forms.setdefault(skill.id, form)  # Two threads must get the same fields.
         return self._forms[skill.id]
 
@@ -247,6 +251,8 @@ def _offers_beside(
     for field in (field for field in form.fields if field.name == answering):
         offers += answer_offers(text, field, scope)
     offers += code_offers(blanked(text, [*offers, *named]), original, form, answering)
+    # Before times, to which the 最近 of 最近5条 is a vague period.
+    offers += page_offers(blanked(text, [*offers, *named]), form, answering)
     spans = {(offer.start, offer.end) for offer in named}
     times = [
         offer
@@ -255,7 +261,7 @@ def _offers_beside(
     ]
     text = blanked(sentence, times)
     offers += times + [offer for offer in named if TAKEN not in text[offer.start : offer.end]]
-    offers += number_offers(blanked(sentence, offers), form)
+    offers += number_offers(blanked(sentence, offers), form, answering)
     return [*offers, *switch_offers(blanked(sentence, offers), form, answering)]
 
 

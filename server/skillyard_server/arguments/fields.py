@@ -1,7 +1,8 @@
 """What a contract's field is to a speaker: what it is called, and what kind of thing fills it."""
 
+import dataclasses
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
@@ -16,6 +17,7 @@ from skillyard_server.arguments.nesting import Path
 from skillyard_server.arguments.units import Unit, spellings, unit_named, unit_words
 from skillyard_server.arguments.vocabulary import cue
 from skillyard_skills.pack.calendar import Calendar
+from skillyard_skills.pack.paging import paging_of
 
 _TIME_FORMATS = ("date", "date-time", "time", "interval")
 _NOTHING = re.compile("(?!)")
@@ -94,6 +96,8 @@ class Field:
 
     @cached_property
     def kind(self) -> Kind:
+        if self.parameter.rules.entity and self.choices:
+            return Kind.CHOICE  # The 3 of 3号机 is seldom its row's id.
         if self.parameter.type in (pb.VALUE_TYPE_INTEGER, pb.VALUE_TYPE_NUMBER):
             return Kind.NUMBER
         if self.parameter.type == pb.VALUE_TYPE_BOOLEAN:
@@ -115,6 +119,17 @@ class Field:
     @cached_property
     def is_id(self) -> bool:
         return not self.parameter.rules.unit and self.is_named("id_field")
+
+    @cached_property
+    def is_a_choice(self) -> bool:
+        """Whether it has values that are said by name, as those of an integer enum may be."""
+        return self.kind == Kind.CHOICE or any(c.aliases for c in self.parameter.rules.choices)
+
+    @cached_property
+    def is_a_category(self) -> bool:
+        """Whether its numbers count nothing, and stand for something such as a status."""
+        named = self.is_a_choice or self.is_named("category_field")
+        return self.parameter.type == pb.VALUE_TYPE_INTEGER and named and not self.unit
 
     @cached_property
     def is_duration(self) -> bool:
@@ -162,6 +177,19 @@ def code_pattern_of(parameter: pb.Parameter) -> str:
     return rules.pattern if plain and not rules.entity and is_a_code(rules.pattern) else ""
 
 
+def paging_fields(fields: Sequence[Field], effect: pb.Effect.ValueType) -> dict[str, Field]:
+    """A write's `offset` may be a tool's, so a skill must be a read or have a size as well."""
+    paging = paging_of(field.path[-1] for field in fields)
+    lists = effect == pb.EFFECT_READ or (effect == pb.EFFECT_UNSPECIFIED and paging.size)
+    roles = {paging.size: "size", paging.offset: "offset", paging.page: "page"}
+    return {
+        roles[field.path[-1]]: field
+        for field in fields
+        if lists and paging.turns and field.path[-1] in roles
+        if field.kind == Kind.NUMBER and not (field.required or field.unit)
+    }
+
+
 def in_words(name: str) -> str:
     return re.sub(r"(?<=[a-z])(?=[A-Z])|[_.-]+", " ", name)
 
@@ -193,6 +221,10 @@ class Form:
     """The first two characters of the pack's labels, and of the clauses of this card."""
     present: Collection[str] = ()
     """The arguments whose present value a read gives."""
+    makes_a_record: bool = False
+    """Whether it only writes down something new, such as an order, and so acts on nothing."""
+    paging: Mapping[str, Field] = dataclasses.field(default_factory=dict)
+    """The optional numbers that turn its pages, under "size", "offset" and "page"."""
 
     def of(self, *kinds: Kind) -> list[Field]:
         return [field for field in self.fields if field.kind in kinds]

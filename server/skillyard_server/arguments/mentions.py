@@ -129,15 +129,16 @@ def answer_offers(text: str, field: Field, scope: Scope) -> Iterator[Offer]:
         for number in NUMBER.finditer(text):
             end = (after("after_ordinal", text, number.end()) or number).end()
             if isinstance(choices, Things):
-                value = _of_rows(choices.numbered(number[0]).within(scope), field)
+                named = choices.numbered(number[0], signed=end > number.end()).within(scope)
+                value, guessed = _of_rows(named, field), named.guessed
             else:
-                value = _one(choices.numbered(number[0]))
-            yield Offer(number.start(), end, {field: value})
+                value, guessed = _one(choices.numbered(number[0])), False
+            yield Offer(number.start(), end, {field: value}, guessed=guessed)
 
 
 def typed(row_id: str, field: Field) -> Any:
-    is_integer = field.parameter.type == pb.VALUE_TYPE_INTEGER
-    return int(row_id) if is_integer and row_id.isdecimal() else row_id
+    is_numeric = field.parameter.type in (pb.VALUE_TYPE_INTEGER, pb.VALUE_TYPE_NUMBER)
+    return int(row_id) if is_numeric and row_id.isdecimal() else row_id
 
 
 def _tables(fields: Iterable[Field]) -> set[str]:

@@ -7,12 +7,13 @@ from fractions import Fraction
 from typing import Any
 
 from skillyard_server.arguments.changes import with_changes
+from skillyard_server.arguments.codes import ends_at
 from skillyard_server.arguments.currency_fields import (
     currency_offers,
     is_foreign,
     speaks_of_foreign,
 )
-from skillyard_server.arguments.fields import Field, Form, Kind
+from skillyard_server.arguments.fields import Field, Form, Kind, pattern_for
 from skillyard_server.arguments.measures import (
     is_paced,
     own_spellings,
@@ -29,12 +30,14 @@ from skillyard_server.arguments.vocabulary import TAKEN, after, before, cue, tak
 
 # Its zeros say that it is an id, and counts nothing.
 _PADDED = re.compile(r"0[0-9]{3,}")
+_REMARK = re.compile("[(（,，;；:：]")
+_LAST_WORD = re.compile(r"(?:[a-z]+|[\u3400-\u9fff]{2})$")
 
 
-def number_offers(text: str, form: Form) -> Iterator[Offer]:
+def number_offers(text: str, form: Form, answering: str = "") -> Iterator[Offer]:
     """`text` is the sentence, less the values that have been read already."""
     offers, misnamed = [], []
-    for offer, quantity in _offers(text, form):
+    for offer, quantity in _offers(text, form, answering):
         noun = noun_beside(text, quantity.start, quantity.end, quantity.units)
         own = {f: v for f, v in offer.values.items() if not (noun and _is_not(noun, f, form))}
         if noun and offer.values and not own and not offer.faint:
@@ -52,8 +55,8 @@ def number_offers(text: str, form: Form) -> Iterator[Offer]:
     return iter(sorted(with_changes(text, offers, form), key=lambda offer: offer.start))
 
 
-def _offers(text: str, form: Form) -> Iterator[tuple[Offer, Quantity]]:
-    fields = form.of(Kind.NUMBER, Kind.DURATION)
+def _offers(text: str, form: Form, answering: str) -> Iterator[tuple[Offer, Quantity]]:
+    fields = [f for f in form.of(Kind.NUMBER, Kind.DURATION) if f not in form.paging.values()]
     context, labels = _context(text, form)
     plain = without_false_units(text, form)
     found = quantities(plain, own_spellings(form))
@@ -72,6 +75,9 @@ def _offers(text: str, form: Form) -> Iterator[tuple[Offer, Quantity]]:
         side, bound_end = _bound(context, quantity)
         values = {}
         for field in fields:
+            unasked = field.is_a_category and not (field.required or field.name == answering)
+            if unasked and not _is_meant_for(text, quantity, field, form):
+                continue
             value = _value_for(_in_myriads(text, quantity, field), field, form, named)
             value = packed(text, quantity, field, form, value)
             if value is None:
@@ -105,6 +111,19 @@ def _offers(text: str, form: Form) -> Iterator[tuple[Offer, Quantity]]:
         start = opening.start() if opening and values else start
         end = closing.end() if (closing := trail or exactly) else bound_end
         yield Offer(start, end, values, faint), quantity
+
+
+def _is_meant_for(text: str, quantity: Quantity, field: Field, form: Form) -> bool:
+    """Whether a category takes the number: 状态2 or 3级, but not the 2 of 查2条工单."""
+    if form.writes and not quantity.units and before("before_value", text, quantity.start):
+        return True
+    heads = [*field.names, _REMARK.split(field.parameter.rules.description.lower())[0]]
+    words = {word[0] for head in heads if (word := _LAST_WORD.search(head.strip()))}
+    figure = after("figure", text, quantity.start)
+    following = text[figure.end() if figure else quantity.end :].lstrip()
+    return ends_at(pattern_for(words), text, quantity.start) or any(
+        following.startswith(word if word.isascii() else tuple(word)) for word in words
+    )
 
 
 def _lead(context: str, quantity: Quantity, form: Form) -> re.Match[str] | None:

@@ -219,6 +219,7 @@ def _unread(
 def _missing_target(form: Form, settled: set[str]) -> Field | None:
     """A write with its target left out might act on everything, whatever the contract allows."""
     targets = [field for field in form.fields if field.is_target and field.kind != Kind.SWITCH]
+    targets = [field for field in targets if field not in form.paging.values()]
     main = [field for field in targets if not _is_a_detail(field, form)]
     if main or any(field.required for field in form.fields):
         targets = main
@@ -230,7 +231,10 @@ def _missing_target(form: Form, settled: set[str]) -> Field | None:
 
 
 def _is_a_detail(field: Field, form: Form) -> bool:
-    """An optional id of something that the write does not act on, such as a caller's phone."""
+    """An optional id of something that the write does not act on, such as a caller's phone, or
+    the machine of a new order."""
+    if form.makes_a_record and not field.required and any(own.required for own in form.fields):
+        return True
     if field.required or field.parameter.rules.entity or not field.is_id:
         return False
     nouns = [noun for name in field.names if (noun := cue("id_suffix").sub("", name))]

@@ -225,7 +225,7 @@ class _Gatherer:
         if not (one and other):
             return ()
         start, end = (named.rows.bit_length() - 1 for named in (one, other))
-        rows = one.index.between(start, end, by_id=one.by_id and other.by_id, limit=MAX_ITEMS)
+        rows = one.index.between(start, end, (one.id_key, other.id_key), MAX_ITEMS)
         return [typed(one.index.rows[at].id, self._field) for at in rows]
 
     def _cover_the_words_for_each(self, end: int, count: int) -> None:

@@ -9,7 +9,6 @@ from skillyard.text.sentence import Span
 from skillyard_server.arguments.account.lexicon import Lexicon
 from skillyard_server.arguments.account.markers import any_action, marker
 from skillyard_server.arguments.account.roles import Marked, Role
-from skillyard_server.arguments.fields import Kind
 from skillyard_server.arguments.guesses.terms import is_han
 from skillyard_server.arguments.reading import Reading
 from skillyard_server.arguments.targets import listed_fields
@@ -25,7 +24,7 @@ def denied_values(marked: Marked, reading: Reading) -> Iterator[Span]:
     for name in ("other_than", "lacking"):
         starts = {m.end(): m.start() for m in marker(name).finditer(marked.text, reading.reason)}
         for offer in (offer for offer in reading.settled if offer.start in starts):
-            filters = any(own.kind == Kind.CHOICE and not own.required for own in offer.values)
+            filters = any(own.is_a_choice and not own.required for own in offer.values)
             if filters or name == "other_than":
                 yield starts[offer.start], offer.end
 
@@ -34,7 +33,7 @@ def lacking_filters(marked: Marked, reading: Reading, lexicon: Lexicon) -> Itera
     """Any other unknown word is taken for the speaker's way to say what the card says."""
     text, roles, start = marked.text, marked.roles, reading.reason
     given = {own for offer in reading.settled for own in offer.values}
-    empty = [own for own in reading.form.of(Kind.CHOICE) if not own.required and own not in given]
+    empty = [f for f in reading.form.fields if f.is_a_choice and not (f.required or f in given)]
     filters = bool(empty)
     # 参数全部复位 is no look-up of the parameters.
     single = any(own.is_target and own.required for own in given) or listed_fields(reading)

@@ -42,7 +42,7 @@ class _Amount:
 def with_described_units(form: Form, hints: Mapping[Field, Hint]) -> dict[Field, Field]:
     """Each number field, under a twin that has the unit that its description states."""
     twins = {}
-    for field in form.of(Kind.NUMBER):
+    for field in (own for own in form.of(Kind.NUMBER) if own not in form.paging.values()):
         words = (m[0] for m in cue("described_unit").finditer(hints[field].description))
         unit = next((w for w in words if w in spellings() and not unit_named(w).plain), "")
         parameter = pb.Parameter()

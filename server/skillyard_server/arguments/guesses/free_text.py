@@ -1,10 +1,12 @@
 """Matches the spans of a sentence to the fields that take free text or an id."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from skillyard_server.arguments.choices import NUMBER
 from skillyard_server.arguments.codes import is_anothers
-from skillyard_server.arguments.fields import Field
+from skillyard_server.arguments.fields import Field, Kind
 from skillyard_server.arguments.guesses.candidates import candidates
 from skillyard_server.arguments.guesses.cities import is_city, wants_region, with_region
 from skillyard_server.arguments.guesses.draft import Draft, is_clear
@@ -12,6 +14,7 @@ from skillyard_server.arguments.guesses.hints import PROSE, SHAPED, TIMES, Role
 from skillyard_server.arguments.guesses.spans import Shape, Span, shape_of
 from skillyard_server.arguments.guesses.terms import WORD, is_han, keys
 from skillyard_server.arguments.guesses.wording import CardWording, neighbours
+from skillyard_server.arguments.names.words import Ordinary
 from skillyard_server.arguments.texts import SHAPES, items
 from skillyard_server.arguments.units import spellings
 from skillyard_server.arguments.vocabulary import TAKEN, after, before, cue
@@ -57,7 +60,8 @@ _ENOUGH, _ENOUGH_UNCASED, _ENOUGH_IF_NEEDED = 2.8, 2.0, 1.2
 _DOUBTS = ((6.8, 0.03), (4.8, 0.1), (3.8, 0.18), (2.8, 0.5), (0, 0.65))
 _UNRIVALLED_DOUBT = 0.18
 _CLOSE, _CLOSE_DOUBT = 0.5, 0.5
-_CUT_DOUBT = 0.5
+_IN_A_CODE = re.compile("[a-z0-9.-]$")
+_CUT_DOUBT, _PLACE_DOUBT = 0.5, 0.04
 _REGION_DOUBT, _NO_REGION_DOUBT = 0.1, 0.9
 
 
@@ -88,6 +92,32 @@ def guess_texts(draft: Draft, wording: CardWording, fields: Sequence[Field]) -> 
                 for start, end in _items(draft, span, field):
                     item = replace(span, start=start, end=end)
                     _put(draft, item, field, max(doubt, _CUT_DOUBT * cut))
+
+
+def guess_numbered_places(draft: Draft) -> None:
+    """二车间, for a text that is called 车间. The 一 of 印一车间 is only a part of a name."""
+    for field in (f for f in draft.form.of(Kind.TEXT) if f.is_target and not draft.offers_for(f)):
+        text = draft.without(offer for offer in draft.offers if offer.values)
+        spans = [
+            (number.start(), label.end())
+            for number in NUMBER.finditer(text)
+            if (label := field.label.match(text, _after_sign(text, number.end())))
+        ]
+        if len(spans) == 1 and _opens_a_word(draft, spans[0][0]):
+            draft.put(*spans[0], field, draft.said.said(*spans[0]), _PLACE_DOUBT)
+
+
+def _opens_a_word(draft: Draft, at: int) -> bool:
+    if _IN_A_CODE.search(draft.text, 0, at):
+        return False
+    known = any(before(name, draft.text, at) for name in ("function_word", "before_excluded"))
+    of_the_card = at > 1 and draft.text[at - 2 : at] in draft.form.wording
+    return known or of_the_card or Ordinary().explains(draft.text, at)
+
+
+def _after_sign(text: str, at: int) -> int:
+    sign = after("after_ordinal", text, at)
+    return sign.end() if sign else at
 
 
 def _main_field(draft: Draft, fields: Sequence[Field]) -> Field | None:

@@ -12,7 +12,7 @@ from skillyard_server.arguments.guesses.date_formats import Layout
 from skillyard_server.arguments.guesses.dates import YEARLESS_DOUBT, guess_dates
 from skillyard_server.arguments.guesses.draft import Draft
 from skillyard_server.arguments.guesses.durations import duration_groups, guess_durations
-from skillyard_server.arguments.guesses.free_text import guess_texts
+from skillyard_server.arguments.guesses.free_text import guess_numbered_places, guess_texts
 from skillyard_server.arguments.guesses.hints import Role, hints_for
 from skillyard_server.arguments.guesses.members import (
     guess_member,
@@ -97,6 +97,7 @@ class Guesser:
         for field, members in self._members.items():
             if field.required and not draft.offers_for(field):
                 guess_member(draft, field, members)
+        guess_numbered_places(draft)
         guess_numbers(draft, self._numbers)
         # A parser is surer of an id than a guess could be.
         read = {*draft.doubts, *(f for f in draft.form.of(Kind.CODE) if draft.is_read(f))}

@@ -5,7 +5,7 @@ import operator
 import threading
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 
 from skillyard.text.normalize import Normalizer
@@ -121,7 +121,8 @@ class Names:
         for labels in self.labels[table].values():
             own = index.keys(sorted(labels))
             nouns |= {key for key in own if len(own) == 1 or cue("any_machine").fullmatch(key)}
-        return nouns - {""}
+        # 设备ID 2 is the row with that id, and not 2号机.
+        return {noun for noun in nouns if noun and not cue("id_label").search(noun)}
 
     def _other_keys(self, index: Index) -> dict[str, str]:
         """An enum's member that is an attribute's value lends it its other names."""
@@ -156,11 +157,15 @@ class Things:
     def index(self) -> Index:
         return self.names.index(self.table)
 
-    def numbered(self, said: str) -> Named:
-        """What a bare number may mean: the row with that id, or each 12号."""
+    def numbered(self, said: str, *, signed: bool) -> Named:
+        """What a bare number may mean: each 12号, and the row with that id. Where names are
+        numbered, a short id is a guess, and is not what is `signed` as 12号."""
         index, key = self.index, number(said)
+        by_id, by_name = index.called(key), index.with_part(key + SIGN)
+        doubtful = index.may_be_in_a_name(said)
+        rows = by_name | (0 if doubtful and signed else by_id)
         named = Named(said, 0, 0, (), table=self.table, index=index, rows=0, strength=Strength.WEAK)
-        return named.fitting(index.called(key) or index.with_part(key + SIGN))
+        return replace(named.fitting(rows), guessed=doubtful and not by_name)
 
 
 class _Finder:

@@ -16,7 +16,7 @@ import numpy as np
 from skillyard.text.language import language_of
 from skillyard.text.normalize import Normalizer
 from skillyard_server.arguments.names.spelling import FIGURE, PLACE, SIGN, Lexicon, keys, shape
-from skillyard_server.arguments.names.words import HAN, before, is_han
+from skillyard_server.arguments.names.words import HAN, before, cue, is_han
 from skillyard_server.arguments.sounds import sound_keys
 from skillyard_server.arguments.units import pack_of, spellings
 from skillyard_skills.entities.table import Row, Table
@@ -34,10 +34,12 @@ _NUMBERED = re.compile(rf"{_N}(?:-{_N})*{SIGN}")
 _NUMBERED_PLACE = re.compile(rf"({_N}){SIGN}?({PLACE})")
 _LETTERED = re.compile("([0-9]{3,})[a-z]+")
 _PRIVATE = re.compile(r"@|(?:[0-9][- ]?){7}")  # A telephone or an identity number, or an address.
+_CODE = re.compile(r"(?=.*[a-z])(?=.*[0-9])[a-z0-9.-]+")
 _NO_WORD = re.compile(r"[\W\d]*")
 _DIGIT = re.compile("[0-9]")
 _DASHED_DIGITS = re.compile(r"[0-9][-_ ][0-9]")
 _MAX_ATTRIBUTE, _MAX_IN_A_NAME, _MAX_SHOWN = 24, 9, 3
+_LONG_ID = 3  # Digits.
 _FEW, _CACHED = 8, 1024
 
 _Rows = dict[str, list[int] | tuple[int]]
@@ -66,7 +68,7 @@ class Index:
         self.by_id, self.rows, self._normalize = rows, list(rows.values()), normalize
         self.everything = (1 << len(rows)) - 1
         self.wholes: _Rows = {}
-        """The rows of each id, name and alias."""
+        """The rows of each id, code, name and alias."""
         self.parts: _Rows = {}
         """The rows of each part of a name, and of each attribute's value."""
         self.columns: dict[str, str] = {}
@@ -83,9 +85,12 @@ class Index:
         self.ids = self.keys([row.id for row in self.rows])
         self.names = self.keys([row.name for row in self.rows])
         self._add_names()
+        self.codes = self._add_codes()
+        """The keys of the attributes that each identify a row, as an id does."""
 
         self.lexicon = Lexicon(self.wholes | self.parts)
-        self.id_shapes = {s for s in shape("\n".join(self.ids)).split("\n") if s[:1].isalpha()}
+        id_shapes = shape("\n".join([*self.ids, *self.codes])).split("\n")
+        self.id_shapes = {each for each in id_shapes if each[:1].isalpha()}
         numbered = [key for key in self.parts if _DIGIT.search(key)]
         self.shapes = dict(zip(shape("\n".join(numbered)).split("\n"), numbered, strict=False))
         """For the shape of each part with a number, one such part."""
@@ -113,6 +118,10 @@ class Index:
 
     def called(self, key: str) -> int:
         return self._set_of(self.wholes.get(key, ()))
+
+    def may_be_in_a_name(self, number: str) -> bool:
+        """Whether a number that is some row's id may as well be meant as the 5 of 5号机."""
+        return len(number) < _LONG_ID and f"0{SIGN}" in self.shapes
 
     def _with_part(self, key: str) -> int:
         return self._set_of(self.parts.get(key, ()))
@@ -178,9 +187,10 @@ class Index:
             return name
         return f"{name} ({marks})" if name.isascii() else f"{name}（{marks}）"
 
-    def between(self, first: int, last: int, by_id: bool, limit: int) -> list[int]:
-        """The rows from one to another whose names differ in one number; else none."""
-        one, other = ((self.ids if by_id else self.names)[at] for at in (first, last))
+    def between(self, first: int, last: int, ids: Sequence[str], limit: int) -> list[int]:
+        """The rows from one to another whose names differ in one number; else none. `ids` are
+        the ids or codes by which the two were said, or empty."""
+        one, other = ids if all(ids) else (self.names[first], self.names[last])
         pairs = zip(FIGURE.finditer(one), FIGURE.findall(other), strict=False)
         differing = [(low, high) for low, high in pairs if low[0] != high]
         if shape(one) != shape(other) or len(differing) != 1:
@@ -240,6 +250,22 @@ class Index:
             if (lettered := _LETTERED.fullmatch(part)) and lettered[1] in self.parts:
                 for at in rows:
                     _add(self.parts, lettered[1], at)
+
+    def _add_codes(self) -> set[str]:
+        """A system's own id is often a counter, and people say the 设备编码 beside it."""
+        codes: set[str] = set()
+        for column, cells in self._cells.items():
+            if not cue("code_column").search(column):
+                continue
+            own = {key: rows for key, rows in cells.items() if key}
+            # A column that repeats a value, or holds other rows' ids, is about something else.
+            if all(
+                _CODE.fullmatch(key) and not rows[1:] and set(self.wholes.get(key, ())) <= {*rows}
+                for key, rows in own.items()
+            ):
+                codes.update(own)
+                self.wholes.update((key, (at,)) for key, (at,) in own.items())
+        return codes
 
     def _add_parts(self, at: int, parts: list[str]) -> None:
         head, numbered = "", False

@@ -46,7 +46,8 @@ class Named(Mention):
     qualified: bool = False
     """Whether unknown words lead up to it. They may say which one, so the scope does not."""
     full: bool = False
-    by_id: bool = False
+    id_key: str = ""
+    """The key of the id or the code by which it was said."""
     peers: int = 0
     """The rows that it would fit without its number."""
     columns: frozenset[str] = frozenset()
@@ -93,7 +94,7 @@ def named_in(
         if named:
             yield _in_the_places(named, places, loose)
         places |= {term.column: (term, not named) for term in _places(phrase)}
-        if named and named.full and not named.by_id and len(named.values) == 1:
+        if named and named.full and not named.id_key and len(named.values) == 1:
             parts = index.parts_of(named.rows.bit_length() - 1)
             for key in (key for key in parts if key in index.columns and key not in index.heads):
                 term = Term(*named.span, key, index.with_part(key), Role.WORD)
@@ -218,13 +219,16 @@ class _Judge:
             likely = len(said) > 3 or (len(said) > 2 and same > 0)
             strength, masked = Strength.LIKELY if likely else Strength.WEAK, likely or same > 0
         row = next(iter(index.members(whole.rows, 1)), None)
+        by_id = row is not None and (index.ids[row] == whole.key or whole.key in index.codes)
         named = replace(
             self._named(phrase, strength, phrase.rows),
             masked=masked,
             full=True,
-            by_id=row is not None and index.ids[row] == whole.key,
+            id_key=whole.key if by_id else "",
             group=bool(phrase.having(Role.ALL)) and phrase.rows.bit_count() > 1,
         )
+        if whole.key.isdigit() and index.may_be_in_a_name(said):
+            named = replace(named, guessed=True)
         if row is not None and len(parts := index.parts_of(row)) > 1:
             for part in (part for part in parts if part in index.heads or part in index.columns):
                 named = replace(named, peers=named.peers & index.with_part(part))

@@ -2,6 +2,8 @@
 patterns:
   any_machine: ['\b(?:machines?|devices?|equipment)\b']
   before_id: ['\b(?:id|no\.?|number):? ']
+  id_label: ['(?:[^a-z]|^|machine|device|equipment)id$']
+  code_column: ['(?i:(?:code|number|sku|serial|tag)$|(?:\b|_)(?:id|no\.?)$)|[a-z](?:Id|No)$']
   glue: [' (?:on|in|at|of|from) (?:the )?| the ']
   counted: [' (?:percent|minutes?|mins|hours?|degrees?|seconds?|times|box(?:es)?|pieces?|days?)\b']
   before_value: ['\b(?:to|at|by|for) ']

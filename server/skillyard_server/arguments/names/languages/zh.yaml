@@ -17,7 +17,9 @@ patterns:
   # What stands for any row of a table of machines, and of any table.
   any_machine: ['机器|机台|机子|设备|(?<=[号#])机(?![修房构械组])']
   machine_kind: ['机$']
-  before_id: ['[工编料货代]号(?:是|为|:)?|编码(?:是|为|:)?']
+  before_id: ['[工编料货代]号(?:是|为|:)?|编码(?:是|为|:)?', '(?<![a-z])id ?[是为]?']
+  # The header of a column whose values may identify their rows.
+  code_column: ['(?:编[码号]|[代条]码|[工料产]号)$']
   # A kind of thing after a number, for a kind that the table lacks: 3号冲床.
   thing: ['(?:(?![停关开锁封启叫让给把的了先再都也要有是在去到上下出入报查看转换调设改那这和跟])[\u3400-\u9fff]){0,3}?(?:[机炉泵床器柜塔罐釜仪阀梯池槽磨窑门线库]|车(?![间速]))']
   # Those that are more often where a thing is.
