@@ -17,6 +17,10 @@ def page_turns(turn: Turn, earlier: pb.Conversation, text: str) -> list[pb.Comma
     ]
 
 
+def asks_for_a_page(text: str) -> bool:
+    return bool(_page_in(text, 1))
+
+
 def still_paged(
     turn: Turn, earlier: pb.Conversation, response: pb.HandleResponse
 ) -> list[pb.Command]:

@@ -41,6 +41,7 @@ from skillyard.dialogue.namesakes import (
 )
 from skillyard.dialogue.paging import page_turns, still_paged
 from skillyard.dialogue.pending import OTHER_CALLER, PendingCommands, unwithdrawn
+from skillyard.dialogue.strays import as_declined, is_stray
 from skillyard.errors import ConfirmationError
 from skillyard.steps.gate import SETTLED, confirm_writes
 from skillyard.steps.meta import is_meta
@@ -152,7 +153,9 @@ class Dialogue:
 
     async def after_routing(self, commands: Sequence[pb.Command]) -> Action:
         """What a routed sentence means for the question that was waiting."""
-        if self._may_follow_up and (
+        if is_stray(self._turn, commands, self.subject, asking=bool(self._pending.question)):
+            commands = [as_declined(commands[0])]
+        elif self._may_follow_up and (
             unanswerable := await stopped_follow_up(self._turn, self.subject, commands)
         ):
             commands = [unanswerable]

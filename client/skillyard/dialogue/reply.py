@@ -5,6 +5,7 @@ from copy import deepcopy
 
 from skillyard.dialogue.amendments import asked_about
 from skillyard.dialogue.context import given
+from skillyard.dialogue.paging import asks_for_a_page
 from skillyard.replies.changes import about_change, from_and_to, moved
 from skillyard.replies.names import Names
 from skillyard.replies.outcomes import outcome_of
@@ -17,7 +18,7 @@ from skillyard.steps.gate import RUNNING
 from skillyard.steps.targets import folded, grouped
 from skillyard.steps.turn import Turn
 from skillyard.steps.withdrawal import NOT_PREVENTED, may_have_run
-from skillyard.text.answers import is_only_an_answer
+from skillyard.text.answers import is_a_yes_or_no
 from skillyard.text.language import matches
 from skillyard.text.sentence import as_said
 from skillyard_protos.templates import budget
@@ -164,9 +165,13 @@ def _decision(command: pb.Command, turn: Turn, words: Wording, *, asking: bool) 
     if command.decision == pb.DECISION_REJECT:
         if command.reason in (pb.REASON_NEGATION, *_WITHDRAWN):
             return words.say(enum_name(pb.Reason, command.reason), text=_text(command, turn, words))
+        if matches("help", command.text):  # A tools file has no card that says so.
+            return meta.capabilities(turn, words)
         # After a call, "nothing was run" would be heard as said of that call.
-        stray = turn.request.HasField("conversation") and is_only_an_answer(command.text)
-        return words.say("nothing_asked" if stray and not command.text.isdecimal() else "reject")
+        if turn.request.HasField("conversation") and is_a_yes_or_no(command.text):
+            return words.say("nothing_asked")
+        turns = asks_for_a_page(command.text) and not is_a_yes_or_no(command.text)
+        return words.say("nothing_to_page" if turns else "reject")
     skill = turn.catalog.skill(command.skill)
     if command.decision == pb.DECISION_CLARIFY:
         if command.HasField("obstacle"):

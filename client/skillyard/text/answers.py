@@ -47,8 +47,11 @@ def with_digits(text: str) -> str:
 
 
 def is_only_an_answer(text: str) -> bool:
-    kinds = ("affirmative", "negative", "cancellation")
-    return text.isdecimal() or any(matches(kind, text) for kind in kinds)
+    return text.isdecimal() or is_a_yes_or_no(text)
+
+
+def is_a_yes_or_no(text: str) -> bool:
+    return any(matches(kind, text) for kind in ("affirmative", "negative", "cancellation"))
 
 
 def without_yes(text: str) -> str:

@@ -132,6 +132,8 @@ patterns:
     - '(?:^|[ _])(?:workshop|plant|region|area|zone|line|team|store|site|warehouse|room|city|department|device|machine|vehicle|person|employee)s?(?:[ _]id)?$'
   excluding:
     - '\b(?:except|excluding|outside|other than|apart from)\b'
+  help:
+    - '^(?:help|menu|what (?:can|do) you do)[.!?]*$'
   next_page:
     - '^(?:(?:show|me|go to|the) ){0,3}(?:next(?: page)?|more|continue|go on|the rest|what else|any more)(?:,? please)?[.!?]*$'
   previous_page:
@@ -140,6 +142,8 @@ patterns:
     - '^(?:(?:show|me|go to|the) ){0,3}last page(?:,? please)?[.!?]*$'
   page_number:
     - '(?:(?:show|me|go to) ){0,2}page (?P<page>\d{1,5})(?:,? please)?[.!?]*'
+  page_word:
+    - '\bpage\b'
   likewise:
     - '(?:and |now )?(?:do )?(?:the )?same (?:for|on|with) (?P<part>[^,;]{1,40}?)[.!]*'
     - '(?:and )?(?P<part>[^,;]{1,40}?),? (?:too|as well)[.!]*'
@@ -246,6 +250,7 @@ replies:
   last_page: '{total} in all; this is page {number} of {count}, the last.'
   past_the_end: 'There are no more: {total} in all, on {count} pages.'
   nothing_asked: 'No question is waiting for an answer.'
+  nothing_to_page: 'There is no more to show: no list is open to page through.'
   negation: 'Understood. Nothing ran.'
   ask_argument: '{call} did not run: {problems}.'
   missing: 'please give the {label}{expected}'
