@@ -88,6 +88,7 @@ def test_alerts_are_listed_and_silenced_in_a_chat(alertmanager, tmp_path):
                 history.append({"role": "assistant", "content": answer.choices[0].message.content})
                 return history[-1]["content"]
 
+            assert "静默告警" in say("你能做什么")
             reply = say(listing)
             assert ALERTS[machine] in reply and "{" not in reply
             assert asks in say(silencing)

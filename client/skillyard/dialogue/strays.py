@@ -1,8 +1,9 @@
-"""Keeps a yes with no question, and a page turn with no list, from the skill that they resemble."""
+"""Keeps a stray yes, page turn or request for help from the skill that it resembles."""
 
 from collections.abc import Sequence
 
 from skillyard.dialogue.paging import asks_for_a_page
+from skillyard.steps.meta import is_meta
 from skillyard.steps.turn import Turn
 from skillyard.text.answers import is_a_yes_or_no
 from skillyard.text.language import matches
@@ -23,6 +24,8 @@ def is_stray(
     own = [catalog.normalize(each.replace("_", " ")) for each in (card.name, *card.examples)]
     if is_a_yes_or_no(text):
         return turn.request.HasField("conversation") and not asking and text.strip(".!") not in own
+    if matches("help", text) and not is_meta(catalog.described(first.skill)):
+        return not turn.request.route_only and text.strip(".!?") not in own
     # "Back" and 更多 are about pages only after a read.
     after_a_read = subject and catalog.described(subject.skill).effect == EFFECT_READ
     turns = asks_for_a_page(text) and (after_a_read or matches("page_word", text))

@@ -18,13 +18,13 @@ def is_meta(skill: Skill) -> bool:
 
 def answer(skill: Skill, conversation: pb.Conversation, turn: Turn, words: Wording) -> str:
     if skill.kind == KIND_CAPABILITIES:
-        return _capabilities(turn, words)
+        return capabilities(turn, words)
     if not conversation.HasField("last"):
         return words.say("nothing_to_explain")
     return _explanation(conversation.last, turn, words)
 
 
-def _capabilities(turn: Turn, words: Wording) -> str:
+def capabilities(turn: Turn, words: Wording) -> str:
     groups: dict[str, list[str]] = defaultdict(list)
     for skill in turn.catalog.skills.values():
         if _may_use(skill, turn) and not is_meta(skill):

@@ -33,7 +33,7 @@ def api_offers(name: str, stated: Json, path: Path) -> Offers:
     notes = [*_settle_url(stated, description)]
     if "credentials" not in stated and (credentials := [*_credentials(name, description)]):
         stated["credentials"] = credentials
-    api, tools, left_out, unchosen = api_of(name, stated, path), [], [], []
+    api, tools, left_out, unchosen = api_of(name, stated, path), list[Json](), [], []
     operations = [*description.operations()]
     if not operations:
         raise PackError(path, name, "its description has no operation")
