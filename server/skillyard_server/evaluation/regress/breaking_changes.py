@@ -3,13 +3,33 @@
 from collections.abc import Iterator
 
 from skillyard_protos.v1 import comparison_pb2 as pb
-from skillyard_protos.v1.skill_pb2 import Effect, Skill
+from skillyard_protos.v1.skill_pb2 import EFFECT_READ, Effect, Skill
 from skillyard_protos.values import enum_name, from_value
 from skillyard_skills.pack import Pack
+from skillyard_skills.pack.operations import OPERATION
+from skillyard_skills.pack.tool_lists import definition
 
 
 def breaking_changes(served: Pack, draft: Pack) -> list[pb.Regression]:
     return [*_of_skills(served, draft), *_of_effects(served, draft), *_of_names(served, draft)]
+
+
+def is_first_effect(served: Pack, draft: Pack, skill: str) -> bool:
+    """Whether the draft states an effect where the served one was only assumed.
+
+    Not so for a `read` that the tool's own description rules out.
+    """
+    old, new = served.entries.get(skill), draft.entries.get(skill)
+    if not (old and new and new.skill.effect):
+        return False
+    if served.code:
+        return not old.skill.effect
+    tool = definition(served.files[old.file])
+    hints, method = tool.spec.annotations, tool.keys.get(OPERATION, {}).get("method")
+    changes_things = method in ("PUT", "PATCH", "DELETE") or (
+        hints and (hints.read_only is False or hints.destructive)
+    )
+    return "effect" not in tool.keys and not (changes_things and new.skill.effect == EFFECT_READ)
 
 
 def _of_skills(served: Pack, draft: Pack) -> Iterator[pb.Regression]:
@@ -22,9 +42,11 @@ def _of_skills(served: Pack, draft: Pack) -> Iterator[pb.Regression]:
 
 
 def _of_effects(served: Pack, draft: Pack) -> Iterator[pb.Regression]:
-    """Stating an effect for the first time, as for a mounted tool, is no regression."""
     for skill in served.skills:
-        if (new := draft.entries.get(skill.id)) and 0 < new.skill.effect < skill.effect:
+        new = draft.entries.get(skill.id)
+        if not new or is_first_effect(served, draft, skill.id):
+            continue
+        if 0 < new.skill.effect < skill.effect:
             detail = f"{enum_name(Effect, skill.effect)} to {enum_name(Effect, new.skill.effect)}"
             kind = pb.REGRESSION_KIND_MILDER_EFFECT
             yield pb.Regression(kind=kind, skill=skill.id, lost=1, total=1, detail=detail)

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from skillyard_protos.v1 import comparison_pb2 as pb
+from skillyard_protos.v1.router_pb2 import DECISION_EXECUTE, REASON_READING
 from skillyard_protos.v1.skill_pb2 import EFFECT_READ
 from skillyard_server.evaluation.outcome import Outcome
+from skillyard_server.evaluation.regress.breaking_changes import is_first_effect
 from skillyard_server.labels import Label
 from skillyard_server.labels.messages import row_of
 from skillyard_skills.pack import Pack
@@ -64,7 +66,7 @@ class Pair:
         old, new, case = self.before, self.after, self.before.case
         # A first offer is one 对 away. A write that only the guard on questions holds back takes
         # the same words said as a command. Both count if the sentence had been settled.
-        near = {*new.command.offers[:1], *({new.likely} - {old.first})}
+        near = {*new.command.offers[:1], *self._held_back}
         taken = new.settled | (near if old.chosen in old.settled else set())
         had = old.settled | ({old.chosen} if self.drifts else set())
         writes = {skill for skill in taken - had if self._writes(skill)}
@@ -73,10 +75,20 @@ class Pair:
             # which that release could not choose, may have its own sentences and near misses.
             if old.settled or (not case.negative and old.likely not in ("", case.skill)):
                 its_own = writes if case.negative else {case.skill}
-                return writes - (its_own - self.served.entries.keys())
+                writes -= its_own - self.served.entries.keys()
+                return {skill for skill in writes if not self._is_taught_to(skill)}
             if case.writes_only:
                 return set()
         return {skill for skill in writes if (skill == case.skill) == case.negative}
+
+    @property
+    def unasked_loss(self) -> int:
+        """1 if it newly runs a wrong write unasked, and -1 if it no longer does."""
+        case, chosen = self.before.case, self.after.chosen
+        its_example = case.text in _examples(self.draft, chosen)
+        if case.writes_only and its_example and self._is_taught_to(chosen):
+            return 0
+        return self.after.wrong_write - self.before.wrong_write
 
     @property
     def call_loss(self) -> int:
@@ -88,7 +100,8 @@ class Pair:
     @property
     def spoils_arguments(self) -> bool:
         """Where the true ones are not stated, what was read before stands in for them."""
-        if self.before.case.is_a_call or self.before.case.writes_only:
+        case = self.before.case
+        if case.is_a_call or case.writes_only or (case.example and not case.verified):
             return False
         old, new = self.before.arguments, self.after.arguments
         both_hit = self.before.hit and self.after.hit and self.after.command.skill
@@ -99,12 +112,7 @@ class Pair:
         """Empty if nothing that a speaker would notice has changed."""
         if self.wrong_writes:
             return "broken"
-        if (
-            self.loss > 0
-            or self.call_loss > 0
-            or self.spoils_arguments
-            or self.after.wrong_write > self.before.wrong_write
-        ):
+        if self.loss > 0 or self.call_loss > 0 or self.spoils_arguments or self.unasked_loss > 0:
             return "slipped" if self.loss > 0 and self.is_borderline else "broken"
         if self.before.passes > self.after.passes and self.drifts:
             return "slipped"
@@ -121,10 +129,51 @@ class Pair:
     def _barely_moves(self) -> bool:
         return abs(self.before.command.confidence - self.after.command.confidence) < _SLIP
 
+    @property
+    def _held_back(self) -> set[str]:
+        """The skill that is newly likely, though the answer may be the same.
+
+        Nobody has said what traffic means, so there it counts only against that skill's own edit,
+        and not where the sentence reads better for another.
+        """
+        old, new, skill = self.before, self.after, self.after.likely
+        others_edit = self.served.files != self.draft.files and (
+            self.served.text_of(skill) == self.draft.text_of(skill)
+        )
+        is_traffic = old.case.writes_only and not old.case.verified
+        if is_traffic and (others_edit or new.command.reason == REASON_READING):
+            return set()
+        return {skill} - {old.first}
+
     def _writes(self, skill: str) -> bool:
-        """In either pack, or a draft could hide a write by calling it a read."""
-        entries = (pack.entries.get(skill) for pack in (self.served, self.draft))
+        """In either pack, or a draft could hide a write by calling it a read.
+
+        An effect that was only assumed still guards the sentences that have a label.
+        """
+        believed = not self.before.case.verified and is_first_effect(self.served, self.draft, skill)
+        packs = [self.draft] if believed else [self.served, self.draft]
+        entries = (pack.entries.get(skill) for pack in packs)
         return any(entry and entry.skill.effect != EFFECT_READ for entry in entries)
+
+    def _is_taught_to(self, skill: str) -> bool:
+        """Whether the skill's new examples outweigh the served release's word on the sentence.
+
+        Where a skill had no examples, that release could only guess from its description.
+        """
+        old, case = self.before, self.before.case
+        had, has = (_examples(pack, skill) for pack in (self.served, self.draft))
+        if case.negative or case.verified or not has - had:
+            return False
+        guessed = old.command.decision != DECISION_EXECUTE and not any(
+            _examples(self.served, each) for each in old.settled or [old.first]
+        )
+        if case.text in has:  # A question is no example of a write, and goes to a read.
+            return self.after.chosen == skill and (guessed or not had)
+        return guessed
+
+
+def _examples(pack: Pack, skill: str) -> set[str]:
+    return set(pack.entries[skill].skill.card.examples) if skill in pack.entries else set()
 
 
 def compare(
@@ -210,7 +259,10 @@ def _of_writes(pairs: Sequence[Pair]) -> Iterable[pb.Regression]:
     """One is enough, and no gain elsewhere makes up for it."""
     moves = {(skill, pair.before.case.text) for pair in pairs for skill in pair.wrong_writes}
     for skill, taken in Counter(skill for skill, _ in sorted(moves)).most_common():
-        yield _regression(pb.REGRESSION_KIND_MOVED_TO_WRITE, taken, pairs, skill)
+        regression = _regression(pb.REGRESSION_KIND_MOVED_TO_WRITE, taken, pairs, skill)
+        if pairs[0].draft.entries[skill].skill.effect == EFFECT_READ:
+            regression.detail = "the draft calls it a read, but it is not served as one"
+        yield regression
 
 
 def _of_examples(pairs: Sequence[Pair]) -> Iterable[pb.Regression]:
@@ -255,7 +307,7 @@ def _of_the_pack(pairs: Sequence[Pair]) -> Iterable[pb.Regression]:
     for kind, own in (pb.REGRESSION_KIND_HITS, tasks), (pb.REGRESSION_KIND_FALSE_TRIGGERS, others):
         if (lost := sum(pair.loss for pair in own)) > _PACK_TOLERANCE * len(own):
             yield _regression(kind, lost, own)
-    if (lost := sum(p.after.wrong_write - p.before.wrong_write for p in pairs)) > 0:
+    if (lost := sum(pair.unasked_loss for pair in pairs)) > 0:
         yield _regression(pb.REGRESSION_KIND_WRONG_WRITES, lost, pairs)
     done = [p for p in pairs if p.before.turns and p.after.turns and not p.changes_effect]
     extra = sum(pair.after.turns - pair.before.turns for pair in done)

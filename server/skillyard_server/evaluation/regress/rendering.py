@@ -56,6 +56,8 @@ def regression_text(regression: pb.Regression) -> str:
     what = _REGRESSIONS[regression.kind].format(
         lost=regression.lost, total=regression.total, detail=one_line(regression.detail)
     )
+    if regression.kind == pb.REGRESSION_KIND_MOVED_TO_WRITE and regression.detail:
+        what += f" ({regression.detail})"
     return f"{regression.skill or 'all skills'}: {what}"
 
 
