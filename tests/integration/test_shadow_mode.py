@@ -78,6 +78,8 @@ def test_it_is_traced_as_shadowed_and_counted_as_no_failure(shadow):
 
     held = shadow.call(SearchTracesRequest(outcome="shadowed")).traces
     assert {"open_door", "set_target"} <= {trace.skill for trace in held}
+    listed = shadow.cli("traces", "search", "门打开", "--outcome", "shadowed")
+    assert f"{said} -> 确认 {{'oven': 'O-2'}}" in listed
     shown = shadow.cli("traces", "show", next(trace.id for trace in held if trace.direct))
     assert "set_target {'oven': 'O-2', 'target': 9}: shadowed" in shown
     assert not shadow.call(SearchTracesRequest(outcome="failed")).traces

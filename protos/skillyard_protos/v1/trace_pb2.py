@@ -23,11 +23,12 @@ _sym_db = _symbol_database.Default()
 
 
 from google.protobuf import duration_pb2 as google_dot_protobuf_dot_duration__pb2
+from google.protobuf import struct_pb2 as google_dot_protobuf_dot_struct__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 from skillyard_protos.v1 import router_pb2 as skillyard__protos_dot_v1_dot_router__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1fskillyard_protos/v1/trace.proto\x12\x0cskillyard.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a skillyard_protos/v1/router.proto\"\xa2\x02\n\x05Trace\x12\n\n\x02id\x18\x01 \x01(\t\x12.\n\nstart_time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12+\n\x08\x64uration\x18\x03 \x01(\x0b\x32\x19.google.protobuf.Duration\x12,\n\x07request\x18\x04 \x01(\x0b\x32\x1b.skillyard.v1.HandleRequest\x12.\n\x08response\x18\x05 \x01(\x0b\x32\x1c.skillyard.v1.HandleResponse\x12\r\n\x05\x65rror\x18\x06 \x01(\t\x12\x0f\n\x07release\x18\x07 \x01(\x05\x12\x10\n\x08reported\x18\x08 \x01(\x08\x12\x10\n\x08redacted\x18\t \x01(\x08\x12\x0e\n\x06\x64irect\x18\n \x01(\x08\"8\n\x12RecordTraceRequest\x12\"\n\x05trace\x18\x01 \x01(\x0b\x32\x13.skillyard.v1.Trace\"\x15\n\x13RecordTraceResponse\"\x1d\n\x0fGetTraceRequest\x12\n\n\x02id\x18\x01 \x01(\t\"[\n\x10GetTraceResponse\x12\"\n\x05trace\x18\x01 \x01(\x0b\x32\x13.skillyard.v1.Trace\x12#\n\x06others\x18\x02 \x03(\x0b\x32\x13.skillyard.v1.Trace\"\xfb\x01\n\x13SearchTracesRequest\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\r\n\x05skill\x18\x02 \x01(\t\x12\x10\n\x08\x64\x65\x63ision\x18\x03 \x01(\t\x12\x0f\n\x07outcome\x18\x04 \x01(\t\x12\x0e\n\x06\x63\x61ller\x18\x05 \x01(\t\x12\x0f\n\x07release\x18\x06 \x01(\x05\x12.\n\nstart_time\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12,\n\x08\x65nd_time\x18\x08 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x11\n\tpage_size\x18\t \x01(\x05\x12\x12\n\npage_token\x18\n \x01(\t\"[\n\x14SearchTracesResponse\x12*\n\x06traces\x18\x01 \x03(\x0b\x32\x1a.skillyard.v1.TraceSummary\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\xe5\x01\n\x0cTraceSummary\x12\n\n\x02id\x18\x01 \x01(\t\x12.\n\nstart_time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0e\n\x06\x63\x61ller\x18\x03 \x01(\t\x12\x0f\n\x07release\x18\x04 \x01(\x05\x12\x0c\n\x04text\x18\x05 \x01(\t\x12\r\n\x05skill\x18\x06 \x01(\t\x12\x10\n\x08\x64\x65\x63ision\x18\x07 \x01(\t\x12\x0f\n\x07outcome\x18\x08 \x01(\t\x12\x12\n\nconfidence\x18\t \x01(\x01\x12\x14\n\x0cmilliseconds\x18\n \x01(\x01\x12\x0e\n\x06\x64irect\x18\x0b \x01(\x08\"1\n\x12ReplayTraceRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0f\n\x07release\x18\x02 \x01(\x05\"x\n\x13ReplayTraceResponse\x12\"\n\x05trace\x18\x01 \x01(\x0b\x32\x13.skillyard.v1.Trace\x12,\n\x06replay\x18\x02 \x01(\x0b\x32\x1c.skillyard.v1.HandleResponse\x12\x0f\n\x07release\x18\x03 \x01(\x05\"\"\n\x11GetTrafficRequest\x12\r\n\x05hours\x18\x01 \x01(\x01\"\x99\x01\n\x12GetTrafficResponse\x12$\n\x06recent\x18\x01 \x01(\x0b\x32\x14.skillyard.v1.Period\x12%\n\x07\x65\x61rlier\x18\x02 \x01(\x0b\x32\x14.skillyard.v1.Period\x12\x0f\n\x07\x64rifted\x18\x03 \x03(\t\x12%\n\x04load\x18\x04 \x03(\x0b\x32\x17.skillyard.v1.LoadPoint\"\xbc\x01\n\x06Period\x12\x11\n\tsentences\x18\x01 \x01(\x05\x12\x12\n\nconfidence\x18\x02 \x01(\x01\x12\x16\n\x0e\x63larifications\x18\x03 \x01(\x01\x12\x12\n\nrejections\x18\x04 \x01(\x01\x12\x30\n\x06skills\x18\x05 \x03(\x0b\x32 .skillyard.v1.Period.SkillsEntry\x1a-\n\x0bSkillsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"\x8b\x01\n\tLoadPoint\x12(\n\x04time\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x10\n\x08requests\x18\x02 \x01(\x05\x12\x0e\n\x06\x65rrors\x18\x03 \x01(\x05\x12\x18\n\x10p50_milliseconds\x18\x04 \x01(\x01\x12\x18\n\x10p95_milliseconds\x18\x05 \x01(\x01\x32\xa9\x03\n\x0cTraceService\x12R\n\x0bRecordTrace\x12 .skillyard.v1.RecordTraceRequest\x1a!.skillyard.v1.RecordTraceResponse\x12I\n\x08GetTrace\x12\x1d.skillyard.v1.GetTraceRequest\x1a\x1e.skillyard.v1.GetTraceResponse\x12U\n\x0cSearchTraces\x12!.skillyard.v1.SearchTracesRequest\x1a\".skillyard.v1.SearchTracesResponse\x12R\n\x0bReplayTrace\x12 .skillyard.v1.ReplayTraceRequest\x1a!.skillyard.v1.ReplayTraceResponse\x12O\n\nGetTraffic\x12\x1f.skillyard.v1.GetTrafficRequest\x1a .skillyard.v1.GetTrafficResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1fskillyard_protos/v1/trace.proto\x12\x0cskillyard.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a skillyard_protos/v1/router.proto\"\xa2\x02\n\x05Trace\x12\n\n\x02id\x18\x01 \x01(\t\x12.\n\nstart_time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12+\n\x08\x64uration\x18\x03 \x01(\x0b\x32\x19.google.protobuf.Duration\x12,\n\x07request\x18\x04 \x01(\x0b\x32\x1b.skillyard.v1.HandleRequest\x12.\n\x08response\x18\x05 \x01(\x0b\x32\x1c.skillyard.v1.HandleResponse\x12\r\n\x05\x65rror\x18\x06 \x01(\t\x12\x0f\n\x07release\x18\x07 \x01(\x05\x12\x10\n\x08reported\x18\x08 \x01(\x08\x12\x10\n\x08redacted\x18\t \x01(\x08\x12\x0e\n\x06\x64irect\x18\n \x01(\x08\"8\n\x12RecordTraceRequest\x12\"\n\x05trace\x18\x01 \x01(\x0b\x32\x13.skillyard.v1.Trace\"\x15\n\x13RecordTraceResponse\"\x1d\n\x0fGetTraceRequest\x12\n\n\x02id\x18\x01 \x01(\t\"[\n\x10GetTraceResponse\x12\"\n\x05trace\x18\x01 \x01(\x0b\x32\x13.skillyard.v1.Trace\x12#\n\x06others\x18\x02 \x03(\x0b\x32\x13.skillyard.v1.Trace\"\xfb\x01\n\x13SearchTracesRequest\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\r\n\x05skill\x18\x02 \x01(\t\x12\x10\n\x08\x64\x65\x63ision\x18\x03 \x01(\t\x12\x0f\n\x07outcome\x18\x04 \x01(\t\x12\x0e\n\x06\x63\x61ller\x18\x05 \x01(\t\x12\x0f\n\x07release\x18\x06 \x01(\x05\x12.\n\nstart_time\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12,\n\x08\x65nd_time\x18\x08 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x11\n\tpage_size\x18\t \x01(\x05\x12\x12\n\npage_token\x18\n \x01(\t\"[\n\x14SearchTracesResponse\x12*\n\x06traces\x18\x01 \x03(\x0b\x32\x1a.skillyard.v1.TraceSummary\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\x9f\x02\n\x0cTraceSummary\x12\n\n\x02id\x18\x01 \x01(\t\x12.\n\nstart_time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0e\n\x06\x63\x61ller\x18\x03 \x01(\t\x12\x0f\n\x07release\x18\x04 \x01(\x05\x12\x0c\n\x04text\x18\x05 \x01(\t\x12\r\n\x05skill\x18\x06 \x01(\t\x12\x10\n\x08\x64\x65\x63ision\x18\x07 \x01(\t\x12\x0f\n\x07outcome\x18\x08 \x01(\t\x12\x12\n\nconfidence\x18\t \x01(\x01\x12\x14\n\x0cmilliseconds\x18\n \x01(\x01\x12\x0e\n\x06\x64irect\x18\x0b \x01(\x08\x12\x0c\n\x04said\x18\x0c \x01(\t\x12*\n\targuments\x18\r \x01(\x0b\x32\x17.google.protobuf.Struct\"1\n\x12ReplayTraceRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0f\n\x07release\x18\x02 \x01(\x05\"x\n\x13ReplayTraceResponse\x12\"\n\x05trace\x18\x01 \x01(\x0b\x32\x13.skillyard.v1.Trace\x12,\n\x06replay\x18\x02 \x01(\x0b\x32\x1c.skillyard.v1.HandleResponse\x12\x0f\n\x07release\x18\x03 \x01(\x05\"\"\n\x11GetTrafficRequest\x12\r\n\x05hours\x18\x01 \x01(\x01\"\x99\x01\n\x12GetTrafficResponse\x12$\n\x06recent\x18\x01 \x01(\x0b\x32\x14.skillyard.v1.Period\x12%\n\x07\x65\x61rlier\x18\x02 \x01(\x0b\x32\x14.skillyard.v1.Period\x12\x0f\n\x07\x64rifted\x18\x03 \x03(\t\x12%\n\x04load\x18\x04 \x03(\x0b\x32\x17.skillyard.v1.LoadPoint\"\xbc\x01\n\x06Period\x12\x11\n\tsentences\x18\x01 \x01(\x05\x12\x12\n\nconfidence\x18\x02 \x01(\x01\x12\x16\n\x0e\x63larifications\x18\x03 \x01(\x01\x12\x12\n\nrejections\x18\x04 \x01(\x01\x12\x30\n\x06skills\x18\x05 \x03(\x0b\x32 .skillyard.v1.Period.SkillsEntry\x1a-\n\x0bSkillsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"\x8b\x01\n\tLoadPoint\x12(\n\x04time\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x10\n\x08requests\x18\x02 \x01(\x05\x12\x0e\n\x06\x65rrors\x18\x03 \x01(\x05\x12\x18\n\x10p50_milliseconds\x18\x04 \x01(\x01\x12\x18\n\x10p95_milliseconds\x18\x05 \x01(\x01\x32\xa9\x03\n\x0cTraceService\x12R\n\x0bRecordTrace\x12 .skillyard.v1.RecordTraceRequest\x1a!.skillyard.v1.RecordTraceResponse\x12I\n\x08GetTrace\x12\x1d.skillyard.v1.GetTraceRequest\x1a\x1e.skillyard.v1.GetTraceResponse\x12U\n\x0cSearchTraces\x12!.skillyard.v1.SearchTracesRequest\x1a\".skillyard.v1.SearchTracesResponse\x12R\n\x0bReplayTrace\x12 .skillyard.v1.ReplayTraceRequest\x1a!.skillyard.v1.ReplayTraceResponse\x12O\n\nGetTraffic\x12\x1f.skillyard.v1.GetTrafficRequest\x1a .skillyard.v1.GetTrafficResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -36,36 +37,36 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_PERIOD_SKILLSENTRY']._loaded_options = None
   _globals['_PERIOD_SKILLSENTRY']._serialized_options = b'8\001'
-  _globals['_TRACE']._serialized_start=149
-  _globals['_TRACE']._serialized_end=439
-  _globals['_RECORDTRACEREQUEST']._serialized_start=441
-  _globals['_RECORDTRACEREQUEST']._serialized_end=497
-  _globals['_RECORDTRACERESPONSE']._serialized_start=499
-  _globals['_RECORDTRACERESPONSE']._serialized_end=520
-  _globals['_GETTRACEREQUEST']._serialized_start=522
-  _globals['_GETTRACEREQUEST']._serialized_end=551
-  _globals['_GETTRACERESPONSE']._serialized_start=553
-  _globals['_GETTRACERESPONSE']._serialized_end=644
-  _globals['_SEARCHTRACESREQUEST']._serialized_start=647
-  _globals['_SEARCHTRACESREQUEST']._serialized_end=898
-  _globals['_SEARCHTRACESRESPONSE']._serialized_start=900
-  _globals['_SEARCHTRACESRESPONSE']._serialized_end=991
-  _globals['_TRACESUMMARY']._serialized_start=994
-  _globals['_TRACESUMMARY']._serialized_end=1223
-  _globals['_REPLAYTRACEREQUEST']._serialized_start=1225
-  _globals['_REPLAYTRACEREQUEST']._serialized_end=1274
-  _globals['_REPLAYTRACERESPONSE']._serialized_start=1276
-  _globals['_REPLAYTRACERESPONSE']._serialized_end=1396
-  _globals['_GETTRAFFICREQUEST']._serialized_start=1398
-  _globals['_GETTRAFFICREQUEST']._serialized_end=1432
-  _globals['_GETTRAFFICRESPONSE']._serialized_start=1435
-  _globals['_GETTRAFFICRESPONSE']._serialized_end=1588
-  _globals['_PERIOD']._serialized_start=1591
-  _globals['_PERIOD']._serialized_end=1779
-  _globals['_PERIOD_SKILLSENTRY']._serialized_start=1734
-  _globals['_PERIOD_SKILLSENTRY']._serialized_end=1779
-  _globals['_LOADPOINT']._serialized_start=1782
-  _globals['_LOADPOINT']._serialized_end=1921
-  _globals['_TRACESERVICE']._serialized_start=1924
-  _globals['_TRACESERVICE']._serialized_end=2349
+  _globals['_TRACE']._serialized_start=179
+  _globals['_TRACE']._serialized_end=469
+  _globals['_RECORDTRACEREQUEST']._serialized_start=471
+  _globals['_RECORDTRACEREQUEST']._serialized_end=527
+  _globals['_RECORDTRACERESPONSE']._serialized_start=529
+  _globals['_RECORDTRACERESPONSE']._serialized_end=550
+  _globals['_GETTRACEREQUEST']._serialized_start=552
+  _globals['_GETTRACEREQUEST']._serialized_end=581
+  _globals['_GETTRACERESPONSE']._serialized_start=583
+  _globals['_GETTRACERESPONSE']._serialized_end=674
+  _globals['_SEARCHTRACESREQUEST']._serialized_start=677
+  _globals['_SEARCHTRACESREQUEST']._serialized_end=928
+  _globals['_SEARCHTRACESRESPONSE']._serialized_start=930
+  _globals['_SEARCHTRACESRESPONSE']._serialized_end=1021
+  _globals['_TRACESUMMARY']._serialized_start=1024
+  _globals['_TRACESUMMARY']._serialized_end=1311
+  _globals['_REPLAYTRACEREQUEST']._serialized_start=1313
+  _globals['_REPLAYTRACEREQUEST']._serialized_end=1362
+  _globals['_REPLAYTRACERESPONSE']._serialized_start=1364
+  _globals['_REPLAYTRACERESPONSE']._serialized_end=1484
+  _globals['_GETTRAFFICREQUEST']._serialized_start=1486
+  _globals['_GETTRAFFICREQUEST']._serialized_end=1520
+  _globals['_GETTRAFFICRESPONSE']._serialized_start=1523
+  _globals['_GETTRAFFICRESPONSE']._serialized_end=1676
+  _globals['_PERIOD']._serialized_start=1679
+  _globals['_PERIOD']._serialized_end=1867
+  _globals['_PERIOD_SKILLSENTRY']._serialized_start=1822
+  _globals['_PERIOD_SKILLSENTRY']._serialized_end=1867
+  _globals['_LOADPOINT']._serialized_start=1870
+  _globals['_LOADPOINT']._serialized_end=2009
+  _globals['_TRACESERVICE']._serialized_start=2012
+  _globals['_TRACESERVICE']._serialized_end=2437
 # @@protoc_insertion_point(module_scope)

@@ -7,6 +7,7 @@ from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import duration_pb2 as _duration_pb2
 from google.protobuf import message as _message
+from google.protobuf import struct_pb2 as _struct_pb2
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
 from skillyard_protos.v1 import router_pb2 as _router_pb2
@@ -287,6 +288,8 @@ class TraceSummary(_message.Message):
     CONFIDENCE_FIELD_NUMBER: _builtins.int
     MILLISECONDS_FIELD_NUMBER: _builtins.int
     DIRECT_FIELD_NUMBER: _builtins.int
+    SAID_FIELD_NUMBER: _builtins.int
+    ARGUMENTS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """The trace's id."""
     caller: _builtins.str
@@ -307,9 +310,15 @@ class TraceSummary(_message.Message):
     """How long the turn took."""
     direct: _builtins.bool
     """Whether it is a direct call, which has no sentence."""
+    said: _builtins.str
+    """If the turn answers a question, as 确认 does: the sentence that began the command."""
     @_builtins.property
     def start_time(self) -> _timestamp_pb2.Timestamp:
         """When the turn began."""
+
+    @_builtins.property
+    def arguments(self) -> _struct_pb2.Struct:
+        """The first command's arguments."""
 
     def __init__(
         self,
@@ -325,10 +334,12 @@ class TraceSummary(_message.Message):
         confidence: _builtins.float = ...,
         milliseconds: _builtins.float = ...,
         direct: _builtins.bool = ...,
+        said: _builtins.str = ...,
+        arguments: _struct_pb2.Struct | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["start_time", b"start_time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["arguments", b"arguments", "start_time", b"start_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["caller", b"caller", "confidence", b"confidence", "decision", b"decision", "direct", b"direct", "id", b"id", "milliseconds", b"milliseconds", "outcome", b"outcome", "release", b"release", "skill", b"skill", "start_time", b"start_time", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["arguments", b"arguments", "caller", b"caller", "confidence", b"confidence", "decision", b"decision", "direct", b"direct", "id", b"id", "milliseconds", b"milliseconds", "outcome", b"outcome", "release", b"release", "said", b"said", "skill", b"skill", "start_time", b"start_time", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -31,12 +31,21 @@ _IDS_AT_ONCE = 1000
 
 def is_routed(trace: pb.Trace) -> bool:
     """Whether the turn was a sentence that was ranked, and not the answer to a question."""
-    asked, commands = trace.request.conversation.pending, trace.response.commands
-    if not commands or trace.request.skill:
-        return False
-    if asked.question and commands[0].said == asked.command.said:
+    commands = trace.response.commands
+    if not commands or trace.request.skill or _answers(trace):
         return False
     return any(stage.name == "rerank" for stage in commands[0].stages)
+
+
+def _answers(trace: pb.Trace) -> bool:
+    asked, commands = trace.request.conversation.pending, trace.response.commands
+    return bool(asked.question and commands) and commands[0].said == asked.command.said
+
+
+def _said_before(trace: pb.Trace) -> str:
+    """The sentence that led to the question which the turn answers, if it answers one."""
+    said = trace.response.commands[0].said if _answers(trace) else ""
+    return "" if said == trace.request.text else said
 
 
 class TraceStore:
@@ -93,12 +102,12 @@ class TraceStore:
     def search(self, request: pb.SearchTracesRequest) -> pb.SearchTracesResponse:
         with self.database.reading() as db:
             rows, token = page(db, self._matching(request), self._traces.c.serial, request)
-            wordless = [row.serial for row in rows if not row.text]  # Newest first, as _read is.
-            direct = set(compress(wordless, (trace.direct for trace in self._read(db, wordless))))
+            traces = self._read(db, [row.serial for row in rows])  # Newest first, as they are.
         response = pb.SearchTracesResponse(next_page_token=token)
-        for row in rows:
+        for row, trace in zip(rows, traces, strict=True):
             fields = {f.name: getattr(row, f.name, None) for f in pb.TraceSummary.DESCRIPTOR.fields}
-            fields["direct"] = row.serial in direct
+            fields |= dict(direct=trace.direct, said=_said_before(trace))
+            fields["arguments"] = next((each.arguments for each in trace.response.commands), None)
             response.traces.add(**fields).start_time.FromMilliseconds(int(row.time * 1000))
         return response
 
@@ -164,13 +173,14 @@ class TraceStore:
 
 def _row(trace: pb.Trace) -> dict[str, Any]:
     command, text = next(iter(trace.response.commands), Command()), trace.request.text
+    folded = fold(f"{said} {text}" if (said := _said_before(trace)) else text)
     return dict(
         id=trace.id,
         time=trace.start_time.ToMilliseconds() / 1000,
         caller=trace.request.caller,
         release=trace.release,
         text=text,
-        folded=None if (folded := fold(text)) == text else folded,
+        folded=None if folded == text else folded,
         routed=is_routed(trace),
         skill=command.skill,
         decision="error" if trace.error else enum_name(Decision, command.decision),

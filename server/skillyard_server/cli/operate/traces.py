@@ -28,6 +28,7 @@ Release = Annotated[
 Moment = Annotated[str | None, Option(metavar="ISO8601")]
 
 _MOVERS = 8
+_ARGUMENTS = 200  # Characters.
 
 
 @traces.command()
@@ -66,7 +67,7 @@ async def search(
             t.skill,
             f"{t.confidence:.2f}",
             t.outcome,
-            "(a direct call)" if t.direct else t.text[:60],
+            _sentence(t),
         )
         for t in found.traces
     )
@@ -126,6 +127,13 @@ async def drift(
         (f"· {s}", f"{before.get(s, 0):.1%}", f"{after.get(s, 0):.1%}", "") for s in moved[:_MOVERS]
     ]
     operator.show(found, table(["", "Earlier", f"Last {hours or 24:g} h", ""], rows))
+
+
+def _sentence(found: pb.TraceSummary) -> str:
+    said = " -> ".join(text[:60] for text in (found.said, found.text) if text)
+    arguments = from_struct(found.arguments) if found.outcome else {}
+    shown = f"  {arguments}"[:_ARGUMENTS] if arguments else ""
+    return ("(a direct call)" if found.direct else said) + shown
 
 
 def _trace(found: pb.Trace) -> str:

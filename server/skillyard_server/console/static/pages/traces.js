@@ -18,7 +18,7 @@ export function traces(query) {
     location.hash = hash;
   };
   const form = h("form.row", { onsubmit }, text("text", "wordsOrId", 28), text("skill", "skill", 18), text("caller", "caller", 10), choice("decision", DECISIONS), choice("outcome", OUTCOMES), h("button.primary", t("search")));
-  const row = (each) => [when(each.startTime), link(`traces/${each.id}`, each.direct ? t("directCall") : each.text.slice(0, 80) || each.id), badge(each.decision), each.skill && skillLink(each.skill), percent(each.confidence), each.outcome && badge(each.outcome), each.caller, each.release || "", each.milliseconds.toFixed(0)];
+  const row = (each) => [when(each.startTime), link(`traces/${each.id}`, each.direct ? t("directCall") : [each.said, each.text].filter(Boolean).join(" → ").slice(0, 80) || each.id), badge(each.decision), each.skill && skillLink(each.skill), percent(each.confidence), each.outcome && badge(each.outcome), each.caller, each.release || "", each.milliseconds.toFixed(0)];
   const list = loading(async () => {
     const [box, found] = [h("div"), []];
     const more = async (pageToken) => {
