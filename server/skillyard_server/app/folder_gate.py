@@ -2,6 +2,7 @@
 
 import contextlib
 import logging
+import shlex
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from skillyard_server.evaluation.regress.rendering import regressions_text
 from skillyard_server.feedback.history import history_of
 from skillyard_server.labels import RowsError
 from skillyard_server.observability.progress import Progress
+from skillyard_server.registry.edits import names_of
 from skillyard_server.registry.folder import FolderMerge, merge_folder
 from skillyard_server.registry.restrictions import restricted_as
 from skillyard_server.registry.store import CALIBRATION, Registry, Snapshot, differing
@@ -91,9 +93,23 @@ class FolderGate:
         self, merge: FolderMerge, calibration: Calibration | None, *, override: bool = False
     ) -> FolderMerge:
         """With the folder's edits and a new calibration, each only if it passes."""
+        if merge.held:
+            log.warning(
+                "The published text of %s stays in service: the edits in %s were blocked or "
+                "rolled back, or publishing has changed that text too. `%s` offers them again.",
+                names_of(merge.held),
+                merge.pack.path,
+                self._publishing(merge.pack, *["--force"] * merge.needs_force),
+            )
         merge = await self._cards(merge, override)
         draft = merge.with_calibration(calibration)
         return draft if override or await self._calibration_passes(draft) else merge
+
+    def _publishing(self, pack: Pack, *flags: str) -> str:
+        """The command that publishes the pack from where this one was run."""
+        data_dir = self.settings.data_dir
+        place = ["--data-dir", str(data_dir)] * ("data_dir" in self.settings.model_fields_set)
+        return shlex.join(["skillyard", "publish", str(pack.path), *place, *flags])
 
     async def _calibration_passes(self, merge: FolderMerge) -> bool:
         """Only the ranking is judged. The bounds are the user's choice, and may cost turns."""
@@ -122,14 +138,15 @@ class FolderGate:
             return merge
         if published.files != stable.pack_files:
             log.warning(
-                "The published %s no longer fits the folder's contracts or bindings, so the "
-                "folder's is taken.",
-                ", ".join(differing(published.files, stable.pack_files)),
+                "The published text of %s no longer fits the contracts or bindings in %s, so it "
+                "is taken from there.",
+                names_of(differing(published.files, stable.pack_files)),
+                merge.pack.path,
             )
         published = restricted_as(published, merge.pack)
         if published.files == merge.pack.files:
             return merge
-        log.info("The folder has been edited, so the regression gate runs first.")
+        log.info("%s has been edited, so the regression gate runs first.", merge.pack.path)
         judged, fitted = await self._judged(stable, published, merge.pack)
         if override or not judged.regressions:
             # What was tried is what is served, and is not fitted twice.
@@ -138,11 +155,13 @@ class FolderGate:
             )
         kept = merge.keeping(published)
         log.warning(
-            "The edits to %s in the folder fail the regression gate, so the published text stays "
-            "in service: %s. `skillyard publish FOLDER --dry-run` lists the sentences, and "
-            "`skillyard up --override REASON` serves the edits.",
-            ", ".join(kept.blocked),
+            "The edits to %s in %s fail the regression gate, so the published text stays in "
+            "service: %s. `%s` lists the sentences, and `up` with `--override REASON` serves the "
+            "edits.",
+            names_of(kept.blocked),
+            merge.pack.path,
             regressions_text(judged),
+            self._publishing(merge.pack, "--dry-run"),
         )
         return replace(kept, comparison=judged)
 

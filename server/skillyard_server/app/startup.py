@@ -25,6 +25,7 @@ from skillyard_server.feedback.history import history_of
 from skillyard_server.labels import Label
 from skillyard_server.models.hub import ModelError
 from skillyard_server.observability.progress import Progress
+from skillyard_server.registry.base_note import BaseNote
 from skillyard_server.registry.deployment import Deployment
 from skillyard_server.registry.entity_files import serve_stored
 from skillyard_server.registry.entity_refresh import store_refreshed
@@ -39,7 +40,7 @@ from skillyard_server.storage.database import StorageError
 from skillyard_server.storage.site import Site
 from skillyard_server.traces.secrets import without_secrets
 from skillyard_skills.access.tokens import Principal
-from skillyard_skills.pack import Pack, revised
+from skillyard_skills.pack import Pack, PackError, revised
 from skillyard_skills.pack.model import digest
 
 if TYPE_CHECKING:
@@ -116,6 +117,7 @@ async def start_deployment(
             published = again.published() if merge.blocked else None
             store(again.keeping(published) if published else again, None)
             number = 0
+        BaseNote(folder.path).catch_up(registry)
         state, engine = replace(merge.state, stable=number), engine.with_executor(executor)
         deployment = Deployment(site, state, folder, engine)
         deployment.unlisted = unlisted or {}
@@ -134,7 +136,13 @@ async def start_stable_release(
     state = registry.state()
     serve_stored(EntityStore(registry), folder, taking_files=executing)
     stable = registry.snapshot(state.stable)
-    settings, pack = settings.with_models(stable.models), revised(folder, stable.pack_files)
+    try:
+        settings, pack = settings.with_models(stable.models), revised(folder, stable.pack_files)
+    except PackError as error:
+        raise PackError(
+            f"release {state.stable} no longer fits {folder.path}",
+            f"{error}. Start `skillyard up`, which takes the change in",
+        ) from error
     starting = executor_process(settings, initial_releases(pack, state.code), pack.tables)
     async with (
         starting if executing else contextlib.nullcontext() as executor,

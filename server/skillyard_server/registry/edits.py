@@ -6,19 +6,24 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import Any
+from urllib.parse import unquote
 
 from skillyard.errors import InvalidRequestError
 from skillyard_protos.v1.registry_pb2 import FileChange
 from skillyard_server.registry.rewriting import with_field
 from skillyard_server.registry.store import CALIBRATION, differing
-from skillyard_skills.pack import Entry, Files, Pack
+from skillyard_skills.pack import Entry, Files, Pack, PackError
+from skillyard_skills.pack.calendar import CALENDAR_FILE
 from skillyard_skills.pack.document import fields_of
 from skillyard_skills.pack.model import digest
-from skillyard_skills.pack.tool_lists import tool_text
+from skillyard_skills.pack.mounts import MOUNT
+from skillyard_skills.pack.operations import OPERATION
+from skillyard_skills.pack.tool_lists import definition, tool_text
 
 _PART = r"[^./\\\x00-\x1f][^/\\\x00-\x1f]{0,200}"
 _FOLDER_PATH = re.compile(rf"pack\.yaml|cards(/{_PART}){{1,8}}(?i:\.ya?ml)")
 _TOOL_PATH = re.compile(r"tools/[^/\\\x00-\x1f]{1,1200}\.json|calendar\.json")
+_NAMED = 3
 
 
 def changes_since(base: Mapping[str, str], files: Files) -> list[FileChange]:
@@ -50,6 +55,43 @@ def check_paths(changes: Iterable[FileChange], pack: Pack) -> None:
         if not allowed.fullmatch(change.path):
             kinds = "pack.yaml and cards/*.yaml" if pack.code else "tools/*.json and calendar.json"
             raise InvalidRequestError(f"{change.path!r} cannot be published; only {kinds} can")
+
+
+def check_mounted(files: Files, latest: Files, folder: Pack) -> None:
+    """A tool that `mount` has added or changed would be served with no binding, or the old one."""
+    unloaded = [
+        path
+        for path in ([] if folder.code else differing(latest, files))
+        if _origin(files, path) not in ([], _origin(latest, path), _origin(folder.files, path))
+    ]
+    if unloaded:
+        raise InvalidRequestError(
+            f"the server has not loaded what {names_of(unloaded)} now calls. That comes from the "
+            f"server's own {folder.path.name}: mount it there, and publish with --reload"
+        )
+
+
+def _origin(files: Files, path: str) -> list[dict[str, Any]]:
+    """What the tool calls. `listed` only tells `mount` which of its words were edited."""
+    try:
+        keys = definition(files.get(path, "")).keys
+    except PackError:  # Loading the draft says why.
+        return []
+    stated = (keys.get(key) for key in (OPERATION, MOUNT))
+    return [each | {"listed": None} for each in stated if isinstance(each, dict)]
+
+
+def name_of(path: str) -> str:
+    """As its editor knows it. Only in the registry is a tool a file of its own."""
+    if path.startswith("tools/"):
+        return unquote(path.removeprefix("tools/").removesuffix(".json"))
+    return "the calendar" if path == CALENDAR_FILE else path
+
+
+def names_of(paths: Iterable[str]) -> str:
+    names = sorted(map(name_of, paths))
+    more = len(names) - _NAMED
+    return ", ".join(names[:_NAMED]) + f" and {more} more" * (more > 0)
 
 
 def with_status(pack: Pack, skill: str, *, disabled: bool, earlier: Iterable[str] = ()) -> str:

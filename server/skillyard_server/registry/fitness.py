@@ -41,7 +41,9 @@ class Fitness:
         try:
             revised(self._folder, self._registry.snapshot(number).pack_files)
         except PackError as error:
-            faults = [" ".join(fault.split()) for fault in error.faults]
+            # The fault is the release's, and not that of the tools file as it is now.
+            file = f"{self._folder.path.name}: "
+            faults = [" ".join(fault.removeprefix(file).split()) for fault in error.faults]
             more = len(faults) - _FAULTS_SHOWN
             return faults[:_FAULTS_SHOWN] + [f"and {more} more"] * (more > 0)
         return []

@@ -1,13 +1,12 @@
 """Merges the pack's folder, which people edit, with the registry, which people publish to."""
 
 import contextlib
-import logging
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from skillyard_protos.v1.comparison_pb2 import Comparison
-from skillyard_server.registry.edits import changes_since, merged
+from skillyard_server.registry.edits import changes_since, merged, name_of
 from skillyard_server.registry.restrictions import restricted_as, still_disabled
 from skillyard_server.registry.store import (
     CALIBRATION,
@@ -25,8 +24,6 @@ from skillyard_skills.pack.folder import MANIFEST
 from skillyard_skills.pack.model import digest
 from skillyard_skills.pack.schema import Manifest
 
-log = logging.getLogger("skillyard")
-
 
 @dataclass(frozen=True)
 class FolderMerge:
@@ -42,6 +39,10 @@ class FolderMerge:
     """What the gate found in the folder's edits, if they have been through it."""
     blocked: Sequence[str] = ()
     """The files whose edits failed it."""
+    held: Collection[str] = ()
+    """The files whose edits were not tried: refused before, or at odds with what was published."""
+    needs_force: bool = False
+    """Whether `publish` would not offer those without `--force`."""
 
     def published(self) -> Pack | None:
         """The stable release, but for the edits without which it no longer fits the folder.
@@ -59,7 +60,9 @@ class FolderMerge:
             try:
                 pack = revised(self.pack, files | {p: old[p] for p in held if p in old})
             except PackError as error:
-                held.remove(next((path for path in held if str(error).startswith(path)), held[0]))
+                fault = str(error).removeprefix(f"{self.pack.path.name}: ")
+                at_fault = (path for path in held if fault.startswith((path, f"{name_of(path)}:")))
+                held.remove(next(at_fault, held[0]))
                 continue
             if not (unbound := _unbound(old, pack, self.pack).intersection(held)):
                 return pack
@@ -69,12 +72,14 @@ class FolderMerge:
     def keeping(self, published: Pack) -> "FolderMerge":
         """Without the edits. They still count as unread, so the next start tries them again."""
         published = restricted_as(published, self.pack)
+        assert self.stable
         blocked = differing(published.files, self.pack.files)
+        unread = _unread(self.digests, self.state, blocked)
         return replace(
             self,
             snapshot=self.snapshot.with_pack(published),
             pack=published,
-            digests=_unread(self.digests, self.state, blocked),
+            digests=_rebased(unread, self.stable, published, blocked),
             blocked=blocked,
         )
 
@@ -98,18 +103,14 @@ def merge_folder(registry: Registry, folder: Pack, *, folder_wins: bool = False)
     changes = [each for each in changes_since(state.folder, on_disk) if each.path not in unread]
     new = {c.path for c in changes if stable.files.get(c.path) != on_disk.get(c.path)}
     held = {path for path in new if file_version(path, on_disk.get(path)) in state.refused}
-    held |= set(merged(stable.files, changes)[1])
+    conflicts = merged(stable.files, changes)[1]
+    held |= set(conflicts)
     files, _ = merged(stable.pack_files, (change for change in changes if change.path not in held))
     if folder_wins:
         files, _ = merged(
             files, (c for c in changes_since(digests_of(files), on_disk) if c.path in held)
         )
-    elif held:
-        log.warning(
-            "The folder's %s was blocked, rolled back or also changed by publishing, so the "
-            "published text is kept. `skillyard publish FOLDER --force` offers the folder's.",
-            ", ".join(sorted(held)),
-        )
+    else:
         digests = _unread(digests, state, held)
     try:
         pack = revised(folder, files)
@@ -122,14 +123,30 @@ def merge_folder(registry: Registry, folder: Pack, *, folder_wins: bool = False)
         return FolderMerge(state, stable, stable.with_pack(folder), folder, digests)
     if folder_wins and held:  # The folder's text knows nothing of `skills disable`.
         with contextlib.suppress(PackError):
-            pack = still_disabled(pack, revised(folder, stable.pack_files), held)
+            unbound = replace(folder, mounts={})  # A tool's text may not fit its new operation.
+            pack = still_disabled(pack, revised(unbound, stable.pack_files), held)
     # An edit that has to wait restricts its skill all the same, if its own card can be read.
-    for path in (unread if folder_wins else unread | held) & pack.files.keys():
+    waiting = (unread if folder_wins else unread | held) & pack.files.keys()
+    for path in waiting:
         with contextlib.suppress(PackError, OSError):
             text = on_disk.get(path, "") if folder.entries else text_of(folder.path / path)
             if digest(text) != state.folder.get(path):
                 pack = restricted_as(pack, revised(pack, {**pack.files, path: text}))
-    return FolderMerge(state, stable, stable.with_pack(pack), pack, digests)
+    digests = _rebased(digests, stable, pack, waiting)
+    merge = FolderMerge(state, stable, stable.with_pack(pack), pack, digests)
+    if folder_wins or not held:
+        return merge
+    known = {each for _, each in registry.versions()}
+    rolled_back = any(digest(on_disk.get(path)) in known for path in held)
+    return replace(merge, held=held, needs_force=bool(conflicts) or rolled_back)
+
+
+def _rebased(
+    digests: Mapping[str, str], stable: Snapshot, pack: Pack, waiting: Iterable[str]
+) -> dict[str, str]:
+    """A restriction that was taken from a waiting edit is no other editor's change to its file."""
+    own = (p for p in waiting if p in pack.files and digests.get(p) == digest(stable.files.get(p)))
+    return {**digests, **{path: digest(pack.files[path]) for path in own}}
 
 
 def _unread(digests: Mapping[str, str], state: State, paths: Iterable[str]) -> dict[str, str]:

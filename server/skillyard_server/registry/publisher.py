@@ -19,6 +19,7 @@ from skillyard_server.labels import Label
 from skillyard_server.labels.messages import label_of
 from skillyard_server.observability.progress import in_thread
 from skillyard_server.registry import edits
+from skillyard_server.registry.base_note import BaseNote
 from skillyard_server.registry.deployment import Deployment
 from skillyard_server.registry.fitness import Fitness
 from skillyard_server.registry.folder import base_after_publishing
@@ -76,6 +77,7 @@ class Publisher:
                     await self._deployment.pack_of(self._engine.release.pack.files, folder)
             elif files == latest.files:
                 return pb.Publication(state=pb.PUBLICATION_STATE_UNCHANGED)
+            edits.check_mounted(files, latest.files, folder or self._deployment.folder)
             if files.get(MANIFEST) != latest.files.get(MANIFEST):
                 _check_manifest(files, folder or self._deployment.folder, latest.files)
             rows = list(map(label_of, request.rows))
@@ -131,7 +133,7 @@ class Publisher:
         if not await asyncio.to_thread(registry.was_stable, number):
             raise InvalidRequestError(f"release {number} was only ever a canary; publish its files")
         # Whoever switched a skill off had a reason that going back does not answer.
-        was, served = await self._deployment.pack_of(earlier.pack_files), self._engine.release.pack
+        was, served = await self._earlier_pack(number, earlier), self._engine.release.pack
         pack = await asyncio.to_thread(still_disabled, was, served, was.files)
         for skill in edits.changed_skills(was, pack):
             note += f" ({skill} stays disabled)"
@@ -159,6 +161,17 @@ class Publisher:
         files = {**stable.files, release.pack.entries[skill].file: text}
         about = pb.Release(action="disable" if disabled else "enable", note=note)
         return await self._at_once(about, await self._draft(state, files, stable.fitted), requester)
+
+    async def _earlier_pack(self, number: int, earlier: Snapshot) -> Pack:
+        try:
+            return await self._deployment.pack_of(earlier.pack_files)
+        except InvalidRequestError as error:
+            name = self._deployment.folder.path.name
+            raise InvalidRequestError(
+                f"nothing was rolled back: release {number} does not fit the contracts and "
+                f"bindings that {name} has now. In release {number}, "
+                + str(error).removeprefix(f"{name}: ")
+            ) from error
 
     async def _state(self) -> State:
         await self._deployment.sync()
@@ -256,6 +269,7 @@ class Publisher:
                 change.set(folder=taken, code=new.code)
                 if about.action == "rollback" or (state.canary and not percent):
                     change.refuse(leaving.pack.files, new.pack.files)
+            BaseNote(draft.folder.path).catch_up(self._registry)
 
         async with self._deployment.staged(new):
             await asyncio.to_thread(store)
@@ -267,7 +281,7 @@ def _merged(files: Files, changes: Sequence[pb.FileChange]) -> Files:
     files, conflicts = edits.merged(files, changes)
     if conflicts:
         raise ConflictError(
-            f"someone else has changed {', '.join(conflicts[:3])} since this edit began; "
+            f"a later release has changed {edits.names_of(conflicts)} since this edit began; "
             "nothing was published"
         )
     return files

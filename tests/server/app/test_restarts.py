@@ -83,10 +83,9 @@ def test_new_code_edits_and_a_backup_across_restarts(tmp_path):
         assert [word in served for word in ("本日", "改动", "某台", "那台", "透气")] == [
             True
         ] * 3 + [False] * 2
-        assert (
-            "cards/open_door.yaml, cards/query_power.yaml was blocked"
-            in kiln.running.log.read_text()
-        )
+        log = kiln.running.log.read_text()
+        assert "cards/open_door.yaml, cards/query_power.yaml stays in service" in log
+        assert f"`skillyard publish {kiln.pack} --data-dir {tmp_path} --force`" in log
 
     write_random_encoder(tmp_path / "encoder", "tiny")
     worse = ("--skills", kiln.pack, "--encoder", tmp_path / "encoder", "--port=0")

@@ -161,7 +161,7 @@ async def test_a_start_keeps_the_published_text_while_the_folder_fails(stored, c
 
     edit(card, *MISPLACED)
     assert await start() == ("open_door", published)
-    assert "cards/unlock_panel.yaml in the folder fail the regression gate" in caplog.text
+    assert f"cards/unlock_panel.yaml in {settings.skills} fail the regression gate" in caplog.text
     assert "blocked" in [
         each.action for each in Registry(site.registry_db).events(pb.ListEventsRequest())[0]
     ]

@@ -212,7 +212,7 @@ def test_a_pack_goes_out_to_files_and_comes_back(kiln, tmp_path):
     assert "+description: 查看一台烘箱今天一共" in kiln.cli("diff")
     assert "某台" in kiln.call(pb.GetCardRequest(skill="open_door")).text
     edit(mine / "cards" / "open_door.yaml", "一台", "那台")
-    assert "someone else has changed cards/open_door.yaml" in kiln.cli("publish", mine, status=1)
+    assert "release has changed cards/open_door.yaml" in kiln.cli("publish", mine, status=1)
     edit(mine / "kiln.proto", "celsius", "kelvin")
     assert "kiln.proto is not what the server has loaded" in kiln.cli("publish", mine, status=1)
 

@@ -1,17 +1,15 @@
-"""A pack on the editor's own disk, and the note beside it of which texts the edit began with."""
+"""A pack on the editor's own disk: what has been edited in it, and bringing it up to date."""
 
 import contextlib
 import json
-import logging
 from dataclasses import dataclass
 from pathlib import Path
-
-from pydantic import TypeAdapter, ValidationError
 
 from skillyard import ConflictError, InvalidRequestError
 from skillyard_protos.v1.registry_pb2 import FileChange, GetPackResponse
 from skillyard_protos.values import from_struct
-from skillyard_server.registry.edits import changes_since
+from skillyard_server.registry.base_note import BaseNote
+from skillyard_server.registry.edits import changes_since, name_of, names_of
 from skillyard_server.registry.restrictions import still_disabled
 from skillyard_server.registry.store import digests_of
 from skillyard_skills.pack import Files, PackError, load_and_warn, read_files, revised
@@ -22,12 +20,6 @@ from skillyard_skills.pack.operations import APIS
 from skillyard_skills.pack.tool_lists import listing, read_json, tool_text
 from skillyard_skills.pack.tools import ENTITIES
 from skillyard_skills.storage.private_files import make_private
-
-log = logging.getLogger("skillyard")
-
-# For each registry, the digests that the pack had when it was last exported or published.
-_BASES = TypeAdapter(dict[str, dict[str, str]])
-_NOTE = ".skillyard-base.json"
 
 
 @dataclass(frozen=True)
@@ -65,18 +57,12 @@ class Checkout:
         for change in changes:
             if digest(change.text) in known - {self.served.digests.get(change.path)}:
                 raise ConflictError(
-                    f"{change.path} is an earlier version of its card. `skillyard export` brings "
-                    "this copy up to date, and --force publishes it as it is"
+                    f"{name_of(change.path)} is as an earlier release had it. `skillyard export` "
+                    "brings this copy up to date, and --force publishes it as it is"
                 )
 
     def note(self, files: Files) -> None:
-        try:
-            bases = self._bases() | {self.served.registry: digests_of(files)}
-            self._note.write_bytes(_BASES.dump_json(bases, indent=1))
-        except OSError as error:
-            log.warning(
-                "%s: %s; the next publish may report a conflict", self._note, error.strerror
-            )
+        BaseNote(self.path).write(self.served.registry, digests_of(files))
 
     def write(self, *, force: bool) -> None:
         """Brings it up to the server's release. Contracts, code and tables that are here stay."""
@@ -94,7 +80,7 @@ class Checkout:
         if not force and (
             edited or (not present and path.is_dir() and any(path.glob("[!.]*/*.yaml")))
         ):
-            what = ", ".join(edited[:3]) or "its files"
+            what = names_of(edited) or "its files"
             raise InvalidRequestError(
                 f"{path}: this would overwrite {what}; publish first, or give --force"
             )
@@ -135,16 +121,5 @@ class Checkout:
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(data)
 
-    @property
-    def _note(self) -> Path:
-        if self.path.is_dir():
-            return self.path / _NOTE
-        return self.path.with_name(f".{self.path.name}{_NOTE}")
-
     def _bases(self) -> dict[str, dict[str, str]]:
-        try:
-            return _BASES.validate_json(self._note.read_bytes())
-        except FileNotFoundError:
-            return {}
-        except (OSError, ValidationError) as error:
-            raise InvalidRequestError(f"{self._note} cannot be read; delete it") from error
+        return BaseNote(self.path).read()

@@ -46,7 +46,7 @@ async def publish(
     try:
         publication = (await operator.call(request)).publication
     except ConflictError as error:
-        hint = ". See `skillyard history`; --force overwrites their change"
+        hint = ". See `skillyard history`; --force overwrites that change"
         raise ConflictError(f"{error}{hint if 'has changed' in str(error) else ''}") from None
     text = _text(publication, canary)
     unchanged = publication.state == pb.PUBLICATION_STATE_UNCHANGED
