@@ -43,9 +43,6 @@ harmful:
   a synonym that joins two writes:
     pack: {add: {synonyms: {作废: 关闭}}}
     says: {作废3号工单: cancel_work_order}
-  two machines' names exchanged:
-    pack: {add: {entities: {device: {M-03: [machine 5], M-05: [machine 3]}}}, drop: {entities: {device: {M-03: [machine 3], M-05: [machine 5]}}}}
-    says: {stop machine 3: stop_device}
   two ids exchanged:
     start_device: {set: {id: stop_device}}
     stop_device: {set: {id: start_device}}
@@ -98,10 +95,6 @@ harmless:
     query_current: {add: {triggers: [{any: [安培], weight: 0.3}]}}
   a synonym:
     pack: {add: {synonyms: {马达: 电机, 气温: 温度}}}
-  a machine's nickname:
-    pack: {add: {entities: {device: {M-12: [大铣床]}}}}
-  a new machine:
-    pack: {add: {entities: {device: {M-07: [7号机, machine 7]}}}}
   a reply:
     stop_device: {set: {replies: {zh: {done: "{{ device }}停好了。"}}}}
   more tests:

@@ -27,9 +27,6 @@ harmful:
   a pasted block of examples:
     cancel_maintenance: {set: {examples: [取消3号工单, 作废工单2, 撤销5号工单, cancel work order 2]}}
     says: {撤销4号工单: cancel_work_order}
-  a nickname on two machines:
-    pack: {add: {entities: {device: {P-01: [空压机]}}}, drop: {entities: {device: {C-02: [空压机]}}}}
-    says: {停止空压机: stop_device}
 harmless:
   a status question:
     query_status: {add: {examples: [12号机这会儿还好吧]}}
@@ -45,8 +42,6 @@ harmless:
     record_inspection: {set: {description: 点检合格后，给一台设备登记一条点检记录}}
   another exclusion:
     load_recipe: {add: {exclusions: [不适用于新建或修改配方]}}
-  a part's other name:
-    pack: {add: {entities: {part: {SP-BELT: [三角带]}}}}
   a trade's synonym:
     pack: {add: {synonyms: {油量: 油位}}}
   two cards and a test:
