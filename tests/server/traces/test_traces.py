@@ -122,10 +122,10 @@ def test_marked_values_reach_no_trace_row_log_or_collector(tmp_path):
 def test_what_speakers_do_becomes_rows_and_learning_them_changes_the_answer(kiln, tmp_path):
     def pending():
         rows = kiln.call(feedback_pb2.ListFeedbackRequest(state="pending")).feedback
-        return {row.kind: row for row in rows if row.caller == "wang"}
+        return {row.kind: row for row in rows if row.caller == "learner"}
 
     slang = "1号烘箱走了几个字"
-    with kiln.client(caller="wang", roles=["engineer"]) as client:
+    with kiln.client(caller="learner", roles=["engineer"]) as client:
         client.ask("2号烘箱电表读数")
         client.answer(client.ask("1号烘箱开门"), "算了")
         client.answer(client.ask("把2号烘箱门打开"), "不对，是1号烘箱")
