@@ -16,7 +16,7 @@ from skillyard_skills.pack.bindings import McpServer
 from skillyard_skills.pack.mounts import MOUNT, OWNERS_KEYS, SERVERS, bindings_in, servers_in
 from skillyard_skills.pack.operations import APIS, OPERATION
 from skillyard_skills.pack.tool_lists import definition, read_json, tool_text
-from skillyard_skills.pack.tools import faults_in, with_tools
+from skillyard_skills.pack.tools import with_tools
 from skillyard_skills.storage.private_files import atomic_write, locked
 
 log = logging.getLogger("skillyard")
@@ -133,10 +133,14 @@ def _check(document: Json, path: Path) -> None:
     """What the new listing breaks is for its owner to mend, and is never dropped."""
     files = {tool["name"]: tool_text(tool) for tool in document["tools"] if _origin(tool)}
     mounts = bindings_in(document, map(definition, files.values()), path)
-    if faults := faults_in(files, mounts):
+    try:
+        pack = with_tools(path, files, path, mounts)
+    except PackError as error:
+        faults = (fault.removeprefix(f"{path}: ") for fault in error.faults)
         lines = "".join(f"\n  {' '.join(fault.split())}" for fault in faults)
-        raise PackError(path, f"it is left as it was. Mend these in it, and mount again:{lines}")
-    for warning in with_tools(path, files, path, mounts).warnings:
+        cause = f"it is left as it was. Mend these in it, and mount again:{lines}"
+        raise PackError(path, cause) from error
+    for warning in pack.warnings:
         log.warning("%s: %s", path.name, " ".join(warning.split()))
 
 

@@ -74,11 +74,6 @@ def with_tools(home: Path, files: Files, path: object, mounts: Mapping[str, Bind
     return replace(pack, calendar=calendar_in(files, path))
 
 
-def faults_in(files: Files, mounts: Mapping[str, Binding]) -> list[str]:
-    """Every one that would keep the tools from loading."""
-    return entries_of(_definitions(files, ""), mounts)[2]
-
-
 def _definitions(files: Files, path: object) -> dict[str, Definition]:
     tools: dict[str, Definition] = {}
     for file, text in tool_files(files).items():
