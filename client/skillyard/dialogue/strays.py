@@ -21,7 +21,8 @@ def is_stray(
         return False
     text, card = catalog.normalize(turn.request.text), catalog.described(first.skill).card
     # A skill may be asked for in just such words, as a player is by 继续.
-    own = [catalog.normalize(each.replace("_", " ")) for each in (card.name, *card.examples)]
+    # Lazy, since nearly every sentence is none of these, and each way out reads it once at most.
+    own = (catalog.normalize(each.replace("_", " ")) for each in (card.name, *card.examples))
     if is_a_yes_or_no(text):
         return turn.request.HasField("conversation") and not asking and text.strip(".!") not in own
     if matches("help", text) and not is_meta(catalog.described(first.skill)):
