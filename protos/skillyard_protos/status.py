@@ -51,6 +51,8 @@ class Cause(Enum):
     CONFLICT = auto()
     STORAGE_FAILED = auto()
     SHADOWED = auto()
+    NEEDS_APPROVAL = auto()
+    RUNNING = auto()
 
 
 _CODES = {
@@ -74,6 +76,8 @@ _CODES = {
     Cause.CONFLICT: StatusCode.ABORTED,
     Cause.STORAGE_FAILED: StatusCode.UNAVAILABLE,
     Cause.SHADOWED: StatusCode.FAILED_PRECONDITION,
+    Cause.NEEDS_APPROVAL: StatusCode.FAILED_PRECONDITION,
+    Cause.RUNNING: StatusCode.FAILED_PRECONDITION,
 }
 
 

@@ -16,7 +16,14 @@ from skillyard import errors
 from skillyard.transport.channels import HEALTH_CHECK, Channel, Tls, is_this_machine
 from skillyard.transport.deadline import Deadline
 from skillyard_protos.status import Refusal
-from skillyard_protos.v1 import catalog_pb2, executor_pb2, router_pb2
+from skillyard_protos.v1 import (
+    approval_pb2,
+    catalog_pb2,
+    executor_pb2,
+    file_pb2,
+    job_pb2,
+    router_pb2,
+)
 from skillyard_protos.v1.trace_pb2 import RecordTraceRequest, Trace
 
 _RECORD_SECONDS = 1.0
@@ -112,6 +119,14 @@ class GrpcBackend:
     remember = _rpc(executor_pb2.RememberResponse)
     get_breakers = _rpc(executor_pb2.GetBreakersResponse)
     execute = _rpc(executor_pb2.ExecuteResponse)
+    list_approvals = _rpc(approval_pb2.ListApprovalsResponse)
+    get_approval = _rpc(approval_pb2.GetApprovalResponse)
+    approve = _rpc(approval_pb2.ApproveResponse)
+    refuse = _rpc(approval_pb2.RefuseResponse)
+    list_jobs = _rpc(job_pb2.ListJobsResponse)
+    get_job = _rpc(job_pb2.GetJobResponse)
+    cancel_job = _rpc(job_pb2.CancelJobResponse)
+    get_file = _rpc(file_pb2.GetFileResponse)
 
     async def record(self, trace: Trace) -> None:
         """A trace that cannot be delivered is no reason to fail its turn."""
@@ -163,7 +178,10 @@ def _is_repeatable(request: Message) -> bool:
 
 
 def _may_have_acted(request: Message, code: StatusCode) -> bool:
-    runs = isinstance(request, executor_pb2.ExecuteRequest | router_pb2.HandleRequest)
+    runs = isinstance(
+        request,
+        executor_pb2.ExecuteRequest | router_pb2.HandleRequest | approval_pb2.ApproveRequest,
+    )
     return not _is_repeatable(request) and (runs or code not in _NEVER_READ)
 
 

@@ -24,9 +24,10 @@ _sym_db = _symbol_database.Default()
 
 from google.protobuf import struct_pb2 as google_dot_protobuf_dot_struct__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
+from skillyard_protos.v1 import file_pb2 as skillyard__protos_dot_v1_dot_file__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\"skillyard_protos/v1/executor.proto\x12\x0cskillyard.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xfb\x01\n\x0ePrepareRequest\x12\r\n\x05skill\x18\x01 \x01(\t\x12*\n\targuments\x18\x02 \x01(\x0b\x32\x17.google.protobuf.Struct\x12\x0e\n\x06\x63\x61ller\x18\x03 \x01(\t\x12\r\n\x05roles\x18\x04 \x03(\t\x12\x0f\n\x07release\x18\x05 \x01(\t\x12\x12\n\ncommand_id\x18\x06 \x01(\t\x12:\n\x07present\x18\x07 \x03(\x0b\x32).skillyard.v1.PrepareRequest.PresentEntry\x1a.\n\x0cPresentEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"\x87\x01\n\x0fPrepareResponse\x12\x1a\n\x12\x63onfirmation_token\x18\x01 \x01(\t\x12/\n\x0b\x65xpire_time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\'\n\x05names\x18\x03 \x03(\x0b\x32\x18.skillyard.v1.EntityName\"7\n\nEntityName\x12\x0e\n\x06\x65ntity\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\x12\r\n\x05names\x18\x03 \x03(\t\"z\n\rRevokeRequest\x12\x1a\n\x12\x63onfirmation_token\x18\x01 \x01(\t\x12\x13\n\x06\x63\x61ller\x18\x02 \x01(\tH\x00\x88\x01\x01\x12\x13\n\x0b\x63ommand_ids\x18\x03 \x03(\t\x12\x18\n\x10open_command_ids\x18\x04 \x03(\tB\t\n\x07_caller\"\xb2\x01\n\x0eRevokeResponse\x12\r\n\x05spent\x18\x01 \x01(\x08\x12:\n\x07started\x18\x02 \x03(\x0b\x32).skillyard.v1.RevokeResponse.StartedEntry\x12\x11\n\twithdrawn\x18\x03 \x03(\t\x1a\x42\n\x0cStartedEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12!\n\x05value\x18\x02 \x01(\x0b\x32\x12.skillyard.v1.Step:\x02\x38\x01\"V\n\x0fRememberRequest\x12\x0e\n\x06\x63\x61ller\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x0f\n\x07request\x18\x03 \x01(\x0c\x12\x0e\n\x06\x61nswer\x18\x04 \x01(\x0c\"A\n\x10RememberResponse\x12\x0f\n\x07request\x18\x01 \x01(\x0c\x12\x0e\n\x06\x61nswer\x18\x02 \x01(\x0c\x12\x0c\n\x04seed\x18\x03 \x01(\t\"\x14\n\x12GetBreakersRequest\"\x9f\x01\n\x13GetBreakersResponse\x12=\n\x06states\x18\x01 \x03(\x0b\x32-.skillyard.v1.GetBreakersResponse.StatesEntry\x1aI\n\x0bStatesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12)\n\x05value\x18\x02 \x01(\x0e\x32\x1a.skillyard.v1.BreakerState:\x02\x38\x01\"\xb9\x02\n\x0e\x45xecuteRequest\x12\r\n\x05skill\x18\x01 \x01(\t\x12*\n\targuments\x18\x02 \x01(\x0b\x32\x17.google.protobuf.Struct\x12\x0e\n\x06\x63\x61ller\x18\x03 \x01(\t\x12\x1a\n\x12\x63onfirmation_token\x18\x04 \x01(\t\x12\r\n\x05roles\x18\x05 \x03(\t\x12\x0f\n\x07release\x18\x06 \x01(\t\x12\x10\n\x08trace_id\x18\x07 \x01(\t\x12\x12\n\ncommand_id\x18\x08 \x01(\t\x12:\n\x07present\x18\t \x03(\x0b\x32).skillyard.v1.ExecuteRequest.PresentEntry\x12\x0e\n\x06shadow\x18\n \x01(\x08\x1a.\n\x0cPresentEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"\xe6\x03\n\x0f\x45xecuteResponse\x12&\n\x07outcome\x18\x01 \x01(\x0e\x32\x15.skillyard.v1.Outcome\x12\'\n\x06result\x18\x02 \x01(\x0b\x32\x17.google.protobuf.Struct\x12\x0f\n\x07\x66\x61ilure\x18\x03 \x01(\t\x12\x10\n\x08replayed\x18\x04 \x01(\x08\x12\"\n\x05\x66\x61ult\x18\x05 \x01(\x0e\x32\x13.skillyard.v1.Fault\x12\x10\n\x08\x61ttempts\x18\x06 \x01(\x05\x12\x10\n\x08\x66\x61llback\x18\x07 \x01(\t\x12!\n\x05steps\x18\x08 \x03(\x0b\x32\x12.skillyard.v1.Step\x12-\n\x0bsuggestions\x18\t \x03(\x0b\x32\x18.skillyard.v1.Suggestion\x12\x0f\n\x07running\x18\n \x01(\x08\x12\x37\n\x05moved\x18\x0b \x03(\x0b\x32(.skillyard.v1.ExecuteResponse.MovedEntry\x12\'\n\x05names\x18\x0c \x03(\x0b\x32\x18.skillyard.v1.EntityName\x12\x10\n\x08shadowed\x18\r \x01(\x08\x12\x12\n\nincomplete\x18\x0e \x01(\x08\x1a,\n\nMovedEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"r\n\x04Step\x12\r\n\x05skill\x18\x01 \x01(\t\x12*\n\targuments\x18\x02 \x01(\x0b\x32\x17.google.protobuf.Struct\x12/\n\x08response\x18\x03 \x01(\x0b\x32\x1d.skillyard.v1.ExecuteResponse\"G\n\nSuggestion\x12\r\n\x05skill\x18\x01 \x01(\t\x12*\n\targuments\x18\x02 \x01(\x0b\x32\x17.google.protobuf.Struct*|\n\x0c\x42reakerState\x12\x1d\n\x19\x42REAKER_STATE_UNSPECIFIED\x10\x00\x12\x18\n\x14\x42REAKER_STATE_CLOSED\x10\x01\x12\x16\n\x12\x42REAKER_STATE_OPEN\x10\x02\x12\x1b\n\x17\x42REAKER_STATE_HALF_OPEN\x10\x03*\xea\x01\n\x05\x46\x61ult\x12\x15\n\x11\x46\x41ULT_UNSPECIFIED\x10\x00\x12\x12\n\x0e\x46\x41ULT_REPORTED\x10\x01\x12\x11\n\rFAULT_TIMEOUT\x10\x02\x12\x0f\n\x0b\x46\x41ULT_CRASH\x10\x03\x12\x12\n\x0e\x46\x41ULT_CONTRACT\x10\x04\x12\x16\n\x12\x46\x41ULT_CIRCUIT_OPEN\x10\x05\x12\x15\n\x11\x46\x41ULT_UNREACHABLE\x10\x06\x12\x15\n\x11\x46\x41ULT_ANSWER_LOST\x10\x07\x12\x0f\n\x0b\x46\x41ULT_MOVED\x10\x08\x12\x14\n\x10\x46\x41ULT_UNVERIFIED\x10\t\x12\x11\n\rFAULT_REMOVED\x10\n*r\n\x07Outcome\x12\x17\n\x13OUTCOME_UNSPECIFIED\x10\x00\x12\x10\n\x0cOUTCOME_DONE\x10\x01\x12\x12\n\x0eOUTCOME_FAILED\x10\x02\x12\x13\n\x0fOUTCOME_UNKNOWN\x10\x03\x12\x13\n\x0fOUTCOME_PARTIAL\x10\x04\x32\x85\x03\n\x0f\x45xecutorService\x12\x46\n\x07Prepare\x12\x1c.skillyard.v1.PrepareRequest\x1a\x1d.skillyard.v1.PrepareResponse\x12\x46\n\x07\x45xecute\x12\x1c.skillyard.v1.ExecuteRequest\x1a\x1d.skillyard.v1.ExecuteResponse\x12\x43\n\x06Revoke\x12\x1b.skillyard.v1.RevokeRequest\x1a\x1c.skillyard.v1.RevokeResponse\x12I\n\x08Remember\x12\x1d.skillyard.v1.RememberRequest\x1a\x1e.skillyard.v1.RememberResponse\x12R\n\x0bGetBreakers\x12 .skillyard.v1.GetBreakersRequest\x1a!.skillyard.v1.GetBreakersResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\"skillyard_protos/v1/executor.proto\x12\x0cskillyard.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1eskillyard_protos/v1/file.proto\"\xfb\x01\n\x0ePrepareRequest\x12\r\n\x05skill\x18\x01 \x01(\t\x12*\n\targuments\x18\x02 \x01(\x0b\x32\x17.google.protobuf.Struct\x12\x0e\n\x06\x63\x61ller\x18\x03 \x01(\t\x12\r\n\x05roles\x18\x04 \x03(\t\x12\x0f\n\x07release\x18\x05 \x01(\t\x12\x12\n\ncommand_id\x18\x06 \x01(\t\x12:\n\x07present\x18\x07 \x03(\x0b\x32).skillyard.v1.PrepareRequest.PresentEntry\x1a.\n\x0cPresentEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"\x9f\x01\n\x0fPrepareResponse\x12\x1a\n\x12\x63onfirmation_token\x18\x01 \x01(\t\x12/\n\x0b\x65xpire_time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\'\n\x05names\x18\x03 \x03(\x0b\x32\x18.skillyard.v1.EntityName\x12\x16\n\x0e\x61pprover_roles\x18\x04 \x03(\t\"7\n\nEntityName\x12\x0e\n\x06\x65ntity\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\x12\r\n\x05names\x18\x03 \x03(\t\"z\n\rRevokeRequest\x12\x1a\n\x12\x63onfirmation_token\x18\x01 \x01(\t\x12\x13\n\x06\x63\x61ller\x18\x02 \x01(\tH\x00\x88\x01\x01\x12\x13\n\x0b\x63ommand_ids\x18\x03 \x03(\t\x12\x18\n\x10open_command_ids\x18\x04 \x03(\tB\t\n\x07_caller\"\xb2\x01\n\x0eRevokeResponse\x12\r\n\x05spent\x18\x01 \x01(\x08\x12:\n\x07started\x18\x02 \x03(\x0b\x32).skillyard.v1.RevokeResponse.StartedEntry\x12\x11\n\twithdrawn\x18\x03 \x03(\t\x1a\x42\n\x0cStartedEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12!\n\x05value\x18\x02 \x01(\x0b\x32\x12.skillyard.v1.Step:\x02\x38\x01\"V\n\x0fRememberRequest\x12\x0e\n\x06\x63\x61ller\x18\x01 \x01(\t\x12\x12\n\nrequest_id\x18\x02 \x01(\t\x12\x0f\n\x07request\x18\x03 \x01(\x0c\x12\x0e\n\x06\x61nswer\x18\x04 \x01(\x0c\"A\n\x10RememberResponse\x12\x0f\n\x07request\x18\x01 \x01(\x0c\x12\x0e\n\x06\x61nswer\x18\x02 \x01(\x0c\x12\x0c\n\x04seed\x18\x03 \x01(\t\"\x14\n\x12GetBreakersRequest\"\x9f\x01\n\x13GetBreakersResponse\x12=\n\x06states\x18\x01 \x03(\x0b\x32-.skillyard.v1.GetBreakersResponse.StatesEntry\x1aI\n\x0bStatesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12)\n\x05value\x18\x02 \x01(\x0e\x32\x1a.skillyard.v1.BreakerState:\x02\x38\x01\"\xcb\x02\n\x0e\x45xecuteRequest\x12\r\n\x05skill\x18\x01 \x01(\t\x12*\n\targuments\x18\x02 \x01(\x0b\x32\x17.google.protobuf.Struct\x12\x0e\n\x06\x63\x61ller\x18\x03 \x01(\t\x12\x1a\n\x12\x63onfirmation_token\x18\x04 \x01(\t\x12\r\n\x05roles\x18\x05 \x03(\t\x12\x0f\n\x07release\x18\x06 \x01(\t\x12\x10\n\x08trace_id\x18\x07 \x01(\t\x12\x12\n\ncommand_id\x18\x08 \x01(\t\x12:\n\x07present\x18\t \x03(\x0b\x32).skillyard.v1.ExecuteRequest.PresentEntry\x12\x0e\n\x06shadow\x18\n \x01(\x08\x12\x10\n\x08language\x18\x0b \x01(\t\x1a.\n\x0cPresentEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"\xd2\x04\n\x0f\x45xecuteResponse\x12&\n\x07outcome\x18\x01 \x01(\x0e\x32\x15.skillyard.v1.Outcome\x12\'\n\x06result\x18\x02 \x01(\x0b\x32\x17.google.protobuf.Struct\x12\x0f\n\x07\x66\x61ilure\x18\x03 \x01(\t\x12\x10\n\x08replayed\x18\x04 \x01(\x08\x12\"\n\x05\x66\x61ult\x18\x05 \x01(\x0e\x32\x13.skillyard.v1.Fault\x12\x10\n\x08\x61ttempts\x18\x06 \x01(\x05\x12\x10\n\x08\x66\x61llback\x18\x07 \x01(\t\x12!\n\x05steps\x18\x08 \x03(\x0b\x32\x12.skillyard.v1.Step\x12-\n\x0bsuggestions\x18\t \x03(\x0b\x32\x18.skillyard.v1.Suggestion\x12\x0f\n\x07running\x18\n \x01(\x08\x12\x37\n\x05moved\x18\x0b \x03(\x0b\x32(.skillyard.v1.ExecuteResponse.MovedEntry\x12\'\n\x05names\x18\x0c \x03(\x0b\x32\x18.skillyard.v1.EntityName\x12\x10\n\x08shadowed\x18\r \x01(\x08\x12\x12\n\nincomplete\x18\x0e \x01(\x08\x12\x13\n\x0b\x61pproval_id\x18\x0f \x01(\t\x12\x16\n\x0e\x61pprover_roles\x18\x10 \x03(\t\x12\x0e\n\x06job_id\x18\x11 \x01(\t\x12-\n\x0b\x61ttachments\x18\x12 \x03(\x0b\x32\x18.skillyard.v1.Attachment\x1a,\n\nMovedEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"P\n\nAttachment\x12\r\n\x05\x66ield\x18\x01 \x01(\t\x12 \n\x04\x66ile\x18\x02 \x01(\x0b\x32\x12.skillyard.v1.File\x12\x11\n\trow_count\x18\x03 \x01(\x05\"r\n\x04Step\x12\r\n\x05skill\x18\x01 \x01(\t\x12*\n\targuments\x18\x02 \x01(\x0b\x32\x17.google.protobuf.Struct\x12/\n\x08response\x18\x03 \x01(\x0b\x32\x1d.skillyard.v1.ExecuteResponse\"G\n\nSuggestion\x12\r\n\x05skill\x18\x01 \x01(\t\x12*\n\targuments\x18\x02 \x01(\x0b\x32\x17.google.protobuf.Struct*|\n\x0c\x42reakerState\x12\x1d\n\x19\x42REAKER_STATE_UNSPECIFIED\x10\x00\x12\x18\n\x14\x42REAKER_STATE_CLOSED\x10\x01\x12\x16\n\x12\x42REAKER_STATE_OPEN\x10\x02\x12\x1b\n\x17\x42REAKER_STATE_HALF_OPEN\x10\x03*\xa5\x02\n\x05\x46\x61ult\x12\x15\n\x11\x46\x41ULT_UNSPECIFIED\x10\x00\x12\x12\n\x0e\x46\x41ULT_REPORTED\x10\x01\x12\x11\n\rFAULT_TIMEOUT\x10\x02\x12\x0f\n\x0b\x46\x41ULT_CRASH\x10\x03\x12\x12\n\x0e\x46\x41ULT_CONTRACT\x10\x04\x12\x16\n\x12\x46\x41ULT_CIRCUIT_OPEN\x10\x05\x12\x15\n\x11\x46\x41ULT_UNREACHABLE\x10\x06\x12\x15\n\x11\x46\x41ULT_ANSWER_LOST\x10\x07\x12\x0f\n\x0b\x46\x41ULT_MOVED\x10\x08\x12\x14\n\x10\x46\x41ULT_UNVERIFIED\x10\t\x12\x11\n\rFAULT_REMOVED\x10\n\x12\x11\n\rFAULT_REFUSED\x10\x0b\x12\x11\n\rFAULT_EXPIRED\x10\x0c\x12\x13\n\x0f\x46\x41ULT_CANCELLED\x10\r*\xa3\x01\n\x07Outcome\x12\x17\n\x13OUTCOME_UNSPECIFIED\x10\x00\x12\x10\n\x0cOUTCOME_DONE\x10\x01\x12\x12\n\x0eOUTCOME_FAILED\x10\x02\x12\x13\n\x0fOUTCOME_UNKNOWN\x10\x03\x12\x13\n\x0fOUTCOME_PARTIAL\x10\x04\x12\x1a\n\x16OUTCOME_NEEDS_APPROVAL\x10\x05\x12\x13\n\x0fOUTCOME_RUNNING\x10\x06\x32\x85\x03\n\x0f\x45xecutorService\x12\x46\n\x07Prepare\x12\x1c.skillyard.v1.PrepareRequest\x1a\x1d.skillyard.v1.PrepareResponse\x12\x46\n\x07\x45xecute\x12\x1c.skillyard.v1.ExecuteRequest\x1a\x1d.skillyard.v1.ExecuteResponse\x12\x43\n\x06Revoke\x12\x1b.skillyard.v1.RevokeRequest\x1a\x1c.skillyard.v1.RevokeResponse\x12I\n\x08Remember\x12\x1d.skillyard.v1.RememberRequest\x1a\x1e.skillyard.v1.RememberResponse\x12R\n\x0bGetBreakers\x12 .skillyard.v1.GetBreakersRequest\x1a!.skillyard.v1.GetBreakersResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -43,48 +44,50 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_EXECUTEREQUEST_PRESENTENTRY']._serialized_options = b'8\001'
   _globals['_EXECUTERESPONSE_MOVEDENTRY']._loaded_options = None
   _globals['_EXECUTERESPONSE_MOVEDENTRY']._serialized_options = b'8\001'
-  _globals['_BREAKERSTATE']._serialized_start=2202
-  _globals['_BREAKERSTATE']._serialized_end=2326
-  _globals['_FAULT']._serialized_start=2329
-  _globals['_FAULT']._serialized_end=2563
-  _globals['_OUTCOME']._serialized_start=2565
-  _globals['_OUTCOME']._serialized_end=2679
-  _globals['_PREPAREREQUEST']._serialized_start=116
-  _globals['_PREPAREREQUEST']._serialized_end=367
-  _globals['_PREPAREREQUEST_PRESENTENTRY']._serialized_start=321
-  _globals['_PREPAREREQUEST_PRESENTENTRY']._serialized_end=367
-  _globals['_PREPARERESPONSE']._serialized_start=370
-  _globals['_PREPARERESPONSE']._serialized_end=505
-  _globals['_ENTITYNAME']._serialized_start=507
-  _globals['_ENTITYNAME']._serialized_end=562
-  _globals['_REVOKEREQUEST']._serialized_start=564
-  _globals['_REVOKEREQUEST']._serialized_end=686
-  _globals['_REVOKERESPONSE']._serialized_start=689
-  _globals['_REVOKERESPONSE']._serialized_end=867
-  _globals['_REVOKERESPONSE_STARTEDENTRY']._serialized_start=801
-  _globals['_REVOKERESPONSE_STARTEDENTRY']._serialized_end=867
-  _globals['_REMEMBERREQUEST']._serialized_start=869
-  _globals['_REMEMBERREQUEST']._serialized_end=955
-  _globals['_REMEMBERRESPONSE']._serialized_start=957
-  _globals['_REMEMBERRESPONSE']._serialized_end=1022
-  _globals['_GETBREAKERSREQUEST']._serialized_start=1024
-  _globals['_GETBREAKERSREQUEST']._serialized_end=1044
-  _globals['_GETBREAKERSRESPONSE']._serialized_start=1047
-  _globals['_GETBREAKERSRESPONSE']._serialized_end=1206
-  _globals['_GETBREAKERSRESPONSE_STATESENTRY']._serialized_start=1133
-  _globals['_GETBREAKERSRESPONSE_STATESENTRY']._serialized_end=1206
-  _globals['_EXECUTEREQUEST']._serialized_start=1209
-  _globals['_EXECUTEREQUEST']._serialized_end=1522
-  _globals['_EXECUTEREQUEST_PRESENTENTRY']._serialized_start=321
-  _globals['_EXECUTEREQUEST_PRESENTENTRY']._serialized_end=367
-  _globals['_EXECUTERESPONSE']._serialized_start=1525
-  _globals['_EXECUTERESPONSE']._serialized_end=2011
-  _globals['_EXECUTERESPONSE_MOVEDENTRY']._serialized_start=1967
-  _globals['_EXECUTERESPONSE_MOVEDENTRY']._serialized_end=2011
-  _globals['_STEP']._serialized_start=2013
-  _globals['_STEP']._serialized_end=2127
-  _globals['_SUGGESTION']._serialized_start=2129
-  _globals['_SUGGESTION']._serialized_end=2200
-  _globals['_EXECUTORSERVICE']._serialized_start=2682
-  _globals['_EXECUTORSERVICE']._serialized_end=3071
+  _globals['_BREAKERSTATE']._serialized_start=2466
+  _globals['_BREAKERSTATE']._serialized_end=2590
+  _globals['_FAULT']._serialized_start=2593
+  _globals['_FAULT']._serialized_end=2886
+  _globals['_OUTCOME']._serialized_start=2889
+  _globals['_OUTCOME']._serialized_end=3052
+  _globals['_PREPAREREQUEST']._serialized_start=148
+  _globals['_PREPAREREQUEST']._serialized_end=399
+  _globals['_PREPAREREQUEST_PRESENTENTRY']._serialized_start=353
+  _globals['_PREPAREREQUEST_PRESENTENTRY']._serialized_end=399
+  _globals['_PREPARERESPONSE']._serialized_start=402
+  _globals['_PREPARERESPONSE']._serialized_end=561
+  _globals['_ENTITYNAME']._serialized_start=563
+  _globals['_ENTITYNAME']._serialized_end=618
+  _globals['_REVOKEREQUEST']._serialized_start=620
+  _globals['_REVOKEREQUEST']._serialized_end=742
+  _globals['_REVOKERESPONSE']._serialized_start=745
+  _globals['_REVOKERESPONSE']._serialized_end=923
+  _globals['_REVOKERESPONSE_STARTEDENTRY']._serialized_start=857
+  _globals['_REVOKERESPONSE_STARTEDENTRY']._serialized_end=923
+  _globals['_REMEMBERREQUEST']._serialized_start=925
+  _globals['_REMEMBERREQUEST']._serialized_end=1011
+  _globals['_REMEMBERRESPONSE']._serialized_start=1013
+  _globals['_REMEMBERRESPONSE']._serialized_end=1078
+  _globals['_GETBREAKERSREQUEST']._serialized_start=1080
+  _globals['_GETBREAKERSREQUEST']._serialized_end=1100
+  _globals['_GETBREAKERSRESPONSE']._serialized_start=1103
+  _globals['_GETBREAKERSRESPONSE']._serialized_end=1262
+  _globals['_GETBREAKERSRESPONSE_STATESENTRY']._serialized_start=1189
+  _globals['_GETBREAKERSRESPONSE_STATESENTRY']._serialized_end=1262
+  _globals['_EXECUTEREQUEST']._serialized_start=1265
+  _globals['_EXECUTEREQUEST']._serialized_end=1596
+  _globals['_EXECUTEREQUEST_PRESENTENTRY']._serialized_start=353
+  _globals['_EXECUTEREQUEST_PRESENTENTRY']._serialized_end=399
+  _globals['_EXECUTERESPONSE']._serialized_start=1599
+  _globals['_EXECUTERESPONSE']._serialized_end=2193
+  _globals['_EXECUTERESPONSE_MOVEDENTRY']._serialized_start=2149
+  _globals['_EXECUTERESPONSE_MOVEDENTRY']._serialized_end=2193
+  _globals['_ATTACHMENT']._serialized_start=2195
+  _globals['_ATTACHMENT']._serialized_end=2275
+  _globals['_STEP']._serialized_start=2277
+  _globals['_STEP']._serialized_end=2391
+  _globals['_SUGGESTION']._serialized_start=2393
+  _globals['_SUGGESTION']._serialized_end=2464
+  _globals['_EXECUTORSERVICE']._serialized_start=3055
+  _globals['_EXECUTORSERVICE']._serialized_end=3444
 # @@protoc_insertion_point(module_scope)

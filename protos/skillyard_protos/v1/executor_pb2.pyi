@@ -10,6 +10,7 @@ from google.protobuf import struct_pb2 as _struct_pb2
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
+from skillyard_protos.v1 import file_pb2 as _file_pb2
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -77,6 +78,12 @@ class _FaultEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Fault.ValueType
     """Such a value could not be read again, so the skill was not called."""
     FAULT_REMOVED: _Fault.ValueType  # 10
     """A thing that the call names is no longer in its table, so the executor refused the call."""
+    FAULT_REFUSED: _Fault.ValueType  # 11
+    """An approver refused the call. `failure` is their reason, which may be empty."""
+    FAULT_EXPIRED: _Fault.ValueType  # 12
+    """Nobody approved the call in time."""
+    FAULT_CANCELLED: _Fault.ValueType  # 13
+    """Its caller withdrew the call from approval, or stopped its job."""
 
 class Fault(_Fault, metaclass=_FaultEnumTypeWrapper):
     """The kinds of failure."""
@@ -103,6 +110,12 @@ FAULT_UNVERIFIED: Fault.ValueType  # 9
 """Such a value could not be read again, so the skill was not called."""
 FAULT_REMOVED: Fault.ValueType  # 10
 """A thing that the call names is no longer in its table, so the executor refused the call."""
+FAULT_REFUSED: Fault.ValueType  # 11
+"""An approver refused the call. `failure` is their reason, which may be empty."""
+FAULT_EXPIRED: Fault.ValueType  # 12
+"""Nobody approved the call in time."""
+FAULT_CANCELLED: Fault.ValueType  # 13
+"""Its caller withdrew the call from approval, or stopped its job."""
 Global___Fault: _TypeAlias = Fault  # noqa: Y015
 
 class _Outcome:
@@ -121,6 +134,10 @@ class _OutcomeEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Outcome.Value
     """The call may or may not have taken effect. Someone has to check by hand."""
     OUTCOME_PARTIAL: _Outcome.ValueType  # 4
     """A composite failed after some of its steps had changed something."""
+    OUTCOME_NEEDS_APPROVAL: _Outcome.ValueType  # 5
+    """Nothing has run, and the call waits for a second person under `approval_id`."""
+    OUTCOME_RUNNING: _Outcome.ValueType  # 6
+    """The call has started, and goes on as the job `job_id`."""
 
 class Outcome(_Outcome, metaclass=_OutcomeEnumTypeWrapper):
     """How a call ended."""
@@ -135,6 +152,10 @@ OUTCOME_UNKNOWN: Outcome.ValueType  # 3
 """The call may or may not have taken effect. Someone has to check by hand."""
 OUTCOME_PARTIAL: Outcome.ValueType  # 4
 """A composite failed after some of its steps had changed something."""
+OUTCOME_NEEDS_APPROVAL: Outcome.ValueType  # 5
+"""Nothing has run, and the call waits for a second person under `approval_id`."""
+OUTCOME_RUNNING: Outcome.ValueType  # 6
+"""The call has started, and goes on as the job `job_id`."""
 Global___Outcome: _TypeAlias = Outcome  # noqa: Y015
 
 @_typing.final
@@ -218,6 +239,7 @@ class PrepareResponse(_message.Message):
     CONFIRMATION_TOKEN_FIELD_NUMBER: _builtins.int
     EXPIRE_TIME_FIELD_NUMBER: _builtins.int
     NAMES_FIELD_NUMBER: _builtins.int
+    APPROVER_ROLES_FIELD_NUMBER: _builtins.int
     confirmation_token: _builtins.str
     """Valid only for the same caller, skill and arguments."""
     @_builtins.property
@@ -228,16 +250,21 @@ class PrepareResponse(_message.Message):
     def names(self) -> _containers.RepeatedCompositeFieldContainer[Global___EntityName]:
         """The rows of entity tables that the arguments name."""
 
+    @_builtins.property
+    def approver_roles(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """If the call will then wait for approval, the roles that its approver needs."""
+
     def __init__(
         self,
         *,
         confirmation_token: _builtins.str = ...,
         expire_time: _timestamp_pb2.Timestamp | None = ...,
         names: _abc.Iterable[Global___EntityName] | None = ...,
+        approver_roles: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["expire_time", b"expire_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["confirmation_token", b"confirmation_token", "expire_time", b"expire_time", "names", b"names"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["approver_roles", b"approver_roles", "confirmation_token", b"confirmation_token", "expire_time", b"expire_time", "names", b"names"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -533,6 +560,7 @@ class ExecuteRequest(_message.Message):
     COMMAND_ID_FIELD_NUMBER: _builtins.int
     PRESENT_FIELD_NUMBER: _builtins.int
     SHADOW_FIELD_NUMBER: _builtins.int
+    LANGUAGE_FIELD_NUMBER: _builtins.int
     skill: _builtins.str
     """The skill's id."""
     caller: _builtins.str
@@ -552,6 +580,8 @@ class ExecuteRequest(_message.Message):
     """Runs the call as in shadow mode, whatever the executor's own mode. A caller who will tell the
     speaker that nothing is written sets it.
     """
+    language: _builtins.str
+    """The speaker's language, for the headings and names in a table's spreadsheet. By default "zh"."""
     @_builtins.property
     def arguments(self) -> _struct_pb2.Struct:
         """The arguments, by name."""
@@ -579,10 +609,11 @@ class ExecuteRequest(_message.Message):
         command_id: _builtins.str = ...,
         present: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
         shadow: _builtins.bool = ...,
+        language: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["arguments", b"arguments"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["arguments", b"arguments", "caller", b"caller", "command_id", b"command_id", "confirmation_token", b"confirmation_token", "present", b"present", "release", b"release", "roles", b"roles", "shadow", b"shadow", "skill", b"skill", "trace_id", b"trace_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["arguments", b"arguments", "caller", b"caller", "command_id", b"command_id", "confirmation_token", b"confirmation_token", "language", b"language", "present", b"present", "release", b"release", "roles", b"roles", "shadow", b"shadow", "skill", b"skill", "trace_id", b"trace_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -628,6 +659,10 @@ class ExecuteResponse(_message.Message):
     NAMES_FIELD_NUMBER: _builtins.int
     SHADOWED_FIELD_NUMBER: _builtins.int
     INCOMPLETE_FIELD_NUMBER: _builtins.int
+    APPROVAL_ID_FIELD_NUMBER: _builtins.int
+    APPROVER_ROLES_FIELD_NUMBER: _builtins.int
+    JOB_ID_FIELD_NUMBER: _builtins.int
+    ATTACHMENTS_FIELD_NUMBER: _builtins.int
     outcome: Global___Outcome.ValueType
     """How the call ended."""
     failure: _builtins.str
@@ -650,6 +685,10 @@ class ExecuteResponse(_message.Message):
     """
     incomplete: _builtins.bool
     """The result, or a step's, holds only some pages of a list. The system has more."""
+    approval_id: _builtins.str
+    """Set if the call waits for approval, or did."""
+    job_id: _builtins.str
+    """Set if the call runs as a job, or did."""
     @_builtins.property
     def result(self) -> _struct_pb2.Struct:
         """The skill's response message as JSON, when the outcome is done. After a write, it lacks the
@@ -672,6 +711,14 @@ class ExecuteResponse(_message.Message):
     def names(self) -> _containers.RepeatedCompositeFieldContainer[Global___EntityName]:
         """Up to 1,000 rows of entity tables that the call, its suggestions, result and steps name."""
 
+    @_builtins.property
+    def approver_roles(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """With OUTCOME_NEEDS_APPROVAL, the roles that an approver needs."""
+
+    @_builtins.property
+    def attachments(self) -> _containers.RepeatedCompositeFieldContainer[Global___Attachment]:
+        """The result's files, and its tables as spreadsheets."""
+
     def __init__(
         self,
         *,
@@ -689,14 +736,50 @@ class ExecuteResponse(_message.Message):
         names: _abc.Iterable[Global___EntityName] | None = ...,
         shadowed: _builtins.bool = ...,
         incomplete: _builtins.bool = ...,
+        approval_id: _builtins.str = ...,
+        approver_roles: _abc.Iterable[_builtins.str] | None = ...,
+        job_id: _builtins.str = ...,
+        attachments: _abc.Iterable[Global___Attachment] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["result", b"result"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["attempts", b"attempts", "failure", b"failure", "fallback", b"fallback", "fault", b"fault", "incomplete", b"incomplete", "moved", b"moved", "names", b"names", "outcome", b"outcome", "replayed", b"replayed", "result", b"result", "running", b"running", "shadowed", b"shadowed", "steps", b"steps", "suggestions", b"suggestions"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["approval_id", b"approval_id", "approver_roles", b"approver_roles", "attachments", b"attachments", "attempts", b"attempts", "failure", b"failure", "fallback", b"fallback", "fault", b"fault", "incomplete", b"incomplete", "job_id", b"job_id", "moved", b"moved", "names", b"names", "outcome", b"outcome", "replayed", b"replayed", "result", b"result", "running", b"running", "shadowed", b"shadowed", "steps", b"steps", "suggestions", b"suggestions"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ExecuteResponse: _TypeAlias = ExecuteResponse  # noqa: Y015
+
+@_typing.final
+class Attachment(_message.Message):
+    """A file that the executor keeps for the caller."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FIELD_FIELD_NUMBER: _builtins.int
+    FILE_FIELD_NUMBER: _builtins.int
+    ROW_COUNT_FIELD_NUMBER: _builtins.int
+    field: _builtins.str
+    """The response's field that holds the file or the table."""
+    row_count: _builtins.int
+    """For a table, how many rows it has. The result holds only the first 1,000, or 1 MiB of them."""
+    @_builtins.property
+    def file(self) -> _file_pb2.File:
+        """Without its content."""
+
+    def __init__(
+        self,
+        *,
+        field: _builtins.str = ...,
+        file: _file_pb2.File | None = ...,
+        row_count: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["file", b"file"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["field", b"field", "file", b"file", "row_count", b"row_count"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Attachment: _TypeAlias = Attachment  # noqa: Y015
 
 @_typing.final
 class Step(_message.Message):

@@ -81,7 +81,9 @@ class FieldRules(_message.Message):
     rows are data, and are never spelled out as choices.
     """
     format: _builtins.str
-    """The format of a string: "date", "date-time" or "interval"."""
+    """The format of a string: "date", "date-time" or "interval". "table" marks a response's list of
+    messages. The loader sets "bytes" on a bytes field, and "file" on a skillyard.v1.File.
+    """
     name: _builtins.str
     """The argument's name, where that is not a legal protobuf field name."""
     sensitive: _builtins.bool

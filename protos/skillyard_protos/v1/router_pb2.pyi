@@ -13,6 +13,7 @@ from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from skillyard_protos.v1 import executor_pb2 as _executor_pb2
 from skillyard_protos.v1 import options_pb2 as _options_pb2
+from skillyard_protos.v1 import reply_pb2 as _reply_pb2
 from skillyard_protos.v1 import skill_pb2 as _skill_pb2
 import builtins as _builtins
 import sys
@@ -1018,6 +1019,7 @@ class HandleResponse(_message.Message):
     RELEASE_FIELD_NUMBER: _builtins.int
     DROPPED_FIELD_NUMBER: _builtins.int
     TRACE_ID_FIELD_NUMBER: _builtins.int
+    PARTS_FIELD_NUMBER: _builtins.int
     reply: _builtins.str
     """What to tell the speaker, in the speaker's language."""
     release: _builtins.str
@@ -1038,6 +1040,10 @@ class HandleResponse(_message.Message):
         run has its `execution`.
         """
 
+    @_builtins.property
+    def parts(self) -> _containers.RepeatedCompositeFieldContainer[_reply_pb2.ReplyPart]:
+        """`reply` in its pieces, for a front end that draws tables and files. Empty if it has neither."""
+
     def __init__(
         self,
         *,
@@ -1047,10 +1053,11 @@ class HandleResponse(_message.Message):
         release: _builtins.str = ...,
         dropped: _abc.Iterable[Global___Command] | None = ...,
         trace_id: _builtins.str = ...,
+        parts: _abc.Iterable[_reply_pb2.ReplyPart] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["conversation", b"conversation"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["commands", b"commands", "conversation", b"conversation", "dropped", b"dropped", "release", b"release", "reply", b"reply", "trace_id", b"trace_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["commands", b"commands", "conversation", b"conversation", "dropped", b"dropped", "parts", b"parts", "release", b"release", "reply", b"reply", "trace_id", b"trace_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

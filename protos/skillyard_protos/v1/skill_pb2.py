@@ -26,7 +26,7 @@ from google.protobuf import struct_pb2 as google_dot_protobuf_dot_struct__pb2
 from skillyard_protos.v1 import options_pb2 as skillyard__protos_dot_v1_dot_options__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1fskillyard_protos/v1/skill.proto\x12\x0cskillyard.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a!skillyard_protos/v1/options.proto\"\xab\x04\n\x05Skill\x12\n\n\x02id\x18\x01 \x01(\t\x12 \n\x04\x63\x61rd\x18\x02 \x01(\x0b\x32\x12.skillyard.v1.Card\x12$\n\x06\x65\x66\x66\x65\x63t\x18\x03 \x01(\x0e\x32\x14.skillyard.v1.Effect\x12\'\n\x06inputs\x18\x04 \x03(\x0b\x32\x17.skillyard.v1.Parameter\x12(\n\x07outputs\x18\x05 \x03(\x0b\x32\x17.skillyard.v1.Parameter\x12\x0e\n\x06method\x18\x06 \x01(\t\x12\r\n\x05\x62ound\x18\x07 \x01(\x08\x12\x31\n\x07replies\x18\x08 \x03(\x0b\x32 .skillyard.v1.Skill.RepliesEntry\x12\r\n\x05group\x18\t \x01(\t\x12$\n\x06\x61\x63\x63\x65ss\x18\n \x01(\x0b\x32\x14.skillyard.v1.Access\x12 \n\x04kind\x18\x0b \x01(\x0e\x32\x12.skillyard.v1.Kind\x12\r\n\x05steps\x18\x0c \x03(\t\x12\x31\n\x07present\x18\r \x03(\x0b\x32 .skillyard.v1.Skill.PresentEntry\x1a\x45\n\x0cRepliesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12$\n\x05value\x18\x02 \x01(\x0b\x32\x15.skillyard.v1.Replies:\x02\x38\x01\x1aI\n\x0cPresentEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12(\n\x05value\x18\x02 \x01(\x0b\x32\x19.skillyard.v1.PresentRead:\x02\x38\x01\"\xc6\x01\n\x0bPresentRead\x12\r\n\x05skill\x18\x01 \x01(\t\x12\r\n\x05\x66ield\x18\x02 \x01(\t\x12;\n\targuments\x18\x03 \x03(\x0b\x32(.skillyard.v1.PresentRead.ArgumentsEntry\x12*\n\tconstants\x18\x04 \x01(\x0b\x32\x17.google.protobuf.Struct\x1a\x30\n\x0e\x41rgumentsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"N\n\x06\x41\x63\x63\x65ss\x12\r\n\x05roles\x18\x01 \x03(\t\x12\x14\n\x0c\x65nvironments\x18\x02 \x03(\t\x12\r\n\x05hours\x18\x03 \x03(\t\x12\x10\n\x08\x64isabled\x18\x04 \x01(\x08\"a\n\x04\x43\x61rd\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x02 \x01(\t\x12\x10\n\x08\x65xamples\x18\x03 \x03(\t\x12\x12\n\nexclusions\x18\x04 \x03(\t\x12\x10\n\x08mistakes\x18\x05 \x03(\t\"\x9c\x01\n\x07Replies\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04\x64one\x18\x02 \x01(\t\x12\r\n\x05\x65mpty\x18\x03 \x01(\t\x12\x35\n\x08\x66\x61ilures\x18\x04 \x03(\x0b\x32#.skillyard.v1.Replies.FailuresEntry\x1a/\n\rFailuresEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xb4\x01\n\tParameter\x12\x0c\n\x04name\x18\x01 \x01(\t\x12%\n\x04type\x18\x02 \x01(\x0e\x32\x17.skillyard.v1.ValueType\x12\x10\n\x08repeated\x18\x03 \x01(\x08\x12\'\n\x05rules\x18\x04 \x01(\x0b\x32\x18.skillyard.v1.FieldRules\x12\'\n\x06\x66ields\x18\x05 \x03(\x0b\x32\x17.skillyard.v1.Parameter\x12\x0e\n\x06\x63losed\x18\x06 \x01(\x08\"\xdd\x01\n\x0f\x41rgumentProblem\x12\'\n\x04\x63ode\x18\x01 \x01(\x0e\x32\x19.skillyard.v1.ProblemCode\x12\r\n\x05\x66ield\x18\x02 \x01(\t\x12\x10\n\x08\x65xpected\x18\x03 \x01(\t\x12&\n\x06\x61\x63tual\x18\x04 \x01(\x0b\x32\x16.google.protobuf.Value\x12\x0c\n\x04hint\x18\x05 \x01(\t\x12%\n\x07options\x18\x06 \x03(\x0b\x32\x14.skillyard.v1.Choice\x12#\n\x05lines\x18\x07 \x03(\x0b\x32\x14.skillyard.v1.Choice*l\n\x04Kind\x12\x14\n\x10KIND_UNSPECIFIED\x10\x00\x12\x12\n\x0eKIND_COMPOSITE\x10\x01\x12\r\n\tKIND_PLAN\x10\x02\x12\x15\n\x11KIND_CAPABILITIES\x10\x03\x12\x14\n\x10KIND_EXPLANATION\x10\x04*\\\n\x06\x45\x66\x66\x65\x63t\x12\x16\n\x12\x45\x46\x46\x45\x43T_UNSPECIFIED\x10\x00\x12\x0f\n\x0b\x45\x46\x46\x45\x43T_READ\x10\x01\x12\x10\n\x0c\x45\x46\x46\x45\x43T_WRITE\x10\x02\x12\x17\n\x13\x45\x46\x46\x45\x43T_IRREVERSIBLE\x10\x03*\x85\x01\n\tValueType\x12\x1a\n\x16VALUE_TYPE_UNSPECIFIED\x10\x00\x12\x15\n\x11VALUE_TYPE_STRING\x10\x01\x12\x16\n\x12VALUE_TYPE_INTEGER\x10\x02\x12\x15\n\x11VALUE_TYPE_NUMBER\x10\x03\x12\x16\n\x12VALUE_TYPE_BOOLEAN\x10\x04*\xc7\x02\n\x0bProblemCode\x12\x1c\n\x18PROBLEM_CODE_UNSPECIFIED\x10\x00\x12\x18\n\x14PROBLEM_CODE_MISSING\x10\x01\x12\x1b\n\x17PROBLEM_CODE_WRONG_TYPE\x10\x02\x12\x1d\n\x19PROBLEM_CODE_OUT_OF_RANGE\x10\x03\x12\x1f\n\x1bPROBLEM_CODE_UNKNOWN_CHOICE\x10\x04\x12\x1e\n\x1aPROBLEM_CODE_UNKNOWN_FIELD\x10\x05\x12\x1a\n\x16PROBLEM_CODE_AMBIGUOUS\x10\x06\x12\x18\n\x14PROBLEM_CODE_INEXACT\x10\x07\x12\x17\n\x13PROBLEM_CODE_UNUSED\x10\x08\x12\x19\n\x15PROBLEM_CODE_DOUBTFUL\x10\t\x12\x19\n\x15PROBLEM_CODE_TOO_MANY\x10\nb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1fskillyard_protos/v1/skill.proto\x12\x0cskillyard.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a!skillyard_protos/v1/options.proto\"\x85\x06\n\x05Skill\x12\n\n\x02id\x18\x01 \x01(\t\x12 \n\x04\x63\x61rd\x18\x02 \x01(\x0b\x32\x12.skillyard.v1.Card\x12$\n\x06\x65\x66\x66\x65\x63t\x18\x03 \x01(\x0e\x32\x14.skillyard.v1.Effect\x12\'\n\x06inputs\x18\x04 \x03(\x0b\x32\x17.skillyard.v1.Parameter\x12(\n\x07outputs\x18\x05 \x03(\x0b\x32\x17.skillyard.v1.Parameter\x12\x0e\n\x06method\x18\x06 \x01(\t\x12\r\n\x05\x62ound\x18\x07 \x01(\x08\x12\x31\n\x07replies\x18\x08 \x03(\x0b\x32 .skillyard.v1.Skill.RepliesEntry\x12\r\n\x05group\x18\t \x01(\t\x12$\n\x06\x61\x63\x63\x65ss\x18\n \x01(\x0b\x32\x14.skillyard.v1.Access\x12 \n\x04kind\x18\x0b \x01(\x0e\x32\x12.skillyard.v1.Kind\x12\r\n\x05steps\x18\x0c \x03(\t\x12\x31\n\x07present\x18\r \x03(\x0b\x32 .skillyard.v1.Skill.PresentEntry\x12,\n\x08\x61pproval\x18\x0e \x01(\x0b\x32\x1a.skillyard.v1.ApprovalRule\x12\x0b\n\x03job\x18\x0f \x01(\x08\x12\x10\n\x08internal\x18\x10 \x01(\x08\x12;\n\x0crestrictions\x18\x11 \x03(\x0b\x32%.skillyard.v1.Skill.RestrictionsEntry\x1a\x45\n\x0cRepliesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12$\n\x05value\x18\x02 \x01(\x0b\x32\x15.skillyard.v1.Replies:\x02\x38\x01\x1aI\n\x0cPresentEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12(\n\x05value\x18\x02 \x01(\x0b\x32\x19.skillyard.v1.PresentRead:\x02\x38\x01\x1aN\n\x11RestrictionsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12(\n\x05value\x18\x02 \x01(\x0b\x32\x19.skillyard.v1.Restriction:\x02\x38\x01\";\n\x0c\x41pprovalRule\x12\x0c\n\x04role\x18\x01 \x01(\t\x12\x0c\n\x04when\x18\x02 \x01(\t\x12\x0f\n\x07seconds\x18\x03 \x01(\x01\"6\n\x0bRestriction\x12\x11\n\tattribute\x18\x01 \x01(\t\x12\x14\n\x0c\x65xempt_roles\x18\x02 \x03(\t\"\xc6\x01\n\x0bPresentRead\x12\r\n\x05skill\x18\x01 \x01(\t\x12\r\n\x05\x66ield\x18\x02 \x01(\t\x12;\n\targuments\x18\x03 \x03(\x0b\x32(.skillyard.v1.PresentRead.ArgumentsEntry\x12*\n\tconstants\x18\x04 \x01(\x0b\x32\x17.google.protobuf.Struct\x1a\x30\n\x0e\x41rgumentsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"N\n\x06\x41\x63\x63\x65ss\x12\r\n\x05roles\x18\x01 \x03(\t\x12\x14\n\x0c\x65nvironments\x18\x02 \x03(\t\x12\r\n\x05hours\x18\x03 \x03(\t\x12\x10\n\x08\x64isabled\x18\x04 \x01(\x08\"a\n\x04\x43\x61rd\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x02 \x01(\t\x12\x10\n\x08\x65xamples\x18\x03 \x03(\t\x12\x12\n\nexclusions\x18\x04 \x03(\t\x12\x10\n\x08mistakes\x18\x05 \x03(\t\"\x9c\x01\n\x07Replies\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04\x64one\x18\x02 \x01(\t\x12\r\n\x05\x65mpty\x18\x03 \x01(\t\x12\x35\n\x08\x66\x61ilures\x18\x04 \x03(\x0b\x32#.skillyard.v1.Replies.FailuresEntry\x1a/\n\rFailuresEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xb4\x01\n\tParameter\x12\x0c\n\x04name\x18\x01 \x01(\t\x12%\n\x04type\x18\x02 \x01(\x0e\x32\x17.skillyard.v1.ValueType\x12\x10\n\x08repeated\x18\x03 \x01(\x08\x12\'\n\x05rules\x18\x04 \x01(\x0b\x32\x18.skillyard.v1.FieldRules\x12\'\n\x06\x66ields\x18\x05 \x03(\x0b\x32\x17.skillyard.v1.Parameter\x12\x0e\n\x06\x63losed\x18\x06 \x01(\x08\"\xdd\x01\n\x0f\x41rgumentProblem\x12\'\n\x04\x63ode\x18\x01 \x01(\x0e\x32\x19.skillyard.v1.ProblemCode\x12\r\n\x05\x66ield\x18\x02 \x01(\t\x12\x10\n\x08\x65xpected\x18\x03 \x01(\t\x12&\n\x06\x61\x63tual\x18\x04 \x01(\x0b\x32\x16.google.protobuf.Value\x12\x0c\n\x04hint\x18\x05 \x01(\t\x12%\n\x07options\x18\x06 \x03(\x0b\x32\x14.skillyard.v1.Choice\x12#\n\x05lines\x18\x07 \x03(\x0b\x32\x14.skillyard.v1.Choice*l\n\x04Kind\x12\x14\n\x10KIND_UNSPECIFIED\x10\x00\x12\x12\n\x0eKIND_COMPOSITE\x10\x01\x12\r\n\tKIND_PLAN\x10\x02\x12\x15\n\x11KIND_CAPABILITIES\x10\x03\x12\x14\n\x10KIND_EXPLANATION\x10\x04*\\\n\x06\x45\x66\x66\x65\x63t\x12\x16\n\x12\x45\x46\x46\x45\x43T_UNSPECIFIED\x10\x00\x12\x0f\n\x0b\x45\x46\x46\x45\x43T_READ\x10\x01\x12\x10\n\x0c\x45\x46\x46\x45\x43T_WRITE\x10\x02\x12\x17\n\x13\x45\x46\x46\x45\x43T_IRREVERSIBLE\x10\x03*\x85\x01\n\tValueType\x12\x1a\n\x16VALUE_TYPE_UNSPECIFIED\x10\x00\x12\x15\n\x11VALUE_TYPE_STRING\x10\x01\x12\x16\n\x12VALUE_TYPE_INTEGER\x10\x02\x12\x15\n\x11VALUE_TYPE_NUMBER\x10\x03\x12\x16\n\x12VALUE_TYPE_BOOLEAN\x10\x04*\xc7\x02\n\x0bProblemCode\x12\x1c\n\x18PROBLEM_CODE_UNSPECIFIED\x10\x00\x12\x18\n\x14PROBLEM_CODE_MISSING\x10\x01\x12\x1b\n\x17PROBLEM_CODE_WRONG_TYPE\x10\x02\x12\x1d\n\x19PROBLEM_CODE_OUT_OF_RANGE\x10\x03\x12\x1f\n\x1bPROBLEM_CODE_UNKNOWN_CHOICE\x10\x04\x12\x1e\n\x1aPROBLEM_CODE_UNKNOWN_FIELD\x10\x05\x12\x1a\n\x16PROBLEM_CODE_AMBIGUOUS\x10\x06\x12\x18\n\x14PROBLEM_CODE_INEXACT\x10\x07\x12\x17\n\x13PROBLEM_CODE_UNUSED\x10\x08\x12\x19\n\x15PROBLEM_CODE_DOUBTFUL\x10\t\x12\x19\n\x15PROBLEM_CODE_TOO_MANY\x10\nb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -37,38 +37,46 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_SKILL_REPLIESENTRY']._serialized_options = b'8\001'
   _globals['_SKILL_PRESENTENTRY']._loaded_options = None
   _globals['_SKILL_PRESENTENTRY']._serialized_options = b'8\001'
+  _globals['_SKILL_RESTRICTIONSENTRY']._loaded_options = None
+  _globals['_SKILL_RESTRICTIONSENTRY']._serialized_options = b'8\001'
   _globals['_PRESENTREAD_ARGUMENTSENTRY']._loaded_options = None
   _globals['_PRESENTREAD_ARGUMENTSENTRY']._serialized_options = b'8\001'
   _globals['_REPLIES_FAILURESENTRY']._loaded_options = None
   _globals['_REPLIES_FAILURESENTRY']._serialized_options = b'8\001'
-  _globals['_KIND']._serialized_start=1618
-  _globals['_KIND']._serialized_end=1726
-  _globals['_EFFECT']._serialized_start=1728
-  _globals['_EFFECT']._serialized_end=1820
-  _globals['_VALUETYPE']._serialized_start=1823
-  _globals['_VALUETYPE']._serialized_end=1956
-  _globals['_PROBLEMCODE']._serialized_start=1959
-  _globals['_PROBLEMCODE']._serialized_end=2286
+  _globals['_KIND']._serialized_start=1953
+  _globals['_KIND']._serialized_end=2061
+  _globals['_EFFECT']._serialized_start=2063
+  _globals['_EFFECT']._serialized_end=2155
+  _globals['_VALUETYPE']._serialized_start=2158
+  _globals['_VALUETYPE']._serialized_end=2291
+  _globals['_PROBLEMCODE']._serialized_start=2294
+  _globals['_PROBLEMCODE']._serialized_end=2621
   _globals['_SKILL']._serialized_start=115
-  _globals['_SKILL']._serialized_end=670
-  _globals['_SKILL_REPLIESENTRY']._serialized_start=526
-  _globals['_SKILL_REPLIESENTRY']._serialized_end=595
-  _globals['_SKILL_PRESENTENTRY']._serialized_start=597
-  _globals['_SKILL_PRESENTENTRY']._serialized_end=670
-  _globals['_PRESENTREAD']._serialized_start=673
-  _globals['_PRESENTREAD']._serialized_end=871
-  _globals['_PRESENTREAD_ARGUMENTSENTRY']._serialized_start=823
-  _globals['_PRESENTREAD_ARGUMENTSENTRY']._serialized_end=871
-  _globals['_ACCESS']._serialized_start=873
-  _globals['_ACCESS']._serialized_end=951
-  _globals['_CARD']._serialized_start=953
-  _globals['_CARD']._serialized_end=1050
-  _globals['_REPLIES']._serialized_start=1053
-  _globals['_REPLIES']._serialized_end=1209
-  _globals['_REPLIES_FAILURESENTRY']._serialized_start=1162
-  _globals['_REPLIES_FAILURESENTRY']._serialized_end=1209
-  _globals['_PARAMETER']._serialized_start=1212
-  _globals['_PARAMETER']._serialized_end=1392
-  _globals['_ARGUMENTPROBLEM']._serialized_start=1395
-  _globals['_ARGUMENTPROBLEM']._serialized_end=1616
+  _globals['_SKILL']._serialized_end=888
+  _globals['_SKILL_REPLIESENTRY']._serialized_start=664
+  _globals['_SKILL_REPLIESENTRY']._serialized_end=733
+  _globals['_SKILL_PRESENTENTRY']._serialized_start=735
+  _globals['_SKILL_PRESENTENTRY']._serialized_end=808
+  _globals['_SKILL_RESTRICTIONSENTRY']._serialized_start=810
+  _globals['_SKILL_RESTRICTIONSENTRY']._serialized_end=888
+  _globals['_APPROVALRULE']._serialized_start=890
+  _globals['_APPROVALRULE']._serialized_end=949
+  _globals['_RESTRICTION']._serialized_start=951
+  _globals['_RESTRICTION']._serialized_end=1005
+  _globals['_PRESENTREAD']._serialized_start=1008
+  _globals['_PRESENTREAD']._serialized_end=1206
+  _globals['_PRESENTREAD_ARGUMENTSENTRY']._serialized_start=1158
+  _globals['_PRESENTREAD_ARGUMENTSENTRY']._serialized_end=1206
+  _globals['_ACCESS']._serialized_start=1208
+  _globals['_ACCESS']._serialized_end=1286
+  _globals['_CARD']._serialized_start=1288
+  _globals['_CARD']._serialized_end=1385
+  _globals['_REPLIES']._serialized_start=1388
+  _globals['_REPLIES']._serialized_end=1544
+  _globals['_REPLIES_FAILURESENTRY']._serialized_start=1497
+  _globals['_REPLIES_FAILURESENTRY']._serialized_end=1544
+  _globals['_PARAMETER']._serialized_start=1547
+  _globals['_PARAMETER']._serialized_end=1727
+  _globals['_ARGUMENTPROBLEM']._serialized_start=1730
+  _globals['_ARGUMENTPROBLEM']._serialized_end=1951
 # @@protoc_insertion_point(module_scope)

@@ -217,6 +217,27 @@ class Skill(_message.Message):
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
+    @_typing.final
+    class RestrictionsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        @_builtins.property
+        def value(self) -> Global___Restriction: ...
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: Global___Restriction | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["value", b"value"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     ID_FIELD_NUMBER: _builtins.int
     CARD_FIELD_NUMBER: _builtins.int
     EFFECT_FIELD_NUMBER: _builtins.int
@@ -230,6 +251,10 @@ class Skill(_message.Message):
     KIND_FIELD_NUMBER: _builtins.int
     STEPS_FIELD_NUMBER: _builtins.int
     PRESENT_FIELD_NUMBER: _builtins.int
+    APPROVAL_FIELD_NUMBER: _builtins.int
+    JOB_FIELD_NUMBER: _builtins.int
+    INTERNAL_FIELD_NUMBER: _builtins.int
+    RESTRICTIONS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """The skill's id, unique in its pack."""
     effect: Global___Effect.ValueType
@@ -242,6 +267,10 @@ class Skill(_message.Message):
     """The group that the skill is listed under."""
     kind: Global___Kind.ValueType
     """How the skill does its work."""
+    job: _builtins.bool
+    """Whether a call takes minutes, and so returns a job at once. True of a composite with such a step."""
+    internal: _builtins.bool
+    """Whether it is only a step or a fallback of other skills, which nobody calls or is routed to."""
     @_builtins.property
     def card(self) -> Global___Card:
         """What the models read."""
@@ -272,6 +301,14 @@ class Skill(_message.Message):
         it by an amount.
         """
 
+    @_builtins.property
+    def approval(self) -> Global___ApprovalRule:
+        """Absent if its own card asks for no second person. A composite's steps may."""
+
+    @_builtins.property
+    def restrictions(self) -> _containers.MessageMap[_builtins.str, Global___Restriction]:
+        """By argument, what holds it to the caller's own values."""
+
     def __init__(
         self,
         *,
@@ -288,14 +325,76 @@ class Skill(_message.Message):
         kind: Global___Kind.ValueType = ...,
         steps: _abc.Iterable[_builtins.str] | None = ...,
         present: _abc.Mapping[_builtins.str, Global___PresentRead] | None = ...,
+        approval: Global___ApprovalRule | None = ...,
+        job: _builtins.bool = ...,
+        internal: _builtins.bool = ...,
+        restrictions: _abc.Mapping[_builtins.str, Global___Restriction] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["access", b"access", "card", b"card"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["access", b"access", "approval", b"approval", "card", b"card"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["access", b"access", "bound", b"bound", "card", b"card", "effect", b"effect", "group", b"group", "id", b"id", "inputs", b"inputs", "kind", b"kind", "method", b"method", "outputs", b"outputs", "present", b"present", "replies", b"replies", "steps", b"steps"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["access", b"access", "approval", b"approval", "bound", b"bound", "card", b"card", "effect", b"effect", "group", b"group", "id", b"id", "inputs", b"inputs", "internal", b"internal", "job", b"job", "kind", b"kind", "method", b"method", "outputs", b"outputs", "present", b"present", "replies", b"replies", "restrictions", b"restrictions", "steps", b"steps"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Skill: _TypeAlias = Skill  # noqa: Y015
+
+@_typing.final
+class ApprovalRule(_message.Message):
+    """When a call needs a second person."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ROLE_FIELD_NUMBER: _builtins.int
+    WHEN_FIELD_NUMBER: _builtins.int
+    SECONDS_FIELD_NUMBER: _builtins.int
+    role: _builtins.str
+    """The approver's role."""
+    when: _builtins.str
+    """An expression over the arguments and the caller; empty for always."""
+    seconds: _builtins.float
+    """How long the call waits."""
+    def __init__(
+        self,
+        *,
+        role: _builtins.str = ...,
+        when: _builtins.str = ...,
+        seconds: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["role", b"role", "seconds", b"seconds", "when", b"when"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ApprovalRule: _TypeAlias = ApprovalRule  # noqa: Y015
+
+@_typing.final
+class Restriction(_message.Message):
+    """Holds an argument to an attribute on the caller's token."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ATTRIBUTE_FIELD_NUMBER: _builtins.int
+    EXEMPT_ROLES_FIELD_NUMBER: _builtins.int
+    attribute: _builtins.str
+    """The attribute's name."""
+    @_builtins.property
+    def exempt_roles(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """A caller with one of these roles is not held."""
+
+    def __init__(
+        self,
+        *,
+        attribute: _builtins.str = ...,
+        exempt_roles: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["attribute", b"attribute", "exempt_roles", b"exempt_roles"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Restriction: _TypeAlias = Restriction  # noqa: Y015
 
 @_typing.final
 class PresentRead(_message.Message):

@@ -28,11 +28,14 @@ from skillyard.transport.deadline import Deadline
 from skillyard_protos.status import Cause
 from skillyard_protos.v1 import (
     access_pb2,
+    approval_pb2,
     catalog_pb2,
     doctor_pb2,
     entities_pb2,
     executor_pb2,
     feedback_pb2,
+    file_pb2,
+    job_pb2,
     registry_pb2,
     router_pb2,
     trace_pb2,
@@ -66,6 +69,9 @@ _MODULES = (
     router_pb2,
     catalog_pb2,
     executor_pb2,
+    approval_pb2,
+    job_pb2,
+    file_pb2,
     registry_pb2,
     entities_pb2,
     trace_pb2,
@@ -76,7 +82,14 @@ _MODULES = (
 FILES = [module.DESCRIPTOR for module in _MODULES]
 METHODS = [m for file in FILES for s in file.services_by_name.values() for m in s.methods]
 
-_ROUTING = ("RouterService", "CatalogService", "ExecutorService")
+_ROUTING = (
+    "RouterService",
+    "CatalogService",
+    "ExecutorService",
+    "ApprovalService",
+    "JobService",
+    "FileService",
+)
 _OPERATING = (
     RegistryService,
     EntityService,

@@ -5,6 +5,7 @@ from typing import Protocol
 
 from skillyard.errors import UnavailableError
 from skillyard.transport.grpc_backend import GrpcBackend
+from skillyard_protos.v1 import approval_pb2, file_pb2, job_pb2
 from skillyard_protos.v1 import executor_pb2 as pb
 from skillyard_protos.v1.trace_pb2 import Trace
 from skillyard_skills.access.tokens import Keyring
@@ -52,6 +53,46 @@ class ExecutorProxy:
         self, request: pb.GetBreakersRequest, timeout: float
     ) -> pb.GetBreakersResponse:
         return await self._as_requester().get_breakers(request, timeout)
+
+    async def list_approvals(
+        self, request: approval_pb2.ListApprovalsRequest, timeout: float
+    ) -> approval_pb2.ListApprovalsResponse:
+        return await self._as_requester().list_approvals(request, timeout)
+
+    async def get_approval(
+        self, request: approval_pb2.GetApprovalRequest, timeout: float
+    ) -> approval_pb2.GetApprovalResponse:
+        return await self._as_requester().get_approval(request, timeout)
+
+    async def approve(
+        self, request: approval_pb2.ApproveRequest, timeout: float
+    ) -> approval_pb2.ApproveResponse:
+        return await self._as_requester().approve(request, timeout)
+
+    async def refuse(
+        self, request: approval_pb2.RefuseRequest, timeout: float
+    ) -> approval_pb2.RefuseResponse:
+        return await self._as_requester().refuse(request, timeout)
+
+    async def list_jobs(
+        self, request: job_pb2.ListJobsRequest, timeout: float
+    ) -> job_pb2.ListJobsResponse:
+        return await self._as_requester().list_jobs(request, timeout)
+
+    async def get_job(
+        self, request: job_pb2.GetJobRequest, timeout: float
+    ) -> job_pb2.GetJobResponse:
+        return await self._as_requester().get_job(request, timeout)
+
+    async def cancel_job(
+        self, request: job_pb2.CancelJobRequest, timeout: float
+    ) -> job_pb2.CancelJobResponse:
+        return await self._as_requester().cancel_job(request, timeout)
+
+    async def get_file(
+        self, request: file_pb2.GetFileRequest, timeout: float
+    ) -> file_pb2.GetFileResponse:
+        return await self._as_requester().get_file(request, timeout)
 
     async def breakers(self, timeout: float) -> Mapping[str, int]:
         """On the server's own behalf."""

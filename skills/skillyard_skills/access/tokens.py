@@ -4,11 +4,30 @@ import hashlib
 import secrets
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 from skillyard_protos.status import Cause
 from skillyard_skills.access.refusal import RefusedError
 
 ADMIN, EDITOR = "admin", "editor"
+
+
+@dataclass(frozen=True)
+class Identity:
+    """Who one call is made for. All but the name and the roles come from the token alone."""
+
+    name: str = ""
+    roles: Collection[str] = ()
+    attributes: Mapping[str, str] = field(default_factory=dict)
+    credentials: Mapping[str, str] = field(default_factory=dict, repr=False)
+    token: str = ""
+    """The token's name; empty for the owner."""
+
+    @property
+    def names(self) -> dict[str, Any]:
+        """As a flow's expressions see the caller."""
+        roles, attributes = list(self.roles), dict(self.attributes)
+        return {"caller": self.name, "caller_roles": roles, "caller_attributes": attributes}
 
 
 @dataclass(frozen=True)
@@ -59,6 +78,12 @@ class Keyring:
         missing = "a token is needed, which the server's owner makes with `skillyard token create`"
         cause = "the token is unknown or revoked" if authorization else missing
         raise RefusedError(Cause.UNAUTHENTICATED, f"{cause}; nothing ran")
+
+    def identity(self, authorization: str, caller: str, roles: Collection[str] = ()) -> Identity:
+        """`caller` and `roles` are what the request states. Raises RefusedError."""
+        principal = self.principal(authorization)
+        name, held = principal.caller(caller), principal.roles_for(roles)
+        return Identity(name, held, principal.scope, token=principal.name)
 
 
 def new_token() -> str:

@@ -1,6 +1,6 @@
 """What a skill's Python function receives, and how it reports a failure."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -21,6 +21,14 @@ class Call:
     """For the handler's own logs."""
     tables: Mapping[str, Table] = field(default_factory=dict)
     """The entity tables now in service: `call.tables["device"].rows[device].name`."""
+    roles: Collection[str] = ()
+    attributes: Mapping[str, str] = field(default_factory=dict)
+    """Those on the caller's token, which no request can change."""
+    credentials: Mapping[str, str] = field(default_factory=dict, repr=False)
+    """Those on the caller's token, for signing in to a system as that person."""
+    progress: Callable[..., None] = lambda fraction=None, note="": None
+    """`call.progress(0.4, "华东")` says how far a job is. Once its caller has cancelled it, this
+    raises a `SkillError`, so call it only where stopping leaves nothing half done."""
 
 
 Handler = Callable[[Call, dict[str, Any]], Any]

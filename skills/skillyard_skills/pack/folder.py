@@ -187,6 +187,7 @@ def _entry(card: CardFile, method: MethodDescriptor | None, binding: Binding | N
         bound=bool(binding or card.kind),
         replies={code: Replies(**replies.model_dump()) for code, replies in card.replies.items()},
     )
+    card.add_to(skill)
     return Entry(
         skill,
         method,

@@ -2,9 +2,9 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Discriminator, Field, Tag, model_validator
+from pydantic import BaseModel, BeforeValidator, Discriminator, Field, Tag, model_validator
 
-from skillyard_protos.v1.skill_pb2 import Effect, Kind
+from skillyard_protos.v1.skill_pb2 import ApprovalRule, Effect, Kind, Restriction, Skill
 from skillyard_skills.pack.bindings import Binding
 from skillyard_skills.pack.calendar import CalendarKeys, Hours
 from skillyard_skills.pack.document import Document, Name, Text, without_nulls
@@ -99,6 +99,38 @@ class PresentRule(CallRule):
     field: Text
 
 
+class ApprovalKeys(Document):
+    role: Name
+    when: Text | None = None
+    seconds: Annotated[float, Field(gt=0, le=30 * 86400)] = 86400.0
+
+
+class RestrictionKeys(Document):
+    attribute: Text
+    exempt_roles: list[Name] = []
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_attribute(cls, rule: Any) -> Any:
+        return rule if isinstance(rule, dict) else {"attribute": rule}
+
+
+class Controls(BaseModel):
+    """The keys of a card or a tool that say how the executor admits its calls."""
+
+    approval: ApprovalKeys | None = None
+    job: bool = False
+    internal: bool = False
+    restrict: dict[Text, RestrictionKeys] = {}
+
+    def add_to(self, skill: Skill) -> None:
+        skill.job, skill.internal = self.job, self.internal
+        if self.approval:
+            skill.approval.CopyFrom(ApprovalRule(**self.approval.model_dump()))
+        for argument, rule in self.restrict.items():
+            skill.restrictions[argument].CopyFrom(Restriction(**rule.model_dump()))
+
+
 class BreakerRule(Document):
     failures: Annotated[int, Field(ge=1)] = 5
     seconds: Annotated[float, Field(gt=0, le=86400)] = 30.0
@@ -113,7 +145,7 @@ class Policy(Document):
     fallback: Name | None = None
 
 
-class CardFile(Policy):
+class CardFile(Policy, Controls):
     """cards/*.yaml"""
 
     limits = ("roles", "environments", "hours")

@@ -23,6 +23,7 @@ from skillyard_skills.pack.operations import OPERATION, Operation, OperationBind
 from skillyard_skills.pack.present import add_present_reads
 from skillyard_skills.pack.replies import check_templates
 from skillyard_skills.pack.schema import (
+    Controls,
     EffectName,
     Policy,
     PresentRule,
@@ -36,7 +37,7 @@ from skillyard_skills.pack.tool_protos import SERVICE, contracts
 from skillyard_skills.pack.typos import typos_in
 
 
-class _Additions(BaseModel):
+class _Additions(Controls, BaseModel):
     """The keys that a file's owner adds to a tool. A fault in one is theirs to mend."""
 
     examples: list[Example] = []
@@ -112,6 +113,7 @@ def _entry(
         inputs=_inputs(tool),
         method=method_path(method),
     )
+    added.add_to(skill)
     disabled = added.status == "disabled" or bool(binding and binding.mcp and binding.mcp.disabled)
     if disabled or added.roles:
         skill.access.MergeFrom(Access(disabled=disabled, roles=added.roles))
