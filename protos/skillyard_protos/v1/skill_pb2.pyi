@@ -141,6 +141,8 @@ class _ProblemCodeEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ProblemCo
     """The value in `actual`, or there being none, is only the best guess. A yes accepts it."""
     PROBLEM_CODE_TOO_MANY: _ProblemCode.ValueType  # 10
     """The sentence names more things than one command may be for."""
+    PROBLEM_CODE_NOT_ALLOWED: _ProblemCode.ValueType  # 11
+    """The value is outside what the caller's token allows. `options` has the caller's own values."""
 
 class ProblemCode(_ProblemCode, metaclass=_ProblemCodeEnumTypeWrapper):
     """The kinds of argument problem."""
@@ -167,6 +169,8 @@ PROBLEM_CODE_DOUBTFUL: ProblemCode.ValueType  # 9
 """The value in `actual`, or there being none, is only the best guess. A yes accepts it."""
 PROBLEM_CODE_TOO_MANY: ProblemCode.ValueType  # 10
 """The sentence names more things than one command may be for."""
+PROBLEM_CODE_NOT_ALLOWED: ProblemCode.ValueType  # 11
+"""The value is outside what the caller's token allows. `options` has the caller's own values."""
 Global___ProblemCode: _TypeAlias = ProblemCode  # noqa: Y015
 
 @_typing.final

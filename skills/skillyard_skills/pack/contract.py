@@ -6,11 +6,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from google.protobuf.descriptor import Descriptor, FieldDescriptor
 from google.protobuf.descriptor_pb2 import EnumValueOptions, FieldOptions
 
-from skillyard_protos.v1 import options_pb2
+from skillyard_protos.v1 import file_pb2, options_pb2
 from skillyard_protos.v1 import skill_pb2 as pb
 from skillyard_protos.v1.options_pb2 import Choice, FieldRules
 from skillyard_protos.values import from_value, to_value
 from skillyard_skills.pack.error import PackError
+from skillyard_skills.pack.formats import BYTES, FILE, TABLE
 from skillyard_skills.pack.patterns import pattern_fault
 from skillyard_skills.pack.validation import MAX_DEPTH, check, is_inverted, summary
 
@@ -30,8 +31,15 @@ _TYPES = {
     FieldDescriptor.CPPTYPE_MESSAGE: pb.VALUE_TYPE_UNSPECIFIED,
 }
 _NO_VALUE = "UNSPECIFIED"
+_NO_TABLE = "only a list of messages at the top level of a response can be a table"
+_NO_FILE = "a File can only be a top-level field, alone or repeated"
 _SHAPE_DEPTH = 3
 _WORDS = ("label", "description", "unit")
+_FILE_SCHEMA = {
+    "type": "object",
+    "description": "A kept file's id, or else a name and the content in base64.",
+    "properties": {key: {"type": "string"} for key in ("id", "name", "media_type", "content")},
+}
 
 
 def inputs(request: Descriptor, entities: Entities) -> list[pb.Parameter]:
@@ -40,6 +48,8 @@ def inputs(request: Descriptor, entities: Entities) -> list[pb.Parameter]:
             raise PackError(
                 f"{field.full_name}: mark it `optional`, or a missing value would pass for zero"
             )
+        if _rules(field).format == TABLE:
+            raise PackError(f"{field.full_name}: {_NO_TABLE}")
     return _parameters(request, entities)
 
 
@@ -81,13 +91,20 @@ def _parameters(message: Descriptor, entities: Entities) -> list[pb.Parameter]:
         if _rules(nested).name or _rules(nested).HasField("default_value"):
             cause = "only a top-level field can have a `name` or a `default_value`"
             raise PackError(f"{nested.full_name}: {cause}")
+        if _rules(nested).format == TABLE:
+            raise PackError(f"{nested.full_name}: {_NO_TABLE}")
+        if _is_file(nested):
+            raise PackError(f"{nested.full_name}: {_NO_FILE}")
+    for field in (*message.fields, *_nested_fields(message, seen=set())):
+        if field.message_type and is_map(field) and _is_file(field.message_type.fields[1]):
+            raise PackError(f"{field.full_name}: {_NO_FILE}")
     return [_parameter(field, entities, [message]) for field in message.fields]
 
 
 def _fields(
     field: FieldDescriptor, entities: Entities, within: Sequence[Descriptor]
 ) -> list[pb.Parameter]:
-    if not (inner := field.message_type) or is_well_known(inner):
+    if not (inner := field.message_type) or is_well_known(inner) or _is_file(field):
         return []
     if not (is_map(field) or inner in within or len(within) == MAX_DEPTH):
         return [_parameter(each, entities, [*within, inner]) for each in inner.fields]
@@ -120,6 +137,12 @@ def _parameter(
     if rules.pattern and (cause := pattern_fault(rules.pattern)):
         raise PackError(f"{field.full_name}: pattern: {cause}")
     fields = _fields(field, entities, within)
+    if rules.format == TABLE and not (fields and field.is_repeated):
+        raise PackError(f"{field.full_name}: {_NO_TABLE}")
+    rules.format = _format(field, rules.format)
+    if rules.format == FILE and not rules.json_schema:
+        listed_files = {"type": "array", "items": _FILE_SCHEMA}
+        rules.json_schema = json.dumps(listed_files if field.is_repeated else _FILE_SCHEMA)
     if is_map(field) and not rules.json_schema:
         rules.json_schema = json.dumps(_shape(field, within=()))
     rules.sensitive |= any(each.rules.sensitive for each in fields)
@@ -137,6 +160,19 @@ def _parameter(
     if default not in (None, "", []) and (faults := list(check(parameter, default))):
         raise PackError(f"{summary(faults)} as the default")
     return parameter
+
+
+def _is_file(field: FieldDescriptor) -> bool:
+    inner = field.message_type
+    return bool(inner and inner.full_name == file_pb2.File.DESCRIPTOR.full_name)
+
+
+def _format(field: FieldDescriptor, stated: str) -> str:
+    """A file and bytes are known by their types."""
+    own = FILE if _is_file(field) else BYTES if field.type == field.TYPE_BYTES else ""
+    if stated and stated != own and (own or stated in (FILE, BYTES)):
+        raise PackError(f"{field.full_name}: its type cannot have the format {stated!r}")
+    return own or stated
 
 
 def _cannot_be_empty(field: FieldDescriptor, rules: FieldRules, *, nested: bool) -> str | None:

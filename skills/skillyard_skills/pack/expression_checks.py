@@ -8,6 +8,7 @@ from jinja2 import nodes
 from skillyard_protos.templates import LimitError
 from skillyard_protos.v1 import skill_pb2 as pb
 from skillyard_skills.pack.expressions import ExpressionError, evaluate, names_in, parse
+from skillyard_skills.pack.formats import FILE
 from skillyard_skills.pack.validation import check, summary
 
 Fields = Mapping[str, pb.Parameter]
@@ -79,6 +80,9 @@ def mismatch(given: pb.Parameter, target: pb.Parameter) -> str | None:
     same = given.repeated == target.repeated and (given.type == target.type or widened)
     if not same and (target.type or (target.repeated and given.type and not given.repeated)):
         return f"expected {_type_name(target)}, got {_type_name(given)}"
+    shaped = all(p.type or p.fields or p.rules.format for p in (given, target))
+    if shaped and (given.rules.format == FILE) != (target.rules.format == FILE):
+        return f"expected {_type_name(target)}, got {_type_name(given)}"
     for rule in ("unit", "entity", "format"):
         has, wants = getattr(given.rules, rule), getattr(target.rules, rule)
         if has and wants and has != wants:
@@ -88,4 +92,5 @@ def mismatch(given: pb.Parameter, target: pb.Parameter) -> str | None:
 
 def _type_name(parameter: pb.Parameter) -> str:
     name = pb.ValueType.Name(parameter.type).removeprefix("VALUE_TYPE_").lower()
-    return ("list of " if parameter.repeated else "") + (name if parameter.type else "object")
+    untyped = FILE if parameter.rules.format == FILE else "object"
+    return ("list of " if parameter.repeated else "") + (name if parameter.type else untyped)

@@ -22,7 +22,7 @@ from skillyard_skills.pack.links import Links
 from skillyard_skills.pack.model import Entry, Files, Pack, PackCode, digest
 from skillyard_skills.pack.present import add_present_reads
 from skillyard_skills.pack.replies import check_templates
-from skillyard_skills.pack.schema import CardFile, Manifest, Policy, effect_of
+from skillyard_skills.pack.schema import CardFile, Manifest, effect_of
 
 MANIFEST = "pack.yaml"
 
@@ -191,7 +191,7 @@ def _entry(card: CardFile, method: MethodDescriptor | None, binding: Binding | N
     return Entry(
         skill,
         method,
-        Policy(**card.model_dump(include=set(Policy.model_fields), exclude_none=True)),
+        card.own_policy,
         binding,
         [test.text for test in card.tests.positive],
         card.tests.negative,

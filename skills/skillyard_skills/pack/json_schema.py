@@ -12,6 +12,7 @@ from skillyard_protos.v1.options_pb2 import FieldRules
 from skillyard_protos.values import to_value
 from skillyard_skills.pack.error import PackError
 from skillyard_skills.pack.examples import from_text
+from skillyard_skills.pack.formats import BYTES, FILE, TABLE
 from skillyard_skills.pack.keywords import Keywords, Schema, alternatives, keywords
 from skillyard_skills.pack.patterns import matches, pattern_fault
 from skillyard_skills.pack.validation import MAX_DEPTH, check, is_inverted
@@ -189,7 +190,7 @@ def _rules(spec: Keywords, item: Keywords, name: str) -> FieldRules:
     rules = FieldRules(
         description=spec.description or item.description,
         entity=item.entity or spec.entity,
-        format=item.format,
+        format="" if item.format in (BYTES, FILE, TABLE) else item.format,  # A .proto's own.
         unit=item.unit or spec.unit,
         sensitive=item.sensitive or spec.sensitive,
         minimum=item.above if isinstance(item.above, float) else item.minimum,

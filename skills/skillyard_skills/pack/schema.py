@@ -1,5 +1,6 @@
 """What the YAML files of a pack folder may hold."""
 
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, Discriminator, Field, Tag, model_validator
@@ -13,6 +14,8 @@ from skillyard_skills.pack.examples import Example
 
 FORMAT = 1
 MAX_STEPS = 20
+# In seconds. The first is also a job's default.
+MAX_TIMEOUT, MAX_JOB_TIMEOUT = 3600.0, 86400.0
 
 Aliases = Annotated[list[Text], BeforeValidator(lambda aliases: without_nulls(aliases or []))]
 Entity = Annotated[
@@ -123,6 +126,16 @@ class Controls(BaseModel):
     internal: bool = False
     restrict: dict[Text, RestrictionKeys] = {}
 
+    def policy(self, stated: Mapping[str, Any]) -> "Policy":
+        """With a job's defaults and limits, if it is one. Raises ValueError."""
+        if not self.job:
+            if stated.get("timeout", 0) > MAX_TIMEOUT:
+                raise ValueError(f"timeout: more than {MAX_TIMEOUT:g} seconds needs `job: true`")
+            return Policy(**stated)
+        if stated.get("retries"):
+            raise ValueError("retries: a job is never repeated")
+        return Policy(**{"timeout": MAX_TIMEOUT, **stated, "retries": 0})
+
     def add_to(self, skill: Skill) -> None:
         skill.job, skill.internal = self.job, self.internal
         if self.approval:
@@ -137,7 +150,7 @@ class BreakerRule(Document):
 
 
 class Policy(Document):
-    timeout: Annotated[float, Field(gt=0, le=3600)] = 10.0
+    timeout: Annotated[float, Field(gt=0, le=MAX_JOB_TIMEOUT)] = 10.0
     """Seconds for each attempt."""
     retries: Annotated[int, Field(ge=0, le=10)] = 2
     """Of a read or a write. Nothing else is ever retried."""
@@ -178,6 +191,10 @@ class CardFile(Policy, Controls):
         name = self.meta or ("composite" if self.steps else "plan" if self.plan else "unspecified")
         return Kind.Value(f"KIND_{name.upper()}")
 
+    @property
+    def own_policy(self) -> Policy:
+        return self.policy(self.model_dump(include=set(Policy.model_fields), exclude_unset=True))
+
     @model_validator(mode="before")
     @classmethod
     def _name_the_nameless(cls, fields: Any) -> Any:
@@ -200,6 +217,7 @@ class CardFile(Policy, Controls):
             raise ValueError("`result` belongs to a card with `steps`")
         if marks and self.effect not in (None, "read"):
             raise ValueError(f"a card with `{marks[0]}` is a read")
+        _ = self.own_policy
         if "retries" in given and self.retries and self.effect not in ("read", "write"):
             raise ValueError("`retries` needs the effect read or write; nothing else is repeated")
         return self

@@ -23,9 +23,9 @@ from skillyard_skills.pack.operations import OPERATION, Operation, OperationBind
 from skillyard_skills.pack.present import add_present_reads
 from skillyard_skills.pack.replies import check_templates
 from skillyard_skills.pack.schema import (
+    MAX_JOB_TIMEOUT,
     Controls,
     EffectName,
-    Policy,
     PresentRule,
     ReplyTemplates,
     Sentences,
@@ -35,6 +35,8 @@ from skillyard_skills.pack.schema import (
 from skillyard_skills.pack.tool_lists import Definition
 from skillyard_skills.pack.tool_protos import SERVICE, contracts
 from skillyard_skills.pack.typos import typos_in
+
+_TIMEOUT = 30.0
 
 
 class _Additions(Controls, BaseModel):
@@ -46,7 +48,7 @@ class _Additions(Controls, BaseModel):
     status: StatusName = "enabled"
     tests: Sentences = Sentences()
     roles: list[Name] = []
-    timeout: Annotated[float, Field(gt=0, le=3600)] = 30.0
+    timeout: Annotated[float, Field(gt=0, le=MAX_JOB_TIMEOUT)] | None = None
     present: dict[Text, PresentRule] = {}
 
 
@@ -136,7 +138,7 @@ def _entry(
     return Entry(
         skill,
         method,
-        Policy(timeout=added.timeout),
+        added.policy(_policy_keys(tool, added)),
         binding,
         [test.text for test in added.tests.positive],
         added.tests.negative,
@@ -144,6 +146,13 @@ def _entry(
         example_arguments=stated["examples"],
         test_arguments=stated["tests"],
     )
+
+
+def _policy_keys(tool: Definition, added: _Additions) -> dict[str, Any]:
+    if not added.job:
+        return {"timeout": added.timeout or _TIMEOUT}
+    timeout = {"timeout": added.timeout} if added.timeout else {}
+    return timeout | {"retries": tool.keys.get("retries")}
 
 
 def _completed(binding: OperationBinding, skill: Skill, added: _OperationAdditions) -> Binding:

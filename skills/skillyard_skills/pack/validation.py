@@ -13,7 +13,7 @@ from skillyard_protos.limits import MAX_TARGETS
 from skillyard_protos.v1 import skill_pb2 as pb
 from skillyard_protos.v1.options_pb2 import FieldRules
 from skillyard_protos.values import EXACT_INTEGERS, as_integer, from_value, to_value
-from skillyard_skills.pack.formats import FORMATS
+from skillyard_skills.pack.formats import BYTES, FILE, FORMATS, file_fault, is_base64
 from skillyard_skills.pack.patterns import matches, size_of
 
 _TYPE_NAMES = {
@@ -23,6 +23,7 @@ _TYPE_NAMES = {
     pb.VALUE_TYPE_NUMBER: "a number",
     pb.VALUE_TYPE_BOOLEAN: "true or false",
 }
+_CONTENTS = {BYTES: "bytes in base64", FILE: "a file, as {id} or as {name, content}"}
 _HINTS = {
     pb.PROBLEM_CODE_MISSING: "Give a value. If none was stated, ask for it.",
     pb.PROBLEM_CODE_WRONG_TYPE: "Send the expected type. Nothing is converted.",
@@ -32,6 +33,7 @@ _HINTS = {
     pb.PROBLEM_CODE_TOO_MANY: f"Name at most {MAX_TARGETS} at a time.",
     pb.PROBLEM_CODE_INEXACT: "Ask for the exact value, in the field's unit.",
     pb.PROBLEM_CODE_UNUSED: "The skill has no place for this. Say the command again without it.",
+    pb.PROBLEM_CODE_NOT_ALLOWED: "The caller's token does not allow this value.",
 }
 _ROUNDED = "A number this long loses digits in transit. Send its digits as a string."
 _HALF = "The text has a lone surrogate, as when an emoji is cut in two."
@@ -110,6 +112,11 @@ def _problems(parameter: pb.Parameter, value: Any) -> Iterator[pb.ArgumentProble
     for index, item in enumerate(value if parameter.repeated else [value]):
         if not _has_type(item, parameter):
             yield problem(pb.PROBLEM_CODE_WRONG_TYPE, parameter, item)
+        elif parameter.rules.format == FILE:
+            if hint := file_fault(item):  # The content may be long, so it is not sent back.
+                yield problem(pb.PROBLEM_CODE_WRONG_TYPE, parameter, "something else", hint)
+        elif parameter.rules.format == BYTES and not is_base64(item):
+            yield problem(pb.PROBLEM_CODE_WRONG_TYPE, parameter, "other text")
         elif parameter.type == pb.VALUE_TYPE_INTEGER and _is_rounded(item):
             yield problem(pb.PROBLEM_CODE_WRONG_TYPE, parameter, item, _ROUNDED)
         elif choices and item not in choices:
@@ -219,6 +226,8 @@ def _expected(parameter: pb.Parameter) -> str:
     words = [_TYPE_NAMES[parameter.type]]
     if rules.format in FORMATS and parameter.type == pb.VALUE_TYPE_STRING:
         words = [FORMATS[rules.format].expected]
+    if rules.format in _CONTENTS:
+        words = [_CONTENTS[rules.format]]
     if parameter.fields:
         words = ["an object with " + ", ".join(field.name for field in parameter.fields)]
     if rules.choices:
