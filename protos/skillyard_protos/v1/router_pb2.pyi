@@ -86,6 +86,8 @@ class _OriginEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Origin.ValueTy
     """A skill's result suggested it."""
     ORIGIN_CHANGE: _Origin.ValueType  # 6
     """It was worked out from the present value and a change that the speaker gave."""
+    ORIGIN_RESULT: _Origin.ValueType  # 7
+    """It is the last result's file or text."""
 
 class Origin(_Origin, metaclass=_OriginEnumTypeWrapper):
     """Who or what supplied a value."""
@@ -104,7 +106,45 @@ ORIGIN_SUGGESTED: Origin.ValueType  # 5
 """A skill's result suggested it."""
 ORIGIN_CHANGE: Origin.ValueType  # 6
 """It was worked out from the present value and a change that the speaker gave."""
+ORIGIN_RESULT: Origin.ValueType  # 7
+"""It is the last result's file or text."""
 Global___Origin: _TypeAlias = Origin  # noqa: Y015
+
+class _TrackingKind:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _TrackingKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_TrackingKind.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    TRACKING_KIND_UNSPECIFIED: _TrackingKind.ValueType  # 0
+    """Never sent."""
+    TRACKING_KIND_INBOX: _TrackingKind.ValueType  # 1
+    """To list the calls that they may approve."""
+    TRACKING_KIND_APPROVE: _TrackingKind.ValueType  # 2
+    """To approve one."""
+    TRACKING_KIND_REFUSE: _TrackingKind.ValueType  # 3
+    """To refuse one."""
+    TRACKING_KIND_STATUS: _TrackingKind.ValueType  # 4
+    """To say where a call stands, or what came of it."""
+    TRACKING_KIND_CANCEL: _TrackingKind.ValueType  # 5
+    """To withdraw their own call from approval, or to stop its job."""
+
+class TrackingKind(_TrackingKind, metaclass=_TrackingKindEnumTypeWrapper):
+    """What a speaker can ask of approvals and jobs."""
+
+TRACKING_KIND_UNSPECIFIED: TrackingKind.ValueType  # 0
+"""Never sent."""
+TRACKING_KIND_INBOX: TrackingKind.ValueType  # 1
+"""To list the calls that they may approve."""
+TRACKING_KIND_APPROVE: TrackingKind.ValueType  # 2
+"""To approve one."""
+TRACKING_KIND_REFUSE: TrackingKind.ValueType  # 3
+"""To refuse one."""
+TRACKING_KIND_STATUS: TrackingKind.ValueType  # 4
+"""To say where a call stands, or what came of it."""
+TRACKING_KIND_CANCEL: TrackingKind.ValueType  # 5
+"""To withdraw their own call from approval, or to stop its job."""
+Global___TrackingKind: _TypeAlias = TrackingKind  # noqa: Y015
 
 class _Question:
     ValueType = _typing.NewType("ValueType", _builtins.int)
@@ -224,6 +264,10 @@ class _ReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Reason.ValueTy
     """Some words could change what is asked for. `obstacle` has them."""
     REASON_READING: _Reason.ValueType  # 19
     """The ranking was unsure, and the sentence's words and values fit this skill."""
+    REASON_TRACKING: _Reason.ValueType  # 20
+    """The sentence is about approvals or jobs. `tracking` says what it asks."""
+    REASON_NOT_ALLOWED: _Reason.ValueType  # 21
+    """A value is not one of the caller's own. `problems` names it."""
 
 class Reason(_Reason, metaclass=_ReasonEnumTypeWrapper):
     """Why the gate decided as it did."""
@@ -268,6 +312,10 @@ REASON_UNEXPLAINED: Reason.ValueType  # 18
 """Some words could change what is asked for. `obstacle` has them."""
 REASON_READING: Reason.ValueType  # 19
 """The ranking was unsure, and the sentence's words and values fit this skill."""
+REASON_TRACKING: Reason.ValueType  # 20
+"""The sentence is about approvals or jobs. `tracking` says what it asks."""
+REASON_NOT_ALLOWED: Reason.ValueType  # 21
+"""A value is not one of the caller's own. `problems` names it."""
 Global___Reason: _TypeAlias = Reason  # noqa: Y015
 
 @_typing.final
@@ -856,8 +904,11 @@ class Source(_message.Message):
     ORIGIN_FIELD_NUMBER: _builtins.int
     SPANS_FIELD_NUMBER: _builtins.int
     NAMES_FIELD_NUMBER: _builtins.int
+    ROW_COUNT_FIELD_NUMBER: _builtins.int
     origin: Global___Origin.ValueType
     """Who or what supplied it."""
+    row_count: _builtins.int
+    """For a table that is passed on as a file, how many rows it has."""
     @_builtins.property
     def spans(self) -> _containers.RepeatedCompositeFieldContainer[Global___Span]:
         """The words that it was read from; for a list, one span an item. None for an implied value."""
@@ -872,10 +923,11 @@ class Source(_message.Message):
         origin: Global___Origin.ValueType = ...,
         spans: _abc.Iterable[Global___Span] | None = ...,
         names: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        row_count: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["names", b"names", "origin", b"origin", "spans", b"spans"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["names", b"names", "origin", b"origin", "row_count", b"row_count", "spans", b"spans"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -948,6 +1000,8 @@ class HandleRequest(_message.Message):
     REQUEST_ID_FIELD_NUMBER: _builtins.int
     SCOPE_FIELD_NUMBER: _builtins.int
     SESSION_ID_FIELD_NUMBER: _builtins.int
+    ARGUMENTS_FIELD_NUMBER: _builtins.int
+    LANGUAGE_FIELD_NUMBER: _builtins.int
     text: _builtins.str
     """A sentence, or the answer to the conversation's question."""
     caller: _builtins.str
@@ -970,6 +1024,8 @@ class HandleRequest(_message.Message):
     """In place of `conversation`: the server keeps the caller's conversation under this name, of up
     to 256 characters. Another caller's session of the same name is another session.
     """
+    language: _builtins.str
+    """With `arguments`, the reply's language: "zh", which is the default, or "en"."""
     @_builtins.property
     def conversation(self) -> Global___Conversation:
         """The last response's conversation, unchanged; absent to begin one."""
@@ -982,6 +1038,12 @@ class HandleRequest(_message.Message):
     def scope(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """The speaker's attributes, such as their workshop. They settle a name that several things share,
         and give no access.
+        """
+
+    @_builtins.property
+    def arguments(self) -> _struct_pb2.Struct:
+        """In place of `text`: calls `skill` with these, under the same checks and confirmations. No model
+        is asked. Bytes are base64 text.
         """
 
     def __init__(
@@ -998,10 +1060,12 @@ class HandleRequest(_message.Message):
         request_id: _builtins.str = ...,
         scope: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         session_id: _builtins.str = ...,
+        arguments: _struct_pb2.Struct | None = ...,
+        language: _builtins.str = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["conversation", b"conversation"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["arguments", b"arguments", "conversation", b"conversation"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["caller", b"caller", "conversation", b"conversation", "now", b"now", "request_id", b"request_id", "roles", b"roles", "route_only", b"route_only", "scope", b"scope", "session_id", b"session_id", "skill", b"skill", "text", b"text", "trace_id", b"trace_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["arguments", b"arguments", "caller", b"caller", "conversation", b"conversation", "language", b"language", "now", b"now", "request_id", b"request_id", "roles", b"roles", "route_only", b"route_only", "scope", b"scope", "session_id", b"session_id", "skill", b"skill", "text", b"text", "trace_id", b"trace_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1115,6 +1179,7 @@ class Command(_message.Message):
     PAGE_FIELD_NUMBER: _builtins.int
     REWRITTEN_FIELD_NUMBER: _builtins.int
     OBSTACLE_FIELD_NUMBER: _builtins.int
+    TRACKING_FIELD_NUMBER: _builtins.int
     text: _builtins.str
     """The command, normalized."""
     decision: Global___Decision.ValueType
@@ -1193,6 +1258,12 @@ class Command(_message.Message):
     def obstacle(self) -> Global___Obstacle:
         """What stopped it. Its skill is then the only offer, and the speaker may say to go on."""
 
+    @_builtins.property
+    def tracking(self) -> Global___Tracking:
+        """Set if it is about approvals or jobs, and asks for no new call. If it is about just one,
+        `skill`, `arguments` and `execution` are that call's.
+        """
+
     def __init__(
         self,
         *,
@@ -1221,14 +1292,47 @@ class Command(_message.Message):
         page: _builtins.int = ...,
         rewritten: _builtins.str = ...,
         obstacle: Global___Obstacle | None = ...,
+        tracking: Global___Tracking | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["arguments", b"arguments", "execution", b"execution", "obstacle", b"obstacle", "targets", b"targets"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["arguments", b"arguments", "execution", b"execution", "obstacle", b"obstacle", "targets", b"targets", "tracking", b"tracking"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["arguments", b"arguments", "call_confidence", b"call_confidence", "candidates", b"candidates", "changes", b"changes", "confidence", b"confidence", "decision", b"decision", "declined_skills", b"declined_skills", "depth", b"depth", "execution", b"execution", "id", b"id", "inferred", b"inferred", "obstacle", b"obstacle", "offers", b"offers", "page", b"page", "problems", b"problems", "reason", b"reason", "revision", b"revision", "rewritten", b"rewritten", "said", b"said", "skill", b"skill", "sources", b"sources", "stages", b"stages", "target_number", b"target_number", "targets", b"targets", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["arguments", b"arguments", "call_confidence", b"call_confidence", "candidates", b"candidates", "changes", b"changes", "confidence", b"confidence", "decision", b"decision", "declined_skills", b"declined_skills", "depth", b"depth", "execution", b"execution", "id", b"id", "inferred", b"inferred", "obstacle", b"obstacle", "offers", b"offers", "page", b"page", "problems", b"problems", "reason", b"reason", "revision", b"revision", "rewritten", b"rewritten", "said", b"said", "skill", b"skill", "sources", b"sources", "stages", b"stages", "target_number", b"target_number", "targets", b"targets", "text", b"text", "tracking", b"tracking"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Command: _TypeAlias = Command  # noqa: Y015
+
+@_typing.final
+class Tracking(_message.Message):
+    """A request about calls that wait for approval or run as jobs."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    KIND_FIELD_NUMBER: _builtins.int
+    IDS_FIELD_NUMBER: _builtins.int
+    REASON_FIELD_NUMBER: _builtins.int
+    kind: Global___TrackingKind.ValueType
+    """What is asked for."""
+    reason: _builtins.str
+    """What the speaker gave as the reason."""
+    @_builtins.property
+    def ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The approvals and jobs that it turned out to be about."""
+
+    def __init__(
+        self,
+        *,
+        kind: Global___TrackingKind.ValueType = ...,
+        ids: _abc.Iterable[_builtins.str] | None = ...,
+        reason: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["ids", b"ids", "kind", b"kind", "reason", b"reason"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Tracking: _TypeAlias = Tracking  # noqa: Y015
 
 @_typing.final
 class Stage(_message.Message):
@@ -1278,6 +1382,8 @@ class Conversation(_message.Message):
     CALLER_FIELD_NUMBER: _builtins.int
     PAGED_FIELD_NUMBER: _builtins.int
     SHADOW_FIELD_NUMBER: _builtins.int
+    TRACKED_FIELD_NUMBER: _builtins.int
+    RESULT_FIELD_NUMBER: _builtins.int
     language: _builtins.str
     """The language of the conversation."""
     trace_id: _builtins.str
@@ -1310,6 +1416,14 @@ class Conversation(_message.Message):
     def paged(self) -> _containers.RepeatedCompositeFieldContainer[Global___Command]:
         """The reads whose lists the last reply cut. Asking for another page makes them again."""
 
+    @_builtins.property
+    def tracked(self) -> Global___Tracked:
+        """The approvals and jobs that have been spoken of."""
+
+    @_builtins.property
+    def result(self) -> Global___LastResult:
+        """What "send this" would pass on."""
+
     def __init__(
         self,
         *,
@@ -1323,16 +1437,90 @@ class Conversation(_message.Message):
         caller: _builtins.str | None = ...,
         paged: _abc.Iterable[Global___Command] | None = ...,
         shadow: _builtins.bool = ...,
+        tracked: Global___Tracked | None = ...,
+        result: Global___LastResult | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_caller", b"_caller", "caller", b"caller", "expire_time", b"expire_time", "last", b"last", "pending", b"pending", "subject", b"subject"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_caller", b"_caller", "caller", b"caller", "expire_time", b"expire_time", "last", b"last", "pending", b"pending", "result", b"result", "subject", b"subject", "tracked", b"tracked"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_caller", b"_caller", "caller", b"caller", "expire_time", b"expire_time", "language", b"language", "last", b"last", "paged", b"paged", "pending", b"pending", "shadow", b"shadow", "subject", b"subject", "trace_id", b"trace_id", "unwithdrawn", b"unwithdrawn"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_caller", b"_caller", "caller", b"caller", "expire_time", b"expire_time", "language", b"language", "last", b"last", "paged", b"paged", "pending", b"pending", "result", b"result", "shadow", b"shadow", "subject", b"subject", "trace_id", b"trace_id", "tracked", b"tracked", "unwithdrawn", b"unwithdrawn"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__caller: _TypeAlias = _typing.Literal["caller"]  # noqa: Y015
     _WhichOneofArgType__caller: _TypeAlias = _typing.Literal["_caller", b"_caller"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType__caller) -> _WhichOneofReturnType__caller | None: ...
 
 Global___Conversation: _TypeAlias = Conversation  # noqa: Y015
+
+@_typing.final
+class Tracked(_message.Message):
+    """Ids of approvals and jobs. Where each one stands is always asked of the executor."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    STARTED_FIELD_NUMBER: _builtins.int
+    TOLD_FIELD_NUMBER: _builtins.int
+    LISTED_FIELD_NUMBER: _builtins.int
+    PAGE_FIELD_NUMBER: _builtins.int
+    page: _builtins.int
+    """The page of a result's long list that the last reply showed; zero if it cut none."""
+    @_builtins.property
+    def started(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Those that the conversation's subject started."""
+
+    @_builtins.property
+    def told(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Those that the last reply told of."""
+
+    @_builtins.property
+    def listed(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Those of the latest numbered list, in its order."""
+
+    def __init__(
+        self,
+        *,
+        started: _abc.Iterable[_builtins.str] | None = ...,
+        told: _abc.Iterable[_builtins.str] | None = ...,
+        listed: _abc.Iterable[_builtins.str] | None = ...,
+        page: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["listed", b"listed", "page", b"page", "started", b"started", "told", b"told"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Tracked: _TypeAlias = Tracked  # noqa: Y015
+
+@_typing.final
+class LastResult(_message.Message):
+    """The latest result that the speaker was shown."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SKILL_FIELD_NUMBER: _builtins.int
+    ATTACHMENTS_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
+    skill: _builtins.str
+    """The skill that gave it."""
+    text: _builtins.str
+    """As the reply had it. Empty if it is too long, or if the skill has a sensitive field."""
+    @_builtins.property
+    def attachments(self) -> _containers.RepeatedCompositeFieldContainer[_executor_pb2.Attachment]:
+        """Its files, and its tables as spreadsheets."""
+
+    def __init__(
+        self,
+        *,
+        skill: _builtins.str = ...,
+        attachments: _abc.Iterable[_executor_pb2.Attachment] | None = ...,
+        text: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["attachments", b"attachments", "skill", b"skill", "text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___LastResult: _TypeAlias = LastResult  # noqa: Y015
 
 @_typing.final
 class Pending(_message.Message):
@@ -1347,6 +1535,7 @@ class Pending(_message.Message):
     EXPIRE_TIME_FIELD_NUMBER: _builtins.int
     MORE_TOKENS_FIELD_NUMBER: _builtins.int
     REPEATED_FIELD_NUMBER: _builtins.int
+    APPROVER_ROLES_FIELD_NUMBER: _builtins.int
     question: Global___Question.ValueType
     """What is asked."""
     confirmation_token: _builtins.str
@@ -1369,6 +1558,10 @@ class Pending(_message.Message):
     def more_tokens(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """If the command has several targets, the tokens for the second and later ones."""
 
+    @_builtins.property
+    def approver_roles(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """If the confirmed call will then wait for approval, the roles that its approver needs."""
+
     def __init__(
         self,
         *,
@@ -1379,10 +1572,11 @@ class Pending(_message.Message):
         expire_time: _timestamp_pb2.Timestamp | None = ...,
         more_tokens: _abc.Iterable[_builtins.str] | None = ...,
         repeated: _builtins.bool = ...,
+        approver_roles: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["command", b"command", "expire_time", b"expire_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["command", b"command", "confirmation_token", b"confirmation_token", "expire_time", b"expire_time", "more_tokens", b"more_tokens", "question", b"question", "remaining", b"remaining", "repeated", b"repeated"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["approver_roles", b"approver_roles", "command", b"command", "confirmation_token", b"confirmation_token", "expire_time", b"expire_time", "more_tokens", b"more_tokens", "question", b"question", "remaining", b"remaining", "repeated", b"repeated"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
