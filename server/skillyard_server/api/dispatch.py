@@ -181,8 +181,6 @@ class Api:
         timeout: float,
     ) -> Any:
         engine = engine.for_requester(requester)
-        if name in ("handle", "extract_arguments") and (own := requester.principal.scope):
-            request.scope.update({**own, **request.scope})  # The request's attributes win.
         if not history and _is_a_new_sentence(request):
             engine.models.check_room(timeout)
         if self.workers and name in ("recall", "rerank", "extract_arguments"):

@@ -19,10 +19,13 @@ from skillyard_server.release.release import Release
 from skillyard_server.routing.access import Requester, SkillAccess
 from skillyard_server.routing.executor import ExecutorLink, ExecutorProxy
 from skillyard_server.routing.live import LiveReleases
+from skillyard_server.routing.restrictions import apply_limits
 from skillyard_server.routing.router import Router
 from skillyard_server.settings import Settings
+from skillyard_skills.access.tokens import Identity
 from skillyard_skills.entities.table import Table
 from skillyard_skills.pack import Pack
+from skillyard_skills.pack.restrictions import SEPARATOR, limits_on
 
 _PAGE, _MAX_PAGE = 100, 500
 _PAGE_BYTES = 2 << 20  # Half of what a gRPC client accepts by default.
@@ -190,7 +193,20 @@ class Engine(ExecutorProxy):
         release = self.live.named(request.release)
         self._access.check(release, request.skill)
         check_scope(request.scope)
-        for name in [name for name, value in request.scope.items() if not value]:
-            del request.scope[name]  # It only takes back the token's.
+        # The token's attributes join the scope only here, so that none of them reaches a trace.
+        principal = self._access.requester.principal
+        own = {name: value for name, value in principal.scope.items() if SEPARATOR not in value}
+        scope = own | dict(request.scope)
+        request.ClearField("scope")
+        request.scope.update({name: value for name, value in scope.items() if value})
         now = speakers_now(request.now, self.settings.time_zone)
-        return await self.router.extract_arguments(release, request, now, timeout)
+        found = await self.router.extract_arguments(release, request, now, timeout)
+        skill = release.skill(request.skill)
+        # The owner's roles are stated with the call, so only the executor knows what holds it.
+        if skill.restrictions and principal.name:
+            speaker = Identity(principal.name, principal.roles, principal.scope)
+            sentence = release.preprocessor.normalize(request.text)
+            apply_limits(
+                found, limits_on(release.pack, skill, speaker), sentence, request.answering
+            )
+        return found
