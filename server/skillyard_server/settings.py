@@ -81,6 +81,7 @@ class Settings(BaseSettings):
     host: str = LOOPBACK
     metrics_host: str = LOOPBACK
     console_names: str = ""  # Host names by which browsers reach it, joined by commas.
+    console_url: str = ""  # Where people open it, for the links in a chat.
     allow_anonymous: bool = False
     tls_cert: Path | None = None
     tls_key: Path | None = None

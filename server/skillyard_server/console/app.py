@@ -1,4 +1,4 @@
-"""`POST /v1/METHOD` takes and returns that RPC's messages as JSON, beside chat and the pages."""
+"""`POST /v1/METHOD` takes and returns that RPC's messages as JSON, beside chat, files and pages."""
 
 import contextlib
 import ipaddress
@@ -32,6 +32,7 @@ from skillyard_protos.values import with_digits
 from skillyard_server.api.dispatch import METHODS
 from skillyard_server.console.bodies import body_of, json_body_of, refused
 from skillyard_server.console.chat import CHAT_PATHS, Call, chat_refusal, chat_routes
+from skillyard_server.console.downloads import file_route
 
 SignIn = Callable[[str], str]
 
@@ -51,8 +52,12 @@ _CROSS_SITE = {
 }
 
 
-def console_app(call: Call, sign_in: SignIn, names: Collection[str]) -> Starlette:
-    """`names` are the host names that it answers to, beside this machine's and any IP address."""
+def console_app(call: Call, sign_in: SignIn, names: Collection[str], url: str) -> Starlette:
+    """`names` are the host names that it answers to, beside this machine's and any IP address.
+
+    `url` is where people open it, if that is not where a chat front end calls it.
+    """
+    names = [*names, *filter(None, [urlsplit(url).hostname])]
     hosts = {"localhost", socket.gethostname().lower(), *(name.lower() for name in names)}
 
     async def guard(request: Request, answer: RequestResponseEndpoint) -> Response:
@@ -66,7 +71,8 @@ def console_app(call: Call, sign_in: SignIn, names: Collection[str]) -> Starlett
         except SkillyardError as error:
             response = chat_refusal(error.refusal) if chat else _refusal(error.refusal)
         response.headers.update(_CROSS_SITE if invited else {})
-        response.headers.update(_HEADERS)
+        for name, value in _HEADERS.items():
+            response.headers.setdefault(name, value)
         return response
 
     async def rpc(request: Request) -> Response:
@@ -84,7 +90,8 @@ def console_app(call: Call, sign_in: SignIn, names: Collection[str]) -> Starlett
 
     static = StaticFiles(directory=Path(__file__).with_name("static"), html=True)
     routes = [
-        *chat_routes(call),
+        *chat_routes(call, url),
+        file_route(call),
         Route("/v1/{method}", rpc, methods=["POST"]),
         Route("/sign-in", exchange, methods=["POST"]),
         Mount("/", static),

@@ -18,7 +18,6 @@ from skillyard_protos.status import AUTHORIZATION_KEY, Refusal
 from skillyard_protos.v1.catalog_pb2 import GetReleaseRequest
 from skillyard_protos.v1.router_pb2 import HandleRequest
 from skillyard_server.console.bodies import json_body_of, refused, status_of
-from skillyard_server.console.markdown import as_markdown
 from skillyard_server.sessions.history import History, Message
 
 MODEL = "skillyard"
@@ -30,7 +29,7 @@ _ERROR_TYPES = {401: "authentication_error", 403: "permission_error", 429: "rate
 
 
 class Call(Protocol):
-    """An RPC by its name. `Handle` may come with the history of a chat."""
+    """An RPC by its name. `Handle` may come with a chat's history, and then writes Markdown."""
 
     def __call__(
         self,
@@ -76,7 +75,7 @@ class _Completion(BaseModel):
     safety_identifier: str | None = None
 
 
-def chat_routes(call: Call) -> list[Route]:
+def chat_routes(call: Call, console_url: str) -> list[Route]:
     started = int(time.time())
 
     async def models(request: Request) -> Response:
@@ -89,14 +88,14 @@ def chat_routes(call: Call) -> list[Route]:
         # A stranger is turned away before their body is read.
         await call("GetRelease", GetReleaseRequest(), _authorization(request), DEFAULT_TIMEOUT)
         asked = _parsed(await json_body_of(request))
-        history = _history(asked)
+        history = _history(asked, console_url or str(request.base_url))
         turn = HandleRequest(
             text=history.messages[-1].text,
             caller=asked.user or asked.safety_identifier or request.headers.get(_USER_HEADER, ""),
             trace_id=trace_id(""),
         )
         answer = await call("Handle", turn, _authorization(request), DEFAULT_TIMEOUT, history)
-        return _completed(asked, turn.trace_id, as_markdown(answer.reply))
+        return _completed(asked, turn.trace_id, answer.reply)
 
     return [
         Route("/v1/chat/completions", completions, methods=["POST"]),
@@ -125,7 +124,7 @@ def _parsed(body: bytearray) -> _Completion:
         raise InvalidRequestError(f"{place}: {fault['msg']}") from None
 
 
-def _history(asked: _Completion) -> History:
+def _history(asked: _Completion, console: str) -> History:
     """A front end may hold an empty reply's place, and nothing here takes instructions."""
     said = [m for m in asked.messages if m.role == "user" or (m.role == "assistant" and m.text)]
     if not said:
@@ -134,7 +133,7 @@ def _history(asked: _Completion) -> History:
     if attached and not said[-1].text.strip():
         raise InvalidRequestError("messages: the last has no text, and only text is read")
     messages = [Message(each.role == "assistant", each.text) for each in said]
-    return History(messages, streamed=bool(asked.stream), has_attachment=attached)
+    return History(messages, streamed=bool(asked.stream), has_attachment=attached, console=console)
 
 
 def _completed(asked: _Completion, trace: str, reply: str) -> Response:

@@ -32,7 +32,7 @@ class _Uvicorn(uvicorn.Server):
 async def console(call: Call, sign_in: SignIn, settings: Settings) -> AsyncIterator[str]:
     """Yields its URL."""
     tls, names = settings.server_tls, settings.console_names.replace(",", " ").split()
-    app = console_app(call, sign_in, [*names, settings.host])
+    app = console_app(call, sign_in, [*names, settings.host], settings.console_url)
     async with _serving(app, _socket(settings), tls) as port:
         host = _LOOPBACKS.get(settings.host, settings.host)
         yield f"http{'s' * bool(tls)}://{address_of(host, port)}"

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from copy import deepcopy
 from dataclasses import replace
 from datetime import datetime, tzinfo
+from urllib.parse import quote
 
 from skillyard.dialogue.amendments import asked_about
 from skillyard.errors import ConfirmationError, SkillyardError
@@ -19,8 +20,11 @@ from skillyard.text.normalize import check_text
 from skillyard.transport.catalog import Catalog
 from skillyard.transport.deadline import Deadline
 from skillyard_protos.v1 import router_pb2 as pb
-from skillyard_protos.v1.executor_pb2 import OUTCOME_DONE, OUTCOME_PARTIAL, OUTCOME_UNKNOWN
+from skillyard_protos.v1.executor_pb2 import OUTCOME_FAILED
+from skillyard_protos.v1.file_pb2 import File
+from skillyard_protos.v1.reply_pb2 import ReplyPart
 from skillyard_protos.v1.skill_pb2 import EFFECT_READ
+from skillyard_server.results.markdown import as_markdown, parts_as_markdown
 from skillyard_server.sessions.branching import BranchingBackend
 from skillyard_server.sessions.exchanges import Exchange, Exchanges, Outline
 from skillyard_server.sessions.history import (
@@ -38,8 +42,6 @@ from skillyard_server.storage.database import StorageError
 
 log = logging.getLogger("skillyard")
 
-_CHANGING = (OUTCOME_DONE, OUTCOME_PARTIAL, OUTCOME_UNKNOWN)
-
 
 class Chats:
     def __init__(self, store: SessionStore, zone: tzinfo | None) -> None:
@@ -55,7 +57,7 @@ class Chats:
         parts: PipelineParts,
         timeout: float,
     ) -> pb.HandleResponse:
-        """`request` has the text of the history's last message."""
+        """`request` has the text of the history's last message. The reply is in Markdown."""
         deadline, quotations = Deadline(timeout), Quotations(request.text)
         catalog = await parts.pipeline().catalog(deadline, request.caller)
         check_request(request, catalog.about.max_text_length)
@@ -91,14 +93,14 @@ class Chats:
         if unstreamed and not (meant or any(c.HasField("execution") for c in response.commands)):
             return _title(history, "")
         language = response.conversation.language
-        lines = [response.reply]
+        notes = []
         if earlier := guard.repeated:
             time = datetime.fromtimestamp(earlier.time, self._zone).strftime("%m-%d %H:%M")
             phrase = "repeated" if earlier.reply else "repeated_unknown"
-            lines.insert(0, _say(language, phrase, time=time, reply=earlier.reply))
+            notes.append(_say(language, phrase, time=time, reply=earlier.reply))
         if history.has_attachment:
-            lines.insert(0, _say(language, "attachment"))
-        response.reply = "\n".join(lines)
+            notes.insert(0, _say(language, "attachment"))
+        response.reply = _as_markdown(notes, response, history.console, request.caller)
         await self._keep(response, history, speaker, catalog, wrote=wrote)
         return response
 
@@ -183,12 +185,30 @@ def _takes_any_words(pending: pb.Pending, catalog: Catalog) -> bool:
 
 
 def _writes(commands: Iterable[pb.Command], catalog: Catalog) -> list[pb.Command]:
-    return [c for c in commands if c.skill and catalog.described(c.skill).effect != EFFECT_READ]
+    return [c for c in commands if c.skill and _leaves_something(c.skill, catalog)]
+
+
+def _leaves_something(skill_id: str, catalog: Catalog) -> bool:
+    """A read that starts a job, or asks for an approval, is no more to be repeated than a write."""
+    skill = catalog.described(skill_id)
+    own = skill.effect != EFFECT_READ or skill.job or skill.HasField("approval")
+    return own or any(_leaves_something(step, catalog) for step in skill.steps)
 
 
 def _wrote(commands: Sequence[pb.Command], catalog: Catalog) -> bool:
     calls = (command.execution for command in _writes(commands, catalog))
-    return any(call.outcome in _CHANGING and not call.replayed for call in calls)
+    return any(call.outcome not in (0, OUTCOME_FAILED) and not call.replayed for call in calls)
+
+
+def _as_markdown(notes: list[str], response: pb.HandleResponse, console: str, caller: str) -> str:
+    def link(file: File) -> str:
+        """The page asks for the caller's token, so the link itself opens nothing."""
+        page = f"{console.rstrip('/')}/#/files/{quote(file.id, safe='')}"
+        page += f"?caller={quote(caller, safe='')}" * bool(caller)
+        return f" [{_say(response.conversation.language, 'download')}]({page})"
+
+    parts = response.parts or [ReplyPart(text=response.reply)]
+    return parts_as_markdown([*(ReplyPart(text=note) for note in notes), *parts], link)
 
 
 def _title(history: History, topic: str) -> pb.HandleResponse:
@@ -196,7 +216,8 @@ def _title(history: History, topic: str) -> pb.HandleResponse:
     first = (head_of(m.text) for m in history.messages[:-1] if not m.is_reply)
     topic = next(first, topic)
     language = language_of(topic or history.messages[-1].text)
-    return pb.HandleResponse(reply=_say(language, "title" if topic else "untitled", topic=topic))
+    title = _say(language, "title" if topic else "untitled", topic=topic)
+    return pb.HandleResponse(reply=as_markdown(title))
 
 
 def _say(language: str, phrase: str, **values: object) -> str:

@@ -32,6 +32,8 @@ class History:
     streamed: bool = False
     has_attachment: bool = False
     """Whether the last message came with something that is not text."""
+    console: str = ""
+    """The address at which the speaker can open the console."""
 
     @cached_property
     def depth(self) -> int:

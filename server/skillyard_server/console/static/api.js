@@ -39,6 +39,21 @@ export async function rpc(method, request = {}) {
   throw Object.assign(new Error(answer.message), { reason: answer.reason });
 }
 
+// `callers` are tried in turn. A skill chose the file's type, so no browser is told of it: a page would run here.
+export async function fetchFile(id, callers) {
+  const headers = token() ? { Authorization: `Bearer ${token()}` } : {};
+  const cutOff = () => Promise.reject(new Error(t("unreachable")));
+  for (const caller of new Set(callers)) {
+    const response = await fetch(`v1/files/${encodeURIComponent(id)}?${new URLSearchParams({ caller })}`, { headers }).catch(cutOff);
+    if (response.status === 404) continue;
+    if (response.status === 401) dispatchEvent(new Event("signedout"));
+    if (!response.ok) throw new Error((await response.json().catch(cutOff)).message);
+    const name = decodeURIComponent(response.headers.get("Content-Disposition").split("UTF-8''")[1]);
+    return new File([await response.blob().catch(cutOff)], name, { type: "application/octet-stream" });
+  }
+  throw new Error(t("noSuchFile"));
+}
+
 export async function allCards() {
   const cards = [];
   let pageToken = "";

@@ -95,7 +95,7 @@ export function bar(share, kind = "") {
 
 const TONES = {
   good: "execute execute_logged done enabled fixed accepted stable read",
-  warn: "confirm clarify ask_argument canary unknown partial advice slipped pending write",
+  warn: "confirm clarify ask_argument canary unknown partial needs_approval running advice slipped pending write",
   bad: "error failed broken disabled irreversible fault override blocked",
 };
 

@@ -5,6 +5,7 @@ import { rpc, signOut, token, useLink } from "./api.js";
 import { doctor } from "./pages/doctor.js";
 import { editor } from "./pages/editor.js";
 import { feedback } from "./pages/feedback.js";
+import { file } from "./pages/file.js";
 import { insights } from "./pages/insights.js";
 import { playground } from "./pages/playground.js";
 import { releases } from "./pages/releases.js";
@@ -12,7 +13,7 @@ import { skills } from "./pages/skills.js";
 import { trace, traces } from "./pages/traces.js";
 
 const PAGES = { playground, skills, releases, traces, feedback, insights, doctor };
-const DETAILS = { skills: editor, traces: trace };
+const DETAILS = { skills: editor, traces: trace, files: file };
 const main = document.querySelector("main");
 let pack = "";
 
@@ -37,10 +38,11 @@ function frame(current) {
 function show() {
   const [path, query] = location.hash.slice(2).split("?");
   const [name, id] = path.split("/");
-  const page = Object.hasOwn(PAGES, name) ? name : "playground";
+  const page = Object.hasOwn(PAGES, name) || (id && Object.hasOwn(DETAILS, name)) ? name : "playground";
   frame(page);
   document.title = `${t(page)} · Skillyard`;
-  put(main, id && DETAILS[page] ? DETAILS[page](decodeURIComponent(id)) : PAGES[page](new URLSearchParams(query)));
+  const given = new URLSearchParams(query);
+  put(main, id && DETAILS[page] ? DETAILS[page](decodeURIComponent(id), given) : PAGES[page](given));
   main.querySelector("[autofocus]")?.focus();
 }
 

@@ -47,11 +47,13 @@ function gate(command, before) {
 }
 
 export function execution(skill, answer, given) {
-  const facts = [answer.attempts > 1 && t("attempts", { count: answer.attempts }), answer.fallback && t("fallback", { skill: answer.fallback }), answer.replayed && t("replayed")];
+  const facts = [answer.attempts > 1 && t("attempts", { count: answer.attempts }), answer.fallback && t("fallback", { skill: answer.fallback }), answer.replayed && t("replayed"), answer.approvalId && t("approval", { id: answer.approvalId }), answer.approverRoles.length > 0 && t("approverRoles", { roles: answer.approverRoles.join(", ") }), answer.jobId && t("job", { id: answer.jobId })];
+  const fault = word(answer.fault, "FAULT");
+  const failure = [t(`fault.${fault}`, {}, answer.failure && fault), answer.failure].filter(Boolean).join(": ");
   return h(
     ".call",
     h(".row", badge(answer.shadowed ? "shadowed" : word(answer.outcome, "OUTCOME")), h("code", skill), given && json(given), facts.filter(Boolean).map((fact) => h("span.muted", fact))),
-    !answer.shadowed && answer.failure && h("p.notice.bad", `${word(answer.fault, "FAULT")}: ${answer.failure}`),
+    !answer.shadowed && failure && h("p.notice.bad", failure),
     answer.steps.map((step) => execution(step.skill, step.response, step.arguments)),
     answer.result && h("pre", JSON.stringify(answer.result, null, 2)),
   );

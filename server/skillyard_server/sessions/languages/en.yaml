@@ -5,3 +5,4 @@ withdrawn: That confirmation was withdrawn or is no longer valid, and nothing ra
 attachment: (Only the text was read, and no picture or file.)
 title: "About “{topic}”\n(This message does not look like a command, and nothing was run for it.)"
 untitled: "Skillyard chat\n(This message does not look like a command, and nothing was run for it.)"
+download: Download

@@ -5,3 +5,4 @@ withdrawn: 这个确认已经撤回或失效，这次未执行。请重新下指
 attachment: （只读了文字，没有读图片和附件。）
 title: "关于“{topic}”的对话\n（这条消息不像是指令，没有为它执行任何操作。）"
 untitled: "Skillyard 对话\n（这条消息不像是指令，没有为它执行任何操作。）"
+download: 下载

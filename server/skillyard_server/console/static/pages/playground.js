@@ -1,11 +1,18 @@
 import { rpc } from "../api.js";
 import { badge, button, card, h, header, link, put, select, toast, word } from "../dom.js";
+import { reply } from "../reply.js";
 import { steps } from "../steps.js";
 import { language, t } from "../words.js";
 
 // They outlast a visit to another page.
 const turns = [];
 const speaker = { caller: "", roles: "", mode: "decide" };
+
+// "execute" alone would read as done.
+function badges({ decision, execution }) {
+  const goesOn = ["OUTCOME_NEEDS_APPROVAL", "OUTCOME_RUNNING"].includes(execution?.outcome);
+  return badge(goesOn ? word(execution.outcome, "OUTCOME") : word(decision, "DECISION"));
+}
 
 export function playground() {
   const [log, detail] = [h(".log"), h("div")];
@@ -47,7 +54,7 @@ export function playground() {
     return h(
       `.turn${turn === chosen ? ".chosen" : ""}`,
       h(".said", request.text),
-      h(`.reply${error ? ".bad" : ""}`, { onclick: () => draw(turn) }, error ?? [h("div", response.reply), h(".row.tight", response.commands.map((command) => badge(word(command.decision, "DECISION"))))]),
+      h(`.reply${error ? ".bad" : ""}`, { onclick: (event) => event.target.closest("button") || draw(turn) }, error ?? [reply(response, [request.caller]), h(".row.tight", response.commands.map(badges))]),
       last && response && h(".row", request.routeOnly ? h("small", t("decidedOnly")) : answers(response.conversation)),
     );
   }

@@ -1,10 +1,11 @@
 import { rpc } from "../api.js";
 import { badge, button, card, h, header, link, loading, milliseconds, percent, put, select, skillLink, table, toast, when } from "../dom.js";
+import { reply } from "../reply.js";
 import { execution, steps } from "../steps.js";
 import { t } from "../words.js";
 
 const DECISIONS = ["execute", "execute_logged", "confirm", "clarify", "ask_argument", "reject", "error"];
-const OUTCOMES = ["done", "failed", "unknown", "partial", "shadowed"];
+const OUTCOMES = ["done", "failed", "unknown", "partial", "needs_approval", "running", "shadowed"];
 
 export function traces(query) {
   const text = (name, label, size) => h("input", { type: "search", name, size, placeholder: t(label), "aria-label": t(label), value: query.get(name) ?? "" });
@@ -38,7 +39,9 @@ export function trace(id) {
     const [{ trace, others }, listed] = await Promise.all([rpc("GetTrace", { id }), rpc("ListReleases")]);
     const { request, response } = trace;
     const earlier = request.conversation;
-    const explained = ({ commands, reply }) => [reply && h(".reply", reply), commands.map((command) => steps(command, earlier?.pending?.command ?? earlier?.subject))];
+    // The owner names a caller in full, and a token names only those for whom it speaks.
+    const callers = [request.caller, request.caller.replace(/^[^/]*\/?/, "")];
+    const explained = (turn) => [turn.reply && h(".reply", reply(turn, callers)), turn.commands.map((command) => steps(command, earlier?.pending?.command ?? earlier?.subject))];
     const again = h("div", h("p.muted", t(trace.redacted ? "redacted" : "replayHelp")));
     const release = select(listed.releases.map(({ number }) => [number, `${t("release")} ${number}`]), listed.stable);
     const replay = async () => put(again, explained((await rpc("ReplayTrace", { id, release: Number(release.value) })).replay));

@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from skillyard_server.console.markdown import as_markdown
+from skillyard_protos.v1.reply_pb2 import ReplyPart, Table, TableColumn, TableRow
+from skillyard_server.results.markdown import as_markdown, parts_as_markdown
 from skillyard_server.sessions.history import fingerprint
 
 RENDERER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
@@ -28,7 +29,25 @@ def lines_of(text):
     return ["".join(line.split()) for line in text.splitlines() if line.strip()]
 
 
-@given(st.lists(st.sampled_from(PIECES), max_size=14).map("".join))
+TEXTS = st.lists(st.sampled_from(PIECES), max_size=14).map("".join)
+
+
+@given(st.lists(TEXTS, min_size=4, max_size=4))
+def test_a_table_keeps_its_shape_and_its_cells_stay_text(cells):
+    columns = [TableColumn(heading=cells[0]), TableColumn(heading=cells[1], numeric=True)]
+    table = ReplyPart(table=Table(columns=columns, rows=[TableRow(cells=cells[2:])]))
+    markdown = parts_as_markdown([ReplyPart(text="前"), table, ReplyPart(text="后")], str)
+    blocks = RENDERER.parse(markdown)
+    inner = [block.children for block in blocks if block.type == "inline"]
+    assert {part.type for each in inner for part in each} <= {"text", "code_inline"}
+    seen = ["".join(part.content for part in each) for each in inner]
+    assert list(map(lines_of, seen)) == [
+        lines_of(" ".join(t.split())) for t in ["前", *cells, "后"]
+    ]
+    assert [block.type for block in blocks].count("tr_open") == 2
+
+
+@given(TEXTS)
 def test_any_text_shows_as_it_is_written(reply):
     markdown = as_markdown(reply)
     assert lines_of(shown(markdown)) == lines_of(reply)

@@ -4,6 +4,11 @@ A reply holds speakers' and systems' words, so none of it may become a picture, 
 """
 
 import re
+from collections.abc import Callable, Iterable
+from itertools import groupby
+
+from skillyard_protos.v1.file_pb2 import File
+from skillyard_protos.v1.reply_pb2 import ReplyPart, Table
 
 _RUN = re.compile(r"[!-~]+")
 _MARKUP = re.compile(
@@ -19,6 +24,34 @@ _NO_BREAK_SPACE = "\u00a0"
 def as_markdown(reply: str) -> str:
     """It adds only backticks and spaces, so it also reads well where nothing renders it."""
     return "  \n".join(map(_line, reply.splitlines()))
+
+
+def parts_as_markdown(parts: Iterable[ReplyPart], link: Callable[[File], str]) -> str:
+    """`link` gives the Markdown to put after a file's line."""
+    blocks = []
+    for are_tables, run in groupby(parts, lambda part: part.HasField("table")):
+        if are_tables:
+            blocks += [_table(part.table) for part in run]
+        else:
+            lines = (
+                as_markdown(p.text) + (link(p.file) if p.HasField("file") else "") for p in run
+            )
+            blocks.append("  \n".join(lines))
+    return "\n\n".join(blocks)  # Without the empty line, the next would be one more row.
+
+
+def _table(table: Table) -> str:
+    rows = [
+        [_cell(column.heading) for column in table.columns],
+        ["---:" if column.numeric else "---" for column in table.columns],
+        *(map(_cell, row.cells) for row in table.rows),
+    ]
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+
+
+def _cell(text: str) -> str:
+    """No bar is put in code or after a backslash, where renderers differ on whether it counts."""
+    return r"\|".join(_RUN.sub(_run, piece) for piece in " ".join(text.split()).split("|"))
 
 
 def _line(line: str) -> str:
