@@ -10,6 +10,7 @@ from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from skillyard_protos.v1 import executor_pb2 as _executor_pb2
+from skillyard_protos.v1 import skill_pb2 as _skill_pb2
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -76,6 +77,7 @@ class Approval(_message.Message):
     OWN_FIELD_NUMBER: _builtins.int
     MAY_APPROVE_FIELD_NUMBER: _builtins.int
     HIDDEN_FIELD_NUMBER: _builtins.int
+    SKILL_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """"A" and eight digits. It is no secret, and its letter case does not matter."""
     state: Global___ApprovalState.ValueType
@@ -116,6 +118,10 @@ class Approval(_message.Message):
     def hidden(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The names of the sensitive arguments that `call` leaves out."""
 
+    @_builtins.property
+    def skill(self) -> _skill_pb2.Skill:
+        """The skill, less its examples, for an approver whose own catalogue lacks it."""
+
     def __init__(
         self,
         *,
@@ -132,10 +138,11 @@ class Approval(_message.Message):
         own: _builtins.bool = ...,
         may_approve: _builtins.bool = ...,
         hidden: _abc.Iterable[_builtins.str] | None = ...,
+        skill: _skill_pb2.Skill | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["call", b"call", "create_time", b"create_time", "decide_time", b"decide_time", "expire_time", b"expire_time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["call", b"call", "create_time", b"create_time", "decide_time", b"decide_time", "expire_time", b"expire_time", "skill", b"skill"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["approver", b"approver", "call", b"call", "caller", b"caller", "create_time", b"create_time", "decide_time", b"decide_time", "expire_time", b"expire_time", "hidden", b"hidden", "id", b"id", "may_approve", b"may_approve", "own", b"own", "reason", b"reason", "roles", b"roles", "state", b"state"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["approver", b"approver", "call", b"call", "caller", b"caller", "create_time", b"create_time", "decide_time", b"decide_time", "expire_time", b"expire_time", "hidden", b"hidden", "id", b"id", "may_approve", b"may_approve", "own", b"own", "reason", b"reason", "roles", b"roles", "skill", b"skill", "state", b"state"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -64,7 +64,7 @@ class AuditRecord(_message.Message):
     TRACE_ID_FIELD_NUMBER: _builtins.int
     PRESENT_FIELD_NUMBER: _builtins.int
     id: _builtins.str
-    """Random."""
+    """Later writes have greater ones."""
     caller: _builtins.str
     """Who asked."""
     skill: _builtins.str

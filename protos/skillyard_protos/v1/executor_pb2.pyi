@@ -581,7 +581,9 @@ class ExecuteRequest(_message.Message):
     speaker that nothing is written sets it.
     """
     language: _builtins.str
-    """The speaker's language, for the headings and names in a table's spreadsheet. By default "zh"."""
+    """The speaker's language, "zh" or "en". With it, each table of the result is also kept as a
+    spreadsheet, with its headings and names in that language.
+    """
     @_builtins.property
     def arguments(self) -> _struct_pb2.Struct:
         """The arguments, by name."""
@@ -761,7 +763,9 @@ class Attachment(_message.Message):
     field: _builtins.str
     """The response's field that holds the file or the table."""
     row_count: _builtins.int
-    """For a table, how many rows it has. The result holds only the first 1,000, or 1 MiB of them."""
+    """For a table, how many rows it has. If its field has the format "table", the result holds only
+    the first 1,000, or 1 MiB of them.
+    """
     @_builtins.property
     def file(self) -> _file_pb2.File:
         """Without its content."""
