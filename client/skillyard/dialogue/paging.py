@@ -6,19 +6,19 @@ from skillyard.steps.turn import Turn
 from skillyard.text.answers import with_digits
 from skillyard.text.language import matches, patterns
 from skillyard_protos.v1 import router_pb2 as pb
-from skillyard_protos.v1.skill_pb2 import EFFECT_READ
 
 
 def page_turns(turn: Turn, earlier: pb.Conversation, text: str) -> list[pb.Command]:
     """The reads to make, if the text asks for another page of the last reply."""
-    reads = [c for c in earlier.paged if turn.catalog.described(c.skill).effect == EFFECT_READ]
+    catalog = turn.catalog
+    reads = [c for c in earlier.paged if catalog.is_repeatable(catalog.described(c.skill))]
     return [
-        _again(command, text, page) for command in reads if (page := _page_in(text, command.page))
+        _again(command, text, page) for command in reads if (page := page_in(text, command.page))
     ]
 
 
 def asks_for_a_page(text: str) -> bool:
-    return bool(_page_in(text, 1))
+    return bool(page_in(text, 1))
 
 
 def still_paged(
@@ -31,7 +31,7 @@ def still_paged(
     return [_again(folded(group), "", page) for group, page in cut if page > 0]
 
 
-def _page_in(text: str, present: int) -> int:
+def page_in(text: str, present: int) -> int:
     for pattern in patterns("page_number"):
         if match := pattern.fullmatch(text):
             digits = with_digits(match["page"])

@@ -8,7 +8,7 @@ from skillyard.dialogue.context import given
 from skillyard.dialogue.paging import asks_for_a_page
 from skillyard.replies.changes import about_change, from_and_to, moved
 from skillyard.replies.names import Names
-from skillyard.replies.outcomes import outcome_of
+from skillyard.replies.outcomes import outcome_of, with_page_number
 from skillyard.replies.pages import Page
 from skillyard.replies.targets import call_of, target_names, text_of
 from skillyard.replies.wording import Wording
@@ -39,7 +39,7 @@ _WITHDRAWN = (pb.REASON_CANCELLED, pb.REASON_LAPSED)
 @budget()
 def reply_to(
     response: pb.HandleResponse, turn: Turn, not_undone: pb.Command | None, names: Names
-) -> str:
+) -> list[str]:
     """One line a command: those that ran, the one that stopped the rest, and the rest.
 
     It sets each command's `page` to the one that it shows.
@@ -82,7 +82,7 @@ def reply_to(
         elif command.decision in RUNNING and meta.is_meta(skill := catalog.skill(command.skill)):
             lines.append(meta.answer(skill, response.conversation, turn, words))
         else:
-            lines.append(_decision(command, turn, words, asking=bool(pending.question)))
+            lines.append(_decision(command, turn, words, pending))
             stopped = True
     if pending.question == pb.QUESTION_SUGGESTION:
         planned = catalog.described(response.commands[-1].skill).kind == KIND_PLAN
@@ -90,7 +90,7 @@ def reply_to(
         lines.append(
             words.say("start_plan") if planned else words.say("suggestion", call=suggested)
         )
-    return "\n".join(lines)
+    return lines
 
 
 def _one_by_one(
@@ -120,16 +120,11 @@ def _as_said(text: str, command: pb.Command, turn: Turn) -> str:
 
 def _paged_lines(command: pb.Command, turn: Turn, words: Wording) -> list[str]:
     """Only a read is paged, since a page is turned by making the call again."""
-    reads = turn.catalog.described(command.skill).effect == EFFECT_READ
+    reads = turn.catalog.is_repeatable(turn.catalog.described(command.skill))
     page = Page(command.page or 1 if reads else 0)
     lines = _outcome_lines(command, turn, words, page)
     command.page = page.number
-    if not page.total:
-        return lines
-    figures = {"total": page.total, "number": page.number, "count": page.count}
-    if page.asked > page.count:
-        return [words.say("past_the_end", **figures)]
-    return [*lines, words.say("page" if page.number < page.count else "last_page", **figures)]
+    return with_page_number(lines, page, words)
 
 
 def _carried(command: pb.Command, turn: Turn, words: Wording) -> list[str]:
@@ -161,7 +156,13 @@ def _outcome_lines(
     return lines
 
 
-def _decision(command: pb.Command, turn: Turn, words: Wording, *, asking: bool) -> str:
+def _decision(command: pb.Command, turn: Turn, words: Wording, pending: pb.Pending) -> str:
+    asking = bool(pending.question)
+    if command.reason == pb.REASON_NOT_ALLOWED:
+        skill = turn.catalog.described(command.skill)
+        barred = (_problem(command, problem, turn, words) for problem in command.problems)
+        problems = words.say("between").join(barred)
+        return words.say("ask_argument", call=words.name(skill), problems=problems)
     if command.decision == pb.DECISION_REJECT:
         if command.reason in (pb.REASON_NEGATION, *_WITHDRAWN):
             return words.say(enum_name(pb.Reason, command.reason), text=_text(command, turn, words))
@@ -199,8 +200,11 @@ def _decision(command: pb.Command, turn: Turn, words: Wording, *, asking: bool) 
         )
         return words.say("ask_argument", call=call, problems=problems)
     if skill.steps:
-        steps = (words.name(turn.catalog.skill(step)) for step in skill.steps)
+        steps = (words.name(turn.catalog.described(step)) for step in skill.steps)
         call = words.say("flow", call=call, steps=words.say("then").join(steps))
+    if pending.approver_roles:
+        roles = words.say("or").join(pending.approver_roles)
+        return words.say("confirm_for_approval", call=call, roles=roles)
     return words.say(
         "unbound" if not skill.bound else "confirm" if asking else "decided", call=call
     )

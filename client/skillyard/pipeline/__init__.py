@@ -6,7 +6,8 @@ from copy import deepcopy
 from dataclasses import replace
 
 from skillyard.dialogue import context
-from skillyard.dialogue.policy import Action, Dialogue
+from skillyard.dialogue.action import Action
+from skillyard.dialogue.policy import Dialogue
 from skillyard.dialogue.reply import reply_to
 from skillyard.errors import ConfirmationError
 from skillyard.pipeline.idempotency import handle_once
@@ -14,6 +15,7 @@ from skillyard.pipeline.rewording import reworded
 from skillyard.pipeline.splitting import commands_in
 from skillyard.pipeline.tracing import Record, trace_id, traced
 from skillyard.replies.names import add_names, names_in
+from skillyard.replies.parts import parts_of
 from skillyard.steps import execution, gate, targets
 from skillyard.steps.limits import check_request
 from skillyard.steps.stages import Stopwatch, listed, verdict
@@ -152,8 +154,11 @@ async def _normalize(turn: Turn, subject: pb.Command | None, sentence: str) -> l
 async def _execute(
     turn: Turn, dialogue: Dialogue, action: Action, language: str
 ) -> pb.HandleResponse:
+    turn = replace(turn, language=language)
     catalog, commands = turn.catalog, [deepcopy(command) for command in action.commands]
     context.carry(commands, dialogue.subject, catalog)
+    for command in commands:
+        gate.decline_if_not_allowed(command)
     if runs := not (turn.request.route_only or action.ends):
         execution.identify(turn, commands)
     response = pb.HandleResponse(dropped=action.dropped, release=catalog.about.release)
@@ -170,6 +175,8 @@ async def _execute(
     add_names([*response.commands, *asked], catalog.skills, names)
     response.conversation.CopyFrom(dialogue.next_conversation(response, pending, language, action))
     response.trace_id = response.conversation.trace_id = turn.request.trace_id
-    response.reply = reply_to(response, turn, action.not_undone, names)
+    lines = reply_to(response, turn, action.not_undone, names)
+    response.reply = "\n".join(lines)
+    response.parts.extend(parts_of(lines))
     response.conversation.paged.extend(dialogue.paged(response))
     return response

@@ -27,6 +27,7 @@ async def traced(
 
     def trace(response: HandleResponse, error: str = "") -> Trace:
         made = Trace(id=request.trace_id, request=request, response=response, error=error)
+        made.response.ClearField("parts")  # They repeat the reply.
         made.start_time.FromNanoseconds(began)
         made.duration.FromNanoseconds(max(time.time_ns() - began, 0))
         return made

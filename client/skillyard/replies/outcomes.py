@@ -1,25 +1,21 @@
 """Says what came of a call. What it says of a result comes from the executor alone."""
 
-import logging
 from collections.abc import Callable
-from functools import lru_cache
 from typing import Any
 
-from skillyard.replies.pages import PAGE, Page, PagingSandbox
-from skillyard.replies.summaries import is_an_empty_list, labels_of, shortened, summary
+from skillyard.replies.pages import Page
+from skillyard.replies.parts import Drawn, one_line
+from skillyard.replies.results import replies_of, result_lines
 from skillyard.replies.wording import Wording
-from skillyard_protos.templates import LimitError, budget
 from skillyard_protos.v1 import executor_pb2 as pb
-from skillyard_protos.v1.skill_pb2 import EFFECT_READ, KIND_PLAN, Replies, Skill
+from skillyard_protos.v1.skill_pb2 import KIND_PLAN, Skill
 from skillyard_protos.values import enum_name, from_struct
 
-log = logging.getLogger("skillyard")
-
-MAX_REPLY_LENGTH = 100_000
+OPEN = (pb.OUTCOME_NEEDS_APPROVAL, pb.OUTCOME_RUNNING)
+"""The outcomes of a call that has yet to end."""
+_ENDED = (pb.FAULT_REFUSED, pb.FAULT_EXPIRED, pb.FAULT_CANCELLED)
 
 Describe = Callable[[str], Skill]  # A skill, by its id.
-
-_compiled = lru_cache(maxsize=1024)(PagingSandbox().template)
 
 
 def outcome_of(
@@ -37,6 +33,12 @@ def outcome_of(
         steps = words.say("then").join(words.name(describe(step)) for step in skill.steps)
         whole = words.say("flow", call=call, steps=steps) if steps else call
         lines = [words.say("shadowed", call=whole)]
+    elif execution.outcome in OPEN:
+        roles = words.say("or").join(execution.approver_roles)
+        phrase = enum_name(pb.Outcome, execution.outcome)
+        lines = [words.say(phrase, call=call, roles=roles, id=tracking_id(execution))]
+    elif execution.outcome == pb.OUTCOME_FAILED and execution.fault in _ENDED:
+        lines = [_ended(call, execution, words)]
     elif execution.outcome != pb.OUTCOME_DONE and execution.steps:
         lines = [words.say("flow_stopped", call=call), *_steps(skill, execution, describe, words)]
     elif execution.outcome != pb.OUTCOME_DONE:
@@ -47,26 +49,50 @@ def outcome_of(
         other = describe(execution.fallback)
         lines = [
             words.say("fallback", call=call, failure=failure, skill=words.name(other)),
-            *_result(other, arguments, from_struct(execution.result), words, page),
+            *result_lines(other, arguments, execution, words, page),
         ]
     else:
-        lines = _result(skill, arguments, from_struct(execution.result), words, page)
+        lines = result_lines(skill, arguments, execution, words, page)
         if any(step.response.fallback for step in execution.steps):
             lines += _steps(skill, execution, describe, words)
     if execution.incomplete:
         lines.append(words.say("incomplete"))
     if execution.replayed:
-        lines[0] = words.say("replayed", call=call, reply=lines[0])
+        phrase = "replayed_now" if tracking_id(execution) else "replayed"
+        lines[0] = words.say(phrase, call=call, reply=lines[0])
     return lines
+
+
+def with_page_number(lines: list[str], page: Page, words: Wording) -> list[str]:
+    if not page.total:
+        return lines
+    figures = {"total": page.total, "number": page.number, "count": page.count}
+    if page.whole > page.total:
+        more = words.say("next_page") * (page.number < page.count)
+        return [*lines, words.say("page_of_first", whole=page.whole, **figures) + more]
+    if page.asked > page.count:
+        return [words.say("past_the_end", **figures)]
+    return [*lines, words.say("page" if page.number < page.count else "last_page", **figures)]
+
+
+def tracking_id(execution: pb.ExecuteResponse) -> str:
+    """That of the call's job or, until it has one, of its approval."""
+    return execution.job_id or execution.approval_id
+
+
+def _ended(call: str, execution: pb.ExecuteResponse, words: Wording) -> str:
+    withdrawn = execution.fault == pb.FAULT_CANCELLED and not execution.job_id
+    how = "withdrawn" if withdrawn else enum_name(pb.Fault, execution.fault)
+    line = words.say(f"ended.{how}", call=call, id=tracking_id(execution))
+    reason = one_line(execution.failure) if execution.fault == pb.FAULT_REFUSED else ""
+    return words.say("with_reason", reply=line, reason=reason) if reason else line
 
 
 def _steps(
     skill: Skill, execution: pb.ExecuteResponse, describe: Describe, words: Wording
 ) -> list[str]:
     started = [
-        " ".join(
-            outcome_of(step.skill, from_struct(step.arguments), step.response, describe, words)
-        )
+        _joined(outcome_of(step.skill, from_struct(step.arguments), step.response, describe, words))
         for step in execution.steps
     ]
     left = [
@@ -81,6 +107,10 @@ def _steps(
     return lines
 
 
+def _joined(lines: list[str]) -> str:
+    return ("\n" if any(isinstance(line, Drawn) for line in lines) else " ").join(lines)
+
+
 def _planned(execution: pb.ExecuteResponse, describe: Describe, words: Wording) -> list[str]:
     calls = (
         words.call(describe(step.skill), from_struct(step.arguments))
@@ -91,58 +121,6 @@ def _planned(execution: pb.ExecuteResponse, describe: Describe, words: Wording) 
 
 def _failure(skill: Skill, execution: pb.ExecuteResponse, words: Wording) -> str:
     if execution.fault in (pb.FAULT_UNSPECIFIED, pb.FAULT_REPORTED):
-        return _replies(skill, words).failures.get(execution.failure) or execution.failure
+        return replies_of(skill, words).failures.get(execution.failure) or execution.failure
     detail = execution.failure.removeprefix("not started: ")  # Each such phrase says so itself.
     return words.say(f"fault.{enum_name(pb.Fault, execution.fault)}", detail=detail)
-
-
-def _replies(skill: Skill, words: Wording) -> Replies:
-    return skill.replies.get(words.language) or Replies()
-
-
-def _result(
-    skill: Skill, arguments: dict[str, Any], result: dict[str, Any], words: Wording, page: Page
-) -> list[str]:
-    replies = _replies(skill, words)
-    lists = [result.get(output.name) for output in skill.outputs if output.repeated]
-    # A write that lists no warnings has not "found nothing".
-    nothing = bool(lists) and None not in lists and not any(lists)
-    answer = next((output for output in skill.outputs if output.rules.json_schema), None)
-    nothing |= bool(answer and is_an_empty_list(result.get(answer.name)))
-    empty = nothing and bool(replies.empty or skill.effect == EFFECT_READ)
-    if source := replies.empty if empty else replies.done:
-        spoken = {
-            o.name: words.spoken(o, result[o.name]) for o in skill.outputs if o.name in result
-        }
-        try:
-            if reply := _rendered(source, spoken, page):
-                return [reply]
-        except Exception as error:  # The call has run: a faulty template must not hide its result.
-            secret = any(p.rules.sensitive for p in (*skill.inputs, *skill.outputs))
-            cause = type(error).__name__ if secret else repr(error)
-            log.warning("the reply template of %s failed: %.200s", skill.id, cause)
-    if answer:
-        text = [shortened(result["text"])] if "text" in result else []
-        lines = text or summary(result.get(answer.name), labels_of(answer), words, page)
-        phrase = "done" if skill.effect != EFFECT_READ else "found" if lines else "empty"
-        call = words.call(skill, arguments)
-        return (
-            [words.say("empty", skill=call)] if empty else [words.say(phrase, skill=call), *lines]
-        )
-    values = words.values(skill.outputs, {name: page.of(value) for name, value in result.items()})
-    if skill.effect != EFFECT_READ and len(result) < len(skill.outputs):
-        # What came back may not show what was done, or that it was.
-        done = words.say("done", skill=words.call(skill, arguments))
-        return [done, words.say("returned", values=values)] if values else [done]
-    only_lists = len(lists) == len(result)
-    phrase = "empty" if empty and only_lists else "done_with" if values else "done"
-    return [words.say(phrase, skill=words.name(skill), values=values)]
-
-
-def _rendered(source: str, values: dict[str, Any], page: Page) -> str:
-    template = _compiled(source)
-    with budget(values):
-        reply = template.render(values | {PAGE: page}).strip()
-    if len(reply) > MAX_REPLY_LENGTH:
-        raise LimitError(f"it writes more than {MAX_REPLY_LENGTH:,} characters")
-    return reply.encode().decode()  # A template can write half a character, and no message can.

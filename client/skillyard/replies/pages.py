@@ -25,6 +25,8 @@ class Page:
     """From 1, or `LAST_PAGE`. Zero shows every list whole."""
     total: int = 0
     """The length of the longest list that has been cut."""
+    whole: int = 0
+    """The same for a table, with the rows that the executor left out of the result."""
 
     @property
     def count(self) -> int:

@@ -6,7 +6,11 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from skillyard.replies.pages import Page
+from skillyard.replies.parts import one_line
+from skillyard.replies.tables import drawn
 from skillyard.replies.wording import Wording
+from skillyard_protos.v1.executor_pb2 import Attachment
+from skillyard_protos.v1.reply_pb2 import TableColumn
 from skillyard_protos.v1.skill_pb2 import Parameter
 
 _IN_A_ROW, _ALONE = 8, 30  # Values.
@@ -33,8 +37,11 @@ def labels_of(parameter: Parameter) -> dict[str, str]:
     return {name: schema.get("title", name) for name, schema in properties.items()}
 
 
-def summary(value: Any, labels: Mapping[str, str], words: Wording, page: Page) -> list[str]:
-    return [*_Summary(labels, words, page).lines(_content(value))]
+def summary(
+    value: Any, labels: Mapping[str, str], whole: Attachment | None, words: Wording, page: Page
+) -> list[str]:
+    """`whole` is the spreadsheet of its one list of objects."""
+    return [*_Summary(labels, whole, words, page).lines(_content(value))]
 
 
 def shortened(text: str, length: int = MAX_TEXT) -> str:
@@ -67,8 +74,10 @@ def _content(value: Any) -> dict[_Path, Any]:
 
 
 class _Summary:
-    def __init__(self, labels: Mapping[str, str], words: Wording, page: Page) -> None:
-        self._labels, self._words, self._page = labels, words, page
+    def __init__(
+        self, labels: Mapping[str, str], whole: Attachment | None, words: Wording, page: Page
+    ) -> None:
+        self._labels, self._whole, self._words, self._page = labels, whole, words, page
         self._order = {name: place for place, name in enumerate(labels)}
 
     def lines(self, leaves: Mapping[_Path, Any]) -> Iterator[str]:
@@ -87,6 +96,9 @@ class _Summary:
             columns = self._columns(rows)
             shown = columns[: _IN_A_ROW if rows[1:] else _ALONE]
             hidden += len(columns) - len(shown)
+            if 0 < len(shown) <= _IN_A_ROW and all(isinstance(item, dict) for item in items):
+                yield from self._table(rows, shown, has_more_columns=shown != columns)
+                continue
             for index, row in enumerate(rows):
                 if self._page.shows(index, len(rows)):
                     cells = (self._pair(p, row, shown) for p in shown if _is_shown(row.get(p)))
@@ -94,6 +106,23 @@ class _Summary:
                     yield self._words.say("offer", number=index + 1, skill=line)
         if hidden:
             yield self._words.say("hidden_fields", count=hidden)
+
+    def _table(
+        self, rows: list[dict[_Path, Any]], paths: list[_Path], *, has_more_columns: bool
+    ) -> list[str]:
+        columns = [
+            TableColumn(
+                heading=self._label(path, paths),
+                numeric=all(type(row.get(path)) in (int, float, type(None)) for row in rows),
+            )
+            for path in paths
+        ]
+
+        def cells(row: Mapping[_Path, Any]) -> list[str]:
+            return [self._value(p, row) if _is_shown(row.get(p)) else "" for p in paths]
+
+        whole, words, page = self._whole, self._words, self._page
+        return drawn(columns, rows, cells, whole, words, page, has_more_columns=has_more_columns)
 
     def _columns(self, rows: list[dict[_Path, Any]]) -> list[_Path]:
         """Names lead, then what has a label, then what tells the rows apart."""
@@ -110,9 +139,11 @@ class _Summary:
         return sorted(paths, key=rank)
 
     def _pair(self, path: _Path, row: Mapping[_Path, Any], among: list[_Path]) -> str:
-        text = "***" if path and _SECRET.search(path[-1]) else self._text(row[path])
-        text = shortened(text, _MAX_LENGTH if path else MAX_TEXT)
+        text = shortened(self._value(path, row), _MAX_LENGTH if path else MAX_TEXT)
         return self._words.say("value", label=self._label(path, among), value=text).strip()
+
+    def _value(self, path: _Path, row: Mapping[_Path, Any]) -> str:
+        return "***" if path and _SECRET.search(path[-1]) else self._text(row[path])
 
     def _label(self, path: _Path, among: list[_Path]) -> str:
         if (whole := ".".join(path)) in self._labels or not path:
@@ -133,7 +164,7 @@ class _Summary:
             return say("yes" if value else "no")
         if moment := _MOMENT.fullmatch(str(value)):
             return " ".join(filter(None, moment.groups())).replace("Z", "UTC")
-        return " ".join(str(value).split())  # A system's text never starts a line of the reply.
+        return one_line(str(value))
 
 
 def _leaves(value: Any, path: _Path = ()) -> Iterator[tuple[_Path, Any]]:

@@ -9,12 +9,14 @@ from typing import Any
 
 from skillyard.replies.lines import item_field, lacking
 from skillyard.replies.names import Names
+from skillyard.replies.parts import decoded_size, one_line, size_of
 from skillyard.text.language import language_of, languages
 from skillyard_protos.v1.options_pb2 import FieldRules
 from skillyard_protos.v1.skill_pb2 import (
     PROBLEM_CODE_DOUBTFUL,
     PROBLEM_CODE_INEXACT,
     PROBLEM_CODE_MISSING,
+    PROBLEM_CODE_NOT_ALLOWED,
     ArgumentProblem,
     Parameter,
     ProblemCode,
@@ -65,6 +67,8 @@ class Wording:
         """The value's alias in this language, where it has one: 3号机 for M-03."""
         if parameter.repeated and isinstance(value, list):
             return [self.spoken(parameter, item) for item in value]
+        if parameter.rules.format == "bytes" and isinstance(value, str):
+            return size_of(decoded_size(value))
         if parameter.fields and isinstance(value, dict):  # In it, a choice stays as it is.
             inner = {p.name: p for p in parameter.fields if not p.rules.choices}
             return {k: self.spoken(inner[k], v) if k in inner else v for k, v in value.items()}
@@ -74,9 +78,11 @@ class Wording:
         return (names[values.index(value)] or value) if value in values else value
 
     def problem(self, skill: Skill, problem: ArgumentProblem, phrase: str = "") -> str:
+        parameter = next((p for p in skill.inputs if p.name == problem.field), Parameter())
+        if problem.code == PROBLEM_CODE_NOT_ALLOWED:
+            return self._not_allowed(parameter, problem)
         if problem.options:
             return self._which_one(problem)
-        parameter = next((p for p in skill.inputs if p.name == problem.field), Parameter())
         for line in problem.lines:
             if inner := lacking(parameter, values := from_value(line.value)):
                 item = item_field(parameter)
@@ -90,6 +96,20 @@ class Wording:
         if problem.code == PROBLEM_CODE_MISSING and (part := problem.actual.string_value):
             return self.say("only_a_part", label=self.label(parameter), actual=part)
         return self._fault(phrase or enum_name(ProblemCode, problem.code), parameter, problem)
+
+    def _not_allowed(self, parameter: Parameter, problem: ArgumentProblem) -> str:
+        own = self.say("or").join(
+            self.with_unit(parameter, from_value(option.value))
+            if parameter.rules.choices or not option.aliases
+            else option.aliases[0]
+            for option in problem.options
+        )
+        actual, label = from_value(problem.actual), self.label(parameter)
+        allowed = own and self.say("own_values", values=own)
+        if actual in (None, ""):
+            return self.say("own_value_needed", label=label, allowed=allowed)
+        shown = self.with_unit(parameter, actual)
+        return self.say("not_allowed", label=label, actual=shown, allowed=allowed)
 
     def _in_a_line(self, parameter: Parameter, item: str, problem: ArgumentProblem) -> str:
         inexact = item and problem.code == PROBLEM_CODE_INEXACT
@@ -117,18 +137,32 @@ class Wording:
     def with_unit(self, parameter: Parameter, value: Any) -> str:
         if parameter.repeated and isinstance(value, list) and value:
             return self.say("or").join(self.with_unit(parameter, item) for item in value)
+        if parameter.rules.format == "file" and isinstance(value, dict):
+            return self._file(value)
         if parameter.fields and isinstance(value, dict):
             # A confirmation shows every value, also one that the contract does not name.
             known = {each.name for each in parameter.fields}
             fields = [*parameter.fields, *(Parameter(name=n) for n in value if n not in known)]
             return self.say("object", values=self.values(fields, value))
-        value, unit = self.spoken(parameter, value), parameter.rules.unit
+        value = self.spoken(parameter, value)
         if isinstance(value, bool):
             return self.say("yes" if value else "no")
         text = value if value and isinstance(value, str) else json.dumps(value, ensure_ascii=False)
         if parameter.rules.format in ("date-time", "interval"):
             text = _MOMENT.sub(r" \1\2", text).replace("/", self.say("until"))
-        return text + (unit and self._phrases.get(f"unit.{unit}", f" {unit}"))
+        return text + self.unit(parameter)
+
+    def unit(self, parameter: Parameter) -> str:
+        """As it follows a number."""
+        unit = parameter.rules.unit
+        return unit and self._phrases.get(f"unit.{unit}", f" {unit}")
+
+    def _file(self, file: Mapping[str, Any]) -> str:
+        name, size = one_line(str(file.get("name") or file.get("id", ""))), file.get("size")
+        if isinstance(content := file.get("content"), str) and content:
+            size = decoded_size(content)
+        known = str(size).isdecimal() and len(str(size)) < 20
+        return self.say("sized", name=name, size=size_of(int(str(size)))) if known else name
 
     def _which_one(self, problem: ArgumentProblem) -> str:
         phrase = "which_one" if problem.options[1:] else "this_one"

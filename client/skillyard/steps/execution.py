@@ -4,8 +4,17 @@ import logging
 from collections.abc import MutableSequence, Sequence
 
 from skillyard.errors import AnswerLostError, ConfirmationError, InvalidRequestError, SkillyardError
+from skillyard.replies.names import add_names, in_language
+from skillyard.replies.outcomes import OPEN
 from skillyard.steps.changes import present_values, work_out
-from skillyard.steps.gate import ACTING, RUNNING, SETTLED, settle
+from skillyard.steps.gate import (
+    ACTING,
+    RUNNING,
+    SETTLED,
+    decline_if_not_allowed,
+    not_allowed,
+    settle,
+)
 from skillyard.steps.meta import is_meta
 from skillyard.steps.stages import Stopwatch
 from skillyard.steps.targets import folded, grouped
@@ -20,13 +29,14 @@ from skillyard_protos.v1.executor_pb2 import (
     OUTCOME_FAILED,
     OUTCOME_UNKNOWN,
 )
-from skillyard_protos.v1.skill_pb2 import EFFECT_READ, PROBLEM_CODE_UNKNOWN_CHOICE
+from skillyard_protos.v1.skill_pb2 import PROBLEM_CODE_UNKNOWN_CHOICE
 from skillyard_protos.values import outcome_name
 
 log = logging.getLogger("skillyard")
 
 MAX_CHAIN = 3
 _CLOSING_SECONDS = 1.0
+_NOT_DONE = (OUTCOME_FAILED, *OPEN)
 
 
 def identify(turn: Turn, commands: Sequence[pb.Command]) -> None:
@@ -47,7 +57,7 @@ async def run(
     `tokens` confirm the first commands, one each. A turn that repeats an earlier one reports what
     has run, and unless it is `late`, goes on with what has not.
     """
-    resuming = failed = False
+    resuming = undone = False
     for index, command in enumerate(commands):
         if command.decision in ACTING and is_meta(turn.catalog.skill(command.skill)):
             continue
@@ -72,19 +82,19 @@ async def run(
                 command.execution.outcome, command.execution.failure = OUTCOME_FAILED, str(error)
             await withdraw(turn, list(stopped))
             return None
-        # A target that fails has changed nothing. It stops later commands, and no other target.
-        failed |= command.execution.outcome == OUTCOME_FAILED and not turn.goes_on_after(command)
-        held = failed and not (stopped and stopped[0].target_number > 1)
-        if held or not _has_ended(command) or (command.execution.replayed and not resuming):
+        # A target that fails, waits or runs on stops later commands, and no other target.
+        undone |= command.execution.outcome in _NOT_DONE and not turn.goes_on_after(command)
+        held = undone and not (stopped and stopped[0].target_number > 1)
+        if held or not _is_certain(command) or (command.execution.replayed and not resuming):
             await withdraw(turn, list(stopped))
             return None
     last = commands[-1]
     return None if last.execution.replayed or last.target_number else _suggestion(turn, last)
 
 
-def _has_ended(command: pb.Command) -> bool:
+def _is_certain(command: pb.Command) -> bool:
     outcome, lost = command.execution.outcome, command.execution.fault == FAULT_ANSWER_LOST
-    known = outcome == OUTCOME_DONE or (outcome == OUTCOME_FAILED and not lost)
+    known = outcome == OUTCOME_DONE or (outcome in _NOT_DONE and not lost)
     return known and command.decision != pb.DECISION_REJECT
 
 
@@ -116,10 +126,11 @@ async def _ask(turn: Turn, commands: Sequence[pb.Command]) -> pb.Pending | None:
             try:
                 prepared.append(await _prepare(turn, each))
             except InvalidRequestError as error:
-                if await _fails_as_removed(turn, each, error):
+                if await _is_turned_away(turn, each, error):
                     return None
                 raise
         first, *more = prepared
+        add_names(groups[0], turn.catalog.skills, in_language(first.names, turn.language))
         return pb.Pending(
             question=pb.QUESTION_CONFIRMATION,
             command=command,
@@ -127,6 +138,7 @@ async def _ask(turn: Turn, commands: Sequence[pb.Command]) -> pb.Pending | None:
             confirmation_token=first.confirmation_token,
             expire_time=first.expire_time,
             more_tokens=[each.confirmation_token for each in more],
+            approver_roles=sorted({role for each in prepared for role in each.approver_roles}),
         )
     if command.offers:
         return pb.Pending(question=pb.QUESTION_CHOICE, command=command, remaining=remaining)
@@ -181,7 +193,7 @@ async def _execute(turn: Turn, command: pb.Command, token: str) -> None:
     try:
         command.execution.CopyFrom(await _send(turn, command, token))
     except InvalidRequestError as error:
-        if await _fails_as_removed(turn, command, error):
+        if await _is_turned_away(turn, command, error):
             return
         # What is refused now, after hours or under another release, may have run before.
         if (token and isinstance(error, ConfirmationError)) or not await catch_up(turn, command):
@@ -191,19 +203,30 @@ async def _execute(turn: Turn, command: pb.Command, token: str) -> None:
     command.stages.extend(watch.take())
 
 
-async def _fails_as_removed(turn: Turn, command: pb.Command, error: InvalidRequestError) -> bool:
-    """Whether a thing has left its table since it was named. The command then ends for good."""
-    if not any(problem.code == PROBLEM_CODE_UNKNOWN_CHOICE for problem in error.problems):
+async def _is_turned_away(turn: Turn, command: pb.Command, error: InvalidRequestError) -> bool:
+    """Whether a value is not the caller's own, or a thing has left its table since it was named.
+
+    The command then ends for good.
+    """
+    removed = any(problem.code == PROBLEM_CODE_UNKNOWN_CHOICE for problem in error.problems)
+    barred, stated = not_allowed(error.problems), turn.request.HasField("arguments")
+    if not (barred or (removed and not stated)):
         return False
     await withdraw(turn, [command])
-    if not may_have_run(command):
+    if may_have_run(command):
+        return True
+    if barred:
+        command.problems.extend(barred)
+        decline_if_not_allowed(command)
+    else:
         command.execution.outcome, command.execution.fault = OUTCOME_FAILED, FAULT_REMOVED
         command.execution.failure = str(error)
     return True
 
 
 async def _send(turn: Turn, command: pb.Command, token: str) -> executor_pb2.ExecuteResponse:
-    reads, shared = turn.catalog.skill(command.skill).effect == EFFECT_READ, turn.is_shared(command)
+    reads = turn.catalog.is_repeatable(turn.catalog.skill(command.skill))
+    shared = turn.is_shared(command)
     request = executor_pb2.ExecuteRequest(
         skill=command.skill,
         arguments=command.arguments,
@@ -215,6 +238,7 @@ async def _send(turn: Turn, command: pb.Command, token: str) -> executor_pb2.Exe
         command_id=command.id if shared or not reads else "",
         present=present_values(command),
         shadow=turn.catalog.about.shadow,
+        language=turn.language,
     )
     # Time is kept back to withdraw the commands after it, and to have the answer remembered.
     left = turn.deadline.left()

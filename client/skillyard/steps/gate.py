@@ -1,7 +1,7 @@
 """Step 4: from a ranking to a decision. Effects, the guard on writes, then arguments."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from skillyard.steps.dictation import holds_only_values, without_dictation
 from skillyard.steps.targets import take_targets
@@ -18,6 +18,7 @@ from skillyard_protos.v1.skill_pb2 import (
     KIND_COMPOSITE,
     PROBLEM_CODE_DOUBTFUL,
     PROBLEM_CODE_MISSING,
+    PROBLEM_CODE_NOT_ALLOWED,
     ArgumentProblem,
     Skill,
 )
@@ -71,6 +72,18 @@ def take_arguments(
     command.call_confidence = 0.0 if misread else command.confidence * (1 - found.doubt)
     command.inferred |= any(source.origin == pb.ORIGIN_MODEL for source in found.sources.values())
     command.inferred |= found.doubt > 1 - bounds.execute
+
+
+def decline_if_not_allowed(command: pb.Command) -> None:
+    """Asking for another value would only invite the same one again."""
+    if command.decision in SETTLED and (barred := not_allowed(command.problems)):
+        command.decision, command.reason = pb.DECISION_REJECT, pb.REASON_NOT_ALLOWED
+        command.ClearField("problems")
+        command.problems.extend(barred)
+
+
+def not_allowed(problems: Iterable[ArgumentProblem]) -> list[ArgumentProblem]:
+    return [problem for problem in problems if problem.code == PROBLEM_CODE_NOT_ALLOWED]
 
 
 def stop(command: pb.Command, obstacle: pb.Obstacle) -> None:

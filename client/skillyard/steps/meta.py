@@ -27,7 +27,7 @@ def answer(skill: Skill, conversation: pb.Conversation, turn: Turn, words: Wordi
 def capabilities(turn: Turn, words: Wording) -> str:
     groups: dict[str, list[str]] = defaultdict(list)
     for skill in turn.catalog.skills.values():
-        if _may_use(skill, turn) and not is_meta(skill):
+        if _may_use(skill, turn) and not (is_meta(skill) or skill.internal):
             groups[skill.group or words.say("no_group")].append(words.name(skill))
     lines = [words.say("capabilities", count=sum(map(len, groups.values())))]
     for group, names in sorted(groups.items()):
@@ -40,7 +40,7 @@ def _may_use(skill: Skill, turn: Turn) -> bool:
     needed, held = set(skill.access.roles), turn.request.roles or turn.catalog.about.roles
     if skill.access.disabled or (needed and needed.isdisjoint(held)):
         return False
-    return all(_may_use(turn.catalog.skill(step), turn) for step in skill.steps)
+    return all(_may_use(turn.catalog.described(step), turn) for step in skill.steps)
 
 
 def _explanation(last: pb.Command, turn: Turn, words: Wording) -> str:

@@ -24,6 +24,8 @@ class Turn:
     request: pb.HandleRequest
     seed: str = field(default_factory=lambda: secrets.token_hex(16))
     """The ids of the commands that it reads begin with this."""
+    language: str = ""
+    """The reply's, once that is settled."""
     _answers: dict[tuple[str, bytes], Any] = field(default_factory=dict)
 
     def is_shared(self, command: pb.Command) -> bool:

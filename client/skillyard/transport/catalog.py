@@ -10,7 +10,7 @@ from skillyard.transport.backend import Backend
 from skillyard.transport.deadline import Deadline
 from skillyard_protos.v1.catalog_pb2 import GetReleaseResponse, ListSkillsRequest
 from skillyard_protos.v1.router_pb2 import Command
-from skillyard_protos.v1.skill_pb2 import Card, Skill
+from skillyard_protos.v1.skill_pb2 import EFFECT_READ, KIND_COMPOSITE, Card, Skill
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,15 @@ class Catalog:
     def described(self, skill_id: str) -> Skill:
         """For telling of a call that ran, perhaps under a release that had other skills."""
         return self.skills.get(skill_id) or Skill(id=skill_id, card=Card(name=skill_id), bound=True)
+
+    def needs_approval(self, skill: Skill) -> bool:
+        """Whether some of its calls do."""
+        steps = (self.described(step) for step in skill.steps if skill.kind == KIND_COMPOSITE)
+        return skill.HasField("approval") or any(map(self.needs_approval, steps))
+
+    def is_repeatable(self, skill: Skill) -> bool:
+        """Whether a second call changes nothing, starts no job and troubles no approver."""
+        return skill.effect == EFFECT_READ and not (skill.job or self.needs_approval(skill))
 
     def may_run(self, command: Command) -> bool:
         return any(self.described(each).bound for each in (command.skill, *command.offers) if each)

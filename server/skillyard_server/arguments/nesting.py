@@ -17,7 +17,12 @@ class Part(NamedTuple):
 
 
 def leaves(parameter: pb.Parameter) -> Iterator[tuple[Path, pb.Parameter]]:
-    """Each has a dotted name. It is required if all above it are, and repeated if any is."""
+    """Each has a dotted name. It is required if all above it are, and repeated if any is.
+
+    Words never give a file or bytes, so those have none.
+    """
+    if parameter.rules.format in ("file", "bytes"):
+        return
     if not parameter.fields:
         yield (parameter.name,), parameter
     for path, inner in (leaf for field in parameter.fields for leaf in leaves(field)):

@@ -82,8 +82,10 @@ async def test_a_reply_is_readable(mes):
             [
                 "查工单：",
                 "total 2",
-                "1. name 螺栓，数量 2，时间 2026-03-18 10:00:00 +08:00",
-                "2. name 垫片 2. 假的，数量 3，tags a、b，urgent 是",
+                "name          数量  时间                        tags  urgent\n"
+                "------------  ----  --------------------------  ----  ------\n"
+                "螺栓             2  2026-03-18 10:00:00 +08:00\n"
+                "垫片 2. 假的     3                              a、b  是",
             ],
         ),
         ({"total": 0, "rows": []}, ["查工单：没有查到结果。"]),
@@ -91,7 +93,7 @@ async def test_a_reply_is_readable(mes):
         ({"code": 200, "msg": "好", "rows": [], "total": 0}, ["查工单：没有查到结果。"]),
         (
             {"code": 0, "data": {"total": 1, "pageNum": 1, "list": [{"qty": 2}]}},
-            ["查工单：", "total 1", "1. 数量 2"],
+            ["查工单：", "total 1", "数量\n----\n   2"],
         ),
         ({"code": "B-2", "size": 8}, ["查工单：", "code B-2", "size 8"]),
         ([], ["查工单：没有查到结果。"]),
@@ -105,7 +107,7 @@ async def test_a_reply_is_readable(mes):
         assert await mes.said(language="zh") == lines
     mes.reply = (200, [dict.fromkeys("abcdefghij", n) for n in range(50)])
     lines = await mes.said()
-    assert (len(lines), lines[-1]) == (22, "Fields not shown: 2.")
+    assert (len(lines[1].splitlines()), lines[-1]) == (22, "Fields not shown: 2.")
     mes.reply = (200, b"\x89PNG\0", ("Content-Type", "image/png"))
     assert (await mes.said())[1] == "[image/png, 5 B]"
     mes.edit(replies={"en": {"done": "{{ structured.total }} orders."}})

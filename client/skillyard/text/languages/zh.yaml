@@ -263,6 +263,21 @@ replies:
   failed: '{call}失败：{failure}'
   unknown: '{call}的结果未知，请人工核实，不要直接重试。原因：{failure}'
   partial: '{call}只完成了一部分：{failure}'
+  needs_approval: '{call}已提交审批，尚未执行：等待 {roles} 批准，编号 {id}。可以问“{id}批了吗”，或说“撤回{id}”。'
+  running: '{call}正在进行，还没有完成，任务编号 {id}。可以问“{id}好了吗”，或说“取消{id}”。'
+  replayed_now: '{call}此前已经提交过，没有再次提交。现在：{reply}'
+  ended.refused: '{call}被驳回，未执行（{id}）。'
+  ended.expired: '{call}没有人及时审批，已过期，未执行（{id}）。'
+  ended.withdrawn: '{call}已撤回，未执行（{id}）。'
+  ended.cancelled: '{call}已取消，没有完成（{id}）。'
+  with_reason: '{reply}理由：{reason}'
+  sized: '{name}（{size}）'
+  file: '文件：{name}（{size}，编号 {id}）'
+  whole_table: '完整表格（{total} 行）：{name}（{size}，编号 {id}）'
+  first_rows: '共 {total} 行，这里是前 {shown} 行。'
+  empty_table: '{label}：没有数据。'
+  page_of_first: '共 {whole} 条，这里只能翻看前 {total} 条，这是第 {number}/{count} 页。'
+  next_page: 说“下一页”看更多。
   shadow_mode: '［影子模式：只查询，不做任何更改］'
   shadowed: '未执行。若不是影子模式，会执行：{call}。'
   fault.timeout: '超时未响应（{detail}）'
@@ -274,6 +289,9 @@ replies:
   fault.moved: '当前值已经变了（{detail}）'
   fault.unverified: '无法核对当前值，所以没有改（{detail}）'
   fault.removed: '其中的对象已不在名录里，所以没有执行'
+  fault.refused: '审批人驳回了（{detail}）'
+  fault.expired: 没有人及时审批
+  fault.cancelled: 已取消
   change.from_to: '从 {old} 改为 {new}'
   change.moved: '{call}未执行：{values}。请重新下指令。'
   change.now: '{label}刚才是 {old}，现在已是 {now}'
@@ -300,6 +318,7 @@ replies:
   not_run: '未执行：{text}'
   decided: '{call}：未执行。'
   confirm: '即将执行：{call}。确认吗？'
+  confirm_for_approval: '即将提交审批：{call}。{roles} 批准后才会执行。确认吗？'
   cancelled: '已取消，未执行：{text}'
   lapsed: '等得太久，已过期，未执行：{text}。请重新下指令。'
   too_late: '指令已经发出，无法取消或更改：{text}'
@@ -307,6 +326,16 @@ replies:
   would_end: '只作判断，没有撤回：{text}'
   mark.context: '［沿用上文］'
   mark.model: '［模型推断］'
+  mark.result: '［上一个结果］'
+  mark.rows: '［上一个结果，{count} 行］'
+  no_file: '没有可以用作{label}的文件。请先查询或生成，再说要怎么处理它'
+  other_file: '上一个结果的文件是 {names}，不像是您说的那个。如果就是它，请用“这个”再说一遍'
+  no_bytes: '{label}是二进制数据，不能用一句话给出'
+  no_text: '刚才没有可以转发的结果，请直接说{label}'
+  withheld_text: '上一个结果含有敏感内容或太长，不能作为文字转发，请直接说{label}'
+  not_allowed: '{label}“{actual}”不在您的权限范围内{allowed}'
+  own_value_needed: '{label}须在您的权限范围内{allowed}'
+  own_values: '（您可以用：{values}）'
   clarify: '没有把握，未执行。您是想：{offers}？'
   clarify_not_a_command: '这句话听起来不是指令，所以没有做任何更改。如需“{skill}”，请直接下指令。'
   obstacle.unknown_words: '没有执行：“{skill}”管不到“{words}”，照做可能不是您要的。请换个说法。'
@@ -387,6 +416,9 @@ replies:
   reason.lapsed: 回答时已过期
   reason.too_late: 指令已经发出
   reason.not_withdrawn: 撤回没有成功
+  reason.tracking: 这句话说的是审批或任务
+  reason.not_allowed: 有参数不在您的权限范围内
+  origin.result: '{label}是上一个结果'
   origin.said: '{label}来自“{words}”'
   origin.default: '{label}用了默认值'
   origin.model: '{label}由模型从“{words}”推断'
