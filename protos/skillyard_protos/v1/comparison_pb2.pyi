@@ -57,6 +57,8 @@ class _RegressionKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Regres
     """A name means another thing."""
     REGRESSION_KIND_MILDER_EFFECT: _RegressionKind.ValueType  # 14
     """The skill's stated effect is milder than it was, so it runs with fewer checks."""
+    REGRESSION_KIND_CONTROLS: _RegressionKind.ValueType  # 15
+    """The skill's `approval` or `restrict` is lifted or loosened, or its `job` or `internal` differs."""
 
 class RegressionKind(_RegressionKind, metaclass=_RegressionKindEnumTypeWrapper):
     """What got worse."""
@@ -91,6 +93,8 @@ REGRESSION_KIND_NAMES: RegressionKind.ValueType  # 13
 """A name means another thing."""
 REGRESSION_KIND_MILDER_EFFECT: RegressionKind.ValueType  # 14
 """The skill's stated effect is milder than it was, so it runs with fewer checks."""
+REGRESSION_KIND_CONTROLS: RegressionKind.ValueType  # 15
+"""The skill's `approval` or `restrict` is lifted or loosened, or its `job` or `internal` differs."""
 Global___RegressionKind: _TypeAlias = RegressionKind  # noqa: Y015
 
 @_typing.final

@@ -23,7 +23,7 @@ def choose_bounds(
     release: Release, rows: Sequence[Label], budget: float | None, *, learned: bool
 ) -> ChosenBounds:
     calibration = Calibration.of(release, rows, learned=learned)
-    row_weight = weight_of_rows([row.skill for row in rows], len(release.pack.entries))
+    row_weight = weight_of_rows([row.skill for row in rows], len(release.pack.routed))
     if margin := choose_margin(release.outcomes, calibration.margin, row_weight):
         calibration = calibration.updated(margin=margin.value)
     if budget is None:

@@ -46,18 +46,25 @@ class Case:
 
 
 def card_tests(pack: Pack) -> list[Case]:
-    return [
-        Case(text, skill, negative, arguments=None if negative else entry.test_arguments.get(text))
-        for skill, entry in sorted(pack.entries.items())
-        for negative, texts in ((False, entry.positives), (True, entry.negatives))
-        for text in texts
-    ]
+    cases = []
+    for skill, entry in pack.routed.items():
+        cases += [
+            Case(
+                text,
+                skill,
+                arguments=entry.test_arguments.get(text),
+                now=entry.test_times.get(text),
+            )
+            for text in entry.positives
+        ]
+        cases += [Case(text, skill, negative=True) for text in entry.negatives]
+    return cases
 
 
 def stated_examples(pack: Pack) -> list[Case]:
     return [
-        Case(text, skill, arguments=arguments, example=True)
-        for skill, entry in sorted(pack.entries.items())
+        Case(text, skill, arguments=arguments, now=entry.example_times.get(text), example=True)
+        for skill, entry in pack.routed.items()
         for text, arguments in entry.example_arguments.items()
     ]
 
@@ -87,7 +94,8 @@ def gate_cases(
     """All that is known to be said: the tests, the rows, both packs' examples, and the traffic."""
     rows = list(rows)
     said = {c.text: c for c in sorted(traffic, key=lambda case: case.verified)}
-    said = {text: case for text, case in said.items() if case.skill in served.entries}
+    routed = served.routed
+    said = {text: case for text, case in said.items() if case.skill in routed}
     # Each source of labels overrules those before it. The draft is none, since it is under test.
     labels = {text: case.skill for text, case in said.items() if case.verified}
     labels |= dict(_examples(served))
@@ -108,4 +116,4 @@ def gate_cases(
 
 
 def _examples(pack: Pack) -> list[tuple[str, str]]:
-    return [(text, s.id) for s in pack.skills for text in dict.fromkeys(s.card.examples)]
+    return [(text, s.id) for s in pack.routed_skills for text in dict.fromkeys(s.card.examples)]

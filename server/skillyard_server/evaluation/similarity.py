@@ -52,9 +52,9 @@ class CardSimilarity:
 
         # Measured from language at large, or an encoder's common offset would make all cards alike.
         origin = await mean_of(background())
-        cards = [[summary_of(skill), *skill.card.examples] for skill in pack.skills]
+        cards = [[summary_of(skill), *skill.card.examples] for skill in pack.routed_skills]
         means = await with_progress("Comparing cards", mean_of, cards, _CARDS_AT_ONCE, progress)
-        return cls([skill.id for skill in pack.skills], np.array(means) - origin)
+        return cls([skill.id for skill in pack.routed_skills], np.array(means) - origin)
 
     def confusable_pairs(self, limit: int) -> list[SimilarPair]:
         """The most alike first."""

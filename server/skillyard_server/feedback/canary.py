@@ -24,8 +24,14 @@ async def canary_report(deployment: Deployment) -> pb.GetCanaryResponse:
     feedback = await asyncio.to_thread(FeedbackStore(registry).complaints, canary.number)
     # What was learned may move any skill.
     own = set(about.skills) or set(canary.pack.entries)
-    commands = [c for trace in traces if is_routed(trace) for c in trace.response.commands]
-    said = [c.said for t in traces if is_routed(t) and not t.redacted for c in t.response.commands]
+    routed = [
+        (trace, command)
+        for trace in filter(is_routed, traces)
+        for command in trace.response.commands
+        if not command.HasField("tracking")
+    ]
+    commands = [command for _, command in routed]
+    said = [command.said for trace, command in routed if not trace.redacted]
     cases = [Case(text, None) for text in dict.fromkeys(said)]
     outcomes = await run_on_releases(deployment.engine, [live.stable, canary], cases)
     chosen = {old.case.text: (old.chosen, new.chosen) for old, new in zip(*outcomes, strict=True)}

@@ -9,6 +9,7 @@ from skillyard_protos.v1 import router_pb2 as pb
 from skillyard_protos.v1.trace_pb2 import SearchTracesRequest
 from skillyard_protos.values import SHADOWED, enum_name, outcome_name
 from skillyard_server.evaluation.cases import Case
+from skillyard_server.feedback.implicit import asks_for_a_skill
 from skillyard_server.feedback.store import FeedbackStore
 from skillyard_server.registry.publisher import History
 from skillyard_server.registry.store import Registry
@@ -20,8 +21,8 @@ log = logging.getLogger("skillyard")
 
 # Of each decision, so that many reads do not crowd out the confirmed writes.
 _TRACES, _SENTENCES = 1000, 300
-# What would have run in shadow mode says as much about a sentence as what ran.
-_TAKEN = ("done", SHADOWED)
+# What waits, or would have run in shadow mode, says as much about a sentence as what ran.
+_TAKEN = ("done", "needs_approval", "running", SHADOWED)
 
 
 def history_of(site: Site) -> History:
@@ -54,5 +55,4 @@ def _recent_traffic(site: Site) -> list[Case]:
 
 
 def _was_said_and_taken(command: pb.Command) -> bool:
-    """A suggestion and a typed call are nobody's sentence."""
-    return bool(command.said) and not command.depth and outcome_name(command.execution) in _TAKEN
+    return asks_for_a_skill(command) and outcome_name(command.execution) in _TAKEN

@@ -11,7 +11,16 @@ from skillyard.text.language import matches
 from skillyard.text.normalize import fold
 from skillyard.text.sentence import corrected
 from skillyard_protos.v1 import router_pb2 as pb
-from skillyard_protos.v1.executor_pb2 import OUTCOME_DONE
+from skillyard_protos.v1.executor_pb2 import (
+    FAULT_CANCELLED,
+    FAULT_EXPIRED,
+    FAULT_REFUSED,
+    OUTCOME_DONE,
+    OUTCOME_NEEDS_APPROVAL,
+    OUTCOME_RUNNING,
+    OUTCOME_UNSPECIFIED,
+    ExecuteResponse,
+)
 from skillyard_protos.v1.feedback_pb2 import Feedback
 from skillyard_protos.v1.trace_pb2 import Trace
 from skillyard_protos.values import from_struct
@@ -20,6 +29,9 @@ from skillyard_server.labels.messages import struct_of
 from skillyard_server.labels.now import speakers_now
 from skillyard_server.traces.redaction import REDACTED
 from skillyard_skills.pack import Pack
+
+_NO_FAILURE = (OUTCOME_UNSPECIFIED, OUTCOME_DONE, OUTCOME_NEEDS_APPROVAL, OUTCOME_RUNNING)
+_DECIDED_BY_PEOPLE = (FAULT_REFUSED, FAULT_EXPIRED, FAULT_CANCELLED)
 
 
 def row_for(
@@ -46,7 +58,8 @@ def implicit_feedback(trace: Trace, pack: Pack, zone: tzinfo | None) -> Iterator
 
 
 def _rows(trace: Trace, pack: Pack) -> Iterator[Feedback]:
-    if trace.redacted or not trace.response.commands:
+    # A call by name has no sentence, so nothing was routed.
+    if trace.redacted or not trace.response.commands or trace.request.HasField("arguments"):
         return
     if (reaction := _reaction(trace)) and reaction.text not in ("", REDACTED):
         # One target's arguments are not those of its sentence.
@@ -57,17 +70,25 @@ def _rows(trace: Trace, pack: Pack) -> Iterator[Feedback]:
             reaction.MergeFrom(Feedback(arguments=struct_of(arguments)))
         yield reaction
     for command in trace.response.commands:
-        execution = command.execution
-        failed = execution.outcome not in (0, OUTCOME_DONE) and not execution.shadowed
-        if failed and not (execution.replayed or command.depth):
-            yield row_for(trace, "failure", command, command.skill, execution.failure)
+        if asks_for_a_skill(command) and _has_failed(command.execution):
+            yield row_for(trace, "failure", command, command.skill, command.execution.failure)
+
+
+def asks_for_a_skill(command: pb.Command) -> bool:
+    """A suggestion and a call by name are nobody's sentence. One about a job asks for no skill."""
+    return bool(command.said) and not (command.depth or command.HasField("tracking"))
+
+
+def _has_failed(answer: ExecuteResponse) -> bool:
+    held_back = answer.shadowed or answer.fault in _DECIDED_BY_PEOPLE
+    return answer.outcome not in _NO_FAILURE and not (held_back or answer.replayed)
 
 
 def _reaction(trace: Trace) -> Feedback | None:
     """What the speaker made of the turn before."""
     earlier, now = trace.request.conversation, trace.response.commands[0]
     question, before = earlier.pending.question, _before(trace)
-    if before.depth:  # A suggestion is nobody's sentence.
+    if not asks_for_a_skill(before) or now.HasField("tracking"):
         return None
     if question == pb.QUESTION_CHOICE and now.said == before.said and now.decision in SETTLED:
         # To have some words ignored once does not say that they ask for the skill.

@@ -143,7 +143,7 @@ class FeedbackStore:
         kept = [r for r in earlier.rows if r.text not in rejected] if earlier and accepted else []
         rows = {row.text: row for row in kept if row.text not in accepted} | accepted
         tests = {text for e in pack.entries.values() for text in (*e.positives, *e.negatives)}
-        skills = {skill.id: skill for skill in pack.skills}
+        skills = {skill.id: skill for skill in pack.routed_skills}
         return [
             with_long_integers(row, skills)
             for row in _of_skills(rows, skills)

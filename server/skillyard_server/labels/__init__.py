@@ -68,6 +68,10 @@ def read_labels(path: Path, skills: Iterable[Skill | str], max_text_length: int)
                 check_text(row.text, max_text_length)
                 check_unicode(row.label, "the label")
                 skill = _skill_of(row.label, known, suggest=not faults)
+                if skill and known[skill].internal:
+                    raise InvalidRequestError(
+                        f"{skill} is internal, so no sentence reaches it; name a skill that uses it"
+                    )
                 rows.append((row, known[skill] if skill else None))
             except InvalidRequestError as error:
                 faults.append(f"{unit} {row.number}: {error}")

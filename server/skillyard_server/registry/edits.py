@@ -160,4 +160,5 @@ def _powers(entry: Entry) -> object:
     # A tool's file holds its contract too, and the values that it sends.
     is_tool = entry.file.startswith("tools/")
     contract = (list(skill.inputs), entry.binding) if is_tool else skill.method
-    return contract, skill.effect, limits, list(entry.steps), entry.policy.fallback
+    controls = skill.approval, dict(skill.restrictions), skill.job, skill.internal
+    return contract, skill.effect, limits, controls, list(entry.steps), entry.policy.fallback

@@ -312,7 +312,8 @@ def _check_powers(before: Pack, after: Pack, requester: Requester) -> None:
     if skills := edits.for_admins(before, after):
         _check_admin(
             requester,
-            f"adding {skills[0]}, or changing its RPC, effect, limits, steps or fallback,",
+            f"adding {skills[0]}, or changing its RPC, effect, limits, steps or fallback, or its "
+            "`approval`, `restrict`, `job` or `internal`,",
         )
 
 

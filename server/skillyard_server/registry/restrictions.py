@@ -1,5 +1,6 @@
 """What restricts a skill. It holds at a start though other edits wait, and outlasts a restore."""
 
+import contextlib
 import json
 import logging
 from collections.abc import Collection, Iterable, Iterator
@@ -13,7 +14,7 @@ from skillyard_server.registry.edits import overlaid, with_status
 from skillyard_server.registry.rewriting import with_field
 from skillyard_server.registry.store import Registry, Snapshot
 from skillyard_skills.access.rules import within
-from skillyard_skills.pack import Pack, revised
+from skillyard_skills.pack import Pack, PackError, revised
 from skillyard_skills.pack.tool_lists import tool_text
 
 log = logging.getLogger("skillyard")
@@ -31,20 +32,14 @@ def still_disabled(pack: Pack, served: Pack, forced: Collection[str]) -> Pack:
 
 
 def restricted_as(pack: Pack, other: Pack) -> Pack:
-    """With the other's graver effects, its narrower limits on access, its secrets, and its
-    skills that are off."""
+    """With the other's graver effects, its narrower limits on access, its approvals, its
+    secrets, and its skills that are off or internal."""
     files = dict(pack.files)
     for skill in pack.entries.keys() & other.entries.keys():
         entry, strict = pack.entries[skill], other.entries[skill].skill
         switches_off = strict.access.disabled and not entry.skill.access.disabled
         text = with_status(pack, skill, disabled=True) if switches_off else files[entry.file]
-        for name, value in _stricter(entry.skill, strict):
-            if pack.code:
-                text = with_field(text, name, f"{name}: {json.dumps(value, ensure_ascii=False)}")
-            else:
-                tool = json.loads(text)
-                tool.get("function", {}).pop(name, None)
-                text = tool_text(tool | {name: value})
+        text = _with_keys(pack, text, _stricter(entry.skill, strict))
         if not pack.code:  # A folder's contracts say what is secret, and are never held back.
             tool = json.loads(text)
             marked = overlaid(
@@ -52,7 +47,40 @@ def restricted_as(pack: Pack, other: Pack) -> Pack:
             )
             text = text if marked == tool else tool_text(marked)
         files[entry.file] = text
-    return revised(pack, files)
+    return _controlled_as(revised(pack, files), other)
+
+
+def _controlled_as(pack: Pack, other: Pack) -> Pack:
+    """A skill is switched off if the other's rule does not fit its contract or the cards that
+    use it."""
+    known = sorted(pack.entries.keys() & other.entries.keys())
+    stricter = {s: [*_controls(pack.entries[s].skill, other.entries[s].skill)] for s in known}
+
+    def with_controls(pack: Pack, skills: Iterable[str]) -> Pack:
+        files = {pack.entries[skill].file: stricter[skill] for skill in skills if stricter[skill]}
+        texts = {file: _with_keys(pack, pack.files[file], keys) for file, keys in files.items()}
+        return revised(pack, {**pack.files, **texts})
+
+    with contextlib.suppress(PackError):  # A skill and its fallback can only change together.
+        return with_controls(pack, known)
+    for skill in known:
+        try:
+            pack = with_controls(pack, [skill])
+        except PackError:
+            off = with_status(pack, skill, disabled=True)
+            pack = revised(pack, {**pack.files, pack.entries[skill].file: off})
+    return pack
+
+
+def _with_keys(pack: Pack, text: str, keys: Iterable[tuple[str, object]]) -> str:
+    for name, value in keys:
+        if pack.code:
+            text = with_field(text, name, f"{name}: {json.dumps(value, ensure_ascii=False)}")
+        else:
+            tool = json.loads(text)
+            tool.get("function", {}).pop(name, None)
+            text = tool_text(tool | {name: value})
+    return text
 
 
 def keep_restrictions(
@@ -80,6 +108,36 @@ def _stricter(old: Skill, new: Skill) -> Iterator[tuple[str, object]]:
         before, after = (list(getattr(skill.access, name)) for skill in (old, new))
         if after and (not before or admitted(after) < admitted(before)):
             yield name, after
+
+
+def _controls(old: Skill, new: Skill) -> Iterator[tuple[str, object]]:
+    """The keys with which `old` admits no call more freely than either does."""
+    if new.internal and not old.internal:
+        yield "internal", True
+    if new.approval.role and (when := _either(old, new.approval.when)) is not None:
+        rule = old.approval if old.approval.role else new.approval
+        yield (
+            "approval",
+            {"role": rule.role, "seconds": rule.seconds} | ({"when": when} if when else {}),
+        )
+    held = {name: (rule.attribute, [*rule.exempt_roles]) for name, rule in old.restrictions.items()}
+    narrowed = dict(held)
+    for name, rule in new.restrictions.items():
+        attribute, exempt = held.get(name, (rule.attribute, [*rule.exempt_roles]))
+        narrowed[name] = attribute, [role for role in exempt if role in rule.exempt_roles]
+    if narrowed != held:
+        rules = sorted(narrowed.items())
+        yield "restrict", {n: {"attribute": a, "exempt_roles": roles} for n, (a, roles) in rules}
+
+
+def _either(old: Skill, when: str) -> str | None:
+    """The condition under which `old` or `when` asks for approval. None if that is `old`'s own."""
+    own = old.approval.when
+    if not old.approval.role:
+        return when
+    if not own or own == when or own.endswith(f" or ({when})"):
+        return None
+    return when and f"({own}) or ({when})"
 
 
 def _minutes(hours: Iterable[str]) -> set[time]:

@@ -139,7 +139,7 @@ class Builder:
                 return skill.id, kept
             return skill.id, await reranker.prefill(card)
 
-        return dict(await self._corpus.each("Caching cards", prefill, self._pack.skills))
+        return dict(await self._corpus.each("Caching cards", prefill, self._corpus.skills))
 
 
 def builder_for(

@@ -47,5 +47,6 @@ class Calibration(Fitted):
         return Fitted(**{name: getattr(self, name) for name in Fitted.model_fields})
 
     def rows_of(self, pack: Pack) -> list[Label]:
-        """Without those of skills that have been removed."""
-        return [row for row in self.rows if row.skill is None or row.skill in pack.entries]
+        """Without those of skills that have been removed, or made internal."""
+        routed = pack.routed
+        return [row for row in self.rows if row.skill is None or row.skill in routed]

@@ -52,11 +52,11 @@ class Corpus:
         caches: Caches,
     ) -> None:
         self._caches, self._reading = caches, _reading_key(pack) if caches.cards.folder else ""
-        self.skills, self.preprocessor = pack.skills, Preprocessor(pack)
+        self.skills, self.preprocessor = pack.routed_skills, Preprocessor(pack)
         self.models, self.config, self.progress = models, config, progress
         self._known = previous.embeddings if previous else {}
         self._at_once = min(models.at_once, _AT_ONCE_WHILE_SERVING if previous else sys.maxsize)
-        rules = {skill: entry.triggers for skill, entry in pack.entries.items()}
+        rules = {skill: entry.triggers for skill, entry in pack.routed.items()}
         self._triggers = Triggers(rules, self.preprocessor.normalize)
         self.embeddings: dict[tuple[str, bool], Embedding] = {}
         self.cards: list[Sample] = []
@@ -150,6 +150,6 @@ def _reading_key(pack: Pack) -> str:
     code += code_of("skillyard_protos", "skillyard_skills.entities", "skillyard_skills.pack")
     code += "".join(map(version, ("cn2an", "opencc", "pypinyin", "rjieba")))
     skills = [skill.SerializeToString(deterministic=True) for skill in pack.skills]
-    stated = [entry.example_arguments for entry in pack.entries.values()]
+    stated = [(entry.example_arguments, entry.example_times) for entry in pack.entries.values()]
     tables = {entity: table.digest for entity, table in pack.tables.items()}
     return key_of(code, skills, stated, pack.synonyms, pack.calendar, tables)

@@ -78,5 +78,5 @@ class Fitted(BaseModel):
 def _cards(pack: Pack) -> dict[str, str]:
     return {
         skill.id: hashlib.sha256(skill.card.SerializeToString(deterministic=True)).hexdigest()[:8]
-        for skill in pack.skills
+        for skill in pack.routed_skills
     }

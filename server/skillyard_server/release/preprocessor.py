@@ -27,9 +27,9 @@ _OUTLINE = 600  # Characters.
 class Preprocessor:
     def __init__(self, pack: Pack) -> None:
         self.normalize = Normalizer(pack.synonyms)
-        examples = {skill: entry.example_arguments for skill, entry in pack.entries.items()}
+        examples = {skill: entry.example_arguments for skill, entry in pack.routed.items()}
         self.extractor = Extractor(
-            pack.skills, self.normalize, examples, pack.calendar, pack.tables
+            pack.routed_skills, self.normalize, examples, pack.calendar, pack.tables
         )
         self._kinds = _kinds(pack)
         self._codes = _code_nouns(pack)
@@ -75,7 +75,7 @@ def _kinds(pack: Pack) -> dict[tuple[str, str], str]:
     """For a language and a choice, the shortest label of a field that takes it."""
     labelled = {
         (label, language, str(from_value(choice.value)))
-        for skill in pack.skills
+        for skill in pack.routed_skills
         for parameter in skill.inputs
         for language, label in parameter.rules.label.items()
         for choice in parameter.rules.choices
@@ -87,7 +87,7 @@ def _kinds(pack: Pack) -> dict[tuple[str, str], str]:
 def _code_nouns(pack: Pack) -> dict[str, dict[str, str]]:
     """For each pattern that spells out some letters, and each language, what it is the code of."""
     nouns: dict[str, dict[str, str]] = {}
-    for parameter in (p for skill in pack.skills for p in skill.inputs):
+    for parameter in (p for skill in pack.routed_skills for p in skill.inputs):
         if (pattern := code_pattern_of(parameter)) and shape_of(pattern).words:
             for language, label in parameter.rules.label.items():
                 nouns.setdefault(pattern, {}).setdefault(language, cue("id_suffix").sub("", label))

@@ -43,3 +43,8 @@ class Release:
         if skill_id not in self.pack.entries:
             raise NotFoundError(f"there is no skill {skill_id!r}")
         return self.pack.entries[skill_id].skill
+
+    def routed_skill(self, skill_id: str) -> Skill:
+        if (skill := self.skill(skill_id)).internal:
+            raise NotFoundError(f"there is no skill {skill_id!r} to call; it is internal")
+        return skill

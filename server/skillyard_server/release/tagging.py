@@ -90,8 +90,8 @@ async def _fitted(pack: Pack, corpus: Corpus, labels: Sequence[Label], stored: s
 def _training_rows(pack: Pack, labels: Sequence[Label]) -> list[Label]:
     """The rows and examples that state their arguments. Of two for one sentence, the later."""
     examples = [
-        Label(text, skill, arguments)
-        for skill, entry in sorted(pack.entries.items())
+        Label(text, skill, arguments, entry.example_times.get(text))
+        for skill, entry in pack.routed.items()
         for text, arguments in entry.example_arguments.items()
     ]
     rows = {

@@ -83,6 +83,7 @@ class Router:
         skills = list(request.skills)
         if not 0 < len(skills) <= MAX_CANDIDATES or len(set(skills)) < len(skills):
             raise InvalidRequestError(f"skills must name 1 to {MAX_CANDIDATES} different skills")
+        skills = [release.routed_skill(skill).id for skill in skills]
         query, _ = await self._query(release, request.text, timeout)
         signals = release.ranker.signals(query, skills)
         if release.row_evidence:
@@ -118,7 +119,7 @@ class Router:
     ) -> pb.ExtractArgumentsResponse:
         text, deadline = request.text, Deadline(timeout)
         check_text(text, self._max_text_length)
-        skill = release.skill(request.skill)
+        skill = release.routed_skill(request.skill)
         if request.answering not in ("", *(parameter.name for parameter in skill.inputs)):
             raise InvalidRequestError(f"answering: {skill.id} has no {request.answering!r}")
         await _indexed(release)

@@ -5,6 +5,7 @@ import logging
 from collections.abc import Iterator
 from pathlib import Path
 
+from skillyard_skills.pack.entities import check_refresh_controls
 from skillyard_skills.pack.error import PackError
 from skillyard_skills.pack.folder import folder_files, load_folder, with_cards
 from skillyard_skills.pack.model import Entry, Files, Pack
@@ -31,7 +32,7 @@ PLANT = Path(__file__).parents[1] / "packs" / "plant"
 def load_pack(path: Path, files: Files | None = None) -> Pack:
     """Loading runs none of the pack's code. With `files`, a folder's own cards are not read."""
     with _reading(path):
-        return load_folder(path, files) if path.is_dir() else load_tools(path)
+        return _usable(load_folder(path, files) if path.is_dir() else load_tools(path), path)
 
 
 def load_and_warn(path: Path) -> Pack:
@@ -59,7 +60,14 @@ def revised(pack: Pack, files: Files) -> Pack:
         new = with_tables(new, pack.sources, pack.tables, pack.path.name)
     if not new.entries:
         raise PackError("the pack would have no skill")
-    return new
+    check_refresh_controls(new.sources, new.skills)
+    return _usable(new, new.path.name)
+
+
+def _usable(pack: Pack, *place: object) -> Pack:
+    if pack.entries and not pack.routed:
+        raise PackError(*place, "every skill is internal, so nobody could ask for any")
+    return pack
 
 
 @contextlib.contextmanager

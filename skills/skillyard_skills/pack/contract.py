@@ -50,7 +50,11 @@ def inputs(request: Descriptor, entities: Entities) -> list[pb.Parameter]:
             )
         if _rules(field).format == TABLE:
             raise PackError(f"{field.full_name}: {_NO_TABLE}")
-    return _parameters(request, entities)
+    parameters = _parameters(request, entities)
+    for file in (p for p in parameters if p.rules.format == FILE and not p.rules.json_schema):
+        shape = {"type": "array", "items": _FILE_SCHEMA} if file.repeated else _FILE_SCHEMA
+        file.rules.json_schema = json.dumps(shape)
+    return parameters
 
 
 def outputs(response: Descriptor, entities: Entities) -> list[pb.Parameter]:
@@ -140,9 +144,6 @@ def _parameter(
     if rules.format == TABLE and not (fields and field.is_repeated):
         raise PackError(f"{field.full_name}: {_NO_TABLE}")
     rules.format = _format(field, rules.format)
-    if rules.format == FILE and not rules.json_schema:
-        listed_files = {"type": "array", "items": _FILE_SCHEMA}
-        rules.json_schema = json.dumps(listed_files if field.is_repeated else _FILE_SCHEMA)
     if is_map(field) and not rules.json_schema:
         rules.json_schema = json.dumps(_shape(field, within=()))
     rules.sensitive |= any(each.rules.sensitive for each in fields)

@@ -13,6 +13,7 @@ from skillyard_skills.entities.table import Table, TableError, Tables
 from skillyard_skills.pack.document import Document, Name, Text
 from skillyard_skills.pack.error import PackError
 from skillyard_skills.pack.examples import from_text
+from skillyard_skills.pack.parts import parts_of, why_not_at_once
 from skillyard_skills.pack.validation import problems_with, summary
 
 
@@ -60,6 +61,8 @@ def refresh_arguments(refresh: Refresh, skills: Sequence[Skill]) -> dict[str, An
         raise TableError("there is no such skill")
     if skill.effect != EFFECT_READ:
         raise TableError("only a skill with the effect read can refresh a table")
+    if cause := _bar_to_refreshing(skill, skills):
+        raise TableError(cause)
     arguments: dict[str, Any] = from_text(Parameter(fields=skill.inputs), refresh.arguments)
     if problems := problems_with(skill.inputs, arguments):
         raise TableError(summary(problems))
@@ -76,6 +79,25 @@ def check_refreshes(
             except TableError as error:
                 place = f"entities.{entity}.refresh"
                 raise PackError(path, place, source.refresh.skill, error) from error
+
+
+def check_refresh_controls(sources: Mapping[str, TableSource], skills: Sequence[Skill]) -> None:
+    """For an edit, which may not stop a table's refresh by how its read is admitted."""
+    for entity, source in sources.items():
+        for skill in (
+            each for each in skills if source.refresh and each.id == source.refresh.skill
+        ):
+            if cause := _bar_to_refreshing(skill, skills):
+                raise PackError(f"entities.{entity}.refresh", cause)
+
+
+def _bar_to_refreshing(read: Skill, skills: Sequence[Skill]) -> str | None:
+    known = {skill.id: skill for skill in skills}
+    held = (part.id for part in parts_of(read, known) if part.restrictions)
+    cause = next(
+        (f"{id} has `restrict`, and a table is the same for everyone" for id in held), None
+    )
+    return why_not_at_once(read, known) or cause
 
 
 def content_of(path: Path) -> bytes:

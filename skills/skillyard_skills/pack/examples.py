@@ -3,9 +3,10 @@
 import contextlib
 import json
 from collections.abc import Mapping, Sequence
-from typing import Any
+from datetime import datetime
+from typing import Annotated, Any
 
-from pydantic import model_validator
+from pydantic import BeforeValidator, model_validator
 
 from skillyard_protos.v1 import skill_pb2 as pb
 from skillyard_skills.pack.document import Document, Text
@@ -13,9 +14,21 @@ from skillyard_skills.pack.error import Faults
 from skillyard_skills.pack.validation import problems_with, summary
 
 
+def _moment(text: object) -> datetime:
+    try:
+        return datetime.fromisoformat(str(text).strip().upper())
+    except ValueError:
+        raise ValueError("expected an ISO 8601 time, such as 2026-03-18T10:00:00+08:00") from None
+
+
+Moment = Annotated[datetime, BeforeValidator(_moment)]
+
+
 class Example(Document):
     text: Text
     arguments: dict[str, Any] | None = None
+    now: Moment | None = None
+    """When it is said, for arguments such as "last month"."""
 
     @model_validator(mode="before")
     @classmethod
@@ -31,18 +44,32 @@ def true_arguments(
 ) -> dict[str, dict[str, Any]]:
     """By text. A sentence need not say every required argument. Errors start with `place`."""
     found: dict[str, dict[str, Any]] = {}
-    faults = Faults()
+    faults, times = Faults(), times_of(examples)
     for example in examples:
+        if example.now and example.now != times[example.text]:
+            faults.add(*place, f"{key}: {example.text}", "it is given twice, with a different now")
         if example.arguments is None:
             continue
-        arguments, where = _typed(inputs, example.arguments), f"{key}: {example.text}"
-        wrong = [p for p in problems_with(inputs, arguments) if p.code != pb.PROBLEM_CODE_MISSING]
-        if wrong:
-            faults.add(*place, where, summary(wrong))
-        elif found.setdefault(example.text, arguments) != arguments:
-            faults.add(*place, where, "it is given twice, with different arguments")
+        try:
+            arguments = true_values(inputs, example.arguments)
+            if found.setdefault(example.text, arguments) != arguments:
+                raise ValueError("it is given twice, with different arguments")
+        except ValueError as error:
+            faults.add(*place, f"{key}: {example.text}", error)
     faults.raise_any()
     return found
+
+
+def true_values(inputs: Sequence[pb.Parameter], stated: Mapping[str, Any]) -> dict[str, Any]:
+    """In their types. Raises ValueError, though not for one that is missing."""
+    arguments = _typed(inputs, stated)
+    if wrong := [p for p in problems_with(inputs, arguments) if p.code != pb.PROBLEM_CODE_MISSING]:
+        raise ValueError(summary(wrong))
+    return arguments
+
+
+def times_of(examples: Sequence[Example]) -> dict[str, datetime]:
+    return {example.text: example.now for example in examples if example.now}
 
 
 def from_text(parameter: pb.Parameter, value: Any) -> Any:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Self
 
 from jinja2 import nodes
 
@@ -12,6 +13,13 @@ from skillyard_skills.pack.formats import FILE
 from skillyard_skills.pack.validation import check, summary
 
 Fields = Mapping[str, pb.Parameter]
+
+# As `Identity.names` gives them.
+CALLER = (
+    pb.Parameter(name="caller", type=pb.VALUE_TYPE_STRING),
+    pb.Parameter(name="caller_roles", type=pb.VALUE_TYPE_STRING, repeated=True),
+    pb.Parameter(name="caller_attributes"),
+)
 
 
 def by_name(parameters: Sequence[pb.Parameter]) -> dict[str, pb.Parameter]:
@@ -24,6 +32,14 @@ class Scope:
 
     fields: Fields
     steps: Mapping[str, Fields] = field(default_factory=dict)
+
+    @classmethod
+    def of_call(
+        cls, parameters: Sequence[pb.Parameter], steps: Mapping[str, Fields] | None = None
+    ) -> Self:
+        """With the caller's names, unless a field or a step has one of them."""
+        taken = {*by_name(parameters), *(steps or {})}
+        return cls(by_name([*parameters, *(p for p in CALLER if p.name not in taken)]), steps or {})
 
     def check(self, source: str, target: pb.Parameter | None = None) -> None:
         """Raises ExpressionError. `target` is the field that the value is for."""
@@ -81,7 +97,8 @@ def mismatch(given: pb.Parameter, target: pb.Parameter) -> str | None:
     if not same and (target.type or (target.repeated and given.type and not given.repeated)):
         return f"expected {_type_name(target)}, got {_type_name(given)}"
     shaped = all(p.type or p.fields or p.rules.format for p in (given, target))
-    if shaped and (given.rules.format == FILE) != (target.rules.format == FILE):
+    files = [p.repeated for p in (given, target) if p.rules.format == FILE]
+    if shaped and files and files != [target.repeated] * 2:
         return f"expected {_type_name(target)}, got {_type_name(given)}"
     for rule in ("unit", "entity", "format"):
         has, wants = getattr(given.rules, rule), getattr(target.rules, rule)

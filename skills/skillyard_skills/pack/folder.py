@@ -12,12 +12,13 @@ from skillyard_protos.v1.skill_pb2 import Access, Card, Replies, Skill
 from skillyard_skills.pack import contract
 from skillyard_skills.pack.bindings import Binding
 from skillyard_skills.pack.cache import FolderCache
+from skillyard_skills.pack.controls import check_controls
 from skillyard_skills.pack.descriptors import add_protos, compile_protos, method_path, new_pool
 from skillyard_skills.pack.document import check_aliases, text_of
 from skillyard_skills.pack.endpoints import check_grpc, check_http
 from skillyard_skills.pack.entities import check_refreshes, tables_in
 from skillyard_skills.pack.error import Faults, PackError
-from skillyard_skills.pack.examples import true_arguments
+from skillyard_skills.pack.examples import times_of, true_arguments
 from skillyard_skills.pack.links import Links
 from skillyard_skills.pack.model import Entry, Files, Pack, PackCode, digest
 from skillyard_skills.pack.present import add_present_reads
@@ -126,10 +127,12 @@ def _checked(entry: Entry, card: CardFile, folder: Path, code: PackCode, faults:
     with faults.collected():
         entry = replace(entry, example_arguments=true_arguments(card.examples, inputs, path))
     with faults.collected():
-        stated = true_arguments(card.tests.positive, inputs, path, key="tests")
+        stated = true_arguments(card.tests.dated, inputs, path, key="tests")
         entry = replace(entry, test_arguments=stated)
     with faults.collected():
         check_templates(path, entry.skill)
+    with faults.collected():
+        check_controls(entry.skill, path)
     return entry
 
 
@@ -201,6 +204,9 @@ def _entry(card: CardFile, method: MethodDescriptor | None, binding: Binding | N
         card.plan,
         card.suggests,
         card.present,
+        example_times=times_of(card.examples),
+        test_times=times_of(card.tests.dated),
+        reply_tests=card.tests.replies,
     )
 
 

@@ -12,6 +12,7 @@ from skillyard_skills.pack.error import Faults, PackError
 from skillyard_skills.pack.expression_checks import Fields, Scope, by_name, mismatch
 from skillyard_skills.pack.expressions import ExpressionError
 from skillyard_skills.pack.model import Entry
+from skillyard_skills.pack.parts import parts_of
 from skillyard_skills.pack.schema import CallRule
 from skillyard_skills.pack.validation import is_always_given
 
@@ -29,8 +30,8 @@ class Links:
     folder: Path
 
     def resolve(self) -> None:
-        """Gives each composite its effect. Raises PackError, which names each faulty card."""
-        faults = Faults()
+        """Gives each composite its effect and `job`. Raises PackError, naming each faulty card."""
+        faults, skills = Faults(), {id: entry.skill for id, entry in self.entries.items()}
         checks = self._check_steps, self._check_plan, self._check_chains, self._check_fallback
         for entry in self.entries.values():
             with budget():
@@ -41,6 +42,7 @@ class Links:
             for entry in self.entries.values():
                 if entry.steps:
                     entry.skill.effect = self._effect(entry, within=[])
+                    entry.skill.job = any(part.job for part in parts_of(entry.skill, skills))
                 self._check_fallbacks_end(entry)
         faults.raise_any()
 
@@ -50,7 +52,8 @@ class Links:
         inputs, earlier = by_name(entry.skill.inputs), dict[str, Fields]()
         for index, step in enumerate(entry.steps):
             place = f"steps.{index}"
-            target = self._check_call(entry, place, step, Scope(inputs, earlier), _RUNNABLE)
+            scope = Scope.of_call(entry.skill.inputs, earlier)
+            target = self._check_call(entry, place, step, scope, _RUNNABLE)
             self._check_always_filled(entry, place, step, target)
             if step.name in inputs or step.name in earlier:
                 self._fail(entry, place, f"the name {step.name!r} is taken; give the step an `id`")
@@ -61,21 +64,30 @@ class Links:
             for output, field in zip(outputs, entry.rpc.output_type.fields, strict=True)
             if output.rules.required or field.is_repeated or needs_presence(field)
         ]
-        self._check_values(entry, "result", entry.result, Scope(inputs, earlier), outputs, needed)
+        scope = Scope.of_call(entry.skill.inputs, earlier)
+        self._check_values(entry, "result", entry.result, scope, outputs, needed)
 
     def _check_plan(self, entry: Entry) -> None:
         if entry.plan and entry.skill.outputs:
             self._fail(entry, "rpc", "a plan's response has no fields")
-        scope = Scope(by_name(entry.skill.inputs))
+        scope = Scope.of_call(entry.skill.inputs)
         for index, step in enumerate(entry.plan):
             target = self._check_call(entry, f"plan.{index}", step, scope, _RUNNABLE)
+            self._check_offered(entry, f"plan.{index}", target)
             self._check_always_filled(entry, f"plan.{index}", step, target)
 
     def _check_chains(self, entry: Entry) -> None:
-        scope = Scope(by_name([*entry.skill.inputs, *entry.skill.outputs]))
+        scope = Scope.of_call([*entry.skill.inputs, *entry.skill.outputs])
         for index, rule in enumerate(entry.suggests):
-            self._check_call(entry, f"suggests.{index}", rule, scope, (*_RUNNABLE, pb.KIND_PLAN))
-            self._check_value(entry, f"suggests.{index}.when", rule.when, scope)
+            place = f"suggests.{index}"
+            target = self._check_call(entry, place, rule, scope, (*_RUNNABLE, pb.KIND_PLAN))
+            self._check_offered(entry, place, target)
+            self._check_value(entry, f"{place}.when", rule.when, scope)
+
+    def _check_offered(self, entry: Entry, place: str, target: pb.Skill) -> None:
+        if target.internal:
+            cause = f"{target.id} is internal, so it can only be a step or a fallback"
+            self._fail(entry, f"{place}.skill", cause)
 
     def _check_fallback(self, entry: Entry) -> None:
         if not entry.policy.fallback:
@@ -86,6 +98,10 @@ class Links:
             self._fail(entry, "fallback", f"{other.id} has a stronger effect")
         if other.effect == pb.EFFECT_READ != skill.effect:
             self._fail(entry, "fallback", f"{other.id} is a read, and would not make the change")
+        if other.job and not skill.job:
+            self._fail(entry, "fallback", f"{other.id} is a job, and can stand in only for a job")
+        if other.HasField("approval") and other.approval != skill.approval:
+            self._fail(entry, "fallback", f"{other.id} needs approval; give both the same rule")
         ours, theirs = by_name(skill.inputs), by_name(other.inputs)
         for name, given in ours.items():
             cause = mismatch(given, theirs[name]) if name in theirs else "no such input"

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,7 @@ from skillyard_skills.pack.schema import (
     ChainRule,
     Policy,
     PresentRule,
+    ReplyTest,
     StepRule,
     TriggerRule,
 )
@@ -54,6 +56,10 @@ class Entry:
     """The true arguments of each example that states them, by its text."""
     test_arguments: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     """The same for the positive tests."""
+    example_times: Mapping[str, datetime] = field(default_factory=dict)
+    """The `now` of each example that states one, by its text."""
+    test_times: Mapping[str, datetime] = field(default_factory=dict)
+    reply_tests: Sequence[ReplyTest] = ()
 
     @property
     def rpc(self) -> MethodDescriptor:
@@ -95,6 +101,15 @@ class Pack:
     @property
     def skills(self) -> list[Skill]:
         return [self.entries[skill].skill for skill in sorted(self.entries)]
+
+    @property
+    def routed(self) -> dict[str, Entry]:
+        """The entries that a sentence can reach, in the order of their ids."""
+        return {id: entry for id, entry in sorted(self.entries.items()) if not entry.skill.internal}
+
+    @property
+    def routed_skills(self) -> list[Skill]:
+        return [entry.skill for entry in self.routed.values()]
 
     @cached_property
     def restricted(self) -> list[Skill]:

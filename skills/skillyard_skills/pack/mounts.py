@@ -10,13 +10,14 @@ from skillyard_skills.pack.bindings import Binding, McpBinding, McpServer
 from skillyard_skills.pack.endpoints import check_api
 from skillyard_skills.pack.error import PackError
 from skillyard_skills.pack.operations import APIS, OPERATION, Api, Operation, OperationBinding
+from skillyard_skills.pack.schema import CONTROLS
 from skillyard_skills.pack.tool_lists import Definition
 
 SERVERS, MOUNT = "mcpServers", "x-mcp"
 # What a tools file's owner adds to a tool. It outlasts a new listing.
 OWNERS_KEYS = (
     "examples", "exclusions", "effect", "tests", "status", "roles", "timeout", "present",
-    "values", "replies", "done_when", "refusal",
+    "values", "replies", "done_when", "refusal", *CONTROLS,
 )  # fmt: skip
 
 

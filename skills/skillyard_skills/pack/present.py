@@ -8,6 +8,7 @@ from skillyard_skills.pack.error import PackError
 from skillyard_skills.pack.expression_checks import Scope, by_name, mismatch
 from skillyard_skills.pack.expressions import ExpressionError, evaluate, names_in
 from skillyard_skills.pack.model import Entry
+from skillyard_skills.pack.parts import why_not_at_once
 from skillyard_skills.pack.schema import PresentRule
 from skillyard_skills.pack.validation import is_always_given
 
@@ -38,6 +39,8 @@ def _checked(
     read = entries[rule.skill].skill
     if read.effect != pb.EFFECT_READ or read.kind not in (pb.KIND_UNSPECIFIED, pb.KIND_COMPOSITE):
         raise PackError(f"{read.id} is not a read")
+    if cause := why_not_at_once(read, {id: each.skill for id, each in entries.items()}):
+        raise PackError(cause)
     if write.bound and not read.bound:
         raise PackError(f"{read.id} has no binding")
     if inputs[name].rules.sensitive:

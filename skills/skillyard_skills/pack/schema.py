@@ -1,16 +1,24 @@
 """What the YAML files of a pack folder may hold."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, Discriminator, Field, Tag, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    Discriminator,
+    Field,
+    StringConstraints,
+    Tag,
+    model_validator,
+)
 
 from skillyard_protos.v1.skill_pb2 import ApprovalRule, Effect, Kind, Restriction, Skill
 from skillyard_skills.pack.bindings import Binding
 from skillyard_skills.pack.calendar import CalendarKeys, Hours
 from skillyard_skills.pack.document import Document, Name, Text, without_nulls
 from skillyard_skills.pack.entities import TableSource, is_a_source
-from skillyard_skills.pack.examples import Example
+from skillyard_skills.pack.examples import Example, Moment
 
 FORMAT = 1
 MAX_STEPS = 20
@@ -25,7 +33,12 @@ Entity = Annotated[
 _ANY_CASE = BeforeValidator(lambda name: name.strip().lower() if isinstance(name, str) else name)
 EffectName = Annotated[Literal["read", "write", "irreversible"], _ANY_CASE]
 StatusName = Annotated[Literal["enabled", "disabled"], _ANY_CASE]
-_NOT_BESIDE = {"steps": ["effect"], "plan": ["suggests"], "meta": ["rpc", "suggests"]}
+CONTROLS = ("approval", "job", "internal", "restrict")
+_NOT_BESIDE = {
+    "steps": ["effect"],
+    "plan": ["suggests", *CONTROLS],
+    "meta": ["rpc", "suggests", *CONTROLS],
+}
 
 
 def effect_of(name: str | None) -> Effect.ValueType:
@@ -57,9 +70,27 @@ class ReplyTemplates(Document):
     failures: dict[Text, Text] = {}
 
 
-class Sentences(Document):
+class ReplyTest(Document):
+    """What the speaker is told of a call that is done with this result."""
+
+    result: dict[str, Any] = {}
+    reply: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+    language: Literal["zh", "en"] | None = None
+    """By default, that of `reply`."""
+    arguments: dict[str, Any] = {}
+
+
+class Tests(Document):
     positive: list[Example] = []
     negative: list[Text] = []
+    now: Moment | None = None
+    """For the positive tests that state none."""
+    replies: list[ReplyTest] = []
+
+    @property
+    def dated(self) -> list[Example]:
+        """The positive tests, each with its time."""
+        return [test.model_copy(update={"now": test.now or self.now}) for test in self.positive]
 
 
 class TriggerRule(Document):
@@ -126,6 +157,18 @@ class Controls(BaseModel):
     internal: bool = False
     restrict: dict[Text, RestrictionKeys] = {}
 
+    @model_validator(mode="wrap")
+    @classmethod
+    def _refuse_blanks(cls, fields: Any, validate: Callable[[Any], Self]) -> Self:
+        """Elsewhere a blank is left out, which here would lift a limit. A wrap sees it first."""
+        stated = [(k, fields[k]) for k in CONTROLS if isinstance(fields, dict) and k in fields]
+        for place, value in stated:  # It grows as it is read.
+            if isinstance(value, dict):
+                stated += ((f"{place}.{key}", inner) for key, inner in value.items())
+            elif value in ("", None):
+                raise ValueError(f"{place}: it is blank; give it a value, or leave the key out")
+        return validate(fields)
+
     def policy(self, stated: Mapping[str, Any]) -> "Policy":
         """With a job's defaults and limits, if it is one. Raises ValueError."""
         if not self.job:
@@ -158,7 +201,7 @@ class Policy(Document):
     fallback: Name | None = None
 
 
-class CardFile(Policy, Controls):
+class CardFile(Controls, Policy):
     """cards/*.yaml"""
 
     limits = ("roles", "environments", "hours")
@@ -178,7 +221,7 @@ class CardFile(Policy, Controls):
     roles: list[Name] = []
     environments: list[Name] = []
     hours: list[Hours] = []
-    tests: Sentences = Sentences()
+    tests: Tests = Tests()
     steps: Annotated[list[StepRule], Field(min_length=1, max_length=MAX_STEPS)] = []
     result: dict[Text, Text] = {}
     plan: Annotated[list[CallRule], Field(min_length=1, max_length=MAX_STEPS)] = []

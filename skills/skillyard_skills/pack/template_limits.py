@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from skillyard_protos.templates import LimitError, budget
 from skillyard_protos.v1 import skill_pb2 as pb
+from skillyard_skills.pack.expression_checks import CALLER
 from skillyard_skills.pack.expressions import ExpressionError, evaluate, names_in
 from skillyard_skills.pack.model import Entry, Pack
 from skillyard_skills.pack.replies import compiled, templates_of
@@ -50,7 +51,9 @@ def _of_expressions(pack: Pack, entry: Entry) -> str | None:
 
 def _expressions(pack: Pack, entry: Entry) -> Iterator[tuple[str, dict[str, object]]]:
     """Each with what it may name."""
-    request = _samples(entry.skill.inputs)
+    request = _samples([*CALLER, *entry.skill.inputs])
+    if entry.skill.approval.when:
+        yield entry.skill.approval.when, request
     flow = request | {s.name: _samples(pack.entries[s.skill].skill.outputs) for s in entry.steps}
     for call in (*entry.steps, *entry.plan):
         yield from ((source, flow) for source in call.arguments.values())

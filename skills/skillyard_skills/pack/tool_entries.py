@@ -12,11 +12,12 @@ from pydantic import BaseModel, Field, ValidationError
 from skillyard_protos.v1.skill_pb2 import Access, Card, Parameter, Replies, Skill
 from skillyard_skills.pack import contract
 from skillyard_skills.pack.bindings import AnswerRules, Binding, Tree
+from skillyard_skills.pack.controls import check_controls
 from skillyard_skills.pack.descriptors import method_path, new_pool
 from skillyard_skills.pack.document import Name, Text
 from skillyard_skills.pack.endpoints import check_operation
 from skillyard_skills.pack.error import PackError
-from skillyard_skills.pack.examples import Example, true_arguments
+from skillyard_skills.pack.examples import Example, times_of, true_arguments
 from skillyard_skills.pack.expressions import ExpressionError, expressions_in, names_in
 from skillyard_skills.pack.model import Entry
 from skillyard_skills.pack.operations import OPERATION, Operation, OperationBinding
@@ -28,13 +29,13 @@ from skillyard_skills.pack.schema import (
     EffectName,
     PresentRule,
     ReplyTemplates,
-    Sentences,
     StatusName,
+    Tests,
     effect_of,
 )
 from skillyard_skills.pack.tool_lists import Definition
 from skillyard_skills.pack.tool_protos import SERVICE, contracts
-from skillyard_skills.pack.typos import typos_in
+from skillyard_skills.pack.typos import misspelt_limits, typos_in
 
 _TIMEOUT = 30.0
 
@@ -46,7 +47,7 @@ class _Additions(Controls, BaseModel):
     exclusions: list[Text] = []
     effect: EffectName | None = None
     status: StatusName = "enabled"
-    tests: Sentences = Sentences()
+    tests: Tests = Tests()
     roles: list[Name] = []
     timeout: Annotated[float, Field(gt=0, le=MAX_JOB_TIMEOUT)] | None = None
     present: dict[Text, PresentRule] = {}
@@ -116,6 +117,9 @@ def _entry(
         method=method_path(method),
     )
     added.add_to(skill)
+    faults += (f"{skill.id}: {typo}" for typo in misspelt_limits(tool.keys))
+    with _noting(faults, skill.id):
+        check_controls(skill)
     disabled = added.status == "disabled" or bool(binding and binding.mcp and binding.mcp.disabled)
     if disabled or added.roles:
         skill.access.MergeFrom(Access(disabled=disabled, roles=added.roles))
@@ -130,7 +134,7 @@ def _entry(
         for language in ("zh", "en"):
             skill.replies[language].done = "{{ text }}"
     stated: dict[str, dict[str, dict[str, Any]]] = {"examples": {}, "tests": {}}
-    for key, sentences in (("examples", added.examples), ("tests", added.tests.positive)):
+    for key, sentences in (("examples", added.examples), ("tests", added.tests.dated)):
         for text in dict.fromkeys(sentence.text for sentence in sentences):
             with _noting(faults, skill.id):
                 same = [sentence for sentence in sentences if sentence.text == text]
@@ -145,6 +149,9 @@ def _entry(
         present=added.present,
         example_arguments=stated["examples"],
         test_arguments=stated["tests"],
+        example_times=times_of(added.examples),
+        test_times=times_of(added.tests.dated),
+        reply_tests=added.tests.replies,
     )
 
 

@@ -16,6 +16,7 @@ from skillyard_skills.pack.calendar import CALENDAR_FILE, Calendar, CalendarKeys
 from skillyard_skills.pack.document import Text
 from skillyard_skills.pack.error import PackError
 from skillyard_skills.pack.json_schema import parameters_of
+from skillyard_skills.pack.schema import CONTROLS
 
 _LISTS = ("tools", "functions", "functionDeclarations", "function_declarations")
 _SCHEMAS = (
@@ -174,7 +175,8 @@ def _keys(tool: Any) -> dict[str, Any]:
     if not isinstance(tool, dict):
         return {}
     inner = tool["function"] if isinstance(tool.get("function"), dict) else {}
-    return {key: value for key, value in (tool | inner).items() if value is not None}
+    # A null that would lift a limit stays, to be refused.
+    return {k: value for k, value in (tool | inner).items() if value is not None or k in CONTROLS}
 
 
 def _name(tool: Any) -> str:

@@ -54,7 +54,10 @@ def test_the_stories_run_every_skill_and_every_card_is_complete():
     entries = plant_pack().entries
     groups = Counter(entry.skill.group for entry in entries.values())
     assert (groups.pop("help"), groups.total(), len(groups)) == (2, 80, 4)
-    done = {skill for s in STORIES.values() for skill, _, end in s if isinstance(end, dict)}
+    ends = [(skill, end) for s in STORIES.values() for skill, _, end in s if isinstance(end, dict)]
+    # A result with no rows is told with `empty`, and so tries nothing of `done`.
+    lists = {id: [o.name for o in e.skill.outputs if o.repeated] for id, e in entries.items()}
+    done = {skill for skill, end in ends if all(map(end.get, lists[skill]))}
     assert entries.keys() - done == {"capabilities", "explanation"}
     for id, entry in entries.items():
         assert (len(entry.positives), len(entry.negatives)) == (3, 2), id

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from skillyard_server.routing.engine import Engine
 
 _MAX_TURNS = 20
+# A script has no approver, and does not wait for a job.
+_TAKEN = ("done", "needs_approval", "running")
 
 
 @dataclass
@@ -45,14 +47,16 @@ class Speaker:
                 self.transcript += [text, f"error: {error}"]
                 return
             self.transcript += [text, result.reply]
-            self.ran += [command for command in result.commands if command.outcome]
+            # A question about a job shows that call again, and makes none.
+            calls = [c for c in result.commands if not c.message.HasField("tracking")]
+            self.ran += [command for command in calls if command.outcome]
             self.unprompted += [] if prompted else result.commands
 
     @property
     def succeeded(self) -> bool:
         calls = self.task.calls
         pairs = zip(calls, self.ran, strict=False)
-        done = all(wanted.is_met_by(ran) and ran.outcome == "done" for wanted, ran in pairs)
+        done = all(wanted.is_met_by(ran) and ran.outcome in _TAKEN for wanted, ran in pairs)
         return done and len(self.ran) == len(calls) and self.task.reply in self.transcript[-1]
 
     def arguments(self, wanted: ExpectedCall) -> Rate:

@@ -46,8 +46,9 @@ def script_of(pack: Pack) -> Script | None:
         return None
     script = Script.read(path)
     for number, task in enumerate(script.tasks):
-        if unknown := [call.skill for call in task.calls if call.skill not in pack.entries]:
-            raise PackError(path, f"tasks.{number}", f"there is no skill {unknown[0]!r}")
+        if unknown := [call.skill for call in task.calls if call.skill not in pack.routed]:
+            cause = f"there is no skill {unknown[0]!r} that a speaker can ask for"
+            raise PackError(path, f"tasks.{number}", cause)
     return script
 
 

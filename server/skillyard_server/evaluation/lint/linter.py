@@ -6,9 +6,11 @@ from functools import partial
 
 from skillyard.transport.backend import Backend
 from skillyard_protos.v1.router_pb2 import RecallRequest, RerankRequest
+from skillyard_server.evaluation.lint.calls import call_findings
 from skillyard_server.evaluation.lint.findings import Finding
 from skillyard_server.evaluation.lint.overlap import RankedExample, overlap_findings
-from skillyard_server.evaluation.lint.wording import wording_findings
+from skillyard_server.evaluation.lint.replies import reply_findings
+from skillyard_server.evaluation.lint.wording import unused_findings, wording_findings
 from skillyard_server.evaluation.retries import ROW_TIMEOUT
 from skillyard_server.evaluation.similarity import CardSimilarity
 from skillyard_server.observability.progress import Progress, with_progress
@@ -26,7 +28,7 @@ async def lint_pack(
     # A description may be longer than a sentence may, and its start says what the skill is.
     sentences = [
         (skill.id, text[: settings.max_text_length])
-        for skill in pack.skills
+        for skill in pack.routed_skills
         if skill.id in only
         for text in skill.card.examples or [summary_of(skill)]
     ]
@@ -35,8 +37,13 @@ async def lint_pack(
     examples = await with_progress("Trying examples", rank, sentences, at_once, progress)
     similarity = await CardSimilarity.of(pack, engine.models, progress, engine.release.embeddings)
     findings = [each for entry in pack.entries.values() for each in wording_findings(entry)]
+    findings += unused_findings(pack)
+    findings += await call_findings(engine, only, progress)
+    findings += await asyncio.to_thread(reply_findings, pack, only)
     findings += await asyncio.to_thread(_runaway_findings, pack, only)
-    findings += overlap_findings(pack.skills, Preprocessor(pack), examples, similarity.nearest())
+    findings += overlap_findings(
+        pack.routed_skills, Preprocessor(pack), examples, similarity.nearest()
+    )
     return sorted(
         (each for each in findings if each.skill in only), key=lambda each: (each.skill, each.rule)
     )

@@ -1,4 +1,4 @@
-"""The lint rules that read one card at a time, and need no model."""
+"""The lint rules that read only the cards, and need no model."""
 
 import re
 from collections.abc import Iterator
@@ -8,7 +8,7 @@ from skillyard.text.normalize import fold, whole_word, word_list
 from skillyard_protos.v1.skill_pb2 import EFFECT_UNSPECIFIED, Skill
 from skillyard_server.evaluation.lint.findings import Finding
 from skillyard_server.evaluation.text import length_of
-from skillyard_skills.pack.model import Entry
+from skillyard_skills.pack.model import Entry, Pack
 
 MIN_EXAMPLES = 3
 _MIN_DESCRIPTION, _MAX_DESCRIPTION, _MAX_CARD = 3, 80, 250
@@ -16,7 +16,14 @@ _IDENTIFIER = r"[a-z][a-z0-9]*(?:_[a-z0-9]+)+"
 
 
 def wording_findings(entry: Entry) -> Iterator[Finding]:
-    for rule in (_effect, _examples, _vague_exclusions, _technical_words, _length):
+    yield from _effect(entry.skill)
+    if entry.skill.internal:  # No model reads its card.
+        if entry.positives or entry.negatives:
+            problem = "it is internal, so its test sentences are never tried"
+            fix = "Move the sentences to a card that uses the skill."
+            yield Finding(entry.skill.id, "internal-test", problem, fix)
+        return
+    for rule in (_examples, _vague_exclusions, _technical_words, _length):
         yield from rule(entry.skill)
     examples = set(map(fold, entry.skill.card.examples))
     for text in entry.positives:
@@ -27,6 +34,17 @@ def wording_findings(entry: Entry) -> Iterator[Finding]:
         if fold(text) in examples:
             problem = f'"{text}" is both an example and a negative test'
             yield Finding(entry.skill.id, "contradiction", problem, "Remove one of them.", "error")
+
+
+def unused_findings(pack: Pack) -> Iterator[Finding]:
+    reached = list(pack.routed)
+    for skill in reached:  # It grows as it is read.
+        entry = pack.entries[skill]
+        used = {*entry.skill.steps, *filter(None, [entry.policy.fallback])}
+        reached += used.difference(reached) if used else ()
+    for skill in pack.entries.keys() - reached:
+        fix = "Make it a step or a fallback, or remove `internal`."
+        yield Finding(skill, "unused-internal", "it is internal, and nothing uses it", fix)
 
 
 def _effect(skill: Skill) -> Iterator[Finding]:

@@ -1,4 +1,4 @@
-"""Regressions that need no sentence to show them: an id, an effect or a name is lost."""
+"""Regressions that need no sentence to show them: an id, an effect, a limit or a name is lost."""
 
 from collections.abc import Iterator
 
@@ -11,7 +11,8 @@ from skillyard_skills.pack.tool_lists import definition
 
 
 def breaking_changes(served: Pack, draft: Pack) -> list[pb.Regression]:
-    return [*_of_skills(served, draft), *_of_effects(served, draft), *_of_names(served, draft)]
+    checks = _of_skills, _of_effects, _of_controls, _of_names
+    return [regression for check in checks for regression in check(served, draft)]
 
 
 def is_first_effect(served: Pack, draft: Pack, skill: str) -> bool:
@@ -52,10 +53,42 @@ def _of_effects(served: Pack, draft: Pack) -> Iterator[pb.Regression]:
             yield pb.Regression(kind=kind, skill=skill.id, lost=1, total=1, detail=detail)
 
 
+def _of_controls(served: Pack, draft: Pack) -> Iterator[pb.Regression]:
+    for skill in (skill for skill in served.skills if skill.id in draft.entries):
+        for detail in _changed_controls(skill, draft.entries[skill.id].skill):
+            kind = pb.REGRESSION_KIND_CONTROLS
+            yield pb.Regression(kind=kind, skill=skill.id, lost=1, total=1, detail=detail)
+
+
+def _changed_controls(old: Skill, new: Skill) -> Iterator[str]:
+    """But for what is plainly stricter. Of two conditions, neither is."""
+    was, now = old.approval, new.approval
+    if was.role and not now.role:
+        yield "`approval` is removed"
+    elif was.role and (was.role != now.role or now.when not in ("", was.when)):
+        before, after = (
+            f"{r.role} when {r.when}" if r.when else f"{r.role} always" for r in (was, now)
+        )
+        yield f"`approval` goes from {before} to {after}"
+    for name, rule in sorted(old.restrictions.items()):
+        if (other := new.restrictions.get(name)) is None:
+            yield f"`restrict` no longer holds {name}"
+        elif other.attribute != rule.attribute:
+            yield f"`restrict` holds {name} to {other.attribute}, and no longer to {rule.attribute}"
+        elif exempt := sorted({*other.exempt_roles} - {*rule.exempt_roles}):
+            yield f"`restrict` no longer holds {name} for {', '.join(exempt)}"
+    if old.job != new.job:
+        yield f"`job` changes: a call now returns {'a job' if new.job else 'its result'}"
+    if old.internal != new.internal:
+        yield f"`internal` changes: it can {'no longer' if new.internal else 'now'} be called"
+
+
 def _of_names(served: Pack, draft: Pack) -> Iterator[pb.Regression]:
     from skillyard_server.release.preprocessor import Preprocessor  # Slow to import.
 
-    old, new = ({pair for s in pack.skills for pair in _names(s)} for pack in (served, draft))
+    old, new = (
+        {pair for s in pack.routed_skills for pair in _names(s)} for pack in (served, draft)
+    )
     if (old, served.synonyms) == (new, draft.synonyms):
         return
     names = sorted({name for name, _ in old})

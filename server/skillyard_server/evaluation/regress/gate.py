@@ -11,6 +11,7 @@ from cachetools import LRUCache
 from skillyard_protos.v1 import comparison_pb2 as pb
 from skillyard_server.evaluation.cases import Case, gate_cases
 from skillyard_server.evaluation.lint.findings import Finding
+from skillyard_server.evaluation.lint.replies import reply_findings
 from skillyard_server.evaluation.outcome import Outcome
 from skillyard_server.evaluation.regress.breaking_changes import breaking_changes
 from skillyard_server.evaluation.regress.comparison import compare
@@ -68,14 +69,18 @@ class Gate:
     ) -> tuple[list[Finding], list[Finding]]:
         """What to show, and the new errors. An error that is served already bars no other edit."""
         old, new = served.pack, draft.pack
-        if old.files == new.files:
+        # A new alias or a changed contract can fail the reply tests of a card that is as it was.
+        tested = [skill for skill, entry in new.entries.items() if entry.reply_tests]
+        misworded = {each.skill for each in await asyncio.to_thread(reply_findings, new, tested)}
+        if old.files == new.files and not misworded:
             return [], []
         changed = {skill for skill in new.entries if old.text_of(skill) != new.text_of(skill)}
         # An edit can put another card in error only if that card does not win with its examples.
         missed = {(each.case.skill, each.case.text) for each in outcomes if not each.hit}
-        beaten = {s.id for s in new.skills for text in s.card.examples if (s.id, text) in missed}
-        others = beaten | {s.id for s in new.skills if not s.card.examples}
-        found = await self._findings(draft, changed | others)
+        routed = new.routed_skills
+        beaten = {s.id for s in routed for text in s.card.examples if (s.id, text) in missed}
+        bare = {s.id for s in routed if not s.card.examples}
+        found = await self._findings(draft, changed | beaten | bare | misworded)
         errors = [each for each in found if each.severity == "error"]
         known = await self._findings(served, {each.skill for each in errors} & old.entries.keys())
         errors = [each for each in errors if _fault(each) not in map(_fault, known)]

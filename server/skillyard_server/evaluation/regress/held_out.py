@@ -53,7 +53,7 @@ def harm_of_learning(
     regressions = [_regression(trials)] if _is_worse(trials, _TOLERANCE, deviations=2) else []
     labels = [sample.skill for sample in after.ranker.samples if sample.row]
     # Rows that show the traffic may make up for what a rare skill loses. A few rows may not.
-    if weight_of_rows(labels, len(after.pack.entries)) < 0.5:
+    if weight_of_rows(labels, len(after.pack.routed)) < 0.5:
         if not regressions and _is_worse(examples, _EXAMPLES_TOLERANCE, deviations=1):
             regressions.append(_regression(examples))
         regressions += _of_skills(trials)

@@ -19,6 +19,7 @@ _REGRESSIONS = {
     pb.REGRESSION_KIND_EXAMPLES: "{lost} of its {total} examples reached it before and do not now",
     pb.REGRESSION_KIND_REMOVED: "it is removed, or has another id",
     pb.REGRESSION_KIND_MILDER_EFFECT: "its effect goes from {detail}, so it runs with fewer checks",
+    pb.REGRESSION_KIND_CONTROLS: "{detail}",
     pb.REGRESSION_KIND_LINT: "lint finds {lost} new errors, such as: {detail}",
     pb.REGRESSION_KIND_NAMES: "{lost} of {total} names mean another thing, such as {detail}",
 }

@@ -23,8 +23,8 @@ class Split:
 def held_out_splits(pack: Pack, labels: Sequence[Label]) -> list[Split]:
     """Test sentences and labelled rows; a skill with neither lends one example to each split."""
     reading = Preprocessor(pack).for_encoder
-    shown = {reading(text) for skill in pack.skills for text in skill.card.examples}
-    tests = [Label(text, skill) for skill, e in pack.entries.items() for text in e.positives]
+    shown = {reading(text) for skill in pack.routed_skills for text in skill.card.examples}
+    tests = [Label(text, skill) for skill, e in pack.routed.items() for text in e.positives]
     given: defaultdict[str, dict[str, str]] = defaultdict(dict)
     for label in [*labels, *tests]:
         if label.skill and (read := reading(label.text)) not in shown:
@@ -32,7 +32,7 @@ def held_out_splits(pack: Pack, labels: Sequence[Label]) -> list[Split]:
     # Examples that read the same leave a card together, and a card always keeps one.
     spare = {
         skill.id: list(distinct.values())
-        for skill in pack.skills
+        for skill in pack.routed_skills
         if skill.id not in given
         and len(distinct := {reading(text): text for text in skill.card.examples}) > 1
     }

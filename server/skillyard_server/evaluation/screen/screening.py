@@ -28,7 +28,7 @@ async def screen_pack(
     pack: Pack, labels: Sequence[Label], start: Start, progress: Progress
 ) -> Screening:
     """The engine must rerank pointwise, so that a language model reads every sentence."""
-    if len(pack.entries) < 2:
+    if len(pack.routed) < 2:
         raise InvalidRequestError("this pack cannot support the test: it has only one skill")
     splits = held_out_splits(pack, labels)
     counts = Counter(s for each in splits for s, texts in each.sentences.items() for _ in texts)
