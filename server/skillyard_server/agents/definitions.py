@@ -8,14 +8,18 @@ from typing import Any
 from skillyard.steps.meta import is_meta
 from skillyard_protos.v1 import skill_pb2 as pb
 from skillyard_protos.values import enum_name, from_value
+from skillyard_skills.pack.formats import BYTES
 
 Json = dict[str, Any]
 
 _MAX_OPENAI_NAME = 64
+_RESTRICTED = "Only the caller's own values are allowed. Leave it out for their own."
 
 
 def callable_skills(skills: Iterable[pb.Skill]) -> list[pb.Skill]:
-    return [skill for skill in skills if not (is_meta(skill) or skill.access.disabled)]
+    return [
+        skill for skill in skills if not (is_meta(skill) or skill.internal or skill.access.disabled)
+    ]
 
 
 def runs_unconfirmed(skill: pb.Skill) -> bool:
@@ -30,7 +34,8 @@ def mcp_tool(skill: pb.Skill) -> Json:
     A composite is not idempotent, since one step may write what another has read.
     """
     reads, repeatable = skill.effect == pb.EFFECT_READ, runs_unconfirmed(skill)
-    hints = {"readOnlyHint": reads, "idempotentHint": repeatable, "destructiveHint": not reads}
+    again = repeatable and not (skill.job or skill.HasField("approval"))  # Each call files one.
+    hints = {"readOnlyHint": reads, "idempotentHint": again, "destructiveHint": not reads}
     about = {"name": skill.id, "title": skill.card.name, "description": _description(skill)}
     # By its hints alone, a tools file could not tell such a write from a deletion.
     effect = {"effect": "write"} if repeatable and not reads else {}
@@ -54,6 +59,10 @@ def openai_tools(skills: Sequence[pb.Skill]) -> list[Json]:
 
 def input_schema(skill: pb.Skill) -> Json:
     schema = _object(skill.inputs)
+    schema["required"] = [name for name in schema["required"] if name not in skill.restrictions]
+    for name in skill.restrictions.keys() & schema["properties"].keys():
+        held = schema["properties"][name]
+        held["description"] = f"{held.get('description', '')} {_RESTRICTED}".strip()
     for each in schema["properties"].values():  # References are relative to the root.
         schema |= {key: each.pop(key) for key in ("$defs", "definitions") if key in each}
     return schema
@@ -86,6 +95,8 @@ def _property(parameter: pb.Parameter) -> Json:
     aliases = {str(from_value(c.value)): list(c.aliases) for c in rules.choices if c.aliases}
     enum = [from_value(choice.value) for choice in rules.choices]
     stated = {"enum": enum, "format": rules.format, "pattern": rules.pattern, "x-aliases": aliases}
+    if rules.format == BYTES:
+        stated |= {"format": "", "contentEncoding": "base64"}
     item |= {key: value for key, value in stated.items() if value}
     table = "" if rules.choices else rules.entity
     schema = {"type": "array", "items": item} if parameter.repeated else item

@@ -1,32 +1,40 @@
-"""Skillyard as three MCP tools, behind which an agent reaches every skill that it may use."""
+"""Skillyard as a few MCP tools, behind which an agent reaches every skill that it may use."""
 
 import contextlib
 from collections.abc import Iterator, Sequence
-from typing import Any
+from functools import partial
+from typing import Annotated, Any
 
 from cachetools import LRUCache
 from mcp.server import MCPServer
-from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import ToolAnnotations
+from mcp.server.mcpserver.exceptions import ResourceError, ToolError
+from mcp.types import CallToolResult, ToolAnnotations
 
 from skillyard import AnswerLostError, Backend, SkillyardError
 from skillyard.pipeline import Pipeline
 from skillyard.pipeline.tracing import trace_id, traced
 from skillyard.replies.names import in_language
-from skillyard.replies.outcomes import outcome_of
 from skillyard.replies.wording import Wording
 from skillyard.text.language import language_of
 from skillyard.transport.catalog import Catalog
 from skillyard.transport.deadline import Deadline
 from skillyard_protos.v1 import executor_pb2, router_pb2
+from skillyard_protos.v1.approval_pb2 import GetApprovalRequest, RefuseRequest
+from skillyard_protos.v1.job_pb2 import CancelJobRequest, GetJobRequest
+from skillyard_protos.v1.reply_pb2 import ReplyPart
 from skillyard_protos.v1.skill_pb2 import EFFECT_READ, Effect
-from skillyard_protos.values import enum_name, from_struct, from_value, outcome_name, to_struct
+from skillyard_protos.values import enum_name, from_struct, from_value, to_struct
 from skillyard_server.agents.definitions import (
     Json,
     callable_skills,
     input_schema,
     runs_unconfirmed,
 )
+from skillyard_server.agents.mcp_results import FILE_URI, as_json, result_of
+from skillyard_server.results.calls import is_cancelled, told
+from skillyard_server.results.files import whole_file
+
+Outcome = Annotated[CallToolResult, Json]
 
 _TIMEOUT = 60.0
 _WAITING = 1000
@@ -45,6 +53,11 @@ def mcp_server(backend: Backend, caller: str, roles: Sequence[str]) -> MCPServer
     server.add_tool(
         tools.confirm, annotations=ToolAnnotations(destructive_hint=True, idempotent_hint=True)
     )
+    server.add_tool(tools.status, annotations=ToolAnnotations(read_only_hint=True))
+    server.add_tool(
+        tools.cancel, annotations=ToolAnnotations(destructive_hint=False, idempotent_hint=True)
+    )
+    server.resource(FILE_URI, mime_type="application/octet-stream")(tools.file)
     return server
 
 
@@ -101,11 +114,13 @@ class _Tools:
             ],
         } | _notice(catalog, language_of(text))
 
-    async def run(self, skill: str, arguments: Json | None = None) -> Json:
+    async def run(self, skill: str, arguments: Json | None = None) -> Outcome:
         """Call a skill. One that cannot be undone, that writes in several steps, or a write of
         which find was not sure, does not run yet: show the user the `call` that comes back, and
         pass its `confirmation` to confirm if they agree.
 
+        The outcomes "needs_approval" and "running" mean that the call is not done yet.
+        To pass on one of a result's `files`, give {"id": its id} as the argument.
         Give a whole number of more than 15 digits as a string, or it may be rounded on its way.
         """
         if _depth(arguments) > _MAX_DEPTH:
@@ -132,31 +147,65 @@ class _Tools:
             steps = (words.name(catalog.skill(step)) for step in chosen.steps)
             shown = words.say("flow", call=shown, steps=words.say("then").join(steps))
         asked = {"outcome": "needs_confirmation", "call": shown, "confirmation": token}
-        return asked | _notice(catalog, language)
+        approvers = {"then_approved_by": [*issued.approver_roles]} if issued.approver_roles else {}
+        return as_json(asked | approvers | _notice(catalog, language))
 
-    async def confirm(self, confirmation: str) -> Json:
+    async def confirm(self, confirmation: str) -> Outcome:
         """Run the call that the user has agreed to. A second time, it returns the first outcome."""
         if confirmation not in self._waiting:
             raise ToolError("there is no such confirmation; nothing ran now")
         with _as_tool_errors():
             return await self._execute(*self._waiting[confirmation])
 
-    async def _execute(self, call: executor_pb2.ExecuteRequest, catalog: Catalog) -> Json:
+    async def status(self, id: str) -> Outcome:
+        """Say where a call that needs approval, or that is running, stands; or what came of it."""
+        with _as_tool_errors():
+            call, progress = await self._standing(id)
+            return result_of(await self._told(call), **progress)
+
+    async def cancel(self, id: str) -> Outcome:
+        """Withdraw your own call from approval, or stop it while it is running.
+
+        Only the outcome "cancelled" means that it has stopped.
+        """
+        with _as_tool_errors():
+            answer, caller = (await self._standing(id))[0].response, self._caller
+            if answer.outcome == executor_pb2.OUTCOME_NEEDS_APPROVAL:
+                withdrawal = RefuseRequest(id=answer.approval_id, caller=caller)
+                await self._backend.refuse(withdrawal, _TIMEOUT)
+            elif answer.outcome == executor_pb2.OUTCOME_RUNNING:
+                stopping = CancelJobRequest(id=answer.job_id, caller=caller)
+                await self._backend.cancel_job(stopping, _TIMEOUT)
+            call, progress = await self._standing(id)
+            response = await self._told(call)
+        if is_cancelled(call.response):
+            return as_json({"outcome": "cancelled", "reply": response.reply})
+        return result_of(response, **progress)
+
+    async def file(self, id: str) -> bytes:
+        """A file that one of your calls returned."""
+        try:
+            get = partial(self._backend.get_file, timeout=_TIMEOUT)
+            return (await whole_file(get, id, self._caller)).content
+        except SkillyardError as error:
+            raise ResourceError(str(error)) from error
+
+    async def _execute(self, call: executor_pb2.ExecuteRequest, catalog: Catalog) -> Outcome:
         """`catalog` is that of the release in which the call was chosen."""
-        language = language_of(catalog.skill(call.skill).card.name)
-        call.trace_id, arguments = trace_id(""), from_struct(call.arguments)
-        call.shadow = catalog.about.shadow
+        call.language = language_of(catalog.skill(call.skill).card.name)
+        call.trace_id, call.shadow = trace_id(""), catalog.about.shadow
 
         async def answer() -> router_pb2.HandleResponse:
             done = await self._backend.execute(call, _TIMEOUT)
-            words = Wording(language, in_language(done.names, language))
-            lines = outcome_of(call.skill, arguments, done, catalog.described, words)
-            reply = "\n".join([words.say("shadow_mode")] * call.shadow + lines)
-            command = router_pb2.Command(
-                skill=call.skill, arguments=call.arguments, execution=done, confidence=1
-            )
-            command.decision, command.reason = router_pb2.DECISION_EXECUTE, router_pb2.REASON_CHOSEN
-            return router_pb2.HandleResponse(commands=[command], reply=reply, release=call.release)
+            made = executor_pb2.Step(skill=call.skill, arguments=call.arguments, response=done)
+            response = told(made, catalog.skills, call.language)
+            response.release = call.release
+            if call.shadow:
+                notice = Wording(call.language).say("shadow_mode")
+                response.reply = f"{notice}\n{response.reply}"
+                if response.parts:
+                    response.parts.insert(0, ReplyPart(text=notice))
+            return response
 
         asked = router_pb2.HandleRequest(
             text=call.skill,
@@ -167,16 +216,25 @@ class _Tools:
         )
         record = self._record if catalog.about.traced else None
         response = await (traced(asked, call.release, answer(), record) if record else answer())
-        done = response.commands[0].execution
-        outcome = outcome_name(done)
-        if done.outcome != executor_pb2.OUTCOME_DONE:
-            raise ToolError(f"outcome {outcome}: {response.reply}")
-        return {
-            "outcome": outcome,
-            "reply": response.reply,
-            "result": from_struct(done.result),
-            "replayed": done.replayed,
-        } | ({"incomplete": True} if done.incomplete else {})
+        return result_of(response)
+
+    async def _standing(self, id: str) -> tuple[executor_pb2.Step, Json]:
+        """The agent's own call, and how far it is. Its roles may show it those of others."""
+        if id.strip().upper().startswith("A"):
+            asked = GetApprovalRequest(id=id.strip(), caller=self._caller)
+            approval = (await self._backend.get_approval(asked, _TIMEOUT)).approval
+            if not approval.own:
+                raise ToolError("that is another caller's approval, and only a person decides it")
+            if not (id := approval.call.response.job_id):
+                return approval.call, {}
+        request = GetJobRequest(id=id.strip(), caller=self._caller)
+        job = (await self._backend.get_job(request, _TIMEOUT)).job
+        progress: Json = {"progress": job.progress} if job.HasField("progress") else {}
+        progress |= {"note": job.note} if job.note else {}
+        return job.call, progress | ({"cancel_requested": True} if job.cancel_requested else {})
+
+    async def _told(self, call: executor_pb2.Step) -> router_pb2.HandleResponse:
+        return told(call, (await self._pipeline.catalog(Deadline(_TIMEOUT), self._caller)).skills)
 
 
 def _notice(catalog: Catalog, language: str) -> Json:

@@ -146,14 +146,20 @@ class Context:
             yield engine
 
     @contextlib.asynccontextmanager
-    async def client(
+    async def client(self, **options: Any) -> AsyncIterator[AsyncClient]:
+        async with self.speaking(**options) as (client, _):
+            yield client
+
+    @contextlib.asynccontextmanager
+    async def speaking(
         self,
         *,
         executing: bool,
         skill: str | None = None,
+        caller: str = "",
         roles: Sequence[str] | None = None,
         timeout: float = 60.0,
-    ) -> AsyncIterator[AsyncClient]:
+    ) -> AsyncIterator[tuple[AsyncClient, Backend]]:
         """`skill` is checked first, so that a slip costs no start-up and fails no row.
 
         Only a client that is `executing` leaves traces.
@@ -161,10 +167,12 @@ class Context:
         if not self.target:
             _check_skill(skill, self.pack.entries)
         async with self.backend(executing=executing) as backend:
-            client = AsyncClient(backend, timeout=timeout, roles=roles or [], trace=executing)
+            client = AsyncClient(
+                backend, caller=caller, roles=roles or [], timeout=timeout, trace=executing
+            )
             if self.target:
                 _check_skill(skill, [each.id for each in await client.skills()])
-            yield client
+            yield client, backend
 
     def check_only_a_target(self) -> None:
         local = {**self.flags, "calibrate": self.calibrate, "learn": self.learn}

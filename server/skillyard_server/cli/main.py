@@ -7,6 +7,12 @@ import typer
 # For each panel of the help: a module, and the commands or groups of commands in it.
 _PANELS = {
     "Commands": {"up": "up", "ask": "ask", "chat": "chat", "route": "route"},
+    "Approvals, jobs and files": {
+        "operate.approvals": "approvals",
+        "operate.jobs": "jobs",
+        "operate.download": "download",
+        "operate.audit": "audit",
+    },
     "Writing skills": {
         "new": "new",
         "lint": "lint",

@@ -21,7 +21,7 @@ from prometheus_client.registry import Collector
 from skillyard.errors import SkillyardError
 from skillyard_batching import QueueStats
 from skillyard_protos.status import Cause
-from skillyard_protos.v1 import executor_pb2, router_pb2
+from skillyard_protos.v1 import approval_pb2, executor_pb2, router_pb2
 from skillyard_protos.values import enum_name, outcome_name
 
 _SECONDS = (0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30)
@@ -63,6 +63,8 @@ class Metrics:
         if isinstance(response, executor_pb2.ExecuteResponse):
             assert isinstance(request, executor_pb2.ExecuteRequest)
             self._called(request.skill, response, seconds)
+        if isinstance(response, approval_pb2.ApproveResponse):
+            self._called(response.approval.call.skill, response.approval.call.response, seconds)
         if isinstance(response, router_pb2.HandleResponse):
             assert isinstance(request, router_pb2.HandleRequest)
             if response.trace_id == request.trace_id:  # Or it is an earlier request's answer.

@@ -162,7 +162,7 @@ async def _turn(
         backend.keeps_open = not meant
         at_once = any(each.decision in RUNNING for each in _writes(commands, turn.catalog))
         if at_once and not await guard.admits(turn.deadline, doubtful=doubtful):
-            confirm_writes(commands, turn.catalog)
+            _confirm(commands, turn.catalog)
         return commands
 
     pipeline = replace(parts, backend=backend, decide=decide).pipeline()
@@ -188,6 +188,12 @@ def _writes(commands: Iterable[pb.Command], catalog: Catalog) -> list[pb.Command
     return [c for c in commands if c.skill and _leaves_something(c.skill, catalog)]
 
 
+def _confirm(commands: Sequence[pb.Command], catalog: Catalog) -> None:
+    confirm_writes(commands, catalog)
+    for read in (each for each in _writes(commands, catalog) if each.decision in RUNNING):
+        read.decision, read.reason = pb.DECISION_CONFIRM, pb.REASON_INFERRED
+
+
 def _leaves_something(skill_id: str, catalog: Catalog) -> bool:
     """A read that starts a job, or asks for an approval, is no more to be repeated than a write."""
     skill = catalog.described(skill_id)
@@ -196,7 +202,7 @@ def _leaves_something(skill_id: str, catalog: Catalog) -> bool:
 
 
 def _wrote(commands: Sequence[pb.Command], catalog: Catalog) -> bool:
-    calls = (command.execution for command in _writes(commands, catalog))
+    calls = (each.execution for each in _writes(commands, catalog) if not each.tracking.kind)
     return any(call.outcome not in (0, OUTCOME_FAILED) and not call.replayed for call in calls)
 
 

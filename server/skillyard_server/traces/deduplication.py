@@ -31,4 +31,4 @@ def _tells_of(turn: Trace, call: Trace) -> bool:
 def _facts(command: Command) -> tuple[object, ...]:
     answer = command.execution
     ran = answer.outcome, answer.replayed, answer.result, answer.fallback, list(answer.steps)
-    return command.skill, command.arguments, *ran
+    return command.skill, command.arguments, *ran, answer.approval_id, answer.job_id

@@ -1,11 +1,11 @@
 """Takes out of a trace what must not be kept: tokens, the journal's ids, marked values and bulk."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from google.protobuf.struct_pb2 import Struct
+from google.protobuf.struct_pb2 import Struct, Value
 
 from skillyard.steps.gate import SETTLED
-from skillyard_protos.v1.executor_pb2 import ExecuteResponse
+from skillyard_protos.v1.executor_pb2 import Attachment, ExecuteResponse
 from skillyard_protos.v1.router_pb2 import Command
 from skillyard_protos.v1.trace_pb2 import Trace
 from skillyard_server.traces.secrets import Secrets
@@ -16,6 +16,7 @@ REDACTED = "[redacted]"
 
 _MAX_VALUE_BYTES = 4096
 _MAX_CHARACTERS = 4000
+_MAX_BYTES = 32 << 10  # Of an argument, and of a reply with its tables.
 
 
 def trim(trace: Trace) -> None:
@@ -34,6 +35,10 @@ def trim(trace: Trace) -> None:
     trace.request.text = trace.request.text[:_MAX_CHARACTERS]
     trace.request.caller = trace.request.caller[:_MAX_CHARACTERS]
     trace.response.reply = trace.response.reply[:_MAX_CHARACTERS]
+    if sum(part.ByteSize() for part in trace.response.parts) > _MAX_BYTES:
+        trace.response.ClearField("parts")
+    if (passed := trace.request.conversation.result).text:
+        passed.text = passed.text[:_MAX_CHARACTERS]
     earlier, now = trace.request.conversation, (*trace.response.commands, *trace.response.dropped)
     before = (earlier.pending.command, *earlier.pending.remaining, earlier.subject, earlier.last)
     for command in (*now, *before):
@@ -42,11 +47,22 @@ def trim(trace: Trace) -> None:
     for command in (*now, *before):
         if command.execution.names:  # The reply has them, and one may be a marked value's.
             command.execution.ClearField("names")
-    for command in now:
+    _shorten(trace.request.arguments.fields.values(), _MAX_BYTES)
+    for command in (*now, *before, *earlier.paged):
+        _shorten(command.arguments.fields.values(), _MAX_BYTES)
+        _shorten((problem.actual for problem in command.problems), _MAX_BYTES)
         for execution in _executions(command.execution):
-            for value in execution.result.fields.values():
-                if (size := value.ByteSize()) > _MAX_VALUE_BYTES:
-                    value.string_value = f"[{size} bytes]"
+            _shorten(execution.result.fields.values(), _MAX_VALUE_BYTES)
+            for call in (*execution.steps, *execution.suggestions):
+                _shorten(call.arguments.fields.values(), _MAX_BYTES)  # type: ignore[attr-defined]
+
+
+def _shorten(values: Iterable[Value], limit: int) -> None:
+    """What is inside goes first, so that a file keeps its name."""
+    for value in values:
+        _shorten((*value.struct_value.fields.values(), *value.list_value.values), limit)
+        if (size := value.ByteSize()) > limit or len(value.string_value) > _MAX_CHARACTERS:
+            value.string_value = f"[{size} bytes]"
 
 
 def redact(trace: Trace, pack: Pack) -> None:
@@ -79,21 +95,32 @@ def redact(trace: Trace, pack: Pack) -> None:
     if trace.redacted:
         trace.request.text = "" if trace.direct else REDACTED
         trace.error = trace.error.partition(":")[0]
+    # No contract has been held against these, so a secret may be under a misspelt name.
+    _mask_fields(trace.request.arguments, None if trace.redacted else names)
+    if _touches(earlier.result.skill, pack):
+        earlier.result.ClearField("text")
+        _unname(earlier.result.attachments)
     for command in (*now, *past):
-        parts = pack.parts(command.skill) if command.skill in pack.entries else []
-        touched = any(part.id in marked for part in parts)
+        touched = _touches(command.skill, pack)
         # A composite passes values on under other names.
-        passed_on = touched and len(parts) > 1
+        passed_on = touched and len(pack.parts(command.skill)) > 1
         # A skill that was only guessed at may have taken the secret for a value of its own.
         guessed = command.decision not in SETTLED and secrets.may_be_in(command.said)
         _mask(command, None if passed_on or guessed else names, touched)
         unsafe = trace.redacted or may_hold_one(command) or secrets.may_be_in(command.said, values)
         if unsafe:
             _unsay(command)
-        if unsafe or touched:
+        # Nothing here says which skills a list of approvals or jobs told of.
+        if unsafe or touched or (command in now and command.tracking.ids and not command.skill):
             response.reply = response.reply and REDACTED
+            response.ClearField("parts")
             # It opens the whole request and answer in the journal.
             trace.request.request_id = trace.request.request_id and REDACTED
+
+
+def _touches(skill: str, pack: Pack) -> bool:
+    """Whether it, or one of its steps, has a marked field."""
+    return skill in pack.entries and any(part.id in pack.sensitive for part in pack.parts(skill))
 
 
 def _values_said(command: Command) -> Iterator[str]:
@@ -111,15 +138,27 @@ def _mask(command: Command, names: set[str] | None, failures: bool) -> None:
         structs += [execution.result, *(call.arguments for call in calls)]  # type: ignore[attr-defined]
         if failures and execution.failure:
             execution.failure = REDACTED
+        _unname(each for each in execution.attachments if names is None or each.field in names)
     for struct in structs:
-        for name in [name for name in struct.fields if names is None or name in names]:
-            struct.fields[name].string_value = REDACTED
+        _mask_fields(struct, names)
     for name, source in command.sources.items():
         if names is None or name in names:
             source.ClearField("names")
 
 
+def _mask_fields(struct: Struct, names: set[str] | None) -> None:
+    for name in [name for name in struct.fields if names is None or name in names]:
+        struct.fields[name].string_value = REDACTED
+
+
+def _unname(attachments: Iterable[Attachment]) -> None:
+    for attachment in attachments:
+        attachment.file.name = REDACTED
+
+
 def _unsay(command: Command) -> None:
+    if command.tracking.reason:
+        command.tracking.reason = REDACTED
     command.text = command.said = REDACTED
     command.ClearField("rewritten")
     command.ClearField("changes")

@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -15,7 +15,7 @@ from skillyard_server.app.admin_client import AdminClient
 from skillyard_server.app.context import Context
 from skillyard_server.cli.command import PACK, Work, command, with_flags
 from skillyard_server.cli.flags import AsJson
-from skillyard_server.cli.output import show_message
+from skillyard_server.cli.output import json_of, show, show_json, show_message
 from skillyard_server.cli.terminal import status
 
 _WATCH_SECONDS = 0.5
@@ -53,6 +53,23 @@ class Operator(AdminClient):
             calling.cancel()
             status.close()
         return calling.result()
+
+    async def listed(self, request: Message, limit: int) -> Sequence[Any]:
+        """The first items of a paged list. It says so if there are more."""
+        page = await self.pages(request, limit + 1)
+        items = getattr(page, page.DESCRIPTOR.fields[0].name)
+        if len(items) > limit:
+            status.say(f"There are more than these {limit}; give a higher --limit.")
+        return list(items[:limit])
+
+    def show_list(self, items: Sequence[Message], text: str) -> None:
+        self.show_value([json_of(each) for each in items], text)
+
+    def show_value(self, value: object, text: str) -> None:
+        if self._as_json:
+            show_json(value)
+        else:
+            show(text)
 
     def show(self, message: Message, text: str) -> None:
         show_message(message, text, as_json=self._as_json)

@@ -11,11 +11,10 @@ from skillyard_protos.v1 import executor_pb2, router_pb2
 from skillyard_protos.v1 import trace_pb2 as pb
 from skillyard_protos.v1.skill_pb2 import ProblemCode
 from skillyard_protos.values import enum_name, from_struct, outcome_name
-from skillyard_server.cli.flags import Limit
+from skillyard_server.cli.flags import Limit, Moment, period_of
 from skillyard_server.cli.operate.operator import Operator, operation
 from skillyard_server.cli.output import confidences, table, when
 from skillyard_server.evaluation.text import one_line
-from skillyard_server.labels.now import parse_now
 
 traces = typer.Typer(
     name="traces", help="Find out why a sentence was answered as it was.", no_args_is_help=True
@@ -25,7 +24,6 @@ Id = Annotated[str, Argument(help="The trace's id, or its first six characters o
 Release = Annotated[
     int, Option(min=0, max=2**31 - 1, show_default=False, help="A release's number.")
 ]
-Moment = Annotated[str | None, Option(metavar="ISO8601")]
 
 _MOVERS = 8
 _ARGUMENTS = 200  # Characters.
@@ -38,7 +36,7 @@ async def search(
     text: Annotated[str, Argument(help="Words that the sentence holds.")] = "",
     skill: str = "",
     decision: Annotated[str, Option(help="Such as clarify, reject or error.")] = "",
-    outcome: Annotated[str, Option(help="done, failed, unknown, partial or shadowed.")] = "",
+    outcome: Annotated[str, Option(help="Such as done, failed, needs_approval or running.")] = "",
     caller: str = "",
     release: Release = 0,
     since: Moment = None,
@@ -53,10 +51,8 @@ async def search(
         outcome=outcome.lower(),
         caller=caller,
         release=release,
+        **period_of(since, until),
     )
-    for field, moment in ((request.start_time, since), (request.end_time, until)):
-        if moment:
-            field.FromDatetime(parse_now(moment).astimezone())
     found = await operator.pages(request, limit)
     rows = (
         (
@@ -170,6 +166,9 @@ def _command(command: router_pb2.Command, before: router_pb2.Command) -> Iterato
     yield "\n" + table(["Candidate", "score", *signals], scores) + "\n"
     chosen = command.skill or "no skill"
     yield f"Gate: {verdict(command)}, {chosen}, {confidences(command)}"
+    if kind := command.tracking.kind:
+        asked = enum_name(router_pb2.TrackingKind, kind)
+        yield "  " + one_line(f"{asked} {', '.join(command.tracking.ids)}")
     old, new = from_struct(before.arguments), from_struct(command.arguments)
     for name, value in new.items():
         source = command.sources[name]
@@ -195,8 +194,12 @@ def _call(command: router_pb2.Command) -> Iterator[str]:
 
 def _execution(skill: str, answer: executor_pb2.ExecuteResponse, indent: str) -> Iterator[str]:
     parts = [outcome_name(answer), f"attempts {answer.attempts}"]
-    if answer.failure and not answer.shadowed:
-        parts.append(f"{enum_name(executor_pb2.Fault, answer.fault)}: {answer.failure}")
+    if (answer.failure or answer.fault) and not answer.shadowed:
+        fault = enum_name(executor_pb2.Fault, answer.fault)
+        parts.append(": ".join(filter(None, [fault, answer.failure])))
+    parts += [f"approval {answer.approval_id}"] * bool(answer.approval_id)
+    parts += [f"job {answer.job_id}"] * bool(answer.job_id)
+    parts += [f"file {each.file.name} ({each.file.id})" for each in answer.attachments]
     if answer.fallback:
         parts.append(f"fallback {answer.fallback}")
     if answer.replayed:
