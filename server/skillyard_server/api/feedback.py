@@ -133,5 +133,8 @@ class FeedbackService(Service):
 
     def _check_skills(self, skills: list[str | None]) -> None:
         named = set(filter(None, skills))
-        if named and (unknown := named.difference(self._skills())):
+        known = self._skills() if named else {}
+        if unknown := named.difference(known):
             raise NotFoundError(f"there is no skill {min(unknown)!r}")
+        if internal := [skill for skill in named if known[skill].internal]:
+            raise InvalidRequestError(f"{min(internal)} is internal, so no sentence reaches it")

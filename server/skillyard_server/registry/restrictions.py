@@ -115,11 +115,9 @@ def _controls(old: Skill, new: Skill) -> Iterator[tuple[str, object]]:
     if new.internal and not old.internal:
         yield "internal", True
     if new.approval.role and (when := _either(old, new.approval.when)) is not None:
-        rule = old.approval if old.approval.role else new.approval
-        yield (
-            "approval",
-            {"role": rule.role, "seconds": rule.seconds} | ({"when": when} if when else {}),
-        )
+        approval = old.approval if old.approval.role else new.approval
+        condition = {"when": when} if when else {}
+        yield "approval", {"role": approval.role, "seconds": approval.seconds, **condition}
     held = {name: (rule.attribute, [*rule.exempt_roles]) for name, rule in old.restrictions.items()}
     narrowed = dict(held)
     for name, rule in new.restrictions.items():

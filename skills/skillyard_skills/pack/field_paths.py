@@ -28,7 +28,7 @@ def _faults(parent: nodes.Node, outer: _Names) -> Iterator[str]:
     for node in parent.iter_child_nodes():
         if isinstance(node, nodes.For):
             yield from _faults(nodes.Output([node.iter, *node.else_]), names)
-            inner = names | _bound(node.target, _item(_shape(node.iter, names)))
+            inner = {**names, **_bound(node.target, _item(_shape(node.iter, names)))}
             yield from _faults(nodes.Output([*filter(None, [node.test]), *node.body]), inner)
         elif isinstance(node, nodes.Assign):
             yield from _faults(nodes.Output([node.node]), names)

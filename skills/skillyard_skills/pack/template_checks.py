@@ -38,7 +38,7 @@ def _failures(skill: pb.Skill, source: str, language: str, template: str) -> Ite
         return  # A made-up value would prove nothing.
     full, is_done = _values(skill.outputs, itertools.count(2)), template == "done"
     lists = [each for each in skill.outputs if each.repeated]
-    bare = full | {each.name: [] for each in lists}
+    bare: dict[str, Any] = full | {each.name: [] for each in lists}
     if error := _error(source, full if is_done else bare):
         # Any other error may come of the made-up values, as a failed lookup does.
         certain = isinstance(error, TypeError | TemplateRuntimeError)

@@ -2,11 +2,16 @@
 
 import pytest
 
+from skillyard import AccessError, InvalidRequestError, NotFoundError
+from skillyard_protos.v1 import registry_pb2 as pb
+from skillyard_protos.v1.access_pb2 import CreateTokenRequest
+from skillyard_protos.v1.feedback_pb2 import AddFeedbackRequest
 from skillyard_server.evaluation.regress.breaking_changes import breaking_changes
 from skillyard_server.evaluation.regress.rendering import regression_text
 from skillyard_server.registry.edits import for_admins
 from skillyard_server.registry.restrictions import restricted_as
 from skillyard_skills.pack import load_pack, revised
+from tests.kiln import Caller, kiln_up
 from tests.skills import line
 
 ALWAYS, OVER_5 = "approval: {role: boss}", "approval: {role: boss, when: speed > 5}"
@@ -76,3 +81,38 @@ def test_a_rule_that_does_not_fit_the_other_cards_switches_its_skill_off(pack_wi
     served = pack_with(set="present: {speed: {skill: look, field: speed}}")
     strict = restricted_as(served, pack_with(look=ALWAYS, force=ALWAYS))
     assert (strict.disabled, strict.entries["force"].skill.approval.role) == ({"look"}, "boss")
+
+
+@pytest.mark.full
+def test_on_a_server_an_editor_lifts_nothing_and_an_internal_skill_is_out_of_reach(tmp_path):
+    with kiln_up(tmp_path) as kiln:
+        secret = kiln.call(CreateTokenRequest(name="editor", roles=["editor"])).secret
+        added = kiln.publish(kiln.change("query_power", "effect:", f"{ALWAYS}\neffect:"))
+        assert added.state == pb.PUBLICATION_STATE_PUBLISHED and f"+{ALWAYS}" in added.diff
+        lifted = kiln.change("query_power", f"{ALWAYS}\n", "")
+        with Caller(kiln.running.target, token=secret) as editor:
+            for request in (pb.PublishRequest(changes=[lifted]), pb.RollbackRequest()):
+                with pytest.raises(AccessError, match=r"`approval`.*needs the role admin"):
+                    editor(request)
+            deleted = pb.FileChange(path=lifted.path, base_digest=lifted.base_digest)
+            answer = editor(pb.PublishRequest(changes=[deleted]))
+            assert answer.publication.state == pb.PUBLICATION_STATE_BLOCKED
+        assert [r.detail for r in kiln.publish(lifted).comparison.regressions] == [
+            "`approval` is removed"
+        ]
+
+        failing = "tests:\n  replies: [{result: {value: 3}, reply: 三度}]"
+        (regression,) = kiln.publish(
+            kiln.change("query_power", "tests:", failing)
+        ).comparison.regressions
+        assert "expected '三度', got" in regression.detail
+
+        hidden = kiln.change("query_power", "effect:", "internal: true\neffect:")
+        assert kiln.publish(hidden, override_reason="a step").state == added.state
+        with kiln.client() as client:
+            assert {skill.id for skill in client.skills() if skill.internal} == {"query_power"}
+            assert "query_power" not in str(client.route("1号烘箱用了多少电").response.commands)
+            with pytest.raises(NotFoundError):
+                client.route("1号烘箱用了多少电", skill="query_power")
+        with pytest.raises(InvalidRequestError, match="is internal"):
+            kiln.call(AddFeedbackRequest(rows=[{"text": "耗电", "skill": "query_power"}]))
