@@ -76,8 +76,9 @@ _CODES = {
     Cause.CONFLICT: StatusCode.ABORTED,
     Cause.STORAGE_FAILED: StatusCode.UNAVAILABLE,
     Cause.SHADOWED: StatusCode.FAILED_PRECONDITION,
-    Cause.NEEDS_APPROVAL: StatusCode.FAILED_PRECONDITION,
-    Cause.RUNNING: StatusCode.FAILED_PRECONDITION,
+    # To a caller who reads only the code, these calls may yet take effect.
+    Cause.NEEDS_APPROVAL: StatusCode.UNKNOWN,
+    Cause.RUNNING: StatusCode.UNKNOWN,
 }
 
 

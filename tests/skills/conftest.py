@@ -1,6 +1,7 @@
 import pytest
 
 from tests.skills import pack_files
+from tests.skills.bureau import Bureau
 from tests.skills.depot import Depot
 from tests.skills.line import Line
 from tests.skills.process import ExecutorProcess
@@ -31,6 +32,21 @@ async def line(tmp_path):
 
     def build(**cards):
         built.append(Line(tmp_path, **cards))
+        return built[-1]
+
+    yield build
+    for each in built:
+        each.release()
+        await each.executor.close()
+
+
+@pytest.fixture
+async def bureau(tmp_path):
+    """Builds an executor with approvals and jobs. A second one shares the first one's journal."""
+    built = []
+
+    def build(options=None, **cards):
+        built.append(Bureau(tmp_path, options, **cards))
         return built[-1]
 
     yield build

@@ -29,6 +29,7 @@ from skillyard_protos.status import Cause
 from skillyard_protos.v1 import (
     access_pb2,
     approval_pb2,
+    audit_pb2,
     catalog_pb2,
     doctor_pb2,
     entities_pb2,
@@ -41,6 +42,7 @@ from skillyard_protos.v1 import (
     trace_pb2,
 )
 from skillyard_server.api.access import AccessService
+from skillyard_server.api.audit import AuditService
 from skillyard_server.api.doctor import DoctorService
 from skillyard_server.api.entities import EntityService
 from skillyard_server.api.feedback import FeedbackService
@@ -78,6 +80,7 @@ _MODULES = (
     feedback_pb2,
     access_pb2,
     doctor_pb2,
+    audit_pb2,
 )
 FILES = [module.DESCRIPTOR for module in _MODULES]
 METHODS = [m for file in FILES for s in file.services_by_name.values() for m in s.methods]
@@ -97,6 +100,7 @@ _OPERATING = (
     TraceService,
     FeedbackService,
     DoctorService,
+    AuditService,
 )
 # The role that an operating RPC needs, by its name or its service's, where it is not "editor".
 _ROLES = {"AccessService": ADMIN, "Backup": ADMIN, "RecordTrace": None, "Rate": None}

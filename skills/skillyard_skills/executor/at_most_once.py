@@ -5,7 +5,7 @@ import logging
 import math
 import time
 import weakref
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
 from cryptography.exceptions import InvalidTag
@@ -17,19 +17,17 @@ from skillyard_protos.v1 import executor_pb2 as pb
 from skillyard_protos.v1.skill_pb2 import EFFECT_READ
 from skillyard_protos.values import to_struct
 from skillyard_skills.access.refusal import RefusedError
-from skillyard_skills.executor.calls import CheckedCall
+from skillyard_skills.executor.calls import CheckedCall, Run
 from skillyard_skills.journal.commands import Claim, Commands, Withdrawal
 
 log = logging.getLogger("skillyard.executor")
 Answer = TypeVar("Answer")
 
-_POLL_SECONDS = 0.1
+_POLL_SECONDS, _STARTING_SECONDS = 0.1, 10.0
 
 
 class AtMostOnce:
-    def __init__(
-        self, journal: Commands, run: Callable[[CheckedCall], Awaitable[pb.ExecuteResponse]]
-    ) -> None:
+    def __init__(self, journal: Commands, run: Run) -> None:
         self._journal, self._run = journal, run
         self._locks = weakref.WeakValueDictionary[str, asyncio.Lock]()
 
@@ -45,7 +43,7 @@ class AtMostOnce:
         async with lock:
             try:
                 left = call.origin.deadline - time.monotonic()
-                first, running = await _settled(lambda: self._journal.start(claim), left)
+                first, running = await settled(lambda: self._journal.start(claim), left)
             except RefusedError as error:
                 if not (claim.reads and error.refusal.cause == Cause.UNAVAILABLE):
                     raise
@@ -62,8 +60,21 @@ class AtMostOnce:
 
     async def withdraw(self, what: Withdrawal, timeout: float | None) -> pb.RevokeResponse:
         left = math.inf if timeout is None else timeout
-        response, _ = await _settled(lambda: self._journal.withdraw(what), left)
+        response, _ = await settled(lambda: self._journal.withdraw(what), left)
         return response
+
+
+def longest_run(call: CheckedCall) -> float:
+    """The seconds within which a call has its answer. A job's is that it has started."""
+    skill, pack = call.entry.skill, call.origin.pack
+    skills = [skill.id, *(skill.present[name].skill for name in call.present)]
+    parts = [pack.entries[part.id] for each in skills for part in pack.parts(each)]
+    return _STARTING_SECONDS if skill.job else sum(part.policy.timeout + 1 for part in parts) + 1
+
+
+def lost(failure: str) -> pb.ExecuteResponse:
+    fault = pb.FAULT_ANSWER_LOST
+    return pb.ExecuteResponse(outcome=pb.OUTCOME_UNKNOWN, fault=fault, failure=failure)
 
 
 async def journaled(operation: Callable[[], Answer]) -> Answer:
@@ -77,7 +88,7 @@ async def journaled(operation: Callable[[], Answer]) -> Answer:
         raise RefusedError(Cause.OUTCOME_UNKNOWN, message) from error
 
 
-async def _settled(
+async def settled(
     operation: Callable[[], tuple[Answer, float]], left: float
 ) -> tuple[Answer, bool]:
     """Asks again while a call is still running, for up to half of the `left` seconds.
@@ -104,15 +115,14 @@ def _claim(call: CheckedCall, given: Mapping[str, Any], token: str, command_id: 
     # A composite passes values on under other names.
     passed_on = any(part.id in pack.sensitive for part in parts if part.id != skill.id)
     secret = given if passed_on else pack.sensitive.get(skill.id, ())
-    shown = to_struct({name: value for name, value in given.items() if name not in secret})
-    parts += [part for name in call.present for part in pack.parts(skill.present[name].skill)]
+    told = {name: value for name, value in given.items() if name not in secret}
     return Claim(
         token,
         command_id,
         call.origin.caller,
         call.identity,
         call.flow,
-        pb.Step(skill=skill.id, arguments=shown),
-        seconds=sum(pack.entries[part.id].policy.timeout + 1 for part in parts) + 1,
+        pb.Step(skill=skill.id, arguments=to_struct(told)),
+        seconds=longest_run(call),
         reads=skill.effect == EFFECT_READ and not call.needs_confirmation,
     )

@@ -49,6 +49,17 @@ def named(
     return list(found.values())
 
 
+def names_of(pack: Pack, parameters: Sequence[Parameter], entity: str, id: str) -> list[str]:
+    """In its table, or among the choices that one of the parameters has from its list."""
+    if entity in pack.tables:
+        return [row.name, *row.aliases] if (row := pack.tables[entity].rows.get(id)) else []
+    within = list(parameters)
+    for parameter in within:  # It grows as it is read.
+        within += parameter.fields
+    choices = (c for p in within if p.rules.entity == entity for c in p.rules.choices)
+    return next(([*choice.aliases] for choice in choices if choice.value.string_value == id), [])
+
+
 def _values(
     pack: Pack, skill: str, arguments: Mapping[str, Any], answer: pb.ExecuteResponse | None
 ) -> Iterator[_Values]:

@@ -13,19 +13,19 @@ from skillyard_protos.values import from_struct, to_struct, with_integers
 from skillyard_skills.access.refusal import RefusedError
 from skillyard_skills.bindings.messages import UNREPORTED, left_out, to_result
 from skillyard_skills.bindings.outcomes import not_started
-from skillyard_skills.executor.calls import CheckedCall
-from skillyard_skills.executor.policies import PolicyRunner
+from skillyard_skills.executor.approvers import approver_roles
+from skillyard_skills.executor.calls import CheckedCall, Run
 from skillyard_skills.executor.shadow import shadowed
-from skillyard_skills.executor.workers import OVERDUE
-from skillyard_skills.pack import Pack
 from skillyard_skills.pack.expressions import ExpressionError, evaluate
 
 log = logging.getLogger("skillyard.executor")
 
+_STANDING = (pb.FAULT_REPORTED, pb.FAULT_CANCELLED, pb.FAULT_UNSPECIFIED)
+
 
 @dataclass(frozen=True)
 class Flows:
-    atomic: Mapping[str, PolicyRunner]
+    atomic: Run
 
     async def run(self, call: CheckedCall) -> pb.ExecuteResponse:
         if call.entry.plan:
@@ -40,29 +40,18 @@ class Flows:
         answer = await self._run_as_declared(call)
         if answer.outcome == pb.OUTCOME_DONE:
             answer.suggestions.extend(_chained(call, _returned(call, answer)))
-        elif not answer.shadowed and (spare := self._fallback(call, answer)):
+        elif spare := self._fallback(call, answer):
             return _in_place_of(answer, spare, await self.run(spare))
         return answer
 
     async def _run_as_declared(self, call: CheckedCall) -> pb.ExecuteResponse:
         """With no fallback: later steps read this skill's response, and no other's."""
         # Every call, step and fallback passes here on its way to a binding.
-        if call.origin.shadow and not call.only_reads:
+        if call.held_back:
             return shadowed()
-        if call.entry.steps:
-            return await self._run_steps(call)
-        if self._could_be_undone(call):
-            return not_started(pb.FAULT_TIMEOUT, OVERDUE)
-        return await self.atomic[call.entry.skill.id].run(call)
-
-    def _could_be_undone(self, call: CheckedCall) -> bool:
-        """A skill and its fallbacks make the same change, so an overdue one holds back them all."""
-        pack = call.origin.pack
-        return any(
-            runner.workers.could_be_undone(call)
-            and _last_fallback(pack, skill) == _last_fallback(pack, call.entry.skill.id)
-            for skill, runner in self.atomic.items()
-        )
+        if lacking := set(approver_roles(call)).difference(call.origin.approval.roles):
+            return not_started(pb.FAULT_UNSPECIFIED, f"no {min(lacking)} has approved it")
+        return await (self._run_steps(call) if call.entry.steps else self.atomic(call))
 
     async def _run_steps(self, call: CheckedCall) -> pb.ExecuteResponse:
         # Until the end, `outcome` holds what it would be if the flow stopped here.
@@ -95,7 +84,7 @@ class Flows:
     def _fallback(self, call: CheckedCall, answer: pb.ExecuteResponse) -> CheckedCall | None:
         """A skill's own refusal stands: a fallback must not be a way round an interlock."""
         skill, spare = call.entry.skill.id, call.entry.policy.fallback
-        if not spare or answer.outcome != pb.OUTCOME_FAILED or answer.fault == pb.FAULT_REPORTED:
+        if not spare or answer.outcome != pb.OUTCOME_FAILED or answer.fault in _STANDING:
             return None
         try:
             checked = call.origin.check(spare, call.arguments)
@@ -104,12 +93,6 @@ class Flows:
             return None
         # A newer release may have made the fallback irreversible.
         return None if checked.needs_confirmation and not call.needs_confirmation else checked
-
-
-def _last_fallback(pack: Pack, skill: str) -> str:
-    while (entry := pack.entries.get(skill)) and entry.policy.fallback:
-        skill = entry.policy.fallback
-    return skill
 
 
 def _returned(call: CheckedCall, answer: pb.ExecuteResponse) -> dict[str, Any]:

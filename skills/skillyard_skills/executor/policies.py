@@ -1,6 +1,8 @@
 """Runs an atomic skill under its policy: the breaker, then attempts with backoff between them."""
 
 import time
+from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from tenacity import AsyncRetrying, RetryCallState, retry_if_result, wait_exponential_jitter
@@ -10,7 +12,8 @@ from skillyard_protos.v1.skill_pb2 import EFFECT_READ, EFFECT_WRITE
 from skillyard_skills.bindings.outcomes import not_started
 from skillyard_skills.executor.breaker import Breaker
 from skillyard_skills.executor.calls import CheckedCall
-from skillyard_skills.executor.workers import Workers
+from skillyard_skills.executor.workers import OVERDUE, Workers
+from skillyard_skills.pack import Pack
 
 # A write is sent again only if it surely did nothing. After any other fault the first may still be
 # under way, and could land after someone's later write while the second is reported as done.
@@ -31,9 +34,10 @@ class PolicyRunner:
             return not_started(pb.FAULT_CIRCUIT_OPEN, "the skill has failed too often of late")
         healthy = None
         try:
-            retries = call.entry.policy.retries if met == pb.BREAKER_STATE_CLOSED else 0
+            again = met == pb.BREAKER_STATE_CLOSED and not call.entry.skill.job
+            retries = call.entry.policy.retries if again else 0
             answer = await self._retried(call, retries)
-            if answer.attempts:
+            if answer.attempts and answer.fault != pb.FAULT_CANCELLED:
                 healthy = answer.fault in (pb.FAULT_UNSPECIFIED, pb.FAULT_REPORTED)
             if (answer.outcome, answer.fault) == (pb.OUTCOME_UNKNOWN, pb.FAULT_REPORTED):
                 answer.fault = pb.FAULT_CRASH  # To a caller, "reported" means that nothing changed.
@@ -62,6 +66,33 @@ class PolicyRunner:
             retry_error_callback=lambda _: None,
         )(attempt)
         return _overall(answers)
+
+
+class Runners:
+    """By skill and not by release, so that an open breaker or an overdue write outlasts a swap."""
+
+    def __init__(self, new: Callable[[], PolicyRunner]) -> None:
+        self.by_skill = defaultdict[str, PolicyRunner](new)
+
+    async def run(self, call: CheckedCall) -> pb.ExecuteResponse:
+        if self._could_be_undone(call):
+            return not_started(pb.FAULT_TIMEOUT, OVERDUE)
+        return await self.by_skill[call.entry.skill.id].run(call)
+
+    def _could_be_undone(self, call: CheckedCall) -> bool:
+        """A skill and its fallbacks make the same change, so an overdue one holds back them all."""
+        pack = call.origin.pack
+        return any(
+            runner.workers.could_be_undone(call)
+            and _last_fallback(pack, skill) == _last_fallback(pack, call.entry.skill.id)
+            for skill, runner in self.by_skill.items()
+        )
+
+
+def _last_fallback(pack: Pack, skill: str) -> str:
+    while (entry := pack.entries.get(skill)) and entry.policy.fallback:
+        skill = entry.policy.fallback
+    return skill
 
 
 def _overall(answers: list[pb.ExecuteResponse]) -> pb.ExecuteResponse:

@@ -3,7 +3,7 @@
 import asyncio
 import json
 import weakref
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 
 from skillyard_protos.present import UnreadError, arguments_for, present_in
@@ -11,7 +11,7 @@ from skillyard_protos.status import Cause
 from skillyard_protos.v1 import executor_pb2 as pb
 from skillyard_skills.access.refusal import RefusedError
 from skillyard_skills.bindings.outcomes import not_started
-from skillyard_skills.executor.calls import CheckedCall
+from skillyard_skills.executor.calls import CheckedCall, Run
 
 
 def expecting(call: CheckedCall, present: Mapping[str, float] | None) -> CheckedCall:
@@ -24,7 +24,7 @@ def expecting(call: CheckedCall, present: Mapping[str, float] | None) -> Checked
 
 
 class UnlessMoved:
-    def __init__(self, run: Callable[[CheckedCall], Awaitable[pb.ExecuteResponse]]) -> None:
+    def __init__(self, run: Run) -> None:
         self._run = run
         self._locks = weakref.WeakValueDictionary[str, asyncio.Lock]()
 

@@ -1,5 +1,6 @@
-"""The executor on gRPC: ExecutorService, and one typed RPC for each skill."""
+"""The executor on gRPC: calls by id, approvals, jobs and files, and a typed RPC a skill."""
 
+import math
 from functools import partial
 from typing import Any
 from urllib.parse import quote
@@ -20,11 +21,12 @@ from skillyard_protos.status import (
     Cause,
     Refusal,
 )
+from skillyard_protos.v1 import approval_pb2, file_pb2, job_pb2
 from skillyard_protos.v1 import executor_pb2 as pb
 from skillyard_protos.v1.skill_pb2 import EFFECT_READ, Skill
 from skillyard_protos.values import from_struct
 from skillyard_skills.access.refusal import RefusedError
-from skillyard_skills.access.tokens import EDITOR
+from skillyard_skills.access.tokens import EDITOR, Identity
 from skillyard_skills.bindings.messages import given_values, to_result
 from skillyard_skills.executor.executor import Executor
 from skillyard_skills.executor.reflection import pool_of
@@ -32,16 +34,19 @@ from skillyard_skills.executor.serving import Context, Listener, metadata_of
 from skillyard_skills.journal.commands import Withdrawal
 from skillyard_skills.pack.descriptors import include
 
-_SERVICE = pb.DESCRIPTOR.services_by_name["ExecutorService"]
+_FILES = [module.DESCRIPTOR for module in (pb, approval_pb2, job_pb2, file_pb2)]
+_METHODS = [m for file in _FILES for each in file.services_by_name.values() for m in each.methods]
 _CAUSES = {
     pb.OUTCOME_FAILED: Cause.SKILL_FAILED,
     pb.OUTCOME_UNKNOWN: Cause.OUTCOME_UNKNOWN,
     pb.OUTCOME_PARTIAL: Cause.OUTCOME_PARTIAL,
+    pb.OUTCOME_NEEDS_APPROVAL: Cause.NEEDS_APPROVAL,
+    pb.OUTCOME_RUNNING: Cause.RUNNING,
 }
 
 
 async def serve(executor: Executor, listener: Listener) -> None:
-    listener.add_methods(_SERVICE.methods, partial(_call_by_id, executor))
+    listener.add_methods(_METHODS, partial(_call_by_id, executor))
     offer_typed_calls(executor, listener)
     await listener.start(executor.pack.pool, partial(_contracts_for, executor))
     await listener.set_ready(True)
@@ -51,16 +56,17 @@ def offer_typed_calls(executor: Executor, listener: Listener) -> None:
     """Those of the stable release. It is called again whenever that changes."""
     pack = executor.pack
     for entry in pack.entries.values():
-        if entry.method:
+        if entry.method and not entry.skill.internal:
             listener.add_methods([entry.method], partial(_typed_call, executor, entry.skill))
-    include(pack.pool, pb.DESCRIPTOR)
+    for file in _FILES:
+        include(pack.pool, file)
     listener.describe(pack.pool)
 
 
 async def answer_to(
     executor: Executor, request: Any, authorization: str, timeout: float | None
 ) -> Message:
-    """Any RPC of ExecutorService, which its request's type names. Raises RefusedError."""
+    """Any RPC but a typed one, which its request's type names. Raises RefusedError."""
     principal = executor.keyring.principal(authorization)
     if isinstance(request, pb.GetBreakersRequest):
         return executor.breakers(None if principal.may(EDITOR) else principal.roles)
@@ -72,16 +78,54 @@ async def answer_to(
         ids = (request.command_ids, request.open_command_ids)
         what = Withdrawal(request.confirmation_token, *ids, caller, speaks_for)
         return await executor.revoke(what, timeout)
-    call = (request.skill, from_struct(request.arguments), caller)
-    roles = principal.roles_for(request.roles)
+    if not isinstance(request, pb.PrepareRequest | pb.ExecuteRequest):
+        roles = getattr(request, "roles", ())
+        who = executor.keyring.identity(authorization, request.caller, roles)
+        return await _about_an_earlier_call(executor, request, who, timeout)
+    call = (request.skill, from_struct(request.arguments), request.caller)
+    shared: dict[str, Any] = {
+        "roles": list(request.roles),
+        "release": request.release,
+        "command_id": request.command_id,
+        "present": request.present,
+        "authorization": authorization,
+    }
     if isinstance(request, pb.PrepareRequest):
-        return await executor.prepare(
-            *call, roles, request.release, request.command_id, request.present
-        )
-    token, names = request.confirmation_token, (request.trace_id, request.command_id)
+        return await executor.prepare(*call, **shared)
     return await executor.execute(
-        *call, token, roles, timeout, request.release, *names, request.present, request.shadow
+        *call,
+        request.confirmation_token,
+        timeout=timeout,
+        trace_id=request.trace_id,
+        shadow=request.shadow,
+        language=request.language,
+        **shared,
     )
+
+
+async def _about_an_earlier_call(
+    executor: Executor, request: Message, who: Identity, timeout: float | None
+) -> Message:
+    approvals, jobs = executor.approvals, executor.jobs
+    match request:
+        case approval_pb2.ListApprovalsRequest():
+            return await approvals.listed(request, who)
+        case approval_pb2.GetApprovalRequest(id=id):
+            return approval_pb2.GetApprovalResponse(approval=await approvals.get(id, who))
+        case approval_pb2.ApproveRequest(id=id, reason=reason):
+            approval = await executor.approve(id, who, reason, timeout)
+            return approval_pb2.ApproveResponse(approval=approval)
+        case approval_pb2.RefuseRequest(id=id, reason=reason):
+            return approval_pb2.RefuseResponse(approval=await approvals.refuse(id, who, reason))
+        case job_pb2.ListJobsRequest():
+            return await jobs.listed(request, who.name)
+        case job_pb2.GetJobRequest(id=id):
+            return job_pb2.GetJobResponse(job=await jobs.get(id, who.name))
+        case job_pb2.CancelJobRequest(id=id):
+            left = math.inf if timeout is None else timeout
+            return job_pb2.CancelJobResponse(job=await jobs.cancel(id, who.name, left))
+    assert isinstance(request, file_pb2.GetFileRequest)
+    return await executor.files.get(request.id, who.name, request.page_token)
 
 
 def _contracts_for(executor: Executor, authorization: str) -> DescriptorPool | None:
@@ -89,9 +133,9 @@ def _contracts_for(executor: Executor, authorization: str) -> DescriptorPool | N
     if (principal := executor.keyring.principal(authorization)).may(EDITOR):
         return None
     pack = executor.pack
-    barred = executor.barred(pack, principal.roles)
+    barred = executor.barred(pack, principal.roles) | {s.id for s in pack.skills if s.internal}
     typed = [e.method for name, e in pack.entries.items() if e.method and name not in barred]
-    return pool_of([*typed, *_SERVICE.methods])
+    return pool_of([*typed, *_METHODS])
 
 
 async def _call_by_id(
@@ -109,15 +153,15 @@ async def _typed_call(
 ) -> Message:
     metadata = metadata_of(context)
     try:
-        principal = executor.keyring.principal(metadata.get(AUTHORIZATION_KEY, ""))
         answer = await executor.execute(
             skill.id,
             given_values(request, skill.inputs),
-            principal.caller(metadata.get(CALLER_KEY, "")),
+            metadata.get(CALLER_KEY, ""),
             metadata.get(CONFIRMATION_KEY, ""),
-            principal.roles_for(metadata.get(ROLES_KEY, "").replace(",", " ").split()),
+            metadata.get(ROLES_KEY, "").replace(",", " ").split(),
             context.time_remaining(),
             trace_id=metadata.get(TRACE_KEY, ""),
+            authorization=metadata.get(AUTHORIZATION_KEY, ""),
         )
     except RefusedError as error:
         await error.refusal.abort(context)
@@ -138,5 +182,7 @@ async def _typed_call(
 
 def _failure_text(answer: pb.ExecuteResponse) -> str:
     """The failure, after the steps that were done, which a typed response has no place for."""
+    if answer.outcome in (pb.OUTCOME_NEEDS_APPROVAL, pb.OUTCOME_RUNNING):
+        return answer.job_id or answer.approval_id
     done = [step.skill for step in answer.steps if step.response.outcome == pb.OUTCOME_DONE]
     return f"done: {', '.join(done)}; then: {answer.failure}" if done else answer.failure

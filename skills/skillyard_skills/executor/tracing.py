@@ -53,14 +53,14 @@ def log_call(pack: Pack, number: int, trace: Trace, ended: bool) -> None:
 class CallTrace:
     """Reports the call when it is left. Without `report` it does nothing."""
 
-    def __init__(self, report: Report | None, origin: Origin, release: str, skill: str) -> None:
+    def __init__(self, report: Report | None, origin: Origin) -> None:
         self._report, self._number, self._began = report, next(_NUMBERS), time.time_ns()
         self._trace = trace = Trace(id=origin.trace_id[:MAX_NAME_LENGTH], direct=True)
         trace.start_time.FromNanoseconds(self._began)
         trace.request.caller, trace.request.roles[:] = origin.caller, origin.access.roles
-        trace.response.release = release[:MAX_NAME_LENGTH]
+        trace.response.release = origin.release_id[:MAX_NAME_LENGTH]
         self._command = trace.response.commands.add(
-            skill=skill[:MAX_NAME_LENGTH], decision=DECISION_EXECUTE
+            skill=origin.called[:MAX_NAME_LENGTH], decision=DECISION_EXECUTE
         )
 
     def __enter__(self) -> Self:

@@ -5,7 +5,7 @@ import logging
 import time
 import traceback
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from typing import Any
 
 from skillyard_protos.v1 import executor_pb2 as pb
@@ -75,12 +75,18 @@ class Workers:
         self._free.release()
 
     def _run(self, call: CheckedCall) -> pb.ExecuteResponse:
-        skill = call.entry.skill
+        skill, job = call.entry.skill, call.origin.job
+        if job and job.cancelled:
+            return not_started(pb.FAULT_CANCELLED, "the job was cancelled")
         try:
             returned = call.origin.release.handlers[skill.id](
                 self._context_for(call.origin), call.arguments
             )
         except SkillError as error:
+            if job and job.cancelled:  # It has undone what it began.
+                return pb.ExecuteResponse(
+                    outcome=pb.OUTCOME_FAILED, fault=pb.FAULT_CANCELLED, attempts=1
+                )
             return ended_by(skill, pb.FAULT_REPORTED, str(error))
         except LateRefusalError as error:
             answer = ended_by(skill, pb.FAULT_REPORTED, str(error))
@@ -94,6 +100,8 @@ class Workers:
         except TimeoutError as error:
             return ended_by(skill, pb.FAULT_TIMEOUT, f"the skill gave up waiting: {error}")
         except BaseException as error:  # Even sys.exit() in a handler ends only its own call.
+            if job and job.cancelled and isinstance(error, CancelledError):
+                return ended_by(skill, pb.FAULT_CANCELLED, "the job was stopped midway")
             frame = traceback.extract_tb(error.__traceback__)[-1]
             trace = f" (trace {call.origin.trace_id})" if call.origin.trace_id else ""
             log.error("%s crashed at %s:%s%s", skill.id, frame.filename, frame.lineno, trace)

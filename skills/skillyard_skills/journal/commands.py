@@ -19,7 +19,7 @@ from skillyard_skills.journal.tables import KEPT_SECONDS
 
 MAX_WITHDRAWN = 1000
 
-_INTERRUPTED = pb.ExecuteResponse(
+INTERRUPTED = pb.ExecuteResponse(
     outcome=pb.OUTCOME_UNKNOWN,
     fault=pb.FAULT_ANSWER_LOST,
     failure="the call was started, and its end has not been recorded",
@@ -110,7 +110,7 @@ class Commands:
                     "command_hash": seal.row,
                     "caller_hash": hashed(claim.caller),
                     "call_hash": seal.digest(claim.identity),
-                    "step": seal.encrypt(claim.step(_INTERRUPTED)),
+                    "step": seal.encrypt(claim.step(INTERRUPTED)),
                     "due": now + claim.seconds,
                     "expires": now + KEPT_SECONDS if claim.reads else None,
                 }
@@ -180,7 +180,7 @@ def _spend(db: sql.Connection, seal: Seal, claim: Claim, now: float) -> pb.Execu
     if row.flow_hash not in (None, hashed(claim.flow)):
         raise _invalid("the skill's steps have changed since it was put up for confirmation")
     db.execute(
-        query.UPDATE_TOKEN, {**this, "outcome": seal.encrypt(_INTERRUPTED.SerializeToString())}
+        query.UPDATE_TOKEN, {**this, "outcome": seal.encrypt(INTERRUPTED.SerializeToString())}
     )
     return None
 

@@ -8,16 +8,19 @@ from pathlib import Path
 import sqlalchemy as sql
 
 from skillyard_skills.journal import tables
+from skillyard_skills.journal.audit import add_terms
 from skillyard_skills.journal.opening import Journal, JournalError, add_keys, key_file, open_journal
 from skillyard_skills.storage.databases import Store
 
 _PAGE = 500  # A running executor's commit waits for one page at most.
 # Each with the column that is null until a call starts. Requests go first, so that a copy of a
-# running journal has the commands of each answer in it.
+# running journal has the commands of each answer in it. Approvals are not copied, since one that
+# waited at the time may have run since. Nor are jobs and files.
 _TABLES = {
     tables.requests: tables.requests.c.seed,
     tables.commands: tables.commands.c.step,
     tables.confirmations: tables.confirmations.c.outcome,
+    tables.audit: tables.audit.c.record,
 }
 _keys = sql.Table("journal_keys", sql.MetaData(), sql.Column("key", sql.LargeBinary))
 
@@ -30,11 +33,14 @@ class JournalPlace:
     url: str | None = field(default=None, repr=False)
     shared_key: str = field(default="", repr=False)
 
+    def exists(self) -> bool:
+        return bool(self.url) or self.path.exists() or key_file(self.path).exists()
+
     def copy_to(self, backup: Path) -> None:
         """Adds its tables and keys to that SQLite file."""
-        if not (self.url or self.path.exists() or key_file(self.path).exists()):
+        if not self.exists():
             return
-        with _opened(backup) as copy, self._journal() as journal:
+        with _opened(backup) as copy, self.opened() as journal:
             with copy.writing() as db:
                 for table in (*_TABLES, _keys):
                     table.create(db)
@@ -54,17 +60,17 @@ class JournalPlace:
                 keys = set(db.scalars(_keys.select())) - {b"", given}
             if self.path.exists():
                 add_keys(self.path, keys)  # One of them may be its own, which was lost.
-            with self._journal() as journal:
+            with self.opened() as journal:
                 add_keys(self.path, keys)
-                _add_rows(copy, journal.store)
+                _add_rows(copy, journal.store, indexed=True)
             with copy.writing() as db:
                 for table in (*_TABLES, _keys):
-                    table.drop(db)
+                    table.drop(db, checkfirst=True)
                 db.exec_driver_sql("PRAGMA user_version = 0")
             copy.vacuum()
 
     @contextlib.contextmanager
-    def _journal(self) -> Iterator[Journal]:
+    def opened(self) -> Iterator[Journal]:
         journal = open_journal(self.path, self.url, self.shared_key)
         with contextlib.closing(journal.store):
             yield journal
@@ -80,13 +86,16 @@ def _opened(backup: Path) -> Iterator[Store]:
         raise JournalError(f"the journal cannot be copied: {cause}") from error
 
 
-def _add_rows(source: Store, target: Store) -> None:
+def _add_rows(source: Store, target: Store, *, indexed: bool = False) -> None:
     """The target's own row stays, unless only the source knows that its call started."""
+    with source.reading() as db:
+        there = sql.inspect(db).get_table_names()
     for table, started in _TABLES.items():
-        (key,), query, last = table.primary_key, table.select(), ""
+        (key,), query = table.primary_key, table.select()
+        last = key.type.python_type()
         if table is tables.confirmations:  # An open token may be spent or withdrawn after the copy.
             query = query.where(started.is_not(None))
-        while True:
+        while table.name in there:
             with source.reading() as db:
                 page = db.execute(query.where(key > last).order_by(key).limit(_PAGE))
                 if not (rows := {row[key]: row for row in page.mappings()}):
@@ -98,3 +107,5 @@ def _add_rows(source: Store, target: Store) -> None:
                 held = set(db.scalars(sql.select(key).where(key.in_(rows))))
                 if new := [dict(row) for name, row in rows.items() if name not in held]:
                     db.execute(table.insert(), new)
+                    if indexed and table is tables.audit:
+                        add_terms(db, new)

@@ -102,19 +102,20 @@ def _open_file(store: Store, path: Path) -> bytes:
         with store.reading() as db:
             if (found := _format(db, store)) < 1:
                 raise DamagedError("is not a Skillyard journal")
-            known = db.scalar(tables.keys.select()) if found == tables.FORMAT else None
+            known = db.scalar(tables.keys.select()) if found > 1 else None
         if not (known or _keys_beside(path)):
             with atomic_write(key_file(path)) as new:
                 new.write_text(secrets.token_hex(32))
         own = (key for key in _keys_beside(path) if known in (None, hashed(key.hex())))
         if not (key := next(own, b"")):
             raise DamagedError(f"does not have its own {key_file(path).name} beside it")
-        if found < tables.FORMAT:
-            store.vacuum()  # Format 1 left deleted rows in free pages.
-        if not known:
+        if found == 1:
+            store.vacuum()  # It left deleted rows in free pages.
+        if found < tables.FORMAT or not known:
             with store.writing() as db:
                 _migrate(db, found, key)
-                db.execute(tables.keys.insert().values(key_hash=hashed(key.hex())))
+                if not known:
+                    db.execute(tables.keys.insert().values(key_hash=hashed(key.hex())))
     return key
 
 

@@ -94,5 +94,5 @@ def test_a_taken_port(bench_pack, tmp_path):
 
 def test_a_newer_journal(bench_pack, tmp_path):
     with closing(sqlite3.connect(tmp_path / "journal.db")) as db:
-        db.execute("PRAGMA user_version = 3")
+        db.execute("PRAGMA user_version = 4")
     assert "journal.db was written by a newer Skillyard" in failed_start(bench_pack, tmp_path)

@@ -1,7 +1,7 @@
 import math
 import time
 
-from skillyard_skills.executor.at_most_once import _settled
+from skillyard_skills.executor.at_most_once import settled
 
 
 async def test_a_call_that_lapses_during_a_slow_look_is_not_said_to_be_running():
@@ -12,4 +12,4 @@ async def test_a_call_that_lapses_during_a_slow_look_is_not_said_to_be_running()
         time.sleep(delays.pop(0) if delays else 0)
         return "unknown", running
 
-    assert await _settled(look, math.inf) == ("unknown", False)
+    assert await settled(look, math.inf) == ("unknown", False)

@@ -104,7 +104,7 @@ def test_starts_at_once_import_alembic_only_to_migrate(tmp_path, old, importers)
     assert imported.count("True") == importers
     assert keys == ((tmp_path / "journal.key").read_text(),) * 2
     with contextlib.closing(sqlite3.connect(tmp_path / "journal.db")) as db:
-        assert db.execute("PRAGMA user_version").fetchone() == (2,)  # So 0.1.0 refuses it.
+        assert db.execute("PRAGMA user_version").fetchone() == (3,)  # So 0.1.0 refuses it.
 
 
 @pytest.mark.parametrize(
