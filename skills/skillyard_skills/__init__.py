@@ -1,5 +1,5 @@
 """Packs of skills, and the executor that runs them. A handler needs only the names below."""
 
-from skillyard_skills.bindings.handler import Call, SkillError, UnreachableError
+from skillyard_skills.bindings.handler import Call, File, SkillError, UnreachableError
 
-__all__ = ["Call", "SkillError", "UnreachableError"]
+__all__ = ["Call", "File", "SkillError", "UnreachableError"]

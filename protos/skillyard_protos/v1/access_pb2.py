@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n skillyard_protos/v1/access.proto\x12\x0cskillyard.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xe3\x01\n\x05Token\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05roles\x18\x02 \x03(\t\x12/\n\x0b\x63reate_time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12/\n\x0brevoke_time\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12-\n\x05scope\x18\x05 \x03(\x0b\x32\x1e.skillyard.v1.Token.ScopeEntry\x1a,\n\nScopeEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\x9b\x01\n\x12\x43reateTokenRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05roles\x18\x02 \x03(\t\x12:\n\x05scope\x18\x03 \x03(\x0b\x32+.skillyard.v1.CreateTokenRequest.ScopeEntry\x1a,\n\nScopeEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"%\n\x13\x43reateTokenResponse\x12\x0e\n\x06secret\x18\x01 \x01(\t\"\x13\n\x11ListTokensRequest\"9\n\x12ListTokensResponse\x12#\n\x06tokens\x18\x01 \x03(\x0b\x32\x13.skillyard.v1.Token\"\"\n\x12RevokeTokenRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"\x15\n\x13RevokeTokenResponse2\x88\x02\n\rAccessService\x12R\n\x0b\x43reateToken\x12 .skillyard.v1.CreateTokenRequest\x1a!.skillyard.v1.CreateTokenResponse\x12O\n\nListTokens\x12\x1f.skillyard.v1.ListTokensRequest\x1a .skillyard.v1.ListTokensResponse\x12R\n\x0bRevokeToken\x12 .skillyard.v1.RevokeTokenRequest\x1a!.skillyard.v1.RevokeTokenResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n skillyard_protos/v1/access.proto\x12\x0cskillyard.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xf8\x01\n\x05Token\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05roles\x18\x02 \x03(\t\x12/\n\x0b\x63reate_time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12/\n\x0brevoke_time\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12-\n\x05scope\x18\x05 \x03(\x0b\x32\x1e.skillyard.v1.Token.ScopeEntry\x12\x13\n\x0b\x63redentials\x18\x06 \x03(\t\x1a,\n\nScopeEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\x97\x02\n\x12\x43reateTokenRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05roles\x18\x02 \x03(\t\x12:\n\x05scope\x18\x03 \x03(\x0b\x32+.skillyard.v1.CreateTokenRequest.ScopeEntry\x12\x46\n\x0b\x63redentials\x18\x04 \x03(\x0b\x32\x31.skillyard.v1.CreateTokenRequest.CredentialsEntry\x1a,\n\nScopeEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x1a\x32\n\x10\x43redentialsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"%\n\x13\x43reateTokenResponse\x12\x0e\n\x06secret\x18\x01 \x01(\t\"\x13\n\x11ListTokensRequest\"9\n\x12ListTokensResponse\x12#\n\x06tokens\x18\x01 \x03(\x0b\x32\x13.skillyard.v1.Token\"\"\n\x12RevokeTokenRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"\x15\n\x13RevokeTokenResponse2\x88\x02\n\rAccessService\x12R\n\x0b\x43reateToken\x12 .skillyard.v1.CreateTokenRequest\x1a!.skillyard.v1.CreateTokenResponse\x12O\n\nListTokens\x12\x1f.skillyard.v1.ListTokensRequest\x1a .skillyard.v1.ListTokensResponse\x12R\n\x0bRevokeToken\x12 .skillyard.v1.RevokeTokenRequest\x1a!.skillyard.v1.RevokeTokenResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -36,24 +36,28 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_TOKEN_SCOPEENTRY']._serialized_options = b'8\001'
   _globals['_CREATETOKENREQUEST_SCOPEENTRY']._loaded_options = None
   _globals['_CREATETOKENREQUEST_SCOPEENTRY']._serialized_options = b'8\001'
+  _globals['_CREATETOKENREQUEST_CREDENTIALSENTRY']._loaded_options = None
+  _globals['_CREATETOKENREQUEST_CREDENTIALSENTRY']._serialized_options = b'8\001'
   _globals['_TOKEN']._serialized_start=84
-  _globals['_TOKEN']._serialized_end=311
-  _globals['_TOKEN_SCOPEENTRY']._serialized_start=267
-  _globals['_TOKEN_SCOPEENTRY']._serialized_end=311
-  _globals['_CREATETOKENREQUEST']._serialized_start=314
-  _globals['_CREATETOKENREQUEST']._serialized_end=469
-  _globals['_CREATETOKENREQUEST_SCOPEENTRY']._serialized_start=267
-  _globals['_CREATETOKENREQUEST_SCOPEENTRY']._serialized_end=311
-  _globals['_CREATETOKENRESPONSE']._serialized_start=471
-  _globals['_CREATETOKENRESPONSE']._serialized_end=508
-  _globals['_LISTTOKENSREQUEST']._serialized_start=510
-  _globals['_LISTTOKENSREQUEST']._serialized_end=529
-  _globals['_LISTTOKENSRESPONSE']._serialized_start=531
-  _globals['_LISTTOKENSRESPONSE']._serialized_end=588
-  _globals['_REVOKETOKENREQUEST']._serialized_start=590
-  _globals['_REVOKETOKENREQUEST']._serialized_end=624
-  _globals['_REVOKETOKENRESPONSE']._serialized_start=626
-  _globals['_REVOKETOKENRESPONSE']._serialized_end=647
-  _globals['_ACCESSSERVICE']._serialized_start=650
-  _globals['_ACCESSSERVICE']._serialized_end=914
+  _globals['_TOKEN']._serialized_end=332
+  _globals['_TOKEN_SCOPEENTRY']._serialized_start=288
+  _globals['_TOKEN_SCOPEENTRY']._serialized_end=332
+  _globals['_CREATETOKENREQUEST']._serialized_start=335
+  _globals['_CREATETOKENREQUEST']._serialized_end=614
+  _globals['_CREATETOKENREQUEST_SCOPEENTRY']._serialized_start=288
+  _globals['_CREATETOKENREQUEST_SCOPEENTRY']._serialized_end=332
+  _globals['_CREATETOKENREQUEST_CREDENTIALSENTRY']._serialized_start=564
+  _globals['_CREATETOKENREQUEST_CREDENTIALSENTRY']._serialized_end=614
+  _globals['_CREATETOKENRESPONSE']._serialized_start=616
+  _globals['_CREATETOKENRESPONSE']._serialized_end=653
+  _globals['_LISTTOKENSREQUEST']._serialized_start=655
+  _globals['_LISTTOKENSREQUEST']._serialized_end=674
+  _globals['_LISTTOKENSRESPONSE']._serialized_start=676
+  _globals['_LISTTOKENSRESPONSE']._serialized_end=733
+  _globals['_REVOKETOKENREQUEST']._serialized_start=735
+  _globals['_REVOKETOKENREQUEST']._serialized_end=769
+  _globals['_REVOKETOKENRESPONSE']._serialized_start=771
+  _globals['_REVOKETOKENRESPONSE']._serialized_end=792
+  _globals['_ACCESSSERVICE']._serialized_start=795
+  _globals['_ACCESSSERVICE']._serialized_end=1059
 # @@protoc_insertion_point(module_scope)

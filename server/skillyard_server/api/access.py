@@ -13,7 +13,12 @@ class AccessService(Service):
         self, request: pb.CreateTokenRequest, requester: Requester
     ) -> pb.CreateTokenResponse:
         secret = await asyncio.to_thread(
-            self.tokens.create, requester.name, request.name, request.roles, request.scope
+            self.tokens.create,
+            requester.name,
+            request.name,
+            request.roles,
+            request.scope,
+            request.credentials,
         )
         await self._settle_tokens()
         return pb.CreateTokenResponse(secret=secret)

@@ -11,9 +11,12 @@ from skillyard.steps.limits import check_scope
 from skillyard_protos.status import Cause
 from skillyard_protos.v1.access_pb2 import Token
 from skillyard_server.registry.store import Registry
+from skillyard_skills.access.credentials import LONGEST, SHORTEST, sealed
 from skillyard_skills.access.tokens import Principal, hashed, new_token
 
 _NAME = re.compile(r"\w[\w.@-]{0,127}")
+_CREDENTIAL = re.compile(r"\w{1,64}")
+_MAX_CREDENTIALS = 20
 
 
 class Tokens:
@@ -26,7 +29,7 @@ class Tokens:
         with self._registry.database.reading() as db:
             rows = db.execute(self._table.select()).all()
         return {
-            row.hash: Principal(row.name, tuple(row.roles), row.scope or {})
+            row.hash: Principal(row.name, tuple(row.roles), row.scope or {}, row.credentials or {})
             for row in rows
             if not row.revoked
         }
@@ -39,6 +42,7 @@ class Tokens:
                 name=row.name,
                 roles=row.roles,
                 scope=row.scope,
+                credentials=sorted(row.credentials or {}),
                 create_time=Timestamp(seconds=int(row.created)),
                 revoke_time=Timestamp(seconds=int(row.revoked)) if row.revoked else None,
             )
@@ -46,9 +50,15 @@ class Tokens:
         ]
 
     def create(
-        self, author: str, name: str, roles: Sequence[str], scope: Mapping[str, str] | None = None
+        self,
+        author: str,
+        name: str,
+        roles: Sequence[str],
+        scope: Mapping[str, str] | None = None,
+        credentials: Mapping[str, str] | None = None,
     ) -> str:
         check_scope(scope := dict(scope or {}))
+        _check_credentials(credentials := dict(credentials or {}))
         for word in (name, *roles):
             if not _NAME.fullmatch(word):
                 raise InvalidRequestError(
@@ -62,6 +72,7 @@ class Tokens:
             row = dict(
                 hash=hashed(secret), name=name, roles=roles, scope=scope, created=time.time()
             )
+            row["credentials"] = sealed(secret, credentials)
             change.db.execute(self._table.insert().values(row))
             change.log("grant", ": ".join(filter(None, [name, ", ".join(roles)])))
             change.set()
@@ -70,7 +81,21 @@ class Tokens:
     def revoke(self, author: str, name: str) -> None:
         with self._registry.changing(author) as change:
             own = self._table.update().where(self._valid, self._table.c.name == name)
-            if not change.db.execute(own.values(revoked=time.time())).rowcount:
+            if not change.db.execute(own.values(revoked=time.time(), credentials=None)).rowcount:
                 raise NotFoundError(f"{name!r} has no valid token", Cause.NOT_FOUND)
             change.log("revoke", name)
             change.set()
+
+
+def _check_credentials(credentials: Mapping[str, str]) -> None:
+    """No message quotes a value, or a faulty name, which may be a value in the wrong place."""
+    if len(credentials) > _MAX_CREDENTIALS:
+        raise InvalidRequestError(f"a token has at most {_MAX_CREDENTIALS} credentials")
+    for name, value in credentials.items():
+        if not _CREDENTIAL.fullmatch(name):
+            raise InvalidRequestError("a credential's name is up to 64 letters, digits and _")
+        if not (len(value.strip()) >= SHORTEST and len(value) <= LONGEST):
+            raise InvalidRequestError(
+                f"the credential {name} must have {SHORTEST} to {LONGEST} characters; a shorter "
+                "one could not be told from other words, and kept out of replies"
+            )

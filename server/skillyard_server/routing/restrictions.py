@@ -1,4 +1,4 @@
-"""Fits what was read from a sentence to the speaker's `restrict` limits. The executor enforces them."""
+"""Fits a sentence's arguments to what `restrict` allows its speaker. The executor enforces it."""
 
 import re
 from collections.abc import Sequence
@@ -8,6 +8,7 @@ from skillyard.text.language import patterns
 from skillyard_protos.v1 import router_pb2 as pb
 from skillyard_protos.v1 import skill_pb2
 from skillyard_protos.values import from_struct, from_value, to_value
+from skillyard_server.arguments.names import words as name_words
 from skillyard_server.arguments.vocabulary import TAKEN, any_of, cue
 from skillyard_skills.pack.placeholders import as_text
 from skillyard_skills.pack.restrictions import Limit, may_be_left_out
@@ -81,10 +82,11 @@ def _words_for_all(found: pb.ExtractArgumentsResponse, limit: Limit, sentence: s
         sentence = sentence[: span.start] + TAKEN * (span.end - span.start) + sentence[span.end :]
     labels = [label.lower() for label in (limit.attribute, *labels_of(limit.parameter))]
     label = f"(?:{any_of(labels)})s?"
+    leads = name_words.cue("every"), name_words.cue("others"), cue("scope")
     sources = [
         *(each.pattern for each in (*patterns("everywhere"), *patterns("everything"))),
         *(each.pattern.replace(r"\ufffc", label) for each in patterns("any_value")),
-        *(f"(?:{cue(kind).pattern}) ?{label}" for kind in ("every", "others", "scope")),
+        *(f"(?:{each.pattern}) ?{label}" for each in leads),
     ]
     matches = (re.search(source, sentence, re.ASCII) for source in sources)
     return next((match[0] for match in matches if match), "")

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from skillyard_protos.status import Cause
+from skillyard_skills.access.credentials import opened
 from skillyard_skills.access.refusal import RefusedError
 
 ADMIN, EDITOR = "admin", "editor"
@@ -37,7 +38,9 @@ class Principal:
     name: str = ""
     roles: tuple[str, ...] = ()
     scope: Mapping[str, str] = field(default_factory=dict, hash=False)
-    """Its holder's attributes. They settle names, and give no access."""
+    """Its holder's attributes. They settle names, and a card's `restrict` holds calls to them."""
+    sealed: Mapping[str, str] = field(default_factory=dict, hash=False, repr=False)
+    """Its holder's credentials, which only the token opens."""
 
     def caller(self, stated: str) -> str:
         """A principal may speak for many people, and never for another principal's."""
@@ -83,7 +86,8 @@ class Keyring:
         """`caller` and `roles` are what the request states. Raises RefusedError."""
         principal = self.principal(authorization)
         name, held = principal.caller(caller), principal.roles_for(roles)
-        return Identity(name, held, principal.scope, token=principal.name)
+        credentials = opened(authorization.partition(" ")[2].strip(), principal.sealed)
+        return Identity(name, held, principal.scope, credentials, principal.name)
 
 
 def new_token() -> str:

@@ -19,6 +19,7 @@ from google.protobuf.message import Message
 
 from skillyard_protos.v1 import skill_pb2 as pb
 from skillyard_protos.values import EXACT_INTEGERS
+from skillyard_skills.bindings.contents import is_file
 from skillyard_skills.bindings.messages import UNREPORTED, stated_values
 from skillyard_skills.pack import Entry
 from skillyard_skills.pack.contract import (
@@ -132,6 +133,9 @@ class _AnswerParser:
 
     def _value(self, field: Any, value: Any) -> Any:
         whole = isinstance(value, int) and not isinstance(value, bool)
+        if is_file(field) and isinstance(value, dict):  # Another system's id names no kept file.
+            named = {key: value[key] for key in ("name", "content") if key in value}
+            return named | {"media_type": value.get("media_type") or value.get("mediaType") or ""}
         if inner := field.message_type:
             own = isinstance(value, dict) and not is_well_known(inner)
             return self.message(inner, value) if own else value

@@ -15,13 +15,15 @@ from grpc import ChannelConnectivity, StatusCode
 from skillyard_protos.v1 import executor_pb2 as pb
 from skillyard_protos.values import with_digits
 from skillyard_skills.bindings.answers import from_message
+from skillyard_skills.bindings.caller import filled_headers
+from skillyard_skills.bindings.contents import MAX_MESSAGE_BYTES, files_among, with_foreign_files
 from skillyard_skills.bindings.handler import Call, SkillError, UnreachableError
 from skillyard_skills.bindings.messages import as_sent, stated_values
 from skillyard_skills.bindings.outcomes import FaultError, refused
 from skillyard_skills.pack import Entry
 from skillyard_skills.pack.bindings import GrpcBinding
 from skillyard_skills.pack.descriptors import method_path
-from skillyard_skills.pack.placeholders import CALLER, Pattern
+from skillyard_skills.pack.placeholders import Pattern
 
 _OPTIONS = [
     ("grpc.enable_retries", 0),  # Only the skill's policy may repeat a call.
@@ -60,12 +62,14 @@ class GrpcHandler:
             for name, source in binding.metadata.items()
         }
         self._credentials = grpc.ssl_channel_credentials() if binding.tls else None
+        larger = [("grpc.max_receive_message_length", MAX_MESSAGE_BYTES)]
+        self._options = _OPTIONS + (larger if files_among(entry.skill.outputs) else [])
         # A call has its channel to itself, so closing one that has gone silent cuts off no other.
         self._idle = queue.LifoQueue[grpc.Channel]()
 
     def __call__(self, call: Call, arguments: dict[str, Any]) -> Any:
-        request, values = self._request(arguments), {CALLER: call.caller} | arguments
-        metadata = tuple((name, value.fill(values)) for name, value in self._metadata.items())
+        request = self._request(with_foreign_files(self._entry.skill.inputs, arguments))
+        metadata = tuple(filled_headers(self._metadata, call, arguments).items())
         start, timeout = time.monotonic(), self._entry.policy.timeout
         channel = self._connected(start + timeout / 2)
         send: grpc.UnaryUnaryMultiCallable[bytes, Any] = channel.unary_unary(
@@ -107,9 +111,9 @@ class GrpcHandler:
             channel = self._idle.get_nowait()
         except queue.Empty:
             channel = (
-                grpc.secure_channel(self._target, self._credentials, _OPTIONS)
+                grpc.secure_channel(self._target, self._credentials, self._options)
                 if self._credentials
-                else grpc.insecure_channel(self._target, _OPTIONS)
+                else grpc.insecure_channel(self._target, self._options)
             )
         if (state := _settled(channel, deadline)) is ChannelConnectivity.READY:
             return channel

@@ -31,6 +31,16 @@ class Call:
     raises a `SkillError`, so call it only where stopping leaves nothing half done."""
 
 
+@dataclass(frozen=True)
+class File:
+    """The value of a `skillyard.v1.File` field, in a handler's arguments and in its response."""
+
+    name: str
+    content: bytes = field(repr=False)
+    media_type: str = ""
+    """By default, that of the name's extension."""
+
+
 Handler = Callable[[Call, dict[str, Any]], Any]
 
 

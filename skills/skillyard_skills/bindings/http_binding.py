@@ -9,8 +9,11 @@ import httpx2
 
 from skillyard_protos.v1 import executor_pb2 as pb
 from skillyard_protos.v1.skill_pb2 import EFFECT_READ
-from skillyard_skills.bindings.answers import from_json
+from skillyard_skills.bindings.answers import MAX_ANSWER_BYTES, from_json
+from skillyard_skills.bindings.caller import caller_names, filled_headers, values_for
+from skillyard_skills.bindings.contents import MAX_MESSAGE_BYTES, files_among, with_foreign_files
 from skillyard_skills.bindings.handler import Call, Incomplete, SkillError
+from skillyard_skills.bindings.http_files import as_body, as_parts, file_in
 from skillyard_skills.bindings.http_pages import PagedRead
 from skillyard_skills.bindings.http_sender import (
     EXCERPT,
@@ -20,11 +23,12 @@ from skillyard_skills.bindings.http_sender import (
     request_to,
 )
 from skillyard_skills.bindings.outcomes import FaultError
+from skillyard_skills.bindings.secrets import masked
 from skillyard_skills.pack import Entry
 from skillyard_skills.pack.bindings import AnswerRules, HttpBinding, Tree
-from skillyard_skills.pack.expressions import ExpressionError, evaluate, evaluate_tree, names_in
+from skillyard_skills.pack.expressions import ExpressionError, evaluate, names_in
 from skillyard_skills.pack.paging import paging_of
-from skillyard_skills.pack.placeholders import CALLER, NOW, Pattern, as_text
+from skillyard_skills.pack.placeholders import NOW, Pattern, as_text
 
 
 class HttpHandler:
@@ -34,17 +38,26 @@ class HttpHandler:
         self._url = Pattern.url(binding.url, os.environ)
         self._headers = {k: Pattern.header(v, os.environ) for k, v in binding.headers.items()}
         self._placed = {name for p in (self._url, *self._headers.values()) for name in p.fields}
-        self._sender = Sender(entry)
+        self._file = next(iter(files_among(entry.skill.outputs)), None)
+        self._sender = Sender(
+            entry, lambda _: MAX_MESSAGE_BYTES if self._file else MAX_ANSWER_BYTES
+        )
         httpx2.URL(self._url.literals[0])  # A faulty host or port is found at the start.
 
     def __call__(self, call: Call, arguments: dict[str, Any]) -> Any:
         binding, deadline = self._binding, self._sender.deadline()
         answer = self._sender.send(self._request(call, arguments), deadline)
-        body, skill = self._read(answer), self._entry.skill
-        # A skill that returns no list has nothing to add pages to.
-        listed = skill.effect == EFFECT_READ and any(output.repeated for output in skill.outputs)
-        more = binding.pages and listed and self._pages(answer, deadline).join(answer, body)
-        picked = {n: _value(e, answer, body, may_be_absent=True) for n, e in binding.result.items()}
+        skill, more, picked = self._entry.skill, False, dict[str, Any]()
+        if self._file and (file := file_in(answer)):
+            check_done(binding, answer, body := answer.short_text)
+            picked[self._file.name] = [file] if self._file.repeated else file
+        else:
+            body = self._read(answer)
+            # A skill that returns no list has nothing to add pages to.
+            listed = skill.effect == EFFECT_READ and any(each.repeated for each in skill.outputs)
+            more = binding.pages and listed and self._pages(answer, deadline).join(answer, body)
+        for name in binding.result.keys() - picked.keys():
+            picked[name] = _value(binding.result[name], answer, body, may_be_absent=True)
         constants = {name for name, e in binding.result.items() if "body" not in names_in(e)}
         done = bool(binding.done_when)
         result = from_json(
@@ -86,9 +99,11 @@ class HttpHandler:
         )
 
     def _request(self, call: Call, arguments: dict[str, Any]) -> httpx2.Request:
-        binding, values = self._binding, {CALLER: call.caller} | arguments
+        binding, inputs = self._binding, self._entry.skill.inputs
+        arguments = with_foreign_files(inputs, arguments)
+        values = values_for([self._url], call, arguments)
         for name in self._url.path_fields:
-            check_segment(name, values[name])
+            check_segment(name, "" if values[name] == [] else values[name])
         rest = {name: value for name, value in arguments.items() if name not in self._placed}
         url, body = self._url.fill(values), None
         if binding.body is not None:
@@ -99,27 +114,52 @@ class HttpHandler:
             listed = {n: value if isinstance(value, list) else [value] for n, value in rest.items()}
             pairs = [(name, as_text(item)) for name, items in listed.items() for item in items]
             url += ("&" if "?" in url else "?") + urlencode(pairs, quote_via=quote)
-        headers = {name: header.fill(values).strip() for name, header in self._headers.items()}
-        return request_to(binding.method, url, headers, json=body)
+        headers = httpx2.Headers({"Accept": "*/*"} if self._file else {})
+        sent: dict[str, Any] = {"json": body}
+        if body and any(p.name == binding.body and not p.repeated for p in files_among(inputs)):
+            described, content = as_body(body)
+            headers.update(described)
+            sent = {"content": content}
+        headers.update(filled_headers(self._headers, call, arguments))
+        if binding.is_multipart:
+            del headers["Content-Type"]  # httpx writes it, with the boundary.
+            sent = {"files": as_parts(body or {})}
+        return request_to(binding.method, url, headers, **sent)
 
 
 def computed(tree: Tree, entry: Entry, call: Call, arguments: dict[str, Any]) -> Any:
     """The value of a binding's expressions over a call. Raises SkillError, with nothing sent."""
-    scope = {CALLER: call.caller, NOW: call.now.isoformat(timespec="seconds")}
+    scope = caller_names(call) | {NOW: call.now.isoformat(timespec="seconds")}
+    scope |= {p.name: arguments.get(p.name) for p in entry.skill.inputs}
+    # A file is larger than an expression may handle, so one that is only named is passed on.
+    files = {p.name: scope[p.name] for p in files_among(entry.skill.inputs)}
+    files |= {
+        f"{n}.content": file["content"] for n, file in files.items() if isinstance(file, dict)
+    }
     try:
-        value = evaluate_tree(
-            tree, scope | {p.name: arguments.get(p.name) for p in entry.skill.inputs}
-        )
+        value = _evaluated(tree, scope, files)
         json.dumps(value, allow_nan=False, ensure_ascii=False).encode()
     except (ExpressionError, TypeError, ValueError) as error:
         raise SkillError(f"the request cannot be made: {error}") from error
     return value
 
 
+def _evaluated(tree: Tree, scope: dict[str, Any], known: dict[str, Any]) -> Any:
+    """A text that gives no value is left out of its object or list."""
+    if isinstance(tree, dict):
+        values = {key: _evaluated(item, scope, known) for key, item in tree.items()}
+        return {key: value for key, value in values.items() if value is not None}
+    if isinstance(tree, list):
+        return [value for item in tree if (value := _evaluated(item, scope, known)) is not None]
+    if isinstance(tree, str):
+        return known[tree] if tree in known else evaluate(tree, scope)
+    return tree
+
+
 def check_done(rules: AnswerRules, answer: Answer, body: Any) -> None:
     """Raises what a 2xx answer deserves that does not show the work to be done."""
     if rules.refusal and (reason := _value(rules.refusal, answer, body, may_be_absent=True)):
-        raise SkillError(str(reason)[:EXCERPT])
+        raise SkillError(masked(str(reason))[:EXCERPT])
     if rules.done_when and not _value(rules.done_when, answer, body):
         raise FaultError(pb.FAULT_CRASH, answer.said)
     if answer.response.status_code == httpx2.codes.ACCEPTED and not rules.done_when:

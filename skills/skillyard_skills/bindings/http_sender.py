@@ -5,7 +5,7 @@ import contextlib
 import json
 import re
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 from functools import cache, cached_property
@@ -20,6 +20,7 @@ from skillyard_skills.bindings.answers import MAX_ANSWER_BYTES
 from skillyard_skills.bindings.background import background_loop
 from skillyard_skills.bindings.handler import SkillError, UnreachableError
 from skillyard_skills.bindings.outcomes import FaultError, refused
+from skillyard_skills.bindings.secrets import masked
 from skillyard_skills.pack import Entry
 from skillyard_skills.pack.placeholders import as_text
 
@@ -35,7 +36,6 @@ _UNIX_TIMES = 1e9  # Some systems give one in place of a number of seconds.
 class Answer:
     response: httpx2.Response
     content: bytes
-    secrets: tuple[str, ...] = ()
 
     @cached_property
     def text(self) -> str:
@@ -43,22 +43,24 @@ class Answer:
         text = self.content.decode(str(self.response.encoding), "backslashreplace")
         return text.lstrip("\ufeff").strip()
 
-    def masked(self, text: str) -> str:
-        """An error page or a link may quote the request, with its key."""
-        for secret in self.secrets:
-            text = text.replace(secret, "***")
-        return text
+    @property
+    def short_text(self) -> str:
+        """What an expression sees of a file."""
+        return self.text if len(self.content) <= MAX_ANSWER_BYTES else ""
 
     @property
     def said(self) -> str:
-        words = " ".join(self.masked(_unquoted(self.text))[:EXCERPT].split())
+        words = " ".join(masked(_unquoted(self.text))[:EXCERPT].split())
         return ": ".join(filter(None, [f"HTTP {self.response.status_code}", words]))
 
 
 class Sender:
-    def __init__(self, entry: Entry, secrets: tuple[str, ...] = (), login_hint: str = "") -> None:
+    def __init__(
+        self, entry: Entry, limit_for: Callable[[httpx2.Headers], int], login_hint: str = ""
+    ) -> None:
+        """`limit_for` gives the bytes that an answer with those headers may have."""
         self._skill, self._timeout = entry.skill, entry.policy.timeout
-        self._secrets, self._login_hint = secrets, login_hint
+        self._limit_for, self._login_hint = limit_for, login_hint
         self._client, self._loop = _client(), background_loop("http")
         self._paused_until = 0.0
 
@@ -97,10 +99,12 @@ class Sender:
             async with asyncio.timeout(seconds):
                 response = await self._client.send(request, stream=True)
                 try:
+                    limit = self._limit_for(response.headers)
                     async for chunk in response.aiter_bytes():
                         content += chunk
-                        if len(content) > MAX_ANSWER_BYTES:
-                            raise FaultError(pb.FAULT_CONTRACT, "the answer is larger than 1 MiB")
+                        if len(content) > limit:
+                            cause = f"the answer is larger than {limit >> 20} MiB"
+                            raise FaultError(pb.FAULT_CONTRACT, cause)
                 finally:
                     await response.aclose()
         except (httpx2.RequestError, TimeoutError) as error:
@@ -111,7 +115,7 @@ class Sender:
                 late = f"no answer within {self._timeout:g} s"
                 raise FaultError(pb.FAULT_TIMEOUT, late) from error
             raise FaultError(pb.FAULT_ANSWER_LOST, f"the connection broke: {error}") from error
-        return Answer(response, bytes(content), self._secrets)
+        return Answer(response, bytes(content))
 
     def _error(self, answer: Answer) -> Exception:
         status, said = answer.response.status_code, answer.said

@@ -5,13 +5,16 @@ import copy
 import importlib
 import importlib.util
 import inspect
+import os
 import sys
 import uuid
 from types import ModuleType
 from typing import Any
 
+from skillyard_skills.bindings.contents import converted, decoded
 from skillyard_skills.bindings.grpc_binding import GrpcHandler
 from skillyard_skills.bindings.handler import Call, Handler
+from skillyard_skills.bindings.secrets import keeping_secrets, secrets_of
 from skillyard_skills.pack import Entry, Pack, PackError
 from skillyard_skills.pack.bindings import Binding
 from skillyard_skills.pack.folder import MANIFEST
@@ -33,7 +36,8 @@ def load_handlers(pack: Pack, package: str) -> dict[str, Handler]:
     for skill, entry in pack.entries.items():
         if entry.binding:
             try:
-                handlers[skill] = _load(package, entry.binding, entry)
+                handler = _load(package, entry.binding, entry)
+                handlers[skill] = keeping_secrets(handler, secrets_of(entry.binding, os.environ))
             except Exception as error:  # The pack's own code runs here, and may raise anything.
                 cause = f"{type(error).__name__}: {error}".replace(f"{package}.", "")
                 place = (
@@ -72,7 +76,8 @@ def _function(package: str, reference: str, entry: Entry) -> Handler:
         inspect.signature(function).bind(None, **dict.fromkeys(p.name for p in given))
 
     def handler(call: Call, arguments: dict[str, Any]) -> Any:
-        returned = function(call, **copy.deepcopy(arguments))  # A retry gets them unchanged.
+        given = converted(entry.rpc.input_type, inputs, arguments, decoded)
+        returned = function(call, **copy.deepcopy(given))  # A retry gets them unchanged.
         # On a loop of its own, a coroutine that blocks holds up nothing but its thread.
         return asyncio.run(returned) if inspect.iscoroutine(returned) else returned
 

@@ -2,7 +2,7 @@
 
 import asyncio
 import contextlib
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from functools import cache
 
 from mcp import Client
@@ -23,8 +23,8 @@ def connection_to(server: str) -> "Connection":
 class Connection:
     """It is opened when first needed, and again after it has broken or fallen silent."""
 
-    def __init__(self, server: McpServer) -> None:
-        self._server = server
+    def __init__(self, server: McpServer, personal: Mapping[str, str] | None = None) -> None:
+        self._server, self._personal = server, personal
         self._session: _Session | None = None
         self._handshake_seconds = 0.0
 
@@ -45,6 +45,10 @@ class Connection:
         finally:
             session.calls -= 1
 
+    def close(self) -> None:
+        if self._session:
+            self._session.close()
+
     async def _tested(self, within: float) -> "_Session":
         """A call on a connection that had died unnoticed would look like a lost answer."""
         if (earlier := self._session) and not earlier.closed:
@@ -56,7 +60,9 @@ class Connection:
             if session and session.overran:
                 self._handshake_seconds = min(2 * self._handshake_seconds, _MAX_HANDSHAKE_SECONDS)
             self._handshake_seconds = max(self._handshake_seconds, within)
-            session = self._session = _Session(self._server, self._handshake_seconds)
+            session = self._session = _Session(
+                self._server, self._personal, self._handshake_seconds
+            )
         await asyncio.shield(session.opened)
         return session
 
@@ -64,14 +70,17 @@ class Connection:
 class _Session:
     """One start of the program, or one session at the URL."""
 
-    def __init__(self, server: McpServer, handshake_seconds: float) -> None:
+    def __init__(
+        self, server: McpServer, personal: Mapping[str, str] | None, handshake_seconds: float
+    ) -> None:
         loop = asyncio.get_running_loop()
         self.opened: asyncio.Future[Client] = loop.create_future()
         self.opened.add_done_callback(asyncio.Future.exception)  # Its caller may have left.
         self.closed = self.overran = False
         self.calls = 0
-        self._holding = asyncio.create_task(self._hold(server))
-        loop.call_later(handshake_seconds, self._end_handshake)
+        self._holding = asyncio.create_task(self._hold(server, personal))
+        self._limit = loop.call_later(handshake_seconds, self._end_handshake)
+        self.opened.add_done_callback(lambda _: self._limit.cancel())
 
     async def test(self) -> None:
         if not self.opened.done():
@@ -81,12 +90,12 @@ class _Session:
             await self.opened.result().list_tools()
         except BaseException:
             if not self.calls:  # Else it may only be busy, and ending it would cut a write short.
-                self._close()
+                self.close()
             raise
 
-    async def _hold(self, server: McpServer) -> None:
+    async def _hold(self, server: McpServer, personal: Mapping[str, str] | None) -> None:
         try:
-            async with connected(server) as client:
+            async with connected(server, personal) as client:
                 self.opened.set_result(client)
                 await asyncio.Event().wait()
         except Exception as error:  # Each transport has errors of its own.
@@ -99,9 +108,9 @@ class _Session:
         if not self.opened.done():
             self.overran = True
             self.opened.set_exception(TimeoutError())
-            self._close()
+            self.close()
 
-    def _close(self) -> None:
+    def close(self) -> None:
         if not self.closed:  # Cancelling it again would interrupt the ending of the program.
             self.closed = True
             self._holding.cancel()

@@ -6,7 +6,7 @@ import json
 import os
 import shutil
 import sys
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -24,9 +24,15 @@ _CLOSE_SECONDS = 2.0
 
 
 @contextlib.asynccontextmanager
-async def connected(server: McpServer) -> AsyncIterator[Client]:
-    """The caller bounds the handshake. Leaving takes a few seconds at most."""
-    server = McpServer.model_validate(with_variables(server.model_dump(), os.environ))
+async def connected(
+    server: McpServer, personal: Mapping[str, str] | None = None
+) -> AsyncIterator[Client]:
+    """`personal` has the headers that name a caller, filled in. Without one they are left out.
+
+    The caller bounds the handshake. Leaving takes a few seconds at most.
+    """
+    shared = server.model_dump(exclude={"headers": set(server.personal_headers)})
+    server = McpServer.model_validate(with_variables(shared, os.environ))
     async with contextlib.AsyncExitStack() as stack:
         transport: Any
         if server.url:
@@ -36,7 +42,7 @@ async def connected(server: McpServer) -> AsyncIterator[Client]:
                 trust_env=False,
                 timeout=None,
             )
-            http.headers.update(server.headers)
+            http.headers.update({**server.headers, **(personal or {})})
             transport = streamable_http_client(
                 server.url, http_client=await stack.enter_async_context(http)
             )

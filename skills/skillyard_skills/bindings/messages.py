@@ -22,7 +22,9 @@ from skillyard_protos.values import (
     with_integers,
 )
 from skillyard_skills.access.refusal import RefusedError
+from skillyard_skills.bindings.contents import converted, encoded, is_file
 from skillyard_skills.pack.contract import is_map, is_well_known, needs_presence
+from skillyard_skills.pack.formats import BYTES, is_base64
 from skillyard_skills.pack.validation import defaults, problem, problems_with, summary
 
 _JSON = ("google.protobuf.Value", "google.protobuf.Struct", "google.protobuf.ListValue")
@@ -58,6 +60,7 @@ def to_result(
     fields = {} if returned is None else returned
     if not isinstance(fields, Mapping):
         raise TypeError(f"expected a dict, got {type(fields).__name__}")
+    fields = converted(descriptor, outputs, fields, encoded)
     values = _checked(descriptor, outputs, _reported(fields, fields))
     message = _message(descriptor, outputs, values)
     if gaps := sorted(set(left_out(descriptor, {**defaults(outputs), **fields}))):
@@ -139,7 +142,9 @@ def _within_limit(arguments: Mapping[str, Any]) -> Mapping[str, Any]:
 def _checked(
     descriptor: Descriptor, parameters: Sequence[pb.Parameter], sent: Mapping[str, Any]
 ) -> dict[str, Any]:
-    blank = {p.name for p in parameters if p.rules.format and sent.get(p.name) == ""}
+    converted(descriptor, parameters, sent, _check_base64)
+    formatted = (p for p in parameters if p.rules.format not in ("", BYTES))
+    blank = {p.name for p in formatted if sent.get(p.name) == ""}
     given = {name: v for name, v in sent.items() if v is not None and name not in blank}
     values = defaults(parameters) | with_integers(parameters, given)
     for field, parameter in zip(descriptor.fields, parameters, strict=True):
@@ -147,6 +152,13 @@ def _checked(
             values[parameter.name] = _respelled(field, values[parameter.name])
     _refuse(problems_with(parameters, values))
     return values
+
+
+def _check_base64(field: FieldDescriptor, value: Any) -> None:
+    """Protobuf would drop what is not base64, and keep the rest."""
+    if not (is_file(field) or (isinstance(value, str) and is_base64(value))):
+        parameter = pb.Parameter(name=field.name, rules={"format": BYTES})
+        _refuse([problem(pb.PROBLEM_CODE_WRONG_TYPE, parameter, "something else")])
 
 
 def _message(
@@ -175,7 +187,8 @@ def _fold(name: object) -> str:
 
 def _is_own(field: FieldDescriptor) -> bool:
     """Whether it holds messages that the pack defines."""
-    return bool(field.message_type and not (is_map(field) or is_well_known(field.message_type)))
+    inner = field.message_type
+    return bool(inner and not (is_map(field) or is_well_known(inner) or is_file(field)))
 
 
 def _stated(field: Any, value: Any) -> Any:
@@ -223,6 +236,9 @@ def _scalar(field: Any, value: Any) -> Any:
     if field.message_type and field.message_type.full_name in _JSON:
         # A whole number stays one. The pack's pool has classes of its own, hence the copy.
         return from_value(json_format.ParseDict(json_format.MessageToDict(value), Value()))
+    if is_file(field):  # A kept file may lack its content, and a new one may be empty.
+        given = {own.name: _scalar(own, item) for own, item in value.ListFields()}
+        return given if value.id else {"media_type": "", "content": ""} | given
     if field.message_type:
         well_known = is_well_known(field.message_type)
         return json_format.MessageToDict(value) if well_known else _all_values(value)

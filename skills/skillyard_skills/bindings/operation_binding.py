@@ -10,9 +10,11 @@ import httpx2
 
 from skillyard_protos.v1 import executor_pb2 as pb
 from skillyard_protos.v1.skill_pb2 import EFFECT_READ
+from skillyard_skills.bindings.answers import MAX_ANSWER_BYTES
 from skillyard_skills.bindings.envelopes import reports_failure
 from skillyard_skills.bindings.handler import Call, Incomplete
 from skillyard_skills.bindings.http_binding import check_done, computed
+from skillyard_skills.bindings.http_files import is_download, kind_of
 from skillyard_skills.bindings.http_pages import PagedRead
 from skillyard_skills.bindings.http_sender import Answer, Sender
 from skillyard_skills.bindings.nulls import with_nulls
@@ -42,7 +44,7 @@ class OperationHandler:
         self._maker = RequestMaker(api, binding.operation, os.environ)
         ways = " or ".join(" and ".join(each.variables) for each in api.credentials)
         hint = f"the server has no {ways}" if ways and not self._maker.signs_in else ""
-        self._sender = Sender(entry, self._maker.secrets, hint)
+        self._sender = Sender(entry, lambda _: MAX_ANSWER_BYTES, hint)
 
     def __call__(self, call: Call, arguments: dict[str, Any]) -> Any:
         binding, paging, deadline = self._binding, self._paging, self._sender.deadline()
@@ -50,7 +52,7 @@ class OperationHandler:
         fixed = computed(binding.values, self._entry, call, arguments)
         given = {name: value for name, value in said.items() if name not in binding.values} | fixed
         values = binding.operation.first_page | given
-        answer = self._sender.send(self._maker.request(call.caller, values), deadline)
+        answer = self._sender.send(self._maker.request(call, values), deadline)
         if isinstance(body := self._read(values, answer), _Text):
             return {"text": str(body) or None}
         # An owner who fixes the first page's number means to start there, and not to stop.
@@ -61,7 +63,7 @@ class OperationHandler:
             paging,
             values,
             chosen=any(name in (said if starts else given) for name in paging.names),
-            request_with=lambda name, to: self._maker.request(call.caller, values | {name: to}),
+            request_with=lambda name, to: self._maker.request(call, values | {name: to}),
             read=partial(self._read, values),
             keys=self._maker.keys["query"],
         ).join(answer, body)
@@ -76,13 +78,13 @@ class OperationHandler:
         return body
 
     def _body(self, answer: Answer) -> Any:
-        kind = answer.response.headers.get("Content-Type", "").partition(";")[0].strip().lower()
+        kind = kind_of(answer.response.headers)
         text, start = answer.text, answer.text[:15].lower()
         try:
             # A result has no place for NaN or an infinity.
             body = json.loads(text, parse_constant=str)
             if kind != "text/plain" or isinstance(body, dict | list | bool):
-                return _fit(body, answer)
+                return _fit(body)
         except (ValueError, RecursionError):
             broken = "json" in kind and start.startswith(("{", "["))
             is_page = ("html" in kind and "<" in text) or start.startswith(("<!doctype", "<html"))
@@ -90,18 +92,15 @@ class OperationHandler:
             if (broken or login) and not self._rules.done_when:
                 cause = f"the answer is not JSON: {answer.said}"
                 raise FaultError(pb.FAULT_CONTRACT, cause) from None
-        is_text = kind.startswith("text/") or kind.endswith(("json", "xml", "yaml"))
-        if text and kind and not is_text:
+        if text and is_download(answer.response.headers) and not kind.startswith("text/"):
             return _Text(f"[{kind}, {len(answer.content):,} B]")
-        return _Text(answer.masked(text))
+        return _Text(text)
 
 
-def _fit(value: Any, answer: Answer, depth: int = 0) -> Any:
-    """Without the request's secrets, and no deeper than a result can be."""
+def _fit(value: Any, depth: int = 0) -> Any:
+    """No deeper than a result can be."""
     if depth > _MAX_DEPTH and isinstance(value, dict | list):
         return "…"
     if isinstance(value, dict):
-        return {key: _fit(item, answer, depth + 1) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_fit(item, answer, depth + 1) for item in value]
-    return answer.masked(value) if isinstance(value, str) else value
+        return {key: _fit(item, depth + 1) for key, item in value.items()}
+    return [_fit(item, depth + 1) for item in value] if isinstance(value, list) else value

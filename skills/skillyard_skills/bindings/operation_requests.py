@@ -9,20 +9,19 @@ from urllib.parse import quote, urlencode
 
 import httpx2
 
-from skillyard_skills.bindings.handler import SkillError
+from skillyard_skills.bindings.caller import filled_headers
+from skillyard_skills.bindings.handler import Call, SkillError
 from skillyard_skills.bindings.http_sender import check_segment, request_to
 from skillyard_skills.pack.operations import (
     FORM,
     MULTIPART,
-    SECRET_NAME,
     Api,
     Credential,
     Operation,
 )
-from skillyard_skills.pack.placeholders import CALLER, Pattern, as_text
+from skillyard_skills.pack.placeholders import CREDENTIALS, Pattern, as_text
 
 _PRINTABLE = string.punctuation + " "
-_SHORTEST_SECRET = 6
 _Pairs = list[tuple[str, str]]
 
 
@@ -41,19 +40,10 @@ class RequestMaker:
 
     @property
     def signs_in(self) -> bool:
-        return any(self.keys.values())
+        fields = (field for pattern in self._own.values() for field in pattern.fields)
+        return any(self.keys.values()) or any(field.startswith(CREDENTIALS) for field in fields)
 
-    @property
-    def secrets(self) -> tuple[str, ...]:
-        """A short one cannot be told from other words."""
-        own = (p.fill({CALLER: ""}) for name, p in self._own.items() if SECRET_NAME.search(name))
-        values = (*own, *(key for each in self.keys.values() for key in each.values()))
-        keys = (
-            key for value in values for key in value.split()[-1:] if len(key) >= _SHORTEST_SECRET
-        )
-        return tuple(form for key in keys for form in (key, quote(key, safe="")))
-
-    def request(self, caller: str, values: Mapping[str, Any]) -> httpx2.Request:
+    def request(self, call: Call, values: Mapping[str, Any]) -> httpx2.Request:
         operation = self._operation
         repeated = {copy: values[name] for copy, name in operation.copies.items() if name in values}
         values = repeated | dict(values)
@@ -79,7 +69,7 @@ class RequestMaker:
         if operation.sends and operation.sends != MULTIPART:  # httpx adds that one's boundary.
             headers["Content-Type"] = operation.sends
         headers.update(self.keys["header"])
-        headers.update({name: p.fill({CALLER: caller}).strip() for name, p in self._own.items()})
+        headers.update(filled_headers(self._own, call, {}))
         return request_to(operation.method, url, headers, **self._body(values))
 
     def _body(self, values: Mapping[str, Any]) -> dict[str, Any]:

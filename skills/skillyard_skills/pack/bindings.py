@@ -14,6 +14,7 @@ from pydantic import (
 )
 
 from skillyard_skills.pack.document import Document, Text
+from skillyard_skills.pack.placeholders import names_the_caller
 
 HeaderName = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_.-]+$")]
 Verb = Annotated[
@@ -45,6 +46,11 @@ class HttpBinding(AnswerRules):
     def has_body(self) -> bool:
         return self.method not in ("GET", "DELETE")
 
+    @property
+    def is_multipart(self) -> bool:
+        stated = {(name.lower(), value.lower()) for name, value in self.headers.items()}
+        return ("content-type", "multipart/form-data") in stated
+
 
 class GrpcBinding(Document):
     target: Text
@@ -72,7 +78,14 @@ class McpServer(BaseModel):
     def _is_one(self) -> Self:
         if bool(self.command) == bool(self.url):
             raise ValueError("give either a command or a URL")
+        shared = [self.url or "", *self.args, *self.env.values()]
+        if any(map(names_the_caller, shared)) or (self.command and self.personal_headers):
+            raise ValueError("only the `headers` of a server at a URL can name the caller")
         return self
+
+    @property
+    def personal_headers(self) -> dict[str, str]:
+        return {name: text for name, text in self.headers.items() if names_the_caller(text)}
 
 
 class McpBinding(Document):

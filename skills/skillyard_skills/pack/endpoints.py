@@ -13,11 +13,20 @@ from skillyard_skills.pack.contract import needs_presence, type_of
 from skillyard_skills.pack.expression_checks import Scope, by_name
 from skillyard_skills.pack.expressions import ExpressionError, expressions_in, names_in
 from skillyard_skills.pack.operations import Api, Operation, OperationBinding
-from skillyard_skills.pack.placeholders import CALLER, NOW, Pattern
+from skillyard_skills.pack.placeholders import (
+    ATTRIBUTES,
+    CALLER,
+    CREDENTIALS,
+    NOW,
+    OF_THE_CALLER,
+    ROLES,
+    Pattern,
+)
 from skillyard_skills.pack.validation import is_always_given
 
 # Variables are read when the executor starts. Until then, any of them could be an origin.
 _ANY_VARIABLES = defaultdict[str, str](lambda: "http://host")
+_OWN_NAMES = (CALLER, ROLES, ATTRIBUTES, CREDENTIALS, NOW)
 _ANSWER = Scope({"status": Parameter(), "body": Parameter()})
 
 
@@ -29,6 +38,8 @@ def check_http(binding: HttpBinding, skill: Skill) -> None:
         if binding.method == "GET":
             raise ValueError("body: a GET has none")
         _check_all_used("body", skill, placed | _tree_fields("body", binding.body, skill))
+    if binding.is_multipart and not isinstance(binding.body or {}, dict):
+        raise ValueError("body: a multipart form has named parts")
     for parameter in skill.inputs if binding.body is None else ():
         if not (binding.has_body or parameter.type or parameter.name in placed):
             raise ValueError(f"method: {binding.method} has no body for {parameter.name}")
@@ -53,6 +64,13 @@ def check_operation(binding: OperationBinding, skill: Skill, known: Operation) -
     places, values = binding.operation.places, binding.values
     if strays := values.keys() - places.keys():
         raise ValueError(f"values.{min(strays)}: the operation has no such field")
+    for name, tree in values.items():
+        if "body" not in places[name].where and CREDENTIALS in _tree_fields(
+            "values", {name: tree}, skill
+        ):
+            raise ValueError(
+                f"values.{name}: a credential goes in the body, or in the API's headers"
+            )
     used = _tree_fields("values", values, skill) - (known.places.keys() - places.keys())
     _check_all_used("the operation", skill, used | (places.keys() - values.keys()))
     given = {
@@ -76,7 +94,7 @@ def _check_rules(rules: AnswerRules) -> None:
 
 
 def _tree_fields(key: str, tree: Tree, skill: Skill) -> set[str]:
-    scope = Scope({CALLER: Parameter(), NOW: Parameter()} | by_name(skill.inputs))
+    scope = Scope(dict.fromkeys(_OWN_NAMES, Parameter()) | by_name(skill.inputs))
     used: set[str] = set()
     for place, source in expressions_in(tree, key):
         with _at(place):
@@ -135,7 +153,7 @@ def _checked_fields(pattern: Pattern, skill: Skill) -> set[str]:
     inputs = by_name(skill.inputs)
     for name in pattern.fields:
         if (parameter := inputs.get(name)) is None:
-            if name != CALLER:
+            if not OF_THE_CALLER.fullmatch(name):
                 raise ValueError(f"the request has no field {name!r}")
         elif parameter.repeated or not parameter.type:
             raise ValueError(f"{name} is a list or an object, and cannot stand here")

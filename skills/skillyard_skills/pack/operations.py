@@ -27,7 +27,7 @@ class Credential(Document):
 
 
 class Api(AnswerRules):
-    """`url` and `headers` may hold `${VARIABLE}`, and `headers` also `{caller}`."""
+    """`url` and `headers` may hold `${VARIABLE}`, and `headers` also the caller's placeholders."""
 
     openapi: Text
     """The description: a URL, or a file relative to the tools file."""

@@ -8,6 +8,8 @@ from typing import Any, Self
 from urllib.parse import quote
 
 CALLER, NOW = "caller", "now"
+ROLES, ATTRIBUTES, CREDENTIALS = "caller_roles", "caller_attributes", "caller_credentials"
+OF_THE_CALLER = re.compile(rf"{CALLER}|{ROLES}|(?:{ATTRIBUTES}|{CREDENTIALS})\.[^{{}}]+")
 
 _PLACEHOLDER = re.compile(r"\$\{(?:env:)?(\w+)\}|\{([^{}]+)\}")
 _VARIABLE = re.compile(r"\$\{(?:env:)?(\w+)(?::-([^{}]*))?\}")
@@ -46,6 +48,8 @@ class Pattern:
             raise ValueError("a URL starts with http:// or https:// and a host with no {field}")
         if any("#" in literal for literal in pattern.literals):
             raise ValueError("what follows # in a URL is never sent; write %23")
+        if any(field.startswith(f"{CREDENTIALS}.") for field in pattern.fields):
+            raise ValueError("a URL ends up in logs, so a credential goes in a header or the body")
         return pattern
 
     @classmethod
@@ -62,9 +66,27 @@ class Pattern:
         return self.fields[: next(ends, None)]
 
     def fill(self, values: Mapping[str, Any]) -> str:
-        """Each value is percent-encoded whole, so it cannot end its segment, parameter or line."""
-        filled = (quote(as_text(values[field]), safe="") for field in self.fields)
+        filled = (_encoded(field, values[field]) for field in self.fields)
         return self.literals[0] + "".join(map(str.__add__, filled, self.literals[1:]))
+
+
+def _encoded(field: str, value: Any) -> str:
+    """Percent-encoded whole, so that it cannot end its segment, parameter or line.
+
+    A credential has to arrive as it is, and so is checked instead. The only list is of roles.
+    """
+    if field.startswith(f"{CREDENTIALS}."):
+        return str(value)
+    items = value if isinstance(value, list) else [value]
+    return ",".join(quote(as_text(item), safe="") for item in items)
+
+
+def variables_in(source: str) -> list[str]:
+    return [found[1] for found in _VARIABLE.finditer(source)]
+
+
+def names_the_caller(source: str) -> bool:
+    return any(OF_THE_CALLER.fullmatch(field.strip()) for _, field in _PLACEHOLDER.findall(source))
 
 
 def with_variables(value: Any, variables: Mapping[str, str]) -> Any:

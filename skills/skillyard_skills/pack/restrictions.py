@@ -143,7 +143,7 @@ def _limit(
         w for part in identity.attributes.get(attribute, "").split(SEPARATOR) if (w := part.strip())
     ]
     rules, by_column = parameter.rules, False
-    table = pack.tables[rules.entity] if rules.entity in pack.tables else None
+    table = pack.tables.get(rules.entity)
     if table:
         known, by_column = _lookup(table, attribute)
     elif rules.choices:

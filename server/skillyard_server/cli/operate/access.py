@@ -1,6 +1,9 @@
 """`skillyard token`, `backup` and `restore`"""
 
 import os
+import re
+import sys
+from getpass import getpass
 from pathlib import Path
 from typing import Annotated
 
@@ -32,11 +35,37 @@ async def create(
     name: Name,
     role: Annotated[list[str] | None, Option(help="editor, admin, or one that cards name.")] = None,
     scope: Scope = None,
+    credential: Annotated[
+        list[str] | None,
+        Option(
+            metavar="NAME",
+            help="The holder's secret for a system. Its value is read from the variable "
+            "CREDENTIAL_NAME, or else asked for, or read as a line of standard input.",
+        ),
+    ] = None,
 ) -> None:
     """Print a new token, once."""
-    made = await operator.call(pb.CreateTokenRequest(name=name, roles=role, scope=scope_of(scope)))
+    request = pb.CreateTokenRequest(name=name, roles=role, scope=scope_of(scope))
+    request.credentials.update({each: _credential(each) for each in credential or ()})
+    made = await operator.call(request)
     status.say("Keep it now: it cannot be shown again. Commands read it from SKILLYARD_TOKEN.")
     operator.show(made, made.secret)
+
+
+def _credential(name: str) -> str:
+    """Never from the command line, which other users and the shell's history can read."""
+    if not re.fullmatch(r"\w+", name):
+        raise InvalidRequestError("--credential takes only a name; its value is then asked for")
+    if (value := os.environ.get(variable := f"CREDENTIAL_{name.upper()}")) is None:
+        asking = sys.stdin.isatty()
+        value = getpass(f"{name}: ") if asking else sys.stdin.readline().rstrip("\r\n")
+    if not value:
+        raise InvalidRequestError(
+            f"no value for {name}: set {variable}, or give it on standard input"
+        )
+    if re.search("[\ud800-\udfff]", value):
+        raise InvalidRequestError(f"the credential {name} is not UTF-8")
+    return value
 
 
 @token.command()
@@ -61,11 +90,13 @@ async def list_tokens(operator: Operator) -> None:
             when(t.create_time),
             when(t.revoke_time) * t.HasField("revoke_time"),
             ", ".join(map("=".join, sorted(t.scope.items()))),
+            ", ".join(t.credentials),
         )
         for t in listed.tokens
     )
     empty = "No token has been issued."
-    operator.show(listed, table(["Name", "Roles", "Created", "Revoked", "Scope"], rows, empty))
+    headings = ["Name", "Roles", "Created", "Revoked", "Scope", "Credentials"]
+    operator.show(listed, table(headings, rows, empty))
 
 
 @token.command()
