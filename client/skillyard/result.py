@@ -4,7 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from skillyard.transport.json_values import with_bytes
 from skillyard_protos.v1 import executor_pb2, router_pb2
+from skillyard_protos.v1.file_pb2 import File
 from skillyard_protos.v1.skill_pb2 import ArgumentProblem, Skill
 from skillyard_protos.values import enum_name, from_struct, with_integers
 
@@ -15,6 +17,18 @@ class Command:
 
     message: router_pb2.Command
     _skills: Mapping[str, Skill] = field(default_factory=dict, kw_only=True, compare=False)
+
+    @staticmethod
+    def of(call: executor_pb2.Step, skills: Mapping[str, Skill]) -> "Command":
+        """That of an approval's or a job's `call`."""
+        message = router_pb2.Command(
+            decision=router_pb2.DECISION_EXECUTE,
+            reason=router_pb2.REASON_TRACKING,
+            skill=call.skill,
+            arguments=call.arguments,
+            execution=call.response,
+        )
+        return Command(message, _skills=skills)
 
     @property
     def text(self) -> str:
@@ -69,7 +83,7 @@ class Command:
 
     @property
     def outcome(self) -> str | None:
-        """done, failed, partial or unknown; None when nothing was run."""
+        """done, failed, partial, unknown, needs_approval or running; None if nothing was sent."""
         outcome = self.message.execution.outcome
         return enum_name(executor_pb2.Outcome, outcome) if outcome else None
 
@@ -83,7 +97,23 @@ class Command:
         """What the executor returned, when the outcome is done."""
         done = self.message.execution
         outputs = self._skills.get(done.fallback or self.message.skill, Skill()).outputs
-        return with_integers(outputs, from_struct(done.result)) if self.outcome == "done" else None
+        values = with_bytes(outputs, with_integers(outputs, from_struct(done.result)))
+        return values if self.outcome == "done" else None
+
+    @property
+    def approval_id(self) -> str | None:
+        """Set if the call waits for a second person, or did."""
+        return self.message.execution.approval_id or None
+
+    @property
+    def job_id(self) -> str | None:
+        """Set if the call runs as a job, or did."""
+        return self.message.execution.job_id or None
+
+    @property
+    def files(self) -> list[File]:
+        """The result's files, and its tables as spreadsheets. `download` gets their contents."""
+        return [attachment.file for attachment in self.message.execution.attachments]
 
     @property
     def stages(self) -> Sequence[router_pb2.Stage]:

@@ -63,10 +63,20 @@ class Client:
 
     ask = _blocking(AsyncClient.ask)
     route = _blocking(AsyncClient.route)
+    call = _blocking(AsyncClient.call)
     confirm = _blocking(AsyncClient.confirm)
     answer = _blocking(AsyncClient.answer)
     rate = _blocking(AsyncClient.rate)
     skills = _blocking(AsyncClient.skills)
+    approvals = _blocking(AsyncClient.approvals)
+    approval = _blocking(AsyncClient.approval)
+    approve = _blocking(AsyncClient.approve)
+    refuse = _blocking(AsyncClient.refuse)
+    jobs = _blocking(AsyncClient.jobs)
+    job = _blocking(AsyncClient.job)
+    cancel = _blocking(AsyncClient.cancel)
+    wait = _blocking(AsyncClient.wait)
+    download = _blocking(AsyncClient.download)
     close = _blocking(AsyncClient.close)
 
     def __enter__(self) -> Self:

@@ -107,5 +107,5 @@ def test_finds_a_request_id_that_is_ignored(monkeypatch):
 
 
 def test_finds_a_line_that_it_cannot_read(monkeypatch):
-    monkeypatch.setattr(pipeline, "reply_to", lambda *arguments: "都办好了")
+    monkeypatch.setattr(pipeline.responses, "reply_to", lambda *arguments: ["都办好了"])
     assert finds("unreadable")

@@ -33,6 +33,7 @@ from skillyard.dialogue.namesakes import (
     values_beside,
 )
 from skillyard.dialogue.pending import PendingCommands
+from skillyard.steps.passing import picked_file
 from skillyard.steps.turn import Turn
 from skillyard.steps.withdrawal import has_values, reopen
 from skillyard.text.answers import (
@@ -166,6 +167,12 @@ class Answers:
             or (problem := asked_about(asked)[0]).code != PROBLEM_CODE_AMBIGUOUS
         ):
             return None
+        if self.asked.rules.format == "file":
+            files = options_in(text, problem.options, self._catalog.normalize) or []
+            place = list(problem.options).index(files[0]) if len(files) == 1 else None
+            if place is None:
+                return None
+            return self.continue_with(picked_file(self._turn, asked, problem, place))
         if not problem.options:
             named = self.asked.rules.entity or self.asked.fields
             command = await told_more(self._turn, asked, problem, text) if named else None

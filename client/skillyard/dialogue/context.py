@@ -24,6 +24,7 @@ from skillyard_protos.values import from_value
 
 CONTEXT_SECONDS = 300
 _UNSAID = (pb.ORIGIN_DEFAULT, pb.ORIGIN_CONTEXT)
+_MAX_KEPT_BYTES = 1 << 16
 _LABEL = "\ufffc"
 
 
@@ -267,6 +268,8 @@ def _brief(command: pb.Command) -> pb.Command:
     brief = deepcopy(command)
     brief.ClearField("stages")
     brief.ClearField("execution")
+    for name in [n for n, v in command.arguments.fields.items() if v.ByteSize() > _MAX_KEPT_BYTES]:
+        clear_argument(brief, name)
     if command.HasField("execution"):
         brief.execution.outcome = command.execution.outcome
         for name, value in command.execution.result.fields.items():

@@ -26,6 +26,10 @@ class PendingCommands:
         foreign = earlier.HasField("caller") and earlier.caller != turn.catalog.caller
         own = pb.Conversation() if foreign and not turn.request.route_only else earlier
         self.is_other_callers = earlier.pending.question != own.pending.question
+        self.tracking = own.pending if own.pending.command.HasField("tracking") else pb.Pending()
+        """A question about an approval or a job, for which no command waits."""
+        if self.tracking.question:
+            own = pb.Conversation(unwithdrawn=own.unwithdrawn)
         self.pending = _identified(own, turn.catalog)
         self.commands = [self.pending.command, *self.pending.remaining] * bool(own.pending.question)
         self.unwithdrawn = [_declined(c, pb.REASON_CANCELLED, c.text) for c in own.unwithdrawn]

@@ -44,11 +44,17 @@ class Dialogue:
         self.waiting = PendingCommands(turn)
         self._pending = self.waiting.pending
         self._earlier = pb.Conversation() if self.lapsed else earlier
+        self.own = self._earlier if earlier.caller == turn.catalog.caller else pb.Conversation()
+        """What only the same caller may go on from."""
         self._answers = Answers(turn, self.waiting, self.subject)
 
     @property
     def subject(self) -> pb.Command | None:
         return self._earlier.subject if self._earlier.HasField("subject") else None
+
+    @property
+    def result(self) -> pb.LastResult | None:
+        return self.own.result if self.own.HasField("result") else None
 
     @property
     def confirmation_lapsed(self) -> bool:
@@ -128,6 +134,13 @@ class Dialogue:
 
     async def ended(self, reason: pb.Reason.ValueType) -> Action:
         return await self._answers.ended(reason)
+
+    async def moved_on(self) -> list[pb.Command]:
+        """Withdraws what waits, and returns that of which the speaker should hear."""
+        dropped = await self.waiting.drop()
+        quietly = self.lapsed or self._pending.question == pb.QUESTION_SUGGESTION
+        told = [command for command in dropped if may_have_run(command) or not quietly]
+        return [*told, *await self.waiting.retry()]
 
     def paged(self, response: pb.HandleResponse) -> list[pb.Command]:
         return still_paged(self._turn, self._earlier, response)

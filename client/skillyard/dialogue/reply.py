@@ -1,6 +1,6 @@
 """Builds the reply to a turn from templates."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from copy import deepcopy
 
 from skillyard.dialogue.amendments import asked_about
@@ -10,11 +10,13 @@ from skillyard.replies.changes import about_change, from_and_to, moved
 from skillyard.replies.names import Names
 from skillyard.replies.outcomes import outcome_of, with_page_number
 from skillyard.replies.pages import Page
+from skillyard.replies.parts import one_line
 from skillyard.replies.targets import call_of, target_names, text_of
 from skillyard.replies.wording import Wording
 from skillyard.steps import meta
 from skillyard.steps.changes import present_values
 from skillyard.steps.gate import RUNNING
+from skillyard.steps.passing import HINTS, is_unanswerable
 from skillyard.steps.targets import folded, grouped
 from skillyard.steps.turn import Turn
 from skillyard.steps.withdrawal import NOT_PREVENTED, may_have_run
@@ -29,6 +31,7 @@ from skillyard_protos.v1.skill_pb2 import (
     KIND_PLAN,
     PROBLEM_CODE_AMBIGUOUS,
     ArgumentProblem,
+    Parameter,
     Skill,
 )
 from skillyard_protos.values import enum_name, from_struct
@@ -38,25 +41,21 @@ _WITHDRAWN = (pb.REASON_CANCELLED, pb.REASON_LAPSED)
 
 @budget()
 def reply_to(
-    response: pb.HandleResponse, turn: Turn, not_undone: pb.Command | None, names: Names
+    response: pb.HandleResponse,
+    turn: Turn,
+    not_undone: pb.Command | None,
+    names: Names,
+    tracked: Sequence[str] = (),
 ) -> list[str]:
     """One line a command: those that ran, the one that stopped the rest, and the rest.
 
-    It sets each command's `page` to the one that it shows.
+    `tracked` says what became of the approvals and jobs that the turn took back. It sets each
+    command's `page` to the one that it shows.
     """
     words, catalog = Wording(response.conversation.language, names), turn.catalog
     pending = response.conversation.pending
-    dropped, lines = "would_end" if turn.request.route_only else "dropped", list[str]()
-    if catalog.about.shadow:
-        lines.append(words.say("shadow_mode"))
+    lines = [*opening_lines(response, turn, words), *tracked]
     prevented = not any(map(may_have_run, response.dropped))
-    # That a withdrawal still fails is said again only to a speaker who may be asking for it.
-    quiet = response.commands[0].reason != pb.REASON_NEGATION
-    known = {command.id for command in turn.request.conversation.unwithdrawn if quiet}
-    for command in response.dropped:
-        if command.reason != pb.REASON_NOT_WITHDRAWN or command.id not in known:
-            text = _as_said(command.text, command, turn)
-            lines += _outcome_lines(command, turn, words) or [words.say(dropped, text=text)]
     if not_undone and not_undone.execution.outcome != OUTCOME_FAILED:
         prevented = False
         lines.append(words.say("standing", call=_call(not_undone, turn, words)))
@@ -66,7 +65,9 @@ def reply_to(
     stopped = False
     goes_on = pending.question or any(command.execution.running for command in response.commands)
     for command, target in _one_by_one(response.commands, turn, words):
-        if told := _paged_lines(command, turn, words):
+        if command.HasField("tracking"):
+            stopped = True  # `tracked` says what came of stopping it.
+        elif told := _paged_lines(command, turn, words):
             if target not in told[0]:  # A template need not say what its result is about.
                 told[0] = words.say("for_target", target=target, reply=told[0])
             lines += told + _carried(command, turn, words) * (command.target_number <= 1)
@@ -90,6 +91,20 @@ def reply_to(
         lines.append(
             words.say("start_plan") if planned else words.say("suggestion", call=suggested)
         )
+    return lines
+
+
+def opening_lines(response: pb.HandleResponse, turn: Turn, words: Wording) -> list[str]:
+    """The mode, and what became of the commands that the speaker has moved on from."""
+    lines = [words.say("shadow_mode")] * turn.catalog.about.shadow
+    dropped = "would_end" if turn.request.route_only else "dropped"
+    # That a withdrawal still fails is said again only to a speaker who may be asking for it.
+    quiet = response.commands[0].reason != pb.REASON_NEGATION
+    known = {command.id for command in turn.request.conversation.unwithdrawn if quiet}
+    for command in response.dropped:
+        if command.reason != pb.REASON_NOT_WITHDRAWN or command.id not in known:
+            text = _as_said(command.text, command, turn)
+            lines += _outcome_lines(command, turn, words) or [words.say(dropped, text=text)]
     return lines
 
 
@@ -221,6 +236,12 @@ def _known_values(command: pb.Command, skill: Skill, words: Wording) -> str:
 
 def _problem(command: pb.Command, problem: ArgumentProblem, turn: Turn, words: Wording) -> str:
     skill, shown = turn.catalog.skill(command.skill), deepcopy(problem)
+    parameter = next((p for p in skill.inputs if p.name == problem.field), Parameter())
+    phrase = next((phrase for phrase, hint in HINTS.items() if hint == problem.hint), "")
+    if is_unanswerable(problem, skill):
+        phrase = phrase or f"no_{parameter.rules.format}"
+    if phrase:
+        return words.say(phrase, label=words.label(parameter), names=one_line(problem.expected))
     if said := problem.actual.string_value:
         shown.actual.string_value = _as_said(said, command, turn)
     alone = problem.code == PROBLEM_CODE_AMBIGUOUS and not (problem.options or ", " in said)
@@ -233,7 +254,9 @@ def _call(command: pb.Command, turn: Turn, words: Wording) -> str:
     marks = {
         name: words.say(f"mark.{enum_name(pb.Origin, source.origin)}")
         for name, source in command.sources.items()
-        if source.origin in (pb.ORIGIN_CONTEXT, pb.ORIGIN_MODEL)
+        if source.origin in (pb.ORIGIN_CONTEXT, pb.ORIGIN_MODEL, pb.ORIGIN_RESULT)
     }
+    for name, source in command.sources.items():
+        marks |= {name: words.say("mark.rows", count=source.row_count)} if source.row_count else {}
     skill = turn.catalog.skill(command.skill)
     return call_of(from_and_to(command, skill, words), skill, words, marks)

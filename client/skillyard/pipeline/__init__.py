@@ -8,17 +8,17 @@ from dataclasses import replace
 from skillyard.dialogue import context
 from skillyard.dialogue.action import Action
 from skillyard.dialogue.policy import Dialogue
-from skillyard.dialogue.reply import reply_to
+from skillyard.dialogue.tracking.tracker import Tracker
 from skillyard.errors import ConfirmationError
 from skillyard.pipeline.idempotency import handle_once
+from skillyard.pipeline.responses import respond, respond_with
 from skillyard.pipeline.rewording import reworded
 from skillyard.pipeline.splitting import commands_in
 from skillyard.pipeline.tracing import Record, trace_id, traced
-from skillyard.replies.names import add_names, names_in
-from skillyard.replies.parts import parts_of
-from skillyard.steps import execution, gate, targets
+from skillyard.steps import gate, passing
 from skillyard.steps.limits import check_request
 from skillyard.steps.stages import Stopwatch, listed, verdict
+from skillyard.steps.stated_calls import stated_call
 from skillyard.steps.turn import Turn
 from skillyard.text.language import language_of
 from skillyard.text.normalize import check_text
@@ -77,7 +77,7 @@ class Pipeline:
         check_request(request, catalog.about.max_text_length)
         if request.request_id and not request.route_only:
             # A faulty request must not be kept as the first.
-            check_text(request.text, catalog.about.max_text_length)
+            _check(turn)
             if request.skill:
                 catalog.skill(request.skill)
             return await handle_once(turn, self._kept)
@@ -96,28 +96,49 @@ class Pipeline:
         return await self._run_turn(turn)
 
     async def _run_turn(self, turn: Turn) -> pb.HandleResponse:
-        request = turn.request
-        check_text(request.text, turn.catalog.about.max_text_length)
-        dialogue = Dialogue(turn, self._clock())
+        _check(turn)
+        request, dialogue = turn.request, Dialogue(turn, self._clock())
+        tracker = Tracker(turn, dialogue)
+        if request.HasField("arguments"):
+            stated = Action([stated_call(turn)], dropped=await dialogue.waiting.drop())
+            return await respond(turn, dialogue, tracker, stated, request.language or "zh")
+        if told := await tracker.answer():
+            return await respond_with(turn, dialogue, tracker, told)
+        await tracker.leave_question()
         if not (action := await dialogue.answer()):
-            return await _five_steps(turn, dialogue, self._decide)
+            return await _five_steps(turn, dialogue, tracker, self._decide)
         try:
-            return await _execute(turn, dialogue, action, request.conversation.language)
+            return await respond(turn, dialogue, tracker, action, request.conversation.language)
         except ConfirmationError:
             if not dialogue.confirmation_lapsed:
                 raise
             lapsed = await dialogue.ended(pb.REASON_LAPSED)
-            return await _execute(turn, dialogue, lapsed, request.conversation.language)
+            return await respond(turn, dialogue, tracker, lapsed, request.conversation.language)
 
 
-async def _five_steps(turn: Turn, dialogue: Dialogue, decide: Decide) -> pb.HandleResponse:
+def _check(turn: Turn) -> None:
+    if turn.request.HasField("arguments"):
+        stated_call(turn)
+    else:
+        check_text(turn.request.text, turn.catalog.about.max_text_length)
+
+
+async def _five_steps(
+    turn: Turn, dialogue: Dialogue, tracker: Tracker, decide: Decide
+) -> pb.HandleResponse:
     action = None
     if request := await dialogue.request_after_yes():
-        action = dialogue.confirmed_before(await decide(turn, dialogue.subject, request))
+        further = await decide(turn, dialogue.subject, request)
+        tracker.hold_back(further)
+        action = dialogue.confirmed_before(further)
     if not action:
         sentence = turn.catalog.normalize(turn.request.text)
-        action = await dialogue.after_routing(await decide(turn, dialogue.subject, sentence))
-    return await _execute(turn, dialogue, action, language_of(turn.request.text))
+        routed = await decide(turn, dialogue.subject, sentence)
+        if told := await tracker.instead_of(routed):
+            return await respond_with(turn, dialogue, tracker, told)
+        tracker.hold_back(routed)
+        action = await dialogue.after_routing(routed)
+    return await respond(turn, dialogue, tracker, action, language_of(turn.request.text))
 
 
 async def decided(turn: Turn, subject: pb.Command | None, sentence: str) -> list[pb.Command]:
@@ -131,11 +152,11 @@ async def decided(turn: Turn, subject: pb.Command | None, sentence: str) -> list
         watch.lap("recall", listed(candidates))
         ranking = await turn.rerank(clause.ranked, candidates, with_model=not clause.reworded)
         watch.lap("rerank", listed(ranking.candidates))
-        command = await gate.decide(turn, clause, ranking)
+        passes_on = await passing.without_pointing(turn, clause, ranking)
+        command = passes_on or await gate.decide(turn, clause, ranking)
         watch.lap("gate", verdict(command))
-        if parts := await reworded(
-            turn, clause, command, MAX_COMMANDS - len(commands) - len(waiting)
-        ):
+        room = MAX_COMMANDS - len(commands) - len(waiting)
+        if not passes_on and (parts := await reworded(turn, clause, command, room)):
             waiting[:0] = parts
             continue
         command.stages.extend(watch.take())
@@ -149,34 +170,3 @@ async def _normalize(turn: Turn, subject: pb.Command | None, sentence: str) -> l
     parts = await commands_in(turn, sentence)
     parts[0] = context.in_context(parts[0], subject, turn.catalog)
     return [replace(part, said=as_said(part.text, text, normalize)) for part in parts]
-
-
-async def _execute(
-    turn: Turn, dialogue: Dialogue, action: Action, language: str
-) -> pb.HandleResponse:
-    turn = replace(turn, language=language)
-    catalog, commands = turn.catalog, [deepcopy(command) for command in action.commands]
-    context.carry(commands, dialogue.subject, catalog)
-    for command in commands:
-        gate.decline_if_not_allowed(command)
-    if runs := not (turn.request.route_only or action.ends):
-        execution.identify(turn, commands)
-    response = pb.HandleResponse(dropped=action.dropped, release=catalog.about.release)
-    response.commands.extend(targets.spread(commands, catalog))
-    response.dropped.extend(await dialogue.waiting.retry())
-    pending = None
-    if runs:
-        late = dialogue.lapsed and bool(action.tokens)  # A token can outlast its conversation.
-        pending = await execution.run(turn, response.commands, action.tokens, late=late)
-        targets.drop_displaced(response.commands)
-    asked = [pending.command, *pending.remaining] if pending else []
-    earlier = filter(None, [dialogue.subject, action.not_undone])
-    names = names_in([*earlier, *response.dropped, *response.commands], catalog.skills, language)
-    add_names([*response.commands, *asked], catalog.skills, names)
-    response.conversation.CopyFrom(dialogue.next_conversation(response, pending, language, action))
-    response.trace_id = response.conversation.trace_id = turn.request.trace_id
-    lines = reply_to(response, turn, action.not_undone, names)
-    response.reply = "\n".join(lines)
-    response.parts.extend(parts_of(lines))
-    response.conversation.paged.extend(dialogue.paged(response))
-    return response

@@ -6,6 +6,7 @@ from collections.abc import MutableSequence, Sequence
 from skillyard.errors import AnswerLostError, ConfirmationError, InvalidRequestError, SkillyardError
 from skillyard.replies.names import add_names, in_language
 from skillyard.replies.outcomes import OPEN
+from skillyard.steps import passing
 from skillyard.steps.changes import present_values, work_out
 from skillyard.steps.gate import (
     ACTING,
@@ -51,17 +52,22 @@ async def run(
     tokens: Sequence[str] = (),
     *,
     late: bool = False,
+    result: pb.LastResult | None = None,
 ) -> pb.Pending | None:
     """Fill in each command's `execution`, and return what has to be asked next, if anything.
 
     `tokens` confirm the first commands, one each. A turn that repeats an earlier one reports what
-    has run, and unless it is `late`, goes on with what has not.
+    has run, and unless it is `late`, goes on with what has not. `result` is the last one.
     """
     resuming = undone = False
     for index, command in enumerate(commands):
         if command.decision in ACTING and is_meta(turn.catalog.skill(command.skill)):
             continue
         stopped, token = commands[index:], tokens[index] if index < len(tokens) else ""
+        if command.target_number <= 1 and passing.may_take(turn, command):
+            last_result = passing.result_after(commands[:index], result, turn)
+            for each in grouped(stopped)[0]:
+                passing.fill(turn, each, last_result)
         try:
             if _is_ready(turn, command, token):
                 await _execute(turn, command, token)
@@ -143,7 +149,9 @@ async def _ask(turn: Turn, commands: Sequence[pb.Command]) -> pb.Pending | None:
     if command.offers:
         return pb.Pending(question=pb.QUESTION_CHOICE, command=command, remaining=remaining)
     # Words that no argument can hold (10分钟后) are mended only by saying the command again.
-    if command.decision == pb.DECISION_ASK_ARGUMENT and all(p.field for p in command.problems):
+    skill = turn.catalog.described(command.skill)
+    answerable = all(p.field and not passing.is_unanswerable(p, skill) for p in command.problems)
+    if command.decision == pb.DECISION_ASK_ARGUMENT and answerable:
         return pb.Pending(question=pb.QUESTION_ARGUMENT, command=command, remaining=remaining)
     return None
 

@@ -155,6 +155,62 @@ patterns:
     - '\b(?:them|their)\b'
   requesting:
     - '^please\b'
+  inbox:
+    - '\b(?:(?:waiting|waits?|pending) (?:for|on) me(?: to \w+(?: off)?)?|(?:needs?|needing|requires?|requiring|awaits?|awaiting|waiting (?:for|on)|pending|for) my (?:approval|sign-?off|review|signature|decision|ok))\b'
+    - '\b(?:(?:for me|i (?:need|have)|anything|something|what''s left|requests?|left) to (?:approve|review|sign off)|(?:pending|open|outstanding|waiting) (?:approvals|requests)|approvals? (?:queue|inbox)|approvals (?:are )?(?:pending|waiting))\b'
+  refusing:
+    - '\b(?:reject|refuse|deny|decline|veto|turn(?=.* down\b)|send(?=.* back\b))\b'
+  stopping:
+    - '\b(?:cancel|withdraw|stop|abort|kill|retract|terminate|halt|scrap|(?:call(?=.* off\b))|take(?=.* back\b))\b'
+  decided:
+    - '\b(?:approved|rejected|refused|denied|declined|signed off|granted|authori[sz]ed|(?:go|gone|went|get|got) through)\b'
+  approving:
+    - '\b(?:approve|authori[sz]e|sign off(?: on)?|grant|accept|green-?light)\b'
+  giving_up:
+    - '\b(?:(?:don''t|do not|no longer) (?:need|want)|never mind|forget(?: about)?)\b'
+  progress:
+    - '\b(?:progress|eta|how (?:far(?: along)?|much longer|long (?:until|till|before|left))|coming along|still (?:running|going|working)|any luck)\b'
+    - '\b(?:ready|done|finish(?:ed)?|completed?|over)\b(?=(?: yet| now| already)?(?:\?|[.!]*$))'
+  standing:
+    - '\b(?:status|state|results?|outcome|news|updates?|(?:happened|became|came) (?:to|of|with)|going|doing|where(?:''s| is))\b'
+  own_list:
+    - '\b(?:my|list|show|any|what|which)\b(?=[^,;]{0,24}\b(?:jobs|tasks|requests|approvals)\b)'
+  approval_noun:
+    - '\b(?:approval|request)s?\b'
+  job_noun:
+    - '\b(?:background )?(?:job|task)s?\b'
+  approval_word:
+    - '\b(?:approv|sign|authori[sz]|reject|refus|den[yi]|decline|review)'
+  loose_verb:
+    - '^(?:do|no|never|forget|send|take|turn$)'
+  reason_start:
+    - ' - | ?\b(?:because|since|reason)\b:? ?'
+  conditional:
+    - '\b(?:if|unless|once|when|after|later|provided|kidding)\b'
+  listed_place:
+    - '\b(?P<place>first|second|third|fourth|fifth|last)(?: one)?\b(?! (?:week|month|quarter|year))'
+    - '(?:\bnumber |#)(?P<place>\d{1,2}|one|two|three)\b'
+  latest:
+    - '\b(?:latest|newest|most recent|just)\b'
+  mine:
+    - '\b(?:my|mine|i)\b'
+  tracking_filler:
+    - '\b(?:what|how|it|that|there|where)''s\b|\b(?:don|hasn|isn|wasn)''t\b'
+    - '\b(?:please|thanks|the|an?|my|mine|me|i|you|it|its|this|that|one|is|are|was|were|be|been|has|have|had|do|does|did|get|got|will|can|could|of|on|for|to|with|about|from|at|in|yet|still|already|now|any|anything|anyone|someone|there|what|how|when|which|whether|if|show|list|tell|check|see|give|want|need|know|off|down|back|ahead|go|and|id|yesterday|today|earlier|asked|submitted|started|running|anymore|all|not)\b'
+  asking_after:
+    - '\byet\b|^(?:has|have|did|was|were|when)\b|\bhow long\b'
+  handing_over:
+    - '\b(?:send|forward|e?mail|share|upload|print|post|pass|archive|attach)(?P<thing> (?:it|this|that|these|those|them|the|my)\b[^,;:]{0,30}?)(?= (?:to|with|on to|over to)\b|[.!]*$)'
+  last_result:
+    - '\b(?:it|this|that|these|those|them|the|my|last|previous|above|results?|file|attachment|table|spreadsheet|sheet|data|output|numbers|figures)\b'
+  earlier:
+    - '\b(?:results?|above|previous)\b'
+  file_noun:
+    - '\b(?:file|attachment|table|spreadsheet|report)s?\b'
+  own_text:
+    - '[:"]|\b(?:saying|that says)\b'
+  body_label:
+    - '(?:^|[ _])(?:content|body|message|msg|text)$'
   # These are for Chinese ways to leave a noun or a verb out.
   counting: []
   number: []
@@ -200,6 +256,7 @@ replies:
   first_rows: '{total} rows in all; these are the first {shown}.'
   empty_table: '{label}: no rows.'
   page_of_first: '{whole} in all, of which the first {total} can be shown here; this is page {number} of {count}.'
+  passed_page: '{total} in all, of which this is only page {number}.'
   next_page: ' Say "next page" for more.'
   shadow_mode: '[Shadow mode: reads run, and nothing is changed]'
   shadowed: 'Not run. Outside shadow mode, this would run: {call}.'
@@ -303,6 +360,60 @@ replies:
   range: '{low} to {high}'
   minimum: 'at least {low}'
   maximum: 'at most {high}'
+  verb.approve: approve
+  verb.refuse: refuse
+  verb.cancel: cancel
+  verb.withdraw: withdraw
+  state.waiting: waits for approval
+  state.refused: refused
+  state.withdrawn: withdrawn
+  state.expired: expired
+  state.running: running
+  state.done: done
+  state.failed: failed
+  state.partial: only partly done
+  state.unknown: outcome unknown
+  state.cancelled: cancelled
+  tracking.item: '{id} {call}: {state}'
+  tracking.asked_by: '{call}, asked by {caller}'
+  tracking.hidden: ' [sensitive, and not shown: {labels}]'
+  tracking.because: '{call}, with the reason: {reason}'
+  tracking.inbox: 'Waiting for your approval ({count}):'
+  tracking.after_inbox: 'Say "approve the first", or "refuse the first" and why.'
+  tracking.several: 'There is more than one:'
+  tracking.after_several: 'Say "the first", for example, to hear more.'
+  tracking.which: 'There is more than one to {verb}, so nothing was changed:'
+  tracking.after_which: Please say which.
+  tracking.more: 'Only the latest {count} are listed.'
+  tracking.no_inbox: Nothing is waiting for your approval.
+  tracking.no_such_inbox: Nothing like that is waiting for your approval.
+  tracking.none: I found no job or request of yours.
+  tracking.no_approvals: I found no request for approval of yours.
+  tracking.none_of: 'I found no "{skill}" job or request of yours, and started none.'
+  tracking.unknown_id: 'I found no {id}, so nothing was changed. Please check the id.'
+  tracking.no_such_place: 'That list has only {count}, so nothing was changed.'
+  tracking.confirm_approval: 'About to approve {id}: {call}. It then runs at once. Confirm?'
+  tracking.confirm: 'About to {verb} {id}: {call}. Confirm?'
+  tracking.left: All right, nothing was changed now.
+  tracking.lapsed: That question is closed, so nothing was changed now.
+  tracking.waits: '{id}: {call}, has not run, and waits for approval by {roles}.'
+  tracking.refused: '{call} was refused by {approver}, and did not run ({id}).'
+  tracking.approved: '{id} was approved by {approver}: {call}.'
+  tracking.approved_by: '{id} was approved by {approver}.'
+  tracking.under_way: It is under way, and has no outcome yet.
+  tracking.carried_out: It has been carried out.
+  tracking.finished: '{call} has finished ({id}).'
+  tracking.so_far: 'Progress: {progress}'
+  tracking.stopping: It was asked to stop, has not stopped yet, and may still finish.
+  tracking.already: '{id} was dealt with before, so nothing was changed now.'
+  tracking.ended: '{id} has ended, and can no longer be cancelled.'
+  tracking.own: '{id} is your own request, which you cannot {verb}.'
+  tracking.not_yours: '{id} is not your request, so you cannot {verb} it.'
+  tracking.may_not: 'You may not {verb} {id}, so nothing was changed.'
+  tracking.no_approval: '{id} is a job, and not a request for approval.'
+  tracking.unsure: 'I could not tell whether the request to {verb} {id} got through. Ask "status of {id}" in a moment.'
+  tracking.shadowed: Nothing is approved or refused in shadow mode, so nothing was changed.
+  tracking.undecided: 'Only decided: that is about approvals or jobs, and nothing was looked up or changed.'
   'yes': 'yes'
   'no': 'no'
   until: ' to '

@@ -237,6 +237,79 @@ patterns:
     - '(?<!其)[他她]|[这那][个位]人'
   several:
     - '[他她它][们俩]|[这那][两几]'
+  # What a sentence asks of approvals and jobs. To see what waits for the speaker:
+  inbox:
+    - '(?<![你他她])(?:需要|要|等着?|待|让|该|归|给|[找请]|得)我们?来?去?(?:审批|审核|批准|批复|签字|审|批|签)(?![准了]|a\d)'
+    - '(?:需要|等着?|待)我们?(?:处理|确认|同意)|(?<![等期招对])待(?:审批|审核|批准|批复|审|批|签|办)'
+    - '(?:有什么|有哪些|有没有|有几|有多少|有)[^,;]{0,6}?(?:需要|要|等着?|等待|没|未)(?:审批|审核|审|批)|[未没](?:审批|审|批)的'
+    - '我(?:需要|要|得|该)(?:审批|审|批)(?=的|什么|哪)'
+  refusing:
+    - '驳回|驳了|驳掉|否决|否掉|否了|打回去?|退回去?|拒绝|拒掉|拒(?=了)|不予?(?:批准|同意|通过)|不能批准?|不给批|(?<!批)不批(?!准)'
+  stopping:
+    - '取消|撤回来?|撤销|撤掉|撤下来?|撤(?=了)|收回|作废|终止|中止|中断|叫停|停止|停掉|停下来?|停(?=了|一下)'
+  # What came of a request for approval.
+  decided:
+    - '(?:审批|审核|批准|批|审)(?:得|的)?(?:下来|完|好|过|到哪[儿里]?(?:一?步)?|怎么样|如何|结果|状态|进度|情况|进展)(?!a\d)'
+    - '批没批|批不批|[还都]?[没未]有?人?(?:审批|批准|批|审)|(?:审批|审核|审|签字|签)(?=了[吗么嘛没?])|[过]没过|过(?=了[吗么没])'
+  approving:
+    - '(?:审批|审核)?通过|批准|核准|同意|放行|(?<![这那哪\d一二两三四五六七八九十几上下本每分整同首的])(?<!我的审)审?批(?=了|吧|一下|掉|第|a\d)|^[批准]了?[吧.!]*$'
+  giving_up:
+    - '不(?:想|需)?要了|不用了|不(?:用|必|要|需要)?再?(?:做|跑|弄|搞|出|生成|导出?|申请)(?=[^,;]{0,6}了)|别再?(?:做|跑|弄|搞|出|生成|导出?)(?=[^,;]{0,6}了)'
+  # How far a job is.
+  progress:
+    - '进度|进展|百分之(?:几|多少)|还(?:要|得|需要?|有|差|剩)等?(?:多久|多长时间|几分钟|多少)|(?:[做跑弄搞]|进行|生成|处理|完成)到?(?:哪[儿里]?(?:一?步)?|多少)'
+    - '(?:[做跑弄搞整算]|生成|导出?|处理|准备)?(?:好|完成|完|出来|结束|搞定|成功|就绪)(?=了?[吗么嘛]|了?没|了\?|了不)(?<![你您]好)'
+    - '好没好|完没完|(?:什么时候|几点|多久)才?能?(?:[做跑弄]|生成)?(?:好|完成?|出来?|结束)|还?没有?(?:[做跑弄搞]|生成)?(?:好|完成?|出来|结束)|还在(?:跑|做|生成|进行|运行|处理)'
+  # The same in words that any read may have.
+  standing:
+    - '怎么样|如何|什么情况|情况|状态|结果|有消息|有信儿?|有动静|有回复|下来(?=了[吗么没])|到哪[儿里]?(?:一?步)?|(?<=[\u4e00-\u9fff]{2})呢\??$'
+  own_list:
+    - '(?:我|查|看|列|哪些|什么|几个|有没有)[^,;]{0,8}?(?=(?:任务|申请单?|审批单?)(?:列表|记录|清单|有哪些|都有什么|在跑)?[吗呢.?]*$)|(?<=任务|申请|审批)(?:列表|记录|清单)'
+  approval_noun:
+    - '审批单?|审核|申请单?'
+  job_noun:
+    - '(?:后台)?任务'
+  approval_word:
+    - '批|审|驳|核准|签字'
+  # A verb that may only mean "not now".
+  loose_verb:
+    - '^(?:不|别|退回|收回|停$|停下)'
+  # What ends a command about an approval, and begins its reason.
+  reason_start:
+    - '(?:(?<!\d),|,(?!\d)|[;:]|因为|(?:理由|原因|意见|备注)[:是为]?)+'
+  conditional:
+    - '如果|假如|要是|万一|的话|除非|只要|否则|再说|^等|之后|以后|算了|开玩笑'
+  listed_place:
+    - '(?P<place>第(?:\d{1,2}|[一二三四五六七八九十]{1,3}))[个项条笔单份]?'
+    - '(?P<place>最后)一?[个项条笔单份]'
+    - '(?<![\da-z.-])(?P<place>\d{1,2})(?=[ 吧.!]*$)'
+  latest:
+    - '刚[才刚]|最[新近]|上一[个次条笔份]'
+  mine:
+    - '(?<![帮给替])我'
+  tracking_filler:
+    - '请问|麻烦|帮忙|[帮给替告]诉?我|我们?(?:想知道|想|要)?|查询|查看|[查看问]{1,2}一?下?|列出|显示|一下|谢谢|现在|目前|今天|昨天|前天|之前|上次|早上|上午|下午|到底|究竟|已经|正在|是不是|有没有|是否|什么|哪些|多少|几[个条项笔]|东西|事情?|事项|单子|列表|清单|记录|编号|提交|发起|领导|老板|主管|经理|那边|[这那哪]一?[个条项笔单份次些]?|可以|直接|赶紧|还是|需要|在跑'
+    - '[请把将的了吗么嘛呢吧啊呀哦哈啦没有还都就先掉被它提得是给别不用要]'
+  # A question whether something has happened yet.
+  asking_after:
+    - '了[吗么嘛没?]|没有?[啊呀]?\??$|还[没不]|多久|什么时候'
+  # A thing that is handed over, with the word that leads it in.
+  handing_over:
+    - '(?P<thing>[把将][^,;:把将]{1,24}?)(?=也?再?(?:[用通]过?[^,;]{1,4}?)?(?:转?发|转给|传|寄|邮件|送|上传|分享|提交|抄送|推送|同步|打印|存|归档|告诉|通知|交?给))'
+    - '^(?:请|麻烦|帮我|那|再)*(?P<thing>(?:这|那|刚[才刚]|上面|以上|结果)[^,;:把将]{0,10}?|[^,;:把将]{0,6}(?:报表|文件|表格|附件|报告))(?=也?再?(?:帮我)?(?:转?发|转|传|寄|分享|抄送)一?[份下]?[给到])'
+    - '(?:转?发送?|上传|打印|分享|归档)(?:一下)?(?P<thing>(?:这|那|刚[才刚]的?|上面的?|结果)[^,;:给到]{0,6}?)(?=[给到]|[.!]*$)'
+  # Words that point at the last result, and name nothing.
+  last_result:
+    - '[这那]一?[个份张些条]?|它|刚[才刚]|上面|以上|上一?个|查(?:询|到|出来?)|生成|结果|文件|附件|表格|数据|内容|信息|消息|excel|[的表]'
+  earlier:
+    - '刚[才刚]|上面|以上|结果'
+  file_noun:
+    - '文件|附件|表|报告|excel'
+  # What brings in a text of the speaker's own.
+  own_text:
+    - '[:"「]|说[^明]|内容[是为写]'
+  body_label:
+    - '内容|正文|消息|文本|留言|文字'
 
 # Words for an offer's place. The last is -1.
 places: {前者: 1, 后者: -1, 最后: -1}
@@ -277,6 +350,7 @@ replies:
   first_rows: '共 {total} 行，这里是前 {shown} 行。'
   empty_table: '{label}：没有数据。'
   page_of_first: '共 {whole} 条，这里只能翻看前 {total} 条，这是第 {number}/{count} 页。'
+  passed_page: '共 {total} 条，以上只是第 {number} 页。'
   next_page: 说“下一页”看更多。
   shadow_mode: '［影子模式：只查询，不做任何更改］'
   shadowed: '未执行。若不是影子模式，会执行：{call}。'
@@ -380,6 +454,60 @@ replies:
   range: '{low} 到 {high}'
   minimum: '不低于 {low}'
   maximum: '不高于 {high}'
+  verb.approve: 批准
+  verb.refuse: 驳回
+  verb.cancel: 取消
+  verb.withdraw: 撤回
+  state.waiting: 等待审批
+  state.refused: 已驳回
+  state.withdrawn: 已撤回
+  state.expired: 已过期
+  state.running: 进行中
+  state.done: 已完成
+  state.failed: 执行失败
+  state.partial: 只完成了一部分
+  state.unknown: 结果未知
+  state.cancelled: 已取消
+  tracking.item: '{id} {call}：{state}'
+  tracking.asked_by: '{caller} 申请的{call}'
+  tracking.hidden: '［未显示的敏感参数：{labels}］'
+  tracking.because: '{call}，理由：{reason}'
+  tracking.inbox: '有 {count} 项等您审批：'
+  tracking.after_inbox: 可以说“批准第1个”，或“驳回第1个”加理由。
+  tracking.several: 不止一项：
+  tracking.after_several: 说“第1个”这样的序号可以看详情。
+  tracking.which: '不止一项，还没有{verb}：'
+  tracking.after_which: 请说是第几个。
+  tracking.more: '这里只列出最新的 {count} 项。'
+  tracking.no_inbox: 没有等您审批的申请。
+  tracking.no_such_inbox: 等您审批的申请里没有这一项。
+  tracking.none: 没有找到您的任务或申请。
+  tracking.no_approvals: 没有找到您提交的审批申请。
+  tracking.none_of: '没有找到您的“{skill}”任务或申请，也没有新建。'
+  tracking.unknown_id: '没有找到 {id}，未做任何更改。请核对编号。'
+  tracking.no_such_place: '刚才的列表只有 {count} 项，未做任何更改。'
+  tracking.confirm_approval: '即将批准 {id}：{call}。批准后立即执行。确认吗？'
+  tracking.confirm: '即将{verb} {id}：{call}。确认吗？'
+  tracking.left: 好的，这次不做任何更改。
+  tracking.lapsed: 那个问题已经失效，这次没有做任何更改。
+  tracking.waits: '{id}：{call}，尚未执行，等待 {roles} 批准。'
+  tracking.refused: '{call}被 {approver} 驳回，未执行（{id}）。'
+  tracking.approved: '{id} 已由 {approver} 批准：{call}。'
+  tracking.approved_by: '{id} 已由 {approver} 批准。'
+  tracking.under_way: 正在执行，还没有结果。
+  tracking.carried_out: 已执行完成。
+  tracking.finished: '{call}已完成（{id}）。'
+  tracking.so_far: '进度：{progress}'
+  tracking.stopping: 已请求取消，但它还没有停下，仍可能完成。
+  tracking.already: '{id} 此前已经处理过，这次没有做任何更改。'
+  tracking.ended: '{id} 已经结束，无法再取消。'
+  tracking.own: '{id} 是您自己的申请，不能由您{verb}。'
+  tracking.not_yours: '{id} 不是您的申请，不能由您{verb}。'
+  tracking.may_not: '您无权{verb} {id}，未做任何更改。'
+  tracking.no_approval: '{id} 是任务，不是等待审批的申请。'
+  tracking.unsure: '无法确定{verb} {id} 是否成功。请稍后问“{id}怎么样了”。'
+  tracking.shadowed: 影子模式下不批准也不驳回，未做任何更改。
+  tracking.undecided: 只作判断：这句话说的是审批或任务，没有查询，也没有更改。
   'yes': 是
   'no': 否
   until: ' 至 '

@@ -1,15 +1,19 @@
 """A scripted backend, for testing code that uses the SDK with no server and no model."""
 
 import secrets
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, Literal
 
 from skillyard.errors import ConfirmationError, InvalidRequestError, TemporaryError
+from skillyard.fake.deferred import DeferredCalls
 from skillyard.steps.gate import DEFAULT_THRESHOLDS
 from skillyard.text.normalize import MAX_TEXT_LENGTH, Normalizer
+from skillyard.transport.json_values import struct_of
 from skillyard_protos.status import Cause
 from skillyard_protos.v1 import catalog_pb2, executor_pb2, router_pb2, skill_pb2
+from skillyard_protos.v1.file_pb2 import File
 from skillyard_protos.values import from_struct, to_struct
 
 _RELEASE = "fake"
@@ -21,6 +25,7 @@ class FakeSkill:
 
     `answers` does the same for short replies in a dialogue, which route nowhere by themselves.
     `result` is what a call returns, a string for the reason it fails, or an error to raise.
+    A call waits for a second person with the role `approval`, and a `job` until it is `finish`ed.
     """
 
     id: str
@@ -31,15 +36,18 @@ class FakeSkill:
     confidence: float = 1.0
     required: Sequence[str] = ()
     answers: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    approval: str = ""
+    job: bool = False
 
 
-class FakeBackend:
+class FakeBackend(DeferredCalls):
     """The real pipeline runs on it, gate and confirmations included. It declines other sentences.
 
     `calls` lists the skill and arguments of each call that reached a skill.
     """
 
     def __init__(self, first: FakeSkill, *others: FakeSkill) -> None:
+        super().__init__()
         self.calls: list[tuple[str, dict[str, Any]]] = []
         self._skills = {skill.id: skill for skill in (first, *others)}
         self._normalize = Normalizer()
@@ -88,14 +96,9 @@ class FakeBackend:
     ) -> router_pb2.ExtractArgumentsResponse:
         key = _, text = request.skill, self._normalize(request.text)
         arguments = self._answers.get(key) or self._arguments.get(key, {})
-        problems = [
-            skill_pb2.ArgumentProblem(code=skill_pb2.PROBLEM_CODE_MISSING, field=name)
-            for name in self._skills[request.skill].required
-            if name not in arguments
-        ]
         return router_pb2.ExtractArgumentsResponse(
             arguments=to_struct(arguments),
-            problems=problems,
+            problems=_missing(self._skills[request.skill], arguments),
             sources={name: router_pb2.Source(origin=router_pb2.ORIGIN_SAID) for name in arguments},
             rest="" if key in self._answers else text,
         )
@@ -105,7 +108,8 @@ class FakeBackend:
     ) -> executor_pb2.PrepareResponse:
         token = secrets.token_hex()
         self._prepared[token] = request
-        return executor_pb2.PrepareResponse(confirmation_token=token)
+        roles = filter(None, [self._skills[request.skill].approval])
+        return executor_pb2.PrepareResponse(confirmation_token=token, approver_roles=roles)
 
     async def revoke(
         self, request: executor_pb2.RevokeRequest, timeout: float
@@ -138,19 +142,25 @@ class FakeBackend:
             raise ConfirmationError("a confirmation is needed", Cause.CONFIRMATION_REQUIRED)
         first, step = self._started.get(key, (None, executor_pb2.Step()))
         if first == call:
-            step.response.replayed = True
-            return step.response
+            again = executor_pb2.ExecuteResponse(replayed=True)
+            again.MergeFrom(step.response)
+            return again
         if key in self._withdrawn or (first and skill.effect != "read"):
             raise ConfirmationError("the command was withdrawn, or has run with other values")
         if token and (token not in self._prepared or _call(self._prepared[token]) != call):
             raise ConfirmationError("the confirmation is for another call")
+        if missing := _missing(skill, request.arguments.fields):
+            cause = Cause.INVALID_ARGUMENTS
+            raise InvalidRequestError(f"{missing[0].field} is missing", cause, problems=missing)
         if isinstance(skill.result, InvalidRequestError | TemporaryError):
             key = ""  # These say that nothing started.
         step = executor_pb2.Step(skill=skill.id, arguments=request.arguments)
         step.response.outcome = executor_pb2.OUTCOME_UNKNOWN
         if key:
             self._started.setdefault(key, (call, step))
-        step.response.CopyFrom(self._run(skill, request))
+        run = partial(self._run, skill, request)
+        started = self._start(step, request.caller, run, role=skill.approval, job=skill.job)
+        step.response.CopyFrom(started)
         return step.response
 
     def _run(
@@ -163,8 +173,12 @@ class FakeBackend:
             return executor_pb2.ExecuteResponse(
                 outcome=executor_pb2.OUTCOME_FAILED, failure=skill.result
             )
+        files = {n: self._keep(request.caller, v) for n, v in skill.result.items() if _is_file(v)}
+        told = {n: {"id": f.id, "name": f.name, "size": f.size} for n, f in files.items()}
         return executor_pb2.ExecuteResponse(
-            outcome=executor_pb2.OUTCOME_DONE, result=to_struct(skill.result)
+            outcome=executor_pb2.OUTCOME_DONE,
+            result=struct_of({**skill.result, **told}),
+            attachments=[executor_pb2.Attachment(field=n, file=f) for n, f in files.items()],
         )
 
     def _ranked(self, text: str, skills: Sequence[str]) -> list[router_pb2.Candidate]:
@@ -176,6 +190,21 @@ class FakeBackend:
             for skill in skills
         ]
         return sorted(candidates, key=lambda candidate: -candidate.score)
+
+
+def _missing(skill: FakeSkill, given: Container[str]) -> list[skill_pb2.ArgumentProblem]:
+    code = skill_pb2.PROBLEM_CODE_MISSING
+    return [skill_pb2.ArgumentProblem(code=code, field=n) for n in skill.required if n not in given]
+
+
+def _is_file(value: object) -> bool:
+    return isinstance(value, File)
+
+
+def _output(name: str, value: object) -> skill_pb2.Parameter:
+    output = skill_pb2.Parameter(name=name, repeated=isinstance(value, list))
+    output.rules.format = "file" if _is_file(value) else "bytes" * isinstance(value, bytes)
+    return output
 
 
 def _call(request: executor_pb2.PrepareRequest | executor_pb2.ExecuteRequest) -> object:
@@ -191,10 +220,9 @@ def _described(skill: FakeSkill) -> skill_pb2.Skill:
         card=skill_pb2.Card(name=skill.id, examples=list(skill.sentences)),
         effect=skill_pb2.Effect.Value(f"EFFECT_{skill.effect.upper()}"),
         inputs=[skill_pb2.Parameter(name=n) for n in dict.fromkeys([*said, *skill.required])],
-        outputs=[
-            skill_pb2.Parameter(name=name, repeated=isinstance(value, list))
-            for name, value in outputs.items()
-        ],
+        outputs=[_output(name, value) for name, value in outputs.items()],
+        approval=skill_pb2.ApprovalRule(role=skill.approval) if skill.approval else None,
+        job=skill.job,
         bound=True,
         replies={language: skill_pb2.Replies(done=skill.reply) for language in ("zh", "en")},
     )

@@ -1,0 +1,1 @@
+"""Approvals and jobs in words. No card stands behind them, and the executor is always asked."""
