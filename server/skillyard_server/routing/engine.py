@@ -7,6 +7,7 @@ from collections import deque
 from skillyard.errors import InvalidRequestError
 from skillyard.pipeline.tracing import Record
 from skillyard.steps.limits import check_scope
+from skillyard.transport.deadline import Deadline
 from skillyard_protos.v1 import catalog_pb2, router_pb2
 from skillyard_server.arguments.completion.completer import Completer
 from skillyard_server.arguments.names.index import index_of
@@ -19,7 +20,7 @@ from skillyard_server.release.release import Release
 from skillyard_server.routing.access import Requester, SkillAccess
 from skillyard_server.routing.executor import ExecutorLink, ExecutorProxy
 from skillyard_server.routing.live import LiveReleases
-from skillyard_server.routing.restrictions import apply_limits
+from skillyard_server.routing.restrictions import apply_limits, without_own_places
 from skillyard_server.routing.router import Router
 from skillyard_server.settings import Settings
 from skillyard_skills.access.tokens import Identity
@@ -200,13 +201,22 @@ class Engine(ExecutorProxy):
         request.ClearField("scope")
         request.scope.update({name: value for name, value in scope.items() if value})
         now = speakers_now(request.now, self.settings.time_zone)
+        skill, deadline = release.skill(request.skill), Deadline(timeout)
         found = await self.router.extract_arguments(release, request, now, timeout)
-        skill = release.skill(request.skill)
         # The owner's roles are stated with the call, so only the executor knows what holds it.
-        if skill.restrictions and principal.name:
-            speaker = Identity(principal.name, principal.roles, principal.scope)
-            sentence = release.preprocessor.normalize(request.text)
-            apply_limits(
-                found, limits_on(release.pack, skill, speaker), sentence, request.answering
-            )
+        if not (skill.restrictions and principal.name):
+            return found
+        speaker = Identity(principal.name, principal.roles, principal.scope)
+        limits = limits_on(release.pack, skill, speaker)
+        sentence = release.preprocessor.normalize(request.text)
+        if found.obstacle.words and (rest := without_own_places(sentence, limits)) not in (
+            "",
+            sentence,
+        ):
+            plain = copy.copy(request)
+            plain.text, plain.parsers_only = rest, True
+            again = await self.router.extract_arguments(release, plain, now, deadline.left())
+            if not again.HasField("obstacle"):
+                found.ClearField("obstacle")
+        apply_limits(found, limits, sentence, request.answering)
         return found

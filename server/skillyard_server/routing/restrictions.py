@@ -8,6 +8,7 @@ from skillyard.text.language import patterns
 from skillyard_protos.v1 import router_pb2 as pb
 from skillyard_protos.v1 import skill_pb2
 from skillyard_protos.values import from_struct, from_value, to_value
+from skillyard_server.arguments.account.markers import marker
 from skillyard_server.arguments.names import words as name_words
 from skillyard_server.arguments.vocabulary import TAKEN, any_of, cue
 from skillyard_skills.pack.placeholders import as_text
@@ -28,16 +29,25 @@ def apply_limits(
             continue
         if (words := _words_for_all(found, limit, sentence)) or not limit.ids:
             found.problems.insert(0, limit.problem(words or None))
-            if words and found.obstacle.words and found.obstacle.words.lower() in words:
+            found.rest = found.rest.replace(words, TAKEN * len(words))
+            if found.obstacle.words and found.obstacle.words.lower() in words:
                 found.ClearField("obstacle")
         elif (implied := limit.implied) is None or answering == name:
             found.problems.insert(0, problem(skill_pb2.PROBLEM_CODE_MISSING, limit.parameter))
-            found.problems[0].options.extend(limit.options)
         else:
             ids = map(as_text, implied if isinstance(implied, list) else [implied])
             names = {id: limit.table.rows[id].name for id in ids if limit.table}
             found.arguments.fields[name].CopyFrom(to_value(implied))
             found.sources[name].CopyFrom(pb.Source(origin=pb.ORIGIN_DEFAULT, names=names))
+
+
+def without_own_places(sentence: str, limits: Sequence[Limit]) -> str:
+    """Without the 我们区域 that only asks for what the token implies."""
+    for limit in (each for each in limits if not each.by_column):
+        sentence = re.sub(
+            f"(?:{marker('mine').pattern}).?{_label(limit)}", "", sentence, flags=re.ASCII
+        )
+    return sentence
 
 
 def _holds_what_was_said(found: pb.ExtractArgumentsResponse, limit: Limit) -> bool:
@@ -60,7 +70,8 @@ def _holds_what_was_said(found: pb.ExtractArgumentsResponse, limit: Limit) -> bo
     else:
         return False
     if refused is not None:
-        shown = source.names.get(as_text(refused), refused)
+        # A row's full name is more than the speaker said.
+        shown = source.spans[0].text if limit.table and len(source.spans) == 1 else refused
         _forget(found, name)
         found.problems.insert(0, limit.problem(shown))
     return True
@@ -80,8 +91,7 @@ def _words_for_all(found: pb.ExtractArgumentsResponse, limit: Limit, sentence: s
     """全国 or 各区域, which the speaker's own region does not answer. Empty if there are none."""
     for span in (span for source in found.sources.values() for span in source.spans):
         sentence = sentence[: span.start] + TAKEN * (span.end - span.start) + sentence[span.end :]
-    labels = [label.lower() for label in (limit.attribute, *labels_of(limit.parameter))]
-    label = f"(?:{any_of(labels)})s?"
+    label = _label(limit)
     leads = name_words.cue("every"), name_words.cue("others"), cue("scope")
     sources = [
         *(each.pattern for each in (*patterns("everywhere"), *patterns("everything"))),
@@ -90,3 +100,7 @@ def _words_for_all(found: pb.ExtractArgumentsResponse, limit: Limit, sentence: s
     ]
     matches = (re.search(source, sentence, re.ASCII) for source in sources)
     return next((match[0] for match in matches if match), "")
+
+
+def _label(limit: Limit) -> str:
+    return any_of(word.lower() for word in (limit.attribute, *labels_of(limit.parameter))) + "s?"

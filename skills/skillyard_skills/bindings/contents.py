@@ -82,7 +82,9 @@ def converted(
     return _in_fields(fields, values, convert)
 
 
-def _in_fields(fields: Mapping[str, Any], values: Mapping[str, Any], convert: Convert) -> Any:
+def _in_fields(
+    fields: Mapping[str, Any], values: Mapping[str, Any], convert: Convert
+) -> dict[str, Any]:
     def each(field: Any, value: Any) -> Any:
         if is_map(field) and isinstance(value, Mapping):
             item = field.message_type.fields_by_name["value"]

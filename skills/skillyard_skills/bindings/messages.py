@@ -13,6 +13,7 @@ from google.protobuf.struct_pb2 import Value
 
 from skillyard_protos.status import Cause
 from skillyard_protos.v1 import skill_pb2 as pb
+from skillyard_protos.v1.options_pb2 import FieldRules
 from skillyard_protos.values import (
     EXACT_INTEGERS,
     from_struct,
@@ -157,7 +158,7 @@ def _checked(
 def _check_base64(field: FieldDescriptor, value: Any) -> None:
     """Protobuf would drop what is not base64, and keep the rest."""
     if not (is_file(field) or (isinstance(value, str) and is_base64(value))):
-        parameter = pb.Parameter(name=field.name, rules={"format": BYTES})
+        parameter = pb.Parameter(name=field.name, rules=FieldRules(format=BYTES))
         _refuse([problem(pb.PROBLEM_CODE_WRONG_TYPE, parameter, "something else")])
 
 

@@ -41,6 +41,7 @@ def tokens(site):
     [
         ("east", "sales", "销售额多少", {"region": "EAST"}),
         ("east", "sales", "华东的销售额是多少", {"region": "EAST"}),
+        ("east", "sales", "我们区域的销售额是多少", {"region": "EAST"}),
         ("east", "debt", "恒达欠款多少", {"customer": "C-1"}),
         ("both", "stock", "库存还有多少", {"regions": ["EAST", "SOUTH"]}),
         ("boss", "sales", "华南的销售额是多少", {"region": "SOUTH"}),
@@ -66,7 +67,7 @@ def test_a_sentence_need_not_name_the_speakers_own_region(
         ("east", "其他区域的销售额是多少", REFUSED, ["EAST"]),
         ("east", "远航欠款多少", REFUSED, ["C-1"]),
         ("both", "所有区域的库存还有多少", REFUSED, ["EAST", "SOUTH"]),
-        ("both", "销售额多少", MISSING, ["EAST", "SOUTH"]),
+        ("both", "销售额多少", MISSING, []),
         ("both", "恒达欠款多少", skill_pb2.PROBLEM_CODE_AMBIGUOUS, ["C-1", "C-2"]),
         ("none", "销售额多少", REFUSED, []),
     ],
@@ -79,7 +80,10 @@ def test_another_region_is_never_answered_with_their_own(site, tokens, who, text
     assert (problem.code, [o.value.string_value for o in problem.options]) == (code, options)
 
 
-@pytest.mark.parametrize("text", ["全国呢", "华南呢", "所有区域呢", "西北的销售额是多少"])
+@pytest.mark.parametrize(
+    "text",
+    ["全国呢", "全部呢", "华南呢", "我们区域的西北销售额", "所有区域呢", "西北的销售额是多少"],
+)
 def test_nor_is_a_follow_up_or_an_unknown_one(site, tokens, text):
     with site.client(token=tokens["east"]) as client:
         result = client.answer(client.ask("销售额多少"), text)
@@ -105,7 +109,7 @@ def test_a_credential_reaches_its_handler_and_is_kept_nowhere(site):
     assert (site.folder / "packs/branches/login").read_text() == KEY
     (site.folder / "packs/branches/login").unlink()
     assert "bad key ***" in result.response.commands[0].execution.failure
-    assert eventually(lambda: "bad key" in (trace := str(site.trace(result))) and trace)
+    assert eventually(lambda: "bad key" in str(site.trace(result)))
     assert "secret-in-scope" not in str(site.trace(result))
     listed = token("list").stdout
     assert "erp, oa" in listed
