@@ -117,7 +117,8 @@ def remembered(
         if command.decision in SETTLED and is_meta(catalog.skill(command.skill)):
             continue
         conversation.last.CopyFrom(_brief(command))
-        if command.decision in SETTLED and all(problem.field for problem in command.problems):
+        settled = command.decision in SETTLED or command.reason == pb.REASON_NOT_ALLOWED
+        if settled and all(problem.field for problem in command.problems):
             conversation.subject.CopyFrom(conversation.last)
         elif command.arguments:  # The talk has turned to something else, which 它 would now mean.
             conversation.ClearField("subject")

@@ -8,7 +8,7 @@ from skillyard.dialogue.context import given
 from skillyard.dialogue.paging import asks_for_a_page
 from skillyard.replies.changes import about_change, from_and_to, moved
 from skillyard.replies.names import Names
-from skillyard.replies.outcomes import outcome_of, with_page_number
+from skillyard.replies.outcomes import OPEN, outcome_of, with_page_number
 from skillyard.replies.pages import Page
 from skillyard.replies.parts import one_line
 from skillyard.replies.targets import call_of, target_names, text_of
@@ -167,7 +167,9 @@ def _outcome_lines(
         skill = turn.catalog.described(command.skill)
         lines = moved(command, present_values(command), skill, words) or lines
     if command.reason in NOT_PREVENTED:
-        lines.insert(0, words.say(enum_name(pb.Reason, command.reason), text=text))
+        stoppable = command.execution.outcome in OPEN
+        phrase = "too_late_open" if stoppable else enum_name(pb.Reason, command.reason)
+        lines.insert(0, words.say(phrase, text=text))
     return lines
 
 

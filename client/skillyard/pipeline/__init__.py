@@ -104,7 +104,6 @@ class Pipeline:
             return await respond(turn, dialogue, tracker, stated, request.language or "zh")
         if told := await tracker.answer():
             return await respond_with(turn, dialogue, tracker, told)
-        await tracker.leave_question()
         if not (action := await dialogue.answer()):
             return await _five_steps(turn, dialogue, tracker, self._decide)
         try:

@@ -51,7 +51,8 @@ async def respond(
     add_names([*response.commands, *asked], catalog.skills, names)
     response.conversation.CopyFrom(dialogue.next_conversation(response, pending, language, action))
     told = [*response.dropped, *response.commands]
-    lines = reply_to(response, turn, None if tracked else action.not_undone, names, tracked)
+    not_undone = None if tracked else action.not_undone
+    lines = reply_to(response, turn, not_undone, names, [*tracker.unconfirmed(), *tracked])
     response.conversation.paged.extend(dialogue.paged(response))
     result = passing.result_after(response.commands, dialogue.result, turn)
     return _finished(
@@ -70,7 +71,8 @@ async def respond_with(
     left = dialogue.next_conversation(response, question, turn.language, Action(()))
     response.conversation.CopyFrom(left)
     response.commands.extend(tracking.commands_of(told, turn))
-    lines = [*opening_lines(response, turn, Wording(turn.language)), *told.lines]
+    lines = opening_lines(response, turn, Wording(turn.language))
+    lines += [*tracker.unconfirmed(told.tracking.ids), *told.lines]
     own = [c for c, call in zip(response.commands, told.calls, strict=False) if call.is_own]
     result = passing.result_after(own, dialogue.result, turn)
     tracked = tracking.tracked_after_answer(told, dialogue.own.tracked)

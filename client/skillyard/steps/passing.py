@@ -13,8 +13,9 @@ from skillyard.steps import gate
 from skillyard.steps.turn import Turn
 from skillyard.text.answers import is_free_text, labels_of
 from skillyard.text.language import matches, patterns, without
-from skillyard.text.sentence import Clause, as_said
+from skillyard.text.sentence import Clause
 from skillyard.text.terms import shared
+from skillyard.transport.catalog import Catalog
 from skillyard_protos.v1 import router_pb2 as pb
 from skillyard_protos.v1.executor_pb2 import OUTCOME_DONE, Attachment
 from skillyard_protos.v1.skill_pb2 import (
@@ -43,7 +44,7 @@ def result_after(
 ) -> pb.LastResult | None:
     """A call that is not done leaves none. One that took the last result leaves that."""
     ran = [c for c in commands if c.HasField("execution") and not takes_a_result(c)]
-    if not ran:
+    if not (ran and turn.catalog.where(_may_be_given_one)):
         return earlier
     last = ran[-1]
     group = [c for c in ran[-(last.target_number or 1) :] if c.skill == last.skill]
@@ -68,16 +69,17 @@ async def without_pointing(
 ) -> pb.Command | None:
     """The command, read without its 把这个, if its skill can take what those words point at."""
     thing, rest = _pointed_at(clause.text)
-    if not (thing and rest):
+    if not (thing and rest and turn.catalog.where(_may_be_given_one)):
         return None
-    said = as_said(clause.text, clause.said, turn.catalog.normalize)
-    whole = turn.catalog.normalize.aligned(said)
-    start = clause.text.find(thing)
+    whole, start = turn.catalog.normalize.aligned(clause.said), clause.text.find(thing)
     if whole.text == clause.text:  # Codes and texts keep their spelling.
         rest = whole.said(0, start) + whole.said(start + len(thing), len(whole.text))
     bare = replace(clause, text=turn.catalog.normalize(rest), said=rest.strip(), completed="")
-    for own in (ranking, None):
-        own = own or await turn.rerank(bare.text, await turn.recall(bare.text))
+    rankings = [ranking]
+    unsure = ranking.confidence < turn.catalog.about.thresholds.act
+    if unsure and (_points(thing) or matches("file_noun", thing)):
+        rankings.append(await turn.rerank(bare.text, await turn.recall(bare.text)))
+    for own in rankings:
         if not any(_takes(turn.catalog.skill(c.skill), thing) for c in own.candidates[:1]):
             continue
         command = await gate.decide(turn, bare, own)
@@ -204,11 +206,18 @@ def _noun_of(thing: str) -> str:
 
 def _takes(skill: Skill, thing: str) -> bool:
     """A file may be called by its name. A text is passed on only for words that point."""
-    only_points = not without("last_result", _noun_of(thing)).strip()
-    points = bool(thing) and (only_points or matches("earlier", thing))
     if file := _file_field(skill):
-        return file.rules.required or points or matches("file_noun", thing)
-    return points and skill.effect != EFFECT_READ and bool(_text_field(skill))
+        return file.rules.required or _points(thing) or matches("file_noun", thing)
+    return _points(thing) and skill.effect != EFFECT_READ and bool(_text_field(skill))
+
+
+def _points(thing: str) -> bool:
+    only_points = not without("last_result", _noun_of(thing)).strip()
+    return bool(thing) and (only_points or matches("earlier", thing))
+
+
+def _may_be_given_one(skill: Skill, _: Catalog) -> bool:
+    return bool(_file_field(skill) or (skill.effect != EFFECT_READ and _text_field(skill)))
 
 
 def _dictates(clause: Clause, command: pb.Command, text: Parameter) -> bool:

@@ -1,7 +1,7 @@
 """A caller's copy of one release's catalogue."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import Self
 
 from skillyard.errors import NotFoundError
@@ -20,6 +20,7 @@ class Catalog:
     normalize: Normalizer
     caller: str = ""
     """As the server knows them. `about` leaves it out, so that callers can share one."""
+    _subsets: dict[object, list[Skill]] = field(default_factory=dict, compare=False)
 
     @classmethod
     async def fetch(cls, backend: Backend, about: GetReleaseResponse, deadline: Deadline) -> Self:
@@ -39,6 +40,12 @@ class Catalog:
     def described(self, skill_id: str) -> Skill:
         """For telling of a call that ran, perhaps under a release that had other skills."""
         return self.skills.get(skill_id) or Skill(id=skill_id, card=Card(name=skill_id), bound=True)
+
+    def where(self, test: Callable[[Skill, "Catalog"], bool]) -> list[Skill]:
+        """Worked out once for a release, since every turn asks."""
+        if test not in self._subsets:
+            self._subsets[test] = [skill for skill in self.skills.values() if test(skill, self)]
+        return self._subsets[test]
 
     def needs_approval(self, skill: Skill) -> bool:
         """Whether some of its calls do."""

@@ -13,6 +13,8 @@ from skillyard.replies.parts import one_line
 from skillyard.replies.wording import Wording
 from skillyard.steps.turn import Turn
 from skillyard_protos.v1 import router_pb2 as pb
+from skillyard_protos.v1.executor_pb2 import FAULT_CANCELLED
+from skillyard_protos.v1.job_pb2 import Job
 
 _DAY = 86400
 
@@ -86,11 +88,9 @@ class Answers:
         return told
 
     async def _status(self, request: Request, calls: Sequence[Call]) -> Told:
-        """The newest, unless others are still open, or are approvals of the same day."""
+        """The newest, unless others may as well be meant."""
         newest, *older = calls
-        others = [
-            c for c in older if c.is_open or (c.approval and c.created > newest.created - _DAY)
-        ]
+        others = [call for call in older if _is_current(call, newest)]
         if request.word_class == "own_list":
             others = older
         if others and not request.latest:
@@ -125,3 +125,12 @@ class Answers:
                 "tracking.no_approvals" if request.is_of_approvals else "tracking.none"
             )
         return Told(pb.Tracking(kind=request.kind), [line])
+
+
+def _is_current(call: Call, newest: Call) -> bool:
+    """It is open, ran beside the newest, or went for approval within a day of that."""
+    if call.is_open or call.step.response.fault == FAULT_CANCELLED:
+        return call.is_open
+    if isinstance(call.record, Job):
+        return call.record.end_time.ToMilliseconds() / 1000 > newest.created
+    return call.created > newest.created - _DAY

@@ -46,6 +46,8 @@ def numbered(calls: Sequence[Call], words: Wording) -> list[str]:
         text = asked_text(call, words)
         text = text if len(text) <= _BRIEF else text[:_BRIEF] + "…"
         state = words.say(f"state.{_state(call)}") + _progress(call, words)
+        if _state(call) == "refused" and call.approval and call.approval.reason:
+            state = words.say("tracking.because", call=state, reason=one_line(call.approval.reason))
         item = words.say("tracking.item", id=call.id, call=text, state=state)
         lines.append(words.say("offer", number=number, skill=item))
     return lines + [words.say("tracking.more", count=MAX_LISTED)] * (len(calls) > MAX_LISTED)

@@ -70,15 +70,15 @@ def request_of(original: str, normalize: Normalizer) -> Request | None:
     text = normalize(original)
     if len(text) > _MAX_LENGTH:
         return None
-    ids = tuple(dict.fromkeys(found.upper() for found in _ID.findall(text)))
     asked = request_in(text)
+    ids, wording = _ids_in(asked), _ID.sub(lambda id: "#" * len(id[0]), asked)
     for name, kind in _CLASSES:
-        found = (match for pattern in patterns(name) if (match := pattern.search(asked)))
+        found = (match for pattern in patterns(name) if (match := pattern.search(wording)))
         if cue := min(found, key=lambda match: match.start(), default=None):
             at = text.find(asked)
             request = Request(kind, name, cue[0], (at + cue.start(), at + cue.end()), ids=ids)
             if kind in (INBOX, STATUS):
-                return _with_subject(request, asked)
+                return _with_subject(request, wording)
             request = _as_a_command(request, asked, cue.span())
             reason = as_said(request.reason, original, normalize) if request.reason else ""
             return replace(request, reason=reason[:_MAX_REASON])
@@ -99,11 +99,17 @@ def _as_a_command(request: Request, text: str, cue: Span) -> Request:
     verb = " handle " if language_of(request.cue) == "en" else "处理"
     neutral = " ".join(head.replace(request.cue, verb, 1).split())
     (clause,) = flagged(neutral, [neutral])
-    barred = clause.question or clause.negated or clause.doubtful or matches("conditional", reason)
-    (aside,) = flagged(reason, [reason])
-    plain = not (aside.question or matches("loose_verb", request.cue) or len(request.ids) > 1)
+    reports = clause.doubtful and request.word_class != "giving_up"  # Its 了 is no past tense.
+    barred = clause.question or clause.negated or reports or matches("conditional", reason)
+    wonders = reason and flagged(reason, [reason])[0].question
+    plain = not (wonders or matches("loose_verb", request.cue) or len(_ids_in(head)) > 1)
     kind = STATUS if barred else request.kind
-    return _with_subject(replace(request, kind=kind, reason=reason.strip(), plain=plain), head)
+    request = replace(request, kind=kind, ids=_ids_in(head), reason=reason.strip(), plain=plain)
+    return _with_subject(request, head)
+
+
+def _ids_in(text: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(found.upper() for found in _ID.findall(text)))
 
 
 def _only_points(text: str) -> bool:
@@ -112,7 +118,7 @@ def _only_points(text: str) -> bool:
 
 
 def _with_subject(request: Request, text: str) -> Request:
-    rest = _ID.sub(" ", text)
+    rest = _ID.sub("#", text)
     nouns = [found[0] for name in ("approval_noun", "job_noun") for found in _all(name, rest)]
     if request.word_class:
         rest = without(request.word_class, rest, " ")

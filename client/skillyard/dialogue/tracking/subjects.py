@@ -33,9 +33,8 @@ class Meant:
     """The one that the sentence names."""
 
 
-def tracked_skills(catalog: Catalog) -> list[Skill]:
-    own = (skill for skill in catalog.skills.values() if not skill.internal)
-    return [skill for skill in own if skill.job or catalog.needs_approval(skill)]
+def is_tracked(skill: Skill, catalog: Catalog) -> bool:
+    return not skill.internal and (skill.job or catalog.needs_approval(skill))
 
 
 async def meant_by(
@@ -47,9 +46,9 @@ async def meant_by(
     if settled and not starts and _is_in_a_value(request, routed):
         return None
     of_approvals = request.is_of_approvals
-    skills = [s for s in tracked_skills(catalog) if not of_approvals or catalog.needs_approval(s)]
+    skills = [s for s in catalog.where(is_tracked) if not of_approvals or catalog.needs_approval(s)]
     skills += [call.skill for call in calls if call.skill.id not in catalog.skills]
-    named, score = await _named(turn, request, skills)
+    named, score = await _named(turn, request, routed, skills)
     rivals = _rivals(turn, request, routed, in_context=in_context)
     if any(own and own >= score + _NAME_WEIGHT * len(request.nouns) for own in rivals):
         return None
@@ -90,11 +89,13 @@ def implied_by(turn: Turn, routed: pb.Command) -> tuple[Request, Skill] | None:
 
 
 def is_named_in(turn: Turn, text: str, skill: Skill) -> bool:
-    return bool(shared(text, _names(turn, skill)))
+    return bool(shared(text, _topic(turn, skill)))
 
 
-async def _named(turn: Turn, request: Request, skills: Sequence[Skill]) -> tuple[list[Skill], int]:
-    """Those whose names fit the subject best, or else the one that the ranker takes it for."""
+async def _named(
+    turn: Turn, request: Request, routed: pb.Command, skills: Sequence[Skill]
+) -> tuple[list[Skill], int]:
+    """Those whose cards fit the subject best, or else the one that the ranker takes it for."""
     subject = request.subject
     scored = [(_score(turn, subject, s), s) for s in skills if is_named_in(turn, subject, s)]
     if best := max((score for score, _ in scored), default=0):
@@ -105,6 +106,8 @@ async def _named(turn: Turn, request: Request, skills: Sequence[Skill]) -> tuple
     sure = ranking.confidence >= turn.catalog.about.thresholds.act
     first = [s for s in skills if sure and s.id == ranking.candidates[0].skill]
     first = [skill for skill in first if skill.job or request.is_explicit]
+    if routed.decision in SETTLED:  # It would start another.
+        first = first or [skill for skill in skills if skill.job and skill.id == routed.skill]
     return first, max((_score(turn, subject, skill) + 1 for skill in first), default=0)
 
 
@@ -115,16 +118,19 @@ def _rivals(turn: Turn, request: Request, routed: pb.Command, *, in_context: boo
     undoes = routed.skill if routed.obstacle.kind == pb.OBSTACLE_KIND_UNDOING else ""
     for skill in (catalog.described(each.skill) for each in routed.candidates):
         names, reads = _names(turn, skill), skill.effect == EFFECT_READ
-        if skill.id == undoes or (skill.job and not matches("stopping", names)):
-            continue
-        in_name = bool(request.word_class) and matches(request.word_class, names)
-        in_name |= request.is_of_approvals and matches("approval_word", names)
         examples = " ".join(map(catalog.normalize, skill.card.examples))
-        has_cue = in_name or bool(request.cue and request.cue in examples)
-        answers = reads and skill.id == taken and request.kind == STATUS and not request.is_explicit
-        if not (has_cue or answers):
+        has_cue = bool(request.cue) and (
+            request.cue in examples or matches(request.word_class, names)
+        )
+        # Its card may well list 报表好了吗, and that still starts no report.
+        if skill.id == undoes or (skill.job and (request.word_class == "progress" or not has_cue)):
             continue
-        whole = skill.id == taken and is_covered(request.nouns, f"{names} {examples}")
+        near = request.is_of_approvals and matches("approval_word", names)
+        answers = reads and skill.id == taken and request.kind == STATUS and not request.is_explicit
+        if not (has_cue or near or answers):
+            continue
+        whole = skill.id == taken and (has_cue or answers)
+        whole &= is_covered(request.nouns, f"{names} {examples}")
         if whole and not (request.subject or request.place or in_context):
             fits.append(float("inf"))
         elif request.subject and (
@@ -146,6 +152,11 @@ def _score(turn: Turn, words: str, skill: Skill) -> int:
     return _NAME_WEIGHT * shared(words, names) + shared(words, f"{names} {card}")
 
 
+def _topic(turn: Turn, skill: Skill) -> str:
+    """Without its examples, whose values say nothing of what it is."""
+    return f"{_names(turn, skill)} {turn.catalog.normalize(skill.card.description)}"
+
+
 def _names(turn: Turn, skill: Skill) -> str:
     return " ".join(_each_name(turn, skill))
 
@@ -156,7 +167,9 @@ def _each_name(turn: Turn, skill: Skill) -> list[str]:
 
 
 def _is_plainly(turn: Turn, subject: str, skill: Skill) -> bool:
-    """退款 names 订单退款 beyond doubt, and 订单 does not."""
+    """退款 names 订单退款 beyond doubt, and 订单 does not. A read is easily made again."""
+    if skill.effect == EFFECT_READ:
+        return is_covered(subject, _topic(turn, skill))
     heads = (_HEAD.search(name) for name in _each_name(turn, skill))
     has_head = any(head and shared(subject, head[0]) for head in heads)
     return has_head and is_covered(subject, _names(turn, skill))

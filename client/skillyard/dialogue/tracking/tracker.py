@@ -11,7 +11,7 @@ from skillyard.dialogue.policy import Dialogue
 from skillyard.dialogue.tracking import calls
 from skillyard.dialogue.tracking.answers import Answers, Told
 from skillyard.dialogue.tracking.calls import Call
-from skillyard.dialogue.tracking.changes import verb_of
+from skillyard.dialogue.tracking.changes import obstacle_to, verb_of
 from skillyard.dialogue.tracking.requests import (
     APPROVE,
     CANCEL,
@@ -25,8 +25,8 @@ from skillyard.dialogue.tracking.subjects import (
     Meant,
     implied_by,
     is_named_in,
+    is_tracked,
     meant_by,
-    tracked_skills,
 )
 from skillyard.errors import SkillyardError
 from skillyard.replies.outcomes import OPEN, tracking_id
@@ -51,6 +51,7 @@ class Tracker:
         earlier = turn.request.conversation.language if answers else ""
         self._words = Wording(earlier or language_of(turn.request.text))
         self._answers = Answers(turn, self._words)
+        self._unconfirmed: Call | None = None
 
     @property
     def language(self) -> str:
@@ -66,6 +67,11 @@ class Tracker:
         request = request_of(self._turn.request.text, self._catalog.normalize)
         if self._asked.question and (told := await self._reply(request)):
             return told
+        if self._asked.question == pb.QUESTION_CONFIRMATION and not self._turn.request.route_only:
+            await self._close_question()
+            with contextlib.suppress(SkillyardError):
+                for id in self._asked.command.tracking.ids[:1]:
+                    self._unconfirmed = await calls.fetched(self._turn, id)
         bare_stop = bool(request and request.kind == CANCEL and request.is_bare and request.plain)
         takes_back = (bare_stop or matches("cancellation", self._text)) and not waiting.unwithdrawn
         if takes_back and tracked.told and set(tracked.told) <= set(tracked.started):
@@ -82,7 +88,7 @@ class Tracker:
         turn, first = self._turn, routed[0]
         # The pack's skills that need approval may all be hidden from their approver.
         hidden = self._catalog.about.authenticated and self._catalog.about.roles
-        if turn.request.skill or not (hidden or tracked_skills(self._catalog)):
+        if turn.request.skill or not (hidden or self._catalog.where(is_tracked)):
             return None
         request = request_of(turn.request.text, self._catalog.normalize)
         if sum(command.decision in SETTLED for command in routed) > 1 or (
@@ -130,6 +136,7 @@ class Tracker:
                 told = await self._answers.changed(pb.Tracking(kind=CANCEL, ids=[id]))
             else:
                 told = await self._answers.status_of([id], page=0)
+                lines += (self._words.say("tracking.not_undone") for c in told.calls if c.is_open)
             lines += told.lines
         return lines
 
@@ -147,7 +154,15 @@ class Tracker:
                     command.execution.CopyFrom(call.step.response)
         return lines
 
-    async def leave_question(self) -> None:
+    def unconfirmed(self, told_of: Sequence[str] = ()) -> list[str]:
+        """After words that were no answer to its question, and that may have sounded like a yes."""
+        call, kind = self._unconfirmed, self._asked.command.tracking.kind
+        if not call or call.id in told_of or obstacle_to(kind, call):
+            return []
+        verb = verb_of(kind, call, self._words)
+        return [self._words.say("tracking.unconfirmed", verb=verb, id=call.id)]
+
+    async def _close_question(self) -> None:
         """So that a yes which comes late, with the old conversation, does nothing."""
         if self._asked.question == pb.QUESTION_CONFIRMATION:
             await withdraw(self._turn, [deepcopy(self._asked.command)])
@@ -177,7 +192,7 @@ class Tracker:
     async def _unchanged(self, phrase: str) -> Told:
         """An earlier yes may have got through, so this too asks where the call stands."""
         asked = self._asked.command.tracking
-        await self.leave_question()
+        await self._close_question()
         shown = asked.ids[:1] if self._asked.question == pb.QUESTION_CONFIRMATION else []
         told = await self._answers.status_of(shown)
         told.lines.insert(0, self._words.say(phrase, verb=verb_of(asked.kind, None, self._words)))
@@ -260,7 +275,7 @@ class Tracker:
         return own
 
     async def _is_active(self, request: Request) -> bool:
-        skills = tracked_skills(self._catalog)
+        skills = self._catalog.where(is_tracked)
         if not (request.is_of_approvals or request.ids):
             return bool(skills)
         if any(map(self._catalog.needs_approval, skills)) or (skills and request.ids):

@@ -302,13 +302,14 @@ replies:
   cancelled: 'Cancelled, and not run: {text}'
   lapsed: 'That question has lapsed, so this did not run: {text}. Please say it again.'
   too_late: 'That was sent already, and cannot be cancelled or changed: {text}'
+  too_late_open: 'That was sent already, and is neither undone nor changed: {text}'
   not_withdrawn: 'This could not be withdrawn, and may or may not have run: {text}. Please say "cancel" again in a moment.'
   would_end: 'Only decided, and not withdrawn: {text}'
   mark.context: ' [from earlier]'
   mark.model: ' [inferred by the model]'
   mark.result: ' [the last result]'
   mark.rows: ' [the last result, {count} rows]'
-  no_file: 'there is no file to use as the {label}. Get the result first, then say what to do with it'
+  no_file: there is no file or table to pass on; get that first
   other_file: 'the last result has {names}, which may not be what you named. If it is, say it again with "this"'
   no_bytes: 'the {label} is binary data, which a sentence cannot give'
   no_text: 'there is no result to pass on; please give the {label}'
@@ -394,6 +395,8 @@ replies:
   tracking.no_such_place: 'That list has only {count}, so nothing was changed.'
   tracking.confirm_approval: 'About to approve {id}: {call}. It then runs at once. Confirm?'
   tracking.confirm: 'About to {verb} {id}: {call}. Confirm?'
+  tracking.unconfirmed: 'That was no yes, so I did not {verb} {id}.'
+  tracking.not_undone: 'The earlier call is not undone:'
   tracking.left: All right, nothing was changed now.
   tracking.lapsed: That question is closed, so nothing was changed now.
   tracking.waits: '{id}: {call}, has not run, and waits for approval by {roles}.'
