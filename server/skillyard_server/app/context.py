@@ -146,12 +146,7 @@ class Context:
             yield engine
 
     @contextlib.asynccontextmanager
-    async def client(self, **options: Any) -> AsyncIterator[AsyncClient]:
-        async with self.speaking(**options) as (client, _):
-            yield client
-
-    @contextlib.asynccontextmanager
-    async def speaking(
+    async def client(
         self,
         *,
         executing: bool,
@@ -159,7 +154,7 @@ class Context:
         caller: str = "",
         roles: Sequence[str] | None = None,
         timeout: float = 60.0,
-    ) -> AsyncIterator[tuple[AsyncClient, Backend]]:
+    ) -> AsyncIterator[AsyncClient]:
         """`skill` is checked first, so that a slip costs no start-up and fails no row.
 
         Only a client that is `executing` leaves traces.
@@ -172,7 +167,7 @@ class Context:
             )
             if self.target:
                 _check_skill(skill, [each.id for each in await client.skills()])
-            yield client, backend
+            yield client
 
     def check_only_a_target(self) -> None:
         local = {**self.flags, "calibrate": self.calibrate, "learn": self.learn}

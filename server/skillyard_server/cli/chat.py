@@ -5,10 +5,8 @@ import sys
 from collections.abc import Collection
 from functools import partial
 
-from skillyard import Backend, Result, SkillyardError
-from skillyard.transport.deadline import DEFAULT_TIMEOUT
+from skillyard import AsyncClient, Result, SkillyardError
 from skillyard_protos.v1.executor_pb2 import OUTCOME_RUNNING
-from skillyard_protos.v1.job_pb2 import GetJobRequest
 from skillyard_server.app.context import Context
 from skillyard_server.cli.command import MODELS, PACK, command
 from skillyard_server.cli.flags import Caller, Explain, Roles, Scope, scope_of
@@ -29,7 +27,7 @@ async def chat(
 ) -> None:
     """Hold a dialogue, one line a turn: choose, supply, confirm, correct or cancel."""
     attributes, jobs = scope_of(scope), set[str]()
-    async with context.speaking(executing=True, caller=caller, roles=role) as (client, backend):
+    async with context.client(executing=True, caller=caller, roles=role) as client:
         prompt = "> " if sys.stdin and sys.stdin.isatty() else ""
         if prompt:
             status.say("Say something. /quit or Ctrl-D ends the chat.")
@@ -52,17 +50,16 @@ async def chat(
             if result and result.needs_confirmation:
                 show(inert((await client.answer(result, "cancel")).reply))
         finally:
-            await _tell_of_running(jobs - {""}, backend, context, caller)
+            await _tell_of_running(jobs - {""}, client, context, caller)
 
 
 async def _tell_of_running(
-    jobs: Collection[str], backend: Backend, context: Context, caller: str
+    jobs: Collection[str], client: AsyncClient, context: Context, caller: str
 ) -> None:
     fate = "goes on" if context.target else "is cut off, since no server runs to go on with it"
     for job_id in sorted(jobs):
         with contextlib.suppress(SkillyardError):  # If it cannot be seen, it may be running.
-            found = await backend.get_job(GetJobRequest(id=job_id, caller=caller), DEFAULT_TIMEOUT)
-            if found.job.call.response.outcome != OUTCOME_RUNNING:
+            if (await client.job(job_id)).call.response.outcome != OUTCOME_RUNNING:
                 continue
         showing = command_line(context, caller, "jobs", "show", job_id)
         status.say(f"Job {job_id} has not ended, and {fate}. For its outcome: {showing}")

@@ -65,7 +65,7 @@ async def reach(deployment: Deployment, outcomes: Sequence[Outcome]) -> AsyncIte
         yield Fault("out_of_reach", dict(skill=skill, reason=reason), advice=True)
 
     tested = {o.case.skill for o in outcomes if o.case.is_task}
-    routed = [skill for skill in pack.skills if not skill.internal]
+    routed = pack.routed_skills
     untested = [Case(t, s.id) for s in routed if s.id not in tested for t in s.card.examples]
     chosen = defaultdict[str, Counter[str]](Counter)
     for outcome in (*outcomes, *(await run_on_releases(deployment.engine, [release], untested))[0]):
@@ -79,7 +79,7 @@ async def reach(deployment: Deployment, outcomes: Sequence[Outcome]) -> AsyncIte
     rows = await asyncio.to_thread(
         TraceStore(deployment.site.traces_db).between, 0, float("inf"), 100 * _TRACES
     )
-    unused = sorted({s.id for s in routed} - {row.skill for row in rows} - barred - never.keys())
+    unused = sorted(pack.routed.keys() - {row.skill for row in rows} - barred - never.keys())
     if unused and len(rows) >= _ENOUGH_FOR_UNUSED:
         listed = ", ".join(unused[:_NAMED]) + ", …" * (len(unused) > _NAMED)
         yield Fault(

@@ -69,6 +69,8 @@ class Metrics:
             assert isinstance(request, router_pb2.HandleRequest)
             if response.trace_id == request.trace_id:  # Or it is an earlier request's answer.
                 self._handled(request.conversation.pending, response)
+                for command in filter(_was_approved, response.commands):
+                    self._called(command.skill, command.execution, seconds)
 
     def _handled(self, pending: router_pb2.Pending, response: router_pb2.HandleResponse) -> None:
         """Commands that waited for an answer bring back stages that were counted before."""
@@ -86,6 +88,11 @@ class Metrics:
             self._skills.labels(skill).observe(seconds)
             outcome = "fallback" if answer.fallback else outcome_name(answer)
             self._calls.labels(skill, outcome).inc()
+
+
+def _was_approved(command: router_pb2.Command) -> bool:
+    acted = command.decision == router_pb2.DECISION_EXECUTE
+    return acted and command.tracking.kind == router_pb2.TRACKING_KIND_APPROVE
 
 
 @dataclass(eq=False)

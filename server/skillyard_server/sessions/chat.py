@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import logging
+import re
 from collections.abc import Iterable, Sequence
 from copy import deepcopy
 from dataclasses import replace
@@ -36,8 +37,9 @@ from skillyard_server.sessions.history import (
 )
 from skillyard_server.sessions.leases import LeasedRows
 from skillyard_server.sessions.parts import PipelineParts
+from skillyard_server.sessions.stopping import GuardedStops, RepeatedStopError
 from skillyard_server.sessions.store import SessionStore, Speaker, packed, unpacked
-from skillyard_server.sessions.writes import WRITE_SECONDS, WriteGuard
+from skillyard_server.sessions.writes import WRITE_SECONDS, Write, WriteGuard
 from skillyard_server.storage.database import StorageError
 
 log = logging.getLogger("skillyard")
@@ -79,13 +81,19 @@ class Chats:
                 response, meant = await _turn(
                     request, parent, catalog, parts, deadline, guard, doubtful=doubtful
                 )
+            except RepeatedStopError as error:
+                assert guard.repeated
+                language = language_of(request.text)
+                again = _say(language, "stop_by_id", id=error)
+                note = self._repeated(guard.repeated, language)
+                return pb.HandleResponse(reply=as_markdown(f"{note}\n{again}"))
             except SkillyardError as error:  # The pipeline raises only if nothing ran.
                 await guard.end("")
                 if not (parent and isinstance(error, ConfirmationError)):
                     raise
                 language = unpacked(parent.conversation).language
                 return pb.HandleResponse(reply=_say(language, "withdrawn"))
-            wrote = _wrote(response.commands, catalog)
+            wrote = guard.stopped or _wrote(response.commands, catalog)
             await guard.end(response.reply if wrote else "")
 
         # A front end that streams its speaker's turns does not stream its own.
@@ -94,15 +102,18 @@ class Chats:
             return _title(history, "")
         language = response.conversation.language
         notes = []
-        if earlier := guard.repeated:
-            time = datetime.fromtimestamp(earlier.time, self._zone).strftime("%m-%d %H:%M")
-            phrase = "repeated" if earlier.reply else "repeated_unknown"
-            notes.append(_say(language, phrase, time=time, reply=earlier.reply))
+        if (earlier := guard.repeated) and not response.commands[0].HasField("tracking"):
+            notes.append(self._repeated(earlier, language))
         if history.has_attachment:
             notes.insert(0, _say(language, "attachment"))
         response.reply = _as_markdown(notes, response, history.console, request.caller)
         await self._keep(response, history, speaker, catalog, wrote=wrote)
         return response
+
+    def _repeated(self, earlier: Write, language: str) -> str:
+        time = datetime.fromtimestamp(earlier.time, self._zone).strftime("%m-%d %H:%M")
+        phrase = "repeated" if earlier.reply else "repeated_unknown"
+        return _say(language, phrase, time=time, reply=earlier.reply)
 
     async def _keep(
         self,
@@ -153,7 +164,9 @@ async def _turn(
     answers = is_only_an_answer(catalog.normalize(request.text))
     if any_words := not answers and _takes_any_words(pending, catalog):
         confirm_writes([c for c in pending.remaining if c.skill in catalog.skills], catalog)
-    backend = BranchingBackend(parts.backend, keeps_open=any_words)
+    named = {*request.conversation.tracked.told, *pending.command.tracking.ids}
+    named.update(re.findall(r"[A-Z]\d+", catalog.normalize(request.text).upper()))
+    backend = BranchingBackend(GuardedStops(parts.backend, guard, named), keeps_open=any_words)
 
     async def decide(turn: Turn, subject: pb.Command | None, sentence: str) -> list[pb.Command]:
         nonlocal meant

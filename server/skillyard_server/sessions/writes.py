@@ -70,6 +70,9 @@ class WriteGuard:
         self._rows, self._stack, self._speaker = rows, stack, speaker
         self._history, self._parent, self._now = history, parent, now
         self._begun: tuple[Lease, Write] | None = None
+        self._lease: Lease | None = None
+        self.stopped = False
+        """Whether the message has cancelled a job, or ended an approval."""
         self.repeated: Write | None = None
         """The earlier write, if this message may be the one that ran it."""
 
@@ -78,8 +81,12 @@ class WriteGuard:
 
         The record is held until `stack` closes, so that a retry waits and can tell the outcome.
         """
-        held = self._rows.held(self._speaker, bare(self._history.messages[-1].text), deadline)
-        earlier = Write.read((lease := await self._stack.enter_async_context(held)).body)
+        if self._begun:
+            return True
+        if not self._lease:
+            held = self._rows.held(self._speaker, bare(self._history.messages[-1].text), deadline)
+            self._lease = await self._stack.enter_async_context(held)
+        earlier = Write.read((lease := self._lease).body)
         if earlier.may_be_resent_in(self._history, self._parent):
             self.repeated = earlier
         elif not doubtful:

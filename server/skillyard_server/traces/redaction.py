@@ -59,7 +59,7 @@ def trim(trace: Trace) -> None:
 
 def _shorten(values: Iterable[Value], limit: int) -> None:
     """What is inside goes first, so that a file keeps its name."""
-    for value in values:
+    for value in (each for each in values if each.ByteSize() > _MAX_CHARACTERS):
         _shorten((*value.struct_value.fields.values(), *value.list_value.values), limit)
         if (size := value.ByteSize()) > limit or len(value.string_value) > _MAX_CHARACTERS:
             value.string_value = f"[{size} bytes]"
@@ -111,7 +111,7 @@ def redact(trace: Trace, pack: Pack) -> None:
         if unsafe:
             _unsay(command)
         # Nothing here says which skills a list of approvals or jobs told of.
-        if unsafe or touched or (command in now and command.tracking.ids and not command.skill):
+        if unsafe or touched or (command in now and command.tracking.kind and not command.skill):
             response.reply = response.reply and REDACTED
             response.ClearField("parts")
             # It opens the whole request and answer in the journal.

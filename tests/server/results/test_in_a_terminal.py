@@ -107,5 +107,7 @@ def test_all_of_it_works_with_no_server(tmp_path):
     assert desk.ledger("wang") == ["refund 300"]
     assert [record["approver"] for record in desk.json("audit", "search")] == ["li"]
 
+    withdrawn = id_in(desk.cli("ask", "退款800", "-y", "--caller=wang", status=3).stdout)
+    assert "已撤回" in desk.cli("ask", f"撤回{withdrawn}", "-y", "--caller=wang").stdout
     with desk.holding_jobs("wang"):
         assert "is cut off" in desk.cli("chat", "--caller=wang", stdin="生成月报\n").stderr

@@ -66,13 +66,25 @@ def test_a_table_is_markdown_and_its_chat_goes_on(desk, chat):
 
 
 def test_a_regenerated_message_starts_no_second_job(desk, chat):
-    job = id_in(chat.say("生成月报"))
-    again = chat.regenerate()
-    assert job in again and "确认吗" in again
-    second = id_in(chat.say("确认"))
-    assert job != second == id_in(chat.regenerate())
+    with desk.holding_jobs(chat.user):
+        job = id_in(chat.say("生成月报"))
+        again = chat.regenerate()
+        assert job in again and "确认吗" in again
+        second = id_in(chat.say("确认"))
+        assert job != second == id_in(chat.regenerate())
     assert eventually(lambda: "月报.csv" in chat.say(f"{second}好了吗"))
     assert desk.ledger(chat.user) == ["report"] * 2
+
+
+def test_a_regenerated_cancellation_stops_no_other_job(desk, chat):
+    with desk.holding_jobs(chat.user):
+        first, second = (id_in(chat.say(text)) for text in ("生成月报", "做一份月报"))
+        assert second in chat.say("取消月报")
+        assert f"取消{first}" in chat.regenerate()
+        jobs = desk.json("jobs", "list", f"--caller={chat.user}", token=chat.client.api_key)
+        outcomes = {job["id"]: job["call"]["response"]["outcome"] for job in jobs}
+        assert outcomes == {first: "OUTCOME_RUNNING", second: "OUTCOME_FAILED"}
+        assert "已取消" in chat.say(f"取消{first}")
 
 
 def test_a_regenerated_message_files_no_second_approval(desk, chat):
@@ -81,6 +93,13 @@ def test_a_regenerated_message_files_no_second_approval(desk, chat):
     assert approval in chat.regenerate()
     waiting = desk.json("approvals", "list", f"--caller={chat.user}", token=chat.client.api_key)
     assert [each["id"] for each in waiting] == [approval]
+
+    with openai_client(desk.running, desk.person("supervisor")[1]) as client:
+        boss = Chat(client)
+        assert "确认吗" in boss.say(f"批准{approval}")
+        boss.say("确认")
+        boss.regenerate()
+    assert desk.ledger(chat.user) == ["refund 300"]
 
 
 def test_a_chats_link_asks_for_the_token_and_then_downloads(browser, chat):
@@ -114,26 +133,25 @@ def test_the_playground_and_a_trace_draw_results(desk, browser, locale, words):
         page.keyboard.press("Enter")
         expect(page.locator(".turn")).to_have_count(turns + 1)
 
-    def check_the_table(page):
-        expect(page.locator(".reply td:first-child").nth(2)).to_have_text(NOTES[2])
+    def check_the_table(page, button):
+        expect(page.locator(".reply :is(table, pre)")).to_contain_text(NOTES[2])
         assert not page.locator(".reply img, .reply a").count()
         with page.expect_download() as download:
-            page.get_by_role("button", name=words[0]).click()
+            page.get_by_role("button", name=button).click()
         assert download.value.path().read_bytes().startswith(b"PK")
 
     faults = []
     page = opened(desk.person()[1], "playground")
     page.select_option("[name=mode]", "run")
     say("列出所有订单")
-    check_the_table(page)
+    check_the_table(page, words[0])
+    expect(page.locator(".reply tr")).to_have_count(21)
     trace = page.locator("a[href^='#/traces/']").get_attribute("href")
-    page.screenshot(path=f"/tmp/front-{locale}-1.png")  # SHOT
     say("生成月报")
     expect(page.locator(".call .badge")).to_have_text(words[1])
     say("退款300")
     if page.locator(".turn button.primary").count():
         page.locator(".turn button.primary").click()
     expect(page.locator(".call .badge")).to_have_text(words[2])
-    page.screenshot(path=f"/tmp/front-{locale}-2.png")  # SHOT
-    check_the_table(opened(desk.running.token, trace[2:]))
+    check_the_table(opened(desk.running.token, trace[2:]), ".xlsx")
     assert not faults

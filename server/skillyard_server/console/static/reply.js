@@ -9,11 +9,14 @@ export function save(file) {
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
-// `callers` are the names under which its files may be kept.
-export function reply({ reply: text, parts }, callers) {
-  const download = ({ id }) => button(t("download"), async () => save(await fetchFile(id, callers)));
-  const draw = (part) => (part.table ? rows(part.table) : part.file ? h(".row", h("span", part.text), download(part.file)) : h("div", part.text));
-  return parts.length ? parts.map(draw) : h("div", text);
+// `callers` are the names under which the file may be kept.
+export const download = (label, { id }, callers) => button(label, async () => save(await fetchFile(id, callers)));
+
+export function reply({ reply: text, parts, commands }, callers) {
+  const draw = (part) => (part.table ? rows(part.table) : part.file ? h(".row", h("span", part.text), download(t("download"), part.file, callers)) : h("div", part.text));
+  // A trace may have kept only the text, in which spaces line a table up.
+  const aligned = commands.some((command) => command.execution?.attachments.some((each) => each.rowCount));
+  return parts.length ? parts.map(draw) : h(aligned ? "pre" : "div", text);
 }
 
 function rows({ columns, rows }) {

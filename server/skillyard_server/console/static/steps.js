@@ -1,18 +1,19 @@
 // One command's five steps, as the playground and a trace both show them.
 import { badge, bar, h, milliseconds, percent, skillLink, table, word } from "./dom.js";
+import { download } from "./reply.js";
 import { t } from "./words.js";
 
 const UNPREVENTED = { REASON_TOO_LATE: "reason.too_late", REASON_NOT_WITHDRAWN: "reason.not_withdrawn" };
 const json = (value) => h("code", JSON.stringify(value));
 
 // `before` is the command that this one may have corrected.
-export function steps(command, before) {
+export function steps(command, before, callers) {
   const bodies = {
     normalize: (stage) => h("p", stage?.outcome ?? command.text),
     recall: (stage) => stage && h(".chips", stage.outcome.split(", ").filter(Boolean).map((each) => h("code", each))),
     rerank: () => candidates(command),
     gate: () => gate(command, before),
-    execute: () => (command.execution ? execution(command.skill, command.execution) : h("p.muted", t(UNPREVENTED[command.reason] ?? "nothingRan"))),
+    execute: () => (command.execution ? execution(command.skill, command.execution, null, callers) : h("p.muted", t(UNPREVENTED[command.reason] ?? "nothingRan"))),
   };
   const item = ([name, body]) => {
     const stage = command.stages.findLast((each) => each.name === name);
@@ -46,7 +47,7 @@ function gate(command, before) {
   ];
 }
 
-export function execution(skill, answer, given) {
+export function execution(skill, answer, given, callers) {
   const facts = [answer.attempts > 1 && t("attempts", { count: answer.attempts }), answer.fallback && t("fallback", { skill: answer.fallback }), answer.replayed && t("replayed"), answer.approvalId && t("approval", { id: answer.approvalId }), answer.approverRoles.length > 0 && t("approverRoles", { roles: answer.approverRoles.join(", ") }), answer.jobId && t("job", { id: answer.jobId })];
   const fault = word(answer.fault, "FAULT");
   const failure = [t(`fault.${fault}`, {}, answer.failure && fault), answer.failure].filter(Boolean).join(": ");
@@ -54,7 +55,8 @@ export function execution(skill, answer, given) {
     ".call",
     h(".row", badge(answer.shadowed ? "shadowed" : word(answer.outcome, "OUTCOME")), h("code", skill), given && json(given), facts.filter(Boolean).map((fact) => h("span.muted", fact))),
     !answer.shadowed && failure && h("p.notice.bad", failure),
-    answer.steps.map((step) => execution(step.skill, step.response, step.arguments)),
+    answer.steps.map((step) => execution(step.skill, step.response, step.arguments, callers)),
+    h(".chips", answer.attachments.map(({ file }) => download(`↓ ${file.name}`, file, callers))),
     answer.result && h("pre", JSON.stringify(answer.result, null, 2)),
   );
 }

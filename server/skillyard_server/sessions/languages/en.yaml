@@ -6,3 +6,4 @@ attachment: (Only the text was read, and no picture or file.)
 title: "About “{topic}”\n(This message does not look like a command, and nothing was run for it.)"
 untitled: "Skillyard chat\n(This message does not look like a command, and nothing was run for it.)"
 download: Download
+stop_by_id: 'Please give its id, as in "cancel {id}".'

@@ -6,3 +6,4 @@ attachment: （只读了文字，没有读图片和附件。）
 title: "关于“{topic}”的对话\n（这条消息不像是指令，没有为它执行任何操作。）"
 untitled: "Skillyard 对话\n（这条消息不像是指令，没有为它执行任何操作。）"
 download: 下载
+stop_by_id: '请带上编号说，例如“取消{id}”。'

@@ -66,7 +66,7 @@ export function playground() {
     };
     const before = request.conversation?.pending?.command ?? request.conversation?.subject;
     return [
-      response.commands.map((command) => steps(command, before)),
+      response.commands.map((command) => steps(command, before, [request.caller])),
       h(".row.spread", link(`traces/${response.traceId}`, t("trace"), " ", response.traceId.slice(0, 12)), h(".row", button(t("right"), rating(true)), button(t("wrong"), rating(false)))),
     ];
   }

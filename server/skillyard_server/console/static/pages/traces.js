@@ -7,6 +7,9 @@ import { t } from "../words.js";
 const DECISIONS = ["execute", "execute_logged", "confirm", "clarify", "ask_argument", "reject", "error"];
 const OUTCOMES = ["done", "failed", "unknown", "partial", "needs_approval", "running", "shadowed"];
 
+// The owner names a caller in full, and a token names only those for whom it speaks.
+const namesOf = (caller) => [caller, caller.replace(/^[^/]*\/?/, "")];
+
 export function traces(query) {
   const text = (name, label, size) => h("input", { type: "search", name, size, placeholder: t(label), "aria-label": t(label), value: query.get(name) ?? "" });
   const choice = (name, values) => Object.assign(select([["", t(`any.${name}`)], ...values.map((each) => [each, t(`is.${each}`)])], query.get(name) ?? "", () => form.requestSubmit()), { name });
@@ -39,9 +42,8 @@ export function trace(id) {
     const [{ trace, others }, listed] = await Promise.all([rpc("GetTrace", { id }), rpc("ListReleases")]);
     const { request, response } = trace;
     const earlier = request.conversation;
-    // The owner names a caller in full, and a token names only those for whom it speaks.
-    const callers = [request.caller, request.caller.replace(/^[^/]*\/?/, "")];
-    const explained = (turn) => [turn.reply && h(".reply", reply(turn, callers)), turn.commands.map((command) => steps(command, earlier?.pending?.command ?? earlier?.subject))];
+    const callers = namesOf(request.caller);
+    const explained = (turn) => [turn.reply && h(".reply", reply(turn, callers)), turn.commands.map((command) => steps(command, earlier?.pending?.command ?? earlier?.subject, callers))];
     const again = h("div", h("p.muted", t(trace.redacted ? "redacted" : "replayHelp")));
     const release = select(listed.releases.map(({ number }) => [number, `${t("release")} ${number}`]), listed.stable);
     const replay = async () => put(again, explained((await rpc("ReplayTrace", { id, release: Number(release.value) })).replay));
@@ -71,6 +73,6 @@ export function trace(id) {
 
 function directCall({ startTime, request, response, error }) {
   const [call] = response.commands;
-  const body = call.execution ? execution(call.skill, call.execution, call.arguments) : h("p.notice.bad", `${call.skill}: ${error}`);
+  const body = call.execution ? execution(call.skill, call.execution, call.arguments, namesOf(request.caller)) : h("p.notice.bad", `${call.skill}: ${error}`);
   return card(t("atTheExecutor"), h(".row.muted", when(startTime), h("span", request.caller)), body);
 }
