@@ -81,6 +81,11 @@ class Wording:
         parameter = next((p for p in skill.inputs if p.name == problem.field), Parameter())
         if problem.code == PROBLEM_CODE_NOT_ALLOWED:
             return self._not_allowed(parameter, problem)
+        if problem.options and problem.code == PROBLEM_CODE_MISSING:  # The speaker's own values.
+            own = Parameter(name=parameter.name, rules=parameter.rules)
+            own.rules.ClearField("choices")
+            own.rules.choices.extend(problem.options)
+            return self._fault(phrase or "missing", own, problem)
         if problem.options:
             return self._which_one(problem)
         for line in problem.lines:

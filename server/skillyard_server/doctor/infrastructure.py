@@ -25,7 +25,7 @@ _NAMED = 5
 
 async def models(deployment: Deployment) -> AsyncIterator[Fault]:
     engine, settings = deployment.engine, deployment.settings
-    models, skill = engine.models, engine.release.pack.skills[0]
+    models, skill = engine.models, engine.release.pack.routed_skills[0]
     try:
         embedding = await models.encoder.embed(skill.card.name, _PROBE_SECONDS)
         values = [float(embedding.sentence.sum())]

@@ -70,7 +70,7 @@ class Engine(ExecutorProxy):
         """Its signals for one card, if there is a reranker."""
         if not (reranker := self.models.reranker):
             return []
-        skill = self.release.pack.skills[0]
+        skill = self.release.pack.routed_skills[0]
         text, card = skill.card.name or skill.id, self.release.card_handles[skill.id]
         (signals,), _ = await reranker.score(text, [card], _PROBE_SECONDS)
         return [*signals.values()]

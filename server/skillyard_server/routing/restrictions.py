@@ -34,6 +34,7 @@ def apply_limits(
                 found.ClearField("obstacle")
         elif (implied := limit.implied) is None or answering == name:
             found.problems.insert(0, problem(skill_pb2.PROBLEM_CODE_MISSING, limit.parameter))
+            found.problems[0].options.extend(() if limit.by_column else limit.options)
         else:
             ids = map(as_text, implied if isinstance(implied, list) else [implied])
             names = {id: limit.table.rows[id].name for id in ids if limit.table}

@@ -11,10 +11,11 @@ import httpx2
 from skillyard_protos.v1 import executor_pb2 as pb
 from skillyard_protos.v1.skill_pb2 import EFFECT_READ
 from skillyard_skills.bindings.answers import MAX_ANSWER_BYTES
+from skillyard_skills.bindings.contents import MAX_FILE_BYTES
 from skillyard_skills.bindings.envelopes import reports_failure
 from skillyard_skills.bindings.handler import Call, Incomplete
 from skillyard_skills.bindings.http_binding import check_done, computed
-from skillyard_skills.bindings.http_files import is_download, kind_of
+from skillyard_skills.bindings.http_files import file_in, is_download, kind_of
 from skillyard_skills.bindings.http_pages import PagedRead
 from skillyard_skills.bindings.http_sender import Answer, Sender
 from skillyard_skills.bindings.nulls import with_nulls
@@ -44,7 +45,7 @@ class OperationHandler:
         self._maker = RequestMaker(api, binding.operation, os.environ)
         ways = " or ".join(" and ".join(each.variables) for each in api.credentials)
         hint = f"the server has no {ways}" if ways and not self._maker.signs_in else ""
-        self._sender = Sender(entry, lambda _: MAX_ANSWER_BYTES, hint)
+        self._sender = Sender(entry, _limit_for, hint)
 
     def __call__(self, call: Call, arguments: dict[str, Any]) -> Any:
         binding, paging, deadline = self._binding, self._paging, self._sender.deadline()
@@ -53,6 +54,10 @@ class OperationHandler:
         given = {name: value for name, value in said.items() if name not in binding.values} | fixed
         values = binding.operation.first_page | given
         answer = self._sender.send(self._maker.request(call, values), deadline)
+        if is_download(answer.response.headers) and (file := file_in(answer)):
+            # An API's rules are about its JSON. A read that has its file needs no other proof.
+            check_done(binding.rules if self._reads else self._rules, answer, answer.short_text)
+            return {"file": file}
         if isinstance(body := self._read(values, answer), _Text):
             return {"text": str(body) or None}
         # An owner who fixes the first page's number means to start there, and not to stop.
@@ -79,6 +84,8 @@ class OperationHandler:
 
     def _body(self, answer: Answer) -> Any:
         kind = kind_of(answer.response.headers)
+        if len(answer.content) > MAX_ANSWER_BYTES:
+            raise FaultError(pb.FAULT_CONTRACT, "the answer is larger than 1 MiB")
         text, start = answer.text, answer.text[:15].lower()
         try:
             # A result has no place for NaN or an infinity.
@@ -92,9 +99,11 @@ class OperationHandler:
             if (broken or login) and not self._rules.done_when:
                 cause = f"the answer is not JSON: {answer.said}"
                 raise FaultError(pb.FAULT_CONTRACT, cause) from None
-        if text and is_download(answer.response.headers) and not kind.startswith("text/"):
-            return _Text(f"[{kind}, {len(answer.content):,} B]")
         return _Text(text)
+
+
+def _limit_for(headers: httpx2.Headers) -> int:
+    return MAX_FILE_BYTES if is_download(headers) else MAX_ANSWER_BYTES
 
 
 def _fit(value: Any, depth: int = 0) -> Any:

@@ -16,7 +16,7 @@ from google.protobuf.descriptor_pb2 import (
 from google.protobuf.descriptor_pool import DescriptorPool
 
 import skillyard_protos
-from skillyard_protos.v1 import options_pb2
+from skillyard_protos.v1 import file_pb2, options_pb2
 from skillyard_skills.pack.error import PackError
 
 # protoc's warnings, and its logging library's lines, can come before the error.
@@ -26,6 +26,7 @@ _CHATTER = re.compile(r": warning: |^WARNING: |^[IW]\d{4} ")
 def new_pool() -> DescriptorPool:
     pool = DescriptorPool()
     include(pool, options_pb2.DESCRIPTOR)
+    include(pool, file_pb2.DESCRIPTOR)
     return pool
 
 

@@ -81,16 +81,6 @@ def expressions_in(tree: Any, place: str) -> Iterator[tuple[str, str]]:
         yield place, tree
 
 
-def evaluate_tree(tree: Any, scope: Mapping[str, Any]) -> Any:
-    """With each text evaluated. One that gives no value is left out of its object or list."""
-    if isinstance(tree, dict):
-        values = {key: evaluate_tree(item, scope) for key, item in tree.items()}
-        return {key: value for key, value in values.items() if value is not None}
-    if isinstance(tree, list):
-        return [value for item in tree if (value := evaluate_tree(item, scope)) is not None]
-    return evaluate(tree, scope) if isinstance(tree, str) else tree
-
-
 def _plain(value: Any) -> Any:
     """As JSON would hold it. An undefined value raises only when it is used."""
     if isinstance(value, Undefined):

@@ -1,7 +1,7 @@
 """Describes tools' parameters as protobuf messages and RPCs."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from google.protobuf.descriptor_pb2 import (
     DescriptorProto,
@@ -9,11 +9,14 @@ from google.protobuf.descriptor_pb2 import (
     FileDescriptorProto,
 )
 
-from skillyard_protos.v1 import options_pb2
+from skillyard_protos.v1 import file_pb2, options_pb2
 from skillyard_protos.v1 import skill_pb2 as pb
+from skillyard_skills.pack.bindings import Binding
+from skillyard_skills.pack.operations import OperationBinding
 
 SERVICE = "tools.v1.ToolService"
 _VALUE = ".google.protobuf.Value"
+_FILE = ".skillyard.v1.File"
 _SCALARS = {
     pb.VALUE_TYPE_STRING: FieldDescriptorProto.TYPE_STRING,
     pb.VALUE_TYPE_INTEGER: FieldDescriptorProto.TYPE_INT64,
@@ -23,13 +26,17 @@ _SCALARS = {
 
 
 def contracts(
-    inputs: Mapping[str, Sequence[pb.Parameter]], mounted: Collection[str]
+    inputs: Mapping[str, Sequence[pb.Parameter]], mounted: Mapping[str, Binding]
 ) -> FileDescriptorProto:
     """A proto2 file, in which every field knows whether it was set, with an RPC for each tool."""
     file = FileDescriptorProto(
         name="tools.proto",
         package="tools.v1",
-        dependency=["google/protobuf/struct.proto", "skillyard_protos/v1/options.proto"],
+        dependency=[
+            "google/protobuf/struct.proto",
+            "skillyard_protos/v1/options.proto",
+            file_pb2.DESCRIPTOR.name,
+        ],
     )
     service = file.service.add(name="ToolService")
     taken: set[str] = set()
@@ -40,6 +47,10 @@ def contracts(
         if tool in mounted:
             optional = FieldDescriptorProto.LABEL_OPTIONAL
             response.field.add(name="text", number=1, label=optional, type="TYPE_STRING")
+            if isinstance(mounted[tool], OperationBinding):
+                response.field.add(
+                    name="file", number=3, label=optional, type="TYPE_MESSAGE", type_name=_FILE
+                )
             response.field.add(
                 name="structured", number=2, label=optional, type="TYPE_MESSAGE", type_name=_VALUE
             )

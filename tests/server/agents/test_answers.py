@@ -109,7 +109,7 @@ async def test_a_reply_is_readable(mes):
     lines = await mes.said()
     assert (len(lines[1].splitlines()), lines[-1]) == (22, "Fields not shown: 2.")
     mes.reply = (200, b"\x89PNG\0", ("Content-Type", "image/png"))
-    assert (await mes.said())[1] == "[image/png, 5 B]"
+    assert "orders.png" in "".join(await mes.said())
     mes.edit(replies={"en": {"done": "{{ structured.total }} orders."}})
     mes.reply = (200, {"total": 2, "rows": rows})
     assert await mes.said() == ["2 orders."]

@@ -36,3 +36,12 @@ async def test_headers_and_values_come_from_the_token(mes):
     mes.edit(values=values | {"area": "caller_credentials.mes"})
     with pytest.raises(PackError, match="area: a credential goes in the body"):
         load_pack(mes.path)
+
+
+async def test_a_download_is_kept_as_a_file(mes):
+    await mes.mount(described(operation()), done_when="body.code == 1")
+    mes.reply = (200, b"a,b\n" * 500_000, ("Content-Type", "text/csv"))
+    file = (await mes.call()).result["file"]
+    assert (file["name"], file["size"]) == ("orders.csv", 2_000_000)
+    mes.reply = (200, {"code": 0}, ("Content-Type", "application/octet-stream"))
+    assert (await mes.call()).failure == "HTTP 200: code 0"

@@ -67,7 +67,7 @@ def test_a_sentence_need_not_name_the_speakers_own_region(
         ("east", "其他区域的销售额是多少", REFUSED, ["EAST"]),
         ("east", "远航欠款多少", REFUSED, ["C-1"]),
         ("both", "所有区域的库存还有多少", REFUSED, ["EAST", "SOUTH"]),
-        ("both", "销售额多少", MISSING, []),
+        ("both", "销售额多少", MISSING, ["EAST", "SOUTH"]),
         ("both", "恒达欠款多少", skill_pb2.PROBLEM_CODE_AMBIGUOUS, ["C-1", "C-2"]),
         ("none", "销售额多少", REFUSED, []),
     ],
@@ -124,3 +124,10 @@ def test_a_credential_reaches_its_handler_and_is_kept_nowhere(site):
 def test_a_credential_that_could_not_be_kept_secret_or_named_is_refused(site, credentials):
     with pytest.raises(InvalidRequestError, match="credential"):
         site.call(CreateTokenRequest(name="sun", credentials=credentials))
+
+
+def test_a_speaker_with_two_regions_is_asked_between_them(site, tokens):
+    with site.client(token=tokens["both"]) as client:
+        asked = client.ask("销售额多少")
+        assert "华南" in asked.reply and "华北" not in asked.reply
+        assert client.answer(asked, "华南").arguments == {"region": "SOUTH"}
