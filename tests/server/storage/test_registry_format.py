@@ -45,7 +45,7 @@ def test_opening_migrates_it_and_changes_nothing_else(tmp_path):
     (path := registry_path(tmp_path, "kiln")).parent.mkdir(parents=True)
     shutil.copyfile(BACKUP, path)
     Site(Settings(data_dir=tmp_path), "kiln").close()
-    assert rows_of(path, "registry_format") == [("3",)]
+    assert rows_of(path, "registry_format") == [("4",)]
     assert rows_of(path, "feedback") == [(*row, None, "") for row in rows_of(BACKUP, "feedback")]
     assert rows_of(path, "tokens") == [(*row, None) for row in rows_of(BACKUP, "tokens")]
     for table in ("state", "texts", "releases", "versions", "events"):

@@ -1,4 +1,4 @@
-"""Format 3 of the registry: entity tables, and a scope and credentials for each token."""
+"""Format 3 of the registry: entity tables, and a scope for each token."""
 
 from alembic import op
 from sqlalchemy import JSON, Column, Double, Integer, LargeBinary, Text
@@ -8,7 +8,6 @@ revision, down_revision = "3", "2"
 
 def upgrade() -> None:
     op.add_column("tokens", Column("scope", JSON))
-    op.add_column("tokens", Column("credentials", JSON))  # Each encrypted under the token.
     op.create_table(
         "entities",
         Column("entity", Text, primary_key=True),
