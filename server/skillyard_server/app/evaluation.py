@@ -42,7 +42,9 @@ async def evaluate_routing(context: Context, file: Path | None, roles: Sequence[
     cases = [] if context.target and file else _local_cases(context, file)
     script = None if file else script_of(context.pack)
     async with context.backend(executing=False) as backend:
-        client = AsyncClient(backend, timeout=ROW_TIMEOUT, roles=roles, trace=False)
+        engine = cast("Engine", backend)  # With no file, there is no target.
+        routing = backend if file or roles else engine.for_evaluation(engine.release)
+        client = AsyncClient(routing, timeout=ROW_TIMEOUT, roles=roles, trace=False)
         skills = await client.skills()
         if file and not cases:
             cases = list(map(Case.of, read_labels(file, skills, sys.maxsize)))
@@ -52,7 +54,6 @@ async def evaluate_routing(context: Context, file: Path | None, roles: Sequence[
         report = report_of(outcomes, [*seen, *(label.text for label in context.labels)])
         if not script:
             return report
-        engine = cast("Engine", backend)  # With no file, there is no target.
         async with with_scratch_executor(engine) as (playing, state):
             played = await play(script, playing, state, roles, context.progress)
     return replace(report, dialogues=played)
