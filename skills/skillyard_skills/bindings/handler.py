@@ -28,7 +28,7 @@ class Call:
     """Those on the caller's token, for signing in to a system as that person."""
     progress: Callable[..., None] = lambda fraction=None, note="": None
     """`call.progress(0.4, "华东")` says how far a job is. Once its caller has cancelled it, this
-    raises a `SkillError`, so call it only where stopping leaves nothing half done."""
+    raises `concurrent.futures.CancelledError`."""
 
 
 @dataclass(frozen=True)
