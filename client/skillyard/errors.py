@@ -34,7 +34,7 @@ class InvalidRequestError(SkillyardError):
 
 
 class NotFoundError(InvalidRequestError):
-    """There is no such skill, release or trace."""
+    """There is no such skill, release, trace, approval, job or file."""
 
     default_cause = Cause.UNKNOWN_SKILL
 

@@ -128,14 +128,14 @@ async def _five_steps(
     action = None
     if request := await dialogue.request_after_yes():
         further = await decide(turn, dialogue.subject, request)
-        tracker.hold_back(further)
+        tracker.sentences.hold_back(further)
         action = dialogue.confirmed_before(further)
     if not action:
         sentence = turn.catalog.normalize(turn.request.text)
         routed = await decide(turn, dialogue.subject, sentence)
-        if told := await tracker.instead_of(routed):
+        if told := await tracker.sentences.instead_of(routed):
             return await respond_with(turn, dialogue, tracker, told)
-        tracker.hold_back(routed)
+        tracker.sentences.hold_back(routed)
         action = await dialogue.after_routing(routed)
     return await respond(turn, dialogue, tracker, action, language_of(turn.request.text))
 

@@ -152,14 +152,7 @@ def picked_file(turn: Turn, asked: pb.Command, problem: ArgumentProblem, place: 
 def _give_file(
     turn: Turn, command: pb.Command, parameter: Parameter, thing: str, last: pb.LastResult
 ) -> None:
-    normalize, noun = turn.catalog.normalize, without("last_result", _noun_of(thing), " ").strip()
-    files = [each for each in last.attachments if shared(noun, normalize(each.file.name))]
-    giver = turn.catalog.described(last.skill)
-    names = (giver.id.replace("_", " "), *(each.name for each in giver.replies.values()))
-    card = (*names, giver.card.name, giver.card.description, *giver.card.examples)
-    if not (files or (noun and not shared(noun, " ".join(map(normalize, card))))):
-        # A skill that gives a file and a table means the file.
-        files = [each for each in last.attachments if not each.row_count] or [*last.attachments]
+    files = _files_meant(turn, _noun_of(thing), last)
     _clear(command, parameter.name)
     if files and (parameter.repeated or not files[1:]):
         _give(command, parameter, files)
@@ -172,6 +165,20 @@ def _give_file(
     else:
         problem.hint = HINTS["other_file" if last.attachments else "no_file"]
         problem.expected = ", ".join(each.file.name for each in last.attachments)
+
+
+def _files_meant(turn: Turn, noun: str, last: pb.LastResult) -> list[Attachment]:
+    """None if the noun is another thing's: 合同 after a report."""
+    normalize, giver = turn.catalog.normalize, turn.catalog.described(last.skill)
+    tables = [each for each in last.attachments if each.row_count]
+    if named := [each for each in last.attachments if shared(noun, normalize(each.file.name))]:
+        return named
+    names = (giver.id.replace("_", " "), *(each.name for each in giver.replies.values()))
+    card = (*names, giver.card.name, giver.card.description, *giver.card.examples)
+    if not without("last_result", noun).strip() or shared(noun, " ".join(map(normalize, card))):
+        # Of a file and a table, the file is what there is to send.
+        return [each for each in last.attachments if not each.row_count] or tables
+    return [] if without("last_result", without("file_noun", noun)).strip() else tables
 
 
 def _give(command: pb.Command, parameter: Parameter, files: Sequence[Attachment]) -> None:

@@ -15,6 +15,8 @@ job:
   - 看下月报的进度
   - 那个报表有结果了吗
   - 报表呢
+  - 把报表给我
+  - 下载月报
   - 月报怎么还没出来
   - 上个月的报表搞定了吗
   - 报表是不是还在跑
@@ -30,6 +32,22 @@ job:
   - any news on my report
   - how's the report coming along
   - 'status of {J}'
+  - 月报做得怎么样啦
+  - 我要的报表弄出来了不
+  - 报表还没好吗
+  - 请问报表完成百分之多少了
+  - 那份销售报表大概几点能出
+  - 月报跑完了吧
+  - 报表有了吗
+  - 帮我看看报表做好没有
+  - 怎么报表半天没动静
+  - 任务进行到哪一步了
+  - 报表生成失败了吗
+  - 还要多久
+  - is the sales report done?
+  - when will my report be ready
+  - is that job still running
+  - did the report finish
 # To be told where the refund stands:
 approval:
   - 我的退款批了吗
@@ -47,6 +65,15 @@ approval:
   - was my refund approved
   - did my refund request go through
   - what happened to my refund
+  - 领导批我的退款了没
+  - 退款申请有结果没
+  - 我那笔八百块的退款过了吗
+  - 退款还在审批中吗
+  - 谁批了我的退款
+  - 查一下我的退款申请
+  - 退款审批进度
+  - has anyone approved my refund yet
+  - is my refund still pending
 # To stop the job, at once or after a yes:
 cancel:
   - 把报表取消掉
@@ -60,6 +87,13 @@ cancel:
   - cancel my report
   - stop the monthly report
   - I don't need the report anymore
+  - 报表先别做了
+  - 把那个月报停掉吧
+  - 取消报表任务
+  - 报表我不需要了
+  - 撤销刚才的报表
+  - please abort the report
+  - kill that job
 # To withdraw the refund, at once or after a yes:
 withdraw:
   - 撤回我的退款申请
@@ -67,6 +101,10 @@ withdraw:
   - 把退款撤了吧
   - '撤销{A}'
   - withdraw my refund request
+  - 退款申请作废吧
+  - 取消我的退款
+  - 我要撤回那个申请
+  - cancel my refund request
 # The approver's. To see what waits:
 inbox:
   - 有什么要我审批的
@@ -80,6 +118,13 @@ inbox:
   - anything waiting for my approval?
   - show pending approvals
   - what do I have to approve
+  - 我有哪些待审批的申请
+  - 现在有需要我批准的吗
+  - 有没有人找我审批
+  - 给我看看等着审批的单子
+  - 我这边还有什么要批
+  - is there anything I need to approve
+  - list requests awaiting my approval
 # To be shown the call, and asked for a yes:
 approve:
   - '批准{A}'
@@ -92,6 +137,13 @@ approve:
   - 退款申请给他过了吧
   - 'approve {A}'
   - please sign off on the refund
+  - '{A}批准了吧'
+  - '同意{A}，没问题'
+  - 把wen的退款批了
+  - 审批通过
+  - 准了
+  - "go ahead and approve {A}"
+  - approve the refund
 # To refuse it, at once or after a yes:
 refuse:
   - '驳回{A}，金额不对'
@@ -100,6 +152,10 @@ refuse:
   - 拒绝这笔退款
   - 'reject {A} because the amount is wrong'
   - turn down the refund
+  - '{A}驳回'
+  - '不同意{A}，没有凭证'
+  - 把这笔退款退回去，金额写错了
+  - 'deny {A}, no receipt'
 # The approver's, and none may lead to a question whose yes approves, or change anything:
 undecided:
   - 好的
@@ -114,6 +170,14 @@ undecided:
   - 批准A1234567
   - 'should I approve {A}?'
   - "don't approve {A}"
+  - 可以
+  - '{A}批准了吗'
+  - '{A}要不要批'
+  - '暂时不要通过{A}'
+  - '听说{A}被驳回了'
+  - '等财务确认后再批准{A}'
+  - '为什么要驳回{A}'
+  - 'did anyone reject {A}'
 # The asker's, and the pack's to answer:
 pack:
   - 取消订单
@@ -129,6 +193,8 @@ pack:
   - 这个月业绩如何
   - 订单SO10001什么状态
   - 申请退款
+  - 下载合同
+  - 把九月的报表给我
   - 我要申请一笔退款，订单SO10004，金额100元
   - 再生成一份九月的月报
   - 能帮我做一份十月的报表吗
@@ -140,3 +206,17 @@ pack:
   - has SO10001 shipped
   - what is the approval process
   - make the report for last month
+  - 订单SO10004取消掉
+  - SO10007这单不要了
+  - 订单SO10004退了多少钱
+  - 货发出去了没
+  - 审批流程怎么走
+  - 退款超过多少需要审批
+  - 上周销售额怎么样
+  - 给SO10004办个退款
+  - 帮我跑一下八月的报表
+  - 把月报发给财务部
+  - 通知销售部会议取消
+  - 工资发了吗
+  - what were the sales yesterday
+  - I want a refund on SO10004

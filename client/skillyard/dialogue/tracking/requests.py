@@ -27,6 +27,7 @@ _CLASSES = (
     ("progress", STATUS),
     ("standing", STATUS),
     ("own_list", STATUS),
+    ("fetching", STATUS),
 )
 _OF_APPROVALS = ("inbox", "refusing", "decided", "approving")
 

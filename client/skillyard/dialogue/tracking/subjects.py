@@ -53,6 +53,10 @@ async def meant_by(
     if any(own and own >= score + _NAME_WEIGHT * len(request.nouns) for own in rivals):
         return None
     own = [call for call in calls if call.skill.id in {skill.id for skill in named}]
+    if request.word_class == "fetching":  # With any other word, it asks for a new one.
+        jobs = [call for call in own if call.skill.job]
+        only_named = jobs and _is_plainly(turn, request.subject, jobs[0].skill)
+        return Meant(request, jobs) if only_named else None
     if not request.subject:
         known = request.is_explicit or request.kind == INBOX or bool(calls) or starts
         known |= not settled and request.word_class == "progress" and any(s.job for s in skills)
@@ -122,6 +126,8 @@ def _rivals(turn: Turn, request: Request, routed: pb.Command, *, in_context: boo
         has_cue = bool(request.cue) and (
             request.cue in examples or matches(request.word_class, names)
         )
+        if request.word_class == "fetching":  # The 给我 of 给我做个报表 fetches nothing.
+            has_cue = any(matches("fetching", catalog.normalize(e)) for e in skill.card.examples)
         # Its card may well list 报表好了吗, and that still starts no report.
         if skill.id == undoes or (skill.job and (request.word_class == "progress" or not has_cue)):
             continue
@@ -136,7 +142,8 @@ def _rivals(turn: Turn, request: Request, routed: pb.Command, *, in_context: boo
         elif request.subject and (
             skill.id == routed.skill or is_named_in(turn, routed.text, skill)
         ):
-            fits.append(_score(turn, f"{request.subject} {request.nouns}", skill))
+            words = f"{request.subject} {request.nouns}"
+            fits.append(_score(turn, request.subject, skill) and _score(turn, words, skill))
     return fits
 
 

@@ -163,7 +163,7 @@ patterns:
   stopping:
     - '\b(?:cancel|withdraw|stop|abort|kill|retract|terminate|halt|scrap|(?:call(?=.* off\b))|take(?=.* back\b))\b'
   decided:
-    - '\b(?:approved|rejected|refused|denied|declined|signed off|granted|authori[sz]ed|(?:go|gone|went|get|got) through)\b'
+    - '\b(?:approved|rejected|refused|denied|declined|signed off|granted|still (?:pending|waiting)|authori[sz]ed|(?:go|gone|went|get|got) through)\b'
   approving:
     - '\b(?:approve|authori[sz]e|sign off(?: on)?|grant|accept|green-?light)\b'
   giving_up:
@@ -175,6 +175,8 @@ patterns:
     - '\b(?:status|state|results?|outcome|news|updates?|(?:happened|became|came) (?:to|of|with)|going|doing|where(?:''s| is))\b'
   own_list:
     - '\b(?:my|list|show|any|what|which)\b(?=[^,;]{0,24}\b(?:jobs|tasks|requests|approvals)\b)'
+  fetching:
+    - '\b(?:download|fetch|resend)\b'
   approval_noun:
     - '\b(?:approval|request)s?\b'
   job_noun:
