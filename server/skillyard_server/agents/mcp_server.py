@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from cachetools import LRUCache
 from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ResourceError, ToolError
-from mcp.types import CallToolResult, ToolAnnotations
+from mcp.types import CallToolResult, Tool, ToolAnnotations
 
 from skillyard import AnswerLostError, Backend, SkillyardError
 from skillyard.pipeline import Pipeline
@@ -47,7 +47,7 @@ _INSTRUCTIONS = (
 
 def mcp_server(backend: Backend, caller: str, roles: Sequence[str]) -> MCPServer:
     tools = _Tools(backend, caller, roles)
-    server = MCPServer("skillyard", instructions=_INSTRUCTIONS, log_level="WARNING")
+    server = _Server(tools)
     server.add_tool(tools.find, annotations=ToolAnnotations(read_only_hint=True))
     server.add_tool(tools.run, annotations=ToolAnnotations(destructive_hint=True))
     server.add_tool(
@@ -61,8 +61,23 @@ def mcp_server(backend: Backend, caller: str, roles: Sequence[str]) -> MCPServer
     return server
 
 
+class _Server(MCPServer):
+    def __init__(self, tools: "_Tools") -> None:
+        super().__init__("skillyard", instructions=_INSTRUCTIONS, log_level="WARNING")
+        self._catalog = tools.catalog
+
+    async def list_tools(self) -> list[Tool]:
+        """Without status and cancel, if every call ends at once."""
+        listed = await super().list_tools()
+        with contextlib.suppress(SkillyardError):
+            catalog = await self._catalog()
+            if not any(s.job or catalog.needs_approval(s) for s in catalog.skills.values()):
+                return [tool for tool in listed if tool.name not in ("status", "cancel")]
+        return listed
+
+
 class _Tools:
-    """An agent reads each public method's docstring."""
+    """An agent reads each tool's docstring."""
 
     def __init__(self, backend: Backend, caller: str, roles: Sequence[str]) -> None:
         self._backend, self._caller, self._roles = backend, caller, roles
@@ -71,6 +86,9 @@ class _Tools:
         self._waiting = LRUCache[str, tuple[executor_pb2.ExecuteRequest, Catalog]](_WAITING)
         # For each skill that `find` has offered: the calls that the gate would then have run.
         self._cleared: dict[str, list[Json]] = {}
+
+    async def catalog(self) -> Catalog:
+        return await self._pipeline.catalog(Deadline(_TIMEOUT), self._caller)
 
     async def find(self, text: str) -> Json:
         """Find the skills for a request, best first, with their input schemas. Runs nothing.
@@ -84,7 +102,7 @@ class _Tools:
                 text=text, caller=self._caller, roles=self._roles, route_only=True
             )
             commands = (await self._pipeline.handle(request, _TIMEOUT)).commands
-            catalog = await self._pipeline.catalog(Deadline(_TIMEOUT), self._caller)
+            catalog = await self.catalog()
         known = catalog.skills
         ranked = dict.fromkeys(each.skill for command in commands for each in command.candidates)
         sure = [c for c in commands if c.decision == router_pb2.DECISION_EXECUTE]
@@ -126,7 +144,7 @@ class _Tools:
         if _depth(arguments) > _MAX_DEPTH:
             raise ToolError(f"the arguments are nested more than {_MAX_DEPTH} deep; nothing ran")
         with _as_tool_errors():
-            catalog = await self._pipeline.catalog(Deadline(_TIMEOUT), self._caller)
+            catalog = await self.catalog()
             chosen, release = catalog.skill(skill), catalog.about.release
             call: dict[str, Any] = dict(
                 skill=skill, caller=self._caller, roles=self._roles, release=release
@@ -234,7 +252,7 @@ class _Tools:
         return job.call, progress | ({"cancel_requested": True} if job.cancel_requested else {})
 
     async def _told(self, call: executor_pb2.Step) -> router_pb2.HandleResponse:
-        return told(call, (await self._pipeline.catalog(Deadline(_TIMEOUT), self._caller)).skills)
+        return told(call, (await self.catalog()).skills)
 
 
 def _notice(catalog: Catalog, language: str) -> Json:

@@ -210,8 +210,7 @@ def _confirm(commands: Sequence[pb.Command], catalog: Catalog) -> None:
 def _leaves_something(skill_id: str, catalog: Catalog) -> bool:
     """A read that starts a job, or asks for an approval, is no more to be repeated than a write."""
     skill = catalog.described(skill_id)
-    own = skill.effect != EFFECT_READ or skill.job or skill.HasField("approval")
-    return own or any(_leaves_something(step, catalog) for step in skill.steps)
+    return skill.effect != EFFECT_READ or skill.job or catalog.needs_approval(skill)
 
 
 def _wrote(commands: Sequence[pb.Command], catalog: Catalog) -> bool:

@@ -74,6 +74,7 @@ async def test_an_agent_follows_its_own_approval_and_decides_none(desk):
 async def test_an_agent_follows_and_cancels_its_jobs(desk):
     name, token = desk.person()
     async with agent_of(desk, token) as agent:
+        assert [t.name for t in (await agent.list_tools()).tools][3:] == ["status", "cancel"]
         with desk.holding_jobs(name):
             first, second = [await facts(agent, "run", skill="make_report") for _ in range(2)]
             assert first["outcome"] == "running" and "result" not in first

@@ -134,7 +134,7 @@ def test_the_playground_and_a_trace_draw_results(desk, browser, locale, words):
         expect(page.locator(".turn")).to_have_count(turns + 1)
 
     def check_the_table(page, button):
-        expect(page.locator(".reply :is(table, pre)")).to_contain_text(NOTES[2])
+        expect(page.locator(".reply table")).to_contain_text(NOTES[2])
         assert not page.locator(".reply img, .reply a").count()
         with page.expect_download() as download:
             page.get_by_role("button", name=button).click()
