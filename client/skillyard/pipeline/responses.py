@@ -34,10 +34,6 @@ async def respond(
     response = pb.HandleResponse(dropped=action.dropped, release=catalog.about.release)
     response.commands.extend(targets.spread(commands, catalog))
     response.dropped.extend(await dialogue.waiting.retry())
-    if action.ends:
-        tracked = await tracker.taken_back(response.commands)
-    else:
-        tracked = await tracker.corrected(response.commands)
     pending = None
     if runs:
         late = dialogue.lapsed and bool(action.tokens)  # A token can outlast its conversation.
@@ -45,6 +41,8 @@ async def respond(
             turn, response.commands, action.tokens, late=late, result=dialogue.result
         )
         targets.drop_displaced(response.commands)
+    # Only now, since an error above says that nothing was changed.
+    tracked = await (tracker.taken_back if action.ends else tracker.corrected)(response.commands)
     asked = [pending.command, *pending.remaining] if pending else []
     earlier = filter(None, [dialogue.subject, action.not_undone])
     names = names_in([*earlier, *response.dropped, *response.commands], catalog.skills, language)

@@ -7,12 +7,19 @@ from skillyard.steps.turn import Turn
 from skillyard.text.language import languages
 from skillyard_protos.v1 import router_pb2 as pb
 
+MAX_ARGUMENT_BYTES = 1_000_000  # A request may have 1 MiB, and its other fields need room.
+
 
 def stated_call(turn: Turn) -> pb.Command:
     """Nobody `said` it. Its arguments are the executor's to check."""
     request = turn.request
     if request.text or not request.skill:
         raise InvalidRequestError("arguments go with a skill, and in place of a text")
+    if (size := request.arguments.ByteSize()) > MAX_ARGUMENT_BYTES:
+        raise InvalidRequestError(
+            f"the arguments have {size} bytes, with files as base64; the limit is "
+            f"{MAX_ARGUMENT_BYTES}"
+        )
     if request.language not in ("", *languages()):
         raise InvalidRequestError(f"language must be one of {', '.join(languages())}")
     if (skill := turn.catalog.skill(request.skill)).internal:

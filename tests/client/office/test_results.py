@@ -109,6 +109,9 @@ def test_a_call_by_name(office):
         asked = client.call("send_file", {"file": file, "department": "BOARD"}, language="en")
         assert asked.reply.startswith("About to run: Send a file (file a.txt (5 B)")
         assert client.confirm(asked).outcome == "done"
+        large = {"file": {"name": "b", "content": bytes(730_000)}, "department": "BOARD"}
+        asked = client.call("send_file", large, request_id="m")
+        assert client.confirm(asked, request_id="m0").outcome == "done"
         refund = client.call("refund", {"order": "SO10004", "amount": 501})
         waiting = client.confirm(refund, request_id="m1")
         assert client.confirm(refund, request_id="m1").approval_id == waiting.approval_id
@@ -128,6 +131,8 @@ def test_bad_arguments_raise(office, arguments, field):
         assert [problem.field for problem in raised.value.problems] == [field]
         with pytest.raises(InvalidRequestError, match="JSON"):
             client.call("refund", {"order": object()})
+        with pytest.raises(InvalidRequestError, match="the limit is"):
+            client.call("stamp", {"data": bytes(800_000)})
         with pytest.raises(NotFoundError):
             client.call("nothing")
 

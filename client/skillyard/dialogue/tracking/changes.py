@@ -3,7 +3,8 @@
 from skillyard.dialogue.tracking.calls import Call, call_of, fetched
 from skillyard.dialogue.tracking.lines import standing
 from skillyard.dialogue.tracking.requests import APPROVE, CANCEL
-from skillyard.errors import AccessError, ConflictError, SkillyardError
+from skillyard.errors import ConflictError, InvalidRequestError, SkillyardError, TemporaryError
+from skillyard.replies.parts import one_line
 from skillyard.replies.wording import Wording
 from skillyard.steps.turn import Turn
 from skillyard_protos.v1 import approval_pb2, job_pb2
@@ -44,9 +45,10 @@ async def change(
             if not (now := await fetched(turn, call.id)) or now.waits:
                 raise
             return await change(turn, asked, now, words)
-    except AccessError:
-        return None, [words.say("tracking.may_not", id=call.id, verb=verb)]
-    except SkillyardError:  # Other calls may have been changed, and their caller must hear so.
+    # Neither is raised: other calls may have been changed, and their caller must hear so.
+    except (InvalidRequestError, TemporaryError) as error:
+        return None, [words.say("tracking.failed", id=call.id, verb=verb, why=one_line(str(error)))]
+    except SkillyardError:
         return None, [words.say("tracking.unsure", id=call.id, verb=verb)]
     lines = standing(after, describe, words)
     if asked.kind == APPROVE and after.step.response.replayed:

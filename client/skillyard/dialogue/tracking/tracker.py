@@ -86,13 +86,18 @@ class Tracker:
         same = any(c.skill == subject.skill and c.decision in SETTLED for c in commands)
         lines = list[str]()
         for id in started:
-            if wrong and same and id.startswith("A"):
-                told = await self._answers.changed(pb.Tracking(kind=CANCEL, ids=[id]))
-            else:
-                told = await self._answers.status_of([id], page=0)
-                lines += (self._words.say("tracking.not_undone") for c in told.calls if c.is_open)
-            lines += told.lines
+            try:
+                lines += await self._replaced(id, withdraws=wrong and same and id.startswith("A"))
+            except SkillyardError:
+                lines.append(self._words.say("tracking.unchecked", id=id))
         return lines
+
+    async def _replaced(self, id: str, *, withdraws: bool) -> list[str]:
+        if withdraws:
+            return (await self._answers.changed(pb.Tracking(kind=CANCEL, ids=[id]))).lines
+        told = await self._answers.status_of([id], page=0)
+        stands = any(call.is_open for call in told.calls)
+        return [self._words.say("tracking.not_undone")] * stands + told.lines
 
     async def taken_back(self, ended: Sequence[pb.Command]) -> list[str]:
         """A no can follow a yes whose answer was lost. What that yes started is then stopped."""

@@ -416,6 +416,8 @@ replies:
   tracking.not_yours: '{id} is not your request, so you cannot {verb} it.'
   tracking.may_not: 'You may not {verb} {id}, so nothing was changed.'
   tracking.no_approval: '{id} is a job, and not a request for approval.'
+  tracking.failed: 'I could not {verb} {id} now: {why}'
+  tracking.unchecked: 'The earlier {id} was not undone now, and could not be looked up. Ask "status of {id}" in a moment.'
   tracking.unsure: 'I could not tell whether the request to {verb} {id} got through. Ask "status of {id}" in a moment.'
   tracking.shadowed: Nothing is approved or refused in shadow mode, so nothing was changed.
   tracking.undecided: 'Only decided: that is about approvals or jobs, and nothing was looked up or changed.'

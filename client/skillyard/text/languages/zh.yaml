@@ -510,6 +510,8 @@ replies:
   tracking.not_yours: '{id} 不是您的申请，不能由您{verb}。'
   tracking.may_not: '您无权{verb} {id}，未做任何更改。'
   tracking.no_approval: '{id} 是任务，不是等待审批的申请。'
+  tracking.failed: '这次没能{verb} {id}：{why}'
+  tracking.unchecked: '这次没有撤销刚才的 {id}，也没查到它的状态。请稍后问“{id}怎么样了”。'
   tracking.unsure: '无法确定{verb} {id} 是否成功。请稍后问“{id}怎么样了”。'
   tracking.shadowed: 影子模式下不批准也不驳回，未做任何更改。
   tracking.undecided: 只作判断：这句话说的是审批或任务，没有查询，也没有更改。
