@@ -168,6 +168,9 @@ async def _read_all(
 
 async def _read(turn: Turn, command: pb.Command, read: skill_pb2.PresentRead) -> float | str:
     """The present value, or why there is none."""
+    skill = turn.catalog.described(read.skill)
+    if skill.job or turn.catalog.needs_approval(skill):
+        return f"{read.skill} does not answer at once"
     request = ExecuteRequest(
         skill=read.skill,
         arguments=to_struct(arguments_for(read, from_struct(command.arguments))),
