@@ -58,7 +58,12 @@ def test_another_site_cannot_use_it(kiln, headers, status):
 
 def test_both_languages_have_every_word():
     zh, en = (
-        json.loads((STATIC / "languages" / name).read_bytes()) for name in ("zh.json", "en.json")
+        {
+            key: word
+            for part in folder.iterdir()
+            for key, word in json.loads(part.read_bytes()).items()
+        }
+        for folder in (STATIC / "languages" / "zh", STATIC / "languages" / "en")
     )
     source = "".join(path.read_text("utf-8") for path in STATIC.rglob("*.js"))
     assert zh.keys() == en.keys() >= set(re.findall(r'\bt\("([\w.]+)"', source))
