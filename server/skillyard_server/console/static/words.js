@@ -7,3 +7,6 @@ const words = Object.assign(...(await Promise.all(["common", "teach", "edit", "r
 export function t(key, facts = {}, otherwise = key) {
   return Object.hasOwn(words, key) ? words[key].replace(/\{(\w+)\}/g, (_, name) => facts[name]) : otherwise;
 }
+
+// A message of the server, which writes English, in the console's language.
+export const told = (text) => text;
