@@ -1,15 +1,13 @@
-import contextlib
 import json
 import re
-import shutil
 from importlib.resources import files
 
 import httpx2
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from skillyard_protos.v1.feedback_pb2 import ListFeedbackRequest, ReviewFeedbackRequest
-from tests.kiln import THEFT, kiln_up
+from tests.kiln import THEFT
 
 STATIC = files("skillyard_server.console") / "static"
 MARKUP = "查一下1号烘箱的湿度<img src><b>好</b>"
@@ -68,37 +66,6 @@ def test_both_languages_have_every_word():
     source = "".join(path.read_text("utf-8") for path in STATIC.rglob("*.js"))
     assert zh.keys() == en.keys() >= set(re.findall(r'\bt\("([\w.]+)"', source))
     assert "innerHTML" not in source
-
-
-@pytest.fixture
-def kiln(kiln, request, tmp_path):
-    """The shared server's link may have lapsed, so a test can ask for a new one."""
-    with kiln_up(tmp_path) if hasattr(request, "param") else contextlib.nullcontext(kiln) as server:
-        yield server
-
-
-@pytest.fixture
-def browse(kiln):
-    """Any script error, dialog from markup, or request to another host fails the test."""
-    faults = []
-    with sync_playwright() as playwright:
-        flags = ["--disable-background-networking", "--disable-component-update"]
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
-
-        def opened(locale, path=None):
-            page = browser.new_page(locale=locale)
-            page.on("pageerror", faults.append)
-            page.on("dialog", lambda d: d.accept() if d.type == "confirm" else faults.append(d))
-            page.on("request", lambda r: r.url.startswith(kiln.running.console) or faults.append(r))
-            if path:
-                page.add_init_script(f"sessionStorage.token = '{kiln.running.token}'")
-                page.goto(f"{kiln.running.console}/#/{path}")
-            return page
-
-        expect.set_options(timeout=60_000)
-        yield opened
-        browser.close()
-    assert not faults
 
 
 @pytest.mark.full

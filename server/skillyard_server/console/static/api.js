@@ -7,6 +7,19 @@ const SLOW = /^(?!Get|List|Search|Handle|Rate)/;
 // A typed token lasts as long as its tab. The link's ends with the server, so all tabs may share it.
 export const token = () => sessionStorage.token ?? localStorage.token;
 
+let person = null;
+
+// Who is signed in: {name, roles, owner, pack}. The owner has no name, and states its roles.
+export const me = () => person;
+
+// Only to choose what to show. The server checks every request itself.
+export const may = (role) => person.owner || person.roles.includes(role) || person.roles.includes("admin");
+
+export async function identify() {
+  const { caller, roles, authenticated, pack } = await rpc("GetRelease");
+  person = { name: caller, roles, owner: !authenticated, pack };
+}
+
 export function signOut() {
   delete sessionStorage.token;
   delete localStorage.token;
