@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\"skillyard_protos/v1/entities.proto\x12\x0cskillyard.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xa6\x01\n\tEntityRow\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0f\n\x07\x61liases\x18\x03 \x03(\t\x12;\n\nattributes\x18\x04 \x03(\x0b\x32\'.skillyard.v1.EntityRow.AttributesEntry\x1a\x31\n\x0f\x41ttributesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xb2\x01\n\x0b\x45ntityTable\x12\x0e\n\x06\x65ntity\x18\x01 \x01(\t\x12\x11\n\trow_count\x18\x02 \x01(\x05\x12/\n\x0bupdate_time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0e\n\x06\x61uthor\x18\x04 \x01(\t\x12\x12\n\nfile_error\x18\x05 \x01(\t\x12\x15\n\rrefresh_error\x18\x06 \x01(\t\x12\x14\n\x0c\x64iffers_from\x18\x07 \x01(\t\"R\n\x0c\x45ntityChange\x12\x11\n\trow_count\x18\x01 \x01(\x05\x12\r\n\x05\x61\x64\x64\x65\x64\x18\x02 \x01(\x05\x12\x0f\n\x07\x63hanged\x18\x03 \x01(\x05\x12\x0f\n\x07removed\x18\x04 \x01(\x05\"\x19\n\x17ListEntityTablesRequest\"E\n\x18ListEntityTablesResponse\x12)\n\x06tables\x18\x01 \x03(\x0b\x32\x19.skillyard.v1.EntityTable\"[\n\x13ListEntitiesRequest\x12\x0e\n\x06\x65ntity\x18\x01 \x01(\t\x12\r\n\x05query\x18\x02 \x01(\t\x12\x11\n\tpage_size\x18\x03 \x01(\x05\x12\x12\n\npage_token\x18\x04 \x01(\t\"V\n\x14ListEntitiesResponse\x12%\n\x04rows\x18\x01 \x03(\x0b\x32\x17.skillyard.v1.EntityRow\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"r\n\x16ReplaceEntitiesRequest\x12\x0e\n\x06\x65ntity\x18\x01 \x01(\t\x12%\n\x04rows\x18\x02 \x03(\x0b\x32\x17.skillyard.v1.EntityRow\x12\x12\n\nfile_parts\x18\x03 \x03(\t\x12\r\n\x05\x66orce\x18\x04 \x01(\x08\"E\n\x17ReplaceEntitiesResponse\x12*\n\x06\x63hange\x18\x01 \x01(\x0b\x32\x1a.skillyard.v1.EntityChange\"u\n\x14PatchEntitiesRequest\x12\x0e\n\x06\x65ntity\x18\x01 \x01(\t\x12%\n\x04rows\x18\x02 \x03(\x0b\x32\x17.skillyard.v1.EntityRow\x12\x12\n\nfile_parts\x18\x03 \x03(\t\x12\x12\n\nremove_ids\x18\x04 \x03(\t\"C\n\x15PatchEntitiesResponse\x12*\n\x06\x63hange\x18\x01 \x01(\x0b\x32\x1a.skillyard.v1.EntityChange\"7\n\x16RefreshEntitiesRequest\x12\x0e\n\x06\x65ntity\x18\x01 \x01(\t\x12\r\n\x05\x66orce\x18\x02 \x01(\x08\"E\n\x17RefreshEntitiesResponse\x12*\n\x06\x63hange\x18\x01 \x01(\x0b\x32\x1a.skillyard.v1.EntityChange\"*\n\x17UploadEntityFileRequest\x12\x0f\n\x07\x63ontent\x18\x01 \x01(\x0c\"(\n\x18UploadEntityFileResponse\x12\x0c\n\x04part\x18\x01 \x01(\t2\xc6\x04\n\rEntityService\x12\x61\n\x10ListEntityTables\x12%.skillyard.v1.ListEntityTablesRequest\x1a&.skillyard.v1.ListEntityTablesResponse\x12U\n\x0cListEntities\x12!.skillyard.v1.ListEntitiesRequest\x1a\".skillyard.v1.ListEntitiesResponse\x12^\n\x0fReplaceEntities\x12$.skillyard.v1.ReplaceEntitiesRequest\x1a%.skillyard.v1.ReplaceEntitiesResponse\x12X\n\rPatchEntities\x12\".skillyard.v1.PatchEntitiesRequest\x1a#.skillyard.v1.PatchEntitiesResponse\x12^\n\x0fRefreshEntities\x12$.skillyard.v1.RefreshEntitiesRequest\x1a%.skillyard.v1.RefreshEntitiesResponse\x12\x61\n\x10UploadEntityFile\x12%.skillyard.v1.UploadEntityFileRequest\x1a&.skillyard.v1.UploadEntityFileResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\"skillyard_protos/v1/entities.proto\x12\x0cskillyard.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xa6\x01\n\tEntityRow\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0f\n\x07\x61liases\x18\x03 \x03(\t\x12;\n\nattributes\x18\x04 \x03(\x0b\x32\'.skillyard.v1.EntityRow.AttributesEntry\x1a\x31\n\x0f\x41ttributesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\xc9\x01\n\x0b\x45ntityTable\x12\x0e\n\x06\x65ntity\x18\x01 \x01(\t\x12\x11\n\trow_count\x18\x02 \x01(\x05\x12/\n\x0bupdate_time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0e\n\x06\x61uthor\x18\x04 \x01(\t\x12\x12\n\nfile_error\x18\x05 \x01(\t\x12\x15\n\rrefresh_error\x18\x06 \x01(\t\x12\x14\n\x0c\x64iffers_from\x18\x07 \x01(\t\x12\x15\n\rrefresh_skill\x18\x08 \x01(\t\"\x8e\x01\n\x0c\x45ntityChange\x12\x11\n\trow_count\x18\x01 \x01(\x05\x12\r\n\x05\x61\x64\x64\x65\x64\x18\x02 \x01(\x05\x12\x0f\n\x07\x63hanged\x18\x03 \x01(\x05\x12\x0f\n\x07removed\x18\x04 \x01(\x05\x12%\n\x04rows\x18\x05 \x03(\x0b\x32\x17.skillyard.v1.RowChange\x12\x13\n\x0b\x62\x61se_digest\x18\x06 \x01(\t\"\\\n\tRowChange\x12\'\n\x06\x62\x65\x66ore\x18\x01 \x01(\x0b\x32\x17.skillyard.v1.EntityRow\x12&\n\x05\x61\x66ter\x18\x02 \x01(\x0b\x32\x17.skillyard.v1.EntityRow\"\x19\n\x17ListEntityTablesRequest\"E\n\x18ListEntityTablesResponse\x12)\n\x06tables\x18\x01 \x03(\x0b\x32\x19.skillyard.v1.EntityTable\"[\n\x13ListEntitiesRequest\x12\x0e\n\x06\x65ntity\x18\x01 \x01(\t\x12\r\n\x05query\x18\x02 \x01(\t\x12\x11\n\tpage_size\x18\x03 \x01(\x05\x12\x12\n\npage_token\x18\x04 \x01(\t\"{\n\x14ListEntitiesResponse\x12%\n\x04rows\x18\x01 \x03(\x0b\x32\x17.skillyard.v1.EntityRow\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12\x12\n\ntotal_size\x18\x03 \x01(\x05\x12\x0f\n\x07\x63olumns\x18\x04 \x03(\t\"\xb3\x01\n\x16ReplaceEntitiesRequest\x12\x0e\n\x06\x65ntity\x18\x01 \x01(\t\x12%\n\x04rows\x18\x02 \x03(\x0b\x32\x17.skillyard.v1.EntityRow\x12\x12\n\nfile_parts\x18\x03 \x03(\t\x12\r\n\x05\x66orce\x18\x04 \x01(\x08\x12\x15\n\rvalidate_only\x18\x05 \x01(\x08\x12\x18\n\x0b\x62\x61se_digest\x18\x06 \x01(\tH\x00\x88\x01\x01\x42\x0e\n\x0c_base_digest\"E\n\x17ReplaceEntitiesResponse\x12*\n\x06\x63hange\x18\x01 \x01(\x0b\x32\x1a.skillyard.v1.EntityChange\"\xe2\x01\n\x14PatchEntitiesRequest\x12\x0e\n\x06\x65ntity\x18\x01 \x01(\t\x12%\n\x04rows\x18\x02 \x03(\x0b\x32\x17.skillyard.v1.EntityRow\x12\x12\n\nfile_parts\x18\x03 \x03(\t\x12\x12\n\nremove_ids\x18\x04 \x03(\t\x12\x15\n\rvalidate_only\x18\x05 \x01(\x08\x12\x18\n\x0b\x62\x61se_digest\x18\x06 \x01(\tH\x00\x88\x01\x01\x12*\n\tbase_rows\x18\x07 \x03(\x0b\x32\x17.skillyard.v1.EntityRowB\x0e\n\x0c_base_digest\"C\n\x15PatchEntitiesResponse\x12*\n\x06\x63hange\x18\x01 \x01(\x0b\x32\x1a.skillyard.v1.EntityChange\"7\n\x16RefreshEntitiesRequest\x12\x0e\n\x06\x65ntity\x18\x01 \x01(\t\x12\r\n\x05\x66orce\x18\x02 \x01(\x08\"E\n\x17RefreshEntitiesResponse\x12*\n\x06\x63hange\x18\x01 \x01(\x0b\x32\x1a.skillyard.v1.EntityChange\"*\n\x17UploadEntityFileRequest\x12\x0f\n\x07\x63ontent\x18\x01 \x01(\x0c\"(\n\x18UploadEntityFileResponse\x12\x0c\n\x04part\x18\x01 \x01(\t2\xc6\x04\n\rEntityService\x12\x61\n\x10ListEntityTables\x12%.skillyard.v1.ListEntityTablesRequest\x1a&.skillyard.v1.ListEntityTablesResponse\x12U\n\x0cListEntities\x12!.skillyard.v1.ListEntitiesRequest\x1a\".skillyard.v1.ListEntitiesResponse\x12^\n\x0fReplaceEntities\x12$.skillyard.v1.ReplaceEntitiesRequest\x1a%.skillyard.v1.ReplaceEntitiesResponse\x12X\n\rPatchEntities\x12\".skillyard.v1.PatchEntitiesRequest\x1a#.skillyard.v1.PatchEntitiesResponse\x12^\n\x0fRefreshEntities\x12$.skillyard.v1.RefreshEntitiesRequest\x1a%.skillyard.v1.RefreshEntitiesResponse\x12\x61\n\x10UploadEntityFile\x12%.skillyard.v1.UploadEntityFileRequest\x1a&.skillyard.v1.UploadEntityFileResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -39,33 +39,35 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_ENTITYROW_ATTRIBUTESENTRY']._serialized_start=203
   _globals['_ENTITYROW_ATTRIBUTESENTRY']._serialized_end=252
   _globals['_ENTITYTABLE']._serialized_start=255
-  _globals['_ENTITYTABLE']._serialized_end=433
-  _globals['_ENTITYCHANGE']._serialized_start=435
-  _globals['_ENTITYCHANGE']._serialized_end=517
-  _globals['_LISTENTITYTABLESREQUEST']._serialized_start=519
-  _globals['_LISTENTITYTABLESREQUEST']._serialized_end=544
-  _globals['_LISTENTITYTABLESRESPONSE']._serialized_start=546
-  _globals['_LISTENTITYTABLESRESPONSE']._serialized_end=615
-  _globals['_LISTENTITIESREQUEST']._serialized_start=617
-  _globals['_LISTENTITIESREQUEST']._serialized_end=708
-  _globals['_LISTENTITIESRESPONSE']._serialized_start=710
-  _globals['_LISTENTITIESRESPONSE']._serialized_end=796
-  _globals['_REPLACEENTITIESREQUEST']._serialized_start=798
-  _globals['_REPLACEENTITIESREQUEST']._serialized_end=912
-  _globals['_REPLACEENTITIESRESPONSE']._serialized_start=914
-  _globals['_REPLACEENTITIESRESPONSE']._serialized_end=983
-  _globals['_PATCHENTITIESREQUEST']._serialized_start=985
-  _globals['_PATCHENTITIESREQUEST']._serialized_end=1102
-  _globals['_PATCHENTITIESRESPONSE']._serialized_start=1104
-  _globals['_PATCHENTITIESRESPONSE']._serialized_end=1171
-  _globals['_REFRESHENTITIESREQUEST']._serialized_start=1173
-  _globals['_REFRESHENTITIESREQUEST']._serialized_end=1228
-  _globals['_REFRESHENTITIESRESPONSE']._serialized_start=1230
-  _globals['_REFRESHENTITIESRESPONSE']._serialized_end=1299
-  _globals['_UPLOADENTITYFILEREQUEST']._serialized_start=1301
-  _globals['_UPLOADENTITYFILEREQUEST']._serialized_end=1343
-  _globals['_UPLOADENTITYFILERESPONSE']._serialized_start=1345
-  _globals['_UPLOADENTITYFILERESPONSE']._serialized_end=1385
-  _globals['_ENTITYSERVICE']._serialized_start=1388
-  _globals['_ENTITYSERVICE']._serialized_end=1970
+  _globals['_ENTITYTABLE']._serialized_end=456
+  _globals['_ENTITYCHANGE']._serialized_start=459
+  _globals['_ENTITYCHANGE']._serialized_end=601
+  _globals['_ROWCHANGE']._serialized_start=603
+  _globals['_ROWCHANGE']._serialized_end=695
+  _globals['_LISTENTITYTABLESREQUEST']._serialized_start=697
+  _globals['_LISTENTITYTABLESREQUEST']._serialized_end=722
+  _globals['_LISTENTITYTABLESRESPONSE']._serialized_start=724
+  _globals['_LISTENTITYTABLESRESPONSE']._serialized_end=793
+  _globals['_LISTENTITIESREQUEST']._serialized_start=795
+  _globals['_LISTENTITIESREQUEST']._serialized_end=886
+  _globals['_LISTENTITIESRESPONSE']._serialized_start=888
+  _globals['_LISTENTITIESRESPONSE']._serialized_end=1011
+  _globals['_REPLACEENTITIESREQUEST']._serialized_start=1014
+  _globals['_REPLACEENTITIESREQUEST']._serialized_end=1193
+  _globals['_REPLACEENTITIESRESPONSE']._serialized_start=1195
+  _globals['_REPLACEENTITIESRESPONSE']._serialized_end=1264
+  _globals['_PATCHENTITIESREQUEST']._serialized_start=1267
+  _globals['_PATCHENTITIESREQUEST']._serialized_end=1493
+  _globals['_PATCHENTITIESRESPONSE']._serialized_start=1495
+  _globals['_PATCHENTITIESRESPONSE']._serialized_end=1562
+  _globals['_REFRESHENTITIESREQUEST']._serialized_start=1564
+  _globals['_REFRESHENTITIESREQUEST']._serialized_end=1619
+  _globals['_REFRESHENTITIESRESPONSE']._serialized_start=1621
+  _globals['_REFRESHENTITIESRESPONSE']._serialized_end=1690
+  _globals['_UPLOADENTITYFILEREQUEST']._serialized_start=1692
+  _globals['_UPLOADENTITYFILEREQUEST']._serialized_end=1734
+  _globals['_UPLOADENTITYFILERESPONSE']._serialized_start=1736
+  _globals['_UPLOADENTITYFILERESPONSE']._serialized_end=1776
+  _globals['_ENTITYSERVICE']._serialized_start=1779
+  _globals['_ENTITYSERVICE']._serialized_end=2361
 # @@protoc_insertion_point(module_scope)

@@ -90,6 +90,7 @@ class EntityTable(_message.Message):
     FILE_ERROR_FIELD_NUMBER: _builtins.int
     REFRESH_ERROR_FIELD_NUMBER: _builtins.int
     DIFFERS_FROM_FIELD_NUMBER: _builtins.int
+    REFRESH_SKILL_FIELD_NUMBER: _builtins.int
     entity: _builtins.str
     """Its name in the pack."""
     row_count: _builtins.int
@@ -102,6 +103,8 @@ class EntityTable(_message.Message):
     """Why the latest refresh failed; empty if it did not."""
     differs_from: _builtins.str
     """The pack's file, if the table has been patched or replaced since that was taken."""
+    refresh_skill: _builtins.str
+    """The skill whose result replaces its rows from time to time; empty if there is none."""
     @_builtins.property
     def update_time(self) -> _timestamp_pb2.Timestamp:
         """When its rows last changed; absent if it has never had any."""
@@ -116,10 +119,11 @@ class EntityTable(_message.Message):
         file_error: _builtins.str = ...,
         refresh_error: _builtins.str = ...,
         differs_from: _builtins.str = ...,
+        refresh_skill: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["update_time", b"update_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["author", b"author", "differs_from", b"differs_from", "entity", b"entity", "file_error", b"file_error", "refresh_error", b"refresh_error", "row_count", b"row_count", "update_time", b"update_time"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["author", b"author", "differs_from", b"differs_from", "entity", b"entity", "file_error", b"file_error", "refresh_error", b"refresh_error", "refresh_skill", b"refresh_skill", "row_count", b"row_count", "update_time", b"update_time"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -135,6 +139,8 @@ class EntityChange(_message.Message):
     ADDED_FIELD_NUMBER: _builtins.int
     CHANGED_FIELD_NUMBER: _builtins.int
     REMOVED_FIELD_NUMBER: _builtins.int
+    ROWS_FIELD_NUMBER: _builtins.int
+    BASE_DIGEST_FIELD_NUMBER: _builtins.int
     row_count: _builtins.int
     """How many rows it has now."""
     added: _builtins.int
@@ -143,6 +149,12 @@ class EntityChange(_message.Message):
     """How many have another name, other aliases or other attributes."""
     removed: _builtins.int
     """How many it no longer has."""
+    base_digest: _builtins.str
+    """Only with `validate_only`: names the table as it is now, for `base_digest`."""
+    @_builtins.property
+    def rows(self) -> _containers.RepeatedCompositeFieldContainer[Global___RowChange]:
+        """Only with `validate_only`: the first 20 rows of each of those three kinds."""
+
     def __init__(
         self,
         *,
@@ -150,14 +162,46 @@ class EntityChange(_message.Message):
         added: _builtins.int = ...,
         changed: _builtins.int = ...,
         removed: _builtins.int = ...,
+        rows: _abc.Iterable[Global___RowChange] | None = ...,
+        base_digest: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["added", b"added", "changed", b"changed", "removed", b"removed", "row_count", b"row_count"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["added", b"added", "base_digest", b"base_digest", "changed", b"changed", "removed", b"removed", "row_count", b"row_count", "rows", b"rows"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___EntityChange: _TypeAlias = EntityChange  # noqa: Y015
+
+@_typing.final
+class RowChange(_message.Message):
+    """What a request would do to one row."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    BEFORE_FIELD_NUMBER: _builtins.int
+    AFTER_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def before(self) -> Global___EntityRow:
+        """Absent if it is new."""
+
+    @_builtins.property
+    def after(self) -> Global___EntityRow:
+        """Absent if it is removed."""
+
+    def __init__(
+        self,
+        *,
+        before: Global___EntityRow | None = ...,
+        after: Global___EntityRow | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "before", b"before"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after", b"after", "before", b"before"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___RowChange: _TypeAlias = RowChange  # noqa: Y015
 
 @_typing.final
 class ListEntityTablesRequest(_message.Message):
@@ -242,21 +286,31 @@ class ListEntitiesResponse(_message.Message):
 
     ROWS_FIELD_NUMBER: _builtins.int
     NEXT_PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    TOTAL_SIZE_FIELD_NUMBER: _builtins.int
+    COLUMNS_FIELD_NUMBER: _builtins.int
     next_page_token: _builtins.str
     """Empty on the last page."""
+    total_size: _builtins.int
+    """Only on the first page: how many rows hold the query."""
     @_builtins.property
     def rows(self) -> _containers.RepeatedCompositeFieldContainer[Global___EntityRow]:
         """The rows."""
+
+    @_builtins.property
+    def columns(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Only on the first page: the names of all the table's attributes."""
 
     def __init__(
         self,
         *,
         rows: _abc.Iterable[Global___EntityRow] | None = ...,
         next_page_token: _builtins.str = ...,
+        total_size: _builtins.int = ...,
+        columns: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["next_page_token", b"next_page_token", "rows", b"rows"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["columns", b"columns", "next_page_token", b"next_page_token", "rows", b"rows", "total_size", b"total_size"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -272,10 +326,16 @@ class ReplaceEntitiesRequest(_message.Message):
     ROWS_FIELD_NUMBER: _builtins.int
     FILE_PARTS_FIELD_NUMBER: _builtins.int
     FORCE_FIELD_NUMBER: _builtins.int
+    VALIDATE_ONLY_FIELD_NUMBER: _builtins.int
+    BASE_DIGEST_FIELD_NUMBER: _builtins.int
     entity: _builtins.str
     """The table."""
     force: _builtins.bool
     """Replaces the table even if less than a tenth of its ids would remain."""
+    validate_only: _builtins.bool
+    """Says what would change, and changes nothing. The file's parts are kept."""
+    base_digest: _builtins.str
+    """If set, the request fails with CONFLICT unless the table is still the one that this names."""
     @_builtins.property
     def rows(self) -> _containers.RepeatedCompositeFieldContainer[Global___EntityRow]:
         """The rows, each with an id and a name."""
@@ -291,12 +351,16 @@ class ReplaceEntitiesRequest(_message.Message):
         rows: _abc.Iterable[Global___EntityRow] | None = ...,
         file_parts: _abc.Iterable[_builtins.str] | None = ...,
         force: _builtins.bool = ...,
+        validate_only: _builtins.bool = ...,
+        base_digest: _builtins.str | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_base_digest", b"_base_digest", "base_digest", b"base_digest"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["entity", b"entity", "file_parts", b"file_parts", "force", b"force", "rows", b"rows"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_base_digest", b"_base_digest", "base_digest", b"base_digest", "entity", b"entity", "file_parts", b"file_parts", "force", b"force", "rows", b"rows", "validate_only", b"validate_only"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__base_digest: _TypeAlias = _typing.Literal["base_digest"]  # noqa: Y015
+    _WhichOneofArgType__base_digest: _TypeAlias = _typing.Literal["_base_digest", b"_base_digest"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__base_digest) -> _WhichOneofReturnType__base_digest | None: ...
 
 Global___ReplaceEntitiesRequest: _TypeAlias = ReplaceEntitiesRequest  # noqa: Y015
 
@@ -334,8 +398,15 @@ class PatchEntitiesRequest(_message.Message):
     ROWS_FIELD_NUMBER: _builtins.int
     FILE_PARTS_FIELD_NUMBER: _builtins.int
     REMOVE_IDS_FIELD_NUMBER: _builtins.int
+    VALIDATE_ONLY_FIELD_NUMBER: _builtins.int
+    BASE_DIGEST_FIELD_NUMBER: _builtins.int
+    BASE_ROWS_FIELD_NUMBER: _builtins.int
     entity: _builtins.str
     """The table."""
+    validate_only: _builtins.bool
+    """Says what would change, and changes nothing. The file's parts are kept."""
+    base_digest: _builtins.str
+    """If set, the request fails with CONFLICT unless the table is still the one that this names."""
     @_builtins.property
     def rows(self) -> _containers.RepeatedCompositeFieldContainer[Global___EntityRow]:
         """Rows to add or change. One that is there keeps its name, aliases and each attribute unless they
@@ -350,6 +421,12 @@ class PatchEntitiesRequest(_message.Message):
     def remove_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The ids of rows to remove, which is done first."""
 
+    @_builtins.property
+    def base_rows(self) -> _containers.RepeatedCompositeFieldContainer[Global___EntityRow]:
+        """Rows as their editor saw them, with only an id for one that was not there. If any is otherwise
+        now, the request fails with CONFLICT. Such a row keeps nothing that `rows` leaves out of it.
+        """
+
     def __init__(
         self,
         *,
@@ -357,12 +434,17 @@ class PatchEntitiesRequest(_message.Message):
         rows: _abc.Iterable[Global___EntityRow] | None = ...,
         file_parts: _abc.Iterable[_builtins.str] | None = ...,
         remove_ids: _abc.Iterable[_builtins.str] | None = ...,
+        validate_only: _builtins.bool = ...,
+        base_digest: _builtins.str | None = ...,
+        base_rows: _abc.Iterable[Global___EntityRow] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_base_digest", b"_base_digest", "base_digest", b"base_digest"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["entity", b"entity", "file_parts", b"file_parts", "remove_ids", b"remove_ids", "rows", b"rows"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_base_digest", b"_base_digest", "base_digest", b"base_digest", "base_rows", b"base_rows", "entity", b"entity", "file_parts", b"file_parts", "remove_ids", b"remove_ids", "rows", b"rows", "validate_only", b"validate_only"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__base_digest: _TypeAlias = _typing.Literal["base_digest"]  # noqa: Y015
+    _WhichOneofArgType__base_digest: _TypeAlias = _typing.Literal["_base_digest", b"_base_digest"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__base_digest) -> _WhichOneofReturnType__base_digest | None: ...
 
 Global___PatchEntitiesRequest: _TypeAlias = PatchEntitiesRequest  # noqa: Y015
 

@@ -534,6 +534,500 @@ class FileChange(_message.Message):
 Global___FileChange: _TypeAlias = FileChange  # noqa: Y015
 
 @_typing.final
+class FieldEdit(_message.Message):
+    """A change to one key of a card, a tool or pack.yaml. The file keeps its comments and its order."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SKILL_FIELD_NUMBER: _builtins.int
+    PATH_FIELD_NUMBER: _builtins.int
+    SET_FIELD_NUMBER: _builtins.int
+    APPEND_FIELD_NUMBER: _builtins.int
+    REMOVE_FIELD_NUMBER: _builtins.int
+    BASE_FIELD_NUMBER: _builtins.int
+    skill: _builtins.str
+    """The skill whose card or tool it changes. Empty for pack.yaml, or a tools file's calendar."""
+    @_builtins.property
+    def path(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The keys that lead to the value, such as ["tests", "positive"]. Missing ones are added."""
+
+    @_builtins.property
+    def set(self) -> _struct_pb2.Value:
+        """Becomes the value. Null removes the key."""
+
+    @_builtins.property
+    def append(self) -> _struct_pb2.Value:
+        """Is added to the list. It takes the place of an item with the same sentence."""
+
+    @_builtins.property
+    def remove(self) -> _struct_pb2.Value:
+        """Is taken out of the list. An example or a test is known by its sentence."""
+
+    @_builtins.property
+    def base(self) -> _struct_pb2.Value:
+        """If given, the value that the editor saw there, or null for none. If someone else has changed it
+        to anything but `set` since, the request fails with CONFLICT.
+        """
+
+    def __init__(
+        self,
+        *,
+        skill: _builtins.str = ...,
+        path: _abc.Iterable[_builtins.str] | None = ...,
+        set: _struct_pb2.Value | None = ...,
+        append: _struct_pb2.Value | None = ...,
+        remove: _struct_pb2.Value | None = ...,
+        base: _struct_pb2.Value | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "append", b"append", "base", b"base", "remove", b"remove", "set", b"set"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["action", b"action", "append", b"append", "base", b"base", "path", b"path", "remove", b"remove", "set", b"set", "skill", b"skill"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType_action: _TypeAlias = _typing.Literal["set", "append", "remove"]  # noqa: Y015
+    _WhichOneofArgType_action: _TypeAlias = _typing.Literal["action", b"action"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType_action) -> _WhichOneofReturnType_action | None: ...
+
+Global___FieldEdit: _TypeAlias = FieldEdit  # noqa: Y015
+
+@_typing.final
+class DraftCardRequest(_message.Message):
+    """A card that is being edited."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PATH_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
+    EDITS_FIELD_NUMBER: _builtins.int
+    path: _builtins.str
+    """Its file in the pack."""
+    text: _builtins.str
+    """Its text."""
+    @_builtins.property
+    def edits(self) -> _containers.RepeatedCompositeFieldContainer[Global___FieldEdit]:
+        """To make in it, in order. Their `skill` is not read."""
+
+    def __init__(
+        self,
+        *,
+        path: _builtins.str = ...,
+        text: _builtins.str = ...,
+        edits: _abc.Iterable[Global___FieldEdit] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["edits", b"edits", "path", b"path", "text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DraftCardRequest: _TypeAlias = DraftCardRequest  # noqa: Y015
+
+@_typing.final
+class DraftCardResponse(_message.Message):
+    """The card, with the edits."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TEXT_FIELD_NUMBER: _builtins.int
+    FIELDS_FIELD_NUMBER: _builtins.int
+    ADMIN_KEYS_FIELD_NUMBER: _builtins.int
+    text: _builtins.str
+    """Its text."""
+    @_builtins.property
+    def fields(self) -> _struct_pb2.Struct:
+        """Its keys. In YAML, every scalar but null is text."""
+
+    @_builtins.property
+    def admin_keys(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The keys that only "admin" can change in a skill that is bound."""
+
+    def __init__(
+        self,
+        *,
+        text: _builtins.str = ...,
+        fields: _struct_pb2.Struct | None = ...,
+        admin_keys: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["fields", b"fields"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["admin_keys", b"admin_keys", "fields", b"fields", "text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DraftCardResponse: _TypeAlias = DraftCardResponse  # noqa: Y015
+
+@_typing.final
+class MergeCardRequest(_message.Message):
+    """An unpublished text, whose file someone else has changed."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class KeepMineEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.bool
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.bool = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    PATH_FIELD_NUMBER: _builtins.int
+    BASE_TEXT_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
+    KEEP_MINE_FIELD_NUMBER: _builtins.int
+    path: _builtins.str
+    """The file."""
+    base_text: _builtins.str
+    """The text that the editor began with."""
+    text: _builtins.str
+    """The editor's text."""
+    @_builtins.property
+    def keep_mine(self) -> _containers.ScalarMap[_builtins.str, _builtins.bool]:
+        """By a conflict's `key`: true for the editor's value, and false for the published one."""
+
+    def __init__(
+        self,
+        *,
+        path: _builtins.str = ...,
+        base_text: _builtins.str = ...,
+        text: _builtins.str = ...,
+        keep_mine: _abc.Mapping[_builtins.str, _builtins.bool] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["base_text", b"base_text", "keep_mine", b"keep_mine", "path", b"path", "text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___MergeCardRequest: _TypeAlias = MergeCardRequest  # noqa: Y015
+
+@_typing.final
+class MergeCardResponse(_message.Message):
+    """Both changes in one text."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TEXT_FIELD_NUMBER: _builtins.int
+    BASE_TEXT_FIELD_NUMBER: _builtins.int
+    BASE_DIGEST_FIELD_NUMBER: _builtins.int
+    THEIR_DIFF_FIELD_NUMBER: _builtins.int
+    CONFLICTS_FIELD_NUMBER: _builtins.int
+    text: _builtins.str
+    """Empty while a conflict has no answer in `keep_mine`."""
+    base_text: _builtins.str
+    """The published text, which is the editor's new starting point."""
+    base_digest: _builtins.str
+    """Its digest."""
+    their_diff: _builtins.str
+    """What the others changed, as a unified diff."""
+    @_builtins.property
+    def conflicts(self) -> _containers.RepeatedCompositeFieldContainer[Global___MergeConflict]:
+        """What both changed, each in another way."""
+
+    def __init__(
+        self,
+        *,
+        text: _builtins.str = ...,
+        base_text: _builtins.str = ...,
+        base_digest: _builtins.str = ...,
+        their_diff: _builtins.str = ...,
+        conflicts: _abc.Iterable[Global___MergeConflict] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["base_digest", b"base_digest", "base_text", b"base_text", "conflicts", b"conflicts", "text", b"text", "their_diff", b"their_diff"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___MergeCardResponse: _TypeAlias = MergeCardResponse  # noqa: Y015
+
+@_typing.final
+class MergeConflict(_message.Message):
+    """A value that two editors changed."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    KEY_FIELD_NUMBER: _builtins.int
+    PATH_FIELD_NUMBER: _builtins.int
+    MINE_FIELD_NUMBER: _builtins.int
+    THEIRS_FIELD_NUMBER: _builtins.int
+    key: _builtins.str
+    """Names it in `keep_mine`."""
+    @_builtins.property
+    def path(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The keys that lead to it, and then its sentence if it is an example or a test."""
+
+    @_builtins.property
+    def mine(self) -> _struct_pb2.Value:
+        """The editor's value; null if it was removed."""
+
+    @_builtins.property
+    def theirs(self) -> _struct_pb2.Value:
+        """The published value; null if it was removed."""
+
+    def __init__(
+        self,
+        *,
+        key: _builtins.str = ...,
+        path: _abc.Iterable[_builtins.str] | None = ...,
+        mine: _struct_pb2.Value | None = ...,
+        theirs: _struct_pb2.Value | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["mine", b"mine", "theirs", b"theirs"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "mine", b"mine", "path", b"path", "theirs", b"theirs"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___MergeConflict: _TypeAlias = MergeConflict  # noqa: Y015
+
+@_typing.final
+class ListUnusedContractsRequest(_message.Message):
+    """Asks what a new card could be written for."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListUnusedContractsRequest: _TypeAlias = ListUnusedContractsRequest  # noqa: Y015
+
+@_typing.final
+class ListUnusedContractsResponse(_message.Message):
+    """What a new card could be written for."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CONTRACTS_FIELD_NUMBER: _builtins.int
+    TOOLS_FILE_FIELD_NUMBER: _builtins.int
+    tools_file: _builtins.bool
+    """Whether the server runs a tools file, and not a pack folder."""
+    @_builtins.property
+    def contracts(self) -> _containers.RepeatedCompositeFieldContainer[Global___UnusedContract]:
+        """RPCs of the server's .proto files, or tools of its tools file that the release lacks."""
+
+    def __init__(
+        self,
+        *,
+        contracts: _abc.Iterable[Global___UnusedContract] | None = ...,
+        tools_file: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["contracts", b"contracts", "tools_file", b"tools_file"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListUnusedContractsResponse: _TypeAlias = ListUnusedContractsResponse  # noqa: Y015
+
+@_typing.final
+class UnusedContract(_message.Message):
+    """A contract with no card."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SKILL_FIELD_NUMBER: _builtins.int
+    PATH_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
+    path: _builtins.str
+    """A file for the card."""
+    text: _builtins.str
+    """A text to begin with."""
+    @_builtins.property
+    def skill(self) -> _skill_pb2.Skill:
+        """The skill that a card would make of it: an id, `method`, `inputs`, `outputs` and `bound`."""
+
+    def __init__(
+        self,
+        *,
+        skill: _skill_pb2.Skill | None = ...,
+        path: _builtins.str = ...,
+        text: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["skill", b"skill"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["path", b"path", "skill", b"skill", "text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___UnusedContract: _TypeAlias = UnusedContract  # noqa: Y015
+
+@_typing.final
+class GetVocabularyRequest(_message.Message):
+    """Asks for the vocabulary of the canary if there is one, else of the stable release."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetVocabularyRequest: _TypeAlias = GetVocabularyRequest  # noqa: Y015
+
+@_typing.final
+class GetVocabularyResponse(_message.Message):
+    """The words of a site, beside its entity tables."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    LISTS_FIELD_NUMBER: _builtins.int
+    FISCAL_YEAR_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def lists(self) -> _containers.RepeatedCompositeFieldContainer[Global___TermList]:
+        """The synonyms, which a tools file does not have, the shifts, and each inline list."""
+
+    @_builtins.property
+    def fiscal_year(self) -> _struct_pb2.Value:
+        """The key `fiscal_year` as it is written; null if there is none."""
+
+    def __init__(
+        self,
+        *,
+        lists: _abc.Iterable[Global___TermList] | None = ...,
+        fiscal_year: _struct_pb2.Value | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["fiscal_year", b"fiscal_year"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["fiscal_year", b"fiscal_year", "lists", b"lists"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetVocabularyResponse: _TypeAlias = GetVocabularyResponse  # noqa: Y015
+
+@_typing.final
+class TermList(_message.Message):
+    """One mapping in pack.yaml."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PATH_FIELD_NUMBER: _builtins.int
+    TERMS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def path(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """For a FieldEdit: ["synonyms"], ["shifts"], or "entities" and the list's name."""
+
+    @_builtins.property
+    def terms(self) -> _containers.RepeatedCompositeFieldContainer[Global___Term]:
+        """In the file's order."""
+
+    def __init__(
+        self,
+        *,
+        path: _abc.Iterable[_builtins.str] | None = ...,
+        terms: _abc.Iterable[Global___Term] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["path", b"path", "terms", b"terms"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TermList: _TypeAlias = TermList  # noqa: Y015
+
+@_typing.final
+class Term(_message.Message):
+    """A synonym, a shift or a member of an inline list."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    KEY_FIELD_NUMBER: _builtins.int
+    VALUE_FIELD_NUMBER: _builtins.int
+    key: _builtins.str
+    """The word that is said, the shift's name or the id."""
+    @_builtins.property
+    def value(self) -> _struct_pb2.Value:
+        """The word that it means, the shift's hours, or a list of names."""
+
+    def __init__(
+        self,
+        *,
+        key: _builtins.str = ...,
+        value: _struct_pb2.Value | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["value", b"value"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Term: _TypeAlias = Term  # noqa: Y015
+
+@_typing.final
+class ReadTermsRequest(_message.Message):
+    """A file of terms."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PATH_FIELD_NUMBER: _builtins.int
+    CONTENT_FIELD_NUMBER: _builtins.int
+    content: _builtins.bytes
+    """CSV or xlsx. Synonyms have the columns "word" and "means" (说法, 标准词), shifts have "shift"
+    and "hours" (班次, 时间), and an inline list has those of an entity table.
+    """
+    @_builtins.property
+    def path(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The `path` of their TermList."""
+
+    def __init__(
+        self,
+        *,
+        path: _abc.Iterable[_builtins.str] | None = ...,
+        content: _builtins.bytes = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["content", b"content", "path", b"path"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReadTermsRequest: _TypeAlias = ReadTermsRequest  # noqa: Y015
+
+@_typing.final
+class ReadTermsResponse(_message.Message):
+    """What the file holds."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TERMS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def terms(self) -> _containers.RepeatedCompositeFieldContainer[Global___Term]:
+        """In the file's order."""
+
+    def __init__(
+        self,
+        *,
+        terms: _abc.Iterable[Global___Term] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["terms", b"terms"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReadTermsResponse: _TypeAlias = ReadTermsResponse  # noqa: Y015
+
+@_typing.final
 class Terms(_message.Message):
     """How a release is to be published."""
 
@@ -577,6 +1071,7 @@ class PublishRequest(_message.Message):
     TERMS_FIELD_NUMBER: _builtins.int
     RELOAD_FIELD_NUMBER: _builtins.int
     ROWS_FIELD_NUMBER: _builtins.int
+    EDITS_FIELD_NUMBER: _builtins.int
     reload: _builtins.bool
     """Also takes what has changed in the server's own folder, contracts, bindings and code included.
     It needs "admin".
@@ -593,6 +1088,10 @@ class PublishRequest(_message.Message):
     def rows(self) -> _containers.RepeatedCompositeFieldContainer[_comparison_pb2.LabelledRow]:
         """More sentences for the gate."""
 
+    @_builtins.property
+    def edits(self) -> _containers.RepeatedCompositeFieldContainer[Global___FieldEdit]:
+        """Made after `changes`, in the files as they are published now, so they need no digest."""
+
     def __init__(
         self,
         *,
@@ -600,10 +1099,11 @@ class PublishRequest(_message.Message):
         terms: Global___Terms | None = ...,
         reload: _builtins.bool = ...,
         rows: _abc.Iterable[_comparison_pb2.LabelledRow] | None = ...,
+        edits: _abc.Iterable[Global___FieldEdit] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["terms", b"terms"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["changes", b"changes", "reload", b"reload", "rows", b"rows", "terms", b"terms"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["changes", b"changes", "edits", b"edits", "reload", b"reload", "rows", b"rows", "terms", b"terms"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -837,24 +1337,30 @@ class SetSkillStatusRequest(_message.Message):
     SKILL_FIELD_NUMBER: _builtins.int
     STATUS_FIELD_NUMBER: _builtins.int
     NOTE_FIELD_NUMBER: _builtins.int
+    KNOWN_CANARY_FIELD_NUMBER: _builtins.int
     skill: _builtins.str
     """The skill's id."""
     status: Global___SkillStatus.ValueType
     """Enabled or disabled."""
     note: _builtins.str
     """Why."""
+    known_canary: _builtins.int
+    """If set, the request fails with CONFLICT rather than withdraw any canary but this. Zero is none."""
     def __init__(
         self,
         *,
         skill: _builtins.str = ...,
         status: Global___SkillStatus.ValueType = ...,
         note: _builtins.str = ...,
+        known_canary: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_known_canary", b"_known_canary", "known_canary", b"known_canary"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["note", b"note", "skill", b"skill", "status", b"status"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_known_canary", b"_known_canary", "known_canary", b"known_canary", "note", b"note", "skill", b"skill", "status", b"status"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__known_canary: _TypeAlias = _typing.Literal["known_canary"]  # noqa: Y015
+    _WhichOneofArgType__known_canary: _TypeAlias = _typing.Literal["_known_canary", b"_known_canary"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__known_canary) -> _WhichOneofReturnType__known_canary | None: ...
 
 Global___SetSkillStatusRequest: _TypeAlias = SetSkillStatusRequest  # noqa: Y015
 
@@ -890,21 +1396,27 @@ class RollbackRequest(_message.Message):
 
     RELEASE_FIELD_NUMBER: _builtins.int
     NOTE_FIELD_NUMBER: _builtins.int
+    KNOWN_CANARY_FIELD_NUMBER: _builtins.int
     release: _builtins.int
     """The release's number; zero for the one before the last edit. Disabled skills stay disabled."""
     note: _builtins.str
     """Why."""
+    known_canary: _builtins.int
+    """If set, the request fails with CONFLICT rather than withdraw any canary but this. Zero is none."""
     def __init__(
         self,
         *,
         release: _builtins.int = ...,
         note: _builtins.str = ...,
+        known_canary: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_known_canary", b"_known_canary", "known_canary", b"known_canary"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["note", b"note", "release", b"release"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_known_canary", b"_known_canary", "known_canary", b"known_canary", "note", b"note", "release", b"release"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__known_canary: _TypeAlias = _typing.Literal["known_canary"]  # noqa: Y015
+    _WhichOneofArgType__known_canary: _TypeAlias = _typing.Literal["_known_canary", b"_known_canary"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__known_canary) -> _WhichOneofReturnType__known_canary | None: ...
 
 Global___RollbackRequest: _TypeAlias = RollbackRequest  # noqa: Y015
 

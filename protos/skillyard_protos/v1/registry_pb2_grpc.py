@@ -51,6 +51,31 @@ class RegistryServiceStub(object):
                 request_serializer=skillyard__protos_dot_v1_dot_registry__pb2.GetCardRequest.SerializeToString,
                 response_deserializer=skillyard__protos_dot_v1_dot_registry__pb2.GetCardResponse.FromString,
                 _registered_method=True)
+        self.DraftCard = channel.unary_unary(
+                '/skillyard.v1.RegistryService/DraftCard',
+                request_serializer=skillyard__protos_dot_v1_dot_registry__pb2.DraftCardRequest.SerializeToString,
+                response_deserializer=skillyard__protos_dot_v1_dot_registry__pb2.DraftCardResponse.FromString,
+                _registered_method=True)
+        self.MergeCard = channel.unary_unary(
+                '/skillyard.v1.RegistryService/MergeCard',
+                request_serializer=skillyard__protos_dot_v1_dot_registry__pb2.MergeCardRequest.SerializeToString,
+                response_deserializer=skillyard__protos_dot_v1_dot_registry__pb2.MergeCardResponse.FromString,
+                _registered_method=True)
+        self.ListUnusedContracts = channel.unary_unary(
+                '/skillyard.v1.RegistryService/ListUnusedContracts',
+                request_serializer=skillyard__protos_dot_v1_dot_registry__pb2.ListUnusedContractsRequest.SerializeToString,
+                response_deserializer=skillyard__protos_dot_v1_dot_registry__pb2.ListUnusedContractsResponse.FromString,
+                _registered_method=True)
+        self.GetVocabulary = channel.unary_unary(
+                '/skillyard.v1.RegistryService/GetVocabulary',
+                request_serializer=skillyard__protos_dot_v1_dot_registry__pb2.GetVocabularyRequest.SerializeToString,
+                response_deserializer=skillyard__protos_dot_v1_dot_registry__pb2.GetVocabularyResponse.FromString,
+                _registered_method=True)
+        self.ReadTerms = channel.unary_unary(
+                '/skillyard.v1.RegistryService/ReadTerms',
+                request_serializer=skillyard__protos_dot_v1_dot_registry__pb2.ReadTermsRequest.SerializeToString,
+                response_deserializer=skillyard__protos_dot_v1_dot_registry__pb2.ReadTermsResponse.FromString,
+                _registered_method=True)
         self.Publish = channel.unary_unary(
                 '/skillyard.v1.RegistryService/Publish',
                 request_serializer=skillyard__protos_dot_v1_dot_registry__pb2.PublishRequest.SerializeToString,
@@ -129,6 +154,41 @@ class RegistryServiceServicer(object):
 
     def GetCard(self, request, context):
         """Returns one version of a card, and lists the others.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def DraftCard(self, request, context):
+        """Reads a card's unpublished text as fields, after making any edits in it. It stores nothing.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def MergeCard(self, request, context):
+        """Joins an unpublished text with what others have published since it began. It stores nothing.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListUnusedContracts(self, request, context):
+        """Lists the contracts that the server has loaded and that no card uses.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetVocabulary(self, request, context):
+        """Returns the synonyms, shifts, fiscal year and inline lists.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ReadTerms(self, request, context):
+        """Reads synonyms, shifts or an inline list from a CSV or xlsx file. It stores nothing.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -229,6 +289,31 @@ def add_RegistryServiceServicer_to_server(servicer, server):
                     servicer.GetCard,
                     request_deserializer=skillyard__protos_dot_v1_dot_registry__pb2.GetCardRequest.FromString,
                     response_serializer=skillyard__protos_dot_v1_dot_registry__pb2.GetCardResponse.SerializeToString,
+            ),
+            'DraftCard': grpc.unary_unary_rpc_method_handler(
+                    servicer.DraftCard,
+                    request_deserializer=skillyard__protos_dot_v1_dot_registry__pb2.DraftCardRequest.FromString,
+                    response_serializer=skillyard__protos_dot_v1_dot_registry__pb2.DraftCardResponse.SerializeToString,
+            ),
+            'MergeCard': grpc.unary_unary_rpc_method_handler(
+                    servicer.MergeCard,
+                    request_deserializer=skillyard__protos_dot_v1_dot_registry__pb2.MergeCardRequest.FromString,
+                    response_serializer=skillyard__protos_dot_v1_dot_registry__pb2.MergeCardResponse.SerializeToString,
+            ),
+            'ListUnusedContracts': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListUnusedContracts,
+                    request_deserializer=skillyard__protos_dot_v1_dot_registry__pb2.ListUnusedContractsRequest.FromString,
+                    response_serializer=skillyard__protos_dot_v1_dot_registry__pb2.ListUnusedContractsResponse.SerializeToString,
+            ),
+            'GetVocabulary': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetVocabulary,
+                    request_deserializer=skillyard__protos_dot_v1_dot_registry__pb2.GetVocabularyRequest.FromString,
+                    response_serializer=skillyard__protos_dot_v1_dot_registry__pb2.GetVocabularyResponse.SerializeToString,
+            ),
+            'ReadTerms': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReadTerms,
+                    request_deserializer=skillyard__protos_dot_v1_dot_registry__pb2.ReadTermsRequest.FromString,
+                    response_serializer=skillyard__protos_dot_v1_dot_registry__pb2.ReadTermsResponse.SerializeToString,
             ),
             'Publish': grpc.unary_unary_rpc_method_handler(
                     servicer.Publish,
@@ -369,6 +454,141 @@ class RegistryService(object):
             '/skillyard.v1.RegistryService/GetCard',
             skillyard__protos_dot_v1_dot_registry__pb2.GetCardRequest.SerializeToString,
             skillyard__protos_dot_v1_dot_registry__pb2.GetCardResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DraftCard(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/skillyard.v1.RegistryService/DraftCard',
+            skillyard__protos_dot_v1_dot_registry__pb2.DraftCardRequest.SerializeToString,
+            skillyard__protos_dot_v1_dot_registry__pb2.DraftCardResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def MergeCard(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/skillyard.v1.RegistryService/MergeCard',
+            skillyard__protos_dot_v1_dot_registry__pb2.MergeCardRequest.SerializeToString,
+            skillyard__protos_dot_v1_dot_registry__pb2.MergeCardResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListUnusedContracts(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/skillyard.v1.RegistryService/ListUnusedContracts',
+            skillyard__protos_dot_v1_dot_registry__pb2.ListUnusedContractsRequest.SerializeToString,
+            skillyard__protos_dot_v1_dot_registry__pb2.ListUnusedContractsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetVocabulary(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/skillyard.v1.RegistryService/GetVocabulary',
+            skillyard__protos_dot_v1_dot_registry__pb2.GetVocabularyRequest.SerializeToString,
+            skillyard__protos_dot_v1_dot_registry__pb2.GetVocabularyResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReadTerms(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/skillyard.v1.RegistryService/ReadTerms',
+            skillyard__protos_dot_v1_dot_registry__pb2.ReadTermsRequest.SerializeToString,
+            skillyard__protos_dot_v1_dot_registry__pb2.ReadTermsResponse.FromString,
             options,
             channel_credentials,
             insecure,

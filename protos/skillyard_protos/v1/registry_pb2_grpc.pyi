@@ -41,6 +41,16 @@ class RegistryServiceStub:
     """Lists the skills with their versions and statuses, whoever may use them."""
     GetCard: _grpc.UnaryUnaryMultiCallable[_registry_pb2.GetCardRequest, _registry_pb2.GetCardResponse]
     """Returns one version of a card, and lists the others."""
+    DraftCard: _grpc.UnaryUnaryMultiCallable[_registry_pb2.DraftCardRequest, _registry_pb2.DraftCardResponse]
+    """Reads a card's unpublished text as fields, after making any edits in it. It stores nothing."""
+    MergeCard: _grpc.UnaryUnaryMultiCallable[_registry_pb2.MergeCardRequest, _registry_pb2.MergeCardResponse]
+    """Joins an unpublished text with what others have published since it began. It stores nothing."""
+    ListUnusedContracts: _grpc.UnaryUnaryMultiCallable[_registry_pb2.ListUnusedContractsRequest, _registry_pb2.ListUnusedContractsResponse]
+    """Lists the contracts that the server has loaded and that no card uses."""
+    GetVocabulary: _grpc.UnaryUnaryMultiCallable[_registry_pb2.GetVocabularyRequest, _registry_pb2.GetVocabularyResponse]
+    """Returns the synonyms, shifts, fiscal year and inline lists."""
+    ReadTerms: _grpc.UnaryUnaryMultiCallable[_registry_pb2.ReadTermsRequest, _registry_pb2.ReadTermsResponse]
+    """Reads synonyms, shifts or an inline list from a CSV or xlsx file. It stores nothing."""
     Publish: _grpc.UnaryUnaryMultiCallable[_registry_pb2.PublishRequest, _registry_pb2.PublishResponse]
     """Builds a release from changed files, and serves it if it passes the regression gate."""
     Learn: _grpc.UnaryUnaryMultiCallable[_registry_pb2.LearnRequest, _registry_pb2.LearnResponse]
@@ -79,6 +89,16 @@ class RegistryServiceAsyncStub(RegistryServiceStub):
     """Lists the skills with their versions and statuses, whoever may use them."""
     GetCard: _aio.UnaryUnaryMultiCallable[_registry_pb2.GetCardRequest, _registry_pb2.GetCardResponse]  # type: ignore[assignment]
     """Returns one version of a card, and lists the others."""
+    DraftCard: _aio.UnaryUnaryMultiCallable[_registry_pb2.DraftCardRequest, _registry_pb2.DraftCardResponse]  # type: ignore[assignment]
+    """Reads a card's unpublished text as fields, after making any edits in it. It stores nothing."""
+    MergeCard: _aio.UnaryUnaryMultiCallable[_registry_pb2.MergeCardRequest, _registry_pb2.MergeCardResponse]  # type: ignore[assignment]
+    """Joins an unpublished text with what others have published since it began. It stores nothing."""
+    ListUnusedContracts: _aio.UnaryUnaryMultiCallable[_registry_pb2.ListUnusedContractsRequest, _registry_pb2.ListUnusedContractsResponse]  # type: ignore[assignment]
+    """Lists the contracts that the server has loaded and that no card uses."""
+    GetVocabulary: _aio.UnaryUnaryMultiCallable[_registry_pb2.GetVocabularyRequest, _registry_pb2.GetVocabularyResponse]  # type: ignore[assignment]
+    """Returns the synonyms, shifts, fiscal year and inline lists."""
+    ReadTerms: _aio.UnaryUnaryMultiCallable[_registry_pb2.ReadTermsRequest, _registry_pb2.ReadTermsResponse]  # type: ignore[assignment]
+    """Reads synonyms, shifts or an inline list from a CSV or xlsx file. It stores nothing."""
     Publish: _aio.UnaryUnaryMultiCallable[_registry_pb2.PublishRequest, _registry_pb2.PublishResponse]  # type: ignore[assignment]
     """Builds a release from changed files, and serves it if it passes the regression gate."""
     Learn: _aio.UnaryUnaryMultiCallable[_registry_pb2.LearnRequest, _registry_pb2.LearnResponse]  # type: ignore[assignment]
@@ -132,6 +152,46 @@ class RegistryServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_registry_pb2.GetCardResponse, _abc.Awaitable[_registry_pb2.GetCardResponse]]:
         """Returns one version of a card, and lists the others."""
+
+    @_abc_1.abstractmethod
+    def DraftCard(
+        self,
+        request: _registry_pb2.DraftCardRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_registry_pb2.DraftCardResponse, _abc.Awaitable[_registry_pb2.DraftCardResponse]]:
+        """Reads a card's unpublished text as fields, after making any edits in it. It stores nothing."""
+
+    @_abc_1.abstractmethod
+    def MergeCard(
+        self,
+        request: _registry_pb2.MergeCardRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_registry_pb2.MergeCardResponse, _abc.Awaitable[_registry_pb2.MergeCardResponse]]:
+        """Joins an unpublished text with what others have published since it began. It stores nothing."""
+
+    @_abc_1.abstractmethod
+    def ListUnusedContracts(
+        self,
+        request: _registry_pb2.ListUnusedContractsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_registry_pb2.ListUnusedContractsResponse, _abc.Awaitable[_registry_pb2.ListUnusedContractsResponse]]:
+        """Lists the contracts that the server has loaded and that no card uses."""
+
+    @_abc_1.abstractmethod
+    def GetVocabulary(
+        self,
+        request: _registry_pb2.GetVocabularyRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_registry_pb2.GetVocabularyResponse, _abc.Awaitable[_registry_pb2.GetVocabularyResponse]]:
+        """Returns the synonyms, shifts, fiscal year and inline lists."""
+
+    @_abc_1.abstractmethod
+    def ReadTerms(
+        self,
+        request: _registry_pb2.ReadTermsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_registry_pb2.ReadTermsResponse, _abc.Awaitable[_registry_pb2.ReadTermsResponse]]:
+        """Reads synonyms, shifts or an inline list from a CSV or xlsx file. It stores nothing."""
 
     @_abc_1.abstractmethod
     def Publish(

@@ -21,6 +21,7 @@ from skillyard_server.observability.progress import in_thread
 from skillyard_server.registry import edits
 from skillyard_server.registry.base_note import BaseNote
 from skillyard_server.registry.deployment import Deployment
+from skillyard_server.registry.field_edits import with_edits
 from skillyard_server.registry.fitness import Fitness
 from skillyard_server.registry.folder import base_after_publishing
 from skillyard_server.registry.restrictions import restricted_as, still_disabled
@@ -70,6 +71,9 @@ class Publisher:
         async with self._drafting:
             state, latest = await self._begin(request.terms, requester)
             files, folder = _merged(latest.files, request.changes), None
+            if request.edits:
+                pack = await self._deployment.pack_of(files)
+                files = await asyncio.to_thread(with_edits, pack, request.edits)
             if request.reload:
                 folder = await self._deployment.reloaded()
                 files = _merged(files, edits.changes_since(state.folder, folder.files))
