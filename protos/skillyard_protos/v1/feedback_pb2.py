@@ -25,9 +25,12 @@ _sym_db = _symbol_database.Default()
 from google.protobuf import struct_pb2 as google_dot_protobuf_dot_struct__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 from skillyard_protos.v1 import comparison_pb2 as skillyard__protos_dot_v1_dot_comparison__pb2
+from skillyard_protos.v1 import entities_pb2 as skillyard__protos_dot_v1_dot_entities__pb2
+from skillyard_protos.v1 import registry_pb2 as skillyard__protos_dot_v1_dot_registry__pb2
+from skillyard_protos.v1 import router_pb2 as skillyard__protos_dot_v1_dot_router__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\"skillyard_protos/v1/feedback.proto\x12\x0cskillyard.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a$skillyard_protos/v1/comparison.proto\"\xb1\x02\n\x08\x46\x65\x65\x64\x62\x61\x63k\x12\n\n\x02id\x18\x01 \x01(\x03\x12/\n\x0b\x63reate_time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0c\n\x04kind\x18\x03 \x01(\t\x12\x0c\n\x04text\x18\x04 \x01(\t\x12\x12\n\x05skill\x18\x05 \x01(\tH\x00\x88\x01\x01\x12\x11\n\tpredicted\x18\x06 \x01(\t\x12\x12\n\nconfidence\x18\x07 \x01(\x01\x12\r\n\x05state\x18\x08 \x01(\t\x12\x0e\n\x06\x63\x61ller\x18\t \x01(\t\x12\x10\n\x08trace_id\x18\n \x01(\t\x12\x0f\n\x07release\x18\x0b \x01(\x05\x12\x0c\n\x04note\x18\x0c \x01(\t\x12*\n\targuments\x18\r \x01(\x0b\x32\x17.google.protobuf.Struct\x12\x0b\n\x03now\x18\x0e \x01(\tB\x08\n\x06_skill\"j\n\x0bRateRequest\x12\x10\n\x08trace_id\x18\x01 \x01(\t\x12\r\n\x05right\x18\x02 \x01(\x08\x12\x12\n\x05skill\x18\x03 \x01(\tH\x00\x88\x01\x01\x12\x0c\n\x04note\x18\x04 \x01(\t\x12\x0e\n\x06\x63\x61ller\x18\x05 \x01(\tB\x08\n\x06_skill\"8\n\x0cRateResponse\x12(\n\x08\x66\x65\x65\x64\x62\x61\x63k\x18\x01 \x01(\x0b\x32\x16.skillyard.v1.Feedback\"=\n\x12\x41\x64\x64\x46\x65\x65\x64\x62\x61\x63kRequest\x12\'\n\x04rows\x18\x01 \x03(\x0b\x32\x19.skillyard.v1.LabelledRow\"$\n\x13\x41\x64\x64\x46\x65\x65\x64\x62\x61\x63kResponse\x12\r\n\x05\x61\x64\x64\x65\x64\x18\x01 \x01(\x05\"K\n\x13ListFeedbackRequest\x12\r\n\x05state\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"\xc8\x01\n\x14ListFeedbackResponse\x12(\n\x08\x66\x65\x65\x64\x62\x61\x63k\x18\x01 \x03(\x0b\x32\x16.skillyard.v1.Feedback\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12>\n\x06\x63ounts\x18\x03 \x03(\x0b\x32..skillyard.v1.ListFeedbackResponse.CountsEntry\x1a-\n\x0b\x43ountsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x05:\x02\x38\x01\"\x98\x01\n\x15ReviewFeedbackRequest\x12\x0b\n\x03ids\x18\x01 \x03(\x03\x12\x0e\n\x06\x61\x63\x63\x65pt\x18\x02 \x01(\x08\x12\x12\n\x05skill\x18\x03 \x01(\tH\x00\x88\x01\x01\x12*\n\targuments\x18\x04 \x01(\x0b\x32\x17.google.protobuf.Struct\x12\x18\n\x10\x66orget_arguments\x18\x05 \x01(\x08\x42\x08\n\x06_skill\"\x18\n\x16ReviewFeedbackResponse\"\x16\n\x14SuggestSkillsRequest\"K\n\x15SuggestSkillsResponse\x12\x32\n\x0bsuggestions\x18\x01 \x03(\x0b\x32\x1d.skillyard.v1.SkillSuggestion\"3\n\x0fSkillSuggestion\x12\r\n\x05\x63ount\x18\x01 \x01(\x05\x12\x11\n\tsentences\x18\x02 \x03(\t2\xb2\x03\n\x0f\x46\x65\x65\x64\x62\x61\x63kService\x12=\n\x04Rate\x12\x19.skillyard.v1.RateRequest\x1a\x1a.skillyard.v1.RateResponse\x12R\n\x0b\x41\x64\x64\x46\x65\x65\x64\x62\x61\x63k\x12 .skillyard.v1.AddFeedbackRequest\x1a!.skillyard.v1.AddFeedbackResponse\x12U\n\x0cListFeedback\x12!.skillyard.v1.ListFeedbackRequest\x1a\".skillyard.v1.ListFeedbackResponse\x12[\n\x0eReviewFeedback\x12#.skillyard.v1.ReviewFeedbackRequest\x1a$.skillyard.v1.ReviewFeedbackResponse\x12X\n\rSuggestSkills\x12\".skillyard.v1.SuggestSkillsRequest\x1a#.skillyard.v1.SuggestSkillsResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\"skillyard_protos/v1/feedback.proto\x12\x0cskillyard.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a$skillyard_protos/v1/comparison.proto\x1a\"skillyard_protos/v1/entities.proto\x1a\"skillyard_protos/v1/registry.proto\x1a skillyard_protos/v1/router.proto\"\xc1\x02\n\x08\x46\x65\x65\x64\x62\x61\x63k\x12\n\n\x02id\x18\x01 \x01(\x03\x12/\n\x0b\x63reate_time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0c\n\x04kind\x18\x03 \x01(\t\x12\x0c\n\x04text\x18\x04 \x01(\t\x12\x12\n\x05skill\x18\x05 \x01(\tH\x00\x88\x01\x01\x12\x11\n\tpredicted\x18\x06 \x01(\t\x12\x12\n\nconfidence\x18\x07 \x01(\x01\x12\r\n\x05state\x18\x08 \x01(\t\x12\x0e\n\x06\x63\x61ller\x18\t \x01(\t\x12\x10\n\x08trace_id\x18\n \x01(\t\x12\x0f\n\x07release\x18\x0b \x01(\x05\x12\x0c\n\x04note\x18\x0c \x01(\t\x12*\n\targuments\x18\r \x01(\x0b\x32\x17.google.protobuf.Struct\x12\x0b\n\x03now\x18\x0e \x01(\t\x12\x0e\n\x06unused\x18\x0f \x01(\tB\x08\n\x06_skill\"{\n\x0bRateRequest\x12\x10\n\x08trace_id\x18\x01 \x01(\t\x12\r\n\x05right\x18\x02 \x01(\x08\x12\x12\n\x05skill\x18\x03 \x01(\tH\x00\x88\x01\x01\x12\x0c\n\x04note\x18\x04 \x01(\t\x12\x0e\n\x06\x63\x61ller\x18\x05 \x01(\t\x12\x0f\n\x07\x63ommand\x18\x06 \x01(\x05\x42\x08\n\x06_skill\"8\n\x0cRateResponse\x12(\n\x08\x66\x65\x65\x64\x62\x61\x63k\x18\x01 \x01(\x0b\x32\x16.skillyard.v1.Feedback\"=\n\x12\x41\x64\x64\x46\x65\x65\x64\x62\x61\x63kRequest\x12\'\n\x04rows\x18\x01 \x03(\x0b\x32\x19.skillyard.v1.LabelledRow\"$\n\x13\x41\x64\x64\x46\x65\x65\x64\x62\x61\x63kResponse\x12\r\n\x05\x61\x64\x64\x65\x64\x18\x01 \x01(\x05\"K\n\x13ListFeedbackRequest\x12\r\n\x05state\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"\xc8\x01\n\x14ListFeedbackResponse\x12(\n\x08\x66\x65\x65\x64\x62\x61\x63k\x18\x01 \x03(\x0b\x32\x16.skillyard.v1.Feedback\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\x12>\n\x06\x63ounts\x18\x03 \x03(\x0b\x32..skillyard.v1.ListFeedbackResponse.CountsEntry\x1a-\n\x0b\x43ountsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x05:\x02\x38\x01\")\n\x14QueueFeedbackRequest\x12\x11\n\tpage_size\x18\x01 \x01(\x05\"\xb4\x01\n\x15QueueFeedbackResponse\x12+\n\x05queue\x18\x01 \x03(\x0b\x32\x1c.skillyard.v1.QueuedFeedback\x12?\n\x06\x63ounts\x18\x02 \x03(\x0b\x32/.skillyard.v1.QueueFeedbackResponse.CountsEntry\x1a-\n\x0b\x43ountsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x05:\x02\x38\x01\"Z\n\x0eQueuedFeedback\x12(\n\x08\x66\x65\x65\x64\x62\x61\x63k\x18\x01 \x01(\x0b\x32\x16.skillyard.v1.Feedback\x12\r\n\x05\x63ount\x18\x02 \x01(\x05\x12\x0f\n\x07reasons\x18\x03 \x03(\t\"\xa8\x01\n\x15ReviewFeedbackRequest\x12\x0b\n\x03ids\x18\x01 \x03(\x03\x12\x0e\n\x06\x61\x63\x63\x65pt\x18\x02 \x01(\x08\x12\x12\n\x05skill\x18\x03 \x01(\tH\x00\x88\x01\x01\x12*\n\targuments\x18\x04 \x01(\x0b\x32\x17.google.protobuf.Struct\x12\x18\n\x10\x66orget_arguments\x18\x05 \x01(\x08\x12\x0e\n\x06reopen\x18\x06 \x01(\x08\x42\x08\n\x06_skill\"\x18\n\x16ReviewFeedbackResponse\"\x16\n\x14SuggestSkillsRequest\"K\n\x15SuggestSkillsResponse\x12\x32\n\x0bsuggestions\x18\x01 \x03(\x0b\x32\x1d.skillyard.v1.SkillSuggestion\"3\n\x0fSkillSuggestion\x12\r\n\x05\x63ount\x18\x01 \x01(\x05\x12\x11\n\tsentences\x18\x02 \x03(\t\"\xe0\x01\n\x11GetReadingRequest\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x0b\n\x03now\x18\x02 \x01(\t\x12,\n\x08say_time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x12\n\x05skill\x18\x04 \x01(\tH\x00\x88\x01\x01\x12*\n\targuments\x18\x05 \x01(\x0b\x32\x17.google.protobuf.Struct\x12&\n\x07\x63ommand\x18\x06 \x01(\x0b\x32\x15.skillyard.v1.Command\x12\x10\n\x08language\x18\x07 \x01(\tB\x08\n\x06_skill\"\xd4\x01\n\x12GetReadingResponse\x12\x0b\n\x03now\x18\x01 \x01(\t\x12\r\n\x05skill\x18\x02 \x01(\t\x12\'\n\x06values\x18\x03 \x03(\x0b\x32\x17.skillyard.v1.ReadValue\x12*\n\x0bunexplained\x18\x04 \x03(\x0b\x32\x15.skillyard.v1.Stretch\x12%\n\x06routed\x18\x05 \x01(\x0b\x32\x15.skillyard.v1.Command\x12\x0e\n\x06secret\x18\x06 \x01(\x08\x12\x16\n\x0etakes_synonyms\x18\x07 \x01(\x08\"%\n\x07Stretch\x12\r\n\x05start\x18\x01 \x01(\x05\x12\x0b\n\x03\x65nd\x18\x02 \x01(\x05\"\xc0\x01\n\tReadValue\x12\r\n\x05\x66ield\x18\x01 \x01(\t\x12\r\n\x05label\x18\x02 \x01(\t\x12%\n\x05value\x18\x03 \x01(\x0b\x32\x16.google.protobuf.Value\x12\r\n\x05shown\x18\x04 \x01(\t\x12(\n\tstretches\x18\x05 \x03(\x0b\x32\x15.skillyard.v1.Stretch\x12$\n\x06origin\x18\x06 \x01(\x0e\x32\x14.skillyard.v1.Origin\x12\x0f\n\x07problem\x18\x07 \x01(\t\"]\n\x0fGetValueRequest\x12\r\n\x05skill\x18\x01 \x01(\t\x12\r\n\x05\x66ield\x18\x02 \x01(\t\x12\r\n\x05words\x18\x03 \x01(\t\x12\x0b\n\x03now\x18\x04 \x01(\t\x12\x10\n\x08language\x18\x05 \x01(\t\":\n\x10GetValueResponse\x12&\n\x05value\x18\x01 \x01(\x0b\x32\x17.skillyard.v1.ReadValue\"\xd0\x01\n\x12\x44raftLessonRequest\x12&\n\x03row\x18\x01 \x01(\x0b\x32\x19.skillyard.v1.LabelledRow\x12\x11\n\x07\x65xample\x18\x02 \x01(\x08H\x00\x12\x0e\n\x04test\x18\x03 \x01(\x08H\x00\x12\x15\n\x0bnegative_of\x18\x04 \x01(\tH\x00\x12(\n\x07synonym\x18\x05 \x01(\x0b\x32\x15.skillyard.v1.SynonymH\x00\x12$\n\x05\x61lias\x18\x06 \x01(\x0b\x32\x13.skillyard.v1.AliasH\x00\x42\x08\n\x06lesson\"\'\n\x07Synonym\x12\r\n\x05words\x18\x01 \x01(\t\x12\r\n\x05means\x18\x02 \x01(\t\"%\n\x05\x41lias\x12\r\n\x05words\x18\x01 \x01(\t\x12\r\n\x05\x66ield\x18\x02 \x01(\t\"\x9d\x01\n\x13\x44raftLessonResponse\x12/\n\x07publish\x18\x01 \x01(\x0b\x32\x1c.skillyard.v1.PublishRequestH\x00\x12\x33\n\x05patch\x18\x02 \x01(\x0b\x32\".skillyard.v1.PatchEntitiesRequestH\x00\x12\x15\n\rrefresh_skill\x18\x03 \x01(\tB\t\n\x07request2\xfc\x05\n\x0f\x46\x65\x65\x64\x62\x61\x63kService\x12=\n\x04Rate\x12\x19.skillyard.v1.RateRequest\x1a\x1a.skillyard.v1.RateResponse\x12R\n\x0b\x41\x64\x64\x46\x65\x65\x64\x62\x61\x63k\x12 .skillyard.v1.AddFeedbackRequest\x1a!.skillyard.v1.AddFeedbackResponse\x12U\n\x0cListFeedback\x12!.skillyard.v1.ListFeedbackRequest\x1a\".skillyard.v1.ListFeedbackResponse\x12X\n\rQueueFeedback\x12\".skillyard.v1.QueueFeedbackRequest\x1a#.skillyard.v1.QueueFeedbackResponse\x12[\n\x0eReviewFeedback\x12#.skillyard.v1.ReviewFeedbackRequest\x1a$.skillyard.v1.ReviewFeedbackResponse\x12X\n\rSuggestSkills\x12\".skillyard.v1.SuggestSkillsRequest\x1a#.skillyard.v1.SuggestSkillsResponse\x12O\n\nGetReading\x12\x1f.skillyard.v1.GetReadingRequest\x1a .skillyard.v1.GetReadingResponse\x12I\n\x08GetValue\x12\x1d.skillyard.v1.GetValueRequest\x1a\x1e.skillyard.v1.GetValueResponse\x12R\n\x0b\x44raftLesson\x12 .skillyard.v1.DraftLessonRequest\x1a!.skillyard.v1.DraftLessonResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -36,32 +39,62 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_LISTFEEDBACKRESPONSE_COUNTSENTRY']._loaded_options = None
   _globals['_LISTFEEDBACKRESPONSE_COUNTSENTRY']._serialized_options = b'8\001'
-  _globals['_FEEDBACK']._serialized_start=154
-  _globals['_FEEDBACK']._serialized_end=459
-  _globals['_RATEREQUEST']._serialized_start=461
-  _globals['_RATEREQUEST']._serialized_end=567
-  _globals['_RATERESPONSE']._serialized_start=569
-  _globals['_RATERESPONSE']._serialized_end=625
-  _globals['_ADDFEEDBACKREQUEST']._serialized_start=627
-  _globals['_ADDFEEDBACKREQUEST']._serialized_end=688
-  _globals['_ADDFEEDBACKRESPONSE']._serialized_start=690
-  _globals['_ADDFEEDBACKRESPONSE']._serialized_end=726
-  _globals['_LISTFEEDBACKREQUEST']._serialized_start=728
-  _globals['_LISTFEEDBACKREQUEST']._serialized_end=803
-  _globals['_LISTFEEDBACKRESPONSE']._serialized_start=806
-  _globals['_LISTFEEDBACKRESPONSE']._serialized_end=1006
-  _globals['_LISTFEEDBACKRESPONSE_COUNTSENTRY']._serialized_start=961
-  _globals['_LISTFEEDBACKRESPONSE_COUNTSENTRY']._serialized_end=1006
-  _globals['_REVIEWFEEDBACKREQUEST']._serialized_start=1009
-  _globals['_REVIEWFEEDBACKREQUEST']._serialized_end=1161
-  _globals['_REVIEWFEEDBACKRESPONSE']._serialized_start=1163
-  _globals['_REVIEWFEEDBACKRESPONSE']._serialized_end=1187
-  _globals['_SUGGESTSKILLSREQUEST']._serialized_start=1189
-  _globals['_SUGGESTSKILLSREQUEST']._serialized_end=1211
-  _globals['_SUGGESTSKILLSRESPONSE']._serialized_start=1213
-  _globals['_SUGGESTSKILLSRESPONSE']._serialized_end=1288
-  _globals['_SKILLSUGGESTION']._serialized_start=1290
-  _globals['_SKILLSUGGESTION']._serialized_end=1341
-  _globals['_FEEDBACKSERVICE']._serialized_start=1344
-  _globals['_FEEDBACKSERVICE']._serialized_end=1778
+  _globals['_QUEUEFEEDBACKRESPONSE_COUNTSENTRY']._loaded_options = None
+  _globals['_QUEUEFEEDBACKRESPONSE_COUNTSENTRY']._serialized_options = b'8\001'
+  _globals['_FEEDBACK']._serialized_start=260
+  _globals['_FEEDBACK']._serialized_end=581
+  _globals['_RATEREQUEST']._serialized_start=583
+  _globals['_RATEREQUEST']._serialized_end=706
+  _globals['_RATERESPONSE']._serialized_start=708
+  _globals['_RATERESPONSE']._serialized_end=764
+  _globals['_ADDFEEDBACKREQUEST']._serialized_start=766
+  _globals['_ADDFEEDBACKREQUEST']._serialized_end=827
+  _globals['_ADDFEEDBACKRESPONSE']._serialized_start=829
+  _globals['_ADDFEEDBACKRESPONSE']._serialized_end=865
+  _globals['_LISTFEEDBACKREQUEST']._serialized_start=867
+  _globals['_LISTFEEDBACKREQUEST']._serialized_end=942
+  _globals['_LISTFEEDBACKRESPONSE']._serialized_start=945
+  _globals['_LISTFEEDBACKRESPONSE']._serialized_end=1145
+  _globals['_LISTFEEDBACKRESPONSE_COUNTSENTRY']._serialized_start=1100
+  _globals['_LISTFEEDBACKRESPONSE_COUNTSENTRY']._serialized_end=1145
+  _globals['_QUEUEFEEDBACKREQUEST']._serialized_start=1147
+  _globals['_QUEUEFEEDBACKREQUEST']._serialized_end=1188
+  _globals['_QUEUEFEEDBACKRESPONSE']._serialized_start=1191
+  _globals['_QUEUEFEEDBACKRESPONSE']._serialized_end=1371
+  _globals['_QUEUEFEEDBACKRESPONSE_COUNTSENTRY']._serialized_start=1100
+  _globals['_QUEUEFEEDBACKRESPONSE_COUNTSENTRY']._serialized_end=1145
+  _globals['_QUEUEDFEEDBACK']._serialized_start=1373
+  _globals['_QUEUEDFEEDBACK']._serialized_end=1463
+  _globals['_REVIEWFEEDBACKREQUEST']._serialized_start=1466
+  _globals['_REVIEWFEEDBACKREQUEST']._serialized_end=1634
+  _globals['_REVIEWFEEDBACKRESPONSE']._serialized_start=1636
+  _globals['_REVIEWFEEDBACKRESPONSE']._serialized_end=1660
+  _globals['_SUGGESTSKILLSREQUEST']._serialized_start=1662
+  _globals['_SUGGESTSKILLSREQUEST']._serialized_end=1684
+  _globals['_SUGGESTSKILLSRESPONSE']._serialized_start=1686
+  _globals['_SUGGESTSKILLSRESPONSE']._serialized_end=1761
+  _globals['_SKILLSUGGESTION']._serialized_start=1763
+  _globals['_SKILLSUGGESTION']._serialized_end=1814
+  _globals['_GETREADINGREQUEST']._serialized_start=1817
+  _globals['_GETREADINGREQUEST']._serialized_end=2041
+  _globals['_GETREADINGRESPONSE']._serialized_start=2044
+  _globals['_GETREADINGRESPONSE']._serialized_end=2256
+  _globals['_STRETCH']._serialized_start=2258
+  _globals['_STRETCH']._serialized_end=2295
+  _globals['_READVALUE']._serialized_start=2298
+  _globals['_READVALUE']._serialized_end=2490
+  _globals['_GETVALUEREQUEST']._serialized_start=2492
+  _globals['_GETVALUEREQUEST']._serialized_end=2585
+  _globals['_GETVALUERESPONSE']._serialized_start=2587
+  _globals['_GETVALUERESPONSE']._serialized_end=2645
+  _globals['_DRAFTLESSONREQUEST']._serialized_start=2648
+  _globals['_DRAFTLESSONREQUEST']._serialized_end=2856
+  _globals['_SYNONYM']._serialized_start=2858
+  _globals['_SYNONYM']._serialized_end=2897
+  _globals['_ALIAS']._serialized_start=2899
+  _globals['_ALIAS']._serialized_end=2936
+  _globals['_DRAFTLESSONRESPONSE']._serialized_start=2939
+  _globals['_DRAFTLESSONRESPONSE']._serialized_end=3096
+  _globals['_FEEDBACKSERVICE']._serialized_start=3099
+  _globals['_FEEDBACKSERVICE']._serialized_end=3863
 # @@protoc_insertion_point(module_scope)

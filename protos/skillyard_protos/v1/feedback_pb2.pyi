@@ -10,6 +10,9 @@ from google.protobuf import struct_pb2 as _struct_pb2
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
 from skillyard_protos.v1 import comparison_pb2 as _comparison_pb2
+from skillyard_protos.v1 import entities_pb2 as _entities_pb2
+from skillyard_protos.v1 import registry_pb2 as _registry_pb2
+from skillyard_protos.v1 import router_pb2 as _router_pb2
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -41,10 +44,13 @@ class Feedback(_message.Message):
     NOTE_FIELD_NUMBER: _builtins.int
     ARGUMENTS_FIELD_NUMBER: _builtins.int
     NOW_FIELD_NUMBER: _builtins.int
+    UNUSED_FIELD_NUMBER: _builtins.int
     id: _builtins.int
     """Counts up from 1."""
     kind: _builtins.str
-    """"choice", "answer", "correction", "cancellation", "failure", "rating" or "import"."""
+    """"choice", "answer", "value", "correction", "cancellation", "failure", "rating", "doubt" or
+    "import".
+    """
     text: _builtins.str
     """The sentence."""
     skill: _builtins.str
@@ -65,6 +71,10 @@ class Feedback(_message.Message):
     """The speaker's comment, the corrected arguments or the failure."""
     now: _builtins.str
     """When it was said, in ISO 8601, for arguments such as "yesterday"; empty if not known."""
+    unused: _builtins.str
+    """Why an accepted row is not learned: "test" if a card has the sentence as one, or "unrouted" if
+    its skill is gone or internal. Otherwise empty.
+    """
     @_builtins.property
     def create_time(self) -> _timestamp_pb2.Timestamp:
         """When it was stored."""
@@ -90,10 +100,11 @@ class Feedback(_message.Message):
         note: _builtins.str = ...,
         arguments: _struct_pb2.Struct | None = ...,
         now: _builtins.str = ...,
+        unused: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_skill", b"_skill", "arguments", b"arguments", "create_time", b"create_time", "skill", b"skill"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_skill", b"_skill", "arguments", b"arguments", "caller", b"caller", "confidence", b"confidence", "create_time", b"create_time", "id", b"id", "kind", b"kind", "note", b"note", "now", b"now", "predicted", b"predicted", "release", b"release", "skill", b"skill", "state", b"state", "text", b"text", "trace_id", b"trace_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_skill", b"_skill", "arguments", b"arguments", "caller", b"caller", "confidence", b"confidence", "create_time", b"create_time", "id", b"id", "kind", b"kind", "note", b"note", "now", b"now", "predicted", b"predicted", "release", b"release", "skill", b"skill", "state", b"state", "text", b"text", "trace_id", b"trace_id", "unused", b"unused"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__skill: _TypeAlias = _typing.Literal["skill"]  # noqa: Y015
     _WhichOneofArgType__skill: _TypeAlias = _typing.Literal["_skill", b"_skill"]  # noqa: Y015
@@ -112,6 +123,7 @@ class RateRequest(_message.Message):
     SKILL_FIELD_NUMBER: _builtins.int
     NOTE_FIELD_NUMBER: _builtins.int
     CALLER_FIELD_NUMBER: _builtins.int
+    COMMAND_FIELD_NUMBER: _builtins.int
     trace_id: _builtins.str
     """From the turn's response."""
     right: _builtins.bool
@@ -122,6 +134,8 @@ class RateRequest(_message.Message):
     """A comment."""
     caller: _builtins.str
     """Who is speaking, as in Handle."""
+    command: _builtins.int
+    """Which of the turn's commands is rated, counted from zero."""
     def __init__(
         self,
         *,
@@ -130,10 +144,11 @@ class RateRequest(_message.Message):
         skill: _builtins.str | None = ...,
         note: _builtins.str = ...,
         caller: _builtins.str = ...,
+        command: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_skill", b"_skill", "skill", b"skill"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_skill", b"_skill", "caller", b"caller", "note", b"note", "right", b"right", "skill", b"skill", "trace_id", b"trace_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_skill", b"_skill", "caller", b"caller", "command", b"command", "note", b"note", "right", b"right", "skill", b"skill", "trace_id", b"trace_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__skill: _TypeAlias = _typing.Literal["skill"]  # noqa: Y015
     _WhichOneofArgType__skill: _TypeAlias = _typing.Literal["_skill", b"_skill"]  # noqa: Y015
@@ -296,6 +311,112 @@ class ListFeedbackResponse(_message.Message):
 Global___ListFeedbackResponse: _TypeAlias = ListFeedbackResponse  # noqa: Y015
 
 @_typing.final
+class QueueFeedbackRequest(_message.Message):
+    """Asks for the rows to review first."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PAGE_SIZE_FIELD_NUMBER: _builtins.int
+    page_size: _builtins.int
+    """The most to return: 100 when zero, and never more than 1,000."""
+    def __init__(
+        self,
+        *,
+        page_size: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["page_size", b"page_size"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___QueueFeedbackRequest: _TypeAlias = QueueFeedbackRequest  # noqa: Y015
+
+@_typing.final
+class QueueFeedbackResponse(_message.Message):
+    """The rows to review first."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class CountsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.int
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.int = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    QUEUE_FIELD_NUMBER: _builtins.int
+    COUNTS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def queue(self) -> _containers.RepeatedCompositeFieldContainer[Global___QueuedFeedback]:
+        """The one that would teach the most comes first."""
+
+    @_builtins.property
+    def counts(self) -> _containers.ScalarMap[_builtins.str, _builtins.int]:
+        """How many rows there are in each state."""
+
+    def __init__(
+        self,
+        *,
+        queue: _abc.Iterable[Global___QueuedFeedback] | None = ...,
+        counts: _abc.Mapping[_builtins.str, _builtins.int] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["counts", b"counts", "queue", b"queue"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___QueueFeedbackResponse: _TypeAlias = QueueFeedbackResponse  # noqa: Y015
+
+@_typing.final
+class QueuedFeedback(_message.Message):
+    """A pending row, and why it is worth a review."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FEEDBACK_FIELD_NUMBER: _builtins.int
+    COUNT_FIELD_NUMBER: _builtins.int
+    REASONS_FIELD_NUMBER: _builtins.int
+    count: _builtins.int
+    """How often it, or nearly the same sentence, was lately said."""
+    @_builtins.property
+    def feedback(self) -> Global___Feedback:
+        """The row."""
+
+    @_builtins.property
+    def reasons(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Any of "error", "doubt" and "few_examples"."""
+
+    def __init__(
+        self,
+        *,
+        feedback: Global___Feedback | None = ...,
+        count: _builtins.int = ...,
+        reasons: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["feedback", b"feedback"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["count", b"count", "feedback", b"feedback", "reasons", b"reasons"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___QueuedFeedback: _TypeAlias = QueuedFeedback  # noqa: Y015
+
+@_typing.final
 class ReviewFeedbackRequest(_message.Message):
     """A review."""
 
@@ -306,6 +427,7 @@ class ReviewFeedbackRequest(_message.Message):
     SKILL_FIELD_NUMBER: _builtins.int
     ARGUMENTS_FIELD_NUMBER: _builtins.int
     FORGET_ARGUMENTS_FIELD_NUMBER: _builtins.int
+    REOPEN_FIELD_NUMBER: _builtins.int
     accept: _builtins.bool
     """Whether they are accepted."""
     skill: _builtins.str
@@ -314,6 +436,8 @@ class ReviewFeedbackRequest(_message.Message):
     """
     forget_arguments: _builtins.bool
     """Makes the rows say nothing about their arguments."""
+    reopen: _builtins.bool
+    """Takes a review back. The rows await one again, with `skill` and `arguments` as their whole label."""
     @_builtins.property
     def ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """The rows. All of them are changed, or none."""
@@ -330,10 +454,11 @@ class ReviewFeedbackRequest(_message.Message):
         skill: _builtins.str | None = ...,
         arguments: _struct_pb2.Struct | None = ...,
         forget_arguments: _builtins.bool = ...,
+        reopen: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_skill", b"_skill", "arguments", b"arguments", "skill", b"skill"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_skill", b"_skill", "accept", b"accept", "arguments", b"arguments", "forget_arguments", b"forget_arguments", "ids", b"ids", "skill", b"skill"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_skill", b"_skill", "accept", b"accept", "arguments", b"arguments", "forget_arguments", b"forget_arguments", "ids", b"ids", "reopen", b"reopen", "skill", b"skill"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__skill: _TypeAlias = _typing.Literal["skill"]  # noqa: Y015
     _WhichOneofArgType__skill: _TypeAlias = _typing.Literal["_skill", b"_skill"]  # noqa: Y015
@@ -426,3 +551,385 @@ class SkillSuggestion(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___SkillSuggestion: _TypeAlias = SkillSuggestion  # noqa: Y015
+
+@_typing.final
+class GetReadingRequest(_message.Message):
+    """A sentence to read."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TEXT_FIELD_NUMBER: _builtins.int
+    NOW_FIELD_NUMBER: _builtins.int
+    SAY_TIME_FIELD_NUMBER: _builtins.int
+    SKILL_FIELD_NUMBER: _builtins.int
+    ARGUMENTS_FIELD_NUMBER: _builtins.int
+    COMMAND_FIELD_NUMBER: _builtins.int
+    LANGUAGE_FIELD_NUMBER: _builtins.int
+    text: _builtins.str
+    """As it was said."""
+    now: _builtins.str
+    """When it was said, in ISO 8601; empty for `say_time`."""
+    skill: _builtins.str
+    """The skill to read it for: empty for none, and absent for the one that is ranked first."""
+    language: _builtins.str
+    """The language of the values and the problems: "zh" or "en"."""
+    @_builtins.property
+    def say_time(self) -> _timestamp_pb2.Timestamp:
+        """The same, for a caller who does not know the site's time zone; absent for the present."""
+
+    @_builtins.property
+    def arguments(self) -> _struct_pb2.Struct:
+        """The skill's true arguments, to show in place of those that are read."""
+
+    @_builtins.property
+    def command(self) -> _router_pb2.Command:
+        """What a turn made of the sentence, to show in place of routing it again."""
+
+    def __init__(
+        self,
+        *,
+        text: _builtins.str = ...,
+        now: _builtins.str = ...,
+        say_time: _timestamp_pb2.Timestamp | None = ...,
+        skill: _builtins.str | None = ...,
+        arguments: _struct_pb2.Struct | None = ...,
+        command: _router_pb2.Command | None = ...,
+        language: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_skill", b"_skill", "arguments", b"arguments", "command", b"command", "say_time", b"say_time", "skill", b"skill"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_skill", b"_skill", "arguments", b"arguments", "command", b"command", "language", b"language", "now", b"now", "say_time", b"say_time", "skill", b"skill", "text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__skill: _TypeAlias = _typing.Literal["skill"]  # noqa: Y015
+    _WhichOneofArgType__skill: _TypeAlias = _typing.Literal["_skill", b"_skill"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__skill) -> _WhichOneofReturnType__skill | None: ...
+
+Global___GetReadingRequest: _TypeAlias = GetReadingRequest  # noqa: Y015
+
+@_typing.final
+class GetReadingResponse(_message.Message):
+    """A reading."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NOW_FIELD_NUMBER: _builtins.int
+    SKILL_FIELD_NUMBER: _builtins.int
+    VALUES_FIELD_NUMBER: _builtins.int
+    UNEXPLAINED_FIELD_NUMBER: _builtins.int
+    ROUTED_FIELD_NUMBER: _builtins.int
+    SECRET_FIELD_NUMBER: _builtins.int
+    TAKES_SYNONYMS_FIELD_NUMBER: _builtins.int
+    now: _builtins.str
+    """When the sentence was taken to be said, in ISO 8601."""
+    skill: _builtins.str
+    """The skill that it was read for; empty for none."""
+    secret: _builtins.bool
+    """Whether it may hold a sensitive value. It then has no values, and cannot be taught."""
+    takes_synonyms: _builtins.bool
+    """Whether the pack can have synonyms, which a tools file cannot."""
+    @_builtins.property
+    def values(self) -> _containers.RepeatedCompositeFieldContainer[Global___ReadValue]:
+        """One for each of the skill's arguments, in the contract's order."""
+
+    @_builtins.property
+    def unexplained(self) -> _containers.RepeatedCompositeFieldContainer[Global___Stretch]:
+        """The words that give no value, and that the skill's card and learned rows do not know."""
+
+    @_builtins.property
+    def routed(self) -> _router_pb2.Command:
+        """How the sentence, or its first command, is routed now; absent if `command` was given."""
+
+    def __init__(
+        self,
+        *,
+        now: _builtins.str = ...,
+        skill: _builtins.str = ...,
+        values: _abc.Iterable[Global___ReadValue] | None = ...,
+        unexplained: _abc.Iterable[Global___Stretch] | None = ...,
+        routed: _router_pb2.Command | None = ...,
+        secret: _builtins.bool = ...,
+        takes_synonyms: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["routed", b"routed"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["now", b"now", "routed", b"routed", "secret", b"secret", "skill", b"skill", "takes_synonyms", b"takes_synonyms", "unexplained", b"unexplained", "values", b"values"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetReadingResponse: _TypeAlias = GetReadingResponse  # noqa: Y015
+
+@_typing.final
+class Stretch(_message.Message):
+    """A part of a sentence as it was said."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    START_FIELD_NUMBER: _builtins.int
+    END_FIELD_NUMBER: _builtins.int
+    start: _builtins.int
+    """The index of its first character, in code points."""
+    end: _builtins.int
+    """The index after its last character."""
+    def __init__(
+        self,
+        *,
+        start: _builtins.int = ...,
+        end: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["end", b"end", "start", b"start"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Stretch: _TypeAlias = Stretch  # noqa: Y015
+
+@_typing.final
+class ReadValue(_message.Message):
+    """What a sentence gives for one argument."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FIELD_FIELD_NUMBER: _builtins.int
+    LABEL_FIELD_NUMBER: _builtins.int
+    VALUE_FIELD_NUMBER: _builtins.int
+    SHOWN_FIELD_NUMBER: _builtins.int
+    STRETCHES_FIELD_NUMBER: _builtins.int
+    ORIGIN_FIELD_NUMBER: _builtins.int
+    PROBLEM_FIELD_NUMBER: _builtins.int
+    field: _builtins.str
+    """The argument's name."""
+    label: _builtins.str
+    """What speakers call it."""
+    shown: _builtins.str
+    """The value as a reply would word it."""
+    origin: _router_pb2.Origin.ValueType
+    """Who or what supplied the value."""
+    problem: _builtins.str
+    """Why the words give no value, as a reply would word it; empty if they do, or if there are none."""
+    @_builtins.property
+    def value(self) -> _struct_pb2.Value:
+        """Absent if there is none, or it is not valid. A list, too, for several targets."""
+
+    @_builtins.property
+    def stretches(self) -> _containers.RepeatedCompositeFieldContainer[Global___Stretch]:
+        """The words that give it, or that are at fault."""
+
+    def __init__(
+        self,
+        *,
+        field: _builtins.str = ...,
+        label: _builtins.str = ...,
+        value: _struct_pb2.Value | None = ...,
+        shown: _builtins.str = ...,
+        stretches: _abc.Iterable[Global___Stretch] | None = ...,
+        origin: _router_pb2.Origin.ValueType = ...,
+        problem: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["value", b"value"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["field", b"field", "label", b"label", "origin", b"origin", "problem", b"problem", "shown", b"shown", "stretches", b"stretches", "value", b"value"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ReadValue: _TypeAlias = ReadValue  # noqa: Y015
+
+@_typing.final
+class GetValueRequest(_message.Message):
+    """Words to read as a value."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SKILL_FIELD_NUMBER: _builtins.int
+    FIELD_FIELD_NUMBER: _builtins.int
+    WORDS_FIELD_NUMBER: _builtins.int
+    NOW_FIELD_NUMBER: _builtins.int
+    LANGUAGE_FIELD_NUMBER: _builtins.int
+    skill: _builtins.str
+    """The skill's id."""
+    field: _builtins.str
+    """The argument's name."""
+    words: _builtins.str
+    """The words."""
+    now: _builtins.str
+    """When they were said, in ISO 8601; empty for the present."""
+    language: _builtins.str
+    """As in GetReading."""
+    def __init__(
+        self,
+        *,
+        skill: _builtins.str = ...,
+        field: _builtins.str = ...,
+        words: _builtins.str = ...,
+        now: _builtins.str = ...,
+        language: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["field", b"field", "language", b"language", "now", b"now", "skill", b"skill", "words", b"words"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetValueRequest: _TypeAlias = GetValueRequest  # noqa: Y015
+
+@_typing.final
+class GetValueResponse(_message.Message):
+    """What the words give."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VALUE_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def value(self) -> Global___ReadValue:
+        """It has a value or a problem, and no stretches."""
+
+    def __init__(
+        self,
+        *,
+        value: Global___ReadValue | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["value", b"value"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["value", b"value"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetValueResponse: _TypeAlias = GetValueResponse  # noqa: Y015
+
+@_typing.final
+class DraftLessonRequest(_message.Message):
+    """A labelled sentence, and what to make of it."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ROW_FIELD_NUMBER: _builtins.int
+    EXAMPLE_FIELD_NUMBER: _builtins.int
+    TEST_FIELD_NUMBER: _builtins.int
+    NEGATIVE_OF_FIELD_NUMBER: _builtins.int
+    SYNONYM_FIELD_NUMBER: _builtins.int
+    ALIAS_FIELD_NUMBER: _builtins.int
+    example: _builtins.bool
+    """An example of the row's skill, and of no other."""
+    test: _builtins.bool
+    """A positive test of the row's skill."""
+    negative_of: _builtins.str
+    """A negative test of the skill with this id."""
+    @_builtins.property
+    def row(self) -> _comparison_pb2.LabelledRow:
+        """The sentence. Its `now` is kept only if a value depends on it."""
+
+    @_builtins.property
+    def synonym(self) -> Global___Synonym:
+        """Some of its words as a synonym."""
+
+    @_builtins.property
+    def alias(self) -> Global___Alias:
+        """Some of its words as an alias."""
+
+    def __init__(
+        self,
+        *,
+        row: _comparison_pb2.LabelledRow | None = ...,
+        example: _builtins.bool = ...,
+        test: _builtins.bool = ...,
+        negative_of: _builtins.str = ...,
+        synonym: Global___Synonym | None = ...,
+        alias: Global___Alias | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["alias", b"alias", "example", b"example", "lesson", b"lesson", "negative_of", b"negative_of", "row", b"row", "synonym", b"synonym", "test", b"test"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["alias", b"alias", "example", b"example", "lesson", b"lesson", "negative_of", b"negative_of", "row", b"row", "synonym", b"synonym", "test", b"test"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType_lesson: _TypeAlias = _typing.Literal["example", "test", "negative_of", "synonym", "alias"]  # noqa: Y015
+    _WhichOneofArgType_lesson: _TypeAlias = _typing.Literal["lesson", b"lesson"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType_lesson) -> _WhichOneofReturnType_lesson | None: ...
+
+Global___DraftLessonRequest: _TypeAlias = DraftLessonRequest  # noqa: Y015
+
+@_typing.final
+class Synonym(_message.Message):
+    """Words that mean the same as others."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WORDS_FIELD_NUMBER: _builtins.int
+    MEANS_FIELD_NUMBER: _builtins.int
+    words: _builtins.str
+    """What speakers say."""
+    means: _builtins.str
+    """What the cards say."""
+    def __init__(
+        self,
+        *,
+        words: _builtins.str = ...,
+        means: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["means", b"means", "words", b"words"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Synonym: _TypeAlias = Synonym  # noqa: Y015
+
+@_typing.final
+class Alias(_message.Message):
+    """Another name for a thing of an entity table or an inline list."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WORDS_FIELD_NUMBER: _builtins.int
+    FIELD_FIELD_NUMBER: _builtins.int
+    words: _builtins.str
+    """What speakers say."""
+    field: _builtins.str
+    """The row's argument whose value is that thing."""
+    def __init__(
+        self,
+        *,
+        words: _builtins.str = ...,
+        field: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["field", b"field", "words", b"words"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Alias: _TypeAlias = Alias  # noqa: Y015
+
+@_typing.final
+class DraftLessonResponse(_message.Message):
+    """How to teach it."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PUBLISH_FIELD_NUMBER: _builtins.int
+    PATCH_FIELD_NUMBER: _builtins.int
+    REFRESH_SKILL_FIELD_NUMBER: _builtins.int
+    refresh_skill: _builtins.str
+    """With `patch`: the skill whose result replaces the table from time to time, if there is one."""
+    @_builtins.property
+    def publish(self) -> _registry_pb2.PublishRequest:
+        """It lacks only its terms. The gate tries the sentence too."""
+
+    @_builtins.property
+    def patch(self) -> _entities_pb2.PatchEntitiesRequest:
+        """For an alias in a table, which passes no gate."""
+
+    def __init__(
+        self,
+        *,
+        publish: _registry_pb2.PublishRequest | None = ...,
+        patch: _entities_pb2.PatchEntitiesRequest | None = ...,
+        refresh_skill: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["patch", b"patch", "publish", b"publish", "request", b"request"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["patch", b"patch", "publish", b"publish", "refresh_skill", b"refresh_skill", "request", b"request"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType_request: _TypeAlias = _typing.Literal["publish", "patch"]  # noqa: Y015
+    _WhichOneofArgType_request: _TypeAlias = _typing.Literal["request", b"request"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType_request) -> _WhichOneofReturnType_request | None: ...
+
+Global___DraftLessonResponse: _TypeAlias = DraftLessonResponse  # noqa: Y015

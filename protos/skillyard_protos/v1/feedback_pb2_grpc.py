@@ -50,6 +50,11 @@ class FeedbackServiceStub(object):
                 request_serializer=skillyard__protos_dot_v1_dot_feedback__pb2.ListFeedbackRequest.SerializeToString,
                 response_deserializer=skillyard__protos_dot_v1_dot_feedback__pb2.ListFeedbackResponse.FromString,
                 _registered_method=True)
+        self.QueueFeedback = channel.unary_unary(
+                '/skillyard.v1.FeedbackService/QueueFeedback',
+                request_serializer=skillyard__protos_dot_v1_dot_feedback__pb2.QueueFeedbackRequest.SerializeToString,
+                response_deserializer=skillyard__protos_dot_v1_dot_feedback__pb2.QueueFeedbackResponse.FromString,
+                _registered_method=True)
         self.ReviewFeedback = channel.unary_unary(
                 '/skillyard.v1.FeedbackService/ReviewFeedback',
                 request_serializer=skillyard__protos_dot_v1_dot_feedback__pb2.ReviewFeedbackRequest.SerializeToString,
@@ -59,6 +64,21 @@ class FeedbackServiceStub(object):
                 '/skillyard.v1.FeedbackService/SuggestSkills',
                 request_serializer=skillyard__protos_dot_v1_dot_feedback__pb2.SuggestSkillsRequest.SerializeToString,
                 response_deserializer=skillyard__protos_dot_v1_dot_feedback__pb2.SuggestSkillsResponse.FromString,
+                _registered_method=True)
+        self.GetReading = channel.unary_unary(
+                '/skillyard.v1.FeedbackService/GetReading',
+                request_serializer=skillyard__protos_dot_v1_dot_feedback__pb2.GetReadingRequest.SerializeToString,
+                response_deserializer=skillyard__protos_dot_v1_dot_feedback__pb2.GetReadingResponse.FromString,
+                _registered_method=True)
+        self.GetValue = channel.unary_unary(
+                '/skillyard.v1.FeedbackService/GetValue',
+                request_serializer=skillyard__protos_dot_v1_dot_feedback__pb2.GetValueRequest.SerializeToString,
+                response_deserializer=skillyard__protos_dot_v1_dot_feedback__pb2.GetValueResponse.FromString,
+                _registered_method=True)
+        self.DraftLesson = channel.unary_unary(
+                '/skillyard.v1.FeedbackService/DraftLesson',
+                request_serializer=skillyard__protos_dot_v1_dot_feedback__pb2.DraftLessonRequest.SerializeToString,
+                response_deserializer=skillyard__protos_dot_v1_dot_feedback__pb2.DraftLessonResponse.FromString,
                 _registered_method=True)
 
 
@@ -87,6 +107,14 @@ class FeedbackServiceServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def QueueFeedback(self, request, context):
+        """Returns the pending rows that would teach the most. A doubtful sentence of the latest traffic
+        that nobody rated becomes a pending row if it is among them.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ReviewFeedback(self, request, context):
         """Accepts or rejects rows. Only accepted ones are learned, and used by the gate.
         """
@@ -96,6 +124,27 @@ class FeedbackServiceServicer(object):
 
     def SuggestSkills(self, request, context):
         """Groups declined sentences that are alike. Each group may be a missing skill.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetReading(self, request, context):
+        """Shows which words of a sentence give which argument, in the canary or else the stable release.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetValue(self, request, context):
+        """Reads some words as the value of one argument.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def DraftLesson(self, request, context):
+        """Returns the request that would teach what a labelled sentence shows. It stores nothing.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -119,6 +168,11 @@ def add_FeedbackServiceServicer_to_server(servicer, server):
                     request_deserializer=skillyard__protos_dot_v1_dot_feedback__pb2.ListFeedbackRequest.FromString,
                     response_serializer=skillyard__protos_dot_v1_dot_feedback__pb2.ListFeedbackResponse.SerializeToString,
             ),
+            'QueueFeedback': grpc.unary_unary_rpc_method_handler(
+                    servicer.QueueFeedback,
+                    request_deserializer=skillyard__protos_dot_v1_dot_feedback__pb2.QueueFeedbackRequest.FromString,
+                    response_serializer=skillyard__protos_dot_v1_dot_feedback__pb2.QueueFeedbackResponse.SerializeToString,
+            ),
             'ReviewFeedback': grpc.unary_unary_rpc_method_handler(
                     servicer.ReviewFeedback,
                     request_deserializer=skillyard__protos_dot_v1_dot_feedback__pb2.ReviewFeedbackRequest.FromString,
@@ -128,6 +182,21 @@ def add_FeedbackServiceServicer_to_server(servicer, server):
                     servicer.SuggestSkills,
                     request_deserializer=skillyard__protos_dot_v1_dot_feedback__pb2.SuggestSkillsRequest.FromString,
                     response_serializer=skillyard__protos_dot_v1_dot_feedback__pb2.SuggestSkillsResponse.SerializeToString,
+            ),
+            'GetReading': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetReading,
+                    request_deserializer=skillyard__protos_dot_v1_dot_feedback__pb2.GetReadingRequest.FromString,
+                    response_serializer=skillyard__protos_dot_v1_dot_feedback__pb2.GetReadingResponse.SerializeToString,
+            ),
+            'GetValue': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetValue,
+                    request_deserializer=skillyard__protos_dot_v1_dot_feedback__pb2.GetValueRequest.FromString,
+                    response_serializer=skillyard__protos_dot_v1_dot_feedback__pb2.GetValueResponse.SerializeToString,
+            ),
+            'DraftLesson': grpc.unary_unary_rpc_method_handler(
+                    servicer.DraftLesson,
+                    request_deserializer=skillyard__protos_dot_v1_dot_feedback__pb2.DraftLessonRequest.FromString,
+                    response_serializer=skillyard__protos_dot_v1_dot_feedback__pb2.DraftLessonResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -223,6 +292,33 @@ class FeedbackService(object):
             _registered_method=True)
 
     @staticmethod
+    def QueueFeedback(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/skillyard.v1.FeedbackService/QueueFeedback',
+            skillyard__protos_dot_v1_dot_feedback__pb2.QueueFeedbackRequest.SerializeToString,
+            skillyard__protos_dot_v1_dot_feedback__pb2.QueueFeedbackResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
     def ReviewFeedback(request,
             target,
             options=(),
@@ -266,6 +362,87 @@ class FeedbackService(object):
             '/skillyard.v1.FeedbackService/SuggestSkills',
             skillyard__protos_dot_v1_dot_feedback__pb2.SuggestSkillsRequest.SerializeToString,
             skillyard__protos_dot_v1_dot_feedback__pb2.SuggestSkillsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetReading(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/skillyard.v1.FeedbackService/GetReading',
+            skillyard__protos_dot_v1_dot_feedback__pb2.GetReadingRequest.SerializeToString,
+            skillyard__protos_dot_v1_dot_feedback__pb2.GetReadingResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetValue(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/skillyard.v1.FeedbackService/GetValue',
+            skillyard__protos_dot_v1_dot_feedback__pb2.GetValueRequest.SerializeToString,
+            skillyard__protos_dot_v1_dot_feedback__pb2.GetValueResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DraftLesson(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/skillyard.v1.FeedbackService/DraftLesson',
+            skillyard__protos_dot_v1_dot_feedback__pb2.DraftLessonRequest.SerializeToString,
+            skillyard__protos_dot_v1_dot_feedback__pb2.DraftLessonResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -39,10 +39,20 @@ class FeedbackServiceStub:
     """Stores rows that are labelled already, as accepted."""
     ListFeedback: _grpc.UnaryUnaryMultiCallable[_feedback_pb2.ListFeedbackRequest, _feedback_pb2.ListFeedbackResponse]
     """Lists rows, newest first."""
+    QueueFeedback: _grpc.UnaryUnaryMultiCallable[_feedback_pb2.QueueFeedbackRequest, _feedback_pb2.QueueFeedbackResponse]
+    """Returns the pending rows that would teach the most. A doubtful sentence of the latest traffic
+    that nobody rated becomes a pending row if it is among them.
+    """
     ReviewFeedback: _grpc.UnaryUnaryMultiCallable[_feedback_pb2.ReviewFeedbackRequest, _feedback_pb2.ReviewFeedbackResponse]
     """Accepts or rejects rows. Only accepted ones are learned, and used by the gate."""
     SuggestSkills: _grpc.UnaryUnaryMultiCallable[_feedback_pb2.SuggestSkillsRequest, _feedback_pb2.SuggestSkillsResponse]
     """Groups declined sentences that are alike. Each group may be a missing skill."""
+    GetReading: _grpc.UnaryUnaryMultiCallable[_feedback_pb2.GetReadingRequest, _feedback_pb2.GetReadingResponse]
+    """Shows which words of a sentence give which argument, in the canary or else the stable release."""
+    GetValue: _grpc.UnaryUnaryMultiCallable[_feedback_pb2.GetValueRequest, _feedback_pb2.GetValueResponse]
+    """Reads some words as the value of one argument."""
+    DraftLesson: _grpc.UnaryUnaryMultiCallable[_feedback_pb2.DraftLessonRequest, _feedback_pb2.DraftLessonResponse]
+    """Returns the request that would teach what a labelled sentence shows. It stores nothing."""
 
 @_typing.type_check_only
 class FeedbackServiceAsyncStub(FeedbackServiceStub):
@@ -55,10 +65,20 @@ class FeedbackServiceAsyncStub(FeedbackServiceStub):
     """Stores rows that are labelled already, as accepted."""
     ListFeedback: _aio.UnaryUnaryMultiCallable[_feedback_pb2.ListFeedbackRequest, _feedback_pb2.ListFeedbackResponse]  # type: ignore[assignment]
     """Lists rows, newest first."""
+    QueueFeedback: _aio.UnaryUnaryMultiCallable[_feedback_pb2.QueueFeedbackRequest, _feedback_pb2.QueueFeedbackResponse]  # type: ignore[assignment]
+    """Returns the pending rows that would teach the most. A doubtful sentence of the latest traffic
+    that nobody rated becomes a pending row if it is among them.
+    """
     ReviewFeedback: _aio.UnaryUnaryMultiCallable[_feedback_pb2.ReviewFeedbackRequest, _feedback_pb2.ReviewFeedbackResponse]  # type: ignore[assignment]
     """Accepts or rejects rows. Only accepted ones are learned, and used by the gate."""
     SuggestSkills: _aio.UnaryUnaryMultiCallable[_feedback_pb2.SuggestSkillsRequest, _feedback_pb2.SuggestSkillsResponse]  # type: ignore[assignment]
     """Groups declined sentences that are alike. Each group may be a missing skill."""
+    GetReading: _aio.UnaryUnaryMultiCallable[_feedback_pb2.GetReadingRequest, _feedback_pb2.GetReadingResponse]  # type: ignore[assignment]
+    """Shows which words of a sentence give which argument, in the canary or else the stable release."""
+    GetValue: _aio.UnaryUnaryMultiCallable[_feedback_pb2.GetValueRequest, _feedback_pb2.GetValueResponse]  # type: ignore[assignment]
+    """Reads some words as the value of one argument."""
+    DraftLesson: _aio.UnaryUnaryMultiCallable[_feedback_pb2.DraftLessonRequest, _feedback_pb2.DraftLessonResponse]  # type: ignore[assignment]
+    """Returns the request that would teach what a labelled sentence shows. It stores nothing."""
 
 class FeedbackServiceServicer(metaclass=_abc_1.ABCMeta):
     """Turns what speakers did and said into labelled rows. All but Rate need the role "editor"."""
@@ -88,6 +108,16 @@ class FeedbackServiceServicer(metaclass=_abc_1.ABCMeta):
         """Lists rows, newest first."""
 
     @_abc_1.abstractmethod
+    def QueueFeedback(
+        self,
+        request: _feedback_pb2.QueueFeedbackRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_feedback_pb2.QueueFeedbackResponse, _abc.Awaitable[_feedback_pb2.QueueFeedbackResponse]]:
+        """Returns the pending rows that would teach the most. A doubtful sentence of the latest traffic
+        that nobody rated becomes a pending row if it is among them.
+        """
+
+    @_abc_1.abstractmethod
     def ReviewFeedback(
         self,
         request: _feedback_pb2.ReviewFeedbackRequest,
@@ -102,5 +132,29 @@ class FeedbackServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_feedback_pb2.SuggestSkillsResponse, _abc.Awaitable[_feedback_pb2.SuggestSkillsResponse]]:
         """Groups declined sentences that are alike. Each group may be a missing skill."""
+
+    @_abc_1.abstractmethod
+    def GetReading(
+        self,
+        request: _feedback_pb2.GetReadingRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_feedback_pb2.GetReadingResponse, _abc.Awaitable[_feedback_pb2.GetReadingResponse]]:
+        """Shows which words of a sentence give which argument, in the canary or else the stable release."""
+
+    @_abc_1.abstractmethod
+    def GetValue(
+        self,
+        request: _feedback_pb2.GetValueRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_feedback_pb2.GetValueResponse, _abc.Awaitable[_feedback_pb2.GetValueResponse]]:
+        """Reads some words as the value of one argument."""
+
+    @_abc_1.abstractmethod
+    def DraftLesson(
+        self,
+        request: _feedback_pb2.DraftLessonRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_feedback_pb2.DraftLessonResponse, _abc.Awaitable[_feedback_pb2.DraftLessonResponse]]:
+        """Returns the request that would teach what a labelled sentence shows. It stores nothing."""
 
 def add_FeedbackServiceServicer_to_server(servicer: FeedbackServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -1,9 +1,11 @@
 """FeedbackService."""
 
 import asyncio
+from datetime import tzinfo
 from typing import Any
 
 from skillyard.errors import AccessError, InvalidRequestError, NotFoundError
+from skillyard.steps.gate import SETTLED
 from skillyard.text.normalize import check_text
 from skillyard_protos.status import Cause
 from skillyard_protos.v1 import feedback_pb2 as pb
@@ -13,7 +15,10 @@ from skillyard_protos.v1.trace_pb2 import SearchTracesRequest
 from skillyard_protos.values import from_struct
 from skillyard_server.api.service import Service
 from skillyard_server.feedback.arguments import reviewed
-from skillyard_server.feedback.implicit import row_for, said_at
+from skillyard_server.feedback.implicit import asks_for_a_skill, row_for, said_at
+from skillyard_server.feedback.lessons import drafted
+from skillyard_server.feedback.readings import Reader
+from skillyard_server.feedback.store import ACCEPTED
 from skillyard_server.labels import Label
 from skillyard_server.labels.arguments import arguments_in
 from skillyard_server.labels.entities import labelled_by_id
@@ -21,6 +26,7 @@ from skillyard_server.labels.messages import label_of
 from skillyard_server.registry.entity_files import serve_stored
 from skillyard_server.registry.entity_store import EntityStore
 from skillyard_server.routing.access import Requester
+from skillyard_server.storage.paging import page_size
 from skillyard_server.traces.secrets import Secrets
 from skillyard_server.traces.store import is_routed
 from skillyard_skills.access.tokens import ANONYMOUS, EDITOR
@@ -45,7 +51,11 @@ class FeedbackService(Service):
             )
         if len(request.note) > _MAX_NOTE:
             raise InvalidRequestError(f"a note has at most {_MAX_NOTE} characters")
-        command, named = trace.response.commands[0], request.HasField("skill")
+        if not 0 <= request.command < len(trace.response.commands):
+            raise InvalidRequestError("that turn has no such command")
+        command, named = trace.response.commands[request.command], request.HasField("skill")
+        if not command.said:
+            raise InvalidRequestError("nobody said that command, so it has no row")
         if request.right and named and request.skill != command.skill:
             raise InvalidRequestError(
                 "a turn that was right cannot have been meant for another skill"
@@ -53,7 +63,7 @@ class FeedbackService(Service):
         skill = command.skill if request.right else request.skill if named else None
         self._check_skills([skill])
         row = row_for(trace, "rating", command, skill, request.note)
-        row.now = said_at(trace, self._deployment.settings.time_zone if self._deployment else None)
+        row.now = said_at(trace, self._zone)
         return pb.RateResponse(feedback=await asyncio.to_thread(self.feedback.rate, row))
 
     def add_feedback(
@@ -74,13 +84,31 @@ class FeedbackService(Service):
         self, request: pb.ListFeedbackRequest, _: Requester
     ) -> pb.ListFeedbackResponse:
         await self.flush_traces()
-        return await asyncio.to_thread(self.feedback.listed, request)
+        page = await asyncio.to_thread(self.feedback.listed, request)
+        if self._deployment and (accepted := [r for r in page.feedback if r.state == ACCEPTED]):
+            unused = await asyncio.to_thread(self.feedback.unused, self.packs()[1])
+            for row in accepted:
+                row.unused = unused.get(row.text, "")
+        return page
+
+    async def queue_feedback(
+        self, request: pb.QueueFeedbackRequest, _: Requester
+    ) -> pb.QueueFeedbackResponse:
+        from skillyard_server.feedback.queue import queued  # Slow to import.
+
+        await self.flush_traces()
+        size, zone = page_size(pb.ListFeedbackRequest(page_size=request.page_size)), self._zone
+        return await asyncio.to_thread(
+            lambda: queued(self.feedback, self.traces, self.packs()[1], zone, size)
+        )
 
     def review_feedback(
         self, request: pb.ReviewFeedbackRequest, requester: Requester
     ) -> pb.ReviewFeedbackResponse:
         if not 0 < len(request.ids) <= _MAX_REVIEWED:
             raise InvalidRequestError(f"review 1 to {_MAX_REVIEWED} rows at a time")
+        if request.reopen and request.accept:
+            raise InvalidRequestError("a row is either accepted or reopened")
         self._check_skills([request.skill])
         arguments = self._arguments(request) if request.HasField("arguments") else None
         self.feedback.review(requester.name, request, arguments)
@@ -96,6 +124,25 @@ class FeedbackService(Service):
         declined = await asyncio.to_thread(self._unanswered)
         return pb.SuggestSkillsResponse(suggestions=await suggestions(engine, declined))
 
+    async def get_reading(
+        self, request: pb.GetReadingRequest, _: Requester
+    ) -> pb.GetReadingResponse:
+        return await Reader(self.deployment.engine, request.language).sentence(request)
+
+    async def get_value(self, request: pb.GetValueRequest, _: Requester) -> pb.GetValueResponse:
+        reader = Reader(self.deployment.engine, request.language)
+        return pb.GetValueResponse(value=await reader.value(request))
+
+    def draft_lesson(self, request: pb.DraftLessonRequest, _: Requester) -> pb.DraftLessonResponse:
+        engine = self.deployment.engine
+        check_text(request.row.text, engine.settings.max_text_length)
+        self._check_skills([request.row.skill, request.negative_of])
+        return drafted(request, engine.live.in_force[-1])
+
+    @property
+    def _zone(self) -> tzinfo | None:
+        return self._deployment.settings.time_zone if self._deployment else None
+
     def _unanswered(self) -> list[str]:
         """Sentences that were declined, or met with a guess that nobody has borne out."""
         taken = self.feedback.with_a_skill()
@@ -105,11 +152,12 @@ class FeedbackService(Service):
         traces = (
             trace for search in searches for trace in self.traces.whole(search, anonymous=True)
         )
-        commands = (t.response.commands[0] for t in traces if is_routed(t) and not t.redacted)
+        turns = {t.SerializeToString(): t for t in traces if is_routed(t) and not t.redacted}
+        commands = (c for t in turns.values() for c in t.response.commands if asks_for_a_skill(c))
         return [
             command.said
             for command in commands
-            if command.reason in (REASON_CONFIDENCE, REASON_TIE)
+            if command.decision not in SETTLED and command.reason in (REASON_CONFIDENCE, REASON_TIE)
             if command.confidence < _A_GUESS and command.said not in taken
         ]
 

@@ -4,18 +4,22 @@ import logging
 from functools import partial
 from itertools import product
 
+from skillyard.errors import InvalidRequestError
 from skillyard.steps.gate import ACTING
 from skillyard_protos.v1 import router_pb2 as pb
 from skillyard_protos.v1.trace_pb2 import SearchTracesRequest
 from skillyard_protos.values import SHADOWED, enum_name, outcome_name
 from skillyard_server.evaluation.cases import Case
 from skillyard_server.feedback.implicit import asks_for_a_skill
-from skillyard_server.feedback.store import FeedbackStore
+from skillyard_server.feedback.store import TEST, UNROUTED, FeedbackStore
+from skillyard_server.labels import Label
 from skillyard_server.registry.publisher import History
 from skillyard_server.registry.store import Registry
+from skillyard_server.release.calibration import Calibration
 from skillyard_server.storage.database import StorageError
 from skillyard_server.storage.site import Site
 from skillyard_server.traces.store import TraceStore
+from skillyard_skills.pack import Pack
 
 log = logging.getLogger("skillyard")
 
@@ -27,7 +31,19 @@ _TAKEN = ("done", "needs_approval", "running", SHADOWED)
 
 def history_of(site: Site) -> History:
     feedback = FeedbackStore(Registry(site.registry_db))
-    return History(feedback.history, partial(_recent_traffic, site), feedback.training_rows)
+    to_learn = partial(_rows_to_learn, feedback)
+    return History(feedback.history, partial(_recent_traffic, site), to_learn)
+
+
+def _rows_to_learn(feedback: FeedbackStore, pack: Pack, earlier: Calibration | None) -> list[Label]:
+    """If there are accepted rows and none can be learned, it says why."""
+    rows = feedback.training_rows(pack, earlier)
+    if rows or not (unused := list(feedback.unused(pack).values())):
+        return rows
+    raise InvalidRequestError(
+        f"no accepted row can be learned. Test sentences of a card: {unused.count(TEST)}. "
+        f"Rows of a skill that is gone or internal: {unused.count(UNROUTED)}"
+    )
 
 
 def _recent_traffic(site: Site) -> list[Case]:

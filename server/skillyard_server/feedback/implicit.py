@@ -31,6 +31,7 @@ from skillyard_server.traces.redaction import REDACTED
 from skillyard_skills.pack import Pack
 
 _NO_FAILURE = (OUTCOME_UNSPECIFIED, OUTCOME_DONE, OUTCOME_NEEDS_APPROVAL, OUTCOME_RUNNING)
+_WITH_ARGUMENTS = ("answer", "value", "correction")
 _DECIDED_BY_PEOPLE = (FAULT_REFUSED, FAULT_EXPIRED, FAULT_CANCELLED)
 
 
@@ -64,7 +65,7 @@ def _rows(trace: Trace, pack: Pack) -> Iterator[Feedback]:
     if (reaction := _reaction(trace)) and reaction.text not in ("", REDACTED):
         # One target's arguments are not those of its sentence.
         single = not (_before(trace).targets.field or trace.response.commands[0].target_number)
-        if reaction.kind in ("answer", "correction") and reaction.skill in pack.entries and single:
+        if reaction.kind in _WITH_ARGUMENTS and reaction.skill in pack.entries and single:
             skill = pack.entries[reaction.skill].skill
             arguments = settled(_before(trace), trace.response.commands[0], skill)
             reaction.MergeFrom(Feedback(arguments=struct_of(arguments)))
@@ -106,7 +107,7 @@ def _reaction(trace: Trace) -> Feedback | None:
     if answers and now.decision in ACTING:
         kind = "answer"
     elif changed and now.decision in SETTLED and (amends or corrected(said) != said):
-        kind = "correction"
+        kind = "value" if now.skill == before.skill else "correction"
     else:
         return None
     calls = (json.dumps(from_struct(c.arguments), ensure_ascii=False) for c in (before, now))

@@ -21,6 +21,7 @@ from skillyard_server.storage.paging import page
 from skillyard_skills.pack import Pack
 
 STATES = PENDING, ACCEPTED, REJECTED = "pending", "accepted", "rejected"
+TEST, UNROUTED = "test", "unrouted"  # Why an accepted row is not learned.
 MAX_PENDING = 10_000
 _HISTORY = 2000  # Each row costs the gate two requests.
 _COMPLAINTS = 1000
@@ -45,10 +46,26 @@ class FeedbackStore:
                 if not db.execute(self._table.select().filter_by(**same)).first():
                     db.execute(self._table.insert().values(values))
 
-    def rate(self, row: pb.Feedback) -> pb.Feedback:
-        """It replaces an earlier rating of the same turn that has not been reviewed."""
+    def add_unrated(self, rows: Sequence[pb.Feedback]) -> dict[str, pb.Feedback]:
+        """By text, those that found room, and that no other server has added meanwhile."""
+        table, added = self._table, dict[str, pb.Feedback]()
         with self._database.writing() as db:
-            earlier = dict(kind=row.kind, trace_id=row.trace_id, state=PENDING)
+            room = MAX_PENDING - self._counts(db)[PENDING]
+            known = self._known(db, [row.text for row in rows])
+            for row in [row for row in rows if row.text not in known][: max(room, 0)]:
+                insert = table.insert().values(_values(row, PENDING)).returning(table)
+                added[row.text] = _message(db.execute(insert).one())
+        return added
+
+    def known(self, texts: Collection[str]) -> set[str]:
+        """Those that have a row, in any state."""
+        with self._database.reading() as db:
+            return self._known(db, texts)
+
+    def rate(self, row: pb.Feedback) -> pb.Feedback:
+        """It replaces an earlier rating of the same command that has not been reviewed."""
+        with self._database.writing() as db:
+            earlier = dict(kind=row.kind, trace_id=row.trace_id, text=row.text, state=PENDING)
             db.execute(self._table.delete().filter_by(**earlier))
             if self._counts(db)[PENDING] >= MAX_PENDING:
                 raise OverloadedError(f"{MAX_PENDING} rows await review; no more are taken")
@@ -83,7 +100,8 @@ class FeedbackStore:
     ) -> None:
         """`arguments` are the request's, typed and checked."""
         table, ids = self._table, list(request.ids)
-        state, chosen = ACCEPTED if request.accept else REJECTED, table.c.id.in_(ids)
+        state = PENDING if request.reopen else ACCEPTED if request.accept else REJECTED
+        chosen = table.c.id.in_(ids)
         with self._registry.changing(author) as change:
             found = {row.id: row.skill for row in change.db.execute(table.select().where(chosen))}
             if missing := set(ids) - found.keys():
@@ -94,7 +112,9 @@ class FeedbackStore:
             elif request.accept and (bare := [n for n, s in found.items() if s is None]):
                 raise InvalidRequestError(f"feedback {bare[0]} has no label yet; name its skill")
             values: dict[str, Any] = dict(state=state, reviewed=time.time())
-            if arguments is not None or request.forget_arguments:
+            if request.reopen:
+                values |= dict(reviewed=None, skill=_skill(request))
+            if arguments is not None or request.forget_arguments or request.reopen:
                 values["arguments"] = _json(arguments)
             change.db.execute(table.update().where(chosen).values(values))
             change.log("review", f"{state} {', '.join(map(str, sorted(found)[:20]))}")
@@ -114,8 +134,9 @@ class FeedbackStore:
     def complaints(self, release: int) -> list[pb.Feedback]:
         """The rows of a release, but for those that agree with it and those found to be noise."""
         c = self._table.c
-        kinds = ["choice", "answer", "rating"]
+        kinds = ["choice", "answer", "value", "rating", "doubt"]
         agrees = c.kind.in_(kinds) & c.skill.is_not(None) & (c.skill == c.predicted)
+        agrees |= (c.kind == "doubt") & c.skill.is_(None)  # Nobody has said anything of it.
         query = self._table.select().where(c.release == release, c.state != REJECTED, ~agrees)
         with self._database.reading() as db:
             return list(map(_message, db.execute(query.order_by(c.id.desc()).limit(_COMPLAINTS))))
@@ -142,13 +163,24 @@ class FeedbackStore:
             rejected = set(db.scalars(sql.select(c.text).where(c.state == REJECTED)))
         kept = [r for r in earlier.rows if r.text not in rejected] if earlier and accepted else []
         rows = {row.text: row for row in kept if row.text not in accepted} | accepted
-        tests = {text for e in pack.entries.values() for text in (*e.positives, *e.negatives)}
-        skills = {skill.id: skill for skill in pack.routed_skills}
+        skills, tests = {skill.id: skill for skill in pack.routed_skills}, _tests(pack)
         return [
             with_long_integers(row, skills)
             for row in _of_skills(rows, skills)
             if row.text not in tests
         ]
+
+    def unused(self, pack: Pack) -> dict[str, str]:
+        """By text, why each of the accepted rows that `training_rows` leaves out is left out."""
+        with self._database.reading() as db:
+            accepted = self._accepted(db)
+        usable, tests = {row.text for row in _of_skills(accepted, pack.routed)}, _tests(pack)
+        unrouted = dict.fromkeys(accepted.keys() - usable, UNROUTED)
+        return dict.fromkeys(usable & tests, TEST) | unrouted
+
+    def _known(self, db: sql.Connection, texts: Collection[str]) -> set[str]:
+        text = self._table.c.text
+        return set(db.scalars(sql.select(text).where(text.in_(list(texts)))))
 
     def _accepted(self, db: sql.Connection) -> dict[str, Label]:
         c = self._table.c
@@ -171,6 +203,14 @@ def _latest(labels: Iterable[Label]) -> dict[str, Label]:
     return found
 
 
+def _tests(pack: Pack) -> set[str]:
+    return {text for e in pack.entries.values() for text in (*e.positives, *e.negatives)}
+
+
+def _skill(message: pb.Feedback | pb.ReviewFeedbackRequest) -> str | None:
+    return message.skill if message.HasField("skill") else None
+
+
 def _of_skills(rows: Mapping[str, Label], skills: Collection[str]) -> list[Label]:
     return [row for row in rows.values() if not row.skill or row.skill in skills]
 
@@ -191,7 +231,7 @@ def _columns(label: Label) -> dict[str, Any]:
 
 
 def _values(row: pb.Feedback, state: str) -> dict[str, Any]:
-    now, skill = time.time(), row.skill if row.HasField("skill") else None
+    now, skill = time.time(), _skill(row)
     arguments = _json(from_struct(row.arguments) if row.HasField("arguments") else None)
     fields = {name: getattr(row, name) for name in (*_FIELDS, "now")}
     reviewed = None if state == PENDING else now

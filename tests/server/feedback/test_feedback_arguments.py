@@ -203,7 +203,7 @@ def test_a_yes_proposes_nothing_and_no_row_denies_what_was_said(kiln, rows):
         assert turn.decision == "confirm"
         assert client.answer(turn, "确认").arguments == {"oven": "O-2", "target": 90}
     own = [row for row in rows("pending") if row.caller == "qian"]
-    assert sorted(row.kind for row in own) == ["answer", "correction"]
+    assert sorted(row.kind for row in own) == ["answer", "value"]
     assert not any(row.HasField("arguments") for row in own)
 
 

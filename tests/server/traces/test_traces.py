@@ -139,7 +139,7 @@ def test_what_speakers_do_becomes_rows_and_learning_them_changes_the_answer(kiln
         assert {kind: (row.text, row.skill) for kind, row in rows.items()} == {
             "failure": ("2号烘箱电表读数", "query_power"),
             "cancellation": ("1号烘箱开门", ""),
-            "correction": ("把2号烘箱门打开", "open_door"),
+            "value": ("把2号烘箱门打开", "open_door"),
             "choice": ("查一下1号烘箱", vague.offers[1]),
             "rating": (slang, "query_power"),
         }

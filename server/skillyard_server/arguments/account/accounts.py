@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from skillyard.steps.weighing import FULL_FIT, NAMED_FIT
 from skillyard.text.normalize import Normalizer
+from skillyard.text.sentence import Span
 from skillyard_protos.v1 import router_pb2 as pb
 from skillyard_protos.v1.skill_pb2 import (
     EFFECT_UNSPECIFIED,
@@ -20,6 +21,7 @@ from skillyard_server.arguments.account.obstacles import Account, account_of
 from skillyard_server.arguments.account.prose import with_prose
 from skillyard_server.arguments.account.reasons import outside_the_reason, reason_end
 from skillyard_server.arguments.account.rewordings import rewordings, without_filler
+from skillyard_server.arguments.account.roles import Role
 from skillyard_server.arguments.fields import Form
 from skillyard_server.arguments.offers import Offer, settle
 from skillyard_server.arguments.reading import Reading
@@ -111,12 +113,20 @@ class Accounts:
             found.rewordings.extend(rewordings(reading, card.lexicon))
         found.rewordings.extend(without_filler(reading, card.lexicon))
 
+    def unknown_words(self, skill: Skill, reading: Reading) -> list[Span]:
+        """To show to an author, so also for a skill that has no account."""
+        values = (offer for offer in reading.settled if offer.values)
+        return self._wordings(skill, reading.form).lexicon.mark(reading, values).runs(Role.UNKNOWN)
+
     def _card(self, skill: Skill, form: Form) -> Wordings | None:
         if skill.effect == EFFECT_UNSPECIFIED or skill.kind in (
             KIND_CAPABILITIES,
             KIND_EXPLANATION,
         ):
             return None
+        return self._wordings(skill, form)
+
+    def _wordings(self, skill: Skill, form: Form) -> Wordings:
         if skill.id not in self._cards:
             stated = {
                 **self._rows.get(skill.id, {}),

@@ -112,9 +112,12 @@ async def rate(
     right: Annotated[bool, Option("--right/--wrong", show_default=False)],
     label: Right = None,
     note: Note = "",
+    command: Annotated[int, Option(min=1, max=1000, help="Which of the turn's commands.")] = 1,
 ) -> None:
     """Say whether a turn went to the right skill."""
-    done = await operator.call(pb.RateRequest(trace_id=trace, right=right, skill=label, note=note))
+    done = await operator.call(
+        pb.RateRequest(trace_id=trace, right=right, skill=label, note=note, command=command - 1)
+    )
     operator.show(done, f"That is row {done.feedback.id}, which awaits review.")
 
 
