@@ -229,7 +229,7 @@ class Answers:
         replaces = not (
             self._reads(asked) or (same_targets and has_values(command, asked.arguments))
         )
-        if not await reopen(self._turn, asked, token, corrected=replaces):
+        if not await reopen(self._turn, asked, token, corrected=command if replaces else None):
             return await self.ended(pb.REASON_CANCELLED)
         command.revision += replaces
         if any(problem.code == PROBLEM_CODE_AMBIGUOUS for problem in found.problems):

@@ -136,6 +136,8 @@ async def _ask(turn: Turn, commands: Sequence[pb.Command]) -> pb.Pending | None:
                     return None
                 raise
         first, *more = prepared
+        # If one target would run at once, the question must not say that it waits.
+        held = prepared if all(each.approver_roles for each in prepared) else []
         add_names(groups[0], turn.catalog.skills, in_language(first.names, turn.language))
         return pb.Pending(
             question=pb.QUESTION_CONFIRMATION,
@@ -144,7 +146,7 @@ async def _ask(turn: Turn, commands: Sequence[pb.Command]) -> pb.Pending | None:
             confirmation_token=first.confirmation_token,
             expire_time=first.expire_time,
             more_tokens=[each.confirmation_token for each in more],
-            approver_roles=sorted({role for each in prepared for role in each.approver_roles}),
+            approver_roles=sorted({role for each in held for role in each.approver_roles}),
         )
     if command.offers:
         return pb.Pending(question=pb.QUESTION_CHOICE, command=command, remaining=remaining)

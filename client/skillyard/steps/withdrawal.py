@@ -3,6 +3,7 @@
 An answer can be lost and a conversation can be sent twice, so only its journal knows.
 """
 
+import hashlib
 from collections.abc import Sequence
 
 from google.protobuf.struct_pb2 import Struct
@@ -41,26 +42,33 @@ async def withdraw(turn: Turn, commands: list[pb.Command], token: str = "") -> b
     return True
 
 
-async def reopen(turn: Turn, command: pb.Command, token: str, *, corrected: bool = False) -> bool:
-    """Withdraw the command's tokens, and its present values if they are `corrected`.
+async def reopen(
+    turn: Turn, command: pb.Command, token: str, *, corrected: pb.Command | None = None
+) -> bool:
+    """Withdraw the command's tokens, and its present values if `corrected` is to replace it.
 
-    False if that was too late, or failed.
+    False if that was too late or failed, or would keep a value that was replaced before.
     """
     if not (token or (corrected and command.id)) or turn.request.route_only:
         return True
-    replaced = [_revision(command)] * corrected
+    replaced, stale = list[str](), list[str]()
+    if corrected:
+        old, new = _values(command), _values(corrected)
+        replaced = [_revision(command), *_value_ids(command.id, command.revision, old - new)]
+        stale = _value_ids(command.id, command.revision - 1, old & new)
     try:
-        told = await _revoke(turn, token, ended=replaced, kept=ids_of(command))
+        told = await _revoke(turn, token, ended=replaced, kept=[*ids_of(command), *stale])
     except SkillyardError:
         return False
-    return not (told.spent or told.started)
+    return not (told.spent or told.started or set(stale) & set(told.withdrawn))
 
 
 async def catch_up(turn: Turn, command: pb.Command) -> bool:
     """Whether another turn has started, corrected or withdrawn the command, which then says so."""
     if not turn.is_shared(command):
         return False
-    told = await _revoke(turn, "", kept=[command.id, _revision(command)])
+    stale = _value_ids(command.id, command.revision - 1, _values(command))
+    told = await _revoke(turn, "", kept=[command.id, _revision(command), *stale])
     if command.id in told.started:
         _adopt_call(command, told.started[command.id])
     elif told.withdrawn:
@@ -92,6 +100,20 @@ def has_values(command: pb.Command, values: Struct) -> bool:
 def _revision(command: pb.Command) -> str:
     """An id that nothing runs under. It is withdrawn to record that these values were replaced."""
     return f"{command.id}#{command.revision}"
+
+
+def _value_ids(command_id: str, revision: int, values: set[str]) -> list[str]:
+    """The same for single values, since another correction of that revision may have kept them."""
+    return [f"{command_id}#{revision}#{value}" for value in sorted(values) if revision >= 0]
+
+
+def _values(command: pb.Command) -> set[str]:
+    """A digest of each argument and each target."""
+    targets = ((command.targets.field, choice.value) for choice in command.targets.choices)
+    return {
+        hashlib.sha256(name.encode() + value.SerializeToString(deterministic=True)).hexdigest()[:16]
+        for name, value in (*command.arguments.fields.items(), *targets)
+    }
 
 
 def _adopt_call(command: pb.Command, ran: Step) -> None:

@@ -134,3 +134,29 @@ async def test_a_conversation_cannot_hold_more_targets(shop):
     choices.extend([choices[0]] * 19)
     with pytest.raises(InvalidRequestError, match="21 targets; the limit is 20"):
         await AsyncClient(shop).confirm(asked)
+
+
+@pytest.mark.parametrize(
+    ("first", "second"), [("改成850", "再加上7号"), ("改成850", "4号不要"), ("4号不要", "改成850")]
+)
+async def test_a_change_to_an_old_question_does_not_bring_back_what_was_corrected(
+    shop, first, second
+):
+    client = AsyncClient(shop)
+    asked = await client.ask("3号、4号和5号调到800")
+    assert (await client.answer(asked, first)).reply.startswith("即将执行")
+    assert (await client.answer(asked, second)).reply.startswith("已取消")
+
+
+@pytest.mark.parametrize("later", ["嗯？", "4号不要"])
+async def test_a_list_that_was_edited_is_not_offered_with_a_value_corrected_since(shop, later):
+    client = AsyncClient(shop)
+    asked = await client.ask("3号、4号和5号调到800")
+    longer = await client.answer(asked, "再加上7号")
+    assert "850" in (await client.answer(asked, "改成850")).reply
+    assert "即将执行" not in (await client.answer(longer, later)).reply
+
+
+async def test_a_speaker_can_go_back_to_an_earlier_value(shop):
+    await talk(shop, "3号和5号调到800", "改成850", "改成800", "再加上7号", "5号不要", "确认")
+    assert shop.ran == [("调速", "M3", 800), ("调速", "M7", 800)]

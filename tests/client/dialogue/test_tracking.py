@@ -70,6 +70,18 @@ async def test_each_target_goes_for_approval_and_all_are_withdrawn():
     assert await states(client) == [APPROVAL_STATE_WITHDRAWN] * 2
 
 
+async def test_a_question_promises_an_approver_only_if_every_target_will_wait():
+    class OneWaits(Shop):
+        async def prepare(self, request, timeout):
+            prepared = await super().prepare(request, timeout)
+            prepared.approver_roles[:] = ["boss"] * (request.arguments["machine"] != "M3")
+            return prepared
+
+    client = AsyncClient(OneWaits())
+    assert "批准后才会执行" in (await client.ask("停4号机和5号机")).reply
+    assert (await client.ask("停3号机和4号机")).reply.startswith("即将执行")
+
+
 @pytest.mark.parametrize("no", ["取消", "算了", "撤回", "cancel that"])
 async def test_a_no_withdraws(li, no):
     assert FIRST in (await talk(li, "退款800", "好的", no)).reply
