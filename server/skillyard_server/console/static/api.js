@@ -1,5 +1,5 @@
 // The token is sent as a header and never as a cookie, so no other site can borrow it.
-import { t } from "./words.js";
+import { t, told } from "./words.js";
 
 // Those that end within the server's 30 s are given up just after. The rest may wait for the gate.
 const SLOW = /^(?!Get|List|Search|Handle|Rate)/;
@@ -35,6 +35,8 @@ export async function useLink() {
   localStorage.token = (await response.json()).token;
 }
 
+const refusal = ({ message, reason }) => Object.assign(new Error(told(message, reason)), { reason });
+
 export async function rpc(method, request = {}) {
   const headers = { "Content-Type": "application/json" };
   if (token()) headers.Authorization = `Bearer ${token()}`;
@@ -49,7 +51,7 @@ export async function rpc(method, request = {}) {
   }
   if (response.ok) return answer;
   if (response.status === 401) dispatchEvent(new Event("signedout"));
-  throw Object.assign(new Error(answer.message), { reason: answer.reason });
+  throw refusal(answer);
 }
 
 // `callers` are tried in turn. A skill chose the file's type, so no browser is told of it: a page would run here.
@@ -60,7 +62,7 @@ export async function fetchFile(id, callers) {
     const response = await fetch(`v1/files/${encodeURIComponent(id)}?${new URLSearchParams({ caller })}`, { headers }).catch(cutOff);
     if (response.status === 404) continue;
     if (response.status === 401) dispatchEvent(new Event("signedout"));
-    if (!response.ok) throw new Error((await response.json().catch(cutOff)).message);
+    if (!response.ok) throw refusal(await response.json().catch(cutOff));
     const name = decodeURIComponent(response.headers.get("Content-Disposition").split("UTF-8''")[1]);
     return new File([await response.blob().catch(cutOff)], name, { type: "application/octet-stream" });
   }
