@@ -16,7 +16,7 @@ import psutil
 ROOT = Path(__file__).parents[1]
 
 
-def _free_port() -> int:
+def free_port() -> int:
     with socket.create_server(("127.0.0.1", 0)) as holder:
         return int(holder.getsockname()[1])
 
@@ -25,7 +25,7 @@ def _free_port() -> int:
 def postgresql() -> Iterator[tuple[str, Callable[..., None]]]:
     """Yields its URL, and a function that runs a pg_ctl command."""
     debian = sorted(Path("/usr/lib/postgresql").glob("*/bin/pg_ctl"))
-    pg_ctl, port = debian[-1] if debian else Path("pg_ctl"), _free_port()
+    pg_ctl, port = debian[-1] if debian else Path("pg_ctl"), free_port()
     user = "postgres" if os.geteuid() == 0 else None  # It refuses to run as root.
     with tempfile.TemporaryDirectory() as folder:
         shutil.chown(folder, user or os.geteuid())

@@ -92,7 +92,8 @@ async def start_server(context: Context, override: str) -> AsyncIterator[Running
         await server.serve(engine, Api(engine, site, deployment, recorder, workers=workers))
         executor = engine.executor.address if engine.executor else ""
         async with _until_failure(engine.models):
-            yield RunningServer(server.address, executor, metrics, partial(owner.link, url))
+            link = partial(owner.link, settings.console_url.rstrip("/") or url)
+            yield RunningServer(server.address, executor, metrics, link)
 
 
 @contextlib.asynccontextmanager
