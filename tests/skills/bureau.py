@@ -27,6 +27,7 @@ service Bench {
   rpc Report(Order) returns (Sheet);
   rpc Migrate(Order) returns (Sheet);
   rpc Sales(Order) returns (Sheet);
+  rpc Reset(Payment) returns (Password);
   rpc Send(Parcel) returns (Receipt);
 }
 message Payment {
@@ -40,6 +41,7 @@ message Transfer {
 }
 message Relayed { string shop = 1 [(skillyard.v1.field) = {entity: "shop"}]; string to = 2; }
 message Receipt { string number = 1; optional int32 amount = 2; }
+message Password { string word = 1 [(skillyard.v1.field) = {sensitive: true}]; string note = 2; }
 message Order { string act = 1; optional int32 count = 2; }
 message Line {
   string shop = 1 [(skillyard.v1.field) = {entity: "shop", label: {key: "zh", value: "门店"}}];
@@ -69,7 +71,7 @@ def paying(skill):
             enter(call, skill, shop=shop, amount=amount)
         if memo == "die":
             os.kill(os.getpid(), signal.SIGKILL)
-        return {"number": f"R-{amount}", "amount": amount * 10}
+        return {"number": memo if skill == "quote" else f"R-{amount}", "amount": amount * 10}
     return handler
 
 pay, spare, note, quote = map(paying, ["pay", "spare", "note", "quote"])
@@ -87,6 +89,7 @@ def report(call, act="", count=0):
                 call.progress(0.25, "adding up")
             time.sleep(0.01)
     except CancelledError:
+        enter(call, "stopped") if act == "tell" else None
         if act == "undo":
             raise SkillError("undone") from None
         raise
@@ -96,6 +99,9 @@ migrate = report
 
 def sales(call, act="", count=0):
     return {"lines": [{"shop": "S-1", "memo": act, "amount": n + 0.5} for n in range(count)]}
+
+def reset(call, shop="", amount=0, memo=""):
+    return {"word": "6222-0042", "note": "it is 6222-0042"}
 
 def send(call, file=None):
     enter(call, "send", name=file.name, size=len(file.content))
@@ -110,6 +116,7 @@ _CARDS = {
     "report": "effect: read\njob: true\n",
     "migrate": "effect: write\njob: true\n",
     "sales": "effect: read\n",
+    "reset": "effect: write\n",
     "send": "effect: write\n",
 }
 ROLES = {"wang": ("clerk",), "li": ("boss",), "zhao": ("boss", "cfo"), "chat": ("boss",)}
@@ -145,8 +152,12 @@ class Bureau:
         self.approvals, self.jobs = self.executor.approvals, self.executor.jobs
         self.issue(ROLES)
 
-    def issue(self, roles):
-        held = {hashed(name): Principal(name, own, {"店": "S-1"}) for name, own in roles.items()}
+    def issue(self, roles, again=()):
+        """Those that are issued `again` get another token under the same name."""
+        held = {
+            hashed(name + "2" * (name in again)): Principal(name, own, {"店": "S-1"})
+            for name, own in roles.items()
+        }
         self.executor.keyring = Keyring(held | {hashed("owner"): OWNER})
 
     def who(self, name, roles=()):

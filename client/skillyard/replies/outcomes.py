@@ -55,6 +55,8 @@ def outcome_of(
         lines = result_lines(skill, arguments, execution, words, page)
         if any(step.response.fallback for step in execution.steps):
             lines += _steps(skill, execution, describe, words)
+        if execution.failure:
+            lines.append(words.say("file_lost", failure=failure))
     if execution.incomplete:
         lines.append(words.say("incomplete"))
     if execution.replayed:

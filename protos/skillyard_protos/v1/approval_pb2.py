@@ -27,33 +27,33 @@ from skillyard_protos.v1 import executor_pb2 as skillyard__protos_dot_v1_dot_exe
 from skillyard_protos.v1 import skill_pb2 as skillyard__protos_dot_v1_dot_skill__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\"skillyard_protos/v1/approval.proto\x12\x0cskillyard.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\"skillyard_protos/v1/executor.proto\x1a\x1fskillyard_protos/v1/skill.proto\"\x8e\x03\n\x08\x41pproval\x12\n\n\x02id\x18\x01 \x01(\t\x12*\n\x05state\x18\x02 \x01(\x0e\x32\x1b.skillyard.v1.ApprovalState\x12\x0e\n\x06\x63\x61ller\x18\x03 \x01(\t\x12 \n\x04\x63\x61ll\x18\x04 \x01(\x0b\x32\x12.skillyard.v1.Step\x12\r\n\x05roles\x18\x05 \x03(\t\x12\x10\n\x08\x61pprover\x18\x06 \x01(\t\x12\x0e\n\x06reason\x18\x07 \x01(\t\x12/\n\x0b\x63reate_time\x18\x08 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12/\n\x0b\x65xpire_time\x18\t \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12/\n\x0b\x64\x65\x63ide_time\x18\n \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0b\n\x03own\x18\x0b \x01(\x08\x12\x13\n\x0bmay_approve\x18\x0c \x01(\x08\x12\x0e\n\x06hidden\x18\r \x03(\t\x12\"\n\x05skill\x18\x0e \x01(\x0b\x32\x13.skillyard.v1.Skill\"x\n\x14ListApprovalsRequest\x12\x0e\n\x06\x63\x61ller\x18\x01 \x01(\t\x12\r\n\x05roles\x18\x02 \x03(\t\x12\r\n\x05\x65nded\x18\x03 \x01(\x08\x12\x0b\n\x03own\x18\x04 \x01(\x08\x12\x11\n\tpage_size\x18\x05 \x01(\x05\x12\x12\n\npage_token\x18\x06 \x01(\t\"[\n\x15ListApprovalsResponse\x12)\n\tapprovals\x18\x01 \x03(\x0b\x32\x16.skillyard.v1.Approval\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"?\n\x12GetApprovalRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06\x63\x61ller\x18\x02 \x01(\t\x12\r\n\x05roles\x18\x03 \x03(\t\"?\n\x13GetApprovalResponse\x12(\n\x08\x61pproval\x18\x01 \x01(\x0b\x32\x16.skillyard.v1.Approval\"K\n\x0e\x41pproveRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06\x63\x61ller\x18\x02 \x01(\t\x12\r\n\x05roles\x18\x03 \x03(\t\x12\x0e\n\x06reason\x18\x04 \x01(\t\";\n\x0f\x41pproveResponse\x12(\n\x08\x61pproval\x18\x01 \x01(\x0b\x32\x16.skillyard.v1.Approval\"J\n\rRefuseRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06\x63\x61ller\x18\x02 \x01(\t\x12\r\n\x05roles\x18\x03 \x03(\t\x12\x0e\n\x06reason\x18\x04 \x01(\t\":\n\x0eRefuseResponse\x12(\n\x08\x61pproval\x18\x01 \x01(\x0b\x32\x16.skillyard.v1.Approval*\xbe\x01\n\rApprovalState\x12\x1e\n\x1a\x41PPROVAL_STATE_UNSPECIFIED\x10\x00\x12\x1a\n\x16\x41PPROVAL_STATE_WAITING\x10\x01\x12\x1b\n\x17\x41PPROVAL_STATE_APPROVED\x10\x02\x12\x1a\n\x16\x41PPROVAL_STATE_REFUSED\x10\x03\x12\x1c\n\x18\x41PPROVAL_STATE_WITHDRAWN\x10\x04\x12\x1a\n\x16\x41PPROVAL_STATE_EXPIRED\x10\x05\x32\xcc\x02\n\x0f\x41pprovalService\x12X\n\rListApprovals\x12\".skillyard.v1.ListApprovalsRequest\x1a#.skillyard.v1.ListApprovalsResponse\x12R\n\x0bGetApproval\x12 .skillyard.v1.GetApprovalRequest\x1a!.skillyard.v1.GetApprovalResponse\x12\x46\n\x07\x41pprove\x12\x1c.skillyard.v1.ApproveRequest\x1a\x1d.skillyard.v1.ApproveResponse\x12\x43\n\x06Refuse\x12\x1b.skillyard.v1.RefuseRequest\x1a\x1c.skillyard.v1.RefuseResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\"skillyard_protos/v1/approval.proto\x12\x0cskillyard.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\"skillyard_protos/v1/executor.proto\x1a\x1fskillyard_protos/v1/skill.proto\"\xa1\x03\n\x08\x41pproval\x12\n\n\x02id\x18\x01 \x01(\t\x12*\n\x05state\x18\x02 \x01(\x0e\x32\x1b.skillyard.v1.ApprovalState\x12\x0e\n\x06\x63\x61ller\x18\x03 \x01(\t\x12 \n\x04\x63\x61ll\x18\x04 \x01(\x0b\x32\x12.skillyard.v1.Step\x12\r\n\x05roles\x18\x05 \x03(\t\x12\x10\n\x08\x61pprover\x18\x06 \x01(\t\x12\x0e\n\x06reason\x18\x07 \x01(\t\x12/\n\x0b\x63reate_time\x18\x08 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12/\n\x0b\x65xpire_time\x18\t \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12/\n\x0b\x64\x65\x63ide_time\x18\n \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0b\n\x03own\x18\x0b \x01(\x08\x12\x13\n\x0bmay_approve\x18\x0c \x01(\x08\x12\x0e\n\x06hidden\x18\r \x03(\t\x12\"\n\x05skill\x18\x0e \x01(\x0b\x32\x13.skillyard.v1.Skill\x12\x11\n\tsensitive\x18\x0f \x01(\x08\"x\n\x14ListApprovalsRequest\x12\x0e\n\x06\x63\x61ller\x18\x01 \x01(\t\x12\r\n\x05roles\x18\x02 \x03(\t\x12\r\n\x05\x65nded\x18\x03 \x01(\x08\x12\x0b\n\x03own\x18\x04 \x01(\x08\x12\x11\n\tpage_size\x18\x05 \x01(\x05\x12\x12\n\npage_token\x18\x06 \x01(\t\"[\n\x15ListApprovalsResponse\x12)\n\tapprovals\x18\x01 \x03(\x0b\x32\x16.skillyard.v1.Approval\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"?\n\x12GetApprovalRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06\x63\x61ller\x18\x02 \x01(\t\x12\r\n\x05roles\x18\x03 \x03(\t\"?\n\x13GetApprovalResponse\x12(\n\x08\x61pproval\x18\x01 \x01(\x0b\x32\x16.skillyard.v1.Approval\"K\n\x0e\x41pproveRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06\x63\x61ller\x18\x02 \x01(\t\x12\r\n\x05roles\x18\x03 \x03(\t\x12\x0e\n\x06reason\x18\x04 \x01(\t\";\n\x0f\x41pproveResponse\x12(\n\x08\x61pproval\x18\x01 \x01(\x0b\x32\x16.skillyard.v1.Approval\"J\n\rRefuseRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06\x63\x61ller\x18\x02 \x01(\t\x12\r\n\x05roles\x18\x03 \x03(\t\x12\x0e\n\x06reason\x18\x04 \x01(\t\":\n\x0eRefuseResponse\x12(\n\x08\x61pproval\x18\x01 \x01(\x0b\x32\x16.skillyard.v1.Approval*\xbe\x01\n\rApprovalState\x12\x1e\n\x1a\x41PPROVAL_STATE_UNSPECIFIED\x10\x00\x12\x1a\n\x16\x41PPROVAL_STATE_WAITING\x10\x01\x12\x1b\n\x17\x41PPROVAL_STATE_APPROVED\x10\x02\x12\x1a\n\x16\x41PPROVAL_STATE_REFUSED\x10\x03\x12\x1c\n\x18\x41PPROVAL_STATE_WITHDRAWN\x10\x04\x12\x1a\n\x16\x41PPROVAL_STATE_EXPIRED\x10\x05\x32\xcc\x02\n\x0f\x41pprovalService\x12X\n\rListApprovals\x12\".skillyard.v1.ListApprovalsRequest\x1a#.skillyard.v1.ListApprovalsResponse\x12R\n\x0bGetApproval\x12 .skillyard.v1.GetApprovalRequest\x1a!.skillyard.v1.GetApprovalResponse\x12\x46\n\x07\x41pprove\x12\x1c.skillyard.v1.ApproveRequest\x1a\x1d.skillyard.v1.ApproveResponse\x12\x43\n\x06Refuse\x12\x1b.skillyard.v1.RefuseRequest\x1a\x1c.skillyard.v1.RefuseResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'skillyard_protos.v1.approval_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_APPROVALSTATE']._serialized_start=1175
-  _globals['_APPROVALSTATE']._serialized_end=1365
+  _globals['_APPROVALSTATE']._serialized_start=1194
+  _globals['_APPROVALSTATE']._serialized_end=1384
   _globals['_APPROVAL']._serialized_start=155
-  _globals['_APPROVAL']._serialized_end=553
-  _globals['_LISTAPPROVALSREQUEST']._serialized_start=555
-  _globals['_LISTAPPROVALSREQUEST']._serialized_end=675
-  _globals['_LISTAPPROVALSRESPONSE']._serialized_start=677
-  _globals['_LISTAPPROVALSRESPONSE']._serialized_end=768
-  _globals['_GETAPPROVALREQUEST']._serialized_start=770
-  _globals['_GETAPPROVALREQUEST']._serialized_end=833
-  _globals['_GETAPPROVALRESPONSE']._serialized_start=835
-  _globals['_GETAPPROVALRESPONSE']._serialized_end=898
-  _globals['_APPROVEREQUEST']._serialized_start=900
-  _globals['_APPROVEREQUEST']._serialized_end=975
-  _globals['_APPROVERESPONSE']._serialized_start=977
-  _globals['_APPROVERESPONSE']._serialized_end=1036
-  _globals['_REFUSEREQUEST']._serialized_start=1038
-  _globals['_REFUSEREQUEST']._serialized_end=1112
-  _globals['_REFUSERESPONSE']._serialized_start=1114
-  _globals['_REFUSERESPONSE']._serialized_end=1172
-  _globals['_APPROVALSERVICE']._serialized_start=1368
-  _globals['_APPROVALSERVICE']._serialized_end=1700
+  _globals['_APPROVAL']._serialized_end=572
+  _globals['_LISTAPPROVALSREQUEST']._serialized_start=574
+  _globals['_LISTAPPROVALSREQUEST']._serialized_end=694
+  _globals['_LISTAPPROVALSRESPONSE']._serialized_start=696
+  _globals['_LISTAPPROVALSRESPONSE']._serialized_end=787
+  _globals['_GETAPPROVALREQUEST']._serialized_start=789
+  _globals['_GETAPPROVALREQUEST']._serialized_end=852
+  _globals['_GETAPPROVALRESPONSE']._serialized_start=854
+  _globals['_GETAPPROVALRESPONSE']._serialized_end=917
+  _globals['_APPROVEREQUEST']._serialized_start=919
+  _globals['_APPROVEREQUEST']._serialized_end=994
+  _globals['_APPROVERESPONSE']._serialized_start=996
+  _globals['_APPROVERESPONSE']._serialized_end=1055
+  _globals['_REFUSEREQUEST']._serialized_start=1057
+  _globals['_REFUSEREQUEST']._serialized_end=1131
+  _globals['_REFUSERESPONSE']._serialized_start=1133
+  _globals['_REFUSERESPONSE']._serialized_end=1191
+  _globals['_APPROVALSERVICE']._serialized_start=1387
+  _globals['_APPROVALSERVICE']._serialized_end=1719
 # @@protoc_insertion_point(module_scope)

@@ -78,6 +78,7 @@ class Approval(_message.Message):
     MAY_APPROVE_FIELD_NUMBER: _builtins.int
     HIDDEN_FIELD_NUMBER: _builtins.int
     SKILL_FIELD_NUMBER: _builtins.int
+    SENSITIVE_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """"A" and eight digits. It is no secret, and its letter case does not matter."""
     state: Global___ApprovalState.ValueType
@@ -92,6 +93,10 @@ class Approval(_message.Message):
     """Whether the one who is told this is its asker."""
     may_approve: _builtins.bool
     """Whether the one who is told this may approve it."""
+    sensitive: _builtins.bool
+    """Whether the skill, a step or a fallback has a sensitive field. Only the asker is then told a
+    failure that the card does not word.
+    """
     @_builtins.property
     def call(self) -> _executor_pb2.Step:
         """The call, without its sensitive arguments. Its response is what the asker would be told now.
@@ -139,10 +144,11 @@ class Approval(_message.Message):
         may_approve: _builtins.bool = ...,
         hidden: _abc.Iterable[_builtins.str] | None = ...,
         skill: _skill_pb2.Skill | None = ...,
+        sensitive: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["call", b"call", "create_time", b"create_time", "decide_time", b"decide_time", "expire_time", b"expire_time", "skill", b"skill"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["approver", b"approver", "call", b"call", "caller", b"caller", "create_time", b"create_time", "decide_time", b"decide_time", "expire_time", b"expire_time", "hidden", b"hidden", "id", b"id", "may_approve", b"may_approve", "own", b"own", "reason", b"reason", "roles", b"roles", "skill", b"skill", "state", b"state"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["approver", b"approver", "call", b"call", "caller", b"caller", "create_time", b"create_time", "decide_time", b"decide_time", "expire_time", b"expire_time", "hidden", b"hidden", "id", b"id", "may_approve", b"may_approve", "own", b"own", "reason", b"reason", "roles", b"roles", "sensitive", b"sensitive", "skill", b"skill", "state", b"state"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

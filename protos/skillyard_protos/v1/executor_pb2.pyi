@@ -668,7 +668,7 @@ class ExecuteResponse(_message.Message):
     outcome: Global___Outcome.ValueType
     """How the call ended."""
     failure: _builtins.str
-    """The reason, when the outcome is not done."""
+    """The reason, when the outcome is not done, or a write is done and its file could not be kept."""
     replayed: _builtins.bool
     """Whether the token or the command had been used before: nothing ran now, and this is the first outcome."""
     fault: Global___Fault.ValueType

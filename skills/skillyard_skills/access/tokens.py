@@ -23,6 +23,10 @@ class Identity:
     credentials: Mapping[str, str] = field(default_factory=dict, repr=False)
     token: str = ""
     """The token's name; empty for the owner."""
+    token_hash: str = ""
+    """Its key in the keyring. A token that is issued again under the same name has another."""
+    token_roles: Collection[str] = ()
+    """All of them, of which a request may state fewer."""
 
     @property
     def names(self) -> dict[str, Any]:
@@ -86,8 +90,21 @@ class Keyring:
         """`caller` and `roles` are what the request states. Raises RefusedError."""
         principal = self.principal(authorization)
         name, held = principal.caller(caller), principal.roles_for(roles)
-        credentials = opened(authorization.partition(" ")[2].strip(), principal.sealed)
-        return Identity(name, held, principal.scope, credentials, principal.name)
+        token = authorization.partition(" ")[2].strip()
+        credentials, key = opened(token, principal.sealed), hashed(token) if token else NO_TOKEN
+        return Identity(
+            name, held, principal.scope, credentials, principal.name, key, principal.roles
+        )
+
+    def check_still_valid(self, earlier: Identity) -> None:
+        """For a call that runs after its request. Raises RefusedError if the token is gone."""
+        if earlier.token and self.principals is None:
+            message = f"only a server knows whether {earlier.token} still has a token"
+        elif earlier.token and earlier.token_hash not in (self.principals or ()):
+            message = f"the token {earlier.token} was revoked"
+        else:
+            return
+        raise RefusedError(Cause.NOT_ALLOWED, f"{message}; nothing ran")
 
 
 def new_token() -> str:

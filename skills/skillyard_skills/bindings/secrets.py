@@ -25,9 +25,10 @@ from skillyard_skills.pack.bindings import Binding
 from skillyard_skills.pack.operations import SECRET_NAME, OperationBinding
 from skillyard_skills.pack.placeholders import variables_in
 
-_MASK = "***"
+MASK = "[secret]"
 _KINDS = (SkillError, UnreachableError, LateRefusalError, FaultError, TimeoutError)
-_SECRET_VARIABLE = re.compile(r"(?i)(key|token|secret|pass(wd|word)?|pwd)$")
+_SECRET_VARIABLE = re.compile(r"(?i)(api_?key|token|secret|pass(wd|word)?|pwd)$")
+_SHORTEST_KEY = 16  # A PROJECT_KEY is a name, and a MAP_KEY is long.
 _MAX_DEPTH = 100
 _spellings = ContextVar[tuple[str, ...]]("spellings", default=())
 
@@ -81,8 +82,10 @@ def secrets_of(binding: Binding, variables: Mapping[str, str]) -> Iterator[str]:
         texts = {"": " ".join([server.url or "", *server.args]), **server.env, **server.headers}
     for place, text in texts.items():
         for name in variables_in(text):
-            if SECRET_NAME.search(place) or _SECRET_VARIABLE.search(name):
-                yield variables.get(name, "")
+            value = variables.get(name, "")
+            is_a_key = name.lower().endswith("key") and len(value) >= _SHORTEST_KEY
+            if is_a_key or SECRET_NAME.search(place) or _SECRET_VARIABLE.search(name):
+                yield value
         if SECRET_NAME.search(place) and "{" not in text:
             yield text
 
@@ -125,7 +128,7 @@ def _escaped(text: str) -> set[str]:
 
 def _masked(text: str, every: Iterable[str]) -> str:
     for form in every:
-        text = text.replace(form, _MASK)
+        text = text.replace(form, MASK)
     return text
 
 
@@ -148,9 +151,9 @@ def _without_secrets(value: Any, depth: int = 0) -> Any:
     if isinstance(value, str):
         return masked(value)
     if value is None or isinstance(value, int | float):
-        return _MASK if str(value) in _spellings.get() else value
+        return MASK if str(value) in _spellings.get() else value
     # The contract's check would quote it.
-    return value if masked(repr(value)) == repr(value) else _MASK
+    return value if masked(repr(value)) == repr(value) else MASK
 
 
 def _reworded(error: BaseException, text: str) -> BaseException:

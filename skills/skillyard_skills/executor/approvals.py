@@ -1,9 +1,8 @@
 """Holds a call until a second person decides, and then runs it once, as its asker."""
 
 import logging
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, replace
-from typing import Any
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from skillyard_protos.status import Cause
 from skillyard_protos.v1 import approval_pb2 as pb
@@ -17,8 +16,14 @@ from skillyard_skills.executor.approvers import approval_rules, approver_roles, 
 from skillyard_skills.executor.at_most_once import journaled, longest_run, lost, settled
 from skillyard_skills.executor.calls import CheckedCall, Run
 from skillyard_skills.executor.entities import named
+from skillyard_skills.executor.held import Held
 from skillyard_skills.executor.jobs import Jobs, without_result
-from skillyard_skills.executor.redaction import hidden_arguments, safe_failure, shown_call
+from skillyard_skills.executor.redaction import (
+    hidden_arguments,
+    safe_failure,
+    shown_call,
+    touches_secrets,
+)
 from skillyard_skills.journal.commands import INTERRUPTED
 from skillyard_skills.journal.deferred import Deferred, Row
 
@@ -34,7 +39,7 @@ _FAULTS = {
     pb.APPROVAL_STATE_EXPIRED: executor_pb2.FAULT_EXPIRED,
 }
 
-Recheck = Callable[[Identity, Mapping[str, Any]], CheckedCall]
+Recheck = Callable[[Held], CheckedCall]
 """Checks a held call again, as its asker and the pack are now. Raises RefusedError."""
 
 
@@ -58,8 +63,9 @@ class Approvals:
             caller=origin.caller,
             call=shown_call(described),
             roles=approver_roles(call),
-            hidden=sorted(hidden_arguments(call)),
+            hidden=sorted(hidden_arguments(call) & call.arguments.keys()),
             skill=skill,
+            sensitive=touches_secrets(origin),
         )
         approval.skill.card.Clear()
         approval.skill.card.name = skill.card.name
@@ -69,20 +75,10 @@ class Approvals:
         due = now + min(rule.seconds for rule in approval_rules(call))
         approval.create_time.FromMilliseconds(int(now * 1000))
         approval.expire_time.FromMilliseconds(int(due * 1000))
-        private = {
-            "asker": asdict(origin.identity) | {"roles": list(origin.identity.roles)},
-            "skill": skill.id,
-            "arguments": call.arguments,
-            "present": call.present,
-            "release": origin.release_id,
-            "trace_id": origin.trace_id,
-            "language": origin.language,
-            "bound_to": [call.identity, call.flow],
-        }
-        row, role = Row(approval, due, private=private), approval.roles[0]
+        row, role = Row(approval, due, private=Held.of(call).as_json()), approval.roles[0]
         try:
-            if not await journaled(lambda: self._rows.add(row, origin.caller, MAX_WAITING, role)):
-                cause = f"{MAX_WAITING} calls wait for approval already"
+            if not await journaled(lambda: self._rows.add(row, origin.identity, MAX_WAITING, role)):
+                cause = "too many of this caller's calls wait for approval already"
                 return not_started(executor_pb2.FAULT_UNSPECIFIED, cause)
         except RefusedError as error:  # A commit whose answer was lost may have been stored.
             return lost(f"it may or may not wait for approval: {error}")
@@ -173,24 +169,21 @@ class Approvals:
             raise RefusedError(Cause.NOT_FOUND, message)
         return row
 
-    def _waiting(self, row: Row[pb.Approval]) -> Mapping[str, Any]:
+    def _waiting(self, row: Row[pb.Approval]) -> Held:
         approval = row.record
         if row.open and row.private and row.due > self._clock():
-            return row.private
+            return Held.from_json(row.private)
         state = enum_name(pb.ApprovalState, approval.state)
         ended = "has expired" if row.open else f"was {state} by {approval.approver}"
         raise RefusedError(Cause.CONFLICT, f"{approval.id} {ended}; nothing ran now")
 
-    def _checked_for(
-        self, approver: Identity, approval: pb.Approval, held: Mapping[str, Any]
-    ) -> CheckedCall:
-        asker = Identity(**held["asker"])
-        if is_the_asker(approver, asker.name, asker.token):
+    def _checked_for(self, approver: Identity, approval: pb.Approval, held: Held) -> CheckedCall:
+        if is_the_asker(approver, held.asker):
             message = "nobody approves a call of their own, or of their own token; nothing ran"
             raise RefusedError(Cause.NOT_ALLOWED, message)
         _check_roles(approver, approval.roles)
-        call = self._recheck(asker, held)
-        if [call.identity, call.flow] != held["bound_to"]:
+        call = self._recheck(held)
+        if not held.is_same(call):
             message = f"the skill has changed since {approval.id} was asked for; nothing ran"
             raise RefusedError(Cause.CONFLICT, message)
         if call.held_back:
@@ -249,7 +242,7 @@ def _told(row: Row[pb.Approval], viewer: Identity) -> pb.Approval:
     approval = row.record
     approval.own = approval.caller == viewer.name
     if approval.state == pb.APPROVAL_STATE_WAITING and row.private:
-        own = is_the_asker(viewer, approval.caller, row.private["asker"]["token"])
+        own = is_the_asker(viewer, Held.from_json(row.private).asker)
         approval.may_approve = not own and set(approval.roles) <= set(viewer.roles)
     _keep_from_others(approval)
     return approval
@@ -266,5 +259,5 @@ def _keep_from_others(approval: pb.Approval) -> None:
     names = [name for name in answer.names if (name.entity, name.id) in said]
     del answer.names[:]
     answer.names.extend(names)
-    if approval.hidden:
+    if approval.sensitive:
         answer.failure = safe_failure(approval.skill, answer)

@@ -2,51 +2,47 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
-from skillyard_protos.status import Cause
+from jinja2 import nodes
+
 from skillyard_protos.v1.skill_pb2 import ApprovalRule
-from skillyard_skills.access.refusal import RefusedError
-from skillyard_skills.access.tokens import Identity, Keyring
+from skillyard_skills.access.tokens import Identity
 from skillyard_skills.executor.calls import CheckedCall, Origin
 from skillyard_skills.pack import Entry
-from skillyard_skills.pack.expressions import ExpressionError, evaluate, names_in
+from skillyard_skills.pack.expressions import ExpressionError, evaluate, names_in, parse
 
 
 def approval_rules(call: CheckedCall) -> list[ApprovalRule]:
-    """Those that hold for the call or a step, in its own release or the one in force."""
-    return [*_rules(call.origin, call.entry, call.scope)]
+    """Those that hold for the call or a step, in its own release or the one in force.
+
+    A request chooses its `caller` and `roles`, so they are also tried as the token has them.
+    """
+    stated = call.origin.identity
+    origins = [call.origin]
+    if stated.token and (stated.name, set(stated.roles)) != (stated.token, set(stated.token_roles)):
+        holder = replace(stated, name=stated.token, roles=stated.token_roles)
+        origins.append(replace(call.origin, identity=holder))
+    calls = (replace(call, origin=origin) for origin in origins)
+    return [rule for each in calls for rule in _rules(each.origin, each.entry, each.scope)]
 
 
 def approver_roles(call: CheckedCall) -> list[str]:
     return sorted({rule.role for rule in approval_rules(call)})
 
 
-def is_the_asker(approver: Identity, asker: str, askers_token: str) -> bool:
+def is_the_asker(approver: Identity, asker: Identity) -> bool:
     """A token's holder can state any caller, so all for whom one token speaks count as one.
 
     So does the same name behind another token, as wang and chat/wang.
     """
-    person = asker.removeprefix(f"{askers_token}/") if askers_token else asker
-    own = approver.name.removeprefix(f"{approver.token}/") if approver.token else approver.name
-    theirs = {asker, person, askers_token or asker}
-    return not {*map(str.casefold, theirs)}.isdisjoint(
-        map(str.casefold, (approver.name, own, approver.token or own))
-    )
+    return not _names(approver).isdisjoint(_names(asker))
 
 
-def as_now(asker: Identity, keyring: Keyring) -> Identity:
-    """With no more than the asker's token allows now. Raises RefusedError."""
-    if not asker.token:
-        return asker
-    if keyring.principals is None:
-        message = f"only a server knows whether {asker.token} still has a token; nothing ran"
-        raise RefusedError(Cause.NOT_ALLOWED, message)
-    for principal in keyring.principals.values():
-        if principal.name == asker.token:
-            roles = [role for role in asker.roles if role in principal.roles]
-            return replace(asker, roles=roles, attributes=principal.scope)
-    raise RefusedError(Cause.NOT_ALLOWED, f"the token {asker.token} was revoked; nothing ran")
+def _names(who: Identity) -> set[str]:
+    person = who.name.removeprefix(f"{who.token}/") if who.token else who.name
+    return {name.casefold() for name in (who.name, person, who.token or person)}
 
 
 def _rules(origin: Origin, entry: Entry, known: Mapping[str, Any]) -> Iterator[ApprovalRule]:
@@ -58,8 +54,21 @@ def _rules(origin: Origin, entry: Entry, known: Mapping[str, Any]) -> Iterator[A
 
 
 def _may_hold(when: str, known: Mapping[str, Any]) -> bool:
-    """One that has no value, or that depends on an earlier step's result, is taken to hold."""
+    """So it may if it has no value, or needs an earlier step's result or an absent argument."""
+    if not when:
+        return True
+    given = {name for name, value in known.items() if value is not None}
     try:
-        return not when or not names_in(when) <= known.keys() or bool(evaluate(when, known))
+        unknown = names_in(when) - given - (known.keys() & _tested(when))
+        return bool(unknown or evaluate(when, known))
     except ExpressionError:
         return True
+
+
+@lru_cache(maxsize=1024)
+def _tested(when: str) -> frozenset[str]:
+    """The names whose absence it provides for, with `is none`."""
+    tests = nodes.Output([parse(when)]).find_all(nodes.Test)
+    return frozenset(
+        t.node.name for t in tests if t.name == "none" and isinstance(t.node, nodes.Name)
+    )

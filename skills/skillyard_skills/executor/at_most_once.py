@@ -18,6 +18,7 @@ from skillyard_protos.v1.skill_pb2 import EFFECT_READ
 from skillyard_protos.values import to_struct
 from skillyard_skills.access.refusal import RefusedError
 from skillyard_skills.executor.calls import CheckedCall, Run
+from skillyard_skills.executor.redaction import hidden_arguments
 from skillyard_skills.journal.commands import Claim, Commands, Withdrawal
 
 log = logging.getLogger("skillyard.executor")
@@ -110,11 +111,7 @@ async def settled(
 
 
 def _claim(call: CheckedCall, given: Mapping[str, Any], token: str, command_id: str) -> Claim:
-    skill, pack = call.entry.skill, call.origin.pack
-    parts = pack.parts(skill.id)
-    # A composite passes values on under other names.
-    passed_on = any(part.id in pack.sensitive for part in parts if part.id != skill.id)
-    secret = given if passed_on else pack.sensitive.get(skill.id, ())
+    skill, secret = call.entry.skill, hidden_arguments(call)
     told = {name: value for name, value in given.items() if name not in secret}
     return Claim(
         token,

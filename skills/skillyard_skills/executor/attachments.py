@@ -1,7 +1,9 @@
 """Lists a result's files, and keeps each of its tables whole as a spreadsheet."""
 
+import asyncio
 import logging
 import re
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -24,6 +26,7 @@ from skillyard_skills.journal.files import Files
 log = logging.getLogger("skillyard.executor")
 
 _SHOWN_ROWS, _SHOWN_BYTES = 1000, 1 << 20
+_SECONDS = 1200.0  # In place of a deadline. Half is kept back, to answer in time.
 _HAN = re.compile(r"[\u3400-\u9fff]")
 
 
@@ -60,9 +63,10 @@ class Attached:
             label = f"-{_label(table.field, origin.language)}" if tables[1:] else ""
             name = f"{_name(skill, origin.language)}{label}.xlsx".replace("/", "_")
             try:
-                kept = await journaled(partial(self._keep, origin, table, safe_name(name)))
-            except (RefusedError, ValueError) as error:  # The result stands, and stays whole.
-                log.warning("a table of %s was not kept: %s", skill.id, error)
+                async with asyncio.timeout(min(origin.deadline - time.monotonic(), _SECONDS) / 2):
+                    kept = await journaled(partial(self._keep, origin, table, safe_name(name)))
+            except (RefusedError, ValueError, TimeoutError) as error:  # The result stands, whole.
+                log.warning("a table of %s was not kept: %r", skill.id, error)
                 continue
             answer.attachments.add(field=table.field.name, file=kept, row_count=len(table.rows))
             if table.field.rules.format == TABLE:
@@ -77,7 +81,9 @@ class Attached:
         content = spreadsheet([column.heading for column in columns], rows)
         if len(content) > MAX_FILE_BYTES:
             raise ValueError(f"its spreadsheet has more than {MAX_FILE_BYTES >> 20} MiB")
-        return self.files.add(origin.caller, name, XLSX, content)
+        return self.files.add(
+            origin.identity, File(name=name, media_type=XLSX, content=content), TABLE
+        )
 
 
 class _Column:

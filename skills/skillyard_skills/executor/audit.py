@@ -21,6 +21,7 @@ from skillyard_skills.executor.redaction import (
     safe_failure,
     sensitive_fields,
     texts_in,
+    touches_secrets,
     without_bytes,
 )
 from skillyard_skills.journal.audit import Audit
@@ -82,7 +83,8 @@ def _end(record: AuditRecord, call: CheckedCall, answer: pb.ExecuteResponse) -> 
     failure = safe_failure(skill, answer) if hidden else answer.failure
     record.outcome, record.failure = answer.outcome, failure[:_MAX_FAILURE]
     result = without_bytes(skill.outputs, from_struct(answer.result))
-    secrets = [*texts_in([value for name, value in call.arguments.items() if name in hidden])]
+    values = (*call.arguments.items(), *result.items())
+    secrets = [*texts_in([value for name, value in values if name in hidden])]
     if (kept := to_struct(redacted(result, hidden, secrets))).ByteSize() <= _MAX_RESULT_BYTES:
         record.result.MergeFrom(kept)
 
@@ -90,8 +92,7 @@ def _end(record: AuditRecord, call: CheckedCall, answer: pb.ExecuteResponse) -> 
 def _hidden(call: CheckedCall, parameters: Sequence[Parameter]) -> set[str]:
     """A composite or a fallback may pass another skill's sensitive value on, under any name."""
     origin, own = call.origin, call.entry.skill.id
-    others = (part.id for part in origin.pack.parts(origin.called) if part.id != own)
-    passed_on = any(sensitive_fields(origin, other) for other in others)
+    passed_on = touches_secrets(origin, but=own)
     unsure = {p.name for p in parameters if passed_on and not p.rules.entity}
     return sensitive_fields(origin, own) | unsure
 

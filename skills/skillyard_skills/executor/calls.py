@@ -15,6 +15,7 @@ from skillyard_skills.access.refusal import RefusedError
 from skillyard_skills.access.rules import AccessContext
 from skillyard_skills.access.tokens import Identity
 from skillyard_skills.bindings.messages import to_arguments, to_tool_arguments
+from skillyard_skills.bindings.secrets import MASK
 from skillyard_skills.executor.entities import unknown_ids
 from skillyard_skills.executor.progress import Progress
 from skillyard_skills.executor.releases import LoadedRelease
@@ -62,7 +63,7 @@ class Origin:
         entry = self.pack.entries.get(skill)
         if entry is None or (skill == self.called and self._is_internal(entry.skill)):
             raise RefusedError(Cause.UNKNOWN_SKILL, f"there is no skill {skill!r}")
-        self._check_access(entry)
+        self.check_access(entry)
         if entry.method is None:
             raise RefusedError(Cause.INVALID_REQUEST, f"the pipeline answers {skill}; nothing ran")
         convert = to_arguments if self.pack.code else to_tool_arguments
@@ -80,7 +81,11 @@ class Origin:
 
     def check_rule(self, rule: CallRule, scope: Mapping[str, Any]) -> "CheckedCall":
         """The call that a step or a chain describes. Raises RefusedError."""
-        return self.check(rule.skill, _values(rule, rule.arguments, scope))
+        values = _values(rule, rule.arguments, scope)
+        if masked := [name for name, value in values.items() if MASK in str(value)]:
+            message = f"{min(masked)}: a credential was taken out of this value; nothing ran"
+            raise RefusedError(Cause.INVALID_ARGUMENTS, message)
+        return self.check(rule.skill, values)
 
     def as_in_force(self, skill: Skill) -> Skill:
         return entry.skill if (entry := self.in_force.entries.get(skill.id)) else skill
@@ -106,7 +111,7 @@ class Origin:
                 arguments = restricted(self.pack, each, arguments, self.identity)
         return dict(arguments)
 
-    def _check_access(self, entry: Entry) -> None:
+    def check_access(self, entry: Entry) -> None:
         for part in self.pack.parts(entry.skill.id):
             if why := self.access.denial(part) or self.access.denial(self.as_in_force(part)):
                 raise RefusedError(Cause.NOT_ALLOWED, f"{part.id} {why}; nothing ran")

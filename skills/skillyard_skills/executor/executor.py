@@ -21,7 +21,7 @@ from skillyard_skills.access.tokens import Identity, Keyring
 from skillyard_skills.bindings.handler import Call
 from skillyard_skills.bindings.outcomes import not_started
 from skillyard_skills.executor.approvals import Approvals
-from skillyard_skills.executor.approvers import approval_rules, approver_roles, as_now
+from skillyard_skills.executor.approvers import approval_rules, approver_roles
 from skillyard_skills.executor.at_most_once import Answer, AtMostOnce, journaled, lost
 from skillyard_skills.executor.attachments import Attached
 from skillyard_skills.executor.audit import Audited
@@ -31,6 +31,7 @@ from skillyard_skills.executor.control import CONFIRMATION_SECONDS
 from skillyard_skills.executor.entities import named
 from skillyard_skills.executor.files import WithFiles
 from skillyard_skills.executor.flows import Flows
+from skillyard_skills.executor.held import Held
 from skillyard_skills.executor.jobs import Jobs
 from skillyard_skills.executor.policies import PolicyRunner, Runners
 from skillyard_skills.executor.present import UnlessMoved, expecting
@@ -74,7 +75,9 @@ class Executor:
         kept = Files(journal, pack.name, clock)
 
         # From the binding outwards. Each step and fallback passes through the first three.
-        self._runners = Runners(lambda: PolicyRunner(Workers(self._context_for), Breaker(clock)))
+        self._runners = Runners(
+            lambda: PolicyRunner(Workers(self._context_for, self._check_again), Breaker(clock))
+        )
         self.files = WithFiles(kept, self._runners.run)
         audited = Audited(Audit(journal, pack.name, clock), self.files.run)
         self._whole = Attached(kept, UnlessMoved(Flows(audited.run).run).run)
@@ -264,10 +267,20 @@ class Executor:
             trace.ended(answer)
         return _with_names(call, answer)
 
-    def _recheck(self, asker: Identity, held: Mapping[str, Any]) -> CheckedCall:
-        origin = self._origin(held["skill"], held["release"], as_now(asker, self.keyring))
-        origin = replace(origin, trace_id=held["trace_id"], language=held["language"])
-        return expecting(origin.check(held["skill"], held["arguments"]), held["present"])
+    def _recheck(self, held: Held) -> CheckedCall:
+        self.keyring.check_still_valid(held.asker)
+        origin = self._origin(held.skill, held.release, held.asker)
+        origin = replace(origin, trace_id=held.trace_id, language=held.language)
+        return expecting(origin.check(held.skill, held.arguments), held.present)
+
+    def _check_again(self, call: CheckedCall) -> None:
+        """A job, or a step of one, may start long after it was admitted. Raises RefusedError."""
+        origin = call.origin
+        self.keyring.check_still_valid(origin.identity)
+        now = self._origin(origin.called, origin.release_id, origin.identity)
+        now = replace(origin, in_force=now.in_force, access=now.access)
+        now.check_access(call.entry)
+        now.check_access(origin.pack.entries[origin.called])
 
     async def _bring_up_to_date(self, first: pb.ExecuteResponse) -> None:
         """The journal's first answer, with what has come of its approval or its job since."""

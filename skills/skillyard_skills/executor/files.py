@@ -15,6 +15,7 @@ from skillyard_protos.v1.file_pb2 import File, GetFileResponse
 from skillyard_protos.v1.skill_pb2 import Parameter
 from skillyard_protos.values import from_struct, to_struct
 from skillyard_skills.access.refusal import RefusedError
+from skillyard_skills.access.tokens import Identity
 from skillyard_skills.bindings.outcomes import not_started
 from skillyard_skills.executor.at_most_once import journaled
 from skillyard_skills.executor.calls import CheckedCall, Run
@@ -46,7 +47,7 @@ class WithFiles:
         for field in {name: None for name, _ in files_in(skill.outputs, result)}:
             try:
                 for _, file in files_in(skill.outputs, {field: result[field]}):
-                    kept = await journaled(partial(self._keep, call.origin.caller, file))
+                    kept = await journaled(partial(self._keep, call.origin.identity, file))
                     file.clear()
                     file.update(as_json(kept))
             except RefusedError as error:
@@ -56,6 +57,7 @@ class WithFiles:
                         outcome=failed, fault=fault, failure=str(error), attempts=answer.attempts
                     )
                 del result[field]  # The write is done, without it.
+                answer.failure = str(error)
         answer.result.CopyFrom(to_struct(result))
         return answer
 
@@ -82,14 +84,16 @@ class WithFiles:
         more = (number + 1) * PART_BYTES < file.size
         return GetFileResponse(file=file, next_page_token=str(number + 1) if more else "")
 
-    def _keep(self, caller: str, file: Mapping[str, Any]) -> File:
+    def _keep(self, who: Identity, file: Mapping[str, Any]) -> File:
         if file.get("id") and not file.get("content"):
-            return self._read(caller, {"id": file["id"]}, False)
+            return self._read(who.name, {"id": file["id"]}, False)
         name, content = safe_name(file.get("name", "")), _content(file)
         if len(content) > MAX_FILE_BYTES:
             message = f"{name} has more than {MAX_FILE_BYTES >> 20} MiB, and was not kept"
             raise RefusedError(Cause.INVALID_REQUEST, message)
-        return self.files.add(caller, name, _media_type(file, name), content)
+        return self.files.add(
+            who, File(name=name, media_type=_media_type(file, name), content=content)
+        )
 
     def _read(self, caller: str, stated: Mapping[str, Any], whole: bool) -> File:
         file = self._part(caller, stated["id"], 0)

@@ -40,8 +40,8 @@ class Jobs:
         job.call.response.approval_id = call.origin.approval.id
         row = Row(job, now + LEASE_SECONDS)
         try:
-            if not await journaled(lambda: self._rows.add(row, call.origin.caller, MAX_RUNNING)):
-                return not_started(pb.FAULT_UNSPECIFIED, f"{MAX_RUNNING} jobs are running already")
+            if not await journaled(lambda: self._rows.add(row, call.origin.identity, MAX_RUNNING)):
+                return not_started(pb.FAULT_UNSPECIFIED, "too many jobs are running already")
         except RefusedError as error:
             return not_started(pb.FAULT_UNREACHABLE, str(error))
         progress = Progress(job.id)
@@ -96,20 +96,21 @@ class Jobs:
 
     async def _work(self, call: CheckedCall, progress: Progress) -> None:
         work = asyncio.ensure_future(self._run(call))
-        if call.only_reads:  # Nothing can come of it, so nobody need wait for its thread.
-            progress.on_cancel = work.cancel
         try:
-            while not (await asyncio.wait([work], timeout=BEAT_SECONDS))[0]:
-                await self._store(progress)
-            stopped = pb.ExecuteResponse(outcome=pb.OUTCOME_FAILED, fault=pb.FAULT_CANCELLED)
-            answer = stopped if work.cancelled() else work.result()
-            for _ in range(_RECORDING_TRIES):  # The journal is the only way to its caller.
-                if await self._store(progress, answer):
-                    return
-                await asyncio.sleep(BEAT_SECONDS)
-            log.error("the outcome of the job %s was not recorded", progress.id)
+            # Nothing can come of a read, so nobody need wait for its thread.
+            with progress.on_cancel(work.cancel if call.only_reads else lambda: None):
+                while not (await asyncio.wait([work], timeout=BEAT_SECONDS))[0]:
+                    await self._store(progress)
         finally:
             work.cancel()
+            progress.cancel()  # A handler that has overrun stops at its next report.
+        stopped = pb.ExecuteResponse(outcome=pb.OUTCOME_FAILED, fault=pb.FAULT_CANCELLED)
+        answer = stopped if work.cancelled() else work.result()
+        for _ in range(_RECORDING_TRIES):  # The journal is the only way to its caller.
+            if await self._store(progress, answer):
+                return
+            await asyncio.sleep(BEAT_SECONDS)
+        log.error("the outcome of the job %s was not recorded", progress.id)
 
     async def _store(self, progress: Progress, answer: pb.ExecuteResponse | None = None) -> bool:
         def update(row: Row[Job]) -> None:

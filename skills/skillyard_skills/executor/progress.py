@@ -1,9 +1,10 @@
 """What passes between a job's handler, on its thread, and the job's caller."""
 
+import contextlib
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from skillyard_protos.v1.job_pb2 import Job
 
@@ -16,7 +17,7 @@ class Progress:
     fraction: float | None = None
     note: str = ""
     cancelled: bool = False
-    on_cancel: Callable[[], object] = lambda: None
+    _listeners: list[Callable[[], object]] = field(default_factory=list)
 
     def report(self, fraction: float | None = None, note: str = "") -> None:
         """A handler's `call.progress`."""
@@ -28,7 +29,18 @@ class Progress:
 
     def cancel(self) -> None:
         self.cancelled = True
-        self.on_cancel()
+        for listener in self._listeners:
+            listener()
+
+    @contextlib.contextmanager
+    def on_cancel(self, listener: Callable[[], object]) -> Iterator[None]:
+        self._listeners.append(listener)
+        try:
+            if self.cancelled:
+                listener()
+            yield
+        finally:
+            self._listeners.remove(listener)
 
     def copy_to(self, job: Job) -> None:
         job.note = self.note

@@ -18,9 +18,18 @@ def sensitive_fields(origin: Origin, skill: str) -> set[str]:
     return {name for pack in packs for name in pack.sensitive.get(skill, ())}
 
 
+def touches_secrets(origin: Origin, but: str = "") -> bool:
+    """Whether the called skill, a step or a fallback, other than `but`, has a sensitive field."""
+    pack, skills = origin.pack, [origin.called]
+    for skill in skills:  # It grows as it is read.
+        entry = pack.entries[skill]
+        skills += filter(None, [*entry.skill.steps, entry.policy.fallback])
+    return any(sensitive_fields(origin, skill) for skill in skills if skill != but)
+
+
 def hidden_arguments(call: CheckedCall) -> set[str]:
     """The sensitive ones, and those from which a step's sensitive argument is made."""
-    return call.arguments.keys() & _feeding(call.origin, call.entry.skill.id)
+    return {p.name for p in call.entry.skill.inputs} & {*_feeding(call.origin, call.entry.skill.id)}
 
 
 def _feeding(origin: Origin, skill: str) -> Iterator[str]:

@@ -11,10 +11,12 @@ from typing import Any
 from skillyard_protos.v1 import executor_pb2 as pb
 from skillyard_protos.v1.skill_pb2 import EFFECT_READ, EFFECT_WRITE
 from skillyard_protos.values import to_struct
+from skillyard_skills.access.refusal import RefusedError
 from skillyard_skills.bindings.handler import Call, Incomplete, SkillError, UnreachableError
 from skillyard_skills.bindings.messages import to_result
 from skillyard_skills.bindings.outcomes import FaultError, LateRefusalError, ended_by, not_started
 from skillyard_skills.executor.calls import CheckedCall, Origin
+from skillyard_skills.executor.progress import Progress
 
 log = logging.getLogger("skillyard.executor")
 
@@ -25,8 +27,10 @@ _GRACE_SECONDS = 1.0
 
 
 class Workers:
-    def __init__(self, context_for: Callable[[Origin], Call]) -> None:
-        self._context_for = context_for
+    def __init__(
+        self, context_for: Callable[[Origin], Call], check_again: Callable[[CheckedCall], None]
+    ) -> None:
+        self._context_for, self._check_again = context_for, check_again
         self._threads = ThreadPoolExecutor(THREADS)
         # Calls wait here and not in the pool, so one that gives up cannot be run later.
         self._free = asyncio.Semaphore(THREADS)
@@ -52,14 +56,17 @@ class Workers:
         timeout, deadline = call.entry.policy.timeout, call.origin.deadline
         if (left := deadline - time.monotonic()) <= 0:
             return not_started(pb.FAULT_TIMEOUT, "the caller's deadline had passed")
+        job = call.origin.job or Progress("")
         try:
-            async with asyncio.timeout(min(timeout, left)):
-                await self._free.acquire()
+            async with asyncio.timeout(min(timeout, left)) as waiting:
+                with job.on_cancel(lambda: waiting.expired() or waiting.reschedule(0)):
+                    await self._free.acquire()
         except TimeoutError:
-            return not_started(pb.FAULT_TIMEOUT, f"{THREADS} earlier calls are still running")
-        if self.could_be_undone(call):
+            busy = not_started(pb.FAULT_TIMEOUT, f"{THREADS} earlier calls are still running")
+            return _cancelled() if job.cancelled else busy
+        if refusal := self._refusal(call):
             self._free.release()
-            return not_started(pb.FAULT_TIMEOUT, OVERDUE)
+            return refusal
         running = asyncio.get_running_loop().run_in_executor(self._threads, self._run, call)
         self._running[running] = (call.arguments, min(time.monotonic() + timeout, deadline))
         running.add_done_callback(self._ended)
@@ -70,14 +77,23 @@ class Workers:
         self._running[running] = (call.arguments, -1.0)  # The loop's timer can fire a little early.
         return ended_by(call.entry.skill, pb.FAULT_TIMEOUT, f"no answer within {timeout:g} s")
 
+    def _refusal(self, call: CheckedCall) -> pb.ExecuteResponse | None:
+        """For what has changed while the call waited."""
+        if job := call.origin.job:
+            try:
+                self._check_again(call)
+            except RefusedError as error:
+                return not_started(pb.FAULT_UNSPECIFIED, str(error))
+            if job.cancelled:
+                return _cancelled()
+        return not_started(pb.FAULT_TIMEOUT, OVERDUE) if self.could_be_undone(call) else None
+
     def _ended(self, running: asyncio.Future[pb.ExecuteResponse]) -> None:
         del self._running[running]
         self._free.release()
 
     def _run(self, call: CheckedCall) -> pb.ExecuteResponse:
         skill, job = call.entry.skill, call.origin.job
-        if job and job.cancelled:
-            return not_started(pb.FAULT_CANCELLED, "the job was cancelled")
         try:
             returned = call.origin.release.handlers[skill.id](
                 self._context_for(call.origin), call.arguments
@@ -116,3 +132,7 @@ class Workers:
         return pb.ExecuteResponse(
             outcome=pb.OUTCOME_DONE, result=result, attempts=1, incomplete=more
         )
+
+
+def _cancelled() -> pb.ExecuteResponse:
+    return not_started(pb.FAULT_CANCELLED, "the job was cancelled")

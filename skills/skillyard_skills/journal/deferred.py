@@ -10,10 +10,10 @@ import sqlalchemy as sql
 
 from skillyard_protos.v1.approval_pb2 import Approval
 from skillyard_protos.v1.job_pb2 import Job
-from skillyard_skills.access.tokens import hashed
+from skillyard_skills.access.tokens import Identity, hashed
 from skillyard_skills.journal.opening import Journal
 from skillyard_skills.journal.paging import Moments, Paged, bounds, page
-from skillyard_skills.journal.tables import deferred
+from skillyard_skills.journal.tables import PER_TOKEN, deferred
 
 Record = TypeVar("Record", Approval, Job)
 
@@ -24,8 +24,8 @@ _column = deferred.c
 _this = _column.id == sql.bindparam("key")
 _ADD, _UPDATE = deferred.insert(), deferred.update().where(_this)
 _ROW = deferred.select().where(_this)
-_OPEN = sql.select(sql.func.count()).where(
-    _column.caller_hash == sql.bindparam("caller"),
+_OPEN = sql.select(_column.caller_hash).where(
+    _column.token_hash == sql.bindparam("token"),
     _column.open,
     _column.due > sql.bindparam("now"),
 )
@@ -58,19 +58,21 @@ class Deferred(Generic[Record]):
         self._kind: type[Record] = kind
         self._list = hashed(json.dumps([pack, kind.__name__]))
 
-    def add(self, row: Row[Record], caller: str, most: int, role: str = "") -> bool:
-        """Gives the record its id. False if the caller has `most` open ones already."""
-        now, caller_hash = self._clock(), self._hash(caller)
+    def add(self, row: Row[Record], who: Identity, most: int, role: str = "") -> bool:
+        """Gives the record its id. False if the caller or their token has too many open ones."""
+        now, caller_hash = self._clock(), self._hash(who.name)
+        token_hash = self._hash(who.token or who.name)
         with self._journal.store.writing() as db:
             db.execute(_DELETE_OLD, {"before": now - KEPT_SECONDS})
             db.execute(_ERASE_LAPSED, {"now": now})
-            if db.execute(_OPEN, {"caller": caller_hash, "now": now}).scalar_one() >= most:
+            held = db.scalars(_OPEN, {"token": token_hash, "now": now}).all()
+            if held.count(caller_hash) >= most or len(held) >= most * PER_TOKEN:
                 return False
             while not row.record.id or db.execute(_ROW, {"key": row.record.id}).first():
                 row.record.id = f"{self._kind.__name__[0]}{10**7 + secrets.randbelow(9 * 10**7)}"
             fixed = {"id": row.record.id, "list": self._list, "moment": self._moments.next()}
-            about = {"caller_hash": caller_hash, "role_hash": self._hash(role)}
-            db.execute(_ADD, fixed | about | self._sealed(row))
+            about = {"caller_hash": caller_hash, "token_hash": token_hash}
+            db.execute(_ADD, fixed | about | {"role_hash": self._hash(role)} | self._sealed(row))
         return True
 
     def get(self, id: str, caller: str | None = None) -> Row[Record] | None:
@@ -103,9 +105,9 @@ class Deferred(Generic[Record]):
             query = query.where(own | _column.role_hash.in_([*map(self._hash, roles)]))
         if only_open:
             query = query.where(_column.open, _column.due > self._clock())
-        with self._journal.store.reading() as db:
-            rows = db.execute(query.order_by(_column.moment.desc()).limit(limit)).all()
-        return page(((row.moment, told(self._opened(row))) for row in rows), limit)
+        query = query.order_by(_column.moment.desc()).limit(limit)
+        with self._journal.store.reading() as db, db.execute(query) as rows:
+            return page(((row.moment, told(self._opened(row))) for row in rows), limit)
 
     def _find(self, db: sql.Connection, id: str, caller: str | None) -> Row[Record] | None:
         id = id.strip().upper()

@@ -6,6 +6,8 @@ A `moment` is in nanoseconds, and orders rows.
 import sqlalchemy as sql
 
 FORMAT = 3
+PER_TOKEN = 10
+"""A token can state any caller, so all of its callers together get this many times one's limit."""
 KEPT_SECONDS = 7 * 24 * 3600.0  # For reads, withdrawals, requests and files.
 
 _UNSPENT = sql.text("outcome IS NULL")
@@ -58,6 +60,7 @@ deferred = sql.Table(
     sql.Column("list", sql.String, nullable=False),
     sql.Column("moment", sql.BigInteger, nullable=False),
     sql.Column("caller_hash", sql.String, nullable=False, index=True),
+    sql.Column("token_hash", sql.String, nullable=False, index=True),
     sql.Column("role_hash", sql.String, nullable=False),
     sql.Column("open", sql.Boolean, nullable=False),
     sql.Column("due", sql.Double, nullable=False, index=True),
@@ -73,6 +76,7 @@ files = sql.Table(
     sql.Column("file_hash", sql.String, primary_key=True),
     sql.Column("part", sql.Integer, primary_key=True),
     sql.Column("caller_hash", sql.String, nullable=False, index=True),
+    sql.Column("token_hash", sql.String, nullable=False, index=True),
     sql.Column("size", sql.Integer, nullable=False),
     sql.Column("expires", sql.Double, nullable=False, index=True),
     sql.Column("content", sql.LargeBinary, nullable=False),

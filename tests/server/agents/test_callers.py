@@ -32,7 +32,10 @@ async def test_headers_and_values_come_from_the_token(mes):
         f"Bearer {KEY}",
         {"area": ["华东"]},
     )
-    assert (json.loads(request.body), answer.result["structured"]["you"]) == ({"key": KEY}, "***")
+    assert (json.loads(request.body), answer.result["structured"]["you"]) == (
+        {"key": KEY},
+        "[secret]",
+    )
     mes.edit(values=values | {"area": "caller_credentials.mes"})
     with pytest.raises(PackError, match="area: a credential goes in the body"):
         load_pack(mes.path)

@@ -205,7 +205,7 @@ async def test_a_key_in_the_query_is_no_argument_and_is_never_repeated(mes, monk
     assert mes.tool()["inputSchema"]["properties"] == {}
     for status in (200, 404):
         mes.reply = lambda request, status=status: (status, {"self": request.path, "id": 1})
-        assert "key=***" in str(await mes.call())
+        assert "key=[secret]" in str(await mes.call())
         assert mes.requests[0].query == {"key": ["t0k/en"]}
 
 
@@ -213,7 +213,7 @@ async def test_a_secret_in_a_header_of_the_owners_is_never_repeated(mes, monkeyp
     monkeypatch.setenv("KEY", "s3cret99")
     await mes.mount(described(operation()), headers={"Authorization": "Token ${KEY}"})
     for mes.reply in [(401, b"bad s3cret99"), (200, b"bad s3cret99"), (200, [["bad s3cret99"]])]:
-        assert "bad ***" in str(await mes.call())
+        assert "bad [secret]" in str(await mes.call())
 
 
 @pytest.mark.full

@@ -108,7 +108,7 @@ def test_a_credential_reaches_its_handler_and_is_kept_nowhere(site):
         result = client.ask("登录ERP", skill="login")
     assert (site.folder / "packs/branches/login").read_text() == KEY
     (site.folder / "packs/branches/login").unlink()
-    assert "bad key ***" in result.response.commands[0].execution.failure
+    assert "bad key [secret]" in result.response.commands[0].execution.failure
     assert eventually(lambda: "bad key" in str(site.trace(result)))
     assert "secret-in-scope" not in str(site.trace(result))
     listed = token("list").stdout

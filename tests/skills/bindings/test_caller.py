@@ -89,7 +89,7 @@ async def test_what_a_system_echoes_is_masked(site, depot, monkeypatch):
         (500, ("x" * 190 + KEY).encode()),
     ]:
         said = str(await find(store, erp=KEY))
-        assert "***" in said and "k3y" not in said and "servers-own" not in said
+        assert "[secret]" in said and "k3y" not in said and "servers-own" not in said
 
 
 async def test_each_call_to_an_mcp_server_has_its_callers_own_connection(tmp_path):
@@ -118,7 +118,7 @@ async def test_each_call_to_an_mcp_server_has_its_callers_own_connection(tmp_pat
             note = json.dumps({"result": {"content": [{"type": "text", "text": f"hi {key}"}]}})
             token = sign_in(executor, erp=key)
             result = (await executor.execute("act", {"note": note}, "", authorization=token)).result
-            assert result["text"] == "hi ***"
+            assert result["text"] == "hi [secret]"
             assert {header for _, header, _ in calls} == {f"Bearer {key}"} and not calls[0][2]
         await executor.close()
     with pytest.raises(PackError, match="only the `headers` of a server at a URL"):
@@ -148,7 +148,7 @@ def test_no_usual_spelling_of_a_credential_gets_past_a_handler(tmp_path):
         for text in (key, quote(key), quote_plus(key), json.dumps(key)[1:-1], basic):
             given = [repr(keeping_secrets(handler, [])(call, {})), notes.pop()[1]]
             for error in (Stubborn(), KeyError(text), OSError(2, "no file", text)):
-                with pytest.raises(Exception, match=r"\*\*\*") as raised:
+                with pytest.raises(Exception, match=r"\[secret]") as raised:
                     keeping_secrets(handler, [])(call, {"error": error})
                 assert isinstance(raised.value, SkillError) == isinstance(error, SkillError)
                 given.append(str(raised.value))

@@ -193,13 +193,48 @@ async def test_it_is_checked_again_against_the_pack_as_it_is_now(bureau, cards, 
     assert await listed(later, "li") == [asked.approval_id]
 
 
-@pytest.mark.parametrize("now", [{}, {"wang": ("intern",)}])
-async def test_it_does_not_run_once_its_asker_has_lost_the_right(bureau, now):
+@pytest.mark.parametrize("now", [{}, {"wang": ("clerk",)}])
+async def test_it_does_not_run_once_its_askers_token_is_revoked(bureau, now):
     office = bureau(note=f"{ALWAYS}roles: [clerk]\n")
     asked = await office.call("note")
-    office.issue({"li": ("boss",)} | now)
+    office.issue({"li": ("boss",)} | now, again=now)
     assert await cause_of(office.approve(asked)) == Cause.NOT_ALLOWED
     assert not office.ledger
+
+
+@pytest.mark.parametrize(
+    ("when", "waits"),
+    [
+        ("amount == 5", True),
+        ("amount is not none and amount == 5", False),
+        ("amount is none", True),
+    ],
+)
+async def test_an_absent_argument_is_no_way_round_a_rule(bureau, when, waits):
+    office = bureau(note=f"effect: write\napproval: {{role: boss, when: {when}}}\n")
+    assert ((await office.call("note")).outcome == OUTCOME_NEEDS_APPROVAL) == waits
+
+
+@pytest.mark.parametrize("when", ["'cfo' in caller_roles", "caller == 'zhao'"])
+async def test_nor_is_stating_another_caller_or_fewer_roles(bureau, when):
+    office = bureau(note=f'effect: write\napproval: {{role: boss, when: "{when}"}}\n')
+    asking = office.executor.execute("note", {}, "x", roles=["boss"], authorization="Bearer zhao")
+    assert (await asking).outcome == OUTCOME_NEEDS_APPROVAL
+
+
+async def test_a_secret_from_one_step_is_not_told_in_the_next_ones_failure(bureau):
+    steps = "[{skill: reset}, {skill: wire, arguments: {shop: shop, account: reset.word}}]"
+    office = bureau(wire=ALWAYS, flow=f"steps: {steps}\n")
+    told = await office.approve(await office.call("flow", shop="S-2"))
+    assert told.call.response.failure
+    assert "6222" not in str(told)
+
+
+async def test_a_token_cannot_have_more_by_stating_more_callers(bureau, monkeypatch):
+    monkeypatch.setattr(approvals, "MAX_WAITING", 1)
+    office = bureau()
+    outcomes = [(await office.call("pay", f"wang/{n}", amount=800)).outcome for n in range(11)]
+    assert outcomes == [OUTCOME_NEEDS_APPROVAL] * 10 + [OUTCOME_FAILED]
 
 
 async def test_shadow_mode_files_nothing_and_spends_nothing(bureau):

@@ -63,6 +63,12 @@ async def test_a_sensitive_value_is_neither_kept_nor_found(bureau, tmp_path, sho
     assert audit(tmp_path, entity="6222-0042") == []
 
 
+async def test_nor_is_a_sensitive_result_that_another_field_repeats(bureau, tmp_path):
+    await bureau().call("reset")
+    (record,) = audit(tmp_path)
+    assert from_struct(record.result) == {"word": "[redacted]", "note": "[redacted]"}
+
+
 async def test_a_write_that_cannot_be_entered_does_not_run(bureau, tmp_path):
     office = bureau()
     with contextlib.closing(sqlite3.connect(tmp_path / "journal.db")) as db:

@@ -46,6 +46,7 @@ async def test_one_past_the_limit_fails_a_read_and_leaves_a_write_done(bureau, m
     assert (await office.call("report", count=11)).outcome == pb.OUTCOME_FAILED
     write = await office.call("migrate", count=11)
     assert (write.outcome, "file" in write.result) == (pb.OUTCOME_DONE, False)
+    assert "not kept" in write.failure
 
 
 async def test_a_callers_oldest_files_make_room(bureau, monkeypatch):
@@ -54,6 +55,7 @@ async def test_a_callers_oldest_files_make_room(bureau, monkeypatch):
     theirs = await made(office, 10, by="li")
     for office.now in (1e9 + 1, 1e9 + 2, 1e9 + 3):
         ids.append((await made(office, 10))["id"])
+    await office.call("sales", language="zh", count=1)  # A table takes no file's room.
     assert await is_gone(office, ids[0])
     assert await office.download(ids[1]) == await office.download(theirs["id"], "li") == b"x" * 10
 

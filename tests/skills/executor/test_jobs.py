@@ -7,7 +7,7 @@ from skillyard_protos.v1 import executor_pb2 as pb
 from skillyard_protos.v1.job_pb2 import GetJobRequest, ListJobsRequest
 from skillyard_protos.v1.job_pb2_grpc import JobServiceStub
 from skillyard_skills.access.refusal import RefusedError
-from skillyard_skills.executor import jobs
+from skillyard_skills.executor import jobs, workers
 from tests.skills import bureau as files
 from tests.skills.process import ExecutorProcess
 
@@ -92,6 +92,28 @@ async def test_a_cancelled_composite_starts_no_further_step(bureau):
     answer = (await office.job(id)).call.response
     assert (answer.outcome, answer.fault) == (pb.OUTCOME_PARTIAL, pb.FAULT_CANCELLED)
     assert len(office.ledger) == 1
+
+
+async def test_one_that_waits_for_a_thread_heeds_a_cancellation_and_a_revocation(
+    bureau, monkeypatch
+):
+    monkeypatch.setattr(workers, "THREADS", 1)
+    office = bureau()
+    await started(office, "migrate", "deaf")
+    cancelled, revoked = [(await office.call("migrate")).job_id for _ in range(2)]
+    await office.jobs.cancel(cancelled, "wang", 5)
+    assert (await office.job(cancelled)).call.response.fault == pb.FAULT_CANCELLED
+    office.issue({})
+    office.release()
+    assert "revoked" in (await office.job(revoked)).call.response.failure
+    assert len(office.ledger) == 1
+
+
+async def test_one_that_overruns_is_stopped_at_its_next_report(bureau):
+    office = bureau(migrate="effect: write\njob: true\ntimeout: 0.1\n")
+    id = await started(office, "migrate", "tell")
+    assert (await office.job(id)).call.response.outcome == pb.OUTCOME_UNKNOWN
+    await office.job(id, lambda _: office.ledger[-1]["skill"] == "stopped")
 
 
 async def test_one_that_a_stop_cuts_off_is_unknown_at_once(bureau):

@@ -239,6 +239,7 @@ replies:
   heading: '{label}:'
   no_items: none
   hidden_fields: 'Fields not shown: {count}.'
+  file_lost: "Its file cannot be had: {failure}"
   incomplete: This is not the whole list; the system has more. Narrow the question to see the rest.
   replayed: '{call} was handled before, so nothing ran again. The outcome then: {reply}'
   failed: '{call} failed: {failure}'

@@ -333,6 +333,7 @@ replies:
   heading: '{label}：'
   no_items: 无
   hidden_fields: 另有 {count} 个字段未显示。
+  file_lost: 它的文件无法获取：{failure}
   incomplete: 这不是全部结果，系统里还有更多。请缩小范围再查。
   replayed: '{call}此前已经处理过，没有再次执行。当时的结果：{reply}'
   failed: '{call}失败：{failure}'
