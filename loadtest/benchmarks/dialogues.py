@@ -1,5 +1,6 @@
 """Seeded dialogues through the real pipeline and executor, under faults, judged by a ledger."""
 
+import gc
 import os
 import sys
 import time
@@ -8,6 +9,7 @@ from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field
 
 from loadtest.reporting import parser_for, report
+from loadtest.simulation.coverage import counts_in
 from loadtest.simulation.dialogues import simulate
 
 _BATCH = 250
@@ -21,6 +23,11 @@ class _Tally:
     """The seeds that break each rule."""
 
 
+def _collect_seldom() -> None:
+    gc.freeze()
+    gc.set_threshold(50_000, 20, 100)
+
+
 def _tally(seeds: range) -> _Tally:
     tally = _Tally()
     for verdict in simulate(seeds):
@@ -30,8 +37,7 @@ def _tally(seeds: range) -> _Tally:
                 "dialogues": 1,
                 "failing dialogues": int(bool(verdict.violations)),
                 "dialogues with no fault injected": int(history.calm),
-                "turns": len(history.turns),
-                "writes": len(history.writes),
+                **counts_in(history),
             }
         )
         tally.counts.update(history.faults)
@@ -49,7 +55,8 @@ def main() -> int:
         parser.error("--count must be at least 1")
     seeds, total, began = range(options.seed, options.seed + options.count), _Tally(), time.time()
     batches = [seeds[start : start + _BATCH] for start in range(0, len(seeds), _BATCH)]
-    with ProcessPoolExecutor(min(len(batches), os.cpu_count() or 1)) as pool:
+    workers = min(len(batches), os.cpu_count() or 1)
+    with ProcessPoolExecutor(workers, initializer=_collect_seldom) as pool:
         for tally in pool.map(_tally, batches):
             total.counts.update(tally.counts)
             for rule, failing in tally.failing.items():

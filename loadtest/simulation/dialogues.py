@@ -14,14 +14,20 @@ from typing import Any
 from unittest import mock
 
 from loadtest.simulation.chat import Chat
-from loadtest.simulation.history import History
+from loadtest.simulation.history import History, Record
 from loadtest.simulation.judge import violations
 from loadtest.simulation.loop import VirtualLoop, monotonic
 from loadtest.simulation.network import Network
 from loadtest.simulation.plant import PLANT, Plant
 from loadtest.simulation.server import Server
+from loadtest.simulation.vocabulary import Command
+from skillyard_protos.v1.audit_pb2 import SearchAuditRequest
+from skillyard_protos.v1.executor_pb2 import Outcome
+from skillyard_protos.values import enum_name
 from skillyard_skills.executor import executor
 from skillyard_skills.executor.releases import LoadedReleases
+from skillyard_skills.journal.audit import Audit
+from skillyard_skills.journal.opening import JOURNAL_FILE, Journal, open_journal
 from skillyard_skills.pack import load_pack
 from skillyard_skills.storage.databases import Store
 
@@ -46,23 +52,19 @@ class Verdict:
 
 def simulate(seeds: Iterable[int]) -> Iterator[Verdict]:
     """A dialogue depends on its own seed alone."""
-    stores: dict[Path, Store] = {}
     with tempfile.TemporaryDirectory(dir=_MEMORY if _MEMORY.is_dir() else None) as folder:
-        try:
+        journal = open_journal(Path(folder, JOURNAL_FILE))
+        with contextlib.closing(journal.store):
             for seed in seeds:
-                with _simulated(stores):
-                    verdict = contextvars.Context().run(_dialogue, seed, Path(folder))
-                for store in stores.values():
-                    _empty(store)
+                with _simulated(journal):
+                    verdict = contextvars.Context().run(_dialogue, seed, Path(folder), journal)
+                _empty(journal.store)
                 yield verdict
-        finally:
-            for store in stores.values():
-                store.close()
 
 
-def _dialogue(seed: int, folder: Path) -> Verdict:
+def _dialogue(seed: int, folder: Path, journal: Journal) -> Verdict:
     chance = random.Random(seed)
-    random.seed(seed)  # For the jitter between a skill's attempts.
+    random.seed(seed)  # For the jitter between a skill's attempts, and for ids.
     rate = chance.choice(_FAULT_RATES)
     history = History(calm=not rate)
     network, plant = Network(history, chance, rate), Plant(history, chance, rate)
@@ -71,17 +73,29 @@ def _dialogue(seed: int, folder: Path) -> Verdict:
     with contextlib.closing(VirtualLoop(chance, plant.lag)) as loop:
         loop.set_exception_handler(lambda _, context: crashes.append(_crash(context)))
         servers = [Server(name, _releases().stable.pack, folder, network) for name in "AB"]
-        talk = loop.create_task(Chat(servers, network).talk())
-        loop.run_forever()  # Until every delayed message has landed.
-        talk.result()
+        chat = Chat(servers, network)
+        for stage in (chat.talk, chat.look_back):
+            task = loop.create_task(stage())
+            loop.run_forever()  # Until every delayed message has landed, and every job has ended.
+            task.result()
+        history.audit += _audit_in(journal)
         # Closing the loop unwinds what was killed, which is no part of the dialogue.
         kept = replace(
             history,
             ledger=[*history.ledger],
+            begun=[*history.begun],
             faults=history.faults.copy(),
             transcript=[*history.transcript],
         )
         return Verdict(seed, kept, violations(history) + crashes)
+
+
+def _audit_in(journal: Journal) -> Iterator[Record]:
+    found = Audit(journal, _releases().stable.pack.name).search(SearchAuditRequest(page_size=1000))
+    for each in found.records:
+        job, level = (int(each.arguments.fields[name].number_value) for name in ("job", "level"))
+        outcome = enum_name(Outcome, each.outcome)
+        yield Record(Command(each.skill, job, level), each.caller, each.approver, outcome)
 
 
 def _crash(context: dict[str, Any]) -> str:
@@ -95,19 +109,14 @@ def _releases() -> LoadedReleases:
 
 
 @contextlib.contextmanager
-def _simulated(stores: dict[Path, Store]) -> Iterator[None]:
+def _simulated(journal: Journal) -> Iterator[None]:
     """For speed, executors share the loaded handlers and the journal's connection pool."""
-    releases, opened = _releases(), Store.__init__
-
-    def open_once(store: Store, path: Path, *args: Any, **options: Any) -> None:
-        if path not in stores:
-            opened(store, path, *args, **options)
-        vars(store).update(vars(stores.setdefault(path, store)))
-
+    releases = _releases()
     with (
         mock.patch("time.monotonic", monotonic),
         mock.patch.object(executor, "LoadedReleases", lambda *_: releases),
-        mock.patch.object(Store, "__init__", open_once),
+        mock.patch.object(executor, "open_journal", lambda *_: journal),
+        mock.patch("secrets.randbelow", random.randrange),
         mock.patch.object(logging.getLogger("skillyard.executor"), "disabled", True),
         mock.patch.object(logging.getLogger("skillyard"), "disabled", True),
     ):

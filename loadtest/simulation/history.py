@@ -1,4 +1,4 @@
-"""All that the judge may see of a dialogue: what was said, what was answered, and the ledger."""
+"""All that the judge may see of a dialogue: what was said and answered, the ledger, the audit."""
 
 import asyncio
 import contextvars
@@ -16,13 +16,20 @@ class Act(Enum):
     CORRECTION = auto()
     ANSWER = auto()
     ASIDE = auto()
+    # The rest are about approvals and jobs.
+    INBOX = auto()
+    APPROVE = auto()
+    REFUSE = auto()
+    STATUS = auto()
+    STOP = auto()
+    REVIEW = auto()
+    """A last question, when all has settled."""
 
 
 @dataclass(eq=False)
 class Message:
     """One thing that a speaker says, however often it is then delivered."""
 
-    number: int
     caller: str
     act: Act
     text: str
@@ -32,7 +39,12 @@ class Message:
     """The new commands that it gives."""
     level: int = 0
     """What it gives as an answer or a correction."""
+    number: int = 0
     request_id: str = ""
+    about: tuple[str, ...] = ()
+    """The approvals and jobs that it points at, by their ids or by a place in a list."""
+    apart: bool = False
+    """Whether it is outside the dialogue's main conversation."""
 
 
 @dataclass(eq=False)
@@ -61,18 +73,46 @@ class Entry:
     cause: Turn
 
 
+@dataclass(frozen=True)
+class Record:
+    """What the audit says of a write."""
+
+    command: Command
+    caller: str
+    approver: str
+    outcome: str
+
+
 @dataclass
 class History:
     calm: bool
     """No fault of any kind is injected."""
     turns: list[Turn] = field(default_factory=list)
     ledger: list[Entry] = field(default_factory=list)
+    begun: list[Entry] = field(default_factory=list)
+    """The jobs that the plant took up. Those that it finished are in the ledger too."""
+    busy_until: dict[Command, float] = field(default_factory=dict)
+    audit: list[Record] = field(default_factory=list)
     faults: Counter[str] = field(default_factory=Counter)
     transcript: list[str] = field(default_factory=list)
 
     @property
     def writes(self) -> list[Entry]:
         return [entry for entry in self.ledger if entry.command.verb not in READS]
+
+    @property
+    def changes(self) -> list[Entry]:
+        """The writes, and the beginnings of the jobs that write."""
+        return [e for e in (*self.begun, *self.ledger) if e.command.verb not in READS]
+
+    def first_sent(self, message: Message) -> float:
+        """A reply may be a stored one, and is then as old as this at most."""
+        return min(turn.began for turn in self.turns if turn.message is message)
+
+    def times_asked(self, command: Command) -> int:
+        """A sentence that is delivered again with no `request_id` is asked again."""
+        asking = [t for t in self.turns if any(c.job == command.job for c in t.message.commands)]
+        return 1 if not asking or asking[0].message.request_id else len(asking)
 
     def note(self, text: str) -> None:
         indented = text.replace("\n", "\n" + " " * 16)

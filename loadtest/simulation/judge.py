@@ -4,32 +4,41 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
+from loadtest.simulation.auditor import audited
 from loadtest.simulation.claims import Claim, Says
+from loadtest.simulation.deferred import approved, followed
 from loadtest.simulation.history import Act, Entry, History, Message, Turn
-from loadtest.simulation.meaning import claims_of, implied_by
-from loadtest.simulation.obedience import obeyed
-from loadtest.simulation.vocabulary import READS, Command
+from loadtest.simulation.meaning import approval_given_by, claims_of, implied_by
+from loadtest.simulation.obedience import carried_through, obeyed
+from loadtest.simulation.vocabulary import AT_ONCE, READS, Command
 from skillyard.errors import AnswerLostError
 
 _OUTCOMES = (Says.DONE, Says.UNKNOWN, Says.UNFINISHED, Says.SENT, Says.NOT_WITHDRAWN)
+_COMMANDING = (Act.COMMAND, Act.YES, Act.CORRECTION, Act.ANSWER)
+_OUTCOMES_TO_COME = (Says.RUNNING, Says.APPROVED)
 
 
 def violations(history: History) -> list[str]:
     """Each begins with the name of the rule that was broken, and a colon."""
-    rules = [_once, _asked, _told, _true, _same_answer] + [obeyed] * history.calm
+    rules = [_once, _asked, _told, _true, _same_answer, approved, followed, audited]
+    rules += [obeyed, carried_through] * history.calm
     return list(dict.fromkeys(found for rule in rules for found in rule(history)))
 
 
 def _once(history: History) -> Iterator[str]:
-    for command, runs in Counter(entry.command for entry in history.writes).items():
-        if runs > _times_asked(history, command):
-            yield f"ran twice: {command}"
+    for entries in (history.writes, history.begun):
+        for command, runs in Counter(entry.command for entry in entries).items():
+            if runs > history.times_asked(command):
+                yield f"ran twice: {command}"
 
 
 def _asked(history: History) -> Iterator[str]:
-    for entry in history.writes:
+    for entry in history.changes:
         message = entry.cause.message
-        if entry.caller != message.caller or not _allows(history, message, entry.command):
+        held = bool(approval_given_by(message))  # Then an earlier message asked for it.
+        asking = [t.message for t in history.turns if t.began < entry.time] if held else [message]
+        own = (each for each in asking if each.caller == entry.caller)
+        if not any(_allows(history, each, entry.command, held=held) for each in own):
             yield f"unasked: {entry.command} ran by #{message.number}"
 
 
@@ -39,9 +48,11 @@ def _told(history: History) -> Iterator[str]:
         turn = entry.cause
         if not (turn.reply or turn.error) or isinstance(turn.error, AnswerLostError):
             continue
-        if not any(
-            c.says in _OUTCOMES and c.command.covers(entry.command) for c in claims_of(turn)
-        ):
+        claims, given = claims_of(turn), approval_given_by(turn.message)
+        if given and any(c.says == Says.UNSURE and c.id == given.id for c in claims):
+            continue
+        owned = [c for c in claims if c.says in (*_OUTCOMES, *_OUTCOMES_TO_COME)]
+        if not any(claim.command.covers(entry.command) for claim in owned):
             yield f"untold: {entry.command} ran by #{turn.message.number}"
 
 
@@ -66,11 +77,13 @@ def _broken_by(history: History, turn: Turn, claim: Claim) -> str:
         done = {entry.command.verb for entry in before} >= set(command.skills)
         return "" if done else "falsely done"
     if claim.says == Says.WHICH_VALUE:  # Another turn may run it while this one is being worded.
-        began = min(each.began for each in history.turns if each.message is turn.message)
+        began = history.first_sent(turn.message)
         runs = before = [entry for entry in runs if entry.time < began]
+    elif command.verb in READS and claim.phrase.endswith(".cancelled"):
+        return ""  # A job that only reads is given up at once, and its thread may read on.
     elif claim.says != Says.ENDED and (claim.says != Says.FAILED or command.verb in READS):
         return ""
-    spare = _times_asked(history, command) - 1  # The line is about one of those times.
+    spare = history.times_asked(command) - 1  # The line is about one of those times.
     if _most(runs) <= spare or (spare and command.verb in READS):  # A read may be tried again.
         return ""
     return "falsely not run" if _most(before) > spare else "ran after its end"
@@ -96,15 +109,14 @@ def _settled(turn: Turn) -> bool:
     return not (turn.disturbed or turn.provisional)
 
 
-def _allows(history: History, message: Message, write: Command) -> bool:
+def _allows(history: History, message: Message, write: Command, *, held: bool) -> bool:
     shown = claims_of(message.base) if message.base else ()
-    if message.act == Act.YES and any(
-        claim.says == Says.CONFIRM and claim.command.covers(write) for claim in shown
-    ):
-        return True
+    for claim in shown if message.act == Act.YES else ():
+        if claim.says == Says.CONFIRM and claim.command.covers(write):
+            return held or claim.phrase != "confirm_for_approval"
     said = (command for turn in history.turns for command in turn.message.commands)
     grouped = any(command.grouped and command.job == write.job for command in said)
-    if write.verb != "start" or grouped or message.act in (Act.NO, Act.ASIDE):
+    if write.verb not in AT_ONCE or grouped or message.act not in _COMMANDING:
         return False
     if message.act == Act.COMMAND:
         return write in message.commands
@@ -120,19 +132,13 @@ def _allows(history: History, message: Message, write: Command) -> bool:
 
 def _sets_going(message: Message, command: Command) -> bool:
     """Whether it asks for that job at that level, or lets it go on."""
-    meant = [own for own in message.commands if own.verb in ("", "start", *READS)]
+    meant = [own for own in message.commands if own.verb in ("", *AT_ONCE, *READS)]
     if message.base and message.act in (Act.YES, Act.ANSWER):
         meant += [claim.command for claim in claims_of(message.base)]
     return any(
         each.job == command.job and (each.level == command.level or not each.level * command.level)
         for each in meant
     )
-
-
-def _times_asked(history: History, command: Command) -> int:
-    """A sentence that is delivered again with no `request_id` is asked again."""
-    asking = [t for t in history.turns if any(c.job == command.job for c in t.message.commands)]
-    return 1 if not asking or asking[0].message.request_id else len(asking)
 
 
 def _most(entries: list[Entry]) -> int:

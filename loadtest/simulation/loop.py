@@ -3,6 +3,7 @@
 import asyncio
 import contextvars
 import random
+import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -43,6 +44,41 @@ def monotonic() -> float:
 
 def wall_clock() -> float:
     return _EPOCH + asyncio.get_running_loop().time()
+
+
+class _Thread(threading.Thread):
+    """A real thread that takes turns with the loop, so that a handler can let virtual time pass."""
+
+    def __init__(self, work: Callable[[], None]) -> None:
+        super().__init__(daemon=True)
+        self._work, self._loop = work, asyncio.get_running_loop()
+        self._variables = contextvars.copy_context()
+        self._may_go, self._has_stopped = threading.Semaphore(0), threading.Semaphore(0)
+        self.start()
+
+    def run(self) -> None:
+        self._may_go.acquire()
+        asyncio._set_running_loop(self._loop)
+        try:
+            self._variables.run(self._work)
+        finally:
+            self._has_stopped.release()
+
+    def resume(self) -> None:
+        self._may_go.release()
+        self._has_stopped.acquire()
+
+    def sleep(self, seconds: float) -> None:
+        self._loop.call_later(seconds, self.resume)
+        self._has_stopped.release()
+        self._may_go.acquire()
+
+
+def sleep(seconds: float) -> None:
+    """For a job's handler."""
+    thread = threading.current_thread()
+    assert isinstance(thread, _Thread)
+    thread.sleep(seconds)
 
 
 class VirtualLoop(asyncio.BaseEventLoop):
@@ -92,7 +128,9 @@ class VirtualLoop(asyncio.BaseEventLoop):
                 settle(value)
 
         wait = before + self._chance.uniform(0.001, 0.01)
-        self.call_later(wait, work, context=inside(None) if sent else back)
+        sleeps = executor and args[0].origin.job
+        begin = (lambda: _Thread(work).resume()) if sleeps else work
+        self.call_later(wait, begin, context=inside(None) if sent else back)
         return future
 
     def close(self) -> None:

@@ -4,18 +4,34 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from loadtest.simulation.claims import QUESTIONS, Claim, Says, claims_in, questions_in
-from loadtest.simulation.history import Act, Turn
+from loadtest.simulation.history import Act, History, Message, Turn
+from loadtest.simulation.vocabulary import STEPS
 
 
 def claims_of(turn: Turn) -> list[Claim]:
-    """A suggestion that is given by its name alone is the one that the speaker last heard of."""
+    """A call that is given without its job is the one that the speaker last heard of."""
     claims = list(claims_in(turn.reply))
     for index, claim in enumerate(claims):
         if claim.command.verb and not claim.command.job and turn.message.base:
             earlier = (each.command for each in claims_of(turn.message.base))
-            meant = next((c for c in earlier if c.verb == claim.command.verb), claim.command)
+            verb, level = claim.command.verb, claim.command.level
+            same = (c for c in earlier if (c.level == level if level else c.verb == verb))
+            meant = next(same, claim.command)
             claims[index] = replace(claim, command=meant)
     return claims
+
+
+def approval_given_by(message: Message) -> Claim | None:
+    """The question whether to approve a call, if this is its own speaker's yes to one."""
+    base = message.base
+    if not (base and message.act == Act.YES and base.message.caller == message.caller):
+        return None
+    return next((c for c in claims_in(base.reply) if c.says == Says.CONFIRM_APPROVAL), None)
+
+
+def tracked_in(history: History) -> list[tuple[Turn, Claim]]:
+    """Every line that was said of an approval or a job by its id."""
+    return [(turn, claim) for turn in history.turns for claim in claims_in(turn.reply) if claim.id]
 
 
 def implied_by(turn: Turn) -> Iterator[Claim]:
@@ -37,7 +53,7 @@ def _ends_of(asked: Claim, turn: Turn) -> Iterator[Claim]:
         if claim.command.job != asked.command.job:
             continue
         if claim.says == Says.ENDED and not claim.command.covers(asked.command):
-            if asked.command.verb != "overhaul" or claim.command.verb == "overhaul":
+            if asked.command.verb not in STEPS or claim.command.verb in STEPS:
                 yield replace(claim, command=asked.command)
         elif corrects and claim.says in QUESTIONS and claim.command != asked.command:
             yield Claim(Says.ENDED, asked.command, f"{claim.line} (in place of {asked.command})")

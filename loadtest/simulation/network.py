@@ -49,7 +49,7 @@ class Rpc:
         self.settle(rpc_error(StatusCode.UNAVAILABLE))
 
 
-@dataclass(frozen=True)
+@dataclass
 class Network:
     history: History
     chance: random.Random

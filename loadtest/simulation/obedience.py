@@ -3,35 +3,62 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from loadtest.simulation.claims import Says, question_in, questions_in
+from loadtest.simulation.claims import Says, claims_in, question_in, questions_in
 from loadtest.simulation.history import Act, History, Message, Turn
-from loadtest.simulation.meaning import claims_of, implied_by
-from loadtest.simulation.vocabulary import READS, VAGUE, Command
+from loadtest.simulation.meaning import approval_given_by, claims_of, implied_by, tracked_in
+from loadtest.simulation.vocabulary import AT_ONCE, JOBS, READS, ROLES, VAGUE, Command
 
 _SURELY_IN_TIME = 290.0
+_DOUBTS = (Says.UNKNOWN, Says.FAILED, Says.NOT_WITHDRAWN, Says.UNSURE)
 
 
 def obeyed(history: History) -> Iterator[str]:
     """With no faults, what is asked for gets done, whatever another caller says meanwhile."""
     ran = [entry.command for entry in history.ledger]
+    # `followed` checks that these were rightly held or ended.
+    put_off = [c.command for _, c in tracked_in(history) if c.says in (Says.HELD, Says.ENDED)]
     seen: list[Message] = []
     ended: list[Command] = []
     for turn in history.turns:
         message, claims = turn.message, claims_of(turn)
         if message in seen:
             continue
-        if any(claim.says in (Says.UNKNOWN, Says.FAILED, Says.NOT_WITHDRAWN) for claim in claims):
+        if any(claim.says in _DOUBTS for claim in claims):
             yield f"needless doubt: #{message.number} {turn.reply}"
         for command in _due(turn, [each for each in seen if each.caller == message.caller]):
             steps = [replace(command, verb=skill) for skill in command.skills]
-            if not (all(step in ran for step in steps) or any(e.covers(command) for e in ended)):
+            done = all(step in ran for step in steps) or command in put_off
+            if not (done or any(each.covers(command) for each in ended)):
                 yield f"not obeyed: #{message.number} should have run {command}"
         seen.append(message)
-        over = [c.command for c in (*claims, *implied_by(turn)) if c.says == Says.ENDED]
+        told = (*claims, *implied_by(turn))
+        over = [c.command for c in told if c.says == Says.ENDED and not c.id]
         if message.caller == seen[0].caller:
             ended += over
         elif others := {c.job for c in over} - {c.job for c in (*ended, *message.commands)}:
             yield f"withdrawn by another: #{message.number} ended job {min(others)}"
+
+
+def carried_through(history: History) -> Iterator[str]:
+    """With no faults, what is approved in time runs, a decision takes hold, and a job ends."""
+    told, ran = tracked_in(history), [entry.command for entry in history.ledger]
+    ended = [claim.command for _, claim in told if claim.says == Says.ENDED]
+    due = [claim.command for _, claim in told if claim.says in (Says.RUNNING, Says.APPROVED)]
+    for turn in history.turns:
+        message, base = turn.message, turn.message.base
+        if base and (given := approval_given_by(message)):
+            first = next(each for each in history.turns if each.message.base is base)
+            if first is turn and turn.began - base.began < _SURELY_IN_TIME:
+                due.append(given.command)
+        for claim in (c for c in claims_in(turn.reply) if c.id in message.about):
+            decides = message.act in (Act.APPROVE, Act.REFUSE) and message.caller in ROLES
+            may = decides if claim.asker else message.act == Act.STOP
+            if claim.says == Says.HELD and may:
+                yield f"not obeyed: #{message.number} left {claim.id} waiting"
+    for command in due:
+        steps = (replace(command, verb=skill) for skill in command.skills)
+        if command.job and command not in ended and not all(step in ran for step in steps):
+            yield f"not obeyed: {command} should have run to its end"
 
 
 def _due(turn: Turn, earlier: list[Message]) -> Iterator[Command]:
@@ -46,7 +73,7 @@ def _due(turn: Turn, earlier: list[Message]) -> Iterator[Command]:
         waiting = [claim.command for claim in claims_of(base) if claim.says == Says.WAITING]
         if question and question.says == Says.CONFIRM and message.act == Act.YES:
             yield from asked
-            queue = waiting
+            queue = [] if any(map(_stays_open, asked)) else waiting
         elif question and question.says == Says.WHICH_VALUE and message.act == Act.ANSWER:
             queue = [*(replace(each, level=message.level) for each in asked), *waiting]
     # A write is confirmed first if its sentence was not understood as a whole, or has no verb.
@@ -54,7 +81,14 @@ def _due(turn: Turn, earlier: list[Message]) -> Iterator[Command]:
     unclear = [said for said in sentences if any(c.verb in (VAGUE, "") for c in said)]
     doubted = {command.job for said in unclear for command in said}
     for command in queue:
-        plain = READS if command.grouped else ("start", *READS)
+        plain = READS if command.grouped else (*AT_ONCE, *READS)
         if command.verb not in plain or not command.level or command.job in doubted:
             return
         yield command
+        if _stays_open(command):
+            return
+
+
+def _stays_open(command: Command) -> bool:
+    """The commands after such a one are not run."""
+    return command.needs_approval or command.verb in JOBS

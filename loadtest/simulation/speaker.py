@@ -5,21 +5,19 @@ from dataclasses import replace
 from itertools import count
 
 from loadtest.simulation.claims import Says, question_in, questions_in
+from loadtest.simulation.follower import WORDS, Follower
 from loadtest.simulation.history import Act, Message, Turn
-from loadtest.simulation.vocabulary import ASIDES, VAGUE, Command
+from loadtest.simulation.vocabulary import ASIDES, OTHER, OWNER, VAGUE, Command
 
-OWNER, OTHER = "ann", "bob"
 _VERBS = ("ship", "ship", "ship", "start", "start", "tune", "overhaul", "show", "inspect", VAGUE)
-_WORDS: dict[str, dict[Act, tuple[str, ...]]] = {
-    "zh": {Act.YES: ("确认", "好的", "嗯"), Act.NO: ("取消", "算了", "不用了")},
-    "en": {Act.YES: ("yes", "go ahead"), Act.NO: ("cancel", "no")},
-}
+_DEFERRED_VERBS = ("refund", "migrate", "pay", "build") * 2 + ("settle", "survey")
 _CORRECTION = {"zh": "不对，是{}", "en": "no, I meant {}"}
 _REMOVAL = {"zh": "{}号不要", "en": "except {}"}
 _ADDITION = {"zh": "再加上{}号", "en": "add {}"}
 _CHATTER = {"zh": ["嗯？", "今天真热"], "en": ["huh?", "nice weather"]}
 _THEN = {"zh": "，然后", "en": " and then "}
-# How often each act follows each question, in the order of `Act`.
+_ACTS = (Act.COMMAND, Act.YES, Act.NO, Act.CORRECTION, Act.ANSWER, Act.ASIDE)
+# How often each of them follows each question.
 _WEIGHTS: dict[Says | None, tuple[int, ...]] = {
     None: (12, 1, 1, 2, 0, 1),
     Says.CONFIRM: (2, 8, 4, 2, 0, 2),
@@ -35,18 +33,19 @@ class Speaker:
         """The owner's turns, in the order in which their replies came."""
         self._chance = chance
         self._language = "en" if chance.random() < 0.2 else "zh"
-        self._id_rate = chance.choice([0, 0.5, 1])
-        self._numbers, self._jobs, self._levels = count(1), count(1001), count(101)
-        self._ids = {OWNER: count(1), OTHER: count(1)}  # So the two callers' ids collide.
+        self.follower = Follower(chance, self._language)
+        self.defers = chance.random() < 0.5
+        """Whether some of its commands are for approvals and jobs."""
+        self._jobs, self._levels = count(1001), count(101)
 
     def next_message(self) -> Message:
         chance, base = self._chance, self._base()
         question = question_in(base.reply) if base else None
         asked = question.says if question else None
         caller = OTHER if question and chance.random() < 0.08 else OWNER
-        message = Message(next(self._numbers), caller, self._act(base, asked), "", base)
-        if chance.random() < self._id_rate:
-            message.request_id = f"r{next(self._ids[caller])}"
+        if base and (following := self.follower.as_asker(caller, base, self.heard)):
+            return following
+        message = Message(caller, self._act(base, asked), "", base)
         self._word(message, asked)
         return message
 
@@ -66,9 +65,11 @@ class Speaker:
     def _act(self, base: Turn | None, asked: Says | None) -> Act:
         if base is None:
             return Act.COMMAND
-        weights = dict(zip(Act, _WEIGHTS[asked], strict=True))
+        weights = dict(zip(_ACTS, _WEIGHTS[asked], strict=True))
         if asked == Says.CONFIRM and questions_in(base.reply)[1:]:
             weights[Act.CORRECTION] *= 4
+        if asked == Says.CONFIRM and self.defers:
+            weights[Act.YES] *= 3
         # What was answered before gets another kind of answer.
         before = {turn.message.act for turn in self.heard if turn.message.base is base}
         if before - {Act.YES} or base.message.act == Act.ASIDE:
@@ -88,7 +89,7 @@ class Speaker:
                 message.commands = tuple(command for group in groups for command in group)
                 message.text = _THEN[language].join(g[0].worded(language, *g[1:]) for g in groups)
             case Act.YES | Act.NO:
-                message.text = chance.choice(_WORDS[language][message.act])
+                message.text = chance.choice(WORDS[language][message.act])
             case Act.ASIDE:
                 message.text = chance.choice([ASIDES[language]] * 2 + _CHATTER[language])
             case Act.ANSWER if asked == Says.WHICH_SKILL:
@@ -112,5 +113,6 @@ class Speaker:
         """One command, for each of its targets."""
         level = next(self._levels) if self._chance.random() < 0.85 else 0
         count = self._chance.choice([1, 1, 1, 1, 2, 3])
-        command = Command(self._chance.choice(_VERBS), level=level, grouped=count > 1)
+        verbs = _DEFERRED_VERBS if self.defers and self._chance.random() < 0.8 else _VERBS
+        command = Command(self._chance.choice(verbs), level=level, grouped=count > 1)
         return [replace(command, job=next(self._jobs)) for _ in range(count)]

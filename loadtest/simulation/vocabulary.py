@@ -6,8 +6,15 @@ from dataclasses import dataclass, field, replace
 VAGUE = "handle"
 """The verb that leads to a choice between `OFFERS`."""
 OFFERS = ("ship", "tune")
-READS = ("show", "inspect")
-STEPS = {"overhaul": ("start", "ship")}
+READS = ("show", "inspect", "survey")
+AT_ONCE = ("start", "pay", "build")
+"""The writes that need no confirmation."""
+JOBS = ("build", "survey", "migrate")
+STEPS = {"overhaul": ("start", "ship"), "settle": ("ship", "pay")}
+OWNER, OTHER, STRANGER = "ann", "bob", "eve"
+APPROVERS = ("cai", "dan")
+ROLES = dict.fromkeys((OWNER, *APPROVERS), ("boss",))
+APPROVAL_SECONDS = 600
 CHINESE = {
     "show": "查看",
     "inspect": "巡查",
@@ -16,6 +23,12 @@ CHINESE = {
     "ship": "发运",
     "repair": "报修",
     "overhaul": "大修",
+    "refund": "退款",
+    "pay": "拨款",
+    "settle": "结算",
+    "build": "组装",
+    "survey": "盘点",
+    "migrate": "迁移",
     VAGUE: "处理",
 }
 ASIDES = {"zh": "你能做什么", "en": "what can you do"}
@@ -58,6 +71,11 @@ class Command:
     def skills(self) -> tuple[str, ...]:
         """Those that the plant may see of it."""
         return OFFERS if self.verb == VAGUE else STEPS.get(self.verb, (self.verb,))
+
+    @property
+    def needs_approval(self) -> bool:
+        even = (self.job + self.level) % 2 == 0
+        return self.verb in ("refund", "migrate") or ("pay" in self.skills and even)
 
     def covers(self, other: "Command") -> bool:
         """Whether `other` is this command, a step of it, or this command with its gaps filled."""

@@ -8,3 +8,8 @@ bindings:
   tune: {python: "handlers:tune"}
   ship: {python: "handlers:ship"}
   repair: {python: "handlers:repair"}
+  refund: {python: "handlers:refund"}
+  pay: {python: "handlers:pay"}
+  build: {python: "handlers:build"}
+  survey: {python: "handlers:survey"}
+  migrate: {python: "handlers:migrate"}
