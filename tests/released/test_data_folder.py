@@ -26,7 +26,7 @@ from skillyard_protos.v1.registry_pb2 import (
     ListReleasesRequest,
     RollbackRequest,
 )
-from skillyard_protos.v1.trace_pb2 import GetTraceRequest
+from skillyard_protos.v1.trace_pb2 import GetTraceRequest, SearchTracesRequest
 from skillyard_protos.values import to_struct
 from skillyard_server.registry.store import Registry
 from skillyard_server.settings import Settings
@@ -52,6 +52,8 @@ def test_it_opens_whole(tmp_path, name):
         assert "走了几个字" in kiln.call(GetCardRequest(skill="query_power")).text
         trace = kiln.call(GetTraceRequest(id=facts["trace"])).trace
         assert (trace.request.caller, trace.request.text) == ("wang", "把1号烘箱调到120度")
+        found = kiln.call(SearchTracesRequest(skill="set_target", outcome="done")).traces
+        assert trace.id in [each.id for each in found]
         assert "set_target" in kiln.cli("traces", "replay", facts["trace"], "--release", 1)
         (row,) = kiln.call(ListFeedbackRequest(state="accepted")).feedback
         assert (row.text, row.skill) == ("2号烘箱费不费电", "query_power")

@@ -197,14 +197,17 @@ class SearchTracesRequest(_message.Message):
     END_TIME_FIELD_NUMBER: _builtins.int
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    FAULT_FIELD_NUMBER: _builtins.int
     text: _builtins.str
-    """Words that the sentence holds, in any letter case."""
+    """Words that the sentence holds, in any letter case; or the id's first six characters or more."""
     skill: _builtins.str
-    """The first command's skill."""
+    """A skill's id, or its name or a part of that. One command of the turn has to meet this,
+    `decision`, `outcome` and `fault` together.
+    """
     decision: _builtins.str
-    """The first command's decision, such as "clarify", or "error"."""
+    """A command's decision, such as "clarify", or "error"."""
     outcome: _builtins.str
-    """The first command's outcome, such as "failed"."""
+    """A command's outcome, such as "failed" or "not_run"."""
     caller: _builtins.str
     """The caller."""
     release: _builtins.int
@@ -213,6 +216,8 @@ class SearchTracesRequest(_message.Message):
     """The most to return: 100 when zero, and never more than 1,000."""
     page_token: _builtins.str
     """The previous page's next_page_token."""
+    fault: _builtins.str
+    """A command's kind of failure, such as "timeout"."""
     @_builtins.property
     def start_time(self) -> _timestamp_pb2.Timestamp:
         """The earliest start."""
@@ -234,10 +239,11 @@ class SearchTracesRequest(_message.Message):
         end_time: _timestamp_pb2.Timestamp | None = ...,
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
+        fault: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["end_time", b"end_time", "start_time", b"start_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["caller", b"caller", "decision", b"decision", "end_time", b"end_time", "outcome", b"outcome", "page_size", b"page_size", "page_token", b"page_token", "release", b"release", "skill", b"skill", "start_time", b"start_time", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["caller", b"caller", "decision", b"decision", "end_time", b"end_time", "fault", b"fault", "outcome", b"outcome", "page_size", b"page_size", "page_token", b"page_token", "release", b"release", "skill", b"skill", "start_time", b"start_time", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -290,6 +296,8 @@ class TraceSummary(_message.Message):
     DIRECT_FIELD_NUMBER: _builtins.int
     SAID_FIELD_NUMBER: _builtins.int
     ARGUMENTS_FIELD_NUMBER: _builtins.int
+    COMMANDS_FIELD_NUMBER: _builtins.int
+    ROUTE_ONLY_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """The trace's id."""
     caller: _builtins.str
@@ -312,6 +320,8 @@ class TraceSummary(_message.Message):
     """Whether it is a direct call, which has no sentence."""
     said: _builtins.str
     """If the turn answers a question, as 确认 does: the sentence that began the command."""
+    route_only: _builtins.bool
+    """Whether the turn was only to decide, so that nothing ran whatever the decision."""
     @_builtins.property
     def start_time(self) -> _timestamp_pb2.Timestamp:
         """When the turn began."""
@@ -319,6 +329,10 @@ class TraceSummary(_message.Message):
     @_builtins.property
     def arguments(self) -> _struct_pb2.Struct:
         """The first command's arguments."""
+
+    @_builtins.property
+    def commands(self) -> _containers.RepeatedCompositeFieldContainer[Global___CommandSummary]:
+        """All of its commands, in order. A turn that ended in an error may have none."""
 
     def __init__(
         self,
@@ -336,14 +350,66 @@ class TraceSummary(_message.Message):
         direct: _builtins.bool = ...,
         said: _builtins.str = ...,
         arguments: _struct_pb2.Struct | None = ...,
+        commands: _abc.Iterable[Global___CommandSummary] | None = ...,
+        route_only: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["arguments", b"arguments", "start_time", b"start_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["arguments", b"arguments", "caller", b"caller", "confidence", b"confidence", "decision", b"decision", "direct", b"direct", "id", b"id", "milliseconds", b"milliseconds", "outcome", b"outcome", "release", b"release", "said", b"said", "skill", b"skill", "start_time", b"start_time", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["arguments", b"arguments", "caller", b"caller", "commands", b"commands", "confidence", b"confidence", "decision", b"decision", "direct", b"direct", "id", b"id", "milliseconds", b"milliseconds", "outcome", b"outcome", "release", b"release", "route_only", b"route_only", "said", b"said", "skill", b"skill", "start_time", b"start_time", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___TraceSummary: _TypeAlias = TraceSummary  # noqa: Y015
+
+@_typing.final
+class CommandSummary(_message.Message):
+    """A command in one line."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SAID_FIELD_NUMBER: _builtins.int
+    SKILL_FIELD_NUMBER: _builtins.int
+    DECISION_FIELD_NUMBER: _builtins.int
+    OUTCOME_FIELD_NUMBER: _builtins.int
+    FAULT_FIELD_NUMBER: _builtins.int
+    CONFIDENCE_FIELD_NUMBER: _builtins.int
+    ARGUMENTS_FIELD_NUMBER: _builtins.int
+    said: _builtins.str
+    """As the speaker worded it."""
+    skill: _builtins.str
+    """Its skill."""
+    decision: _builtins.str
+    """Its decision, or "error"."""
+    outcome: _builtins.str
+    """Its outcome. It is "not_run" in a turn that only decided, and for a command that was to be
+    executed and was not. Otherwise it is empty if nothing ran.
+    """
+    fault: _builtins.str
+    """The kind of failure, such as "timeout"; empty if there was none."""
+    confidence: _builtins.float
+    """Its confidence."""
+    @_builtins.property
+    def arguments(self) -> _struct_pb2.Struct:
+        """Its arguments."""
+
+    def __init__(
+        self,
+        *,
+        said: _builtins.str = ...,
+        skill: _builtins.str = ...,
+        decision: _builtins.str = ...,
+        outcome: _builtins.str = ...,
+        fault: _builtins.str = ...,
+        confidence: _builtins.float = ...,
+        arguments: _struct_pb2.Struct | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["arguments", b"arguments"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["arguments", b"arguments", "confidence", b"confidence", "decision", b"decision", "fault", b"fault", "outcome", b"outcome", "said", b"said", "skill", b"skill"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CommandSummary: _TypeAlias = CommandSummary  # noqa: Y015
 
 @_typing.final
 class ReplayTraceRequest(_message.Message):
@@ -437,6 +503,8 @@ class GetTrafficResponse(_message.Message):
     EARLIER_FIELD_NUMBER: _builtins.int
     DRIFTED_FIELD_NUMBER: _builtins.int
     LOAD_FIELD_NUMBER: _builtins.int
+    ATTEMPTS_FIELD_NUMBER: _builtins.int
+    FAILURES_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def recent(self) -> Global___Period:
         """The recent period."""
@@ -453,6 +521,14 @@ class GetTrafficResponse(_message.Message):
     def load(self) -> _containers.RepeatedCompositeFieldContainer[Global___LoadPoint]:
         """The recent period in 48 equal parts."""
 
+    @_builtins.property
+    def attempts(self) -> Global___Attempts:
+        """How the recent period's commands ended."""
+
+    @_builtins.property
+    def failures(self) -> _containers.RepeatedCompositeFieldContainer[Global___Failure]:
+        """Its calls that did not get done, direct ones too: the 100 commonest causes, in that order."""
+
     def __init__(
         self,
         *,
@@ -460,14 +536,102 @@ class GetTrafficResponse(_message.Message):
         earlier: Global___Period | None = ...,
         drifted: _abc.Iterable[_builtins.str] | None = ...,
         load: _abc.Iterable[Global___LoadPoint] | None = ...,
+        attempts: Global___Attempts | None = ...,
+        failures: _abc.Iterable[Global___Failure] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["earlier", b"earlier", "recent", b"recent"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["attempts", b"attempts", "earlier", b"earlier", "recent", b"recent"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["drifted", b"drifted", "earlier", b"earlier", "load", b"load", "recent", b"recent"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["attempts", b"attempts", "drifted", b"drifted", "earlier", b"earlier", "failures", b"failures", "load", b"load", "recent", b"recent"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___GetTrafficResponse: _TypeAlias = GetTrafficResponse  # noqa: Y015
+
+@_typing.final
+class Attempts(_message.Message):
+    """Speakers' commands, each followed through its dialogue and counted in one field. A call that waits
+    for approval, runs as a job or was shadowed counts as done.
+    """
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FIRST_TRY_FIELD_NUMBER: _builtins.int
+    AFTER_QUESTION_FIELD_NUMBER: _builtins.int
+    AFTER_CORRECTION_FIELD_NUMBER: _builtins.int
+    AFTER_REPEAT_FIELD_NUMBER: _builtins.int
+    FAILED_FIELD_NUMBER: _builtins.int
+    UNFINISHED_FIELD_NUMBER: _builtins.int
+    DECLINED_FIELD_NUMBER: _builtins.int
+    ONLY_DECIDED_FIELD_NUMBER: _builtins.int
+    first_try: _builtins.int
+    """Done with no question, correction or repeat. A confirmation that the card demands is no question."""
+    after_question: _builtins.int
+    """Done after a choice, a question for an argument, or any other confirmation."""
+    after_correction: _builtins.int
+    """Done, and corrected by its speaker before or just after it ran."""
+    after_repeat: _builtins.int
+    """Done, within a minute of a try by the same caller that was not."""
+    failed: _builtins.int
+    """It ran, and failed or has no known outcome."""
+    unfinished: _builtins.int
+    """It was cancelled, left unanswered, or held up by an earlier command."""
+    declined: _builtins.int
+    """No skill was taken for it."""
+    only_decided: _builtins.int
+    """Its turn was only to decide."""
+    def __init__(
+        self,
+        *,
+        first_try: _builtins.int = ...,
+        after_question: _builtins.int = ...,
+        after_correction: _builtins.int = ...,
+        after_repeat: _builtins.int = ...,
+        failed: _builtins.int = ...,
+        unfinished: _builtins.int = ...,
+        declined: _builtins.int = ...,
+        only_decided: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["after_correction", b"after_correction", "after_question", b"after_question", "after_repeat", b"after_repeat", "declined", b"declined", "failed", b"failed", "first_try", b"first_try", "only_decided", b"only_decided", "unfinished", b"unfinished"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Attempts: _TypeAlias = Attempts  # noqa: Y015
+
+@_typing.final
+class Failure(_message.Message):
+    """Calls of one skill that went wrong in one way."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SKILL_FIELD_NUMBER: _builtins.int
+    OUTCOME_FIELD_NUMBER: _builtins.int
+    FAULT_FIELD_NUMBER: _builtins.int
+    COUNT_FIELD_NUMBER: _builtins.int
+    skill: _builtins.str
+    """The skill's id."""
+    outcome: _builtins.str
+    """"failed", "unknown" or "partial"."""
+    fault: _builtins.str
+    """As in CommandSummary."""
+    count: _builtins.int
+    """How many."""
+    def __init__(
+        self,
+        *,
+        skill: _builtins.str = ...,
+        outcome: _builtins.str = ...,
+        fault: _builtins.str = ...,
+        count: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["count", b"count", "fault", b"fault", "outcome", b"outcome", "skill", b"skill"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Failure: _TypeAlias = Failure  # noqa: Y015
 
 @_typing.final
 class Period(_message.Message):

@@ -95,7 +95,7 @@ class TraceServiceServicer(object):
         raise NotImplementedError('Method not implemented!')
 
     def GetTraffic(self, request, context):
-        """Reports load, and drift from the time before.
+        """Reports load, how calls ended, and drift from the time before.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

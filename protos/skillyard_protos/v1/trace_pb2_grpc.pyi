@@ -42,7 +42,7 @@ class TraceServiceStub:
     ReplayTrace: _grpc.UnaryUnaryMultiCallable[_trace_pb2.ReplayTraceRequest, _trace_pb2.ReplayTraceResponse]
     """Decides a traced turn again, under any release. It executes nothing."""
     GetTraffic: _grpc.UnaryUnaryMultiCallable[_trace_pb2.GetTrafficRequest, _trace_pb2.GetTrafficResponse]
-    """Reports load, and drift from the time before."""
+    """Reports load, how calls ended, and drift from the time before."""
 
 @_typing.type_check_only
 class TraceServiceAsyncStub(TraceServiceStub):
@@ -58,7 +58,7 @@ class TraceServiceAsyncStub(TraceServiceStub):
     ReplayTrace: _aio.UnaryUnaryMultiCallable[_trace_pb2.ReplayTraceRequest, _trace_pb2.ReplayTraceResponse]  # type: ignore[assignment]
     """Decides a traced turn again, under any release. It executes nothing."""
     GetTraffic: _aio.UnaryUnaryMultiCallable[_trace_pb2.GetTrafficRequest, _trace_pb2.GetTrafficResponse]  # type: ignore[assignment]
-    """Reports load, and drift from the time before."""
+    """Reports load, how calls ended, and drift from the time before."""
 
 class TraceServiceServicer(metaclass=_abc_1.ABCMeta):
     """Keeps what happened in each turn and each direct call. All but RecordTrace need the role "editor"."""
@@ -101,6 +101,6 @@ class TraceServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _trace_pb2.GetTrafficRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_trace_pb2.GetTrafficResponse, _abc.Awaitable[_trace_pb2.GetTrafficResponse]]:
-        """Reports load, and drift from the time before."""
+        """Reports load, how calls ended, and drift from the time before."""
 
 def add_TraceServiceServicer_to_server(servicer: TraceServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

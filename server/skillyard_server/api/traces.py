@@ -4,15 +4,18 @@ import asyncio
 import time
 from datetime import UTC
 
-from skillyard.errors import InvalidRequestError
+from skillyard.errors import InvalidRequestError, SkillyardError
 from skillyard.pipeline import Pipeline
 from skillyard.pipeline.tracing import trace_id
+from skillyard.text.normalize import fold
 from skillyard_protos.v1 import trace_pb2 as pb
 from skillyard_protos.v1.router_pb2 import HandleRequest
+from skillyard_protos.v1.skill_pb2 import Skill
 from skillyard_server.api.service import Service
 from skillyard_server.evaluation.retries import ROW_TIMEOUT
 from skillyard_server.routing.access import Requester
 from skillyard_server.traces.traffic import traffic
+from skillyard_skills.pack import PackError
 
 _MAX_HOURS = 24 * 366
 _MAX_SECONDS = 86400
@@ -46,7 +49,9 @@ class TraceService(Service):
         self, request: pb.SearchTracesRequest, _: Requester
     ) -> pb.SearchTracesResponse:
         await self.flush_traces()
-        return await asyncio.to_thread(lambda: self.traces.search(request))
+        return await asyncio.to_thread(
+            lambda: self.traces.search(request, self._skills_named(request.skill))
+        )
 
     async def replay_trace(
         self, request: pb.ReplayTraceRequest, _: Requester
@@ -72,4 +77,26 @@ class TraceService(Service):
             raise InvalidRequestError(f"hours is from 0 to {_MAX_HOURS}")
         await self.flush_traces()
         seconds = max((request.hours or 24) * 3600, 1)
-        return await asyncio.to_thread(lambda: traffic(self.traces, time.time(), seconds))
+        return await asyncio.to_thread(
+            lambda: traffic(self.traces, time.time(), seconds, self._skills())
+        )
+
+    def _skills(self) -> list[Skill]:
+        """With no server, traces can be read even if the pack cannot."""
+        try:
+            return self.packs()[-1].skills
+        except (SkillyardError, PackError):
+            return []
+
+    def _skills_named(self, text: str) -> list[str]:
+        """Those with this id, or else with this name, or else with it in their names."""
+        if not (wanted := fold(text).strip()):
+            return []
+        names = {
+            skill.id: [fold(skill.card.name), *(fold(each.name) for each in skill.replies.values())]
+            for skill in self._skills()
+        }
+        if text in names:
+            return [text]
+        whole = [id for id, own in names.items() if wanted in own]
+        return whole or [id for id, own in names.items() if any(wanted in name for name in own)]

@@ -15,7 +15,7 @@ from skillyard_skills.storage.private_files import locked, make_private
 
 Kind = Literal["registry", "traces", "sessions"]
 
-FORMATS = {"registry": 4, "traces": 1, "sessions": 1}
+FORMATS = {"registry": 4, "traces": 2, "sessions": 1}
 
 # A search may read millions of traces. No call to a skill waits for one.
 _READ_SECONDS = {"registry": 0.0, "traces": 15.0, "sessions": 0.0}

@@ -1,4 +1,4 @@
-"""Load over a recent period, and how its sentences differ from those of the time before."""
+"""Load and calls over a recent period, and how its sentences differ from those before it."""
 
 import math
 from collections import Counter
@@ -9,6 +9,8 @@ from typing import Any
 from google.protobuf.timestamp_pb2 import Timestamp
 
 from skillyard_protos.v1 import trace_pb2 as pb
+from skillyard_protos.v1.skill_pb2 import Skill
+from skillyard_server.traces.calls import attempts, failures
 from skillyard_server.traces.store import TraceStore
 
 _EARLIER = 7  # Times as long, so that a day is set against a whole week.
@@ -19,16 +21,21 @@ _ENOUGH_SENTENCES, _STANDARD_ERRORS = 30, 3.5
 _SHIFT, _SKILL_SHIFT = 0.05, 0.1
 
 
-def traffic(store: TraceStore, now: float, seconds: float) -> pb.GetTrafficResponse:
+def traffic(
+    store: TraceStore, now: float, seconds: float, skills: Sequence[Skill] = ()
+) -> pb.GetTrafficResponse:
     start = now - seconds
     turns = store.between(start, now, _ROWS)
     recent = [row for row in turns if row.routed]
     earlier = [row for row in store.between(start - _EARLIER * seconds, start, _ROWS) if row.routed]
+    commands = store.commands_between(start, now, _ROWS)
     return pb.GetTrafficResponse(
         recent=_period(recent),
         earlier=_period(earlier),
         drifted=_drifted(recent, earlier),
         load=_load(turns, start, seconds / _POINTS),
+        attempts=attempts(commands, {skill.id: skill for skill in skills}),
+        failures=failures(commands),
     )
 
 

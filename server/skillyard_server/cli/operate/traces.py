@@ -33,10 +33,11 @@ _ARGUMENTS = 200  # Characters.
 @operation
 async def search(
     operator: Operator,
-    text: Annotated[str, Argument(help="Words that the sentence holds.")] = "",
-    skill: str = "",
+    text: Annotated[str, Argument(help="Words that the sentence holds, or an id's start.")] = "",
+    skill: Annotated[str, Option(help="A skill's id or name.")] = "",
     decision: Annotated[str, Option(help="Such as clarify, reject or error.")] = "",
-    outcome: Annotated[str, Option(help="Such as done, failed, needs_approval or running.")] = "",
+    outcome: Annotated[str, Option(help="Such as done, failed, running or not_run.")] = "",
+    fault: Annotated[str, Option(help="Such as reported, timeout or crash.")] = "",
     caller: str = "",
     release: Release = 0,
     since: Moment = None,
@@ -49,24 +50,13 @@ async def search(
         skill=skill,
         decision=decision.lower(),
         outcome=outcome.lower(),
+        fault=fault.lower(),
         caller=caller,
         release=release,
         **period_of(since, until),
     )
     found = await operator.pages(request, limit)
-    rows = (
-        (
-            t.id[:12],
-            when(t.start_time),
-            t.caller,
-            t.decision,
-            t.skill,
-            f"{t.confidence:.2f}",
-            t.outcome,
-            _sentence(t),
-        )
-        for t in found.traces
-    )
+    rows = (row for each in found.traces for row in _rows(each))
     heads = ["Trace", "Time", "Caller", "Decision", "Skill", "Conf.", "Outcome", "Sentence"]
     operator.show(found, table(heads, rows, "No trace matches."))
 
@@ -125,11 +115,16 @@ async def drift(
     operator.show(found, table(["", "Earlier", f"Last {hours or 24:g} h", ""], rows))
 
 
-def _sentence(found: pb.TraceSummary) -> str:
-    said = " -> ".join(text[:60] for text in (found.said, found.text) if text)
-    arguments = from_struct(found.arguments) if found.outcome else {}
-    shown = f"  {arguments}"[:_ARGUMENTS] if arguments else ""
-    return ("(a direct call)" if found.direct else said) + shown
+def _rows(found: pb.TraceSummary) -> Iterator[tuple[str, ...]]:
+    """One for each command. The first has the turn's sentence, and the others their own words."""
+    turn = found.id[:12], when(found.start_time), found.caller
+    whole = " -> ".join(text[:60] for text in (found.said, found.text) if text)
+    for number, c in enumerate(found.commands or [pb.CommandSummary(decision=found.decision)]):
+        said = c.said[:60] if number else "(a direct call)" if found.direct else whole
+        arguments = from_struct(c.arguments) if c.outcome else {}
+        said += f"  {arguments}"[:_ARGUMENTS] if arguments else ""
+        facts = c.decision, c.skill, f"{c.confidence:.2f}", c.outcome, said
+        yield *(("", "", "") if number else turn), *facts
 
 
 def _trace(found: pb.Trace) -> str:
@@ -137,7 +132,8 @@ def _trace(found: pb.Trace) -> str:
     facts = {
         "Trace": found.id
         + " (reported by the SDK)" * found.reported
-        + " (a direct call)" * found.direct,
+        + " (a direct call)" * found.direct
+        + " (only decided; nothing ran)" * request.route_only,
         "Time": f"{when(found.start_time)}, {found.duration.ToMicroseconds() / 1000:.1f} ms",
         "Caller": " ".join([request.caller, *(f"[{role}]" for role in request.roles)]),
         "Release": f"{found.release or '-'} ({found.response.release})",
