@@ -7,7 +7,7 @@ import time
 from collections.abc import AsyncIterator
 
 from skillyard.errors import OverloadedError, SkillyardError
-from skillyard_protos.v1.executor_pb2 import BREAKER_STATE_OPEN
+from skillyard_protos.v1.executor_pb2 import BREAKER_STATE_HALF_OPEN, BREAKER_STATE_OPEN
 from skillyard_server.doctor.faults import Fault
 from skillyard_server.feedback.store import FeedbackStore
 from skillyard_server.models.url.errors import ModelUnavailableError
@@ -69,8 +69,11 @@ async def executor(deployment: Deployment) -> AsyncIterator[Fault]:
     except SkillyardError as error:
         yield Fault("executor", dict(error=error))
         return
-    for skill in sorted(skill for skill, state in breakers.items() if state == BREAKER_STATE_OPEN):
-        yield Fault("breaker", dict(skill=skill))
+    for skill, state in sorted(breakers.items()):
+        if state == BREAKER_STATE_OPEN:
+            yield Fault("breaker", dict(skill=skill))
+        elif state == BREAKER_STATE_HALF_OPEN:
+            yield Fault("breaker_half_open", dict(skill=skill), advice=True)
 
 
 async def queues(deployment: Deployment) -> AsyncIterator[Fault]:

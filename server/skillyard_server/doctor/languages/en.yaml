@@ -112,6 +112,10 @@ faults:
     - "{skill} is being turned away."
     - "It failed too often in a row, and its circuit breaker is open."
     - "Run `skillyard traces search --skill {skill} --outcome failed`, and check the system behind it."
+  breaker_half_open:
+    - "{skill} has not worked since it last failed."
+    - "It failed too often in a row, and its circuit breaker is half open: the next call is a trial, and one more failure opens it again."
+    - "Run `skillyard traces search --skill {skill} --outcome failed`, and check the system behind it. One call that works closes the breaker."
   unreachable:
     - "The server does not answer."
     - "{error}"

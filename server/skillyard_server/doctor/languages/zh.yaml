@@ -111,6 +111,10 @@ faults:
     - "{skill} 的调用正被拒绝。"
     - "它连续失败次数过多，熔断器已打开。"
     - "执行 `skillyard traces search --skill {skill} --outcome failed`，并检查它背后的系统。"
+  breaker_half_open:
+    - "{skill} 上次失败后还没有成功过。"
+    - "它连续失败次数过多，熔断器处于半开状态：下一次调用是试探，再失败就会重新打开。"
+    - "执行 `skillyard traces search --skill {skill} --outcome failed`，并检查它背后的系统。成功调用一次，熔断器就会闭合。"
   unreachable:
     - "服务没有应答。"
     - "{error}"
