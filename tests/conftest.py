@@ -3,7 +3,9 @@ import os
 import pytest
 from huggingface_hub.constants import HF_HOME
 
+from loadtest.servers import Caller
 from skillyard_protos.v1 import registry_pb2 as pb
+from tests.desk import DESK, Desk
 from tests.kiln import kiln_up
 from tests.processes import up
 
@@ -55,3 +57,13 @@ def kiln(kiln_server):
         kiln_server.call(pb.UpdateCanaryRequest(percent=0))
     if kiln_server.call(pb.DiffReleasesRequest(before=1)).diff:
         kiln_server.call(pb.RollbackRequest(release=1))
+
+
+@pytest.fixture(scope="session")
+def desk(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("desk")
+    with (
+        up(folder, "--skills", DESK, "--metrics-port=0") as running,
+        Caller(running.target) as call,
+    ):
+        yield Desk(folder, running, call)

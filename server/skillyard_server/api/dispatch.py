@@ -40,6 +40,7 @@ from skillyard_protos.v1 import (
     registry_pb2,
     router_pb2,
     trace_pb2,
+    view_pb2,
 )
 from skillyard_server.api.access import AccessService
 from skillyard_server.api.audit import AuditService
@@ -48,6 +49,7 @@ from skillyard_server.api.entities import EntityService
 from skillyard_server.api.feedback import FeedbackService
 from skillyard_server.api.registry import RegistryService
 from skillyard_server.api.traces import TraceService
+from skillyard_server.api.views import view_calls
 from skillyard_server.models.hub import ModelError
 from skillyard_server.models.interface import SERVED_BY
 from skillyard_server.registry.deployment import Deployment
@@ -81,6 +83,7 @@ _MODULES = (
     access_pb2,
     doctor_pb2,
     audit_pb2,
+    view_pb2,
 )
 FILES = [module.DESCRIPTOR for module in _MODULES]
 METHODS = [m for file in FILES for s in file.services_by_name.values() for m in s.methods]
@@ -148,6 +151,9 @@ class Api:
     ) -> Any:
         """A chat's `history` stands for the conversation of a HandleRequest."""
         service, name, role = _ROUTES[request.DESCRIPTOR.name]
+        if service == "ViewService" and self._engine:
+            as_requester = partial(self.call, requester=requester, timeout=timeout)
+            return await view_calls(request, as_requester, self._engine.release.pack)
         if service in _ROUTING and self._engine:
             deadline = Deadline(timeout)
             routed = partial(self._routed, self._engine, name, request, requester, history)

@@ -2,14 +2,12 @@
 
 import contextlib
 import ipaddress
-import json
 import socket
 from collections.abc import Callable, Collection
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from google.protobuf import json_format
-from google.protobuf.message import Message
 from google.protobuf.message_factory import GetMessageClass
 from starlette.applications import Starlette
 from starlette.middleware import Middleware
@@ -19,18 +17,12 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from skillyard.errors import (
-    AccessError,
-    InvalidRequestError,
-    NotFoundError,
-    SkillyardError,
-)
-from skillyard.text.normalize import check_unicode
+from skillyard.errors import AccessError, NotFoundError, SkillyardError
 from skillyard.transport.deadline import DEFAULT_TIMEOUT
 from skillyard_protos.status import AUTHORIZATION_KEY, Cause, Refusal
-from skillyard_protos.values import with_digits
 from skillyard_server.api.dispatch import METHODS
-from skillyard_server.console.bodies import body_of, json_body_of, refused
+from skillyard_server.console.audit_export import audit_route
+from skillyard_server.console.bodies import body_of, message_of, refused
 from skillyard_server.console.chat import CHAT_PATHS, Call, chat_refusal, chat_routes
 from skillyard_server.console.downloads import file_route
 
@@ -76,8 +68,9 @@ def console_app(call: Call, sign_in: SignIn, names: Collection[str], url: str) -
         return response
 
     async def rpc(request: Request) -> Response:
-        name = request.path_params["method"]
-        message = await _message(request, name)
+        if (name := request.path_params["method"]) not in _REQUESTS:
+            raise NotFoundError("there is no such RPC", Cause.NOT_FOUND)
+        message = await message_of(request, _REQUESTS[name])
         authorization = request.headers.get(AUTHORIZATION_KEY, "")
         answer = await call(name, message, authorization, DEFAULT_TIMEOUT)
         text = json_format.MessageToJson(
@@ -92,6 +85,7 @@ def console_app(call: Call, sign_in: SignIn, names: Collection[str], url: str) -
     routes = [
         *chat_routes(call, url),
         file_route(call),
+        audit_route(call),
         Route("/v1/{method}", rpc, methods=["POST"]),
         Route("/sign-in", exchange, methods=["POST"]),
         Mount("/", static),
@@ -110,22 +104,6 @@ def _check_source(request: Request, hosts: Collection[str], *, any_site: bool) -
     origin = request.headers.get("origin")
     if origin is not None and origin.partition("://")[2] != host and not any_site:
         raise AccessError("requests from another site are refused")
-
-
-async def _message(request: Request, name: str) -> Message:
-    if name not in _REQUESTS:
-        raise NotFoundError("there is no such RPC", Cause.NOT_FOUND)
-    body = await json_body_of(request)
-    try:
-        fields = with_digits(json.loads(body.decode("utf-8-sig") or "{}"))
-        text = json.dumps(fields, ensure_ascii=False)
-        check_unicode(text, "the request")
-        message: Message = json_format.Parse(text, _REQUESTS[name]())
-    except (json_format.ParseError, ValueError, RecursionError) as error:
-        raise InvalidRequestError(
-            f"not a {name}Request in JSON: {ascii(str(error))[1:300]}"
-        ) from None
-    return message
 
 
 def _preflight(request: Request) -> Response:

@@ -1,15 +1,23 @@
 """Reads a request's body within its limits, and gives a refusal its HTTP status."""
 
 import asyncio
+import json
 import math
+from typing import TypeVar
 
+from google.protobuf import json_format
+from google.protobuf.message import Message
 from grpc import StatusCode
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
 from skillyard.errors import DeadlineExceededError, InvalidRequestError
+from skillyard.text.normalize import check_unicode
 from skillyard_protos.status import Refusal
+from skillyard_protos.values import with_digits
 from skillyard_skills.executor.serving import MAX_REQUEST_BYTES
+
+Asked = TypeVar("Asked", bound=Message)
 
 _BODY_SECONDS = 20.0
 _STATUSES = {
@@ -44,6 +52,19 @@ async def json_body_of(request: Request) -> bytearray:
     if media_type.strip().lower() != "application/json":
         raise InvalidRequestError("send Content-Type: application/json")
     return await body_of(request)
+
+
+async def message_of(request: Request, kind: type[Asked]) -> Asked:
+    body = await json_body_of(request)
+    try:
+        fields = with_digits(json.loads(body.decode("utf-8-sig") or "{}"))
+        text = json.dumps(fields, ensure_ascii=False)
+        check_unicode(text, "the request")
+        return json_format.Parse(text, kind())
+    except (json_format.ParseError, ValueError, RecursionError) as error:
+        raise InvalidRequestError(
+            f"not a {kind.DESCRIPTOR.name} in JSON: {ascii(str(error))[1:300]}"
+        ) from None
 
 
 def status_of(refusal: Refusal) -> int:

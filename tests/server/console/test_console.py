@@ -1,5 +1,6 @@
 import json
 import re
+from collections import Counter
 from importlib.resources import files
 
 import httpx2
@@ -68,6 +69,12 @@ def test_both_languages_have_every_word():
     assert "innerHTML" not in source
 
 
+def test_no_two_parts_have_the_same_word():
+    parts = (STATIC / "languages" / "zh").iterdir()
+    keys = Counter(key for part in parts for key in json.loads(part.read_bytes()))
+    assert [key for key, count in keys.items() if count > 1] == []
+
+
 @pytest.mark.full
 @pytest.mark.parametrize("kiln", ["new"], indirect=True)
 def test_the_printed_link_signs_in_once(kiln, browse):
@@ -105,10 +112,11 @@ def test_a_dialogue_its_trace_and_its_feedback(kiln, browse):
     page.get_by_role("button", name="选错了").click()
     expect(page.locator(".toast")).to_be_visible()
     page.get_by_role("link", name="反馈").click()
-    row = page.locator("tr", has_text=MARKUP)
-    row.get_by_label("正确技能").fill("-")
-    row.get_by_role("button", name="采纳").click()
-    expect(row).to_have_count(0)
+    page.get_by_label("顺序").select_option("newest")
+    expect(page.locator(".queue li").first).to_contain_text(MARKUP)
+    page.locator(".choices button").last.click()
+    with page.expect_response("**/ReviewFeedback"):
+        page.locator(".acts .primary").click()
     (accepted,) = kiln.call(ListFeedbackRequest(state="accepted")).feedback
     kiln.call(ReviewFeedbackRequest(ids=[accepted.id]))
 
@@ -121,28 +129,6 @@ def test_a_dialogue_its_trace_and_its_feedback(kiln, browse):
     page.get_by_role("button", name="重放").click()
     expect(page.locator(".steps")).to_have_count(2)
     assert page.locator("main img").count() == 0
-
-
-@pytest.mark.full
-def test_a_reviewer_corrects_an_argument_and_sees_whole_calls(kiln, browse):
-    text = "劳驾把1号烘箱调到130度"
-    with kiln.client() as client:
-        client.rate(client.route(text, skill="set_target"), True)
-    page = browse("en-US", "feedback")
-    row = page.locator("tr", has_text=text)
-    row.get_by_role("checkbox").check()
-    row.locator("[name=oven]").fill("1号烘箱")
-    row.locator("[name=target]").fill("hot")
-    row.get_by_role("button", name="Accept").click()
-    expect(page.locator(".toast.bad")).to_contain_text("target")
-    row.locator("[name=target]").fill("130")
-    row.get_by_role("button", name="Accept").click()
-    expect(row).to_have_count(0)
-    (accepted,) = kiln.call(ListFeedbackRequest(state="accepted")).feedback
-    assert dict(accepted.arguments) == {"oven": "O-1", "target": 130}
-    page.get_by_role("link", name="Insights").click()
-    expect(page.locator(".tile", has_text="Exact calls")).to_contain_text("1 / 1")
-    kiln.call(ReviewFeedbackRequest(ids=[accepted.id]))
 
 
 @pytest.mark.full

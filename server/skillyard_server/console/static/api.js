@@ -1,8 +1,8 @@
 // The token is sent as a header and never as a cookie, so no other site can borrow it.
-import { t, told } from "./words.js";
+import { language, t, told } from "./words.js";
 
 // Those that end within the server's 30 s are given up just after. The rest may wait for the gate.
-const SLOW = /^(?!Get|List|Search|Handle|Rate)/;
+const SLOW = /^(?!Get|List|Search|View|Handle|Rate)/;
 
 // A typed token lasts as long as its tab. The link's ends with the server, so all tabs may share it.
 export const token = () => sessionStorage.token ?? localStorage.token;
@@ -22,6 +22,7 @@ export async function identify() {
 
 export function signOut() {
   delete sessionStorage.token;
+  delete sessionStorage.acting;
   delete localStorage.token;
 }
 
@@ -37,9 +38,11 @@ export async function useLink() {
 
 const refusal = ({ message, reason }) => Object.assign(new Error(told(message, reason)), { reason });
 
+const authorization = () => (token() ? { Authorization: `Bearer ${token()}` } : {});
+const cutOff = () => Promise.reject(new Error(t("unreachable")));
+
 export async function rpc(method, request = {}) {
-  const headers = { "Content-Type": "application/json" };
-  if (token()) headers.Authorization = `Bearer ${token()}`;
+  const headers = { "Content-Type": "application/json", ...authorization() };
   const signal = AbortSignal.timeout(SLOW.test(method) ? 3_600_000 : 35_000);
   let response, answer;
   try {
@@ -47,26 +50,36 @@ export async function rpc(method, request = {}) {
     answer = await response.json();
   } catch {
     // Cut off, or a gateway's own page: the server may have acted all the same.
-    throw new Error(t(/^(Get|List|Search|Diff)/.test(method) ? "unreachable" : "unanswered"));
+    throw new Error(t(/^(Get|List|Search|View|Diff)/.test(method) ? "unreachable" : "unanswered"));
   }
   if (response.ok) return answer;
   if (response.status === 401) dispatchEvent(new Event("signedout"));
   throw refusal(answer);
 }
 
-// `callers` are tried in turn. A skill chose the file's type, so no browser is told of it: a page would run here.
+// A skill may have chosen the file's type, so no browser is told of it: a page would run here.
+async function fileIn(response, name) {
+  if (response.status === 401) dispatchEvent(new Event("signedout"));
+  if (!response.ok) throw refusal(await response.json().catch(cutOff));
+  name ??= decodeURIComponent(response.headers.get("Content-Disposition").split("UTF-8''")[1]);
+  return new File([await response.blob().catch(cutOff)], name, { type: "application/octet-stream" });
+}
+
+// `callers` are tried in turn.
 export async function fetchFile(id, callers) {
-  const headers = token() ? { Authorization: `Bearer ${token()}` } : {};
-  const cutOff = () => Promise.reject(new Error(t("unreachable")));
   for (const caller of new Set(callers)) {
-    const response = await fetch(`v1/files/${encodeURIComponent(id)}?${new URLSearchParams({ caller })}`, { headers }).catch(cutOff);
-    if (response.status === 404) continue;
-    if (response.status === 401) dispatchEvent(new Event("signedout"));
-    if (!response.ok) throw refusal(await response.json().catch(cutOff));
-    const name = decodeURIComponent(response.headers.get("Content-Disposition").split("UTF-8''")[1]);
-    return new File([await response.blob().catch(cutOff)], name, { type: "application/octet-stream" });
+    const address = `v1/files/${encodeURIComponent(id)}?${new URLSearchParams({ caller })}`;
+    const response = await fetch(address, { headers: authorization() }).catch(cutOff);
+    if (response.status !== 404) return fileIn(response);
   }
   throw new Error(t("noSuchFile"));
+}
+
+export async function exportAudit(search, name) {
+  const query = new URLSearchParams({ language, zone: Intl.DateTimeFormat().resolvedOptions().timeZone });
+  const headers = { "Content-Type": "application/json", ...authorization() };
+  const response = await fetch(`audit.xlsx?${query}`, { method: "POST", headers, body: JSON.stringify(search) }).catch(cutOff);
+  return fileIn(response, name);
 }
 
 export async function allCards() {

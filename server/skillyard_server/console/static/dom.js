@@ -64,7 +64,7 @@ export function loading(work) {
     const turn = ++latest;
     if (!box.firstChild) put(box, h("p.muted.busy", t("loading")));
     const content = await work().catch((error) => h("p.notice.bad", error.message));
-    if (turn === latest) put(box, content);
+    if (turn === latest && content !== box.firstChild) put(box, content);
   };
   box.load();
   return box;
@@ -94,9 +94,9 @@ export function bar(share, kind = "") {
 }
 
 const TONES = {
-  good: "execute execute_logged done enabled fixed accepted stable read",
-  warn: "confirm clarify ask_argument canary unknown partial needs_approval running advice slipped pending write",
-  bad: "error failed broken disabled irreversible fault override blocked",
+  good: "execute execute_logged done enabled fixed accepted approved stable read",
+  warn: "confirm clarify ask_argument canary unknown partial needs_approval running waiting advice slipped pending write",
+  bad: "error failed refused broken disabled irreversible fault override blocked",
 };
 
 // An enum's value, such as DECISION_ASK_ARGUMENT, as people write it.
@@ -110,4 +110,4 @@ export function badge(name) {
 export const percent = (share, digits = 0) => `${(100 * share).toFixed(digits)}%`;
 export const rate = (count, of) => (of ? percent(count / of, 1) : "–");
 export const milliseconds = (duration) => `${(1000 * parseFloat(duration ?? 0)).toFixed(1)} ms`;
-export const when = (time) => h("time", new Date(time).toLocaleString("sv-SE"));
+export const when = (time) => h("time", new Date(time).toLocaleString("sv-SE").split(" ").map((part, at) => [at > 0 && " ", h("span", part)]));

@@ -3,18 +3,23 @@ import { button, card, h, link, put } from "./dom.js";
 import { language, t } from "./words.js";
 import { identify, may, me, signOut, token, useLink } from "./api.js";
 import { forgetQuestion, mayLeave } from "./leaving.js";
+import { approval, approvals } from "./pages/approvals.js";
+import { audit } from "./pages/audit.js";
 import { doctor } from "./pages/doctor.js";
 import { editor } from "./pages/editor.js";
 import { feedback } from "./pages/feedback.js";
 import { file } from "./pages/file.js";
 import { insights } from "./pages/insights.js";
+import { job, jobs } from "./pages/jobs.js";
 import { playground } from "./pages/playground.js";
 import { releases } from "./pages/releases.js";
 import { skills } from "./pages/skills.js";
-import { trace, traces } from "./pages/traces.js";
+import { trace } from "./pages/trace.js";
+import { traces } from "./pages/traces.js";
+import { vocabulary } from "./pages/vocabulary.js";
 
-const PAGES = { playground, skills, releases, traces, feedback, insights, doctor };
-const DETAILS = { skills: editor, traces: trace, files: file };
+const PAGES = { playground, skills, vocabulary, releases, traces, feedback, approvals, jobs, audit, insights, doctor };
+const DETAILS = { skills: editor, traces: trace, approvals: approval, jobs: job, files: file };
 // All other pages need the role "editor".
 const FOR_EVERYONE = ["playground", "approvals", "jobs", "files"];
 const main = document.querySelector("main");
