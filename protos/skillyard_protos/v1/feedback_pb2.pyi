@@ -619,6 +619,7 @@ class GetReadingResponse(_message.Message):
     ROUTED_FIELD_NUMBER: _builtins.int
     SECRET_FIELD_NUMBER: _builtins.int
     TAKES_SYNONYMS_FIELD_NUMBER: _builtins.int
+    SKILL_NAME_FIELD_NUMBER: _builtins.int
     now: _builtins.str
     """When the sentence was taken to be said, in ISO 8601."""
     skill: _builtins.str
@@ -627,6 +628,8 @@ class GetReadingResponse(_message.Message):
     """Whether it may hold a sensitive value. It then has no values, and cannot be taught."""
     takes_synonyms: _builtins.bool
     """Whether the pack can have synonyms, which a tools file cannot."""
+    skill_name: _builtins.str
+    """The skill's name in the language."""
     @_builtins.property
     def values(self) -> _containers.RepeatedCompositeFieldContainer[Global___ReadValue]:
         """One for each of the skill's arguments, in the contract's order."""
@@ -649,10 +652,11 @@ class GetReadingResponse(_message.Message):
         routed: _router_pb2.Command | None = ...,
         secret: _builtins.bool = ...,
         takes_synonyms: _builtins.bool = ...,
+        skill_name: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["routed", b"routed"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["now", b"now", "routed", b"routed", "secret", b"secret", "skill", b"skill", "takes_synonyms", b"takes_synonyms", "unexplained", b"unexplained", "values", b"values"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["now", b"now", "routed", b"routed", "secret", b"secret", "skill", b"skill", "skill_name", b"skill_name", "takes_synonyms", b"takes_synonyms", "unexplained", b"unexplained", "values", b"values"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -25,7 +25,7 @@ _MAX_WORDS = 100  # Characters of a synonym or an alias.
 
 def drafted(request: pb.DraftLessonRequest, release: Release) -> pb.DraftLessonResponse:
     pack, label = release.pack, label_of(request.row)
-    if Secrets({skill.id: skill for skill in pack.skills}).in_a_row(label.text, label.skill):
+    if may_hold_a_secret(label.text, label.skill, release):
         raise InvalidRequestError("the sentence may hold a sensitive value, so it cannot be taught")
     if label.skill and label.arguments:
         typed = reviewed(label.arguments, release.routed_skill(label.skill), label.text, pack)
@@ -49,6 +49,17 @@ def drafted(request: pb.DraftLessonRequest, release: Release) -> pb.DraftLessonR
         case _:
             raise InvalidRequestError("say what to make of the sentence")
     return pb.DraftLessonResponse(publish=PublishRequest(edits=edits, rows=[row_of(label)]))
+
+
+def may_hold_a_secret(text: str, skill: str | None, release: Release) -> bool:
+    """As for a trace: also if it has a code that is none of the skill's values."""
+    if not release.pack.sensitive:
+        return False
+    secrets, values = Secrets({each.id: each for each in release.pack.skills}), list[str]()
+    if skill:
+        found = release.preprocessor.extractor.extract(release.routed_skill(skill), text, ANY_TIME)
+        values = [span.text for source in found.sources.values() for span in source.spans]
+    return secrets.in_a_row(text, skill) or secrets.may_be_in(text, values)
 
 
 def _skill(label: Label, release: Release) -> Skill:

@@ -4,6 +4,7 @@ import asyncio
 import re
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
+from functools import partial
 from typing import Any
 
 from skillyard.errors import InvalidRequestError
@@ -32,10 +33,10 @@ from skillyard_protos.v1.skill_pb2 import (
 )
 from skillyard_protos.values import from_struct, from_value, to_value
 from skillyard_server.evaluation.retries import ROW_TIMEOUT
+from skillyard_server.feedback.lessons import may_hold_a_secret
 from skillyard_server.labels.now import speakers_now
 from skillyard_server.routing.engine import Engine
 from skillyard_server.routing.long_texts import parsed
-from skillyard_server.traces.secrets import Secrets
 from skillyard_skills.pack.validation import problem
 
 _Found = Command | ExtractArgumentsResponse
@@ -60,11 +61,13 @@ class Reader:
             reading.routed.CopyFrom(command)
         first = command.skill or next((each.skill for each in command.candidates), "")
         reading.skill = request.skill if request.HasField("skill") else first
-        secrets = Secrets({skill.id: skill for skill in self._release.pack.skills})
-        reading.secret = secrets.in_a_row(text, reading.skill)
+        await asyncio.to_thread(self._release.preprocessor.extractor.names.prepare)
+        is_secret = partial(may_hold_a_secret, text, reading.skill, self._release)
+        reading.secret = await parsed(text, is_secret, ROW_TIMEOUT)
         if reading.secret or not reading.skill:
             return reading
         skill = self._release.routed_skill(reading.skill)
+        reading.skill_name = Wording(self._language).name(skill)
         as_it_was = replayed and command.skill == skill.id
         found = command if as_it_was else await self._extract(skill, text, reading.now)
         said = self._release.preprocessor.normalize.aligned(text)
@@ -117,7 +120,6 @@ class Reader:
             spans = extractor.accounts.unknown_words(skill, reading)
             return [reading.said.source(*span) for span in spans]
 
-        await asyncio.to_thread(extractor.names.prepare)
         return await parsed(text, find, ROW_TIMEOUT)
 
     def _read(

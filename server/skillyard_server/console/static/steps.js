@@ -1,4 +1,4 @@
-// One command's five steps, as the playground and a trace both show them.
+// Each command's five steps, as the playground and a trace both show them.
 import { badge, bar, h, milliseconds, percent, skillLink, table, word } from "./dom.js";
 import { download } from "./reply.js";
 import { t } from "./words.js";
@@ -6,8 +6,21 @@ import { t } from "./words.js";
 const UNPREVENTED = { REASON_TOO_LATE: "reason.too_late", REASON_NOT_WITHDRAWN: "reason.not_withdrawn" };
 const json = (value) => h("code", JSON.stringify(value));
 
+// What the gate decided. "Execute" would read as done of a turn that only decided.
+export function decision(command) {
+  const ran = command.execution || command.stages.some((stage) => stage.name === "execute");
+  return badge(/EXECUTE/.test(command.decision) && !ran ? "not_run" : word(command.decision, "DECISION"));
+}
+
+// `above(command, at)` gives what goes before a command's steps.
+export function everyCommand({ conversation }, { commands }, callers, above = () => null) {
+  const before = conversation?.pending?.command ?? conversation?.subject;
+  const heading = (at) => commands.length > 1 && h("h3", t("commandOf", { number: at + 1, count: commands.length }));
+  return commands.map((command, at) => h("section.command", heading(at), above(command, at), steps(command, before, callers)));
+}
+
 // `before` is the command that this one may have corrected.
-export function steps(command, before, callers) {
+function steps(command, before, callers) {
   const bodies = {
     normalize: (stage) => h("p", stage?.outcome ?? command.text),
     recall: (stage) => stage && h(".chips", stage.outcome.split(", ").filter(Boolean).map((each) => h("code", each))),
@@ -41,7 +54,7 @@ function gate(command, before) {
   const problem = (each) => [each.field, h("span.badge.warn", t(`problem.${word(each.code, "PROBLEM_CODE")}`)), each.expected];
   const rows = [...Object.entries(command.arguments ?? {}).map(argument), ...command.problems.map(problem)];
   return [
-    h(".row", badge(word(command.decision, "DECISION")), skillLink(command.skill), h("span.muted", t("confidence")), bar(command.confidence), percent(command.confidence), command.callConfidence > 0 && [h("span.muted", t("callConfidence")), bar(command.callConfidence), percent(command.callConfidence)]),
+    h(".row", decision(command), skillLink(command.skill), h("span.muted", t("confidence")), bar(command.confidence), percent(command.confidence), command.callConfidence > 0 && [h("span.muted", t("callConfidence")), bar(command.callConfidence), percent(command.callConfidence)]),
     h("p.muted", t(`reason.${word(command.reason, "REASON")}`, {}, "")),
     rows.length > 0 && table([t("argument"), t("value"), t("source")], rows),
   ];

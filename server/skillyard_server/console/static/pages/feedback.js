@@ -1,69 +1,81 @@
-import { allCards, rpc } from "../api.js";
-import { argumentsForm } from "../arguments.js";
-import { badge, button, card, h, header, link, loading, percent, put, skillLink, table, when } from "../dom.js";
+import { rpc } from "../api.js";
+import { button, card, h, header, link, loading, percent, put, select, table } from "../dom.js";
 import { publication, termsForm } from "../gate.js";
+import { review } from "../teaching/review.js";
+import { routedSkills } from "../teaching/skills.js";
 import { t } from "../words.js";
 
-const NONE = "-";
+const STATES = ["pending", "accepted", "rejected"];
+const PAGE = 100;
 
 export function feedback(query) {
-  const state = query.get("state") ?? "pending";
-  const ids = h("datalist", { id: "ids" });
-  const catalogue = allCards().then((cards) => new Map(cards.map(({ skill }) => [skill.id, skill])), () => new Map());
-  catalogue.then((skills) => put(ids, h("option", { value: NONE }, t("noSkill")), [...skills.values()].map((skill) => h("option", { value: skill.id }, skill.card.name))));
+  const state = STATES.includes(query.get("state")) ? query.get("state") : "pending";
+  const order = state === "pending" && query.get("order") !== "newest" ? "useful" : "newest";
+  const tabs = h(".row.spread");
+  let [counts, rows] = [{}, null];
 
-  function row(each, skills) {
-    const label = h("input", { list: "ids", size: 24, placeholder: t("whichSkill"), "aria-label": t("label"), value: each.skill === "" ? NONE : (each.skill ?? "") });
-    const stated = argumentsForm();
-    const draw = () => stated.show(skills.get(label.value.trim()), label.value.trim() === each.skill ? each.arguments : undefined);
-    label.addEventListener("input", draw);
-    draw();
-    const review = (accept) => async () => {
-      const skill = label.value.trim();
-      if (accept && !skill) throw new Error(t("labelFirst"));
-      await rpc("ReviewFeedback", { ids: [each.id], accept, ...(accept && { skill: skill === NONE ? "" : skill, ...stated.edits() }) });
-      await queue.load();
-    };
-    const said = [h("div", each.traceId ? link(`traces/${each.traceId}`, each.text) : each.text), h("small", each.note)];
-    const actions = h(".row.tight", button(t(state === "accepted" ? "relabel" : "accept"), review(true)), state !== "rejected" && button(t("reject"), review(false), "quiet"));
-    return [when(each.createTime), badge(each.kind), said, each.traceId && [skillLink(each.predicted), " ", h("small", percent(each.confidence))], label, stated.box, actions];
+  function drawTabs() {
+    const tab = (name) => link(`feedback?state=${name}`, { "aria-current": name === state && "page" }, `${t(`is.${name}`)} ${counts[name]}`);
+    const orders = ["useful", "newest"].map((name) => [name, t(`order.${name}`)]);
+    const ordering = select(orders, order, (event) => (location.hash = `#/feedback?order=${event.target.value}`));
+    ordering.ariaLabel = t("order");
+    const count = rows.choices().length;
+    const bulk = count > 1 && button(t("acceptChoices", { count }), rows.acceptChoices);
+    put(tabs, h(".tabs", STATES.map(tab)), state === "pending" && h(".row", bulk, ordering));
+  }
+
+  function moved(from, to) {
+    counts[from] -= 1;
+    counts[to] += 1;
+    queueMicrotask(drawTabs);
+  }
+
+  async function newest(pageToken) {
+    const page = await rpc("ListFeedback", { state, pageSize: PAGE, pageToken });
+    rows.add(page.feedback.map((each) => ({ feedback: each })), page.nextPageToken && (() => newest(page.nextPageToken)));
+    counts = page.counts;
+    drawTabs();
+  }
+
+  // Rows that were skipped are offered again, so it asks for as many more.
+  async function useful() {
+    const pageSize = PAGE + rows.waiting();
+    const page = await rpc("QueueFeedback", { pageSize });
+    rows.add(page.queue, page.queue.length === pageSize && useful);
+    counts = page.counts;
+    drawTabs();
   }
 
   const queue = loading(async () => {
-    const [box, found, choices] = [h("div"), [], []];
-    const more = async (pageToken) => {
-      const page = await rpc("ListFeedback", { state, pageSize: 50, pageToken });
-      const skills = await catalogue;
-      found.push(...page.feedback.map((each) => row(each, skills)));
-      choices.push(...page.feedback.filter((each) => each.kind === "choice").map((each) => each.id));
-      const acceptChoices = () => rpc("ReviewFeedback", { ids: choices, accept: true }).then(queue.load);
-      const bulk = state === "pending" && choices.length > 1 && button(t("acceptChoices", { count: choices.length }), acceptChoices);
-      const tab = (name) => link(`feedback?state=${name}`, { "aria-current": name === state && "page" }, `${t(`is.${name}`)} ${page.counts[name]}`);
-      const heads = [t("time"), t("kind"), t("sentence"), t("wentTo"), t("label"), t("trueArguments"), ""];
-      put(box, h(".row.spread", h(".tabs", ["pending", "accepted", "rejected"].map(tab)), bulk), table(heads, found), page.nextPageToken && button(t("more"), () => more(page.nextPageToken)));
-    };
-    await more("");
-    return box;
+    rows = review(await routedSkills(), moved);
+    await (order === "useful" ? useful() : newest(""));
+    return [tabs, rows.box];
   });
+  return [header("feedback"), card(null, queue), h(".columns", learning(() => rows?.sent()), missingSkills())];
+}
 
+function learning(reviewsSent) {
   const [form, outcome] = [termsForm(), h("div")];
   const learn = (validateOnly) => async () => {
-    const found = await rpc("Learn", { terms: { ...form.terms(), validateOnly } });
-    form.show(found.publication);
-    const heldOut = found.heldOutRows > 0 && h("p.muted", t("heldOut", { rows: found.rows, share: percent(found.heldOutHits / found.heldOutRows, 1) }));
-    put(outcome, heldOut, publication(found.publication));
+    await reviewsSent();
+    try {
+      const found = await rpc("Learn", { terms: { ...form.terms(), validateOnly } });
+      form.show(found.publication);
+      const share = percent(found.heldOutHits / found.heldOutRows, 1);
+      put(outcome, found.heldOutRows > 0 && h("p.muted", t("heldOut", { rows: found.rows, share })), publication(found.publication));
+    } catch (error) {
+      put(outcome, h("p.notice.bad", error.message));
+    }
   };
-  const missing = loading(async () => {
-    const { suggestions } = await rpc("SuggestSkills");
-    return table([t("times"), t("sentence")], suggestions.map((group) => [group.count, h(".chips", group.sentences.map((text) => h("span", text)))]));
-  });
-  return [
-    header("feedback"),
-    h(
-      ".columns",
-      card(t("learn"), h("p.muted", t("learnHelp")), h(".row", form.fields, button(t("check"), learn(true)), button(t("learn"), learn(false), "primary")), outcome),
-      card(t("missingSkills"), h("p.muted", t("missingHelp")), missing),
-    ),
-    card(null, ids, queue),
-  ];
+  const actions = h(".row", form.fields, button(t("check"), learn(true)), button(t("learn"), learn(false), "primary"));
+  return card(t("learn"), h("p.muted", t("learnHelp")), actions, outcome);
+}
+
+function missingSkills() {
+  const row = ({ count, sentences }) => {
+    const examples = new URLSearchParams(sentences.map((text) => ["example", text]));
+    return [count, h(".chips", sentences.map((text) => h("span", text))), link(`skills/new?${examples}`, { class: "nowrap" }, t("writeSkill"))];
+  };
+  const groups = loading(async () => table([t("times"), t("sentence"), ""], (await rpc("SuggestSkills")).suggestions.map(row)));
+  return card(t("missingSkills"), h("p.muted", t("missingHelp")), groups);
 }
