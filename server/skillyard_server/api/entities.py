@@ -10,6 +10,7 @@ from skillyard.errors import ConflictError, InvalidRequestError, NotFoundError
 from skillyard_protos.status import Cause
 from skillyard_protos.v1 import entities_pb2 as pb
 from skillyard_server.api.service import Service
+from skillyard_server.registry.entity_changes import cleared, preview_of, row_message
 from skillyard_server.registry.entity_files import take_file
 from skillyard_server.registry.entity_store import EntityStore
 from skillyard_server.routing.access import Requester
@@ -41,6 +42,7 @@ class EntityService(Service):
             table.file_error = about.file_error
             if not refreshed and about.file and about.file_rows != about.digest:
                 table.differs_from = self.folder.sources[entity].file or ""
+            table.refresh_skill = refreshed.skill if refreshed else ""
             table.refresh_error = about.refresh_error if refreshed else ""
             if about.digest:
                 table.update_time.FromMilliseconds(int(about.updated * 1000))
@@ -57,14 +59,14 @@ class EntityService(Service):
         if digest != table.digest:
             raise ConflictError(f"the table of {request.entity} has changed; list it again")
         page, query = pb.ListEntitiesResponse(), request.query.strip().casefold()
-        for at, row in islice(enumerate(table.rows.values()), int(start), None):
-            cells = (row.id, row.name, *row.aliases, *row.attributes.values())
-            if query not in "\n".join(cells).casefold():
-                continue
-            if len(page.rows) == size:
-                page.next_page_token = f"{at}.{digest}"
-                break
-            page.rows.add(id=row.id, name=row.name, aliases=row.aliases, attributes=row.attributes)
+        rows = islice(enumerate(table.rows.values()), int(start), None)
+        found = ((at, row) for at, row in rows if _holds(row, query))
+        page.rows.extend(row_message(row) for _, row in islice(found, size))
+        if following := next(found, None):
+            page.next_page_token = f"{following[0]}.{digest}"
+        if not request.page_token:
+            page.total_size = len(page.rows) + bool(following) + sum(1 for _ in found)
+            page.columns.extend({name: 0 for row in table.rows.values() for name in row.attributes})
         return page
 
     async def replace_entities(
@@ -80,7 +82,8 @@ class EntityService(Service):
         self, request: pb.PatchEntitiesRequest, requester: Requester
     ) -> pb.PatchEntitiesResponse:
         def edit(rows: list[Row]) -> Callable[[Table], Table]:
-            return lambda table: patched(table, rows, request.remove_ids)
+            seen = {row.id: row for row in request.base_rows}
+            return lambda table: patched(cleared(table, seen, rows), rows, request.remove_ids)
 
         return pb.PatchEntitiesResponse(change=await self._edit(request, requester, edit))
 
@@ -111,9 +114,20 @@ class EntityService(Service):
     ) -> pb.EntityChange:
         with _refusing(request.entity):
             own = await asyncio.to_thread(lambda: edit(self._rows(request)))
+
+            def checked(old: Table) -> Table:
+                if request.HasField("base_digest") and request.base_digest != old.digest:
+                    raise ConflictError(f"the table of {request.entity} has changed; list it again")
+                return own(old)
+
+            if request.validate_only:
+                old = await asyncio.to_thread(self._store.table, request.entity)
+                return await asyncio.to_thread(lambda: preview_of(old, checked(old)))
             async with self._editing:
                 storing = self._store.update
-                update = await asyncio.to_thread(storing, request.entity, requester.name, own)
+                update = await asyncio.to_thread(storing, request.entity, requester.name, checked)
+        if request.file_parts and request.HasField("base_digest"):
+            await asyncio.to_thread(self._store.forget_upload, request.file_parts)
         await self.settle()
         return update.change
 
@@ -123,7 +137,9 @@ class EntityService(Service):
             raise InvalidRequestError("give rows or file_parts, and not both")
         patch = isinstance(request, pb.PatchEntitiesRequest)
         if request.file_parts:
-            content = self._store.take_upload(request.file_parts)
+            # After a preview or a conflict, the same file is offered again.
+            keep = request.validate_only or request.HasField("base_digest")
+            content = self._store.take_upload(request.file_parts, keep=keep)
             return list(read_table(content, source.columns, patch=patch).rows.values())
         return [
             Row(
@@ -146,6 +162,11 @@ class EntityService(Service):
         if not self._deployment:
             take_file(self._store, folder, entity, warn=False)
         return folder.sources[entity]
+
+
+def _holds(row: Row, query: str) -> bool:
+    cells = (row.id, row.name, *row.aliases, *row.attributes.values())
+    return query in "\n".join(cells).casefold()
 
 
 @contextlib.contextmanager

@@ -12,12 +12,16 @@ from skillyard_server.api.service import Service
 from skillyard_server.feedback.canary import canary_report
 from skillyard_server.feedback.history import history_of
 from skillyard_server.registry.backup import backup_of
-from skillyard_server.registry.edits import diff_of
+from skillyard_server.registry.contracts import unused_contracts
+from skillyard_server.registry.edits import ADMIN_KEYS, diff_of
 from skillyard_server.registry.entity_store import EntityStore
 from skillyard_server.registry.export import exported, other_files, table_files
+from skillyard_server.registry.field_edits import edited, fields_in
 from skillyard_server.registry.fitness import Fitness
+from skillyard_server.registry.merging import merged_card
 from skillyard_server.registry.publisher import Publisher
 from skillyard_server.registry.store import CALIBRATION, digests_of
+from skillyard_server.registry.vocabulary import terms_in, vocabulary_of
 from skillyard_server.routing.access import Requester
 from skillyard_server.storage.paging import page_size
 from skillyard_skills.access.tokens import ADMIN
@@ -82,6 +86,39 @@ class RegistryService(Service):
             versions=[about for about, _ in history],
         )
 
+    def draft_card(self, request: pb.DraftCardRequest, _: Requester) -> pb.DraftCardResponse:
+        text = edited(request.path, request.text, request.edits)
+        fields = to_struct(fields_in(request.path, text))
+        return pb.DraftCardResponse(text=text, fields=fields, admin_keys=ADMIN_KEYS)
+
+    def merge_card(self, request: pb.MergeCardRequest, _: Requester) -> pb.MergeCardResponse:
+        path, base = request.path, request.base_text
+        theirs = self.packs()[1].files.get(path)
+        # Of a card that has been removed, nothing is left to join: the edit would add it again.
+        text, conflicts = merged_card(path, base, request.text, theirs or base, request.keep_mine)
+        return pb.MergeCardResponse(
+            text=text,
+            base_text=theirs,
+            base_digest=digest(theirs),
+            their_diff=diff_of({path: base}, {path: theirs or ""}),
+            conflicts=conflicts,
+        )
+
+    def list_unused_contracts(
+        self, request: pb.ListUnusedContractsRequest, _: Requester
+    ) -> pb.ListUnusedContractsResponse:
+        folder = self.folder
+        contracts = unused_contracts(self.packs()[1], folder)
+        return pb.ListUnusedContractsResponse(contracts=contracts, tools_file=not folder.code)
+
+    def get_vocabulary(
+        self, request: pb.GetVocabularyRequest, _: Requester
+    ) -> pb.GetVocabularyResponse:
+        return vocabulary_of(self.packs()[1])
+
+    def read_terms(self, request: pb.ReadTermsRequest, _: Requester) -> pb.ReadTermsResponse:
+        return pb.ReadTermsResponse(terms=terms_in(request.content, request.path))
+
     async def publish(self, request: pb.PublishRequest, requester: Requester) -> pb.PublishResponse:
         await self.flush_traces()
         return pb.PublishResponse(publication=await self._publisher.publish(request, requester))
@@ -101,17 +138,12 @@ class RegistryService(Service):
     ) -> pb.SetSkillStatusResponse:
         if request.status not in (pb.SKILL_STATUS_ENABLED, pb.SKILL_STATUS_DISABLED):
             raise InvalidRequestError("status is enabled or disabled; Publish makes a canary")
-        disabled = request.status == pb.SKILL_STATUS_DISABLED
-        release = await self._publisher.switch(
-            request.skill, request.note, requester, disabled=disabled
-        )
-        return pb.SetSkillStatusResponse(release=release)
+        return pb.SetSkillStatusResponse(release=await self._publisher.switch(request, requester))
 
     async def rollback(
         self, request: pb.RollbackRequest, requester: Requester
     ) -> pb.RollbackResponse:
-        release = await self._publisher.roll_back(request.release, request.note, requester)
-        return pb.RollbackResponse(release=release)
+        return pb.RollbackResponse(release=await self._publisher.roll_back(request, requester))
 
     def list_releases(
         self, request: pb.ListReleasesRequest, _: Requester

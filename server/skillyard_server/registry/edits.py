@@ -18,12 +18,18 @@ from skillyard_skills.pack.document import fields_of
 from skillyard_skills.pack.model import digest
 from skillyard_skills.pack.mounts import MOUNT
 from skillyard_skills.pack.operations import OPERATION
+from skillyard_skills.pack.schema import CONTROLS
 from skillyard_skills.pack.tool_lists import definition, tool_text
 
 _PART = r"[^./\\\x00-\x1f][^/\\\x00-\x1f]{0,200}"
 _FOLDER_PATH = re.compile(rf"pack\.yaml|cards(/{_PART}){{1,8}}(?i:\.ya?ml)")
 _TOOL_PATH = re.compile(r"tools/[^/\\\x00-\x1f]{1,1200}\.json|calendar\.json")
 _NAMED = 3
+# The keys of a card or a tool that `for_admins` watches, by what they make of its skill.
+ADMIN_KEYS = (
+    *("id", "rpc", "effect", "roles", "environments", "hours", "steps", "fallback"),
+    *(*CONTROLS, "parameters", "values", "done_when", "refusal"),
+)
 
 
 def changes_since(base: Mapping[str, str], files: Files) -> list[FileChange]:

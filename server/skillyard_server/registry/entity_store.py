@@ -11,6 +11,7 @@ from weakref import WeakValueDictionary
 import sqlalchemy as sql
 
 from skillyard_protos.v1.entities_pb2 import EntityChange
+from skillyard_server.registry.entity_changes import counts_of
 from skillyard_server.registry.store import Registry
 from skillyard_skills.entities.reading import MAX_FILE_BYTES, TOO_LARGE
 from skillyard_skills.entities.table import Table, TableError
@@ -76,7 +77,7 @@ class EntityStore:
         """
         while True:
             new = edit(old := self.table(entity))
-            counts = _counts(old, new)
+            counts = counts_of(old, new)
             content = zlib.compress(new.encode(), 1) if new.digest != old.digest else None
             with self._registry.changing(author) as change:
                 about = self._about(change.db, entity)
@@ -119,10 +120,10 @@ class EntityStore:
             db.execute(uploads.insert().values(digest=digest, time=now, content=content))
         return digest
 
-    def take_upload(self, parts: Sequence[str]) -> bytes:
-        """The file, whose parts are then forgotten."""
+    def take_upload(self, parts: Sequence[str], *, keep: bool = False) -> bytes:
+        """The file, whose parts are then forgotten unless they are to be kept."""
         uploads, content = self._uploads, bytearray()
-        with self._database.writing(BULK_SECONDS) as db:
+        with self._database.reading(BULK_SECONDS) as db:
             for part in parts:
                 if (
                     each := db.scalar(sql.select(uploads.c.content).filter_by(digest=part))
@@ -130,8 +131,13 @@ class EntityStore:
                     raise TableError("a part of the file is not here; upload it again")
                 if len(content := content + each) > MAX_FILE_BYTES:
                     raise TableError(TOO_LARGE)
-            db.execute(uploads.delete().where(uploads.c.digest.in_(set(parts))))
+        if not keep:
+            self.forget_upload(parts)
         return bytes(content)
+
+    def forget_upload(self, parts: Sequence[str]) -> None:
+        with self._database.writing(BULK_SECONDS) as db:
+            db.execute(self._uploads.delete().where(self._uploads.c.digest.in_(set(parts))))
 
     def _about(self, db: sql.Connection, entity: str) -> StoredTable:
         columns = [self._entities.c[each.name] for each in fields(StoredTable)]
@@ -142,13 +148,3 @@ class EntityStore:
         own = self._entities.update().filter_by(entity=about.entity)
         if notes and not db.execute(own.values(notes)).rowcount:
             db.execute(self._entities.insert().values(vars(about) | notes))
-
-
-def _counts(old: Table, new: Table) -> EntityChange:
-    kept = [id for id in new.rows if id in old.rows]
-    return EntityChange(
-        row_count=len(new.rows),
-        added=len(new.rows) - len(kept),
-        changed=sum(new.rows[id] != old.rows[id] for id in kept),
-        removed=len(old.rows) - len(kept),
-    )

@@ -51,6 +51,7 @@ def fields_in(path: str, text: str) -> Fields:
     try:
         with reading(Path(path)):
             fields = json.loads(text) if _is_json(path) else fields_of(text)
+            tool_text(fields).encode()  # JSON can escape half a character.
     except PackError as error:
         raise InvalidRequestError(str(error)) from error
     except (ValueError, RecursionError) as error:

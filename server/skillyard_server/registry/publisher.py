@@ -126,8 +126,9 @@ class Publisher:
             held_out_hits=sum(held_out),
         )
 
-    async def roll_back(self, number: int, note: str, requester: Requester) -> pb.Release:
-        state, registry = await self._state(), self._registry
+    async def roll_back(self, request: pb.RollbackRequest, requester: Requester) -> pb.Release:
+        state, registry = await self._state_known_to(request), self._registry
+        number, note = request.release, request.note
         if state.canary and not number:
             raise InvalidRequestError("a canary is running: withdraw it, or name a release")
         number = number or await asyncio.to_thread(registry.before_the_last_edit, state.stable)
@@ -147,10 +148,9 @@ class Publisher:
         about = pb.Release(action="rollback", note=f"to release {number} {note.strip()}".strip())
         return await self._at_once(about, draft, requester)
 
-    async def switch(
-        self, skill: str, note: str, requester: Requester, *, disabled: bool
-    ) -> pb.Release:
-        state, release = await self._state(), self._engine.release
+    async def switch(self, request: pb.SetSkillStatusRequest, requester: Requester) -> pb.Release:
+        state, release = await self._state_known_to(request), self._engine.release
+        skill, disabled = request.skill, request.status == pb.SKILL_STATUS_DISABLED
         canary = self._engine.live.canary
         if canary and skill in canary.pack.entries.keys() - release.pack.entries.keys():
             raise InvalidRequestError(f"only the canary has {skill}; withdraw the canary")
@@ -163,7 +163,7 @@ class Publisher:
             edits.with_status, release.pack, skill, disabled=disabled, earlier=earlier
         )
         files = {**stable.files, release.pack.entries[skill].file: text}
-        about = pb.Release(action="disable" if disabled else "enable", note=note)
+        about = pb.Release(action="disable" if disabled else "enable", note=request.note)
         return await self._at_once(about, await self._draft(state, files, stable.fitted), requester)
 
     async def _earlier_pack(self, number: int, earlier: Snapshot) -> Pack:
@@ -180,6 +180,17 @@ class Publisher:
     async def _state(self) -> State:
         await self._deployment.sync()
         return self._deployment.state
+
+    async def _state_known_to(
+        self, request: pb.RollbackRequest | pb.SetSkillStatusRequest
+    ) -> State:
+        state = await self._state()
+        if request.HasField("known_canary") and state.canary not in (0, request.known_canary):
+            raise ConflictError(
+                f"release {state.canary} has become a canary, which this would withdraw; "
+                "nothing was changed"
+            )
+        return state
 
     async def _begin(self, terms: pb.Terms, requester: Requester) -> tuple[State, Snapshot]:
         if not 0 <= terms.canary_percent < 100:
@@ -240,6 +251,7 @@ class Publisher:
         )
         if terms.validate_only:
             await self._deployment.try_loading(new)
+            await asyncio.to_thread(self._registry.try_changing, draft.seen)
         elif failed and not terms.override_reason.strip():
             await asyncio.to_thread(
                 self._registry.block, requester.name, failed, new.pack.files, stable.pack.files

@@ -193,6 +193,12 @@ class Registry:
             change.log("blocked", reason)
             change.refuse(draft, served)
 
+    def try_changing(self, seen: State) -> None:
+        """Raises what storing a change would, as if the registry is read-only or has moved on."""
+        with self.changing("", seen) as change:
+            state = self._tables["state"]
+            change.db.execute(state.update().values(revision=state.c.revision))
+
     @contextlib.contextmanager
     def changing(self, author: str, seen: State | None = None) -> Iterator["Change"]:
         """Raises ConflictError if what is served is no longer what the author has `seen`."""

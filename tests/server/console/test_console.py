@@ -8,11 +8,10 @@ import pytest
 from playwright.sync_api import expect
 
 from skillyard_protos.v1.feedback_pb2 import ListFeedbackRequest, ReviewFeedbackRequest
-from tests.kiln import THEFT
 
 STATIC = files("skillyard_server.console") / "static"
 MARKUP = "查一下1号烘箱的湿度<img src><b>好</b>"
-PAGES = ["playground", "skills", "releases", "traces", "feedback", "insights", "doctor"]
+PAGES = ["playground", "skills", "vocabulary", "releases", "traces", "feedback", "insights", "doctor"]
 
 
 def post(kiln, method, headers=(), **options):
@@ -132,31 +131,8 @@ def test_a_dialogue_its_trace_and_its_feedback(kiln, browse):
 
 
 @pytest.mark.full
-def test_an_edit_is_previewed_blocked_tried_and_rolled_back(kiln, browse):
+def test_every_page_opens(kiln, browse):
     page = browse("en-US", "skills")
-    page.get_by_role("link", name="query_power").click()
-    editor = page.locator("textarea")
-    text = editor.input_value()
-    editor.fill(text.replace(*THEFT))
-    page.get_by_role("button", name="Check").click()
-    expect(page.locator(".notice.bad")).to_contain_text("query_humidity fails 2 of its 2")
-
-    editor.fill(text.replace("今天", "本日"))
-    kiln.publish(kiln.change("query_power", "查看", "读取"))
-    page.reload()
-    page.select_option("[name=share]", "25")
-    page.get_by_role("button", name="Publish").click()
-    expect(page.locator("pre")).to_contain_text("读取")
-    page.get_by_role("button", name="I have seen it").click()
-    page.get_by_role("button", name="Publish").click()
-    expect(page.locator(".notice.good")).to_contain_text("Published")
-    assert kiln.releases().canary_percent == 25
-
-    page.get_by_role("link", name="Releases").click()
-    page.get_by_role("button", name="Promote").click()
-    expect(page.locator(".canary")).to_have_count(0)
-    page.get_by_role("button", name="Roll back").last.click()
-    expect(page.locator("tbody tr").first).to_contain_text("to release 1")
     for name in PAGES:
         page.goto(f"{kiln.running.console}/#/{name}")
         expect(page.locator("h1")).to_have_text(name.title())

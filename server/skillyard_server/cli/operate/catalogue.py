@@ -12,6 +12,7 @@ from skillyard_protos.v1.skill_pb2 import Effect
 from skillyard_protos.values import enum_name
 from skillyard_server.cli.flags import Note
 from skillyard_server.cli.operate.operator import Operator, operation
+from skillyard_server.cli.operate.publishing import canary_to_withdraw
 from skillyard_server.cli.output import table, when
 from skillyard_server.evaluation.regress.rendering import NO_SKILL
 
@@ -76,7 +77,9 @@ async def enable(operator: Operator, skill: Id, note: Note = "") -> None:
 async def _switch(
     operator: Operator, skill: str, status: pb.SkillStatus.ValueType, note: str
 ) -> None:
-    done = await operator.call(pb.SetSkillStatusRequest(skill=skill, status=status, note=note))
+    request = pb.SetSkillStatusRequest(skill=skill, status=status, note=note)
+    request.known_canary = await canary_to_withdraw(operator)
+    done = await operator.call(request)
     operator.show(
         done, f"{skill} is {enum_name(pb.SkillStatus, status)}, in release {done.release.number}."
     )

@@ -55,12 +55,18 @@ class Operator(AdminClient):
         return calling.result()
 
     async def listed(self, request: Message, limit: int) -> Sequence[Any]:
-        """The first items of a paged list. It says so if there are more."""
+        """The items of `first`."""
+        page = await self.first(request, limit)
+        return list(getattr(page, page.DESCRIPTOR.fields[0].name))
+
+    async def first(self, request: Message, limit: int) -> Any:
+        """A response with the first items of a paged list. It says so if there are more."""
         page = await self.pages(request, limit + 1)
         items = getattr(page, page.DESCRIPTOR.fields[0].name)
         if len(items) > limit:
             status.say(f"There are more than these {limit}; give a higher --limit.")
-        return list(items[:limit])
+        del items[limit:]
+        return page
 
     def show_list(self, items: Sequence[Message], text: str) -> None:
         self.show_value([json_of(each) for each in items], text)

@@ -1,9 +1,10 @@
 """`publish`, `learn`, `export`, `rollback`, `releases`, `diff` and `history`"""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Option, confirm
 
 from skillyard import ConflictError, InvalidRequestError
 from skillyard_protos.v1 import registry_pb2 as pb
@@ -11,6 +12,7 @@ from skillyard_server.cli.flags import Limit, Note
 from skillyard_server.cli.operate.checkout import Checkout
 from skillyard_server.cli.operate.operator import Operator, operation
 from skillyard_server.cli.output import table, when
+from skillyard_server.cli.terminal import status
 from skillyard_server.evaluation.lint.findings import findings_text
 from skillyard_server.evaluation.regress.rendering import comparison_text
 from skillyard_server.registry.fitness import unfit_lines
@@ -104,7 +106,10 @@ async def export(
 @operation
 async def rollback(operator: Operator, release: Number = 0, note: Note = "") -> None:
     """Serve an earlier release again: by default, the one before the last edit."""
-    done = await operator.call(pb.RollbackRequest(release=release, note=note))
+    request = pb.RollbackRequest(release=release, note=note)
+    if release:  # Without one, the server refuses while there is a canary.
+        request.known_canary = await canary_to_withdraw(operator)
+    done = await operator.call(request)
     operator.show(
         done, f"Rolled back {done.release.note}. That is now release {done.release.number}."
     )
@@ -113,7 +118,7 @@ async def rollback(operator: Operator, release: Number = 0, note: Note = "") -> 
 @operation
 async def releases(operator: Operator, limit: Limit = 20) -> None:
     """List the releases, newest first."""
-    listed = await operator.pages(pb.ListReleasesRequest(), limit)
+    listed = await operator.first(pb.ListReleasesRequest(), limit)
     served = {listed.canary: f"canary {listed.canary_percent}%", listed.stable: "stable"}
     rows = (
         (r.number, served.get(r.number, ""), when(r.create_time), r.author, r.action, _summary(r))
@@ -134,9 +139,22 @@ async def diff(operator: Operator, before: Number = 0, after: Number = 0) -> Non
 @operation
 async def history(operator: Operator, limit: Limit = 50) -> None:
     """List who did what, newest first."""
-    listed = await operator.pages(pb.ListEventsRequest(), limit)
+    listed = await operator.first(pb.ListEventsRequest(), limit)
     rows = ((when(e.time), e.author, e.action, e.release or "", e.detail) for e in listed.events)
     operator.show(listed, table(["Time", "Author", "Action", "Release", "Detail"], rows))
+
+
+async def canary_to_withdraw(operator: Operator) -> int:
+    """Warns of it, and asks if a person is there to answer. Zero if there is none."""
+    listed = await operator.call(pb.ListReleasesRequest(page_size=1))
+    if listed.canary:
+        status.say(
+            f"This withdraws release {listed.canary}, "
+            f"the canary that {listed.canary_percent}% of callers get."
+        )
+        if sys.stdin and sys.stdin.isatty() and not confirm("Go on?", err=True):
+            raise InvalidRequestError("nothing was changed")
+    return int(listed.canary)
 
 
 def _terms(note: str, override: str, canary: int | None, dry_run: bool) -> pb.Terms:

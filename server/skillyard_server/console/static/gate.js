@@ -1,6 +1,7 @@
 // What the regression gate found, and what became of the draft.
-import { badge, h, percent, skillLink, table, word } from "./dom.js";
-import { t } from "./words.js";
+import { may, rpc } from "./api.js";
+import { badge, h, percent, put, skillLink, table, word } from "./dom.js";
+import { t, told } from "./words.js";
 
 // Each figure, and whether more of it is better.
 const FIGURES = {
@@ -27,8 +28,18 @@ export function figures({ before, after }) {
   return h(".tiles.small", Object.entries({ ...(after.calls > 0 && CALLS), ...FIGURES }).map(one));
 }
 
-export const regressions = (comparison) =>
-  h("ul", comparison.regressions.map((each) => h("li", each.skill ? skillLink(each.skill) : t("allSkills"), " ", t(`regression.${word(each.kind, "REGRESSION_KIND")}`, each))));
+export function regressions(comparison) {
+  const text = (each) => t(`regression.${word(each.kind, "REGRESSION_KIND")}`, { ...each, detail: told(each.detail) });
+  const item = (each) => h("li", each.skill ? skillLink(each.skill) : t("allSkills"), " ", text(each));
+  return h("ul", comparison.regressions.map(item));
+}
+
+// Any value of a card, for someone who reads no JSON.
+export function inWords(value) {
+  if (Array.isArray(value)) return value.map(inWords).join(t("listComma"));
+  if (typeof value !== "object" || value === null) return String(value ?? "");
+  return Object.entries(value).map(([key, own]) => `${key}: ${inWords(own)}`).join(" · ");
+}
 
 export function diff(text) {
   const kind = (line) => (/^(\+\+\+|---|@@)/.test(line) ? ".muted" : line[0] === "+" ? ".added" : line[0] === "-" ? ".removed" : "");
@@ -38,39 +49,90 @@ export function diff(text) {
 export const pairs = (heads, found, second = skillLink) =>
   table([...heads, t("times"), t("example")], found.map((pair) => [skillLink(pair.first), second(pair.second), pair.count, pair.sentences[0]]));
 
-export function publication({ state, comparison, findings, release }) {
-  const name = word(state, "PUBLICATION_STATE");
-  const notice = h(`.notice.${name === "blocked" ? "bad" : "good"}`, h("strong", t(`gate.${name}`, { number: release?.number })), comparison?.regressions.length > 0 && regressions(comparison));
-  if (!comparison) return notice;
-  const answer = (own, other) => [
-    h(".row.tight", badge(word(own.decision, "DECISION")), percent(own.confidence), own.callConfidence > 0 && h("small", t("callConfidence"), " ", percent(own.callConfidence))),
+function answer(own, other) {
+  const call = own.callConfidence > 0 && h("small", t("callConfidence"), " ", percent(own.callConfidence));
+  const readsOtherwise = own.skill === other.skill && inWords(own.arguments) !== inWords(other.arguments);
+  return [
+    h(".row", badge(word(own.decision, "DECISION")), percent(own.confidence), call),
     skillLink(own.skill),
     own.instead && [" → ", skillLink(own.instead)],
-    own.skill === other.skill && JSON.stringify(own.arguments) !== JSON.stringify(other.arguments) && h("div", h("code", JSON.stringify(own.arguments ?? {}))),
-  ];
-  const wanted = (change) => h("small", change.negative ? t("mustNot") : t("asksFor"), " ", change.row.skill || t("noSkill"), change.row.arguments && [" ", h("code", JSON.stringify(change.row.arguments))]);
-  const change = (each) => [badge(each.verdict), [h("div", each.row.text), wanted(each)], answer(each.before, each.after), answer(each.after, each.before)];
-  return [
-    notice,
-    comparison.before.tasks + comparison.before.negatives + comparison.before.calls ? figures(comparison) : h("p.notice.warn", t("noTests")),
-    comparison.moves.length > 0 && [h("h3", t("moves")), pairs([t("takenFrom"), t("takenBy")], comparison.moves)],
-    comparison.changed > 0 && [h("h3", t("changedSentences", { count: comparison.changed })), table(["", t("sentence"), t("before"), t("after")], comparison.changes.map(change))],
-    findings.length > 0 && [h("h3", t("lint")), table(["", t("problem"), t("remedy")], findings.map((each) => [badge(each.severity), each.problem, each.fix]))],
+    readsOtherwise && h("div", h("small", inWords(own.arguments) || "–")),
   ];
 }
 
-// Whom to publish to, and why. `terms()` reads them; `show()` offers an override if one is needed.
+function changedSentences({ changed, changes }) {
+  const cells = ({ verdict, row, negative, before, after }) => [
+    [
+      h("div", badge(verdict), " ", row.text),
+      h("small", t(negative ? "mustNot" : "asksFor"), " ", row.skill || t("noSkill"), " ", inWords(row.arguments)),
+    ],
+    answer(before, after),
+    answer(after, before),
+  ];
+  const heads = [t("sentence"), t("before"), t("after")];
+  return [h("h3", t("changedSentences", { count: changed })), h(".changes", table(heads, changes.map(cells)))];
+}
+
+function lint(findings) {
+  const cells = ({ severity, problem, fix }) => [badge(severity), told(problem), told(fix)];
+  return [h("h3", t("lint")), h(".findings", table(["", t("problem"), t("remedy")], findings.map(cells)))];
+}
+
+export function publication({ state, comparison, findings, release }) {
+  const name = word(state, "PUBLICATION_STATE");
+  const notice = h(
+    `.notice.${name === "blocked" ? "bad" : "good"}`,
+    h("strong", t(`gate.${name}`, { number: release?.number })),
+    comparison?.regressions.length > 0 && regressions(comparison),
+  );
+  if (!comparison) return notice;
+  const { tasks, negatives, calls } = comparison.before;
+  return [
+    notice,
+    tasks + negatives + calls ? figures(comparison) : h("p.notice.warn", t("noTests")),
+    comparison.moves.length > 0 && [h("h3", t("moves")), pairs([t("takenFrom"), t("takenBy")], comparison.moves)],
+    comparison.changed > 0 && changedSentences(comparison),
+    findings.length > 0 && lint(findings),
+  ];
+}
+
+const SHARES = [0, 5, 10, 25, 50];
+
+// Whom to publish to, and why. `terms()` reads them; `show()` offers an override if one is needed and allowed.
 export function termsForm() {
-  const note = h("input.grow", { placeholder: t("note"), "aria-label": t("note"), name: "note" });
-  const shares = [0, 5, 10, 25, 50].map((share) => h("option", { value: share }, share ? t("toShare", { share }) : t("toEveryone")));
-  const share = h("select", { "aria-label": t("share"), name: "share" }, shares);
-  const override = h("input.wide", { placeholder: t("overrideReason"), "aria-label": t("overrideReason"), name: "override", hidden: true });
+  const labelled = (name, label) => ({ name, placeholder: label, "aria-label": label });
+  const note = h("input.grow", labelled("note", t("note")));
+  const override = h("input.wide", labelled("override", t("overrideReason")), { hidden: true });
+  const share = h("select", { "aria-label": t("share"), name: "share" });
+  const canaryNote = h("small.whole-row", { hidden: true });
+
+  function offerShares(shares, value) {
+    const option = (each) => h("option", { value: each }, each ? t("toShare", { share: each }) : t("toEveryone"));
+    put(share, [...new Set(shares)].sort((one, other) => one - other).map(option), { value });
+  }
+
+  // While a canary runs, the server takes a draft only as an addition to it.
+  async function followCanary() {
+    const { canary = 0, canaryPercent } = await rpc("ListReleases", { pageSize: 1 }).catch(() => ({}));
+    const chosen = Number(share.value);
+    if (canary) offerShares([...SHARES.slice(1), canaryPercent, chosen || canaryPercent], chosen || canaryPercent);
+    else offerShares([...SHARES, chosen], chosen);
+    canaryNote.hidden = !canary;
+    put(canaryNote, t("joinsCanary", { canary }));
+  }
+
+  offerShares(SHARES, 0);
+  followCanary();
   return {
-    fields: [override, note, share],
+    fields: [canaryNote, override, note, share],
+    followCanary,
     terms: () => ({ note: note.value, canaryPercent: Number(share.value), overrideReason: override.value.trim() }),
     show({ state }) {
-      override.hidden = state !== "PUBLICATION_STATE_BLOCKED";
-      override.value = "";
+      override.hidden = state !== "PUBLICATION_STATE_BLOCKED" || !may("admin");
+      if (override.hidden) override.value = "";
+      if (state !== "PUBLICATION_STATE_PUBLISHED") return;
+      note.value = "";
+      followCanary();
     },
   };
 }

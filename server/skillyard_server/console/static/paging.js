@@ -19,6 +19,10 @@ export function paged(fetchPage, draw) {
       nextPageToken && button(t("page.next"), turn(() => tokens.push(nextPageToken))),
     );
   const box = live(() => fetchPage(tokens.at(-1)), (answer) => [draw(answer), pager(answer)]);
+  box.restart = () => {
+    tokens.length = 1;
+    return box.load();
+  };
   return box;
 }
 

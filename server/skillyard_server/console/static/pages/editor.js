@@ -1,85 +1,76 @@
 import { allCards, rpc } from "../api.js";
 import { badge, button, card, h, link, loading, put, table, toast, when, word } from "../dom.js";
-import { diff, publication, termsForm } from "../gate.js";
+import { askAndSend } from "../edit/canary.js";
+import { cardEditor } from "../edit/card_editor.js";
+import { pagerOf } from "../edit/pager.js";
 import { t } from "../words.js";
+import { newCard } from "./new_card.js";
 
-export function editor(id) {
-  const outcome = h("div", h("p.muted", t("previewHere")));
-  const page = loading(async () => {
-    const [current, cards] = await Promise.all([rpc("GetCard", { skill: id }), allCards()]);
-    const listed = cards.find((each) => each.skill.id === id);
-    // An edit survives a reload of the page, with the digest of the text that it began from.
-    const key = `draft ${id}`;
-    const draft = JSON.parse(sessionStorage[key] ?? "null") ?? { text: current.text, base: current.digest };
-    const text = h("textarea", { spellcheck: "false", "aria-label": current.path, value: draft.text });
-    const [state, form] = [h("small"), termsForm()];
+const VERSIONS = 10;
 
-    function keep() {
-      draft.text = text.value;
-      const edited = draft.text !== current.text;
-      if (edited) sessionStorage[key] = JSON.stringify(draft);
-      else delete sessionStorage[key];
-      put(state, edited && t("unpublished"));
+export function editor(id, query) {
+  return loading(async () => {
+    const find = async () => (await allCards()).find((each) => each.skill.id === id);
+    let listed = await find();
+    if (id === "new" && (!listed || query.size)) return newCard(query);
+    let current = await rpc("GetCard", { skill: id });
+    if (!listed || !current.path) return removed(id, current);
+    const head = h("header");
+
+    async function reread() {
+      [current, listed] = await Promise.all([rpc("GetCard", { skill: id }), find().then((found) => found ?? listed)]);
+      drawHead();
+      versions.load();
+      return current.path ? current : { text: "", digest: "" };
     }
 
-    async function overtaken(error) {
-      const theirs = await rpc("GetCard", { skill: id });
-      const accept = () => {
-        draft.base = theirs.digest;
-        keep();
-        put(outcome, h("p.muted", t("previewHere")));
-      };
-      const shown = theirs.digest !== draft.base && [h("h3", t("theirs")), h("pre", theirs.text), button(t("seenTheirs"), accept)];
-      return [h("p.notice.bad", error.message), shown];
+    const isOff = () => Boolean(listed.skill.access?.disabled);
+
+    async function flip() {
+      const question = t(isOff() ? "askEnable" : "askDisable", { id: listed.skill.card.name });
+      const status = isOff() ? "SKILL_STATUS_ENABLED" : "SKILL_STATUS_DISABLED";
+      const done = await askAndSend(question, "SetSkillStatus", { skill: id, status });
+      if (!done) return;
+      toast(t("gate.published", done.release));
+      await editing.follow();
     }
 
-    async function offer(validateOnly) {
-      put(outcome, h("p.muted.busy", t("checking")));
-      const changes = [{ path: current.path, text: text.value, baseDigest: draft.base }];
-      try {
-        const found = (await rpc("Publish", { changes, terms: { ...form.terms(), validateOnly } })).publication;
-        form.show(found);
-        put(outcome, publication(found), found.diff && [h("h3", t("diff")), diff(found.diff)]);
-        if (found.state !== "PUBLICATION_STATE_PUBLISHED") return;
-        delete sessionStorage[key];
-        await page.load();
-      } catch (error) {
-        put(outcome, error.reason === "CONFLICT" ? await overtaken(error) : h("p.notice.bad", error.message));
-      }
+    function drawHead() {
+      const { skill, status } = listed;
+      const marks = [h("code", id), badge(word(status, "SKILL_STATUS")), badge(word(skill.effect, "EFFECT"))];
+      const traces = link(`traces?${new URLSearchParams({ skill: id })}`, t("itsTraces"));
+      put(head, h("div", h("h1", skill.card.name), h(".row", marks)), h(".row", traces, button(t(isOff() ? "enable" : "disable"), flip)));
     }
 
-    const open = (version) => async () => {
-      text.value = (await rpc("GetCard", { skill: id, version })).text;
-      keep();
-    };
-    const off = listed?.skill.access?.disabled;
-    const flip = async () => {
-      if (!confirm(t(off ? "askEnable" : "askDisable", { id }))) return;
-      const { release } = await rpc("SetSkillStatus", { skill: id, status: off ? "SKILL_STATUS_ENABLED" : "SKILL_STATUS_DISABLED" });
-      toast(t("gate.published", release));
-      await page.load();
-    };
-    const check = button(t("check"), () => offer(true));
-    text.addEventListener("input", keep);
-    text.addEventListener("keydown", (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && check.click());
-    keep();
-    const version = (release, at) => [at + 1 === current.version ? h("strong", at + 1) : at + 1, when(release.createTime), release.author, release.note, button(t("openVersion"), open(at + 1), "quiet")];
-    return [
-      h(
-        "header",
-        h("div", h("h1", listed?.skill.card.name ?? id), h(".row", h("code", id), listed && [badge(word(listed.status, "SKILL_STATUS")), badge(word(listed.skill.effect, "EFFECT"))])),
-        h(".row", link(`traces?${new URLSearchParams({ skill: id })}`, t("itsTraces")), listed && button(t(off ? "enable" : "disable"), flip)),
-      ),
-      h(
-        ".columns",
-        h(
-          "div",
-          card(null, h(".row.spread", h("code", current.path), state), text, h(".row", form.fields, check, button(t("publish"), () => offer(false), "primary"))),
-          card(t("versions"), table([t("version"), t("time"), t("author"), t("note"), ""], current.versions.map(version).reverse())),
-        ),
-        card(t("preview"), outcome),
-      ),
-    ];
+    // An earlier wording does not switch the skill on or off.
+    async function open(version) {
+      const { path } = current;
+      const earlier = await rpc("GetCard", { skill: id, version });
+      const { fields } = await rpc("DraftCard", { path, text: earlier.text });
+      const switches = /^disabled$/i.test(fields.status) !== isOff();
+      const edits = switches ? [{ path: ["status"], set: isOff() ? "disabled" : null }] : [];
+      const { text } = await rpc("DraftCard", { path, text: earlier.text, edits });
+      if (editing.draft.isEdited() && !confirm(t("askOpenVersion", { version }))) return;
+      editing.draft.replace(text);
+      toast(t("openedVersion", { version }));
+    }
+
+    function versionRow({ version, createTime, author, note }) {
+      const number = version === current.version ? h("strong", version) : version;
+      return [number, when(createTime), author, note, button(t("openVersion"), () => open(version), "quiet")];
+    }
+
+    const newestFirst = () => current.versions.map((release, at) => ({ ...release, version: at + 1 })).reverse();
+    const heads = [t("version"), t("time"), t("author"), t("note"), ""];
+    const versions = pagerOf(newestFirst, VERSIONS, (page) => table(heads, page.map(versionRow)));
+    const beside = card(t("versions"), h(".versions", versions));
+    const editing = cardEditor({ path: current.path, skill: listed.skill, served: current, reread, beside });
+    drawHead();
+    return [head, editing.element];
   });
-  return page;
+}
+
+function removed(id, { text }) {
+  const notice = h("p.notice.warn", t("skillRemoved"), " ", link("skills/new?name=", t("newCard")));
+  return [h("header", h("h1", id)), card(null, notice, h("pre", text))];
 }

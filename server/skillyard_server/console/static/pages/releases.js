@@ -1,46 +1,68 @@
 import { rpc } from "../api.js";
 import { badge, button, card, h, header, loading, put, select, skillLink, table, tile, toast, when } from "../dom.js";
+import { askAndSend } from "../edit/canary.js";
 import { diff, figures, pairs, regressions } from "../gate.js";
-import { t } from "../words.js";
+import { paged } from "../paging.js";
+import { t, told } from "../words.js";
+
+const PAGE_SIZE = 25;
 
 export function releases() {
-  const page = loading(async () => {
-    const [listed, { events }] = await Promise.all([rpc("ListReleases"), rpc("ListEvents")]);
-    const act = (question, method, request) => async () => {
-      if (question && !confirm(question)) return;
-      await rpc(method, request);
-      toast(t("done"));
-      await page.load();
-    };
-    const event = (each) => [when(each.time), each.author, badge(each.action), each.release || "", each.detail];
-    return [
-      listed.canary > 0 && canary(listed, act),
-      card(null, table(["#", "", t("time"), t("author"), t("action"), t("what"), ""], listed.releases.flatMap((release) => rows(release, listed, act)))),
-      card(t("history"), table([t("time"), t("author"), t("action"), t("release"), t("what")], events.map(event))),
-    ];
+  const running = h("div");
+
+  async function changed() {
+    toast(t("done"));
+    await Promise.all([listed.restart(), events.restart()]);
+  }
+
+  async function rollBack(number) {
+    if (await askAndSend(t("askRollBack", { number }), "Rollback", { release: number })) await changed();
+  }
+
+  const pages = (method) => (pageToken) => rpc(method, { pageSize: PAGE_SIZE, pageToken });
+  const listed = paged(pages("ListReleases"), (page) => {
+    put(running, page.canary > 0 && canary(page, changed));
+    const heads = ["#", t("time"), t("author"), t("action"), t("what"), ""];
+    return table(heads, page.releases.flatMap((release) => rows(release, page, rollBack)));
   });
-  return [header("releases"), page];
+  const event = (each) => [when(each.time), each.author, badge(each.action), each.release || "", told(each.detail)];
+  const events = paged(pages("ListEvents"), (page) => {
+    return table([t("time"), t("author"), t("action"), t("release"), t("what")], page.events.map(event));
+  });
+  return [header("releases"), running, card(null, h(".history.releases", listed)), card(t("history"), h(".history.events", events))];
 }
 
-function rows(release, { stable, canary }, act) {
-  const { number, skills, comparison } = release;
-  const detail = h("td", { colspan: 7 });
+function rows(release, { stable, canary }, rollBack) {
+  const { number, skills, comparison, note, overrideReason, faults } = release;
+  const detail = h("td", { colspan: 6 });
   const more = h("tr.detail", { hidden: true }, detail);
   const toggle = async () => {
     if (more.hidden) {
       const found = await rpc("DiffReleases", { after: number });
-      put(detail, comparison && figures(comparison), comparison?.regressions.length > 0 && h(".notice.bad", regressions(comparison)), found.diff ? diff(found.diff) : h("p.muted", t("unchanged")));
+      const refused = comparison?.regressions.length > 0 && h(".notice.bad", regressions(comparison));
+      put(detail, comparison && figures(comparison), refused, found.diff ? diff(found.diff) : h("p.muted", t("unchanged")));
     }
     more.hidden = !more.hidden;
   };
-  const what = h(".row", skills.length > 3 ? t("countSkills", { count: skills.length }) : skills.map(skillLink), release.note && h("span", release.note), release.overrideReason && [badge("override"), release.overrideReason]);
-  const back = number < stable && button(t("rollBack"), act(t("askRollBack", { number }), "Rollback", { release: number }), "quiet");
+  const what = h(
+    ".row",
+    skills.length > 3 ? t("countSkills", { count: skills.length }) : skills.map(skillLink),
+    note && h("span", told(note)),
+    overrideReason && [badge("override"), overrideReason],
+    faults.length > 0 && h("small", t("noLongerFits"), " ", told(faults[0])),
+  );
+  const back = number < stable && !faults.length && button(t("rollBack"), () => rollBack(number), "quiet");
   const served = number === stable ? badge("stable") : number === canary && badge("canary");
-  return [[h("strong", number), served, when(release.createTime), release.author, badge(release.action), what, h(".row.tight", release.parent > 0 && button(t("diff"), toggle, "quiet"), back)], more];
+  const actions = h(".row.tight", release.parent > 0 && button(t("diff"), toggle, "quiet"), back);
+  return [[h(".row.tight", h("strong", number), served), when(release.createTime), release.author, badge(release.action), what, actions], more];
 }
 
-function canary({ canary: release, canaryPercent }, act) {
-  const update = (percent, question) => act(question, "UpdateCanary", { release, percent });
+function canary({ canary: release, canaryPercent }, changed) {
+  const update = (percent, question) => async () => {
+    if (question && !confirm(question)) return;
+    await rpc("UpdateCanary", { release, percent });
+    await changed();
+  };
   const shares = [...new Set([1, 5, 10, 25, 50, 75, canaryPercent])].sort((a, b) => a - b);
   const share = select(shares.map((each) => [each, t("toShare", { share: each })]), canaryPercent, () => update(Number(share.value))().catch((error) => toast(error.message, "bad")));
   const report = loading(async () => {

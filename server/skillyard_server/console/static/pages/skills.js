@@ -1,12 +1,15 @@
 import { allCards } from "../api.js";
-import { badge, card, h, header, loading, put, select, skillLink, table, word } from "../dom.js";
+import { badge, card, h, header, link, loading, select, skillLink, table, word } from "../dom.js";
+import { pagerOf } from "../edit/pager.js";
 import { t } from "../words.js";
+
+const SKILLS = 100;
 
 export function skills() {
   const search = h("input", { type: "search", placeholder: t("search"), "aria-label": t("search"), autofocus: true });
   const status = select([["", t("anyStatus")], ...["enabled", "canary", "disabled"].map((name) => [name, t(`is.${name}`)])], "");
   const list = loading(async () => {
-    const [cards, box] = [await allCards(), h("div")];
+    const cards = await allCards();
     const row = ({ skill, version, status }) => [
       [h("div", skill.card.name), skillLink(skill.id)],
       h("span.muted", skill.card.description),
@@ -16,17 +19,17 @@ export function skills() {
       version,
       badge(word(status, "SKILL_STATUS")),
     ];
-    const draw = () => {
+    const found = () => {
       const words = search.value.toLowerCase().trim();
-      const holds = ({ skill }) => [skill.id, skill.group, skill.card.name, skill.card.description, ...skill.card.examples].join(" ").toLowerCase().includes(words);
-      const shown = cards.filter((each) => holds(each) && word(each.status, "SKILL_STATUS").includes(status.value));
-      const heads = ["skill", "description", "group", "effect", "roles", "version", "status"].map((name) => t(name));
-      put(box, h("p.muted", t("countOf", { count: shown.length, total: cards.length })), table(heads, shown.slice(0, 500).map(row)));
+      const holds = ({ id, group, card }) => [id, group, card.name, card.description, ...card.examples].join(" ").toLowerCase().includes(words);
+      return cards.filter((each) => holds(each.skill) && word(each.status, "SKILL_STATUS").includes(status.value));
     };
-    search.addEventListener("input", draw);
-    status.addEventListener("change", draw);
-    draw();
+    const heads = ["skill", "description", "group", "effect", "roles", "version", "status"].map((name) => t(name));
+    const count = () => h("p.muted", t("countOf", { count: found().length, total: cards.length }));
+    const box = pagerOf(found, SKILLS, (page) => [count(), table(heads, page.map(row))]);
+    search.addEventListener("input", box.restart);
+    status.addEventListener("change", box.restart);
     return box;
   });
-  return [header("skills", search, status), card(null, list)];
+  return [header("skills", search, status, link("skills/new?name=", `＋ ${t("newCard")}`)), card(null, list)];
 }
