@@ -4,6 +4,7 @@ import random
 import re
 
 import pytest
+from playwright.sync_api import expect
 
 from skillyard import InvalidRequestError
 from skillyard_protos.status import Cause
@@ -135,3 +136,26 @@ def test_what_the_libraries_say_of_a_broken_card_is_translated(kiln, told):
         said.append(str(refused.value))
     assert len(set(said)) == len(FAULTS)
     assert [text for text in told(*said) if ENGLISH.search(text)] == []
+
+
+@pytest.mark.full
+def test_advice_a_broken_card_and_an_error_are_chinese_only_in_the_chinese_console(kiln, browse):
+    served = kiln.change("query_power", "", "").text
+    page = browse("zh-CN", "skills/query_power")
+    source = page.locator("[name=source]")
+    expect(source).to_have_value(served)
+    source.fill(served.replace("examples: [", "examples: [2号烘箱耗电多少, "))
+    page.get_by_role("button", name="检查", exact=True).click()
+    advice = page.locator("tr", has_text="“2号烘箱耗电多少”同时也是例句")
+    expect(advice).to_contain_text("请给测试句换个说法")
+    assert not ENGLISH.search(advice.locator("..").inner_text())
+
+    source.fill(served + "timeout: 三秒\n")
+    page.get_by_role("button", name="检查", exact=True).click()
+    expect(page.locator(".notice.bad:visible").first).to_contain_text("timeout：应为数字")
+
+    for locale, error in (
+        ("zh-CN", "没有记录 abcdef12；它可能已过期"),
+        ("en-US", "there is no trace"),
+    ):
+        expect(browse(locale, "traces/abcdef12").locator("main")).to_contain_text(error)

@@ -1,7 +1,7 @@
 // Puts the server's English messages into Chinese, clause by clause.
 //
 // An entry of languages/messages/ is a clause with {} for each value. Its Chinese has {1} for the first value
-// as it is, and {#1} for it translated in turn. null marks a text of the source that is no message.
+// as it is, and {#1} for it translated in turn. null marks a text that is no message by itself.
 // source.json has the clauses of our own source; others.json those of libraries, and those put together in code.
 const MAX_LENGTH = 20_000;
 const MAX_DEPTH = 8;
