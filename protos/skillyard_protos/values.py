@@ -11,7 +11,13 @@ from typing import Any
 from google.protobuf.struct_pb2 import Struct, Value
 
 from skillyard_protos.v1.executor_pb2 import ExecuteResponse, Outcome
-from skillyard_protos.v1.skill_pb2 import VALUE_TYPE_INTEGER, VALUE_TYPE_NUMBER, Parameter
+from skillyard_protos.v1.skill_pb2 import (
+    VALUE_TYPE_INTEGER,
+    VALUE_TYPE_NUMBER,
+    VALUE_TYPE_STRING,
+    VALUE_TYPE_UNSPECIFIED,
+    Parameter,
+)
 
 # A double is exact for whole numbers below this.
 EXACT_INTEGERS = 2**53
@@ -98,6 +104,15 @@ def entity_ids(
             elif rules.entity and (item != "" or listed or rules.required):
                 whole = isinstance(item, float) and item.is_integer()
                 yield path, rules.entity, str(int(item) if whole else item)
+
+
+def is_prose(parameter: Parameter) -> bool:
+    """Whether it can hold any text, and so repeat a secret in words that no search would find."""
+    rules = parameter.rules
+    if parameter.fields:
+        return any(map(is_prose, parameter.fields))
+    textual = parameter.type in (VALUE_TYPE_STRING, VALUE_TYPE_UNSPECIFIED)
+    return textual and not (rules.entity or rules.choices or rules.pattern or rules.format)
 
 
 def enum_name(enum: Any, number: int) -> str:

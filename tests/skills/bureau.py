@@ -101,7 +101,7 @@ def sales(call, act="", count=0):
     return {"lines": [{"shop": "S-1", "memo": act, "amount": n + 0.5} for n in range(count)]}
 
 def reset(call, shop="", amount=0, memo=""):
-    return {"word": "6222-0042", "note": "it is 6222-0042"}
+    return {"word": "6222-0042", "note": "it is 6,222 0,042"}
 
 def send(call, file=None):
     enter(call, "send", name=file.name, size=len(file.content))

@@ -8,6 +8,7 @@ from skillyard.steps.gate import SETTLED
 from skillyard_protos.v1.executor_pb2 import Attachment, ExecuteResponse
 from skillyard_protos.v1.router_pb2 import Command
 from skillyard_protos.v1.trace_pb2 import Trace
+from skillyard_protos.values import is_prose
 from skillyard_server.traces.secrets import Secrets
 from skillyard_skills.access.tokens import hashed
 from skillyard_skills.pack import Pack
@@ -107,6 +108,9 @@ def redact(trace: Trace, pack: Pack) -> None:
         # A skill that was only guessed at may have taken the secret for a value of its own.
         guessed = command.decision not in SETTLED and secrets.may_be_in(command.said)
         _mask(command, None if passed_on or guessed else names, touched)
+        for output in pack.entries[command.skill].skill.outputs if touched else ():
+            if is_prose(output):
+                _mask_fields(command.execution.result, {output.name})
         unsafe = trace.redacted or may_hold_one(command) or secrets.may_be_in(command.said, values)
         if unsafe:
             _unsay(command)

@@ -1,5 +1,7 @@
 """Holds a call until a second person decides, and then runs it once, as its asker."""
 
+import asyncio
+import contextlib
 import logging
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -13,11 +15,11 @@ from skillyard_skills.access.refusal import RefusedError
 from skillyard_skills.access.tokens import Identity
 from skillyard_skills.bindings.outcomes import not_started
 from skillyard_skills.executor.approvers import approval_rules, approver_roles, is_the_asker
-from skillyard_skills.executor.at_most_once import journaled, longest_run, lost, settled
+from skillyard_skills.executor.at_most_once import journaled, lost, settled
 from skillyard_skills.executor.calls import CheckedCall, Run
 from skillyard_skills.executor.entities import named
 from skillyard_skills.executor.held import Held
-from skillyard_skills.executor.jobs import Jobs, without_result
+from skillyard_skills.executor.jobs import BEAT_SECONDS, LEASE_SECONDS, Jobs, without_result
 from skillyard_skills.executor.redaction import (
     hidden_arguments,
     safe_failure,
@@ -120,10 +122,10 @@ class Approvals:
                 _check_roles(approver, row.record.roles)
                 return
             held = self._waiting(row)
-            calls.append(call := self._checked_for(approver, row.record, held))
+            calls.append(self._checked_for(approver, row.record, held))
             self._decide(row, pb.APPROVAL_STATE_APPROVED, approver, reason)
             row.record.call.response.MergeFrom(INTERRUPTED)  # A crash from here on is honest.
-            row.due = self._clock() + longest_run(call)
+            row.due = self._clock() + LEASE_SECONDS
 
         id = (await self._row(id, approver)).record.id
         row = await journaled(lambda: self._rows.change(id, spend))
@@ -132,7 +134,7 @@ class Approvals:
             (approval := await self.get(id, approver)).call.response.replayed = True
             return approval
         origin = replace(calls[0].origin, approval=row.record)
-        answer = await self._run(replace(calls[0], origin=origin))
+        answer = await self._attended(id, replace(calls[0], origin=origin))
 
         def record(row: Row[pb.Approval]) -> None:
             row.record.call.response.CopyFrom(answer)
@@ -161,6 +163,18 @@ class Approvals:
         row = await journaled(lambda: self._rows.change(id, end)) or await self._row(id)
         self._as_it_stands(row)
         return _told(row, refuser)
+
+    async def _attended(self, id: str, call: CheckedCall) -> ExecuteResponse:
+        """Renews the row as a job does, so that a call whose executor has died is not "running"."""
+
+        def renew(row: Row[pb.Approval]) -> None:
+            row.due = self._clock() + LEASE_SECONDS
+
+        work = asyncio.ensure_future(self._run(call))
+        while not (await asyncio.wait([work], timeout=BEAT_SECONDS))[0]:
+            with contextlib.suppress(RefusedError):
+                await journaled(lambda: self._rows.change(id, renew))
+        return work.result()
 
     async def _row(self, id: str, viewer: Identity | None = None) -> Row[pb.Approval]:
         row = await journaled(lambda: self._rows.get(id))

@@ -65,7 +65,7 @@ class AtMostOnce:
         return response
 
 
-def longest_run(call: CheckedCall) -> float:
+def _longest_run(call: CheckedCall) -> float:
     """The seconds within which a call has its answer. A job's is that it has started."""
     skill, pack = call.entry.skill, call.origin.pack
     skills = [skill.id, *(skill.present[name].skill for name in call.present)]
@@ -120,6 +120,6 @@ def _claim(call: CheckedCall, given: Mapping[str, Any], token: str, command_id: 
         call.identity,
         call.flow,
         pb.Step(skill=skill.id, arguments=to_struct(told)),
-        seconds=longest_run(call),
+        seconds=_longest_run(call),
         reads=skill.effect == EFFECT_READ and not call.needs_confirmation,
     )

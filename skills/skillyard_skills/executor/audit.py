@@ -9,7 +9,7 @@ from typing import Any
 from skillyard_protos.v1 import executor_pb2 as pb
 from skillyard_protos.v1.audit_pb2 import AuditRecord
 from skillyard_protos.v1.skill_pb2 import Parameter
-from skillyard_protos.values import entity_ids, from_struct, to_struct
+from skillyard_protos.values import entity_ids, from_struct, is_prose, to_struct
 from skillyard_skills.access.refusal import RefusedError
 from skillyard_skills.bindings.outcomes import not_started
 from skillyard_skills.executor.at_most_once import journaled
@@ -85,7 +85,10 @@ def _end(record: AuditRecord, call: CheckedCall, answer: pb.ExecuteResponse) -> 
     result = without_bytes(skill.outputs, from_struct(answer.result))
     values = (*call.arguments.items(), *result.items())
     secrets = [*texts_in([value for name, value in values if name in hidden])]
-    if (kept := to_struct(redacted(result, hidden, secrets))).ByteSize() <= _MAX_RESULT_BYTES:
+    prose = {output.name for output in skill.outputs if hidden and is_prose(output)}
+    if (
+        kept := to_struct(redacted(result, hidden | prose, secrets))
+    ).ByteSize() <= _MAX_RESULT_BYTES:
         record.result.MergeFrom(kept)
 
 

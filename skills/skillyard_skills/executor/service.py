@@ -182,7 +182,9 @@ async def _typed_call(
 
 def _failure_text(answer: pb.ExecuteResponse) -> str:
     """The failure, after the steps that were done, which a typed response has no place for."""
-    if answer.outcome in (pb.OUTCOME_NEEDS_APPROVAL, pb.OUTCOME_RUNNING):
-        return answer.job_id or answer.approval_id
+    if answer.outcome == pb.OUTCOME_NEEDS_APPROVAL:
+        return f"{answer.approval_id} waits for approval; GetApproval says what comes of it"
+    if answer.outcome == pb.OUTCOME_RUNNING:
+        return f"{answer.job_id} runs as a job; GetJob says what comes of it"
     done = [step.skill for step in answer.steps if step.response.outcome == pb.OUTCOME_DONE]
     return f"done: {', '.join(done)}; then: {answer.failure}" if done else answer.failure

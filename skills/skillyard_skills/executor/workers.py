@@ -59,7 +59,7 @@ class Workers:
         job = call.origin.job or Progress("")
         try:
             async with asyncio.timeout(min(timeout, left)) as waiting:
-                with job.on_cancel(lambda: waiting.expired() or waiting.reschedule(0)):
+                with job.on_cancel(lambda: None if waiting.expired() else waiting.reschedule(0)):
                     await self._free.acquire()
         except TimeoutError:
             busy = not_started(pb.FAULT_TIMEOUT, f"{THREADS} earlier calls are still running")

@@ -268,6 +268,27 @@ async def test_an_approved_job_is_followed_through_its_approval(bureau):
     assert own.call.response.attachments[0].file.name == "月报.csv"
 
 
+async def test_an_approved_call_is_running_for_as_long_as_its_executor_says(bureau, monkeypatch):
+    monkeypatch.setattr(approvals, "BEAT_SECONDS", 0.01)
+    office = bureau(migrate=f"{ALWAYS}timeout: 600\n")
+    asked = await office.call("migrate", act="deaf")
+    approving = asyncio.create_task(office.approve(asked))
+
+    async def is_running():
+        return (await office.approvals.outcome(asked.approval_id)).running
+
+    async with asyncio.timeout(30):
+        for _ in range(2):
+            while not await is_running():
+                pass
+            office.now += 60
+    monkeypatch.setattr(approvals, "LEASE_SECONDS", 0)  # As when no beat comes.
+    while await is_running():
+        office.now += 11
+    office.release()
+    assert (await approving).call.response.outcome == OUTCOME_DONE
+
+
 async def test_lists_are_paged_and_a_caller_can_have_only_so_many(bureau, monkeypatch):
     monkeypatch.setattr(approvals, "MAX_WAITING", 3)
     office = bureau()
@@ -297,7 +318,7 @@ def test_it_survives_a_kill_and_one_that_dies_running_is_unknown_for_good(tmp_pa
         return ApprovalServiceStub(executor.channel).Approve(request, 2).approval.call.response
 
     with ExecutorProcess(pack, tmp_path) as executor:
-        assert approve(executor, refusal.message).outcome == OUTCOME_DONE
+        assert approve(executor, refusal.message.split()[0]).outcome == OUTCOME_DONE
         with pytest.raises(grpc.RpcError):
             approve(executor, deadly)
     with ExecutorProcess(pack, tmp_path) as executor:
