@@ -1,7 +1,7 @@
 // Each command's five steps, as the playground and a trace both show them.
 import { badge, bar, h, milliseconds, percent, skillLink, table, word } from "./dom.js";
 import { download } from "./reply.js";
-import { t } from "./words.js";
+import { t, told } from "./words.js";
 
 const UNPREVENTED = { REASON_TOO_LATE: "reason.too_late", REASON_NOT_WITHDRAWN: "reason.not_withdrawn" };
 const json = (value) => h("code", JSON.stringify(value));
@@ -51,7 +51,7 @@ function gate(command, before) {
     const origin = source && [t(`origin.${word(source.origin, "ORIGIN")}`), source.spans.map((span) => ` “${span.text}”`)];
     return [name, [was && [h("del", JSON.stringify(earlier[name])), " "], json(value)], origin];
   };
-  const problem = (each) => [each.field, h("span.badge.warn", t(`problem.${word(each.code, "PROBLEM_CODE")}`)), each.expected];
+  const problem = (each) => [each.field, h("span.badge.warn", t(`problem.${word(each.code, "PROBLEM_CODE")}`)), told(each.expected)];
   const rows = [...Object.entries(command.arguments ?? {}).map(argument), ...command.problems.map(problem)];
   return [
     h(".row", decision(command), skillLink(command.skill), h("span.muted", t("confidence")), bar(command.confidence), percent(command.confidence), command.callConfidence > 0 && [h("span.muted", t("callConfidence")), bar(command.callConfidence), percent(command.callConfidence)]),
@@ -63,7 +63,7 @@ function gate(command, before) {
 export function execution(skill, answer, given, callers) {
   const facts = [answer.attempts > 1 && t("attempts", { count: answer.attempts }), answer.fallback && t("fallback", { skill: answer.fallback }), answer.replayed && t("replayed"), answer.approvalId && t("approval", { id: answer.approvalId }), answer.approverRoles.length > 0 && t("approverRoles", { roles: answer.approverRoles.join(", ") }), answer.jobId && t("job", { id: answer.jobId })];
   const fault = word(answer.fault, "FAULT");
-  const failure = [t(`fault.${fault}`, {}, answer.failure && fault), answer.failure].filter(Boolean).join(": ");
+  const failure = [t(`fault.${fault}`, {}, answer.failure && fault), told(answer.failure)].filter(Boolean).join(": ");
   return h(
     ".call",
     h(".row", badge(answer.shadowed ? "shadowed" : word(answer.outcome, "OUTCOME")), h("code", skill), given && json(given), facts.filter(Boolean).map((fact) => h("span.muted", fact))),

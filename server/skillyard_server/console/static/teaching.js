@@ -53,7 +53,7 @@ export function teaching({ id, startTime, request, response, redacted }, callers
       const asItWas = { skill, arguments: values, sources, problems, obstacle, targets, candidates };
       const show = (found) => {
         put(shown, reading(said.text, found), found.secret && h("p.notice.warn", t("secretSentence")));
-        put(name, skill ? found.skillName : found.skillName && t("nearestSkill", { skill: found.skillName }));
+        put(name, skill && !command.offers.length ? found.skillName : found.skillName && t("nearestSkill", { skill: found.skillName }));
         actions.hidden = found.secret;
       };
       // The plain sentence stays if it cannot be read, as when its skill is gone.

@@ -66,7 +66,7 @@ export function playground() {
   function bubbles(turn) {
     const { request, response, error } = turn;
     const onclick = (event) => event.target.closest("button") || choose(turn);
-    const answer = error ?? (response && [reply(response, [request.caller]), h(".chips", response.commands.map(badges))]);
+    const answer = error ?? (response && [reply(response, [request.caller]), h(".row", response.commands.map(badges))]);
     return h(
       `.turn${turn === chosen ? ".chosen" : ""}`,
       h(".said", request.text),

@@ -10,11 +10,14 @@ import { valueRows } from "./values.js";
 const overlap = (a, b) => a.start < b.end && b.start < a.end;
 const isSaid = (value) => value.value !== undefined && value.origin !== "ORIGIN_DEFAULT";
 
+// Unexplained words may be the value of an argument that has none.
+const looksWhole = ({ values, unexplained }) => values.every((value) => !value.problem && (isSaid(value) || !unexplained.length));
+
 export const isTyping = ({ target }) => target.matches("input:not([type=checkbox]), select, textarea");
 export const isPlain = (event) => !(event.ctrlKey || event.metaKey || event.altKey || event.isComposing);
 
 // `said` has `text`, and may have `now` or `sayTime`, a `skill` and its `arguments`.
-// With no skill, `propose(reading)` may give one. A `careful` person is taken to have checked the values.
+// With no skill, `propose(reading)` may give one. A `careful` person is taken to have checked values that look whole.
 export function labelling(said, skills, { propose, careful = false, onchange }) {
   const { text } = said;
   const own = { skill: said.skill, reading: null, vouched: Boolean(said.arguments) };
@@ -33,7 +36,7 @@ export function labelling(said, skills, { propose, careful = false, onchange }) 
 
   async function read(request) {
     own.reading = await rpc("GetReading", { text, now: own.reading?.now ?? said.now, sayTime: said.sayTime, language, ...request });
-    own.vouched = Boolean(request.arguments) || (careful && !own.reading.values.some((value) => value.problem));
+    own.vouched = Boolean(request.arguments) || (careful && looksWhole(own.reading));
   }
 
   async function load() {

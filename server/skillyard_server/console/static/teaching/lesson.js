@@ -65,8 +65,7 @@ export function lessonForm(label, skills, taught) {
   }
 
   async function publishEdits({ publish }, validateOnly) {
-    const own = terms.terms();
-    const found = (await rpc("Publish", { ...publish, terms: { ...own, validateOnly } })).publication;
+    const found = (await rpc("Publish", { ...publish, terms: { ...terms.terms(), validateOnly } })).publication;
     terms.show(found);
     return { done: /PUBLISHED|UNCHANGED/.test(found.state) && !validateOnly, shown: publication(found) };
   }
@@ -86,13 +85,14 @@ export function lessonForm(label, skills, taught) {
     // An alias needs its thing, even if the other values are not vouched for.
     const named = kind() === "alias" && !row.arguments && { arguments: { [thing.value]: things().find((each) => each.field === thing.value).value } };
     const draft = await rpc("DraftLesson", { row: { ...row, ...named }, [kind()]: lessons[kind()] });
-    const { done, shown } = await (draft.patch ? patchTable : publishEdits)(draft, validateOnly);
+    put(outcome, draft.publish && h("p.muted", t("gateRuns")));
+    const { done, shown } = await (draft.patch ? patchTable : publishEdits)(draft, validateOnly).finally(() => put(outcome));
     put(outcome, shown);
     if (done) {
       taught(row);
       outcome.prepend(await readAgain(row));
     }
-    outcome.firstChild.scrollIntoView({ block: "nearest" });
+    outcome.firstChild?.scrollIntoView({ block: "nearest" });
   };
 
   const actions = h(".row", terms.fields, button(t("check"), send(true)), button(t("publish"), send(false), "primary"));
