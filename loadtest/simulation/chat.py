@@ -103,7 +103,7 @@ class Chat:
         chance, follower = self._chance, self._follower
 
         async def say(message: Message | None) -> Turn | None:
-            return message and await self._say(replace(message, apart=True), servers)
+            return await self._say(replace(message, apart=True), servers) if message else None
 
         await asyncio.sleep(pace[0])
         act = Act.APPROVE if chance.random() < 0.75 else Act.REFUSE
