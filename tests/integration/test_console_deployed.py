@@ -131,7 +131,7 @@ def sign_in_and_publish(site, visit):  # noqa: F811
     assert page.url.startswith(site.running.console)
     assert "code=" not in page.url
     page.goto(f"{site.running.console}/#/skills/query_order")
-    editor = page.locator("textarea").last
+    editor = page.locator("[name=source]")
     expect(editor).to_have_value(re.compile("examples:"))
     editor.fill(editor.input_value().replace("examples:", "examples:\n  - 翻一下SO10009的底单", 1))
     with page.expect_response(lambda r: r.url.endswith("/Publish"), timeout=120_000):
@@ -148,6 +148,7 @@ def ask_and_download(site, visit, folder):  # noqa: F811
     with page.expect_download() as download:
         page.get_by_role("button", name="Download").first.click()
     check_sheet(download, folder)
+    return page
 
 
 def check_sheet(download, folder):
@@ -198,9 +199,9 @@ def test_on_postgresql(tmp_path, keys, visit):  # noqa: F811
         office(tmp_path, keys, database=url, journal_key="k" * 32) as site,
     ):
         page = sign_in_and_publish(site, visit)
-        ask_and_download(site, visit, tmp_path)
+        wangs = ask_and_download(site, visit, tmp_path)
         boss = site.token("li", roles=["supervisor"])
-        site.say(site.wang, "生成上个月的月报")
+        job = site.say(site.wang, "生成上个月的月报")["commands"][0]["execution"]["jobId"]
         waiting = site.say(site.wang, "给订单SO10001退款800元", "确认")
         site.rpc("Approve", boss, id=waiting["commands"][0]["execution"]["approvalId"])
         site.say(site.wang, "给订单SO10004退款900元", "确认")
@@ -210,22 +211,20 @@ def test_on_postgresql(tmp_path, keys, visit):  # noqa: F811
         (record,) = site.rpc("SearchAudit", entity="so10001")["records"]
         assert (record["caller"], record["approver"]) == ("wang", "li")
 
-        shown = {
-            (None, "skills"): "查询订单",
-            (None, "releases"): "query_order",
-            (None, "traces"): SALES,
-            (None, f"traces/{rated['traceId']}"): "SO10004",
-            (None, "feedback"): "查一下订单SO10004",
-            (None, "audit"): "SO10001",
-            (boss, "approvals"): "SO10004",
-            (site.wang, "jobs"): "月报",
-        }
-        for (token, path), text in shown.items():
-            opened = visit(site.running, "zh-CN", path, token=token)
-            expect(opened.locator("main")).to_contain_text(text)
-
         faults = []
         page.on("response", lambda answer: answer.ok or faults.append(answer.url))
+        for viewer, path, text in [
+            (page, "skills", "query_order"),
+            (page, "traces", SALES),
+            (page, "releases", "query_order"),
+            (page, "feedback", "查一下订单SO10004"),
+            (page, "audit", "SO10001"),
+            (page, f"traces/{rated['traceId']}", "SO10004"),
+            (visit(site.running, "zh-CN", "approvals", token=boss), "approvals", "SO10004"),
+            (wangs, "jobs", job),
+        ]:
+            viewer.goto(f"{site.running.console}/#/{path}")
+            expect(viewer.locator("main")).to_contain_text(text)
         for address in page.eval_on_selector_all("nav a", "links => links.map(a => a.href)"):
             page.goto(address)
             expect(page.locator("main h1").first).to_be_visible()

@@ -27,7 +27,9 @@ UNSEEN = re.compile(
 _NOT_SAID = re.compile(r"(log|logger|re)\.\w+$", re.IGNORECASE)
 _PROSE = re.compile(r"[a-z]{2}[,:;]? | [a-z]{2}")
 _CODE = re.compile(r"\n| = |\||\b(SELECT|UPDATE|PRAGMA|NULL)\b")
-_CLAUSE = re.compile(r"""((?:"[^"]*"|\B'[^']*'|`[^`]*`|\([^()]*\)|.)*?)(?:[:;.] |\.?$)""")
+_CLAUSE = re.compile(
+    r"""((?:"[^"]*"|\B'[^']*'|`[^`]*`|\((?:[^()]|\([^()]*\))*\)|.)*?)(?:[:;.] |\.?$)"""
+)
 
 
 def _templates(node):

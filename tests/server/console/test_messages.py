@@ -100,7 +100,7 @@ def test_places_and_nested_messages_are_translated_and_a_users_words_are_not(tol
             "cards/a.yaml：第 3 行：name 写了两次；name：这一项必须填写"
         ),
         '"no examples; a list: $& {2}" is also an example': (
-            "“no examples; a list: $& {2}”同时也是例句"
+            "“no examples; a list: $& {2}”同时也是示例"
         ),
         "speed: expected a whole number, <= 100, in rpm, got 'a list'": (
             "speed：应为整数，<= 100，单位为 rpm，实际是 'a list'"
@@ -146,7 +146,7 @@ def test_advice_a_broken_card_and_an_error_are_chinese_only_in_the_chinese_conso
     expect(source).to_have_value(served)
     source.fill(served.replace("examples: [", "examples: [2号烘箱耗电多少, "))
     page.get_by_role("button", name="检查", exact=True).click()
-    advice = page.locator("tr", has_text="“2号烘箱耗电多少”同时也是例句")
+    advice = page.locator("tr", has_text="“2号烘箱耗电多少”同时也是示例")
     expect(advice).to_contain_text("请给测试句换个说法")
     assert not ENGLISH.search(advice.locator("..").inner_text())
 
@@ -155,7 +155,7 @@ def test_advice_a_broken_card_and_an_error_are_chinese_only_in_the_chinese_conso
     expect(page.locator(".notice.bad:visible").first).to_contain_text("timeout：应为数字")
 
     for locale, error in (
-        ("zh-CN", "没有记录 abcdef12；它可能已过期"),
+        ("zh-CN", "没有追踪 abcdef12；它可能已过期"),
         ("en-US", "there is no trace"),
     ):
         expect(browse(locale, "traces/abcdef12").locator("main")).to_contain_text(error)

@@ -6,7 +6,7 @@
 const MAX_LENGTH = 20_000;
 const MAX_DEPTH = 8;
 // Nothing in quotes or brackets ends a clause: a user's own words stand there.
-const ENCLOSED = /"[^"]*"|\B'[^']*'|`[^`]*`|\([^()]*\)/g;
+const ENCLOSED = /"[^"]*"|\B'[^']*'|`[^`]*`|\((?:[^()]|\([^()]*\))*\)/g;
 const BREAK = new RegExp(`${ENCLOSED.source}|([:;.] |\\.$|\\n)`, "g");
 const STOPS = { ": ": "：", "; ": "；", ". ": "。", ".": "。" };
 const HAN = /\p{Script=Han}/u;
