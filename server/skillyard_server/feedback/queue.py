@@ -17,6 +17,7 @@ from skillyard_skills.pack import Pack
 _ROWS, _TRACES = 1000, 1000  # The newest of each.
 _UNSURE = (router_pb2.DECISION_EXECUTE_LOGGED, router_pb2.DECISION_CLARIFY)
 _BY_THE_RANKING = (router_pb2.REASON_CONFIDENCE, router_pb2.REASON_TIE)
+_A_GUESS = 0.4
 _MISREAD = ("value", "correction", "cancellation")
 
 
@@ -79,6 +80,7 @@ def _row(trace: Trace, command: router_pb2.Command, zone: tzinfo | None) -> pb.F
 
 def _unreviewed(row: pb.Feedback) -> Unreviewed:
     labelled = row.HasField("skill")
-    wrong = row.skill != row.predicted if labelled else row.kind == "rating"
+    declined = not row.skill and row.confidence < _A_GUESS  # It has a first candidate all the same.
+    wrong = row.skill != row.predicted and not declined if labelled else row.kind == "rating"
     skill = row.skill if labelled else row.predicted
     return Unreviewed(row.text, skill, row.confidence, wrong or row.kind in _MISREAD)

@@ -11,6 +11,7 @@ from skillyard.errors import InvalidRequestError
 from skillyard.pipeline import Pipeline
 from skillyard.replies.wording import Wording
 from skillyard.text.alignment import Aligned
+from skillyard.text.language import language_of
 from skillyard.text.normalize import check_text
 from skillyard.text.sentence import Span
 from skillyard_protos.v1 import feedback_pb2 as pb
@@ -37,6 +38,7 @@ from skillyard_server.feedback.lessons import may_hold_a_secret
 from skillyard_server.labels.now import speakers_now
 from skillyard_server.routing.engine import Engine
 from skillyard_server.routing.long_texts import parsed
+from skillyard_skills.entities.table import Row
 from skillyard_skills.pack.validation import problem
 
 _Found = Command | ExtractArgumentsResponse
@@ -156,11 +158,18 @@ class Reader:
         items, entity = value if isinstance(value, list) else [value], parameter.rules.entity
         pack = self._release.pack
         rows = pack.tables[entity].rows if entity in pack.sources else {}
-        names = {(entity, id): rows[id].name for id in map(str, items) if id in rows}
+        names = {
+            (entity, id): _name(rows[id], self._language) for id in map(str, items) if id in rows
+        }
         wording = Wording(self._language, names)
         read.shown = wording.say("and").join(wording.with_unit(parameter, each) for each in items)
         read.value.CopyFrom(to_value(value))
         return read
+
+
+def _name(row: Row, language: str) -> str:
+    names = (row.name or row.id, *row.aliases)
+    return next((name for name in names if language_of(name) == language), names[0])
 
 
 def _fault(problems: Sequence[ArgumentProblem], field: str) -> ArgumentProblem | None:

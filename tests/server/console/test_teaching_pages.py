@@ -178,6 +178,23 @@ def test_rows_are_reviewed_by_keys_alone_without_waiting_for_the_server(kiln, br
     expect(page.locator(".tile", has_text="Exact calls")).to_contain_text("/ 1")
 
 
+def test_a_row_is_taught_as_a_synonym_and_so_accepted(kiln, browse):
+    rate_wrong(kiln, "1号烘箱的水汽多少")
+    page = browse("zh-CN", "feedback")
+    choose_skill(page, "查询湿度")
+    press(page, "t")
+    dialog = page.get_by_role("dialog")
+    expect(dialog.locator(".lesson")).to_be_visible()
+    for word in "水汽":
+        dialog.locator(".word", has_text=word).click()
+    dialog.get_by_role("button", name="同义词").click()
+    dialog.locator("[name=means]").fill("湿度")
+    dialog.get_by_role("button", name="发布").click()
+    expect(dialog.locator(".afterwards strong")).to_have_text("查询湿度")
+    expect(dialog.locator(".afterwards .unexplained")).to_have_count(0)
+    assert eventually(lambda: [row.skill for row in rows(kiln, "accepted")] == ["query_humidity"])
+
+
 def test_a_corrected_value_is_no_claim_that_the_skill_was_wrong(kiln, browse):
     with kiln.client(roles=["engineer"]) as client:
         client.answer(client.ask("把2号烘箱门打开"), "不对，是1号烘箱")

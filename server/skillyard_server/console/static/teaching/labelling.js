@@ -86,7 +86,6 @@ export function labelling(said, skills, { propose, careful = false, onchange }) 
     box.classList.toggle("giving", giving);
     for (const button of values.querySelectorAll(".give")) button.disabled = !giving;
     put(hint, words.selected() ? t("selectedWords", { words: own.selected() }) : t("selectHelp"));
-    picker.show(own.reading.routed.candidates.map((each) => each.skill), own.skill, !giving);
   }
 
   function draw() {
@@ -98,6 +97,7 @@ export function labelling(said, skills, { propose, careful = false, onchange }) 
     put(values, hasValues() && valueRows(skills.get(own.skill), reading.values, { give, type }));
     [form.hidden, valuesHeading.hidden, vouch.checked] = [false, !hasValues(), own.vouched];
     [...values.querySelectorAll("input")].find((input) => input.name === focused)?.focus();
+    picker.show(reading.routed.candidates.map((each) => each.skill), own.skill);
     drawSelection();
     onchange();
   }

@@ -21,7 +21,7 @@ function search(skills, query) {
 export function skillPicker(skills, choose) {
   const input = h("input", { type: "search", name: "skill", placeholder: t("findSkill"), "aria-label": t("findSkill"), autocomplete: "off" });
   const list = h(".chips.choices");
-  let [likely, chosen, keyed] = [[], undefined, true];
+  let [likely, chosen] = [[], undefined];
 
   function listed() {
     const query = input.value.trim();
@@ -36,7 +36,7 @@ export function skillPicker(skills, choose) {
   function draw() {
     const option = (id, key) => {
       const facts = { type: "button", title: skills.get(id)?.card.description, "aria-pressed": String(id === chosen), onclick: () => pick(id) };
-      return h("button", facts, keyed && key && h("kbd", key), nameIn(skills, id));
+      return h("button", facts, key && h("kbd", key), nameIn(skills, id));
     };
     const searching = input.value.trim();
     const options = listed().map((id, at) => option(id, searching ? !at && "↵" : `${at + 1}`));
@@ -58,9 +58,8 @@ export function skillPicker(skills, choose) {
     return true;
   }
 
-  // The digits are not `keyed` to skills while they give words to arguments.
   function show(...state) {
-    [likely, chosen, keyed] = state;
+    [likely, chosen] = state;
     draw();
   }
 
