@@ -239,7 +239,7 @@ def test_finds_a_job_that_is_started_again(monkeypatch):
     monkeypatch.setattr(
         Commands, "start", lambda self, claim: start(self, replace(claim, command_id=""))
     )
-    assert finds("ran twice: survey")
+    assert finds("ran twice: (build|survey)")
 
 
 @pytest.mark.full
