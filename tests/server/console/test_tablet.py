@@ -32,6 +32,10 @@ FAULTS = """() => {
   }
   return faults;
 }"""
+OPEN = """path => new Promise((shown) => {
+  addEventListener("hashchange", () => shown(), {once: true});
+  location.hash = path;
+})"""
 LONG = "麻烦帮我查一下1号烘箱的湿度，然后再看看2号烘箱今天到底用了多少电"
 CALLER = "second-shift-process-engineer/wang.xiaoming"
 
@@ -39,8 +43,7 @@ CALLER = "second-shift-process-engineer/wang.xiaoming"
 def faults_of(page, paths):
     found = {}
     for path in paths:
-        page.evaluate("path => location.hash = path", path)
-        page.reload()
+        page.evaluate(OPEN, path)
         expect(page.locator("main h1").first).to_be_visible()
         expect(page.locator(".busy, figure > div:empty")).to_have_count(0)
         expect(page.locator("main > div > .notice.bad")).to_have_count(0)
@@ -53,7 +56,7 @@ def test_nothing_is_off_screen_or_cut(kiln, desk, visit, locale):
     turn = kiln.call(HandleRequest(text=LONG, caller=CALLER))
     kiln.call(RateRequest(trace_id=turn.trace_id, right=False))
     kiln.publish(kiln.change("query_power", *THEFT), override_reason="to have a confusion to plot")
-    page = visit(kiln.running, locale, "playground", width=768)
+    page = visit(kiln.running, locale, "jobs", width=768)
     expect(page.locator("nav a").first).to_be_visible()
     paths = [link.get_attribute("href") for link in page.locator("nav a").all()]
     assert {"#/feedback", "#/insights", "#/audit"} < set(paths)
@@ -67,5 +70,8 @@ def test_nothing_is_off_screen_or_cut(kiln, desk, visit, locale):
     desk.call(ApproveRequest(id=approved, caller="li", roles=["supervisor"], reason=LONG))
     job = desk.call(ExecuteRequest(skill="make_report")).job_id
     page = visit(desk.running, locale, "approvals", width=768)
+    expect(page.locator("nav a").first).to_be_visible()
     paths = ["#/approvals?tab=all", f"#/approvals/{waiting}", "#/jobs", f"#/jobs/{job}", "#/audit"]
     assert faults | faults_of(page, paths) == {}
+    page.locator("table").evaluate("table => table.style.width = '900px'")
+    assert {"cut", "off screen"} <= {fault.partition(":")[0] for fault in page.evaluate(FAULTS)}

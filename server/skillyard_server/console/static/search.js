@@ -39,7 +39,8 @@ export function periodFields(query) {
     return labelled(`period.${name}`, input);
   };
   const options = [...HOURS.map((hours) => [hours, t(`hours.${hours}`)]), ["between", t("period.between")]];
-  return [choiceField(query, "hours", "time", options), query.get("hours") === "between" && ["from", "until"].map(moment)];
+  const between = query.get("hours") === "between" && h(".between", ["from", "until"].map(moment));
+  return [choiceField(query, "hours", "time", options), between];
 }
 
 // The fields of a request: those `named`, as they are, and the period.

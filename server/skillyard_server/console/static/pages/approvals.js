@@ -81,6 +81,7 @@ function ask(name, view, changed) {
   );
   document.querySelector("main").append(dialog);
   dialog.showModal();
+  if (!needsReason) dialog.querySelector(".actions").lastChild.focus(); // Or a tablet's keyboard would cover the call.
 }
 
 function report(name, answer) {
