@@ -6,10 +6,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from skillyard import ConflictError, InvalidRequestError
+from loadtest.servers import Caller
+from skillyard import AccessError, ConflictError, InvalidRequestError
 from skillyard_protos.v1 import registry_pb2 as pb
+from skillyard_protos.v1.access_pb2 import CreateTokenRequest
 from skillyard_protos.v1.entities_pb2 import EntityRow
-from skillyard_protos.values import from_value
+from skillyard_protos.values import from_value, to_value
 from skillyard_server.registry.contracts import unused_contracts
 from skillyard_server.registry.edits import for_admins
 from skillyard_server.registry.entity_changes import cleared, preview_of, row_message
@@ -131,6 +133,19 @@ def test_a_dry_run_is_refused_if_the_registry_has_moved_on(tmp_path):
     with pytest.raises(ConflictError):
         registry.try_changing(seen)
     site.close()
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("validate_only", [True, False])
+def test_an_edit_of_a_key_adds_no_binding_and_needs_the_same_role(kiln, validate_only):
+    terms = pb.Terms(validate_only=validate_only)
+    binding = pb.FieldEdit(path=["bindings", "air", "python"], set=to_value("handlers:open_door"))
+    with pytest.raises(InvalidRequestError, match="bindings come from"):
+        kiln.call(pb.PublishRequest(edits=[binding], terms=terms))
+    token = kiln.call(CreateTokenRequest(name=f"keys-{validate_only}", roles=["editor"])).secret
+    milder = pb.FieldEdit(skill="set_target", path=["effect"], set=to_value("read"))
+    with Caller(kiln.running.target, token) as call, pytest.raises(AccessError, match="admin"):
+        call(pb.PublishRequest(edits=[milder], terms=terms))
 
 
 @pytest.mark.full

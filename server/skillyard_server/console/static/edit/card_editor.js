@@ -11,7 +11,7 @@ import { publishing } from "./publishing.js";
 // `reread()` gives `served` as it is now. `beside` is shown under the preview.
 export function cardEditor({ path, skill, served, first = { text: served.text }, reread, beside }) {
   const isTool = path.endsWith(".json");
-  const about = { skill, isTool, opened: new Set(["examples"]) };
+  const about = { skill, isTool, opened: new Set(served.text ? ["examples"] : ["examples", "controls"]) };
   const [form, fault] = [h("fieldset.form", { disabled: true }), h("p.notice.bad", { hidden: true })];
   const text = h("textarea.source", { name: "source", spellcheck: "false", autocapitalize: "off", "aria-label": path });
 

@@ -2,8 +2,9 @@
 import { may } from "../api.js";
 import { button, h } from "../dom.js";
 import { t } from "../words.js";
-import { asFields, asList, checkbox, choiceInput, field, hoursInput, isBlank, linesBox, listInput } from "./controls.js";
-import { textBox, textInput } from "./controls.js";
+import {
+  asFields, asList, checkbox, choiceInput, field, hoursInput, isBlank, linesBox, listInput, textBox, textInput,
+} from "./controls.js";
 import { exampleInput, labelOf } from "./examples.js";
 
 const EFFECTS = ["read", "write", "irreversible"];
@@ -42,7 +43,8 @@ export function cardForm({ fields, adminKeys }, { skill, isTool, opened }, edit)
   }
 
   const sentence = (text, change) => textInput(text, change, { "aria-label": t("sentence") });
-  const example = (item, change) => exampleInput(item, change, skill.inputs);
+  const inputs = skill.inputs.filter((each) => !each.rules?.sensitive);
+  const example = (item, change) => exampleInput(item, change, inputs);
 
   function control(key, make) {
     const forAdmins = skill.bound && adminKeys.includes(key);

@@ -1,6 +1,6 @@
 // Check and Publish, for any draft, and what came of them.
 import { rpc } from "../api.js";
-import { button, h, put } from "../dom.js";
+import { button, h, put, toast } from "../dom.js";
 import { diff, publication, termsForm } from "../gate.js";
 import { t } from "../words.js";
 
@@ -37,7 +37,7 @@ export function publishing({ request, published, overtaken }) {
       show(publication(found), found.diff && [h("h3", t("diff")), diff(found.diff)]);
       checked = !served;
       if (changes !== changesThen) outdate();
-      if (served) await published(draft);
+      if (served) await published(draft).catch((error) => toast(error.message, "bad"));
     } catch (error) {
       const refusal = h("p.notice.bad", error.message);
       show(error.reason === "CONFLICT" ? ((await overtaken()) ?? refusal) : refusal);

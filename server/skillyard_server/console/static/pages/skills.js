@@ -1,17 +1,17 @@
 import { allCards } from "../api.js";
-import { badge, card, h, header, link, loading, select, skillLink, table, word } from "../dom.js";
+import { badge, card, h, header, link, loading, select, table, word } from "../dom.js";
 import { pagerOf } from "../edit/pager.js";
 import { t } from "../words.js";
 
 const SKILLS = 100;
 
 export function skills() {
-  const search = h("input", { type: "search", placeholder: t("search"), "aria-label": t("search"), autofocus: true });
+  const search = h("input", { type: "search", placeholder: t("search"), "aria-label": t("search") });
   const status = select([["", t("anyStatus")], ...["enabled", "canary", "disabled"].map((name) => [name, t(`is.${name}`)])], "");
   const list = loading(async () => {
     const cards = await allCards();
     const row = ({ skill, version, status }) => [
-      [h("div", skill.card.name), skillLink(skill.id)],
+      link(`skills/${encodeURIComponent(skill.id)}`, h("div", skill.card.name), h("small", h("code", skill.id))),
       h("span.muted", skill.card.description),
       skill.group,
       badge(word(skill.effect, "EFFECT")),
@@ -31,5 +31,5 @@ export function skills() {
     status.addEventListener("change", box.restart);
     return box;
   });
-  return [header("skills", search, status, link("skills/new?name=", `＋ ${t("newCard")}`)), card(null, list)];
+  return [header("skills", search, status, link("skills/new?name=", `＋ ${t("newCard")}`)), card(null, h(".catalogue", list))];
 }

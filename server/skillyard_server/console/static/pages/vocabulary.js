@@ -9,13 +9,15 @@ export function vocabulary(query) {
   const page = loading(async () => {
     const [served, { tables }, cards] = await Promise.all([rpc("GetVocabulary"), rpc("ListEntityTables"), allCards()]);
     const parameters = cards.flatMap(({ skill }) => [...skill.inputs, ...skill.outputs]);
-    const labelOf = (entity) => parameters.find((each) => each.rules?.entity === entity)?.rules.label[language] ?? entity;
+    const labelled = parameters.map((each) => each.rules).filter((rules) => rules?.label[language]);
+    const labelOf = (entity) => labelled.find((rules) => rules.entity === entity)?.label[language] ?? entity;
     const listName = ([kind, entity]) => (kind === "entities" ? labelOf(entity) : t(`list.${kind}`));
 
     const paths = [...served.lists.map((list) => list.path), ...tables.map(({ entity }) => ["entities", entity])];
     const asked = query.get("list") ?? "synonyms";
     const chosen = paths.find((path) => path.join("/") === asked) ?? paths[0];
-    const tab = (path) => link(`vocabulary?${new URLSearchParams({ list: path.join("/") })}`, { "aria-current": path === chosen && "page" }, listName(path));
+    const address = (path) => `vocabulary?${new URLSearchParams({ list: path.join("/") })}`;
+    const tab = (path) => link(address(path), { "aria-current": path === chosen && "page" }, listName(path));
     const tabs = h(".tabs.lists", paths.map(tab));
 
     const about = tables.find(({ entity }) => entity === chosen[1]);
