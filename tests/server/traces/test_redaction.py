@@ -8,6 +8,7 @@ from skillyard_protos.v1.trace_pb2 import Trace
 from skillyard_server.traces.redaction import redact, trim
 from skillyard_skills.pack import load_pack
 from tests.kiln import KILN, copy_of_kiln, edit
+from tests.skills import bureau
 
 
 async def test_a_cancelled_call_stays_secret_though_its_skill_ranked_second():
@@ -67,3 +68,11 @@ def test_a_secret_with_no_label_goes_whichever_skill_ranks_first(kiln, text, sec
 def test_a_sentence_whose_codes_are_its_own_arguments_is_kept(kiln, text):
     with kiln.client() as client:
         assert kiln.trace(client.route(text)).request.text == text
+
+
+def test_a_results_free_text_goes_too_since_it_may_word_the_secret(tmp_path):
+    trace = Trace(direct=True)
+    result = trace.response.commands.add(skill="wire").execution.result
+    result.update({"number": "sent to 6,222 0,042", "amount": 5})
+    redact(trace, load_pack(bureau.write(tmp_path)))
+    assert (result["number"], result["amount"]) == ("[redacted]", 5)
