@@ -86,9 +86,8 @@ def _end(record: AuditRecord, call: CheckedCall, answer: pb.ExecuteResponse) -> 
     values = (*call.arguments.items(), *result.items())
     secrets = [*texts_in([value for name, value in values if name in hidden])]
     prose = {output.name for output in skill.outputs if hidden and is_prose(output)}
-    if (
-        kept := to_struct(redacted(result, hidden | prose, secrets))
-    ).ByteSize() <= _MAX_RESULT_BYTES:
+    kept = to_struct(redacted(result, hidden | prose, secrets))
+    if kept.ByteSize() <= _MAX_RESULT_BYTES:
         record.result.MergeFrom(kept)
 
 
