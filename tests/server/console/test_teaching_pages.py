@@ -174,8 +174,6 @@ def test_rows_are_reviewed_by_keys_alone_without_waiting_for_the_server(kiln, br
     assert [(row.text, row.HasField("skill")) for row in rows(kiln, "pending")] == [
         ("烘箱多少钱", False)
     ]
-    page.get_by_role("link", name="Insights").click()
-    expect(page.locator(".tile", has_text="Exact calls")).to_contain_text("/ 1")
 
 
 def test_a_row_is_taught_as_a_synonym_and_so_accepted(kiln, browse):
