@@ -98,7 +98,7 @@ class RegistryService(Service):
         text, conflicts = merged_card(path, base, request.text, theirs or base, request.keep_mine)
         return pb.MergeCardResponse(
             text=text,
-            base_text=theirs,
+            base_text=theirs or "",
             base_digest=digest(theirs),
             their_diff=diff_of({path: base}, {path: theirs or ""}),
             conflicts=conflicts,

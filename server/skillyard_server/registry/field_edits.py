@@ -59,7 +59,7 @@ def fields_in(path: str, text: str) -> Fields:
     if not isinstance(fields, dict):
         raise InvalidRequestError(f"{path}: expected lines of the form `field: value`")
     if _is_json(path) and isinstance(fields.get(_WRAPPER), dict):
-        inner = fields.pop(_WRAPPER)
+        inner: Fields = fields.pop(_WRAPPER)
         return fields | inner
     return fields
 

@@ -28,7 +28,7 @@ class _Dumper(yaml.SafeDumper):
         return True
 
     def choose_scalar_style(self) -> Any:
-        style = super().choose_scalar_style()  # type: ignore[no-untyped-call]
+        style = super().choose_scalar_style()
         return '"' if self.analysis and self.analysis.multiline else style
 
 
@@ -48,8 +48,8 @@ def with_fields(text: str, meant: dict[str, Any]) -> str:
     if fields == meant:
         return text
     with contextlib.suppress(yaml.YAMLError):
-        if fields and meant:
-            root, splicer = yaml.compose(text, yaml.BaseLoader), _Splicer(text)
+        if fields and meant and (root := yaml.compose(text, yaml.BaseLoader)):
+            splicer = _Splicer(text)
             before, after = text[: root.start_mark.index], text[splicer.end(root) :]
             if fields_of(written := before + splicer.changed(root, fields, meant) + after) == meant:
                 return written

@@ -144,7 +144,10 @@ def test_an_edit_of_a_key_adds_no_binding_and_needs_the_same_role(kiln, validate
         kiln.call(pb.PublishRequest(edits=[binding], terms=terms))
     token = kiln.call(CreateTokenRequest(name=f"keys-{validate_only}", roles=["editor"])).secret
     milder = pb.FieldEdit(skill="set_target", path=["effect"], set=to_value("read"))
-    with Caller(kiln.running.target, token) as call, pytest.raises(AccessError, match="admin"):
+    with (
+        Caller(kiln.running.target, token=token) as call,
+        pytest.raises(AccessError, match="admin"),
+    ):
         call(pb.PublishRequest(edits=[milder], terms=terms))
 
 
