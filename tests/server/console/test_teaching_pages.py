@@ -1,5 +1,7 @@
 """The playground, the feedback queue and teaching, in Chromium."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -174,6 +176,9 @@ def test_rows_are_reviewed_by_keys_alone_without_waiting_for_the_server(kiln, br
     assert [(row.text, row.HasField("skill")) for row in rows(kiln, "pending")] == [
         ("烘箱多少钱", False)
     ]
+    page.get_by_role("link", name="Insights").click()
+    # A sentence that another test has taught may count too.
+    expect(page.locator(".tile", has_text="Exact calls")).to_contain_text(re.compile("/ [12]$"))
 
 
 def test_a_row_is_taught_as_a_synonym_and_so_accepted(kiln, browse):
