@@ -26,7 +26,7 @@ from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__
 from skillyard_protos.v1 import executor_pb2 as skillyard__protos_dot_v1_dot_executor__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1dskillyard_protos/v1/job.proto\x12\x0cskillyard.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\"skillyard_protos/v1/executor.proto\"\xde\x01\n\x03Job\x12\n\n\x02id\x18\x01 \x01(\t\x12 \n\x04\x63\x61ll\x18\x02 \x01(\x0b\x32\x12.skillyard.v1.Step\x12\x15\n\x08progress\x18\x03 \x01(\x01H\x00\x88\x01\x01\x12\x0c\n\x04note\x18\x04 \x01(\t\x12\x18\n\x10\x63\x61ncel_requested\x18\x05 \x01(\x08\x12/\n\x0b\x63reate_time\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12,\n\x08\x65nd_time\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.TimestampB\x0b\n\t_progress\"H\n\x0fListJobsRequest\x12\x0e\n\x06\x63\x61ller\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"L\n\x10ListJobsResponse\x12\x1f\n\x04jobs\x18\x01 \x03(\x0b\x32\x11.skillyard.v1.Job\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"+\n\rGetJobRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06\x63\x61ller\x18\x02 \x01(\t\"0\n\x0eGetJobResponse\x12\x1e\n\x03job\x18\x01 \x01(\x0b\x32\x11.skillyard.v1.Job\".\n\x10\x43\x61ncelJobRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06\x63\x61ller\x18\x02 \x01(\t\"3\n\x11\x43\x61ncelJobResponse\x12\x1e\n\x03job\x18\x01 \x01(\x0b\x32\x11.skillyard.v1.Job2\xea\x01\n\nJobService\x12I\n\x08ListJobs\x12\x1d.skillyard.v1.ListJobsRequest\x1a\x1e.skillyard.v1.ListJobsResponse\x12\x43\n\x06GetJob\x12\x1b.skillyard.v1.GetJobRequest\x1a\x1c.skillyard.v1.GetJobResponse\x12L\n\tCancelJob\x12\x1e.skillyard.v1.CancelJobRequest\x1a\x1f.skillyard.v1.CancelJobResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1dskillyard_protos/v1/job.proto\x12\x0cskillyard.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\"skillyard_protos/v1/executor.proto\"\xee\x01\n\x03Job\x12\n\n\x02id\x18\x01 \x01(\t\x12 \n\x04\x63\x61ll\x18\x02 \x01(\x0b\x32\x12.skillyard.v1.Step\x12\x15\n\x08progress\x18\x03 \x01(\x01H\x00\x88\x01\x01\x12\x0c\n\x04note\x18\x04 \x01(\t\x12\x18\n\x10\x63\x61ncel_requested\x18\x05 \x01(\x08\x12/\n\x0b\x63reate_time\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12,\n\x08\x65nd_time\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0e\n\x06\x63\x61ller\x18\x08 \x01(\tB\x0b\n\t_progress\"Z\n\x0fListJobsRequest\x12\x0e\n\x06\x63\x61ller\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\x12\x10\n\x08\x65veryone\x18\x04 \x01(\x08\"L\n\x10ListJobsResponse\x12\x1f\n\x04jobs\x18\x01 \x03(\x0b\x32\x11.skillyard.v1.Job\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"+\n\rGetJobRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06\x63\x61ller\x18\x02 \x01(\t\"0\n\x0eGetJobResponse\x12\x1e\n\x03job\x18\x01 \x01(\x0b\x32\x11.skillyard.v1.Job\".\n\x10\x43\x61ncelJobRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06\x63\x61ller\x18\x02 \x01(\t\"3\n\x11\x43\x61ncelJobResponse\x12\x1e\n\x03job\x18\x01 \x01(\x0b\x32\x11.skillyard.v1.Job2\xea\x01\n\nJobService\x12I\n\x08ListJobs\x12\x1d.skillyard.v1.ListJobsRequest\x1a\x1e.skillyard.v1.ListJobsResponse\x12\x43\n\x06GetJob\x12\x1b.skillyard.v1.GetJobRequest\x1a\x1c.skillyard.v1.GetJobResponse\x12L\n\tCancelJob\x12\x1e.skillyard.v1.CancelJobRequest\x1a\x1f.skillyard.v1.CancelJobResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,19 +34,19 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'skillyard_protos.v1.job_pb2
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_JOB']._serialized_start=117
-  _globals['_JOB']._serialized_end=339
-  _globals['_LISTJOBSREQUEST']._serialized_start=341
-  _globals['_LISTJOBSREQUEST']._serialized_end=413
-  _globals['_LISTJOBSRESPONSE']._serialized_start=415
-  _globals['_LISTJOBSRESPONSE']._serialized_end=491
-  _globals['_GETJOBREQUEST']._serialized_start=493
-  _globals['_GETJOBREQUEST']._serialized_end=536
-  _globals['_GETJOBRESPONSE']._serialized_start=538
-  _globals['_GETJOBRESPONSE']._serialized_end=586
-  _globals['_CANCELJOBREQUEST']._serialized_start=588
-  _globals['_CANCELJOBREQUEST']._serialized_end=634
-  _globals['_CANCELJOBRESPONSE']._serialized_start=636
-  _globals['_CANCELJOBRESPONSE']._serialized_end=687
-  _globals['_JOBSERVICE']._serialized_start=690
-  _globals['_JOBSERVICE']._serialized_end=924
+  _globals['_JOB']._serialized_end=355
+  _globals['_LISTJOBSREQUEST']._serialized_start=357
+  _globals['_LISTJOBSREQUEST']._serialized_end=447
+  _globals['_LISTJOBSRESPONSE']._serialized_start=449
+  _globals['_LISTJOBSRESPONSE']._serialized_end=525
+  _globals['_GETJOBREQUEST']._serialized_start=527
+  _globals['_GETJOBREQUEST']._serialized_end=570
+  _globals['_GETJOBRESPONSE']._serialized_start=572
+  _globals['_GETJOBRESPONSE']._serialized_end=620
+  _globals['_CANCELJOBREQUEST']._serialized_start=622
+  _globals['_CANCELJOBREQUEST']._serialized_end=668
+  _globals['_CANCELJOBRESPONSE']._serialized_start=670
+  _globals['_CANCELJOBRESPONSE']._serialized_end=721
+  _globals['_JOBSERVICE']._serialized_start=724
+  _globals['_JOBSERVICE']._serialized_end=958
 # @@protoc_insertion_point(module_scope)

@@ -33,6 +33,7 @@ class Job(_message.Message):
     CANCEL_REQUESTED_FIELD_NUMBER: _builtins.int
     CREATE_TIME_FIELD_NUMBER: _builtins.int
     END_TIME_FIELD_NUMBER: _builtins.int
+    CALLER_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """"J" and eight digits. It is no secret, and its letter case does not matter."""
     progress: _builtins.float
@@ -41,6 +42,8 @@ class Job(_message.Message):
     """What the skill last said it was doing."""
     cancel_requested: _builtins.bool
     """Whether its caller asked it to stop. Only the outcome says whether it did."""
+    caller: _builtins.str
+    """Who asked for it."""
     @_builtins.property
     def call(self) -> _executor_pb2.Step:
         """The call, without its sensitive arguments. The outcome is OUTCOME_RUNNING until it has ended,
@@ -65,10 +68,11 @@ class Job(_message.Message):
         cancel_requested: _builtins.bool = ...,
         create_time: _timestamp_pb2.Timestamp | None = ...,
         end_time: _timestamp_pb2.Timestamp | None = ...,
+        caller: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_progress", b"_progress", "call", b"call", "create_time", b"create_time", "end_time", b"end_time", "progress", b"progress"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_progress", b"_progress", "call", b"call", "cancel_requested", b"cancel_requested", "create_time", b"create_time", "end_time", b"end_time", "id", b"id", "note", b"note", "progress", b"progress"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_progress", b"_progress", "call", b"call", "caller", b"caller", "cancel_requested", b"cancel_requested", "create_time", b"create_time", "end_time", b"end_time", "id", b"id", "note", b"note", "progress", b"progress"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__progress: _TypeAlias = _typing.Literal["progress"]  # noqa: Y015
     _WhichOneofArgType__progress: _TypeAlias = _typing.Literal["_progress", b"_progress"]  # noqa: Y015
@@ -85,22 +89,28 @@ class ListJobsRequest(_message.Message):
     CALLER_FIELD_NUMBER: _builtins.int
     PAGE_SIZE_FIELD_NUMBER: _builtins.int
     PAGE_TOKEN_FIELD_NUMBER: _builtins.int
+    EVERYONE_FIELD_NUMBER: _builtins.int
     caller: _builtins.str
     """Who is asking."""
     page_size: _builtins.int
     """The most to return: 100 when zero, and never more than 1,000."""
     page_token: _builtins.str
     """The previous page's next_page_token."""
+    everyone: _builtins.bool
+    """Everyone's jobs, each with only its caller, skill, times, progress, outcome and fault. It needs
+    the role "editor".
+    """
     def __init__(
         self,
         *,
         caller: _builtins.str = ...,
         page_size: _builtins.int = ...,
         page_token: _builtins.str = ...,
+        everyone: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["caller", b"caller", "page_size", b"page_size", "page_token", b"page_token"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["caller", b"caller", "everyone", b"everyone", "page_size", b"page_size", "page_token", b"page_token"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

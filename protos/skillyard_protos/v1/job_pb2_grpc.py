@@ -28,7 +28,7 @@ if _version_not_supported:
 class JobServiceStub(object):
     """Calls that take minutes. The inference server forwards it to its executor.
 
-    A job is its caller's. To anyone else it is NOT_FOUND.
+    A job is its caller's. To anyone else it is NOT_FOUND, though an editor can list it.
     """
 
     def __init__(self, channel):
@@ -57,7 +57,7 @@ class JobServiceStub(object):
 class JobServiceServicer(object):
     """Calls that take minutes. The inference server forwards it to its executor.
 
-    A job is its caller's. To anyone else it is NOT_FOUND.
+    A job is its caller's. To anyone else it is NOT_FOUND, though an editor can list it.
     """
 
     def ListJobs(self, request, context):
@@ -110,7 +110,7 @@ def add_JobServiceServicer_to_server(servicer, server):
 class JobService(object):
     """Calls that take minutes. The inference server forwards it to its executor.
 
-    A job is its caller's. To anyone else it is NOT_FOUND.
+    A job is its caller's. To anyone else it is NOT_FOUND, though an editor can list it.
     """
 
     @staticmethod

@@ -29,7 +29,7 @@ GRPC_VERSION: str
 class JobServiceStub:
     """Calls that take minutes. The inference server forwards it to its executor.
 
-    A job is its caller's. To anyone else it is NOT_FOUND.
+    A job is its caller's. To anyone else it is NOT_FOUND, though an editor can list it.
     """
 
     @_typing.overload
@@ -47,7 +47,7 @@ class JobServiceStub:
 class JobServiceAsyncStub(JobServiceStub):
     """Calls that take minutes. The inference server forwards it to its executor.
 
-    A job is its caller's. To anyone else it is NOT_FOUND.
+    A job is its caller's. To anyone else it is NOT_FOUND, though an editor can list it.
     """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
@@ -61,7 +61,7 @@ class JobServiceAsyncStub(JobServiceStub):
 class JobServiceServicer(metaclass=_abc_1.ABCMeta):
     """Calls that take minutes. The inference server forwards it to its executor.
 
-    A job is its caller's. To anyone else it is NOT_FOUND.
+    A job is its caller's. To anyone else it is NOT_FOUND, though an editor can list it.
     """
 
     @_abc_1.abstractmethod

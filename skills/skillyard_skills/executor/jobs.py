@@ -34,7 +34,7 @@ class Jobs:
         self._running: dict[str, tuple[Progress, asyncio.Task[None]]] = {}
 
     async def start(self, call: CheckedCall) -> pb.ExecuteResponse:
-        job, now = Job(call=shown_call(call)), self._clock()
+        job, now = Job(call=shown_call(call), caller=call.origin.caller), self._clock()
         job.create_time.FromMilliseconds(int(now * 1000))
         job.call.response.outcome = pb.OUTCOME_RUNNING
         job.call.response.approval_id = call.origin.approval.id
@@ -63,6 +63,20 @@ class Jobs:
             return job
 
         jobs, token = await journaled(lambda: self._rows.listed(request, brief, caller))
+        return ListJobsResponse(jobs=jobs, next_page_token=token)
+
+    async def everyones(self, request: ListJobsRequest) -> ListJobsResponse:
+        """Arguments, notes and a failure's text may hold what only the caller may know."""
+
+        def outline(row: Row[Job]) -> Job:
+            job = self._told(row)
+            ended = pb.ExecuteResponse(outcome=job.call.response.outcome)
+            ended.fault = job.call.response.fault
+            job.call.CopyFrom(pb.Step(skill=job.call.skill, response=ended))
+            job.ClearField("note")
+            return job
+
+        jobs, token = await journaled(lambda: self._rows.listed(request, outline, None))
         return ListJobsResponse(jobs=jobs, next_page_token=token)
 
     async def cancel(self, id: str, caller: str, timeout: float) -> Job:

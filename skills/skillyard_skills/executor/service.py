@@ -70,6 +70,10 @@ async def answer_to(
     principal = executor.keyring.principal(authorization)
     if isinstance(request, pb.GetBreakersRequest):
         return executor.breakers(None if principal.may(EDITOR) else principal.roles)
+    if isinstance(request, job_pb2.ListJobsRequest) and request.everyone:
+        if not principal.may(EDITOR):
+            raise RefusedError(Cause.NOT_ALLOWED, f"this needs the role {EDITOR}")
+        return await executor.jobs.everyones(request)
     caller = principal.caller(request.caller)
     if isinstance(request, pb.RememberRequest):
         return await executor.remember(caller, request.request_id, request.request, request.answer)

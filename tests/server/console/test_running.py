@@ -102,6 +102,21 @@ def test_a_job_updates_itself_and_gives_its_file(desk, visit):
     assert download.value.path().read_bytes() == b"month,total\n"
 
 
+def test_an_editor_sees_everyones_jobs_and_no_result(desk, visit):
+    (clerk, token), (_, editor) = desk.person(), desk.person("editor")
+    with desk.holding_jobs(clerk):
+        job = execute(desk, token, "make_report")["jobId"]
+        page = visit(desk.running, "zh-CN", "jobs?tab=everyone", token=editor)
+        row = page.locator("tr", has_text=job)
+        expect(row).to_contain_text(re.compile(f"生成月报.*50%{clerk}"))
+    expect(row.locator(".badge")).to_have_text("完成")
+    assert not row.locator("a, button").count()
+    listed = post(desk, "v1/ListJobs", editor, {"everyone": True})
+    assert job in listed.text and "月报.csv" not in listed.text and "汇总中" not in listed.text
+    assert post(desk, "v1/GetJob", editor, {"id": job}).status_code == 404
+    assert post(desk, "v1/ListJobs", token, {"everyone": True}).status_code == 403
+
+
 def test_the_audit_is_searched_and_exported(desk, visit):
     clerk, token = desk.person()
     for amount in range(1, 52):
