@@ -11,7 +11,16 @@ from skillyard_protos.v1.feedback_pb2 import ListFeedbackRequest, ReviewFeedback
 
 STATIC = files("skillyard_server.console") / "static"
 MARKUP = "查一下1号烘箱的湿度<img src><b>好</b>"
-PAGES = ["playground", "skills", "vocabulary", "releases", "traces", "feedback", "insights", "doctor"]
+PAGES = [
+    "playground",
+    "skills",
+    "vocabulary",
+    "releases",
+    "traces",
+    "feedback",
+    "insights",
+    "doctor",
+]
 
 
 def post(kiln, method, headers=(), **options):
