@@ -1,6 +1,5 @@
 """What the server has loaded that a new card could be written for."""
 
-import re
 from collections.abc import Iterator
 from itertools import chain, count
 
@@ -10,7 +9,7 @@ from skillyard_protos.v1.registry_pb2 import UnusedContract
 from skillyard_protos.v1.skill_pb2 import Skill
 from skillyard_server.registry.splicing import with_fields
 from skillyard_skills.pack import Pack, PackError, contract
-from skillyard_skills.pack.descriptors import method_path
+from skillyard_skills.pack.descriptors import id_for, method_path
 from skillyard_skills.pack.document import fields_of
 from skillyard_skills.pack.folder import MANIFEST
 from skillyard_skills.pack.schema import Manifest
@@ -49,6 +48,6 @@ def unused_contracts(served: Pack, folder: Pack) -> Iterator[UnusedContract]:
 
 
 def _free_id(method: MethodDescriptor, ids: set[str], served: Pack) -> str:
-    name = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", method.name).lower()
+    name = id_for(method)
     names = chain([name], (f"{name}_{number}" for number in count(2)))
     return next(id for id in names if id not in ids and f"cards/{id}.yaml" not in served.files)

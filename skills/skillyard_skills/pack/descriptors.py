@@ -81,6 +81,11 @@ def method_path(method: MethodDescriptor) -> str:
     return f"/{method.containing_service.full_name}/{method.name}"
 
 
+def id_for(method: MethodDescriptor) -> str:
+    """The id that a new card for it is given: query_stock for QueryStock."""
+    return re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", method.name).lower()
+
+
 def _keep_comments(file: FileDescriptorProto) -> None:
     """A pool drops comments, so each field's becomes the `description` among its rules."""
     for location in file.source_code_info.location:

@@ -13,7 +13,7 @@ from skillyard_skills.pack import contract
 from skillyard_skills.pack.bindings import Binding
 from skillyard_skills.pack.cache import FolderCache
 from skillyard_skills.pack.controls import check_controls
-from skillyard_skills.pack.descriptors import add_protos, compile_protos, method_path, new_pool
+from skillyard_skills.pack.descriptors import add_protos, compile_protos, id_for, method_path, new_pool
 from skillyard_skills.pack.document import check_aliases, text_of
 from skillyard_skills.pack.endpoints import check_grpc, check_http
 from skillyard_skills.pack.entities import check_refreshes, tables_in
@@ -43,7 +43,9 @@ def load_folder(folder: Path, files: Files | None = None) -> Pack:
     if files is not None:
         return with_cards(bare, files, Path())
     pack = with_cards(bare, texts or folder_files(folder), folder)
-    if strays := sorted(manifest.bindings.keys() - pack.entries.keys()):
+    # An RPC may be bound before its card is written, which is then done in the console.
+    waiting = map(id_for, set(methods).difference(e.method for e in pack.entries.values()))
+    if strays := sorted(manifest.bindings.keys() - pack.entries.keys() - set(waiting)):
         raise PackError(folder / MANIFEST, f"bindings.{strays[0]}", "no card has this id")
     check_refreshes(sources, pack.skills, folder / MANIFEST)
     cache.keep(pack, compiled)
