@@ -66,10 +66,10 @@ _TRACKING = {
     Says.WHICH_CALL: "which",
     Says.UNSURE: "unsure",
     Says.UNCHANGED: "left lapsed unconfirmed failed own not_yours may_not no_approval "
-    "no_such_place",
-    Says.NOT_FOUND: "unknown_id no_inbox no_such_inbox none none_of no_approvals",
+    "no_such_place unclear",
+    Says.NOT_FOUND: "unknown_id no_inbox no_such_inbox none none_of no_approvals no_match",
     Says.NOTHING: "inbox after_inbox several after_several after_which more so_far stopping "
-    "already ended not_undone unchecked",
+    "already ended not_undone unchecked after_no_match after_unclear no_notice",
 }
 _OF_THE_LINE_BEFORE = ("tracking.under_way", "tracking.carried_out")
 _PHRASES = {

@@ -57,6 +57,10 @@ class Dialogue:
         return self.own.result if self.own.HasField("result") else None
 
     @property
+    def last_write(self) -> pb.Command | None:
+        return self._answers.last_write
+
+    @property
     def confirmation_lapsed(self) -> bool:
         return 0 < self._pending.expire_time.ToMilliseconds() / 1000 <= self._now
 

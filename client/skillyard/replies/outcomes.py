@@ -14,6 +14,7 @@ from skillyard_protos.values import enum_name, from_struct
 OPEN = (pb.OUTCOME_NEEDS_APPROVAL, pb.OUTCOME_RUNNING)
 """The outcomes of a call that has yet to end."""
 _ENDED = (pb.FAULT_REFUSED, pb.FAULT_EXPIRED, pb.FAULT_CANCELLED)
+_INTERRUPTED = "the executor ended before"  # The executor's own words.
 
 Describe = Callable[[str], Skill]  # A skill, by its id.
 
@@ -124,5 +125,7 @@ def _planned(execution: pb.ExecuteResponse, describe: Describe, words: Wording) 
 def _failure(skill: Skill, execution: pb.ExecuteResponse, words: Wording) -> str:
     if execution.fault in (pb.FAULT_UNSPECIFIED, pb.FAULT_REPORTED):
         return replies_of(skill, words).failures.get(execution.failure) or execution.failure
+    if execution.fault == pb.FAULT_ANSWER_LOST and execution.failure.startswith(_INTERRUPTED):
+        return words.say("fault.interrupted")
     detail = execution.failure.removeprefix("not started: ")  # Each such phrase says so itself.
     return words.say(f"fault.{enum_name(pb.Fault, execution.fault)}", detail=detail)

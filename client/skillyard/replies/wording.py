@@ -13,6 +13,7 @@ from skillyard.replies.parts import decoded_size, one_line, size_of
 from skillyard.text.language import language_of, languages
 from skillyard_protos.v1.options_pb2 import FieldRules
 from skillyard_protos.v1.skill_pb2 import (
+    EFFECT_READ,
     PROBLEM_CODE_DOUBTFUL,
     PROBLEM_CODE_INEXACT,
     PROBLEM_CODE_MISSING,
@@ -44,7 +45,10 @@ class Wording:
     def call(
         self, skill: Skill, arguments: Mapping[str, Any], marks: Mapping[str, str] | None = None
     ) -> str:
-        values = self.values(skill.inputs, arguments, marks)
+        # For an empty one, the executor puts in the caller's own.
+        implied = {name for name in skill.restrictions if arguments.get(name) in ("", [])}
+        shown = [p for p in skill.inputs if p.name not in implied or skill.effect != EFFECT_READ]
+        values = self.values(shown, arguments, marks)
         return (
             self.say("call", skill=self.name(skill), values=values) if values else self.name(skill)
         )

@@ -7,6 +7,7 @@ from skillyard.steps.dictation import holds_only_values, without_dictation
 from skillyard.steps.targets import take_targets
 from skillyard.steps.turn import Turn
 from skillyard.steps.weighing import weighed
+from skillyard.text.language import matches
 from skillyard.text.sentence import Clause, clauses, corrected, relaxed
 from skillyard.transport.catalog import Catalog
 from skillyard_protos.v1 import router_pb2 as pb
@@ -218,7 +219,7 @@ async def _guard(turn: Turn, clause: Clause, ranking: pb.RerankResponse) -> pb.C
         return pb.Command(decision=pb.DECISION_REJECT, reason=pb.REASON_CONFIDENCE)
     skill = turn.catalog.skill(ranking.candidates[0].skill)
     command = by_confidence(ranking, skill, turn.catalog.about.thresholds)
-    if clause.negated and not (clause.question and skill.effect == EFFECT_READ):
+    if clause.negated and not (clause.question and _only_looks(skill)):
         return pb.Command(decision=pb.DECISION_REJECT, reason=pb.REASON_NEGATION)
     if command.decision == pb.DECISION_REJECT:
         return command
@@ -237,14 +238,25 @@ async def _guard(turn: Turn, clause: Clause, ranking: pb.RerankResponse) -> pb.C
 
 def _may_reach(clause: Clause, skill: Skill) -> bool:
     barred = clause.doubtful or (clause.question and skill.effect != EFFECT_UNSPECIFIED)
-    return skill.effect == EFFECT_READ or not barred
+    return _only_looks(skill) or not barred or (_answers(skill) and not clause.doubtful)
+
+
+def _only_looks(skill: Skill) -> bool:
+    """A job is costly, so it meets a write's guard even if it only reads."""
+    return skill.effect == EFFECT_READ and not skill.job
+
+
+def _answers(skill: Skill) -> bool:
+    """Whether a question may ask for it. A job's card has to show one."""
+    shown = (matches("lookup", example.lower()) for example in skill.card.examples)
+    return skill.effect == EFFECT_READ and (not skill.job or any(shown))
 
 
 async def _best_read(turn: Turn, clause: Clause, ranking: pb.RerankResponse) -> pb.Command:
     """Where a question goes when it ranks a write first."""
     catalog = turn.catalog
     command = pb.Command(decision=pb.DECISION_CLARIFY, skill=ranking.candidates[0].skill)
-    if reads := [c for c in ranking.candidates if catalog.skill(c.skill).effect == EFFECT_READ]:
+    if reads := [c for c in ranking.candidates if _answers(catalog.skill(c.skill))]:
         among_reads = await turn.rerank(clause.ranked, reads)
         first = catalog.skill(among_reads.candidates[0].skill)
         read = by_confidence(among_reads, first, catalog.about.thresholds)

@@ -44,9 +44,11 @@ def result_after(
 ) -> pb.LastResult | None:
     """A call that is not done leaves none. One that took the last result leaves that."""
     ran = [c for c in commands if c.HasField("execution") and not takes_a_result(c)]
-    if not (ran and turn.catalog.where(_may_be_given_one)):
+    if not ran:
         return earlier
     last = ran[-1]
+    if not (last.execution.attachments or turn.catalog.where(_may_be_given_one)):
+        return None
     group = [c for c in ran[-(last.target_number or 1) :] if c.skill == last.skill]
     if any(command.execution.outcome != OUTCOME_DONE for command in group):
         return None

@@ -1460,8 +1460,12 @@ class Tracked(_message.Message):
     TOLD_FIELD_NUMBER: _builtins.int
     LISTED_FIELD_NUMBER: _builtins.int
     PAGE_FIELD_NUMBER: _builtins.int
+    LATEST_FIELD_NUMBER: _builtins.int
+    JUST_STARTED_FIELD_NUMBER: _builtins.int
     page: _builtins.int
     """The page of a result's long list that the last reply showed; zero if it cut none."""
+    just_started: _builtins.bool
+    """Whether the last turn started them, so that a bare no takes them back."""
     @_builtins.property
     def started(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Those that the conversation's subject started."""
@@ -1474,6 +1478,10 @@ class Tracked(_message.Message):
     def listed(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Those of the latest numbered list, in its order."""
 
+    @_builtins.property
+    def latest(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Those that the conversation started last, whatever its subject has been since."""
+
     def __init__(
         self,
         *,
@@ -1481,10 +1489,12 @@ class Tracked(_message.Message):
         told: _abc.Iterable[_builtins.str] | None = ...,
         listed: _abc.Iterable[_builtins.str] | None = ...,
         page: _builtins.int = ...,
+        latest: _abc.Iterable[_builtins.str] | None = ...,
+        just_started: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["listed", b"listed", "page", b"page", "started", b"started", "told", b"told"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["just_started", b"just_started", "latest", b"latest", "listed", b"listed", "page", b"page", "started", b"started", "told", b"told"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

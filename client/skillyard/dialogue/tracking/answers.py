@@ -1,7 +1,7 @@
 """Answers a request about approvals and jobs, once it is known which calls it may mean."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from skillyard.dialogue.tracking.calls import MAX_CALLS, Call, fetched
 from skillyard.dialogue.tracking.changes import change, obstacle_to, verb_of
@@ -10,10 +10,11 @@ from skillyard.dialogue.tracking.requests import APPROVE, CANCEL, INBOX, STATUS,
 from skillyard.dialogue.tracking.subjects import Meant
 from skillyard.replies.pages import Page
 from skillyard.replies.parts import one_line
+from skillyard.replies.tables import file_line
 from skillyard.replies.wording import Wording
 from skillyard.steps.turn import Turn
 from skillyard_protos.v1 import router_pb2 as pb
-from skillyard_protos.v1.executor_pb2 import FAULT_CANCELLED
+from skillyard_protos.v1.executor_pb2 import FAULT_CANCELLED, OUTCOME_DONE, ExecuteResponse, Step
 from skillyard_protos.v1.job_pb2 import Job
 
 _DAY = 86400
@@ -31,6 +32,8 @@ class Told:
     question: pb.Question.ValueType = pb.QUESTION_UNSPECIFIED
     page: int = 0
     declined: bool = False
+    again: Step | None = None
+    """An earlier call whose file it gives again."""
 
 
 class Answers:
@@ -54,11 +57,25 @@ class Answers:
             return told
         call = (possible or calls)[0]
         asked = pb.Tracking(kind=request.kind, ids=[call.id], reason=request.reason)
-        if possible and (request.kind == APPROVE or not request.plain):
+        if possible and (request.kind == APPROVE or not request.plain or call.is_writing):
             return self._confirmation(asked, call)
         return await self.changed(asked)
 
-    async def changed(self, asked: pb.Tracking) -> Told:
+    def missed(self, meant: Meant, pool: Sequence[Call], phrase: str) -> Told:
+        """Changes nothing and asks nothing, and shows the calls that such a request can be for."""
+        request = replace(meant.request, reason="")
+        there = [call for call in pool if call.is_open] or meant.calls
+        if not there or not (request.changes or meant.calls):
+            return self._none(meant)
+        return replace(self._list(request, there, phrase), declined=True)
+
+    def file_of(self, result: pb.LastResult) -> Told:
+        sheets = [each for each in result.attachments if each.row_count]
+        done = ExecuteResponse(outcome=OUTCOME_DONE, attachments=sheets, replayed=True)
+        lines = [file_line(sheet, self._words) for sheet in sheets]
+        return Told(pb.Tracking(kind=STATUS), lines, again=Step(skill=result.skill, response=done))
+
+    async def changed(self, asked: pb.Tracking, *, confirmed: bool = False) -> Told:
         if self._turn.catalog.about.shadow and asked.kind != CANCEL:
             return Told(asked, [self._words.say("tracking.shadowed")], declined=True)
         before = [await fetched(self._turn, id) for id in asked.ids]
@@ -67,7 +84,7 @@ class Answers:
             if not call:
                 lines.append(self._words.say("tracking.unknown_id", id=id))
                 continue
-            after, told = await change(self._turn, asked, call, self._words)
+            after, told = await change(self._turn, asked, call, self._words, confirmed=confirmed)
             calls, lines = calls + ([after] if after else []), lines + told
         return Told(asked, lines, calls)
 

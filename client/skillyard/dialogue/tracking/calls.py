@@ -9,7 +9,7 @@ from skillyard_protos.v1 import approval_pb2, job_pb2
 from skillyard_protos.v1.approval_pb2 import APPROVAL_STATE_WAITING, Approval
 from skillyard_protos.v1.executor_pb2 import Step
 from skillyard_protos.v1.job_pb2 import Job
-from skillyard_protos.v1.skill_pb2 import Skill
+from skillyard_protos.v1.skill_pb2 import EFFECT_READ, Skill
 
 MAX_CALLS = 1000  # One page of the executor's.
 _MAX_OWN = 100
@@ -43,6 +43,11 @@ class Call:
     @property
     def is_open(self) -> bool:
         return self.waits or self.step.response.outcome in OPEN
+
+    @property
+    def is_writing(self) -> bool:
+        """Whether a stop may leave it half done."""
+        return self.is_open and not self.waits and self.skill.effect != EFFECT_READ
 
     @property
     def created(self) -> float:

@@ -30,13 +30,16 @@ def obstacle_to(kind: pb.TrackingKind.ValueType, call: Call) -> str:
 
 
 async def change(
-    turn: Turn, asked: pb.Tracking, call: Call, words: Wording
+    turn: Turn, asked: pb.Tracking, call: Call, words: Wording, *, confirmed: bool
 ) -> tuple[Call | None, list[str]]:
     """The call as it then stands, if that is known, and what to say."""
     describe, verb = turn.catalog.described, verb_of(asked.kind, call, words)
     if phrase := obstacle_to(asked.kind, call):
         call.step.response.replayed = True
         return call, [words.say(phrase, id=call.id, verb=verb), *standing(call, describe, words)]
+    if call.is_writing and not confirmed:
+        call.step.response.replayed = True
+        return call, [words.say("tracking.not_undone"), *standing(call, describe, words)]
     try:
         try:
             after = await _send(turn, asked, call)
@@ -44,7 +47,7 @@ async def change(
             # Someone was first. What they approved may be a job that can still be stopped.
             if not (now := await fetched(turn, call.id)) or now.waits:
                 raise
-            return await change(turn, asked, now, words)
+            return await change(turn, asked, now, words, confirmed=False)
     # Neither is raised: other calls may have been changed, and their caller must hear so.
     except (InvalidRequestError, TemporaryError) as error:
         return None, [words.say("tracking.failed", id=call.id, verb=verb, why=one_line(str(error)))]

@@ -21,6 +21,7 @@ _CLASSES = (
     ("inbox", INBOX),
     ("refusing", REFUSE),
     ("stopping", CANCEL),
+    ("reminding", STATUS),
     ("decided", STATUS),
     ("approving", APPROVE),
     ("giving_up", CANCEL),
@@ -39,8 +40,8 @@ class Request:
     cue: str = ""
     """The words of that class."""
     span: Span = (0, 0)
-    subject: str = ""
-    """What is left of the sentence, which may say which call is meant."""
+    words: str = ""
+    """The sentence without its verb, reason, ids and places. They may say which call is meant."""
     nouns: str = ""
     """Its words for an approval or a job as such."""
     ids: tuple[str, ...] = ()
@@ -49,6 +50,22 @@ class Request:
     reason: str = ""
     plain: bool = True
     """Whether its words can mean nothing else, so that a refusal or a stop needs no yes."""
+    muddled: bool = False
+    """Whether it has several decisions or calls, leaves one out, or takes something back."""
+
+    @property
+    def phrase(self) -> str:
+        """Its words that may name a skill. The 请 of 请假 is still there."""
+        return without("circumstance", without_filler(self.words), " ")
+
+    @property
+    def subject(self) -> str:
+        """Empty unless some word says more than any request does."""
+        return without_particles(self.phrase)
+
+    @property
+    def changes(self) -> bool:
+        return self.kind in (APPROVE, REFUSE, CANCEL)
 
     @property
     def is_of_approvals(self) -> bool:
@@ -61,7 +78,8 @@ class Request:
 
     @property
     def is_bare(self) -> bool:
-        return not (self.subject or self.ids or self.place or self.latest)
+        left = without_particles(without_filler(self.words)) if self.changes else self.subject
+        return not (left or self.ids or self.place or self.latest or self.muddled)
 
     def place_among(self, count: int) -> int:
         return place_in(self.place, count) or 0
@@ -87,6 +105,16 @@ def request_of(original: str, normalize: Normalizer) -> Request | None:
     return request if ids and not request.subject else None
 
 
+def without_filler(words: str) -> str:
+    for name in ("approval_noun", "job_noun", "tracking_filler"):
+        words = without(name, words, " ")
+    return _MARKS.sub(" ", words).strip()
+
+
+def without_particles(words: str) -> str:
+    return " ".join(without("particle", words, " ").split())
+
+
 def _as_a_command(request: Request, text: str, cue: Span) -> Request:
     """With such a verb, a question, a report or a "don't" only hears where the call stands."""
     parts = between("reason_start", text)
@@ -103,10 +131,29 @@ def _as_a_command(request: Request, text: str, cue: Span) -> Request:
     reports = clause.doubtful and request.word_class != "giving_up"  # Its 了 is no past tense.
     barred = clause.question or clause.negated or reports or matches("conditional", reason)
     wonders = reason and flagged(reason, [reason])[0].question
-    plain = not (wonders or matches("loose_verb", request.cue) or len(_ids_in(head)) > 1)
-    kind = STATUS if barred else request.kind
-    request = replace(request, kind=kind, ids=_ids_in(head), reason=reason.strip(), plain=plain)
+    loose = matches("loose_verb", request.cue) or matches("circumstance", head)
+    doubts = loose or wonders or _ids_in(reason) or _has_a_verb(reason)
+    muddled = (
+        len(_ids_in(head)) + len(_all("listed_place", _ID.sub("#", head))) > 1
+        or matches("several_calls", neutral)
+        or matches("wavering", reason)
+        or any(_is_a_decision(text[slice(*part)]) for part in others)
+    )
+    request = replace(request, ids=_ids_in(head), reason=reason.strip(), plain=not doubts)
+    request = replace(request, kind=STATUS) if barred else replace(request, muddled=muddled)
     return _with_subject(request, head)
+
+
+def _has_a_verb(text: str) -> bool:
+    return any(matches(name, text) for name, kind in _CLASSES if kind not in (INBOX, STATUS))
+
+
+def _is_a_decision(part: str) -> bool:
+    """请假批准 and 第二个取消 are. 质检没通过 and 客户取消了 are reasons."""
+    if _ids_in(part) or matches("listed_place", part):
+        return _has_a_verb(_ID.sub("#", part))
+    decides = matches("approving", part) or matches("refusing", part)
+    return decides and not matches("decided_elsewhere", part)
 
 
 def _ids_in(text: str) -> tuple[str, ...]:
@@ -125,17 +172,11 @@ def _with_subject(request: Request, text: str) -> Request:
         rest = without(request.word_class, rest, " ")
     places = [found["place"] for found in _all("listed_place", rest)]
     latest = matches("latest", rest)
-    asking = ("decided", "progress", "standing") if request.kind in (INBOX, STATUS) else ()
-    for name in ("listed_place", "latest", *asking, "approval_noun", "job_noun", "tracking_filler"):
+    asking = () if request.changes else ("decided", "progress", "standing")
+    for name in ("several_calls", "listed_place", "latest", *asking):
         rest = without(name, rest, " ")
-    return replace(
-        request,
-        subject=_MARKS.sub(" ", rest).strip(),
-        nouns=" ".join(nouns),
-        place=next(iter(places), ""),
-        latest=latest,
-        plain=request.plain and len(places) < 2,
-    )
+    place, words = next(iter(places), ""), rest.replace("#", " ").strip()
+    return replace(request, words=words, nouns=" ".join(nouns), place=place, latest=latest)
 
 
 def _all(name: str, text: str) -> list[re.Match[str]]:

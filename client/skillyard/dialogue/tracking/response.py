@@ -1,6 +1,7 @@
 """Puts an answer about approvals and jobs into commands, and keeps their ids for the next turn."""
 
 from collections.abc import Sequence
+from copy import deepcopy
 
 from skillyard.dialogue.tracking.answers import Told
 from skillyard.replies.outcomes import OPEN, tracking_id
@@ -32,6 +33,9 @@ def commands_of(told: Told, turn: Turn) -> list[pb.Command]:
         )
         for call in told.calls
     ]
+    if told.again:
+        said.decision = pb.DECISION_EXECUTE
+        commands.append(pb.Command(skill=told.again.skill, execution=told.again.response))
     for command in commands:
         command.MergeFrom(said)
     return commands or [said]
@@ -49,12 +53,23 @@ def question_of(told: Told, turn: Turn) -> pb.Pending | None:
 def tracked_after_answer(told: Told, earlier: pb.Tracked) -> pb.Tracked:
     ids = dict.fromkeys([*told.tracking.ids, *(call.id for call in told.calls)])
     listed = told.listed or earlier.listed
-    return pb.Tracked(started=earlier.started, told=ids, listed=listed, page=told.page)
+    return pb.Tracked(
+        started=earlier.started, told=ids, listed=listed, page=told.page, latest=earlier.latest
+    )
 
 
 def tracked_after(commands: Sequence[pb.Command], earlier: pb.Tracked) -> pb.Tracked:
-    """Of a turn that was the pack's. Words that asked for nothing change nothing."""
+    """Of a turn that was the pack's. Words that asked for nothing only let the moment pass."""
     if not any(c.decision in SETTLED or c.HasField("execution") for c in commands):
-        return earlier
-    started = [tracking_id(c.execution) for c in commands if c.execution.outcome in OPEN]
-    return pb.Tracked(started=started, told=started, listed=earlier.listed)
+        later = deepcopy(earlier)
+        later.just_started = False
+        return later
+    ran = [command.execution for command in commands if command.HasField("execution")]
+    started = [tracking_id(each) for each in ran if each.outcome in OPEN]
+    return pb.Tracked(
+        started=started,
+        told=started,
+        listed=earlier.listed,
+        latest=started or earlier.latest,
+        just_started=bool(ran) and ran[-1].outcome in OPEN,
+    )

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from skillyard.dialogue.policy import Dialogue
-from skillyard.dialogue.tracking import calls
+from skillyard.dialogue.tracking import calls, referents
 from skillyard.dialogue.tracking.answers import Answers, Told
 from skillyard.dialogue.tracking.calls import Call
+from skillyard.dialogue.tracking.cards import is_named_in
 from skillyard.dialogue.tracking.requests import (
     APPROVE,
     CANCEL,
@@ -17,13 +18,7 @@ from skillyard.dialogue.tracking.requests import (
     Request,
     request_of,
 )
-from skillyard.dialogue.tracking.subjects import (
-    Meant,
-    implied_by,
-    is_named_in,
-    is_tracked,
-    meant_by,
-)
+from skillyard.dialogue.tracking.subjects import Meant, implied_by, is_tracked, meant_by
 from skillyard.errors import SkillyardError
 from skillyard.replies.wording import Wording
 from skillyard.steps.gate import SETTLED, stop
@@ -55,6 +50,9 @@ class Sentences:
         if request and not await self._is_active(request):
             return None
         if request and (told := await self._requested(request, first)):
+            told.lines[:0] = [self._words.say("tracking.no_notice")] * (
+                request.word_class == "reminding"
+            )
             return told
         if not (implied := implied_by(turn, first)) or (request and request.kind != STATUS):
             return None
@@ -84,17 +82,26 @@ class Sentences:
             return await self.by_ids(request, routed)
         placed, own_words = request.place and self._tracked.listed, request.subject
         if placed and (not own_words or await meant_by(turn, request, routed, [], in_context=True)):
-            return await self.by_place(replace(request, plain=request.plain and not own_words))
+            return await self.by_place(request)
         decides = request.kind in (APPROVE, REFUSE)
         if decides and request.is_bare and len(told) == 1 and told[0].startswith("A"):
             # It means the one just shown, though another approver may have decided that since.
-            return await self.by_ids(replace(request, ids=(told[0],)))
+            return await self.by_ids(replace(request, ids=(told[0],), plain=False))
         pool = await self._pool(request)
         shown = any(call.id in told for call in pool)
         if not shown and self._is_about_something_else(request, pool):
             return None
         meant = await meant_by(turn, request, routed, pool, in_context=shown)
-        return await self._to(self._narrowed(meant)) if meant else None
+        if not meant:
+            return None
+        if told_instead := self.undecided(request.kind):
+            return told_instead
+        if request.changes and (request.muddled or request.place):  # No list has that place.
+            return self._answers.missed(meant, pool, "unclear")
+        pick = referents.fitting if request.changes else referents.nearest
+        if not (picked := await pick(turn, request, meant.calls)):
+            return self._answers.missed(meant, pool, "no_match")
+        return await self._answers.to(self._narrowed(replace(meant, calls=picked)))
 
     def _is_about_something_else(self, request: Request, pool: Sequence[Call]) -> bool:
         """A stray 同意 decides nothing, and a bare 取消 is about the last command, if any."""
@@ -104,16 +111,15 @@ class Sentences:
         return matches("affirmative", self._text)
 
     def _narrowed(self, meant: Meant) -> Meant:
-        """To those just shown. A change to a call that the speaker has not seen is confirmed."""
+        """To those just shown. Only a stop that names its call can do without a yes."""
         request = meant.request
         if request.kind == INBOX or request.word_class == "own_list":
             return meant
+        named = request.kind == CANCEL and (request.subject or request.nouns)
+        meant = meant if named else replace(meant, request=replace(request, plain=False))
         shown = [call for call in meant.calls if call.id in self._tracked.told]
         shown = [call for call in shown if call.is_open or request.kind != CANCEL]
-        if shown and not (request.latest or request.place):
-            return replace(meant, calls=shown)
-        named = request.kind == CANCEL and (request.subject or request.nouns) and not request.place
-        return meant if named else replace(meant, request=replace(request, plain=False))
+        return replace(meant, calls=shown) if shown and not request.latest else meant
 
     async def by_ids(self, request: Request, routed: pb.Command | None = None) -> Told | None:
         """None if they are no calls' ids, and the pack has a use for them."""
@@ -126,13 +132,18 @@ class Sentences:
             return None
         if request.kind in (STATUS, INBOX) or not all(found):
             return await self._answers.status_of(ids)
+        picked = await referents.fitting(self._turn, request, [*filter(None, found)])
+        if request.muddled or not picked:
+            phrase = "unclear" if request.muddled else "no_match"
+            return self._answers.missed(Meant(request, []), await self._pool(request), phrase)
         plain = request.plain and not request.subject
-        return await self._answers.to(Meant(replace(request, plain=plain), [*filter(None, found)]))
+        return await self._answers.to(Meant(replace(request, plain=plain), picked))
 
     async def by_place(self, request: Request) -> Told | None:
         listed = self._tracked.listed
         if 1 <= (place := request.place_among(len(listed))) <= len(listed):
-            return await self.by_ids(replace(request, ids=(listed[place - 1],), subject=""))
+            plain = request.plain and request.kind != REFUSE
+            return await self.by_ids(replace(request, ids=(listed[place - 1],), plain=plain))
         line = self._words.say("tracking.no_such_place", count=len(listed))
         return Told(pb.Tracking(kind=request.kind, ids=listed), [line], declined=True)
 
@@ -149,7 +160,8 @@ class Sentences:
         if request.kind == STATUS and request.is_of_approvals and not matches("mine", self._text):
             # An approver may ask after other people's.
             others = await calls.approvals(self._turn, ended=True)
-            shown = [call for call in others if call.id in self._tracked.told]
+            told = self._tracked.told
+            shown = [c for c in others if c.id in told or (c.waits and request.subject)]
             return [*own, *(call for call in shown if not call.is_own)] or others
         jobs = [call for call in own if call.skill.job or call.id in self._tracked.told]
         bare_progress = request.word_class == "progress" and request.is_bare and jobs

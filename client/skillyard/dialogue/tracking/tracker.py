@@ -19,6 +19,7 @@ from skillyard.dialogue.tracking.requests import (
     request_of,
 )
 from skillyard.dialogue.tracking.sentences import Sentences
+from skillyard.dialogue.tracking.subjects import Meant
 from skillyard.errors import SkillyardError
 from skillyard.replies.outcomes import OPEN, tracking_id
 from skillyard.replies.wording import Wording
@@ -50,10 +51,10 @@ class Tracker:
     async def answer(self) -> Told | None:
         """If the text answers its own question, or needs the last reply to mean anything."""
         tracked, waiting = self._tracked, self._dialogue.waiting
-        if not (self._asked.question or tracked.told or tracked.listed):
-            return None
         if waiting.pending.question not in (pb.QUESTION_UNSPECIFIED, pb.QUESTION_SUGGESTION):
             return None
+        if not (self._asked.question or tracked.told or tracked.listed or tracked.latest):
+            return self._table()
         request = request_of(self._turn.request.text, self._catalog.normalize)
         if self._asked.question and (told := await self._reply(request)):
             return told
@@ -64,16 +65,38 @@ class Tracker:
                     self._unconfirmed = await calls.fetched(self._turn, id)
         bare_stop = bool(request and request.kind == CANCEL and request.is_bare and request.plain)
         takes_back = (bare_stop or matches("cancellation", self._text)) and not waiting.unwithdrawn
-        if takes_back and tracked.told and set(tracked.told) <= set(tracked.started):
-            asked = pb.Tracking(kind=CANCEL, ids=tracked.told)
-            return self.sentences.undecided(CANCEL) or await self._answers.changed(asked)
+        if takes_back and (told := await self._taking_back()):
+            return told
         if tracked.page and (page := page_in(self._text, tracked.page)):
             return self.sentences.undecided(STATUS) or await self._answers.status_of(
                 tracked.told[:1], page
             )
         if set(tracked.listed) & set(tracked.told) and place_in(self._text, 1) is not None:
             return await self.sentences.by_place(Request(STATUS, place=self._text))
-        return None
+        return self._table()
+
+    def _table(self) -> Told | None:
+        """For 导出成excel after a table, whose file is there already."""
+        result = self._dialogue.result
+        if not (result and any(each.row_count for each in result.attachments)):
+            return None
+        wanted = matches("as_a_sheet", self._text) and not self._turn.request.route_only
+        return self._answers.file_of(result) if wanted and not self._turn.request.skill else None
+
+    async def _taking_back(self) -> Told | None:
+        """Only the turn right after the calls takes them back unasked."""
+        tracked, dialogue = self._tracked, self._dialogue
+        elsewhere = dialogue.waiting.commands or (dialogue.last_write and not tracked.started)
+        if not tracked.just_started and (elsewhere or set(tracked.told) - set(tracked.latest)):
+            return None
+        if not tracked.latest or self._turn.request.route_only:
+            return self.sentences.undecided(CANCEL) if tracked.started else None
+        if tracked.just_started and tracked.latest[1:]:
+            return await self._answers.changed(pb.Tracking(kind=CANCEL, ids=tracked.latest))
+        found = [call for id in tracked.latest if (call := await calls.fetched(self._turn, id))]
+        if not (tracked.started or any(call.is_open for call in found)):
+            return None
+        return await self._answers.to(Meant(Request(CANCEL, plain=tracked.just_started), found))
 
     async def corrected(self, commands: Sequence[pb.Command]) -> list[str]:
         """What to say of the calls that the last command started, if these are to replace it."""
@@ -131,7 +154,7 @@ class Tracker:
         if matches("negative", text) or matches("cancellation", text):
             return self.sentences.undecided(STATUS) or await self._unchanged("tracking.left")
         if self._asked.question == pb.QUESTION_CHOICE:
-            chosen = Request(asked.kind, reason=asked.reason)
+            chosen = Request(asked.kind, reason=asked.reason, plain=asked.kind == CANCEL)
             if place_in(text, 1) is not None:
                 return await self.sentences.by_place(replace(chosen, place=text))
             if request and request.ids and not request.word_class:
@@ -146,7 +169,7 @@ class Tracker:
             return await self._unchanged("tracking.lapsed")
         if self._turn.request.conversation.shadow:  # Its speaker was told that nothing is written.
             return await self._unchanged("tracking.shadowed")
-        return await self._answers.changed(asked)
+        return await self._answers.changed(asked, confirmed=True)
 
     async def _unchanged(self, phrase: str) -> Told:
         """An earlier yes may have got through, so this too asks where the call stands."""

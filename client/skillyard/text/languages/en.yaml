@@ -197,8 +197,30 @@ patterns:
   mine:
     - '\b(?:my|mine|i)\b'
   tracking_filler:
+    - '(?<![a-z])''s\b'
     - '\b(?:what|how|it|that|there|where)''s\b|\b(?:don|hasn|isn|wasn)''t\b'
-    - '\b(?:please|thanks|the|an?|my|mine|me|i|you|it|its|this|that|one|is|are|was|were|be|been|has|have|had|do|does|did|get|got|will|can|could|of|on|for|to|with|about|from|at|in|yet|still|already|now|any|anything|anyone|someone|there|what|how|when|which|whether|if|show|list|tell|check|see|give|want|need|know|off|down|back|ahead|go|and|id|yesterday|today|earlier|asked|submitted|started|running|anymore|all|not)\b'
+    - '\b(?:please|thanks|the|an?|my|mine|me|i|you|it|its|this|that|one|is|are|was|were|be|been|has|have|had|do|does|did|get|got|will|can|could|of|on|for|to|with|about|from|at|in|yet|still|already|now|any|anything|anyone|someone|there|what|how|when|which|whether|if|show|list|tell|check|see|give|want|need|know|off|down|back|ahead|go|and|id|earlier|asked|submitted|started|running|anymore|all|not)\b'
+  particle: []
+  circumstance:
+    - '\b(?:yesterday|today)(?: s)?\b'
+  made_today:
+    - '\btoday(?:''s)?\b'
+  made_yesterday:
+    - '\byesterday(?:''s)?\b'
+  made_before_noon:
+    - '\b(?:this )?morning(?:''s)?\b'
+  made_after_noon:
+    - '\b(?:this )?afternoon(?:''s)?\b'
+  reminding:
+    - '\b(?:chase|nudge|(?:tell me|let me know|notify me|ping me) (?:when|once)(?: it(?:''s| is) (?:done|ready|approved))?)\b'
+  several_calls:
+    - '\b(?:except|but|other than|apart from|besides|others?|the rest|all|both|every\w*|(?<=first )(?:two|three))\b'
+  wavering:
+    - '(?:^|,) ?(?:no|wait|actually|hold on|but|sorry)(?:,|$| the\b| only\b)'
+  decided_elsewhere:
+    - '\b(?:not|never|already|must|needs?|should)\b|n''t\b'
+  as_a_sheet:
+    - '^(?:please |can you )?(?:export|download|save|give me)(?: it| this| that| the table)?(?:(?: as| to| in)?(?: an?| the)? (?:excel|xlsx|spreadsheet)(?: file)?)?(?: please)?[.!?]*$'
   asking_after:
     - '\byet\b|^(?:has|have|did|was|were|when)\b|\bhow long\b'
   handing_over:
@@ -269,6 +291,7 @@ replies:
   fault.circuit_open: 'it has failed repeatedly, and calls are paused ({detail})'
   fault.unreachable: 'its system cannot be reached, or is turning calls away ({detail})'
   fault.answer_lost: 'the call was sent, and no answer came ({detail})'
+  fault.interrupted: the executor ended before it did
   fault.moved: 'the present value has changed ({detail})'
   fault.unverified: 'the present value could not be checked, so nothing was changed ({detail})'
   fault.removed: 'something that it names is no longer listed, so it did not run'
@@ -388,6 +411,11 @@ replies:
   tracking.after_several: 'Say "the first", for example, to hear more.'
   tracking.which: 'There is more than one to {verb}, so nothing was changed:'
   tracking.after_which: Please say which.
+  tracking.no_match: 'I found nothing that fits those words, so nothing was changed. There is:'
+  tracking.after_no_match: If you mean one of these, say it again with its number.
+  tracking.unclear: 'I can act on only one plainly named call at a time, so nothing was changed. There is:'
+  tracking.after_unclear: Please take them one by one, by number.
+  tracking.no_notice: I cannot remind or notify anyone, and can only say how things stand.
   tracking.more: 'Only the latest {count} are listed.'
   tracking.no_inbox: Nothing is waiting for your approval.
   tracking.no_such_inbox: Nothing like that is waiting for your approval.

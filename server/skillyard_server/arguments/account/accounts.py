@@ -94,7 +94,7 @@ class Accounts:
         """Adds to `found`, the response for `reading`."""
         if not (card := self._card(skill, reading.form)):
             return
-        account = account_of(reading, card)
+        account = account_of(skill, reading, card)
         found.wording = account.wording
         if account.obstacle:
             found.obstacle.CopyFrom(account.obstacle)

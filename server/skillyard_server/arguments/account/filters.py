@@ -1,7 +1,9 @@
 """Finds the words with which a question asks for less, or more, than a read would answer."""
 
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Collection, Iterator
+from itertools import islice
 
 import rjieba
 
@@ -9,13 +11,16 @@ from skillyard.text.sentence import Span
 from skillyard_server.arguments.account.lexicon import Lexicon
 from skillyard_server.arguments.account.markers import any_action, marker
 from skillyard_server.arguments.account.roles import Marked, Role
+from skillyard_server.arguments.fields import Field, Kind
 from skillyard_server.arguments.guesses.terms import is_han
+from skillyard_server.arguments.names.finder import Things
 from skillyard_server.arguments.reading import Reading
 from skillyard_server.arguments.targets import listed_fields
 
 # Parts of speech, as jieba tags them.
 _NOUNS = ("n", "vn", "j", "b", "s", "f")
 _ADJECTIVES = ("a", "b")
+_SAMPLE = 30  # Rows of a table.
 _CAPITALISED = re.compile(r"(?<=[a-z] )[A-Z][a-z]+")
 
 
@@ -29,7 +34,40 @@ def denied_values(marked: Marked, reading: Reading) -> Iterator[Span]:
                 yield starts[offer.start], offer.end
 
 
-def lacking_filters(marked: Marked, reading: Reading, lexicon: Lexicon) -> Iterator[Span]:
+def other_values(marked: Marked, reading: Reading, lexicon: Lexicon) -> Iterator[Span]:
+    """销售部 is in no list, and looks like the 研发部 that a token or the context would supply."""
+    given = {own for offer in reading.settled for own in offer.values}
+    heads = tuple(head for own in reading.form.fields if own not in given for head in _heads(own))
+    at, before = 0, (0, 0)
+    for word, tag in rjieba.tag(marked.text) if heads else ():
+        span, at = (at, at + len(word)), at + len(word)
+        # jieba keeps 销售部 whole, and parts 西北 from 区.
+        start, before = before[0] if word in heads else span[0], span
+        head = max((each for each in heads if word.endswith(each)), key=len, default="")
+        stem = set(marked.roles[start : at - len(head)])
+        is_a_name = Role.UNKNOWN in stem or (stem == {Role.OWN} and len(head) == 1)
+        is_a_noun = head and (word == head or tag.startswith(_NOUNS))
+        if is_a_noun and is_a_name and not lexicon.has(marked.text[start:at]):
+            yield start, at
+
+
+def _heads(own: Field) -> set[str]:
+    """The ending that most of its values have, and that of a label which says where."""
+    names = [each for choice in own.parameter.rules.choices for each in choice.aliases[:1]]
+    names += [choice.value.string_value for choice in own.parameter.rules.choices]
+    if isinstance(own.choices, Things):
+        names += [row.name for row in islice(own.choices.index.by_id.values(), _SAMPLE)]
+    endings = Counter(name[-1] for name in names if name[1:] and is_han(name[-1]))
+    heads = {end for end, count in endings.items() if count > max(1, endings.total() / 3)}
+    for label in own.names if own.kind in (Kind.CHOICE, Kind.TEXT) else ():
+        if places := marker("place_head").findall(label):
+            heads |= {label, *places}
+    return heads
+
+
+def lacking_filters(
+    marked: Marked, reading: Reading, lexicon: Lexicon, restricted: Collection[str]
+) -> Iterator[Span]:
     """Any other unknown word is taken for the speaker's way to say what the card says."""
     text, roles, start = marked.text, marked.roles, reading.reason
     given = {own for offer in reading.settled for own in offer.values}
@@ -38,9 +76,11 @@ def lacking_filters(marked: Marked, reading: Reading, lexicon: Lexicon) -> Itera
     # 参数全部复位 is no look-up of the parameters.
     single = any(own.is_target and own.required for own in given) or listed_fields(reading)
     verbs = [] if single and marker("asks").search(text) else [any_action()]
-    for pattern in (lexicon.excluded, marker("status_word"), *verbs):
-        spans = (found.span() for found in pattern.finditer(text, start))
-        yield from (span for span in spans if Role.UNKNOWN in roles[slice(*span)])
+    spans = [m.span() for each in (lexicon.excluded, *verbs) for m in each.finditer(text, start)]
+    # The 待 of 招待费 is no status.
+    states = (found.span() for found in marker("status_word").finditer(text, start))
+    spans += (span for span in states if marked.word_at(span)[0] == span[0])
+    yield from (span for span in spans if Role.UNKNOWN in roles[slice(*span)])
     # 我们车间的产量 speaks of a filter, and gives it no value.
     for own in empty:
         labels = (found.span() for found in own.label.finditer(reading.rest, start))
@@ -54,6 +94,8 @@ def lacking_filters(marked: Marked, reading: Reading, lexicon: Lexicon) -> Itera
         )
         yield from (span for span in names if span[0] >= start and roles[span[0]] == Role.UNKNOWN)
         return
+    # Nobody is asked for a value that their token supplies, so it is a filter too.
+    filters |= any(f.name in restricted and f not in given for f in reading.form.fields)
     starts = {first for first, _ in marked.terms}
     for (first, last), tag in _unknown_words(marked):
         if first < start:

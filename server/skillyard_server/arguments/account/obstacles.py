@@ -2,18 +2,21 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 from skillyard.text.language import language_of
 from skillyard.text.sentence import Span, masked
 from skillyard_protos.v1 import router_pb2 as pb
+from skillyard_protos.v1.skill_pb2 import Parameter, Skill
 from skillyard_server.arguments.account.cards import Wordings, is_a_name
-from skillyard_server.arguments.account.filters import denied_values, lacking_filters
+from skillyard_server.arguments.account.filters import denied_values, lacking_filters, other_values
 from skillyard_server.arguments.account.markers import each_marker, marker
 from skillyard_server.arguments.account.messages import is_told_by_another, message_field
 from skillyard_server.arguments.account.prose import prose_field
 from skillyard_server.arguments.account.reasons import request_end
 from skillyard_server.arguments.account.roles import Role
 from skillyard_server.arguments.fields import Kind
+from skillyard_server.arguments.money import money_unit
 from skillyard_server.arguments.offers import INEXACT
 from skillyard_server.arguments.quantities import quantities
 from skillyard_server.arguments.quantity_nouns import Noun, nouns_in
@@ -50,10 +53,15 @@ class Account:
     """As `Reading.wording`, and without the remarks and the text that have been judged here."""
 
 
-def account_of(reading: Reading, card: Wordings) -> Account:
+def account_of(skill: Skill, reading: Reading, card: Wordings) -> Account:
     request, writes = _Request(reading, card), reading.form.writes
     marked, start, obstacle = request.marked, request.start, None
-    if found := next(request.in_a_command() if writes else request.in_a_read(), None):
+    # A job is costly, so one that only reads must be asked for as plainly as a write.
+    obstacles = chain(
+        () if writes else request.in_a_read(skill),
+        request.in_a_command() if writes or skill.job else (),
+    )
+    if found := next(obstacles, None):
         obstacle = pb.Obstacle(kind=found[0], words=reading.said.said(*found[1])[:_MAX_WORDS])
     return Account(
         obstacle,
@@ -61,6 +69,14 @@ def account_of(reading: Reading, card: Wordings) -> Account:
         whole=Role.UNKNOWN not in marked.roles[start : request.end],
         asks=writes or bool(marker("asks").search(marked.text, start)),
         wording=masked(reading.wording, () if obstacle else request.judged()),
+    )
+
+
+def _has_money(outputs: Iterable[Parameter]) -> bool:
+    return any(
+        money_unit(p.rules.unit, (p.name, *p.rules.label.values()), p.rules.description)
+        or _has_money(p.fields)
+        for p in outputs
     )
 
 
@@ -108,15 +124,18 @@ class _Request:
             if all(marker("describing").match(marked.text, last) for last in verbs):
                 yield _NO_REQUEST, (0, 0)
 
-    def in_a_read(self) -> Iterator[Found]:
+    def in_a_read(self, skill: Skill) -> Iterator[Found]:
         request = self.start, self.end
         yield from self._markers(["excluding"], request)
         yield from ((_UNKNOWN, span) for span in denied_values(self.marked, self._reading))
         yield from (found for found in self._unused() if not self._is_allowed(found[1]))
         yield from ((_UNKNOWN, span) for _, span in self._other_measures(*request))
         if self._knows_its_words():
-            filters = lacking_filters(self.marked, self._reading, self._lexicon)
-            yield from ((_UNKNOWN, span) for span in filters)
+            marked, reading, lexicon = self.marked, self._reading, self._lexicon
+            yield from ((_UNKNOWN, span) for span in other_values(marked, reading, lexicon))
+            for span in lacking_filters(marked, reading, lexicon, skill.restrictions):
+                if not (marker("money").fullmatch(self._text, *span) and _has_money(skill.outputs)):
+                    yield _UNKNOWN, span
 
     def _done_already(self) -> Iterator[Found]:
         """清洗约好了，明天做 has the skill's verb only in what it reports."""

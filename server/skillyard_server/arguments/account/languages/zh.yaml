@@ -151,6 +151,10 @@ patterns:
   reshaping: ['最[差低少小慢短]|倒数|垫底|后(?=\ufffc)|平均|各个?|每个|分别|拆|[同环]比|占比']
   # Other things to ask of one thing than how it stands.
   other_question: ['(?<=多少)钱|[用耗领卖花](?=了多少)']
+  # Of those, what a read that returns money does answer.
+  money: ['(?:多少)?钱|花']
+  # In a label, what the names of its values may end with.
+  place_head: ['车间|[部区店厂科组队站仓]']
   timely: ['[天日周月年班午晚早时点]|星期|礼拜|季度']
   # A time that is over.
   past: ['昨|前天|上个?(?:周|月|星期|礼拜)|去年']
