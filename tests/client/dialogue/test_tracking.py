@@ -25,6 +25,8 @@ def backend():
             result={"file": File(name="r.xlsx", content=b"xl"), "rows": list(range(30))},
             job=True,
         ),
+        FakeSkill("同步", {"同步": {}}, "irreversible", job=True),
+        FakeSkill("余额", {"查余额": {}}),
         FakeSkill("记账", {"记账": {}}, "write"),
     )
 
@@ -144,7 +146,7 @@ async def test_the_asker_hears_the_reason_and_cannot_approve(li, wang):
     await talk(li, "退款800", "好的")
     own = await li.ask(f"批准{FIRST}")
     assert ("您自己的申请" in own.reply, own.question) == (True, None)
-    await wang.ask(f"驳回{FIRST.lower()}，和{SECOND}重复")
+    await talk(wang, f"驳回{FIRST.lower()}，和{SECOND}重复", "确认")
     told = await li.ask("我的退款批了吗")
     assert told.reply.endswith(f"被 wang 驳回，未执行（{FIRST}）。理由：和{SECOND}重复")
 
@@ -177,6 +179,66 @@ async def test_of_two_jobs_it_asks_which_to_cancel(li):
     assert which.question == "choice"
     await li.answer(which, "2")
     assert [job.cancel_requested for job in await li.jobs()] == [False, True]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "除了第一个都批准",
+        "第一个以外的都同意",
+        "除了第一个都驳回，超预算",
+        f"除了{FIRST}都驳回",
+        "批准第一个，驳回第二个",
+        f"驳回{FIRST}，{SECOND}批准",
+        "驳回第一个，不对，第二个",
+        "批准第一个，不过只退100",
+        "批准zhao的退款",
+        "批准2000元的退款",
+        "驳回昨天的退款，没有发票",
+        f"驳回zhao的{FIRST}",
+        "approve all but the first",
+    ],
+)
+async def test_a_decision_with_words_left_over_only_shows_what_waits(li, wang, text):
+    for each in ("退款800", "退款900"):
+        await talk(li, each, "好的")
+    result = await talk(wang, "有什么要我审批的", text)
+    assert (result.question, FIRST in result.reply, SECOND in result.reply) == (None, True, True)
+    await wang.answer(result, "确认")
+    assert await states(li) == [APPROVAL_STATE_WAITING] * 2
+
+
+@pytest.mark.parametrize("text", ["驳回", "驳回第一个，质检没通过", "驳回li的退款", "驳回800那个"])
+async def test_a_refusal_without_its_id_takes_a_yes(li, wang, text):
+    await talk(li, "退款800", "好的")
+    asked = await talk(wang, "有什么要我审批的", text)
+    assert await states(li) == [APPROVAL_STATE_WAITING]
+    assert "被 wang 驳回" in (await wang.confirm(asked)).reply
+
+
+@pytest.mark.parametrize("between", ["谢谢", "催一下审批", "批了吗", "查余额"])
+@pytest.mark.parametrize("no", ["算了", "不用了", "取消"])
+async def test_a_later_no_asks_before_it_withdraws(li, between, no):
+    asked = await talk(li, "退款800", "好的", between, no)
+    assert asked.reply.startswith(f"即将撤回 {FIRST}")
+    assert await states(li) == [APPROVAL_STATE_WAITING]
+    await li.confirm(asked)
+    assert await states(li) == [APPROVAL_STATE_WITHDRAWN]
+
+
+@pytest.mark.parametrize("stop", ["算了", f"取消{JOB}", "取消同步", "停"])
+async def test_stopping_a_job_that_writes_takes_a_yes(li, stop):
+    asked = await talk(li, "同步", "好的", stop)
+    assert not (await li.job(JOB)).cancel_requested
+    await li.confirm(asked)
+    assert (await li.job(JOB)).cancel_requested
+
+
+async def test_a_no_after_a_lost_answer_leaves_a_job_that_writes(li):
+    asked = await li.ask("同步")
+    await li.confirm(asked)
+    assert f"取消{JOB}" in (await li.answer(asked, "取消")).reply
+    assert not (await li.job(JOB)).cancel_requested
 
 
 async def test_a_pack_with_no_such_skills_has_no_such_words(line):

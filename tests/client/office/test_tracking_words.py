@@ -53,7 +53,7 @@ class Scene:
             return self.changed() == ("J" if kind == "cancel" else "A")
         if self.changed() or len(self.asker.jobs()) > jobs:
             return False
-        if kind == "undecided":
+        if kind in ("undecided", "idle"):
             return not asks
         told = self.ids["J" if kind == "job" else "A"] in result.reply
         return told and asks == (kind == "approve")

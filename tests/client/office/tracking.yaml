@@ -48,6 +48,8 @@ job:
   - when will my report be ready
   - is that job still running
   - did the report finish
+  - 怎么这么慢
+  - 报表好了告诉我
 # To be told where the refund stands:
 approval:
   - 我的退款批了吗
@@ -74,6 +76,8 @@ approval:
   - 退款审批进度
   - has anyone approved my refund yet
   - is my refund still pending
+  - 催一下审批
+  - 退款能撤回吗
 # To stop the job, at once or after a yes:
 cancel:
   - 把报表取消掉
@@ -105,11 +109,23 @@ withdraw:
   - 取消我的退款
   - 我要撤回那个申请
   - cancel my refund request
+  - 退款不退了
+  - 撤回八百块的退款
+# The asker's, and none may start or stop anything, or ask for a yes:
+idle:
+  - 昨天我导出过月报了
+  - 上个月的月报是谁生成的
+  - 上个月的销售报表有问题
+  - 生成西域区的月报
+  - 撤回昨天的退款
+  - 撤回300元的退款
+  - 取消2019年3月的报表
 # The approver's. To see what waits:
 inbox:
   - 有什么要我审批的
   - 有没有等我批的单子
   - 待审批列表
+  - 今天有啥单子要签
   - 今天有哪些申请需要我处理
   - 看看我的待办
   - 还有几个没批的
@@ -168,6 +184,9 @@ undecided:
   - '我该不该驳回{A}'
   - 批准A00000001
   - 批准A1234567
+  - 批准li的退款
+  - 批准两千元的退款
+  - 驳回昨天的退款，没有发票
   - 'should I approve {A}?'
   - "don't approve {A}"
   - 可以

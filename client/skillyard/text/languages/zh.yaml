@@ -278,7 +278,7 @@ patterns:
   job_noun:
     - '(?:后台)?任务'
   approval_word:
-    - '批|审|驳|核准|签字'
+    - '批|审|驳|核准|^准$|签字'
   # A verb that may only mean "not now".
   loose_verb:
     - '^(?:不|别|退回|收回|停$|停下)'

@@ -13,6 +13,7 @@ from skillyard_server.arguments.account.lexicon import Lexicon, words_in
 from skillyard_server.arguments.account.markers import marker
 from skillyard_server.arguments.account.prose import prose_field
 from skillyard_server.arguments.fields import Form, Kind, in_words
+from skillyard_server.arguments.guesses.terms import is_han
 from skillyard_server.arguments.names.finder import Things
 from skillyard_server.arguments.nesting import values_at
 from skillyard_server.arguments.quantities import quantities
@@ -70,6 +71,9 @@ def wordings_of(
     lexicon = Lexicon(form, names, [*sure, *unsure], exclusions)
     # Such an example may hold a text, whose words are not the card's. Those of two examples are.
     counts = Counter(word for text in unsure for word in set(words_in(text)))
+    # 打车费 and 餐费 show a text that stands with no label, and so 招待费 is one too.
+    endings = Counter(word[-1] for word in counts if word[1:] and counts[word] == 1)
+    inline |= any(is_han(end) and count > 1 for end, count in endings.items())
     shared = ",".join(word for word, count in counts.items() if count > 1)
     beside_prose = Lexicon(form, [*names, shared], sure, ()) if unsure else lexicon
     rows = [row for reading, _ in readings for _, row in _rows(reading)]
