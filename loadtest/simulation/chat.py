@@ -48,6 +48,10 @@ class Chat:
         async with self._meanwhile:
             for _ in range(chance.choice([3, 3, 4, 4, 5, 6, 8])):
                 turn = await self._say(self._speaker.next_message(), self._servers)
+                for at_once in (self._follower.on_second_thoughts, self._follower.in_haste):
+                    if turn and (message := at_once(turn)):
+                        self._notice(turn, self._servers[0])
+                        turn = await self._say(message, self._servers)
                 if turn:
                     self._notice(turn, self._servers[0])
                 elif self._speaker.defers and chance.random() < 0.3:

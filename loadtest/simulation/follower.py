@@ -42,9 +42,8 @@ class Follower:
         chance = self._chance
         if decision_in(base.reply) and chance.random() < 0.9:
             return self.answer(caller, base)
-        running = [c for c in claims_in(base.reply) if c.says == Says.RUNNING and c.id]
-        if running and chance.random() < 0.4:
-            return self.about(caller, Act.STOP, base, chance.choice(running).id)
+        if stop := self._stop(caller, base, 0.4):
+            return stop
         known = [c for turn in heard for c in claims_in(turn.reply) if c.id and c.command.verb]
         if not known or chance.random() > (0.15 if question_in(base.reply) else 0.5):
             return None
@@ -53,6 +52,21 @@ class Follower:
         if chance.random() < 0.7:
             return self.about(caller, act, within, call.id)
         return Message(caller, act, self._worded(act, self._name(call)), within)
+
+    def in_haste(self, turn: Turn) -> Message | None:
+        """Stopping a job that writes takes two turns, and it runs on meanwhile."""
+        asked = turn.message.act in (Act.STOP, Act.NO) and decision_in(turn.reply)
+        hurries = asked and self._chance.random() < 0.8
+        return self.answer(turn.message.caller, turn) if hurries else None
+
+    def on_second_thoughts(self, turn: Turn) -> Message | None:
+        return self._stop(turn.message.caller, turn, 0.2)
+
+    def _stop(self, caller: str, base: Turn, rate: float) -> Message | None:
+        running = [c for c in claims_in(base.reply) if c.says == Says.RUNNING and c.id]
+        if running and self._chance.random() < rate:
+            return self.about(caller, Act.STOP, base, self._chance.choice(running).id)
+        return None
 
     def answer(self, caller: str, base: Turn) -> Message:
         """To its question about an approval or a job."""

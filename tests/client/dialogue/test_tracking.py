@@ -192,6 +192,7 @@ async def test_of_two_jobs_it_asks_which_to_cancel(li):
         f"驳回{FIRST}，{SECOND}批准",
         "驳回第一个，不对，第二个",
         "批准第一个，不过只退100",
+        "驳回第二个，第一个可以过",
         "批准zhao的退款",
         "批准2000元的退款",
         "驳回昨天的退款，没有发票",

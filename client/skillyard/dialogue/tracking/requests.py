@@ -149,7 +149,9 @@ def _has_a_verb(text: str) -> bool:
 
 
 def _is_a_decision(part: str) -> bool:
-    """请假批准 and 第二个取消 are. 质检没通过 and 客户取消了 are reasons."""
+    """请假批准 and 第二个可以过 are. 质检没通过 and 客户取消了 are reasons."""
+    if any(found.start() == 0 for found in _all("listed_place", part.strip())):
+        return True
     if _ids_in(part) or matches("listed_place", part):
         return _has_a_verb(_ID.sub("#", part))
     decides = matches("approving", part) or matches("refusing", part)

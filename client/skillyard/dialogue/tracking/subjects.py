@@ -133,9 +133,12 @@ async def _by_values(
     turn: Turn, request: Request, routed: pb.Command, calls: Sequence[Call], *, in_context: bool
 ) -> Meant | None:
     """For words that name no skill, such as li的 or 1500那个."""
-    may_mean = request.is_explicit or (in_context and not _taken_by(routed))
+    # 同意li休假 is no request for leave of the approver's own.
+    decides = request.changes and request.is_of_approvals
+    explicit = request.is_explicit or (decides and any(c.skill.id == routed.skill for c in calls))
+    may_mean = explicit or (in_context and not _taken_by(routed))
     fitting = await referents.fitting(turn, request, calls) if may_mean else []
-    if fitting or (request.is_explicit and not _taken_by(routed)):
+    if fitting or (explicit and not _taken_by(routed)):
         return Meant(replace(request, plain=False), fitting or calls)
     return None
 
