@@ -5,8 +5,9 @@ from collections import Counter
 from loadtest.simulation.claims import Says, claims_in
 from loadtest.simulation.history import History
 from loadtest.simulation.meaning import approval_given_by, tracked_in
+from skillyard.text.language import languages
 
-_LOST = "the executor ended before the job did"
+_LOST = [each.replies["fault.interrupted"] for each in languages().values()]
 
 
 def counts_in(history: History) -> Counter[str]:
@@ -28,6 +29,8 @@ def counts_in(history: History) -> Counter[str]:
             **{f"approvals {how}": ended(how) for how in ("refused", "withdrawn", "expired")},
             "jobs": len(history.begun),
             "jobs cancelled": ended("cancelled"),
-            "jobs lost to a kill": len({c.command for c in claims if _LOST in c.line}),
+            "jobs lost to a kill": len(
+                {c.command for c in claims for lost in _LOST if lost in c.line}
+            ),
         }
     )
