@@ -6,6 +6,7 @@ import math
 import time
 import weakref
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any, TypeVar
 
 from cryptography.exceptions import InvalidTag
@@ -17,6 +18,7 @@ from skillyard_protos.v1 import executor_pb2 as pb
 from skillyard_protos.v1.skill_pb2 import EFFECT_READ
 from skillyard_protos.values import to_struct
 from skillyard_skills.access.refusal import RefusedError
+from skillyard_skills.executor.approvers import approval_rules
 from skillyard_skills.executor.calls import CheckedCall, Run
 from skillyard_skills.executor.redaction import hidden_arguments
 from skillyard_skills.journal.commands import Claim, Commands, Withdrawal
@@ -39,6 +41,14 @@ class AtMostOnce:
         if not (token or command_id):
             return await self._run(call)
         claim = _claim(call, given, token, command_id)
+        if not (claim.reads and command_id and (call.entry.skill.job or approval_rules(call))):
+            return await self._once(claim, call, self._run)
+        # A read's id may come again with other values. Each set of them still starts only one job.
+        own = replace(claim, token="", command_id=f"{command_id} {call.identity}")
+        return await self._once(claim, call, lambda _: self._once(own, call, self._run))
+
+    async def _once(self, claim: Claim, call: CheckedCall, run: Run) -> pb.ExecuteResponse:
+        token, command_id = claim.token, claim.command_id
         # Only a command's row says that its call is running. Repeats of a bare token queue here.
         lock = asyncio.Lock() if command_id else self._locks.setdefault(token, asyncio.Lock())
         async with lock:
@@ -48,11 +58,11 @@ class AtMostOnce:
             except RefusedError as error:
                 if not (claim.reads and error.refusal.cause == Cause.UNAVAILABLE):
                     raise
-                return await self._run(call)  # Reads go on while the journal is away.
+                return await run(call)  # Reads go on while the journal is away.
             if first:
                 first.replayed, first.running = True, running
                 return first
-            outcome = await self._run(call)
+            outcome = await run(call)
             try:
                 await journaled(lambda: self._journal.record(claim, outcome))
             except RefusedError as error:  # The call has run, and its caller must hear so.

@@ -58,6 +58,12 @@ async def test_a_repeat_starts_nothing_and_says_where_the_job_stands(bureau):
     assert len(office.ledger) == 1
 
 
+async def test_a_reads_id_that_comes_with_other_values_starts_one_job_for_each(bureau):
+    office = bureau()
+    ids = [(await office.call("report", command_id="c", count=n)).job_id for n in (1, 2, 2, 1)]
+    assert ids[0] == ids[3] != ids[1] == ids[2]
+
+
 @pytest.mark.parametrize(
     ("skill", "act", "outcome"),
     [
