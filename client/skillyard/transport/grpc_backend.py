@@ -1,5 +1,6 @@
 """The backend that talks to a server, or to an executor, over gRPC."""
 
+import asyncio
 import contextlib
 import copy
 import random
@@ -10,7 +11,6 @@ import grpc
 from google.protobuf.message import DecodeError, Message
 from google.protobuf.message_factory import GetMessageClass
 from grpc import StatusCode
-from tenacity import AsyncRetrying, RetryCallState, retry_if_exception_type
 
 from skillyard import errors
 from skillyard.transport.channels import HEALTH_CHECK, Channel, Tls, is_this_machine
@@ -93,13 +93,15 @@ class GrpcBackend:
         if not _is_repeatable(request):
             # gRPC reports "never arrived" and "cut off halfway" alike, so ask something first.
             await self.reach(timeout)
-        retrying = AsyncRetrying(
-            retry=retry_if_exception_type(errors.OverloadedError),
-            wait=_hinted_pause,
-            stop=lambda state: not 0 < 2 * state.upcoming_sleep < deadline.left(),
-            reraise=True,
-        )
-        return await retrying(self._send, request, deadline)
+        while True:
+            try:
+                return await self._send(request, deadline)
+            except errors.OverloadedError as error:
+                # Spread out, or all who were refused together would come back together.
+                pause = error.retry_after * random.uniform(1, 2)
+                if not 0 < 2 * pause < deadline.left():
+                    raise
+            await asyncio.sleep(pause)
 
     async def reach(self, timeout: float) -> None:
         """Raises a TemporaryError unless the peer answers, with whatever it may be."""
@@ -161,12 +163,6 @@ class GrpcBackend:
             return errors.DeadlineExceededError(f"{self._peer} did not answer in time")
         how = " over TLS" if self._tls else ""
         return errors.UnavailableError(f"{self._peer} cannot be reached{how}; nothing was run")
-
-
-def _hinted_pause(state: RetryCallState) -> float:
-    """Spread out, or all who were refused together would come back together."""
-    error = cast(errors.OverloadedError, state.outcome and state.outcome.exception())
-    return error.retry_after * random.uniform(1, 2)
 
 
 def _is_repeatable(request: Message) -> bool:
