@@ -224,3 +224,9 @@ def test_an_export_keeps_the_calendar(site, tmp_path):
 def test_a_bad_shift_is_named(site):
     with pytest.raises(PackError, match=r"shifts\.夜班.*08:00-17:30"):
         site(shifts={"夜班": "8pm-8am"})
+
+
+@pytest.mark.parametrize("said", ["生成本月产量", "改成本月", "完成本月的产量"])
+def test_a_verbs_last_character_does_not_make_a_cost_of_this_month(read, said):
+    assert read("yield", said) == read("yield", "本月产量") != "asked"
+    assert read("yield", "成本月报") == "asked"
