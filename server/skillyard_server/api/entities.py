@@ -82,7 +82,7 @@ class EntityService(Service):
         self, request: pb.PatchEntitiesRequest, requester: Requester
     ) -> pb.PatchEntitiesResponse:
         def edit(rows: list[Row]) -> Callable[[Table], Table]:
-            seen = {row.id: row for row in request.base_rows}
+            seen = request.base_rows
             return lambda table: patched(cleared(table, seen, rows), rows, request.remove_ids)
 
         return pb.PatchEntitiesResponse(change=await self._edit(request, requester, edit))

@@ -1,6 +1,6 @@
 """How two versions of an entity table differ, and whether an edit began from the present one."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from itertools import islice
 
 from skillyard.errors import ConflictError
@@ -37,14 +37,15 @@ def row_message(row: Row) -> pb.EntityRow:
     return pb.EntityRow(id=row.id, name=row.name, aliases=row.aliases, attributes=row.attributes)
 
 
-def cleared(table: Table, seen: Mapping[str, pb.EntityRow], given: Iterable[Row]) -> Table:
+def cleared(table: Table, seen: Iterable[pb.EntityRow], given: Iterable[Row]) -> Table:
     """With nothing in the rows that were `seen` and are `given` anew, which keep their places.
 
     Raises ConflictError if one is no longer as it was seen.
     """
-    for id, row in seen.items():
-        if row_message(table.rows.get(id, Row(id, ""))) != row:
+    by_id = {row.id.strip(): row for row in seen}  # As the ids of `given` are.
+    for id, row in by_id.items():
+        if row_message(table.rows.get(id, Row(row.id, ""))) != row:
             what = "changed or removed" if row.name else "added"
             raise ConflictError(f"someone else has {what} the row {id!r}; nothing was changed")
-    blanks = {row.id: Row(row.id, "") for row in given if row.id in seen and row.id in table.rows}
+    blanks = {row.id: Row(row.id, "") for row in given if row.id in by_id and row.id in table.rows}
     return Table({**table.rows, **blanks}) if blanks else table

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
@@ -53,8 +54,7 @@ class _Merge:
             return theirs
         versions = base, mine, theirs
         if path in _OF_SENTENCES and all(isinstance(each or [], list) for each in versions):
-            keyed = ({sentence_of(item): item for item in each or []} for each in versions)
-            return [*self._keys(path, *keyed).values()]
+            return [*self._keys(path, *(_by_sentence(each or []) for each in versions)).values()]
         if isinstance(base or {}, dict) and isinstance(mine, dict) and isinstance(theirs, dict):
             return self._keys(path, base or {}, mine, theirs)
         key = json.dumps(path, ensure_ascii=False)
@@ -70,6 +70,15 @@ class _Merge:
             for key in {**mine, **theirs}
         }
         return {k: v for k, v in values.items() if v is not None or mine.get(k, "") is None}
+
+
+def _by_sentence(items: list[Any]) -> dict[str, Any]:
+    """A sentence that comes again, as said at another time, is numbered."""
+    keyed, counts = {}, Counter[str]()
+    for item in items:
+        counts[sentence := sentence_of(item)] += 1
+        keyed[f"{sentence} ({counts[sentence]})" if counts[sentence] > 1 else sentence] = item
+    return keyed
 
 
 def _merged_lines(base: str, mine: str, theirs: str) -> str:

@@ -72,8 +72,7 @@ class Publisher:
             state, latest = await self._begin(request.terms, requester)
             files, folder = _merged(latest.files, request.changes), None
             if request.edits:
-                pack = await self._deployment.pack_of(files)
-                files = await asyncio.to_thread(with_edits, pack, request.edits)
+                files = await self._edited(replace(latest, files=files), request.edits)
             if request.reload:
                 folder = await self._deployment.reloaded()
                 files = _merged(files, edits.changes_since(state.folder, folder.files))
@@ -165,6 +164,11 @@ class Publisher:
         files = {**stable.files, release.pack.entries[skill].file: text}
         about = pb.Release(action="disable" if disabled else "enable", note=request.note)
         return await self._at_once(about, await self._draft(state, files, stable.fitted), requester)
+
+    async def _edited(self, snapshot: Snapshot, field_edits: Sequence[pb.FieldEdit]) -> Files:
+        pack = await self._deployment.pack_of(snapshot.pack_files)
+        files = await asyncio.to_thread(with_edits, pack, field_edits)
+        return snapshot.with_pack(replace(pack, files=files)).files
 
     async def _earlier_pack(self, number: int, earlier: Snapshot) -> Pack:
         try:

@@ -14,6 +14,17 @@ from skillyard_skills.pack.document import fields_of
 _COMMA = re.compile(r"(?:\s|#.*)*+,")
 
 
+class Dumper(yaml.SafeDumper):
+    """Writes no alias, and escapes line breaks, some of which PyYAML would not read back."""
+
+    def ignore_aliases(self, data: object) -> bool:
+        return True
+
+    def choose_scalar_style(self) -> Any:
+        style = super().choose_scalar_style()
+        return '"' if self.analysis and self.analysis.multiline else style
+
+
 @dataclass(frozen=True)
 class _Field:
     key_end: int
@@ -41,8 +52,9 @@ class _Layout:
 
     def spelled(self, value: object) -> str:
         style = '"' if self.is_json else None
-        listed = yaml.safe_dump(
+        listed = yaml.dump(
             [value],
+            Dumper=Dumper,
             default_flow_style=True,
             default_style=style,
             allow_unicode=True,
@@ -80,7 +92,12 @@ def _with_value(text: str, name: str, value: object, source: _Layout | None = No
         with contextlib.suppress(yaml.YAMLError):
             if fields_of(written) == meant:
                 return written
-    return yaml.safe_dump(meant, allow_unicode=True, sort_keys=False)
+    return written_anew(meant)
+
+
+def written_anew(fields: dict[str, Any]) -> str:
+    text: str = yaml.dump(fields, Dumper=Dumper, allow_unicode=True, sort_keys=False)
+    return text
 
 
 def _replaced(layout: _Layout, name: str, value: object, source: _Layout | None) -> Iterator[str]:

@@ -11,7 +11,7 @@ from typing import Any
 
 import yaml
 
-from skillyard_server.registry.rewriting import with_field
+from skillyard_server.registry.rewriting import Dumper, with_field, written_anew
 from skillyard_skills.pack.document import BoundedLoader, fields_of
 
 _REST_OF_LINE = re.compile(r"[^\r\n]*")
@@ -19,17 +19,20 @@ _REST_OF_LINE = re.compile(r"[^\r\n]*")
 _SHORT = 40
 
 
-class _Dumper(yaml.SafeDumper):
+class _Dumper(Dumper):
     """A pack reads `120` and `no` as text, so they need no quotes."""
 
     yaml_implicit_resolvers = BoundedLoader.yaml_implicit_resolvers
 
-    def ignore_aliases(self, data: object) -> bool:
-        return True
 
-    def choose_scalar_style(self) -> Any:
-        style = super().choose_scalar_style()
-        return '"' if self.analysis and self.analysis.multiline else style
+class _Places(yaml.BaseLoader):
+    """An alias becomes a scalar at its own place. PyYAML would give its anchor's node."""
+
+    def compose_node(self, parent: Any, index: Any) -> yaml.Node:
+        if not self.check_event(yaml.AliasEvent):
+            return super().compose_node(parent, index)
+        alias = self.get_event()  # type: ignore[no-untyped-call]
+        return yaml.ScalarNode("", alias.anchor, alias.start_mark, alias.end_mark)
 
 
 @dataclass(frozen=True)
@@ -44,21 +47,31 @@ class _Item:
 def with_fields(text: str, meant: dict[str, Any]) -> str:
     """Every scalar of `meant` is text or None. What is written is read back, since an anchor or a
     tag can defeat the splice; then whole fields are written anew, or at last the whole file."""
+    if spliced := _spliced(text, meant):
+        return spliced
+    fields = fields_of(text) or {}
+    for key in {**fields, **meant} if fields else ():
+        if key not in meant:  # Emptied first, so that its aliases keep their values.
+            text = with_field(text, key, _inline({key: []}))
+        elif key not in fields or fields[key] != meant[key]:
+            text = with_field(text, key, _inline({key: meant[key]}))
+    return _spliced(text, meant) or written_anew(meant)
+
+
+def _spliced(text: str, meant: dict[str, Any]) -> str | None:
     fields = fields_of(text)
     if fields == meant:
         return text
+    if fields and meant and (root := yaml.compose(text, _Places)):
+        splicer = _Splicer(text)
+        before, after = text[: root.start_mark.index], text[splicer.end(root) :]
+        written = before + splicer.changed(root, fields, meant) + after
+    else:
+        written = "".join(f"{line}\n" for key in meant for line in _lines(key, meant[key]))
     with contextlib.suppress(yaml.YAMLError):
-        if fields and meant and (root := yaml.compose(text, yaml.BaseLoader)):
-            splicer = _Splicer(text)
-            before, after = text[: root.start_mark.index], text[splicer.end(root) :]
-            if fields_of(written := before + splicer.changed(root, fields, meant) + after) == meant:
-                return written
-    if not fields or fields.keys() - meant.keys():
-        return "".join(f"{line}\n" for key in meant for line in _lines(key, meant[key])) or "{}\n"
-    for key, value in meant.items():
-        if key not in fields or fields[key] != value:
-            text = with_field(text, key, _inline({key: value}))
-    return text
+        if fields_of(written) == meant:
+            return written
+    return None
 
 
 class _Splicer:
@@ -99,14 +112,16 @@ class _Splicer:
         """The item's own text, if all or some of it can stay."""
         if value == item.value:
             return self._text[item.start : self.end(item.node)]
-        if value and item.value and type(value) is type(item.value) and not isinstance(value, str):
+        is_a_collection = isinstance(item.node, yaml.CollectionNode)
+        if is_a_collection and value and item.value and type(value) is type(item.value):
             head = self._text[item.start : item.node.start_mark.index]
             return head + self.changed(item.node, item.value, value)
         return None
 
     def _items(self, node: Any, values: Any) -> list[_Item]:
         if isinstance(node, yaml.MappingNode):
-            return [_Item(key.start_mark.index, own, values[key.value]) for key, own in node.value]
+            pairs = zip(node.value, values.values(), strict=True)
+            return [_Item(key.start_mark.index, own, value) for (key, own), value in pairs]
         starts = [own.start_mark.index for own in node.value]
         if not node.flow_style:
             starts = [self._text.rfind("-", 0, start) for start in starts]
@@ -128,7 +143,7 @@ def _aligned(old: Any, new: Any) -> Iterator[tuple[int | None, str | None, Any]]
         yield from ((at, key, new.get(key, ...)) for at, key in enumerate(old))
         yield from ((None, key, value) for key, value in new.items() if key not in old)
         return
-    matcher = SequenceMatcher(None, [*map(repr, old)], [*map(repr, new)], autojunk=False)
+    matcher = SequenceMatcher(None, [*map(repr, old)], [*map(repr, new)])
     for _, start, end, new_start, new_end in matcher.get_opcodes():
         for at, other in zip_longest(range(start, end), range(new_start, new_end)):
             yield at, None, ... if other is None else new[other]

@@ -11,6 +11,7 @@ from skillyard import AccessError, ConflictError, InvalidRequestError
 from skillyard_protos.v1 import registry_pb2 as pb
 from skillyard_protos.v1.access_pb2 import CreateTokenRequest
 from skillyard_protos.v1.entities_pb2 import EntityRow
+from skillyard_protos.v1.feedback_pb2 import AddFeedbackRequest
 from skillyard_protos.values import from_value, to_value
 from skillyard_server.registry.contracts import unused_contracts
 from skillyard_server.registry.edits import for_admins
@@ -25,7 +26,7 @@ from skillyard_skills.entities.edits import patched
 from skillyard_skills.entities.table import Row, Table
 from skillyard_skills.pack import PLANT, load_pack, revised
 from skillyard_skills.pack.document import fields_of
-from tests.kiln import copy_of_kiln, edit
+from tests.kiln import copy_of_kiln, edit, kiln_up
 
 BASE = "id: a\nname: old\nroles: [x, y]\nexamples: [one, two]\n"
 CARDS = st.fixed_dictionaries(
@@ -41,6 +42,12 @@ def test_a_merge_keeps_both_editors_values_and_comments():
         theirs.replace("old", "new  # Why").replace("theirs", "mine, theirs"),
         [],
     )
+
+
+def test_a_merge_keeps_a_sentence_that_is_listed_twice():
+    base = "examples:\n- {text: today, now: '2026-01-01'}\n- {text: today, now: '2026-03-01'}\n"
+    merged, _ = merged_card("a.yaml", base, f"{base}- mine\n", f"{base}- theirs\n", {})
+    assert merged == f"{base}- mine\n- theirs\n"
 
 
 def test_two_changes_to_one_limit_are_left_to_the_editor():
@@ -113,14 +120,16 @@ def test_terms_are_read_from_a_file_or_it_is_refused(path, text, meant):
 def test_a_row_that_was_seen_is_given_whole_and_keeps_its_place():
     one, two = Row("1", "one", ("first",), {"line": "A"}), Row("2", "two")
     table, given = Table({"1": one, "2": two}), [Row("1", "one")]
-    new = patched(cleared(table, {"1": row_message(one)}, given), given)
+    new = patched(cleared(table, [row_message(one)], given), given)
     assert [*new.rows.values()] == [*given, two]
     assert [(row.before.aliases, row.after.aliases) for row in preview_of(table, new).rows] == [
         (["first"], [])
     ]
+    with pytest.raises(ConflictError, match="added the row '2'"):
+        cleared(table, [EntityRow(id="2 ")], [Row("2", "another")])
     for stale in (EntityRow(id="2"), EntityRow(id="2", name="old"), EntityRow(id="3", name="gone")):
         with pytest.raises(ConflictError):
-            cleared(table, {stale.id: stale}, [])
+            cleared(table, [stale], [])
 
 
 def test_a_dry_run_is_refused_if_the_registry_has_moved_on(tmp_path):
@@ -149,6 +158,18 @@ def test_an_edit_of_a_key_adds_no_binding_and_needs_the_same_role(kiln, validate
         pytest.raises(AccessError, match="admin"),
     ):
         call(pb.PublishRequest(edits=[milder], terms=terms))
+
+
+@pytest.mark.full
+def test_a_key_is_edited_after_learning_and_what_was_learned_stays(tmp_path):
+    with kiln_up(tmp_path) as kiln:
+        kiln.call(AddFeedbackRequest(rows=[dict(text="1号烘箱走了几个字", skill="query_power")]))
+        learned = kiln.call(pb.LearnRequest()).publication.release
+        synonym = pb.FieldEdit(path=["synonyms", "水汽"], set=to_value("湿度"))
+        edited = kiln.call(pb.PublishRequest(edits=[synonym])).publication.release
+        diff = kiln.call(pb.DiffReleasesRequest(before=learned.number, after=edited.number)).diff
+    assert "水汽: 湿度" in diff
+    assert "learned rows differ" not in diff
 
 
 @pytest.mark.full

@@ -26,7 +26,15 @@ examples:
 later:
 tests: {positive: [p, q]}  # Tests
 """
-WORDS = st.text("a1 :#-'\"\n,[{中", max_size=5) | st.sampled_from(["null", "no", "010"])
+STYLES = [
+    CARD,
+    "a: |\n  one\n  # Text\nb: >-\n  x\n  y\n\nc:\n  -  # A-b\n    one\n  - |+\n    two\n\nd: z\n",
+    "{id: a,  # Id\n list: [\n  one,  # First\n  {text: t, k}\n ],\n blank: , last: z\n}\n",
+    "id: &i a\nlist: &l\n  - one\n  - *i\nmap: &m {k: v}\nin:\n  p: *l\n  q: !!str x\n  r: *m\n",
+]
+WORDS = st.text("a1 :#-'\"\n\x85,[{*中", max_size=5) | st.sampled_from(
+    ["null", "no", "010", "a: b"]
+)
 VALUES = st.recursive(
     WORDS, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(WORDS, inner, max_size=3)
 )
@@ -83,6 +91,41 @@ def test_an_alias_keeps_the_value_that_it_had():
     text = edited("a.yaml", "a: &x [one]\nb: *x  # Same\n", [edit("a", append="two")])
     assert fields_of(text) == {"a": ["one", "two"], "b": ["one"]}
     assert "# Same" in text
+
+
+def test_an_alias_elsewhere_costs_no_comment():
+    text = (
+        "synonyms:\n  a: b  # Why\nbindings:\n  one: &same {k: v}\n  two: *same\nlast: z  # End\n"
+    )
+    added = edited("pack.yaml", text, [edit("synonyms", "c", set="d")])
+    assert added == text.replace("Why\n", "Why\n  c: d\n")
+    assert edited("pack.yaml", text, [edit("last", set=None)]) == text.partition("last")[0]
+
+
+def changed_somewhere(draw, value):
+    places = [*value] if isinstance(value, dict) else range(len(value))
+    at = draw(st.sampled_from(places))
+    if value[at] and not isinstance(value[at], str) and draw(st.booleans()):
+        changed_somewhere(draw, value[at])
+    elif (action := draw(st.sampled_from(["remove", "set", "add"]))) == "remove":
+        del value[at]
+    elif action == "set":
+        value[at] = draw(VALUES)
+    elif isinstance(value, dict):
+        value[draw(WORDS)] = draw(VALUES)
+    else:
+        value.insert(at, draw(VALUES))
+
+
+@settings(derandomize=True, max_examples=300, deadline=None)
+@given(st.sampled_from(STYLES), st.sampled_from(["\n", "\r\n"]), st.booleans(), st.data())
+def test_any_change_to_any_style_is_read_back(style, newline, has_a_bom, data):
+    text = "\ufeff" * has_a_bom + f"# Top\n{style}".replace("\n", newline)
+    changed_somewhere(data.draw, meant := json.loads(json.dumps(fields_of(text))))
+    written = with_fields(text, meant)
+    assert fields_of(written) == meant
+    assert "# Top" in written
+    assert "\n" not in written.replace(newline, "")
 
 
 def test_a_new_example_adds_to_each_plant_card_and_removes_nothing():
