@@ -9,13 +9,18 @@ from skillyard.steps.gate import SETTLED
 from skillyard.text.normalize import check_text
 from skillyard_protos.status import Cause
 from skillyard_protos.v1 import feedback_pb2 as pb
-from skillyard_protos.v1.router_pb2 import REASON_CONFIDENCE, REASON_TIE
 from skillyard_protos.v1.skill_pb2 import Skill
 from skillyard_protos.v1.trace_pb2 import SearchTracesRequest
 from skillyard_protos.values import from_struct
 from skillyard_server.api.service import Service
 from skillyard_server.feedback.arguments import reviewed
-from skillyard_server.feedback.implicit import asks_for_a_skill, row_for, said_at
+from skillyard_server.feedback.implicit import (
+    A_GUESS,
+    BY_THE_RANKING,
+    asks_for_a_skill,
+    row_for,
+    said_at,
+)
 from skillyard_server.feedback.lessons import drafted
 from skillyard_server.feedback.readings import Reader
 from skillyard_server.feedback.store import ACCEPTED
@@ -33,7 +38,6 @@ from skillyard_skills.access.tokens import ANONYMOUS, EDITOR
 from skillyard_skills.pack import Pack
 
 _DECLINED = 1000
-_A_GUESS = 0.4
 _MAX_REVIEWED = 1000
 _MAX_NOTE = 2000
 
@@ -157,8 +161,8 @@ class FeedbackService(Service):
         return [
             command.said
             for command in commands
-            if command.decision not in SETTLED and command.reason in (REASON_CONFIDENCE, REASON_TIE)
-            if command.confidence < _A_GUESS and command.said not in taken
+            if command.decision not in SETTLED and command.reason in BY_THE_RANKING
+            if command.confidence < A_GUESS and command.said not in taken
         ]
 
     def _arguments(self, request: pb.ReviewFeedbackRequest) -> dict[str, Any]:

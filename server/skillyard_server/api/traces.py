@@ -19,6 +19,7 @@ from skillyard_skills.pack import PackError
 
 _MAX_HOURS = 24 * 366
 _MAX_SECONDS = 86400
+_MAX_COMMANDS = 1000  # More than a turn can have. Each is a row in the store.
 
 
 class TraceService(Service):
@@ -26,6 +27,8 @@ class TraceService(Service):
         self, request: pb.RecordTraceRequest, requester: Requester
     ) -> pb.RecordTraceResponse:
         trace = request.trace
+        if len(trace.response.commands) > _MAX_COMMANDS:
+            raise InvalidRequestError(f"a trace has at most {_MAX_COMMANDS} commands")
         sound = all(
             0 <= each <= 1
             for c in trace.response.commands

@@ -8,7 +8,7 @@ from skillyard.errors import InvalidRequestError
 from skillyard.steps.gate import ACTING
 from skillyard_protos.v1 import router_pb2 as pb
 from skillyard_protos.v1.trace_pb2 import SearchTracesRequest
-from skillyard_protos.values import SHADOWED, enum_name, outcome_name
+from skillyard_protos.values import enum_name, outcome_name
 from skillyard_server.evaluation.cases import Case
 from skillyard_server.feedback.implicit import asks_for_a_skill
 from skillyard_server.feedback.store import TEST, UNROUTED, FeedbackStore
@@ -18,6 +18,7 @@ from skillyard_server.registry.store import Registry
 from skillyard_server.release.calibration import Calibration
 from skillyard_server.storage.database import StorageError
 from skillyard_server.storage.site import Site
+from skillyard_server.traces.commands import TAKEN
 from skillyard_server.traces.store import TraceStore
 from skillyard_skills.pack import Pack
 
@@ -25,8 +26,6 @@ log = logging.getLogger("skillyard")
 
 # Of each decision, so that many reads do not crowd out the confirmed writes.
 _TRACES, _SENTENCES = 1000, 300
-# What waits, or would have run in shadow mode, says as much about a sentence as what ran.
-_TAKEN = ("done", "needs_approval", "running", SHADOWED)
 
 
 def history_of(site: Site) -> History:
@@ -49,7 +48,7 @@ def _rows_to_learn(feedback: FeedbackStore, pack: Pack, earlier: Calibration | N
 def _recent_traffic(site: Site) -> list[Case]:
     """A speaker's yes or choice is a label. What ran at once is checked only for writes."""
     cases = []
-    for decision, outcome in product(ACTING, _TAKEN):
+    for decision, outcome in product(ACTING, TAKEN):
         search = SearchTracesRequest(
             decision=enum_name(pb.Decision, decision), outcome=outcome, page_size=_TRACES
         )
@@ -71,4 +70,4 @@ def _recent_traffic(site: Site) -> list[Case]:
 
 
 def _was_said_and_taken(command: pb.Command) -> bool:
-    return asks_for_a_skill(command) and outcome_name(command.execution) in _TAKEN
+    return asks_for_a_skill(command) and outcome_name(command.execution) in TAKEN

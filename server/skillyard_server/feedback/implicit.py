@@ -30,6 +30,10 @@ from skillyard_server.labels.now import speakers_now
 from skillyard_server.traces.redaction import REDACTED
 from skillyard_skills.pack import Pack
 
+BY_THE_RANKING = (pb.REASON_CONFIDENCE, pb.REASON_TIE)
+A_GUESS = 0.4
+"""Below this confidence, a first candidate says nothing of what a sentence asks for."""
+
 _NO_FAILURE = (OUTCOME_UNSPECIFIED, OUTCOME_DONE, OUTCOME_NEEDS_APPROVAL, OUTCOME_RUNNING)
 _WITH_ARGUMENTS = ("answer", "value", "correction")
 _DECIDED_BY_PEOPLE = (FAULT_REFUSED, FAULT_EXPIRED, FAULT_CANCELLED)

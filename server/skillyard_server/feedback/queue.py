@@ -8,7 +8,13 @@ from itertools import islice
 from skillyard_protos.v1 import feedback_pb2 as pb
 from skillyard_protos.v1 import router_pb2
 from skillyard_protos.v1.trace_pb2 import SearchTracesRequest, Trace
-from skillyard_server.feedback.implicit import asks_for_a_skill, row_for, said_at
+from skillyard_server.feedback.implicit import (
+    A_GUESS,
+    BY_THE_RANKING,
+    asks_for_a_skill,
+    row_for,
+    said_at,
+)
 from skillyard_server.feedback.order import Unreviewed, by_worth
 from skillyard_server.feedback.store import PENDING, FeedbackStore
 from skillyard_server.traces.store import TraceStore, is_routed
@@ -16,8 +22,6 @@ from skillyard_skills.pack import Pack
 
 _ROWS, _TRACES = 1000, 1000  # The newest of each.
 _UNSURE = (router_pb2.DECISION_EXECUTE_LOGGED, router_pb2.DECISION_CLARIFY)
-_BY_THE_RANKING = (router_pb2.REASON_CONFIDENCE, router_pb2.REASON_TIE)
-_A_GUESS = 0.4
 _MISREAD = ("value", "correction", "cancellation")
 
 
@@ -55,14 +59,14 @@ def queued(
 
 def _commands(traces: TraceStore) -> Iterator[tuple[Trace, router_pb2.Command]]:
     """Newest first. A command on several targets counts once."""
-    for trace in traces.whole(SearchTracesRequest(page_size=_TRACES), anonymous=True):
+    for trace in traces.whole(SearchTracesRequest(page_size=_TRACES)):
         if is_routed(trace) and not trace.redacted:
             own = filter(asks_for_a_skill, trace.response.commands)
             yield from ((trace, command) for command in own if command.target_number <= 1)
 
 
 def _is_doubtful(command: router_pb2.Command) -> bool:
-    declined = command.decision == router_pb2.DECISION_REJECT and command.reason in _BY_THE_RANKING
+    declined = command.decision == router_pb2.DECISION_REJECT and command.reason in BY_THE_RANKING
     return command.decision in _UNSURE or declined or _is_misread(command)
 
 
@@ -80,7 +84,7 @@ def _row(trace: Trace, command: router_pb2.Command, zone: tzinfo | None) -> pb.F
 
 def _unreviewed(row: pb.Feedback) -> Unreviewed:
     labelled = row.HasField("skill")
-    declined = not row.skill and row.confidence < _A_GUESS  # It has a first candidate all the same.
+    declined = not row.skill and row.confidence < A_GUESS  # It has a first candidate all the same.
     wrong = row.skill != row.predicted and not declined if labelled else row.kind == "rating"
     skill = row.skill if labelled else row.predicted
     return Unreviewed(row.text, skill, row.confidence, wrong or row.kind in _MISREAD)

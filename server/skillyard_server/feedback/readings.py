@@ -98,10 +98,13 @@ class Reader:
         return pb.ReadValue(field=value.field, label=value.label, problem=why)
 
     def _now(self, request: pb.GetReadingRequest) -> datetime:
-        if request.now or not request.HasField("say_time"):
-            now = speakers_now(request.now, self._zone)
-            return now if now.tzinfo else now.astimezone()
-        return request.say_time.ToDatetime(UTC).astimezone(self._zone)
+        try:
+            if request.now or not request.HasField("say_time"):
+                now = speakers_now(request.now, self._zone)
+                return now if now.tzinfo else now.astimezone()
+            return request.say_time.ToDatetime(UTC).astimezone(self._zone)
+        except (ValueError, OverflowError):
+            raise InvalidRequestError("the sentence's time is out of range") from None
 
     async def _routed(self, text: str, now: datetime) -> Command:
         request = HandleRequest(text=text, now=now.isoformat(), route_only=True)
@@ -134,7 +137,8 @@ class Reader:
         read = self._with_value(parameter, value)
         read.origin = source.origin
         # The spans of a value from an answer, or from an earlier command, point into other words.
-        own = [span for span in source.spans if said.text[span.start : span.end] == span.text]
+        within = (span for span in source.spans if 0 <= span.start < span.end <= len(said.text))
+        own = [span for span in within if said.text[span.start : span.end] == span.text]
         spans = [said.source(span.start, span.end) for span in own]
         if value is None and (fault := _fault(found.problems, name)):
             read.problem = Wording(self._language).problem(skill, fault)

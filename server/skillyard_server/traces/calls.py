@@ -8,12 +8,10 @@ from typing import Any
 from skillyard.steps.meta import is_meta
 from skillyard_protos.v1 import trace_pb2 as pb
 from skillyard_protos.v1.skill_pb2 import EFFECT_READ, EFFECT_WRITE, Skill
-from skillyard_protos.values import SHADOWED
-from skillyard_server.traces.commands import Kind
+from skillyard_server.traces.commands import TAKEN, Kind
 
 _REPEAT_SECONDS = 60
 _CAUSES = 100
-_DONE = ("done", "needs_approval", "running", SHADOWED)  # All that routing can do for a call.
 _FAILED = ("failed", "unknown", "partial")
 
 
@@ -27,7 +25,7 @@ class _Attempt:
 
     @property
     def is_done(self) -> bool:
-        return self.latest.outcome in _DONE
+        return self.latest.outcome in TAKEN
 
     @property
     def ending(self) -> str:

@@ -17,9 +17,11 @@ from skillyard_protos.v1.router_pb2 import (
     Decision,
 )
 from skillyard_protos.v1.trace_pb2 import CommandSummary, Trace
-from skillyard_protos.values import enum_name, outcome_name
+from skillyard_protos.values import SHADOWED, enum_name, outcome_name
 
 NOT_RUN = "not_run"
+TAKEN = ("done", "needs_approval", "running", SHADOWED)
+"""The outcomes of a call for which routing has done all that it can."""
 
 
 class Kind(StrEnum):
@@ -30,6 +32,7 @@ class Kind(StrEnum):
     CORRECTION = "correction"  # It replaces the command before it.
     CALL = "call"  # It is no sentence's: a direct call, a call by name, a suggestion or a page.
     RETOLD = "retold"  # It tells of a call that another trace has.
+    REDACTED = "redacted"  # Without its words, nothing tells an answer from a new sentence.
     DECIDED = "decided"  # Its turn was only to decide.
 
 
@@ -75,6 +78,8 @@ def _kind(trace: Trace, command: Command, *, is_first: bool) -> Kind:
     by_name = trace.direct or request.HasField("arguments") or not command.said
     if by_name or command.depth or command.reason == REASON_PAGE:
         return Kind.CALL
+    if trace.redacted:
+        return Kind.REDACTED
     # After a result, another value is a new request (那2号呢), unless its words take the old back.
     text, asked = fold(request.text), earlier.pending.question
     takes_back = (asked or earlier.HasField("last")) and corrected(text) != text

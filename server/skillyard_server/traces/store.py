@@ -184,7 +184,7 @@ class TraceStore:
         of_a_command = _equal(own, request, "decision", "outcome", "fault")
         of_a_command += [own.skill.in_([request.skill, *named])] if request.skill else []
         if of_a_command:
-            query = query.where(sql.exists().where(own.serial == c.serial, *of_a_command))
+            query = query.where(c.serial.in_(sql.select(own.serial).where(*of_a_command)))
         for part in map(fold, request.text.split()):
             holds = sql.func.coalesce(c.folded, c.text).contains(part, autoescape=True)
             begins = _ID_START.fullmatch(part)

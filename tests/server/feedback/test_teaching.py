@@ -45,6 +45,14 @@ def test_a_value_from_an_answer_is_shown_without_words(kiln):
     assert values(command.said, reading) == {"oven": ("2号烘箱", "2号烘箱"), "target": ("95°C",)}
 
 
+def test_a_reading_takes_no_span_or_time_on_trust(kiln):
+    command = dict(skill="query_humidity", sources=dict(oven=dict(spans=[dict(start=8, end=99)])))
+    (oven,) = kiln.call(pb.GetReadingRequest(text="湿度", command=command)).values
+    assert not oven.stretches
+    with pytest.raises(InvalidRequestError, match="out of range"):
+        kiln.call(pb.GetReadingRequest(text="湿度", say_time=dict(seconds=10**12)))
+
+
 def test_words_give_a_value_or_say_why_not(kiln):
     def read(field, given):
         return kiln.call(pb.GetValueRequest(skill="set_target", field=field, words=given)).value

@@ -1,7 +1,10 @@
 """Traces that format 1 knew only by their first command are found by each."""
 
 import contextlib
+import sqlite3
 import zlib
+from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import Mock
 
 import pytest
 import sqlalchemy as sql
@@ -9,7 +12,7 @@ import sqlalchemy as sql
 from loadtest.services import postgresql
 from skillyard_protos.v1.trace_pb2 import SearchTracesRequest, Trace
 from skillyard_server.storage import database
-from skillyard_server.storage.database import Database
+from skillyard_server.storage.database import Database, StorageError
 from skillyard_server.traces.calls import attempts, failures
 from skillyard_server.traces.store import TraceStore
 
@@ -65,3 +68,26 @@ def test_format_1_is_upgraded(tmp_path, url):
         store.prune(limit=1, before=0)
         with upgraded.reading() as db:
             assert db.scalars(sql.select(upgraded.tables["trace_commands"].c.serial)).all() == [4]
+
+
+def test_a_damaged_trace_does_not_stop_the_upgrade(tmp_path):
+    write_format_1(tmp_path, None)
+    with contextlib.closing(sqlite3.connect(tmp_path / "traces.db")) as db, db:
+        db.execute("UPDATE trace_bodies SET body = x'00' WHERE serial = 2")
+    assert_upgrades(tmp_path, None)
+
+
+def test_an_interrupted_upgrade_is_made_again_by_one_of_two_servers(tmp_path, url):
+    write_format_1(tmp_path, url)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("alembic.op.batch_alter_table", Mock(side_effect=StorageError("cut off")))
+        with pytest.raises(StorageError, match="cut off"):
+            Database(tmp_path / "traces.db", "traces", url)
+    with ThreadPoolExecutor() as servers:
+        list(servers.map(assert_upgrades, [tmp_path] * 2, [url] * 2))
+
+
+def assert_upgrades(folder, url):
+    with contextlib.closing(Database(folder / "traces.db", "traces", url)) as upgraded:
+        found = TraceStore(upgraded).search(SearchTracesRequest(skill="b")).traces
+    assert [each.id[0] for each in found] == ["3", "1"]

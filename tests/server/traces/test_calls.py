@@ -76,6 +76,9 @@ def test_the_command_line_lists_each_command(kiln):
         (["明天会下雨吗", "1号烘箱湿度多少"], {"declined": 1, "after_repeat": 1}),
         (["2号烘箱用了多少电", "1号烘箱用了多少电"], {"failed": 1, "after_repeat": 1}),
         (["打开1号烘箱的门，然后查一下1号烘箱的湿度", "确认"], {"first_try": 2}),
+        (["解锁1号烘箱的面板", "1号烘箱湿度多少"], {}),  # Both turns are redacted.
+        (["2号烘箱用了多少电", "1号和2号烘箱的湿度多少"], {"failed": 1, "first_try": 2}),
+        (["打开1号和2号烘箱的门", "确认"], {"first_try": 2}),
         ([TWO], {"first_try": 1, "failed": 1}),
     ],
 )
@@ -95,3 +98,8 @@ def test_failures_are_counted_by_skill_and_cause(kiln):
     assert list(failures(rows)) == [
         pb.Failure(skill="query_power", outcome="failed", fault="reported", count=2)
     ]
+
+
+def test_a_report_of_more_commands_than_a_turn_can_have_is_refused(kiln):
+    with pytest.raises(InvalidRequestError, match="at most 1000 commands"):
+        kiln.call(pb.RecordTraceRequest(trace={"response": {"commands": [{}] * 1001}}))

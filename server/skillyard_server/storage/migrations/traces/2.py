@@ -6,6 +6,7 @@ from typing import Any
 
 import sqlalchemy as sql
 from alembic import op
+from google.protobuf.message import DecodeError
 from sqlalchemy import BigInteger, Column, Integer, Text
 
 from skillyard_protos.v1.executor_pb2 import Fault
@@ -41,7 +42,10 @@ def upgrade() -> None:
 
 
 def _rows(serial: int, body: bytes) -> Iterator[dict[str, Any]]:
-    trace = Trace.FromString(zlib.decompress(body))
+    try:
+        trace = Trace.FromString(zlib.decompress(body))
+    except (zlib.error, DecodeError):  # One damaged trace must not keep the server from starting.
+        trace = Trace()
     for number, command in enumerate(trace.response.commands or [Command()]):
         answer = command.execution
         decision = "error" if trace.error else enum_name(Decision, command.decision)
