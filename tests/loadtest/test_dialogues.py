@@ -41,6 +41,10 @@ def test_no_dialogue_breaks_the_promise():
     assert len(faults.keys() - {"handler stopped without undoing"}) == 16  # That one is rare.
 
 
+def test_nor_does_any_that_once_did():
+    assert [str(v) for v in simulate([4667, 5622, 8546, 18579]) if v.violations] == []
+
+
 def test_a_dialogue_depends_on_its_seed_alone():
     seeds = range(25)
     forwards, backwards = (list(map(str, simulate(each))) for each in (seeds, seeds[::-1]))

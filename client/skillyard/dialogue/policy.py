@@ -126,10 +126,12 @@ class Dialogue:
         offers = () if asked.HasField("obstacle") else asked.offers
         if len(commands) == 1 and first.skill in offers and _is_unguarded(first):
             command = await chosen(self._turn, asked, first.skill)
-            if command.HasField("obstacle") and not command.changes:
+            if command.changes or not command.HasField("obstacle"):
+                found = await self._turn.extract(first.skill, first.said, parsers_only=True)
+                return self._answers.continue_with(amended(command, found, self._catalog))
+            # The earlier words were no request for it. With values, these are one of their own.
+            if not any(source.spans for source in first.sources.values()):
                 return self._answers.continue_with(command)
-            found = await self._turn.extract(first.skill, first.said, parsers_only=True)
-            return self._answers.continue_with(amended(command, found, self._catalog))
         if is_free_text(self._answers.asked):  # The words may have been meant as that text.
             confirm_writes(commands, self._catalog)
         if not (dropped := await self.waiting.drop()) and negates:

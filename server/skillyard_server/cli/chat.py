@@ -56,7 +56,7 @@ async def chat(
 async def _tell_of_running(
     jobs: Collection[str], client: AsyncClient, context: Context, caller: str
 ) -> None:
-    fate = "goes on" if context.target else "is cut off, since no server runs to go on with it"
+    fate = "goes on" if context.target else "is cut off, since it ran here and not on a server"
     for job_id in sorted(jobs):
         with contextlib.suppress(SkillyardError):  # If it cannot be seen, it may be running.
             if (await client.job(job_id)).call.response.outcome != OUTCOME_RUNNING:

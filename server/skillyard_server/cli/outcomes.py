@@ -55,7 +55,7 @@ def progress_of(job: Job) -> str:
 
 async def ended(job_id: str, look: Callable[[], Awaitable[tuple[Step, str]]]) -> Step:
     """For a job of this process's own executor. `look` gives its call, and how far it is."""
-    status.say(f"Waiting for job {job_id}, since no server runs that would go on with it.")
+    status.say(f"Waiting for job {job_id}, which would end with this command. See --target.")
     said = ""
     while True:
         call, progress = await look()

@@ -86,8 +86,9 @@ class Approvals:
             return lost(f"it may or may not wait for approval: {error}")
         return self._as_it_stands(row).call.response
 
-    async def outcome(self, id: str) -> ExecuteResponse:
-        """For its asker. Raises RefusedError."""
+    async def outcome(self, id: str, left: float = 0.0) -> ExecuteResponse:
+        """For its asker, who has `left` seconds to wait while it runs. Raises RefusedError."""
+        await settled(lambda: (None, self._seconds_running(id)), left)
         return (await self._with_job(self._as_it_stands(await self._row(id)))).call.response
 
     async def get(self, id: str, viewer: Identity) -> pb.Approval:
@@ -217,7 +218,8 @@ class Approvals:
         approval.decide_time.FromMilliseconds(int(row.due * 1000))
 
     def _seconds_running(self, id: str) -> float:
-        return max(row.due - self._clock(), 0.0) if (row := self._rows.get(id)) else 0.0
+        row = self._rows.get(id)
+        return max(row.due - self._clock(), 0.0) if row and not row.open else 0.0
 
     def _as_it_stands(self, row: Row[pb.Approval]) -> pb.Approval:
         approval, answer, due = row.record, row.record.call.response, row.due > self._clock()

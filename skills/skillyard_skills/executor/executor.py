@@ -146,7 +146,7 @@ class Executor:
         """`timeout` is the seconds for which the caller will wait. Nothing starts after them."""
         origin = replace(
             self._origin(skill, release, self.keyring.identity(authorization, caller, roles)),
-            deadline=math.inf if timeout is None else time.monotonic() + timeout,
+            deadline=_deadline(timeout),
             trace_id=trace_id,
             shadow=self._shadow or shadow or token.startswith(TOKEN_PREFIX),
             language=language,
@@ -161,7 +161,7 @@ class Executor:
                 trace.begin(call, arguments, command_id)
                 answer = await self._once.run(call, arguments, token, command_id)
                 if answer.replayed:
-                    await self._bring_up_to_date(answer)
+                    await self._bring_up_to_date(answer, origin.deadline)
                 trace.ended(answer)
             return _with_names(call, answer)
 
@@ -174,9 +174,10 @@ class Executor:
         return await self._shielded(self.approvals.approve(id, approver, reason, left))
 
     async def revoke(self, what: Withdrawal, timeout: float | None = None) -> pb.RevokeResponse:
+        deadline = _deadline(timeout)
         response = await self._once.withdraw(what, timeout)
         for step in response.started.values():
-            await self._bring_up_to_date(step.response)
+            await self._bring_up_to_date(step.response, deadline)
         return response
 
     async def remember(
@@ -282,11 +283,11 @@ class Executor:
         now.check_access(call.entry)
         now.check_access(origin.pack.entries[origin.called])
 
-    async def _bring_up_to_date(self, first: pb.ExecuteResponse) -> None:
+    async def _bring_up_to_date(self, first: pb.ExecuteResponse, deadline: float) -> None:
         """The journal's first answer, with what has come of its approval or its job since."""
         try:
             if first.outcome == pb.OUTCOME_NEEDS_APPROVAL:
-                now = await self.approvals.outcome(first.approval_id)
+                now = await self.approvals.outcome(first.approval_id, deadline - time.monotonic())
             elif first.outcome == pb.OUTCOME_RUNNING:
                 now = (await self.jobs.get(first.job_id, None)).call.response
             else:
@@ -295,6 +296,10 @@ class Executor:
             now = lost(f"what came of {first.approval_id or first.job_id} cannot be read")
         now.replayed = first.replayed
         first.CopyFrom(now)
+
+
+def _deadline(timeout: float | None) -> float:
+    return math.inf if timeout is None else time.monotonic() + timeout
 
 
 def _with_names(call: CheckedCall, answer: pb.ExecuteResponse) -> pb.ExecuteResponse:

@@ -36,3 +36,11 @@ def test_a_lost_job_is_told_of_in_the_speakers_language():
     lost.failure = "the executor ended before the job did"
     (line,) = outcome_of("报表", {}, lost, lambda id: Skill(id=id), Wording("zh"))
     assert ("执行器就停止了" in line, "executor" in line) == (True, False)
+
+
+@pytest.mark.full
+def test_a_whole_new_request_is_not_taken_for_a_choice_about_words_that_asked_for_none(office):
+    with office.client("pei") as client:
+        for text in ("给订单SO10004退款900元", "确认", "撤回昨天的报销", "给订单SO10007退款600元"):
+            result = client.ask(text, session_id="s")
+    assert result.arguments == {"order": "SO10007", "amount": 600}

@@ -48,11 +48,13 @@ async def change(
             if not (now := await fetched(turn, call.id)) or now.waits:
                 raise
             return await change(turn, asked, now, words, confirmed=False)
-    # Neither is raised: other calls may have been changed, and their caller must hear so.
-    except (InvalidRequestError, TemporaryError) as error:
-        return None, [words.say("tracking.failed", id=call.id, verb=verb, why=one_line(str(error)))]
-    except SkillyardError:
-        return None, [words.say("tracking.unsure", id=call.id, verb=verb)]
+    # It is not raised: other calls may have been changed, and their caller must hear so.
+    except SkillyardError as error:
+        # Under a request_id this is also the answer of any other attempt, which may get through.
+        alone = isinstance(error, TemporaryError) and not turn.request.request_id
+        phrase = "failed" if alone or isinstance(error, InvalidRequestError) else "unsure"
+        why = one_line(str(error))
+        return None, [words.say(f"tracking.{phrase}", id=call.id, verb=verb, why=why)]
     lines = standing(after, describe, words)
     if asked.kind == APPROVE and after.step.response.replayed:
         lines.insert(0, words.say("tracking.already", id=call.id))

@@ -58,7 +58,9 @@ async def meant_by(
     if not (own or request.is_explicit or any(skill.job for skill in named)):
         # 订单好了吗 is not about a refund that nobody asked for.
         unclaimed = routed.decision == pb.DECISION_REJECT or routed.skill == named[0].id
-        return Meant(request, [], named[0]) if unclaimed and not _taken_by(routed) else None
+        undoes = request.kind == CANCEL and not any(fits)  # 撤回退款 never makes a refund.
+        ours = unclaimed and (undoes or not _taken_by(routed))
+        return Meant(request, [], named[0]) if ours else None
     plain = request.plain and not any(fits) and cards.is_plainly(turn, request.subject, named[0])
     return Meant(replace(request, plain=plain), own, named[0])
 

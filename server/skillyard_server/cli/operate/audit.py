@@ -54,4 +54,4 @@ async def search(
             )
         file.write(await asyncio.to_thread(audit_sheet, found))
     written = {"path": str(xlsx), "count": len(found)}
-    operator.show_value(written, f"Wrote {len(found)} writes to {xlsx}.")
+    operator.show_value(written, f"Wrote {xlsx}. Records: {len(found)}.")
