@@ -13,7 +13,13 @@ from skillyard_skills.pack import contract
 from skillyard_skills.pack.bindings import Binding
 from skillyard_skills.pack.cache import FolderCache
 from skillyard_skills.pack.controls import check_controls
-from skillyard_skills.pack.descriptors import add_protos, compile_protos, id_for, method_path, new_pool
+from skillyard_skills.pack.descriptors import (
+    add_protos,
+    compile_protos,
+    id_for,
+    method_path,
+    new_pool,
+)
 from skillyard_skills.pack.document import check_aliases, text_of
 from skillyard_skills.pack.endpoints import check_grpc, check_http
 from skillyard_skills.pack.entities import check_refreshes, tables_in
