@@ -97,6 +97,7 @@ _PHRASES = {
     "waiting": Says.WAITING,
     "failed": Says.FAILED,
     "reject": Says.NOTHING,
+    "clarify_not_a_command": Says.NOTHING,
     "nothing_asked": Says.NOTHING,
     "unheard": Says.NOTHING,
     "negation": Says.NOTHING,

@@ -42,7 +42,8 @@ def test_no_dialogue_breaks_the_promise():
 
 
 def test_nor_does_any_that_once_did():
-    assert [str(v) for v in simulate([4667, 5622, 8546, 18579]) if v.violations] == []
+    seeds = [4667, 5622, 8546, 18579, 23121, 26282]
+    assert [str(verdict) for verdict in simulate(seeds) if verdict.violations] == []
 
 
 def test_a_dialogue_depends_on_its_seed_alone():

@@ -88,8 +88,8 @@ class Approvals:
 
     async def outcome(self, id: str, left: float = 0.0) -> ExecuteResponse:
         """For its asker, who has `left` seconds to wait while it runs. Raises RefusedError."""
-        await settled(lambda: (None, self._seconds_running(id)), left)
-        return (await self._with_job(self._as_it_stands(await self._row(id)))).call.response
+        row, _ = await settled(lambda: self._with_seconds_running(id), left)
+        return (await self._with_job(self._as_it_stands(row or await self._row(id)))).call.response
 
     async def get(self, id: str, viewer: Identity) -> pb.Approval:
         row = await self._row(id, viewer)
@@ -131,7 +131,7 @@ class Approvals:
         id = (await self._row(id, approver)).record.id
         row = await journaled(lambda: self._rows.change(id, spend))
         if not (calls and row):
-            await settled(lambda: (None, self._seconds_running(id)), left)
+            await settled(lambda: self._with_seconds_running(id), left)
             (approval := await self.get(id, approver)).call.response.replayed = True
             return approval
         origin = replace(calls[0].origin, approval=row.record)
@@ -217,9 +217,9 @@ class Approvals:
         approval.state, approval.approver, approval.reason = state, who.name or _OWNER, reason
         approval.decide_time.FromMilliseconds(int(row.due * 1000))
 
-    def _seconds_running(self, id: str) -> float:
+    def _with_seconds_running(self, id: str) -> tuple[Row[pb.Approval] | None, float]:
         row = self._rows.get(id)
-        return max(row.due - self._clock(), 0.0) if row and not row.open else 0.0
+        return row, max(row.due - self._clock(), 0.0) if row and not row.open else 0.0
 
     def _as_it_stands(self, row: Row[pb.Approval]) -> pb.Approval:
         approval, answer, due = row.record, row.record.call.response, row.due > self._clock()
