@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from skillyard_protos.v1 import feedback_pb2 as pb
-from skillyard_protos.v1.registry_pb2 import GetCardRequest
+from skillyard_protos.v1.registry_pb2 import GetCardRequest, UpdateCanaryRequest
 from tests.kiln import kiln_up
 from tests.processes import eventually
 
@@ -86,6 +86,19 @@ def test_a_misread_sentence_is_taught_and_then_read_rightly(kiln, browse):
     with kiln.client() as client:
         now = client.route(text)
     assert (now.decision, now.skill, now.arguments) == ("execute", "query_power", {"oven": "O-2"})
+
+
+def test_a_lesson_for_a_canary_does_not_show_the_old_reading_as_new(kiln, browse):
+    page = browse("zh-CN", "playground")
+    say(page, "1号烘箱吃了多少电")
+    expect(page.locator(".steps")).not_to_contain_text("query_power")
+    page.get_by_role("button", name="教它").click()
+    choose_skill(page, "查询耗电")
+    page.select_option("[name=share]", "10")
+    page.get_by_role("button", name="发布").click()
+    expect(page.locator(".outcome > .notice.warn").first).to_contain_text("灰度中 10%")
+    expect(page.locator(".afterwards")).to_have_count(0)
+    kiln.call(UpdateCanaryRequest(release=kiln.releases().canary, percent=0))
 
 
 def test_each_command_is_listed_and_rated_and_none_is_shown_as_run(kiln, browse):

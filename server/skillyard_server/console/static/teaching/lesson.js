@@ -45,8 +45,9 @@ export function lessonForm(label, skills, taught) {
     const meaning = { synonym: means, alias: thing }[kind()];
     const names = { skill: nameIn(skills, label.skill), wrong: nameIn(skills, wrongSkill) };
     const newSkill = label.skill === "" && h("p", link(`skills/new?${new URLSearchParams({ example: label.text })}`, t("writeSkill")));
+    const unknown = label.reading.values.find((value) => isEntity(value) && value.problem);
     put(kinds, Object.entries(possible()).map(option));
-    put(details, h("p.muted", t(`lessonHelp.${kind() ?? "none"}`, names)), meaning && h(".row", words, t("lessonMeans"), meaning), newSkill);
+    put(details, unknown && h("p.notice.plain", t("aliasHow", unknown)), h("p.muted", t(`lessonHelp.${kind() ?? "none"}`, names)), meaning && h(".row", words, t("lessonMeans"), meaning), newSkill);
     put(outcome);
     box.hidden = label.reading.secret;
   }
@@ -65,9 +66,10 @@ export function lessonForm(label, skills, taught) {
   }
 
   async function publishEdits({ publish }, validateOnly) {
-    const found = (await rpc("Publish", { ...publish, terms: { ...terms.terms(), validateOnly } })).publication;
+    const stated = terms.terms();
+    const found = (await rpc("Publish", { ...publish, terms: { ...stated, validateOnly } })).publication;
     terms.show(found);
-    return { done: /PUBLISHED|UNCHANGED/.test(found.state) && !validateOnly, shown: publication(found) };
+    return { done: /PUBLISHED|UNCHANGED/.test(found.state) && !validateOnly, shown: publication(found), share: stated.canaryPercent };
   }
 
   const send = (validateOnly) => async () => {
@@ -86,11 +88,12 @@ export function lessonForm(label, skills, taught) {
     const named = kind() === "alias" && !row.arguments && { arguments: { [thing.value]: things().find((each) => each.field === thing.value).value } };
     const draft = await rpc("DraftLesson", { row: { ...row, ...named }, [kind()]: lessons[kind()] });
     put(outcome, draft.publish && h("p.muted", t("gateRuns")));
-    const { done, shown } = await (draft.patch ? patchTable : publishEdits)(draft, validateOnly).finally(() => put(outcome));
+    const { done, shown, share } = await (draft.patch ? patchTable : publishEdits)(draft, validateOnly).finally(() => put(outcome));
     put(outcome, shown);
     if (done) {
       taught(row);
-      outcome.prepend(await readAgain(row));
+      // A reading is always the stable release's.
+      outcome.prepend(share ? h("p.notice.warn", t("taughtToCanary", { share })) : await readAgain(row));
     }
     outcome.firstChild?.scrollIntoView({ block: "nearest" });
   };
