@@ -113,6 +113,7 @@ def test_a_conflict_is_merged_and_their_change_survives(kiln, browse):
     kiln.call(pb.SetSkillStatusRequest(skill="query_power", status=pb.SKILL_STATUS_DISABLED))
     press(page, "Publish")
     expect(page.locator(".merge .diff")).to_contain_text("+status: disabled")
+    expect(page.locator(".their-change ins")).to_contain_text(["读取", "disabled"])
     press(page, "Keep my changes and theirs")
     expect(page.locator(".toast.bad")).to_contain_text("First choose")
     page.get_by_role("radio", name="Mine").check()
@@ -163,7 +164,7 @@ def test_a_blocked_edit_shows_its_whole_after_column_on_a_tablet(kiln, browse):
     press(page, "YAML")
     page.fill(SOURCE, card_of(kiln).replace(*THEFT))
     press(page, "Check")
-    expect(page.locator(".outcome .notice.bad")).to_contain_text("query_humidity fails 2 of its 2")
+    expect(page.locator(".outcome .notice.bad")).to_contain_text("查询湿度 fails 2 of its 2")
     expect(page.locator(".changes th").last).to_have_text("After")
     assert page.locator(".changes .scroll").evaluate("box => box.scrollWidth <= box.clientWidth")
     assert page.evaluate("document.documentElement.scrollWidth") <= 768

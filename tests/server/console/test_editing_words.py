@@ -91,6 +91,9 @@ def test_synonyms_shifts_and_a_list_are_published_together(kiln, browse):
     page.get_by_role("link", name="班次与财年").click()
     expect(page.get_by_label("起始月份")).to_be_visible()
     add(班次="白班", 从="08:00", 到="20:00")
+    upload(page, "shifts.xlsx", workbook(["班次", "时间"], ["夜班", "20：00～次日8：00"]))
+    page.locator(".listed tr", has_text="夜班").get_by_role("button", name="修改").click()
+    press(page, "保存")  # It saves the times that it shows.
     page.get_by_label("起始月份").select_option("4")
     page.locator(".lists a").last.click()
     page.locator("tr", has_text="O-2").get_by_role("button", name="修改").click()
@@ -112,7 +115,7 @@ def test_synonyms_shifts_and_a_list_are_published_together(kiln, browse):
     fields = fields_of(kiln.call(pb.GetPackRequest()).files["pack.yaml"])
     assert fields["synonyms"] == {"炉子": "烘箱", "机台": "设备", "烤箱": "烘箱"}
     assert (fields["shifts"], fields["fiscal_year"]) == (
-        {"白班": "08:00-20:00"},
+        {"白班": "08:00-20:00", "夜班": "20:00-08:00"},
         {"first_month": "4"},
     )
     with kiln.client() as client:

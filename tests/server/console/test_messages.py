@@ -119,7 +119,7 @@ def test_places_and_nested_messages_are_translated_and_a_users_words_are_not(tol
 @pytest.mark.full
 def test_any_text_is_answered(told):
     chance = random.Random(20)
-    pieces = [*"\"'`()", *(part for english in ENTRIES for part in english.split("{}"))]
+    pieces = [*"\"'`()", *(part for english in ENTRIES for part in english.split("{}") if part)]
     texts = ["".join(chance.choices(pieces, k=chance.choice([3, 300]))) for _ in range(100)]
     texts += [piece * n for piece in ("a or ", ", ", "(", " '", ": ", "a") for n in (3000, 10**5)]
     assert all(told(*texts))
@@ -152,7 +152,7 @@ def test_advice_a_broken_card_and_an_error_are_chinese_only_in_the_chinese_conso
 
     source.fill(served + "timeout: 三秒\n")
     page.get_by_role("button", name="检查", exact=True).click()
-    expect(page.locator(".notice.bad:visible").first).to_contain_text("timeout：应为数字")
+    expect(page.locator(".notice.bad:visible").first).to_contain_text("等待应答的秒数：应为数字")
 
     for locale, error in (
         ("zh-CN", "没有追踪 abcdef12；它可能已过期"),

@@ -89,7 +89,7 @@ def test_the_doctor_tells_of_a_breaker_that_is_half_open(tmp_path, visit):
         states = lambda: kiln.call(GetBreakersRequest()).states  # noqa: E731
         assert eventually(lambda: states()["query_power"] == BREAKER_STATE_HALF_OPEN)
         page = visit(kiln.running, "zh-CN", "doctor")
-        expect(page.locator(".card", has_text="半开")).to_contain_text("query_power")
+        expect(page.locator(".card", has_text="半开")).to_contain_text("“查询耗电”")
         expect(page.locator(".passed")).not_to_contain_text("熔断")
         kiln.call(HandleRequest(text="1号烘箱用了多少电"))
         page.get_by_role("button", name="重新诊断").click()

@@ -81,14 +81,3 @@ export async function exportAudit(search, name) {
   const response = await fetch(`audit.xlsx?${query}`, { method: "POST", headers, body: JSON.stringify(search) }).catch(cutOff);
   return fileIn(response, name);
 }
-
-export async function allCards() {
-  const cards = [];
-  let pageToken = "";
-  do {
-    const page = await rpc("ListCards", { pageSize: 1000, pageToken });
-    cards.push(...page.cards);
-    pageToken = page.nextPageToken;
-  } while (pageToken);
-  return cards;
-}

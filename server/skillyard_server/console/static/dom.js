@@ -80,7 +80,6 @@ export const card = (title, ...parts) => h("section.card", title && h("h2", titl
 export const header = (page, ...parts) => h("header", h("div", h("h1", t(page)), h("p.muted", t(`${page}.about`))), h(".row", parts));
 export const tile = (label, value, more) => h(".tile", h("span.muted", label), h("strong", value), more && h("small", more));
 export const link = (path, ...parts) => h("a", { href: `#/${path}` }, parts);
-export const skillLink = (id) => (id ? link(`skills/${encodeURIComponent(id)}`, h("code", id)) : h("span.muted", t("noSkill")));
 
 export function select(options, value, onchange) {
   const choices = options.map(([own, label]) => h("option", { value: own }, label));
@@ -107,6 +106,7 @@ export function badge(name) {
   return h(`span.badge.${tone ?? "plain"}`, t(`is.${name}`, {}, name));
 }
 
+export const author = (name) => (name === "(owner)" ? t("owner") : name);
 export const percent = (share, digits = 0) => `${(100 * share).toFixed(digits)}%`;
 export const rate = (count, of) => (of ? percent(count / of, 1) : "–");
 export const milliseconds = (duration) => `${(1000 * parseFloat(duration ?? 0)).toFixed(1)} ms`;

@@ -1,44 +1,41 @@
 // What the regression gate found, and what became of the draft.
 import { may, rpc } from "./api.js";
-import { badge, h, percent, put, skillLink, table, word } from "./dom.js";
+import { argumentsInWords, inWords, skillLink, skillName, withNames } from "./catalogue.js";
+import { badge, h, percent, put, table, word } from "./dom.js";
 import { t, told } from "./words.js";
 
-// Each figure, and whether more of it is better.
+// Each figure, and whether more of it is better. A share is a count and its total.
 const FIGURES = {
-  hitRate: [(f) => f.hits / f.tasks, 1],
-  completeness: [(f) => f.argumentsFound / f.arguments, 1],
-  success: [(f) => f.successes / f.tasks, 1],
-  turns: [(f) => f.turns, -1],
-  falseTriggers: [(f) => f.falseTriggers / f.negatives, -1],
+  hitRate: [(f) => [f.hits, f.tasks], 1],
+  completeness: [(f) => [f.argumentsFound, f.arguments], 1],
+  success: [(f) => [f.successes, f.tasks], 1],
+  turns: [(f) => (f.tasks ? f.turns : NaN), -1],
+  falseTriggers: [(f) => [f.falseTriggers, f.negatives], -1],
   wrongWrites: [(f) => f.wrongWrites, -1],
 };
 const CALLS = {
-  exactCalls: [(f) => f.exactCalls / f.calls, 1],
-  doneCalls: [(f) => f.doneCalls / f.calls, 1],
-  wrongCalls: [(f) => (f.actedCalls - f.doneCalls) / f.actedCalls, -1],
+  exactCalls: [(f) => [f.exactCalls, f.calls], 1],
+  doneCalls: [(f) => [f.doneCalls, f.calls], 1],
+  wrongCalls: [(f) => [f.actedCalls - f.doneCalls, f.actedCalls], -1],
 };
 
 export function figures({ before, after }) {
   const one = ([name, [of, better]]) => {
-    const text = (value) => (Number.isNaN(value) ? "–" : name === "turns" ? value.toFixed(2) : name === "wrongWrites" ? value : percent(value, 1));
-    const [old, now] = [of(before), of(after)];
+    const isShare = Array.isArray(of(after));
+    const [old, now] = [of(before), of(after)].map((value) => (isShare ? value[0] / value[1] : value));
+    const text = (value) => (Number.isNaN(value) ? "–" : isShare ? percent(value, 1) : value.toFixed(name === "turns" ? 2 : 0));
     const same = text(old) === text(now);
-    return h(".tile", h("span.muted", t(name)), h(`strong${same ? "" : (now - old) * better > 0 ? ".up" : ".down"}`, text(now)), h("small", same ? t("unchanged") : t("was", { value: text(old) })));
+    const change = same ? t("unchanged") : t("was", { value: text(old) });
+    const facts = [isShare && of(after).join(" / "), change].filter(Boolean).join(" · ");
+    return h(".tile", h("span.muted", t(name)), h(`strong${same ? "" : (now - old) * better > 0 ? ".up" : ".down"}`, text(now)), h("small", facts));
   };
   return h(".tiles.small", Object.entries({ ...(after.calls > 0 && CALLS), ...FIGURES }).map(one));
 }
 
 export function regressions(comparison) {
-  const text = (each) => t(`regression.${word(each.kind, "REGRESSION_KIND")}`, { ...each, detail: told(each.detail) });
+  const text = (each) => t(`regression.${word(each.kind, "REGRESSION_KIND")}`, { ...each, detail: withNames(told(each.detail)) });
   const item = (each) => h("li", each.skill ? skillLink(each.skill) : t("allSkills"), " ", text(each));
   return h("ul", comparison.regressions.map(item));
-}
-
-// Any value of a card, for someone who reads no JSON.
-export function inWords(value) {
-  if (Array.isArray(value)) return value.map(inWords).join(t("listComma"));
-  if (typeof value !== "object" || value === null) return String(value ?? "");
-  return Object.entries(value).map(([key, own]) => `${key}: ${inWords(own)}`).join(" · ");
 }
 
 export function diff(text) {
@@ -56,7 +53,7 @@ function answer(own, other) {
     h(".row", badge(word(own.decision, "DECISION")), percent(own.confidence), call),
     skillLink(own.skill),
     own.instead && [" → ", skillLink(own.instead)],
-    readsOtherwise && h("div", h("small", inWords(own.arguments) || "–")),
+    readsOtherwise && h("div", h("small", argumentsInWords(own.skill, own.arguments) || "–")),
   ];
 }
 
@@ -64,7 +61,7 @@ function changedSentences({ changed, changes }) {
   const cells = ({ verdict, row, negative, before, after }) => [
     [
       h("div", badge(verdict), " ", row.text),
-      h("small", t(negative ? "mustNot" : "asksFor"), " ", row.skill || t("noSkill"), " ", inWords(row.arguments)),
+      h("small", t(negative ? "mustNot" : "asksFor"), " ", skillName(row.skill), " ", argumentsInWords(row.skill, row.arguments)),
     ],
     answer(before, after),
     answer(after, before),
@@ -74,7 +71,7 @@ function changedSentences({ changed, changes }) {
 }
 
 function lint(findings) {
-  const cells = ({ severity, problem, fix }) => [badge(severity), told(problem), told(fix)];
+  const cells = ({ severity, problem, fix }) => [badge(severity), withNames(told(problem)), withNames(told(fix))];
   return [h("h3", t("lint")), h(".findings", table(["", t("problem"), t("remedy")], findings.map(cells)))];
 }
 

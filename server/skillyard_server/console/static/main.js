@@ -2,6 +2,7 @@
 import { button, card, h, link, put } from "./dom.js";
 import { language, t } from "./words.js";
 import { identify, may, me, signOut, token, useLink } from "./api.js";
+import { learnNames } from "./catalogue.js";
 import { forgetQuestion, mayLeave } from "./leaving.js";
 import { approval, approvals } from "./pages/approvals.js";
 import { audit } from "./pages/audit.js";
@@ -26,6 +27,7 @@ const main = document.querySelector("main");
 let signedIn = false;
 
 const mayOpen = (page) => FOR_EVERYONE.includes(page) || may("editor");
+const isSigningIn = () => main.querySelector("[type=password]") && !token();
 
 // Starting afresh is what keeps one person's conversation and work from the next.
 const reloading = (change) => () => {
@@ -103,11 +105,14 @@ async function start() {
     setTimeout(start, 2000);
     return;
   }
+  put(main, h("p.muted.busy", t("loading")));
+  await learnNames();
+  if (isSigningIn()) return;
   signedIn = true;
   show();
 }
 
 document.documentElement.lang = language;
 addEventListener("hashchange", follow);
-addEventListener("signedout", () => (main.querySelector("[type=password]") && !token()) || signIn());
+addEventListener("signedout", () => isSigningIn() || signIn());
 start();

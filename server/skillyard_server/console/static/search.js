@@ -1,14 +1,14 @@
 // A search form whose conditions are kept in the address, so that a search can be linked to.
-import { allCards } from "./api.js";
+import { allCards, nameOf } from "./catalogue.js";
 import { h, select } from "./dom.js";
-import { language, t } from "./words.js";
+import { t } from "./words.js";
 
 const HOURS = ["1", "24", "168", "720"];
 
 // By id. It is empty if they cannot be had, and ids are shown instead.
 export async function skillNames() {
   const cards = await allCards().catch(() => []);
-  return new Map(cards.map(({ skill }) => [skill.id, skill.replies[language]?.name || skill.card.name]));
+  return new Map(cards.map(({ skill }) => [skill.id, nameOf(skill)]));
 }
 
 export function searchForm(page, again, ...fields) {

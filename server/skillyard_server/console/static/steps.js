@@ -1,10 +1,11 @@
 // Each command's five steps, as the playground and a trace both show them.
-import { badge, bar, h, milliseconds, percent, skillLink, table, word } from "./dom.js";
+import { argumentsInWords, labelOf, parameterOf, skillLink, skillName, valueInWords } from "./catalogue.js";
+import { badge, bar, h, milliseconds, percent, table, word } from "./dom.js";
 import { download } from "./reply.js";
 import { t, told } from "./words.js";
 
 const UNPREVENTED = { REASON_TOO_LATE: "reason.too_late", REASON_NOT_WITHDRAWN: "reason.not_withdrawn" };
-const json = (value) => h("code", JSON.stringify(value));
+const recalled = (entry) => h("span", entry.replace(/^\S+/, skillName));
 
 // What the gate decided. "Execute" would read as done of a turn that only decided.
 export function decision(command) {
@@ -23,7 +24,7 @@ export function everyCommand({ conversation }, { commands }, callers, above = ()
 function steps(command, before, callers) {
   const bodies = {
     normalize: (stage) => h("p", stage?.outcome ?? command.text),
-    recall: (stage) => stage && h(".chips", stage.outcome.split(", ").filter(Boolean).map((each) => h("code", each))),
+    recall: (stage) => stage && h(".chips", stage.outcome.split(", ").filter(Boolean).map(recalled)),
     rerank: () => candidates(command),
     gate: () => gate(command, before),
     execute: () => (command.execution ? execution(command.skill, command.execution, null, callers) : h("p.muted", t(UNPREVENTED[command.reason] ?? "nothingRan"))),
@@ -49,9 +50,11 @@ function gate(command, before) {
     const source = command.sources[name];
     const was = name in earlier && JSON.stringify(earlier[name]) !== JSON.stringify(value);
     const origin = source && [t(`origin.${word(source.origin, "ORIGIN")}`), source.spans.map((span) => ` “${span.text}”`)];
-    return [name, [was && [h("del", JSON.stringify(earlier[name])), " "], json(value)], origin];
+    const parameter = parameterOf(command.skill, name);
+    const old = was && [h("del", valueInWords(parameter, earlier[name], before.sources[name]?.names)), " "];
+    return [labelOf(parameter), [old, valueInWords(parameter, value, source?.names)], origin];
   };
-  const problem = (each) => [each.field, h("span.badge.warn", t(`problem.${word(each.code, "PROBLEM_CODE")}`)), told(each.expected)];
+  const problem = (each) => [labelOf(parameterOf(command.skill, each.field)), h("span.badge.warn", t(`problem.${word(each.code, "PROBLEM_CODE")}`)), each.code !== "PROBLEM_CODE_MISSING" && told(each.expected)];
   const rows = [...Object.entries(command.arguments ?? {}).map(argument), ...command.problems.map(problem)];
   return [
     h(".row", decision(command), skillLink(command.skill), h("span.muted", t("confidence")), bar(command.confidence), percent(command.confidence), command.callConfidence > 0 && [h("span.muted", t("callConfidence")), bar(command.callConfidence), percent(command.callConfidence)]),
@@ -61,15 +64,15 @@ function gate(command, before) {
 }
 
 export function execution(skill, answer, given, callers) {
-  const facts = [answer.attempts > 1 && t("attempts", { count: answer.attempts }), answer.fallback && t("fallback", { skill: answer.fallback }), answer.replayed && t("replayed"), answer.approvalId && t("approval", { id: answer.approvalId }), answer.approverRoles.length > 0 && t("approverRoles", { roles: answer.approverRoles.join(", ") }), answer.jobId && t("job", { id: answer.jobId })];
+  const facts = [answer.attempts > 1 && t("attempts", { count: answer.attempts }), answer.fallback && t("fallback", { skill: skillName(answer.fallback) }), answer.replayed && t("replayed"), answer.approvalId && t("approval", { id: answer.approvalId }), answer.approverRoles.length > 0 && t("approverRoles", { roles: answer.approverRoles.join(", ") }), answer.jobId && t("job", { id: answer.jobId })];
   const fault = word(answer.fault, "FAULT");
   const failure = [t(`fault.${fault}`, {}, answer.failure && fault), told(answer.failure)].filter(Boolean).join(": ");
   return h(
     ".call",
-    h(".row", badge(answer.shadowed ? "shadowed" : word(answer.outcome, "OUTCOME")), h("code", skill), given && json(given), facts.filter(Boolean).map((fact) => h("span.muted", fact))),
+    h(".row", badge(answer.shadowed ? "shadowed" : word(answer.outcome, "OUTCOME")), h("strong", skillName(skill)), argumentsInWords(skill, given), facts.filter(Boolean).map((fact) => h("span.muted", fact))),
     !answer.shadowed && failure && h("p.notice.bad", failure),
     answer.steps.map((step) => execution(step.skill, step.response, step.arguments, callers)),
     h(".chips", answer.attachments.map(({ file }) => download(`↓ ${file.name}`, file, callers))),
-    answer.result && h("pre", JSON.stringify(answer.result, null, 2)),
+    answer.result && h("details", h("summary", t("rawResult")), h("pre", JSON.stringify(answer.result, null, 2))),
   );
 }

@@ -5,6 +5,7 @@ import { cardDraft } from "./card_draft.js";
 import { cardForm } from "./card_form.js";
 import { storedDraft } from "./drafts.js";
 import { mergePanel } from "./merge.js";
+import { withPlaces } from "./places.js";
 import { publishing } from "./publishing.js";
 
 // `served` is the published {text, digest}, both empty for a new card, which begins as `first`.
@@ -32,7 +33,7 @@ export function cardEditor({ path, skill, served, first = { text: served.text },
     },
     fault(error) {
       fault.hidden = !error;
-      put(fault, error && [draft.isUnread() && `${t("mendTheText")} `, error.message]);
+      put(fault, error && [draft.isUnread() && `${t("mendTheText")} `, withPlaces(error.message)]);
     },
   });
 

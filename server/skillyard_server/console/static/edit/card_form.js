@@ -1,11 +1,12 @@
 // A card or a tool as a form. It changes only the keys that it shows.
 import { may } from "../api.js";
+import { labelOf } from "../catalogue.js";
 import { button, h } from "../dom.js";
 import { t } from "../words.js";
 import {
   asFields, asList, checkbox, choiceInput, field, hoursInput, isBlank, linesBox, listInput, textBox, textInput,
 } from "./controls.js";
-import { exampleInput, labelOf } from "./examples.js";
+import { exampleInput } from "./examples.js";
 
 const EFFECTS = ["read", "write", "irreversible"];
 // What says which skill this is, and what the page's own buttons change.

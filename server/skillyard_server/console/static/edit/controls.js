@@ -54,11 +54,15 @@ export function rangeInput(halves, separator, change, make) {
   return h(".row.range", half(t("rangeFrom"), 0), "–", half(t("rangeTo"), 1));
 }
 
-export function hoursInput(value, change) {
+// The two times in a text such as 20：00～次日8：00.
+export function clocksIn(value) {
   const clocks = String(value ?? "").normalize("NFKC").match(/\d+:\d\d/g) ?? [];
-  const halves = [0, 1].map((at) => clocks[at]?.padStart(5, "0") ?? "");
+  return [0, 1].map((at) => clocks[at]?.padStart(5, "0") ?? "");
+}
+
+export function hoursInput(value, change) {
   const clock = (own, changed, label) => textInput(own.replace("24:00", "00:00"), changed, { type: "time", "aria-label": label });
-  return rangeInput(halves, "-", change, clock);
+  return rangeInput(clocksIn(value), "-", change, clock);
 }
 
 // Rows that can be added and removed. `make(item, change)` makes one's inputs. A blank one is left out.

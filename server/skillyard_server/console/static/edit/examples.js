@@ -1,14 +1,12 @@
 // An example or a test sentence, with an input for each of its arguments.
 import { rpc } from "../api.js";
+import { choicesOf, inWords, labelOf } from "../catalogue.js";
 import { h, put } from "../dom.js";
-import { inWords } from "../gate.js";
-import { language, t } from "../words.js";
+import { t } from "../words.js";
 import { asFields, choiceInput, field, isBlank, listInput, rangeInput, textInput } from "./controls.js";
 
 const SUGGESTED = 20;
 let datalists = 0;
-
-export const labelOf = (parameter) => parameter.rules?.label[language] ?? parameter.name;
 
 // `example` is a sentence, or an object with its `text`.
 export function exampleInput(example, change, inputs) {
@@ -78,13 +76,6 @@ function objectInput(parameters, values, change) {
     return field(labelOf(parameter), argumentInput(parameter, values[parameter.name], changed));
   };
   return h(".fields", parameters.map(inner));
-}
-
-function choicesOf({ type, rules }) {
-  if (type === "VALUE_TYPE_BOOLEAN") return [["true", t("switchedOn")], ["false", t("switchedOff")]];
-  const inOwnLanguage = (alias) => /\p{Script=Han}/u.test(alias) === (language === "zh");
-  const named = ({ value, aliases }) => [String(value), aliases.find(inOwnLanguage) ?? aliases[0] ?? String(value)];
-  return (rules?.choices ?? []).map(named);
 }
 
 // Typing a name offers the rows that have it. What is stored is the row's id, with its name beside it.

@@ -1,9 +1,11 @@
 // Someone else has published the card that is being edited: their change, and a choice where both changed one thing.
 import { rpc } from "../api.js";
+import { inWords } from "../catalogue.js";
 import { button, h, put } from "../dom.js";
-import { diff, inWords } from "../gate.js";
+import { diff } from "../gate.js";
 import { t } from "../words.js";
 import { keyName } from "./card_form.js";
+import { theirChange } from "./their_change.js";
 
 // `done(text, served)` gets the text to go on with, and the published {text, digest} that it now builds on.
 export async function mergePanel(path, draft, done) {
@@ -24,7 +26,8 @@ export async function mergePanel(path, draft, done) {
     return h("fieldset.choice", h("legend", keyName(keys)), option(t("myValue"), mine, true), option(t("theirValue"), theirs, false));
   }
 
-  function draw(seen) {
+  async function draw(seen) {
+    const changed = await theirChange(path, draft.state.baseText, seen.baseText);
     const served = { text: seen.baseText, digest: seen.baseDigest };
     async function keepBoth() {
       const now = await merge();
@@ -34,7 +37,7 @@ export async function mergePanel(path, draft, done) {
         return draw(now);
       }
       if (now.text) return done(now.text, served);
-      draw(now);
+      await draw(now);
       throw new Error(t("chooseFirst"));
     }
     const takeTheirs = () => confirm(t("askDiscard")) && done(served.text, served);
@@ -42,12 +45,13 @@ export async function mergePanel(path, draft, done) {
       box,
       h("p.notice.warn", t("overtaken")),
       h("h3", t("theirChange")),
+      changed,
       diff(seen.theirDiff),
       seen.conflicts.length > 0 && [h("h3", t("bothChanged")), seen.conflicts.map(choice)],
       h(".row", button(t("keepBoth"), keepBoth, "primary"), served.text && button(t("discardMine"), takeTheirs)),
     );
   }
 
-  draw(await merge());
+  await draw(await merge());
   return box;
 }

@@ -3,6 +3,7 @@ import { rpc } from "../api.js";
 import { button, h, put, toast } from "../dom.js";
 import { diff, publication, termsForm } from "../gate.js";
 import { t } from "../words.js";
+import { withPlaces } from "./places.js";
 
 // `request()` gives the draft's part of a PublishRequest. `published(request)` follows a success, and
 // `overtaken()` gives what to show if someone else has changed the same thing.
@@ -39,7 +40,7 @@ export function publishing({ request, published, overtaken }) {
       if (changes !== changesThen) outdate();
       if (served) await published(draft).catch((error) => toast(error.message, "bad"));
     } catch (error) {
-      const refusal = h("p.notice.bad", error.message);
+      const refusal = h("p.notice.bad", withPlaces(error.message));
       show(error.reason === "CONFLICT" ? ((await overtaken()) ?? refusal) : refusal);
       if (error.reason === "CONFLICT") await form.followCanary();
     }

@@ -1,7 +1,7 @@
 // Unpublished changes to synonyms, shifts and inline lists. Each is a FieldEdit, with the value that it began from.
 import { rpc } from "../api.js";
+import { inWords } from "../catalogue.js";
 import { badge, button, card, h, put, table } from "../dom.js";
-import { inWords } from "../gate.js";
 import { t } from "../words.js";
 import { storedDraft } from "./drafts.js";
 import { pagerOf } from "./pager.js";

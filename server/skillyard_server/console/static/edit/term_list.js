@@ -1,9 +1,9 @@
 // The synonyms, the shifts or an inline list. They belong to a release, so a change waits to be published.
 import { rpc } from "../api.js";
+import { inWords } from "../catalogue.js";
 import { badge, button, card, h, put, table } from "../dom.js";
-import { inWords } from "../gate.js";
 import { t } from "../words.js";
-import { choiceInput, field, hoursInput, isBlank, linesBox, textInput } from "./controls.js";
+import { choiceInput, clocksIn, field, hoursInput, isBlank, linesBox, textInput } from "./controls.js";
 import { pagerOf } from "./pager.js";
 import { rowForm } from "./row_form.js";
 import { base64, uploader } from "./upload.js";
@@ -20,6 +20,8 @@ export function termList(path, changes) {
 
   function edit(oldKey = "", oldValue = null) {
     let [key, value] = [oldKey, oldValue];
+    // What is shown is what is saved, however a file had worded it.
+    if (kind === "shifts" && value) value = clocksIn(value).join("-");
     function save() {
       if (!key || isBlank(value)) throw new Error(t("fillBoth"));
       const renamed = key !== oldKey;

@@ -1,5 +1,6 @@
-import { allCards, rpc } from "../api.js";
-import { badge, button, card, h, link, loading, put, table, toast, when, word } from "../dom.js";
+import { rpc } from "../api.js";
+import { allCards } from "../catalogue.js";
+import { author, badge, button, card, h, link, loading, put, table, toast, when, word } from "../dom.js";
 import { askAndSend } from "../edit/canary.js";
 import { cardEditor } from "../edit/card_editor.js";
 import { pagerOf } from "../edit/pager.js";
@@ -55,9 +56,9 @@ export function editor(id, query) {
       toast(t("openedVersion", { version }));
     }
 
-    function versionRow({ version, createTime, author, note }) {
+    function versionRow({ version, createTime, author: name, note }) {
       const number = version === current.version ? h("strong", version) : version;
-      return [number, when(createTime), author, note, button(t("openVersion"), () => open(version), "quiet")];
+      return [number, when(createTime), author(name), note, button(t("openVersion"), () => open(version), "quiet")];
     }
 
     const newestFirst = () => current.versions.map((release, at) => ({ ...release, version: at + 1 })).reverse();

@@ -1,9 +1,9 @@
 import { rpc } from "../api.js";
 import { causeName } from "../calls.js";
+import { skillName } from "../catalogue.js";
 import { badge, bar, card, h, header, link, loading, percent, rate, select, table, tile } from "../dom.js";
 import { pairs } from "../gate.js";
 import { confusionPlot, loadPlot, reliabilityPlot } from "../plots.js";
-import { skillNames } from "../search.js";
 import { t } from "../words.js";
 
 const ENDINGS = ["firstTry", "afterQuestion", "afterCorrection", "afterRepeat", "failed", "unfinished", "declined"];
@@ -14,21 +14,20 @@ const sum = (numbers) => numbers.reduce((total, each) => total + each, 0);
 const outOf = (count, total) => [rate(count, total), `${count} / ${total}`];
 
 export function insights() {
-  const naming = skillNames().then((names) => (id) => (id ? (names.get(id) ?? id) : t("noSkill")));
   const hours = select([1, 24, 168].map((each) => [each, t(`hours.${each}`)]), 24, () => traffic.load());
   const traffic = loading(async () => {
-    const [found, nameOf] = await Promise.all([rpc("GetTraffic", { hours: Number(hours.value) }), naming]);
+    const found = await rpc("GetTraffic", { hours: Number(hours.value) });
     const { attempts, failures } = found;
     const tries = sum(ENDINGS.map((ending) => attempts[ending]));
     return [
       h(".tiles", tile(t("ending.firstTry"), ...outOf(attempts.firstTry, tries)), tile(t("failedCalls"), sum(failures.map((each) => each.count)))),
-      h(".columns", endings(attempts, tries), failedCalls(failures, hours.value, nameOf)),
+      h(".columns", endings(attempts, tries), failedCalls(failures, hours.value)),
       h(".tiles", tile(t("sentences"), found.recent.sentences), ["confidence", "clarifications", "rejections"].map((name) => measure(found, name))),
       card(t("load"), loadPlot(found.load)),
-      skillMix(found, nameOf),
+      skillMix(found),
     ];
   });
-  const accuracy = loading(async () => onLabelled(await rpc("Evaluate"), await naming));
+  const accuracy = loading(async () => onLabelled(await rpc("Evaluate")));
   return [header("insights", hours), traffic, h("h2.part", t("onLabelled")), accuracy];
 }
 
@@ -43,9 +42,9 @@ function endings(attempts, tries) {
   );
 }
 
-function failedCalls(failures, hours, nameOf) {
+function failedCalls(failures, hours) {
   const row = ({ skill, outcome, fault, count }) => [
-    link(`traces?${new URLSearchParams({ skill, outcome, fault, hours })}`, nameOf(skill)),
+    link(`traces?${new URLSearchParams({ skill, outcome, fault, hours })}`, skillName(skill)),
     [badge(outcome), " ", causeName(fault)],
     count,
   ];
@@ -62,22 +61,22 @@ function measure(found, name) {
   return tile([t(name), driftFlag(found, name)], recent.sentences ? percent(recent[name], 1) : "–", was);
 }
 
-function skillMix(found, nameOf) {
+function skillMix(found) {
   const [now, then] = [found.recent, found.earlier].map((period) => (id) => period.skills[id] ?? 0);
   const peak = (id) => Math.max(now(id), then(id));
   const ids = Object.keys({ ...found.recent.skills, ...found.earlier.skills }).sort((a, b) => peak(b) - peak(a));
   const share = (value, kind) => h(".row.tight", bar(value / peak(ids[0]), kind), percent(value, 1));
-  const row = (id) => [link(`traces?${new URLSearchParams({ skill: id })}`, nameOf(id)), share(now(id)), share(then(id), "faint")];
+  const row = (id) => [link(`traces?${new URLSearchParams({ skill: id })}`, skillName(id)), share(now(id)), found.earlier.sentences ? share(then(id), "faint") : "–"];
   return card([t("skillMix"), driftFlag(found, "skills")], table([t("skill"), t("recent"), t("earlier")], ids.slice(0, SHOWN_SKILLS).map(row)));
 }
 
-function onLabelled({ figures, confusions, reliability, calibrationError }, nameOf) {
+function onLabelled({ figures, confusions, reliability, calibrationError }) {
   const { calls, exactCalls, doneCalls, actedCalls, hits, tasks, successes, falseTriggers, negatives } = figures;
   const share = (name, count, total) => tile(t(name), ...outOf(count, total));
-  const confused = [confusions.length > 0 && confusionPlot(confusions, nameOf), pairs([t("asksFor"), t("wentTo")], confusions.slice(0, SHOWN_SKILLS))];
+  const confused = [confusions.length > 0 && confusionPlot(confusions, skillName), pairs([t("asksFor"), t("wentTo")], confusions.slice(0, SHOWN_SKILLS))];
   return [
     calls > 0 && h(".tiles", share("exactCalls", exactCalls, calls), share("doneCalls", doneCalls, calls), share("wrongCalls", actedCalls - doneCalls, actedCalls)),
-    h(".tiles", share("hitRate", hits, tasks), share("success", successes, tasks), share("falseTriggers", falseTriggers, negatives), tile(t("calibrationError"), calibrationError.toFixed(3))),
+    h(".tiles", share("hitRate", hits, tasks), share("success", successes, tasks), share("falseTriggers", falseTriggers, negatives), tile(t("calibrationError"), tasks + negatives ? calibrationError.toFixed(3) : "–")),
     h(
       ".columns",
       card(t("confusion"), h("p.muted", t("confusionHelp")), confused),

@@ -1,12 +1,15 @@
 // A card for a contract that the server has. The address may give its `name` and each `example`.
 import { may, rpc } from "../api.js";
+import { labelOf } from "../catalogue.js";
 import { card, h, link, table, toast } from "../dom.js";
 import { cardEditor } from "../edit/card_editor.js";
-import { labelOf } from "../edit/examples.js";
 import { pagerOf } from "../edit/pager.js";
 import { t } from "../words.js";
 
 const CONTRACTS = 20;
+
+const labels = (parameters) => parameters.map(labelOf).join(t("listComma")) || "–";
+const methodOf = (skill) => skill.method.split("/").at(-1);
 
 export async function newCard(query) {
   const { contracts, toolsFile } = await rpc("ListUnusedContracts");
@@ -26,9 +29,8 @@ function choices(contracts, query) {
   function row({ skill }) {
     const address = new URLSearchParams(query);
     address.set("contract", skill.id);
-    const labels = (parameters) => parameters.map(labelOf).join(t("listComma")) || "–";
     const bound = h(`span.badge.${skill.bound ? "good" : "plain"}`, t(skill.bound ? "bound" : "unbound"));
-    const name = [h("div", skill.card?.name), h("code", skill.method.split("/").at(-1))];
+    const name = [h("div", skill.card?.name), h("code", methodOf(skill))];
     return [name, labels(skill.inputs), labels(skill.outputs), bound, link(`skills/new?${address}`, t("writeCard"))];
   }
   const heads = [t("contract"), t("takes"), t("gives"), "", ""];
@@ -55,5 +57,6 @@ function editing({ skill, path, text }, query) {
 
   const { element } = cardEditor({ path, skill, served: { text: "", digest: "" }, first: { text, edits }, reread });
   const warning = skill.bound ? !may("admin") && t("boundNeedsAdmin") : t("unboundHelp");
-  return [warning && h("p.notice.warn", warning), element];
+  const facts = h("p", t("cardFor", { contract: methodOf(skill), takes: labels(skill.inputs), gives: labels(skill.outputs) }), " ", t("chooseEffect"));
+  return [facts, warning && h("p.notice.warn", warning), element];
 }

@@ -1,11 +1,21 @@
 import { rpc } from "../api.js";
-import { badge, button, card, h, header, loading, put, select, skillLink, table, tile, toast, when } from "../dom.js";
+import { skillLink, skillName, withNames } from "../catalogue.js";
+import { author, badge, button, card, h, header, loading, put, select, table, tile, toast, when } from "../dom.js";
 import { askAndSend } from "../edit/canary.js";
 import { diff, figures, pairs, regressions } from "../gate.js";
 import { paged } from "../paging.js";
 import { t, told } from "../words.js";
 
 const PAGE_SIZE = 25;
+
+// Most events list the ids of the skills that changed, and then any note.
+function detail(event) {
+  const [, state, reviewed] = /^(accepted|rejected|pending) ([\d, ]+)$/.exec(event.detail) ?? [];
+  if (state) return t("reviewedRows", { state: t(`is.${state}`), ids: reviewed });
+  const [, ids, rest] = /^([\w.-]+(?:, [\w.-]+)*)(, (?:\.\.\.|…).*|[:;] .*)?$/s.exec(event.detail) ?? [];
+  const named = ids?.split(", ").map(skillName).join(", ");
+  return named === ids || !event.release ? withNames(told(event.detail)) : named + (told(rest) ?? "");
+}
 
 export function releases() {
   const running = h("div");
@@ -25,7 +35,7 @@ export function releases() {
     const heads = ["#", t("time"), t("author"), t("action"), t("what"), ""];
     return table(heads, page.releases.flatMap((release) => rows(release, page, rollBack)));
   });
-  const event = (each) => [when(each.time), each.author, badge(each.action), each.release || "", told(each.detail)];
+  const event = (each) => [when(each.time), author(each.author), badge(each.action), each.release || "", detail(each)];
   const events = paged(pages("ListEvents"), (page) => {
     return table([t("time"), t("author"), t("action"), t("release"), t("what")], page.events.map(event));
   });
@@ -34,13 +44,13 @@ export function releases() {
 
 function rows(release, { stable, canary }, rollBack) {
   const { number, skills, comparison, note, overrideReason, faults } = release;
-  const detail = h("td", { colspan: 6 });
-  const more = h("tr.detail", { hidden: true }, detail);
+  const cell = h("td", { colspan: 6 });
+  const more = h("tr.detail", { hidden: true }, cell);
   const toggle = async () => {
     if (more.hidden) {
       const found = await rpc("DiffReleases", { after: number });
       const refused = comparison?.regressions.length > 0 && h(".notice.bad", regressions(comparison));
-      put(detail, comparison && figures(comparison), refused, found.diff ? diff(found.diff) : h("p.muted", t("unchanged")));
+      put(cell, comparison && figures(comparison), refused, found.diff ? diff(found.diff) : h("p.muted", t("unchanged")));
     }
     more.hidden = !more.hidden;
   };
@@ -54,7 +64,7 @@ function rows(release, { stable, canary }, rollBack) {
   const back = number < stable && !faults.length && button(t("rollBack"), () => rollBack(number), "quiet");
   const served = number === stable ? badge("stable") : number === canary && badge("canary");
   const actions = h(".row.tight", release.parent > 0 && button(t("diff"), toggle, "quiet"), back);
-  return [[h(".row.tight", h("strong", number), served), when(release.createTime), release.author, badge(release.action), what, actions], more];
+  return [[h(".row.tight", h("strong", number), served), when(release.createTime), author(release.author), badge(release.action), what, actions], more];
 }
 
 function canary({ canary: release, canaryPercent }, changed) {

@@ -1,4 +1,4 @@
-import { allCards } from "../api.js";
+import { allCards, nameOf } from "../catalogue.js";
 import { badge, card, h, header, link, loading, select, table, word } from "../dom.js";
 import { pagerOf } from "../edit/pager.js";
 import { t } from "../words.js";
@@ -11,7 +11,7 @@ export function skills() {
   const list = loading(async () => {
     const cards = await allCards();
     const row = ({ skill, version, status }) => [
-      link(`skills/${encodeURIComponent(skill.id)}`, h("div", skill.card.name), h("small", h("code", skill.id))),
+      link(`skills/${encodeURIComponent(skill.id)}`, h("div", nameOf(skill)), h("small", h("code", skill.id))),
       h("span.muted", skill.card.description),
       skill.group,
       badge(word(skill.effect, "EFFECT")),
@@ -21,7 +21,7 @@ export function skills() {
     ];
     const found = () => {
       const words = search.value.toLowerCase().trim();
-      const holds = ({ id, group, card }) => [id, group, card.name, card.description, ...card.examples].join(" ").toLowerCase().includes(words);
+      const holds = ({ id, group, card, replies }) => [id, group, card.name, nameOf({ card, replies }), card.description, ...card.examples].join(" ").toLowerCase().includes(words);
       return cards.filter((each) => holds(each.skill) && word(each.status, "SKILL_STATUS").includes(status.value));
     };
     const heads = ["skill", "description", "group", "effect", "roles", "version", "status"].map((name) => t(name));

@@ -1,4 +1,5 @@
 import { rpc } from "../api.js";
+import { skillName } from "../catalogue.js";
 import { button, card, h, link, loading, milliseconds, put, select, when } from "../dom.js";
 import { reply } from "../reply.js";
 import { everyCommand, execution } from "../steps.js";
@@ -53,6 +54,6 @@ function directCall({ startTime, request, response, error }) {
   const [call] = response.commands;
   const body = call.execution
     ? execution(call.skill, call.execution, call.arguments, namesOf(request.caller))
-    : h("p.notice.bad", `${call.skill}: ${told(error)}`);
+    : h("p.notice.bad", `${skillName(call.skill)}: ${told(error)}`);
   return card(t("atTheExecutor"), h(".row.muted", when(startTime), h("span", request.caller)), body);
 }

@@ -1,4 +1,5 @@
-import { allCards, rpc } from "../api.js";
+import { rpc } from "../api.js";
+import { allCards } from "../catalogue.js";
 import { card, h, header, link, loading } from "../dom.js";
 import { entityTable } from "../edit/entity_table.js";
 import { termChanges } from "../edit/term_changes.js";

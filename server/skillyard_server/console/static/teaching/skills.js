@@ -1,14 +1,13 @@
 // Chooses a skill by its name: one of the likeliest, any other by a search, or none.
-import { allCards } from "../api.js";
+import { allCards, nameOf } from "../catalogue.js";
 import { h, put } from "../dom.js";
-import { language, t } from "../words.js";
+import { t } from "../words.js";
 
 const FOUND = 8;
 
 // By id, those that a sentence can reach.
 export const routedSkills = async () => new Map((await allCards()).filter(({ skill }) => !skill.internal).map(({ skill }) => [skill.id, skill]));
 
-export const nameOf = (skill) => skill.replies[language]?.name || skill.card.name;
 export const nameIn = (skills, id) => (id ? (skills.has(id) ? nameOf(skills.get(id)) : id) : t("noSkill"));
 
 function search(skills, query) {
