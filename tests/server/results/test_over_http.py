@@ -141,12 +141,14 @@ def test_the_playground_and_a_trace_draw_results(desk, browser, locale, words):
         assert download.value.path().read_bytes().startswith(b"PK")
 
     faults = []
-    page = opened(desk.person()[1], "playground")
+    name, token = desk.person()
+    page = opened(token, "playground")
     page.select_option("[name=mode]", "run")
     say("列出所有订单")
     check_the_table(page, words[0])
     expect(page.locator(".reply tr")).to_have_count(21)
-    trace = page.locator("a[href^='#/traces/']").get_attribute("href")
+    traces = opened(desk.running.token, f"traces?caller={name}")
+    trace = traces.locator("a[href^='#/traces/']").first.get_attribute("href")
     say("生成月报")
     expect(page.locator(".call .badge")).to_have_text(words[1])
     say("退款300")
