@@ -54,6 +54,6 @@ def _ends_of(asked: Claim, turn: Turn) -> Iterator[Claim]:
             continue
         if claim.says == Says.ENDED and not claim.command.covers(asked.command):
             if asked.command.verb not in STEPS or claim.command.verb in STEPS:
-                yield replace(claim, command=asked.command)
+                yield replace(claim, command=asked.command, replayed=False)  # That was not sent.
         elif corrects and claim.says in QUESTIONS and claim.command != asked.command:
             yield Claim(Says.ENDED, asked.command, f"{claim.line} (in place of {asked.command})")

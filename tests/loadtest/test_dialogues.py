@@ -42,7 +42,7 @@ def test_no_dialogue_breaks_the_promise():
 
 
 def test_nor_does_any_that_once_did():
-    seeds = [4667, 5622, 8546, 18579, 23121, 26282]
+    seeds = [4667, 5622, 8546, 18579, 23121, 26282, 29174, 29305]
     assert [str(verdict) for verdict in simulate(seeds) if verdict.violations] == []
 
 

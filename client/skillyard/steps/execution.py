@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import MutableSequence, Sequence
+from copy import deepcopy
 
 from skillyard.errors import AnswerLostError, ConfirmationError, InvalidRequestError, SkillyardError
 from skillyard.replies.names import add_names, in_language
@@ -92,10 +93,20 @@ async def run(
         undone |= command.execution.outcome in _NOT_DONE and not turn.goes_on_after(command)
         held = undone and not (stopped and stopped[0].target_number > 1)
         if held or not _is_certain(command) or (command.execution.replayed and not resuming):
-            await withdraw(turn, list(stopped))
+            await _withdraw_after(turn, command, stopped)
             return None
     last = commands[-1]
     return None if last.execution.replayed or last.target_number else _suggestion(turn, last)
+
+
+async def _withdraw_after(turn: Turn, command: pb.Command, rest: Sequence[pb.Command]) -> None:
+    """A target whose request was lost leaves its id free, and an edited list may have put one of
+    the `rest` in that place. So the id is withdrawn with theirs."""
+    lost = command.execution.fault == FAULT_ANSWER_LOST and not command.execution.replayed
+    place = [deepcopy(command)] if lost and rest and rest[0].target_number > 1 else []
+    await withdraw(turn, [*place, *rest])
+    if place and place[0].arguments != command.arguments:
+        command.CopyFrom(place[0])
 
 
 def _is_certain(command: pb.Command) -> bool:
