@@ -233,4 +233,4 @@ def test_a_private_authority_is_trusted_when_it_is_named(tmp_path):
         assert "CERTIFICATE_VERIFY_FAILED" in skillyard(*mount).stderr
         assert skillyard(*mount, env=trusting).returncode == 0
         assert "CERTIFICATE_VERIFY_FAILED" in skillyard(*ask).stdout
-        assert "name WO-7" in skillyard(*ask, env=trusting).stdout
+        assert "name\n----\nWO-7" in skillyard(*ask, env=trusting).stdout

@@ -110,7 +110,7 @@ def test_on_a_server_an_editor_lifts_nothing_and_an_internal_skill_is_out_of_rea
         hidden = kiln.change("query_power", "effect:", "internal: true\neffect:")
         assert kiln.publish(hidden, override_reason="a step").state == added.state
         with kiln.client() as client:
-            assert {skill.id for skill in client.skills() if skill.internal} == {"query_power"}
+            assert "query_power" not in {skill.id for skill in client.skills()}
             assert "query_power" not in str(client.route("1号烘箱用了多少电").response.commands)
             with pytest.raises(NotFoundError):
                 client.route("1号烘箱用了多少电", skill="query_power")
