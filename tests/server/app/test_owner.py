@@ -20,11 +20,14 @@ from loadtest.servers import Caller
 from skillyard import AccessError, SkillyardError
 from skillyard.transport.owner import announcing, owner_token
 from skillyard_protos.v1 import access_pb2, registry_pb2
+from skillyard_protos.v1.audit_pb2 import SearchAuditRequest
 from skillyard_protos.v1.catalog_pb2 import GetReleaseRequest
 from skillyard_protos.v1.executor_pb2 import PrepareRequest
 from skillyard_protos.v1.feedback_pb2 import ListFeedbackRequest
+from skillyard_protos.v1.job_pb2 import ListJobsRequest
 from skillyard_protos.v1.router_pb2 import HandleRequest
 from skillyard_protos.v1.trace_pb2 import SearchTracesRequest
+from skillyard_protos.v1.view_pb2 import ViewCallsRequest
 from skillyard_protos.values import to_struct
 from skillyard_server.api.dispatch import METHODS
 from skillyard_server.app.owner import Owner
@@ -127,9 +130,16 @@ def test_anonymous_callers_ask_and_neither_operate_nor_claim_a_role(tmp_path, st
         )
         with Caller(kiln.running.executor) as executor, pytest.raises(AccessError, match="role"):
             executor(door)
+        for everyones in (
+            ListJobsRequest(everyone=True),
+            ViewCallsRequest(audit=SearchAuditRequest()),
+        ):
+            with pytest.raises(AccessError, match="needs the role"):
+                kiln.call(everyones)
+        asking = ("Router", "Catalog", "Executor", "Approval", "Job", "File", "View")
         for method in METHODS:
-            routing = ("RouterService", "CatalogService", "ExecutorService")
-            if method.containing_service.name not in routing and method.name != "RecordTrace":
+            service = method.containing_service.name.removesuffix("Service")
+            if service not in asking and method.name != "RecordTrace":
                 with pytest.raises(AccessError, match=r"needs (the role|a token)"):
                     kiln.call(GetMessageClass(method.input_type)())
         with Caller(kiln.running.target, token="sky_guess") as call, pytest.raises(AccessError):

@@ -119,8 +119,8 @@ def test_a_dialogue_its_trace_and_its_feedback(kiln, browse):
     say(MARKUP)
     page.get_by_role("button", name="选错了").click()
     expect(page.locator(".toast")).to_be_visible()
-    page.get_by_role("link", name="反馈").click()
-    page.get_by_label("顺序").select_option("newest")
+    # The other order would first add the doubtful traffic, which is then newer.
+    page.goto(f"{kiln.running.console}/#/feedback?order=newest")
     expect(page.locator(".queue li").first).to_contain_text(MARKUP)
     page.locator(".choices button").last.click()
     with page.expect_response("**/ReviewFeedback"):
