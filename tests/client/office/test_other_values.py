@@ -10,7 +10,7 @@ from skillyard_protos.v1.skill_pb2 import EFFECT_READ, Parameter, Skill
 
 @pytest.mark.full
 @pytest.mark.parametrize(
-    ("name", "text"), [("lu", "西域区上个月的销售额"), ("ma", "港澳区域上周的销售额")]
+    ("name", "text"), [("xiyu", "西域区上个月的销售额"), ("gangao", "港澳区域上周的销售额")]
 )
 def test_a_region_that_is_in_no_list_stops_a_read(office, name, text):
     with office.client(name) as client:
