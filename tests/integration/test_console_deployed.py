@@ -216,7 +216,7 @@ def test_on_postgresql(tmp_path, keys, visit):  # noqa: F811
         for viewer, path, text in [
             (page, "skills", "query_order"),
             (page, "traces", SALES),
-            (page, "releases", "query_order"),
+            (page, "releases", "Show an order"),
             (page, "feedback", "查一下订单SO10004"),
             (page, "audit", "SO10001"),
             (page, f"traces/{rated['traceId']}", "SO10004"),
